@@ -21,8 +21,8 @@ type Stats struct {
 	Memories []MemoryStats
 	// Warnings are problems that failed no task, each given once: a kernel that
 	// did not build on one device while another could run the codelet, an argument
-	// that fits but looks like a mistake, a disk cache that cannot be written, or a
-	// copy or fold that had to take a slower way. Only the first 32 are kept.
+	// that fits but looks like a mistake, a disk cache or saved models that cannot be
+	// used, or a copy or fold that had to take a slower way. Only the first 32 are kept.
 	Warnings []string
 }
 

@@ -1,10 +1,12 @@
 package conformance
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -147,18 +149,26 @@ func TestAChangedKernelIsTriedAfresh(t *testing.T) {
 	p.expect("with another source", p.serial(10), 2)
 }
 
-func TestAnUnusableFileOfModelsFailsNoRun(t *testing.T) {
-	for name, spoil := range map[string]func(path string) error{
-		"damaged":  func(path string) error { return os.WriteFile(path, []byte("{\x00"), 0o600) },
-		"newer":    func(path string) error { return os.WriteFile(path, []byte(`{"version":99}`), 0o600) },
-		"a folder": func(path string) error { return os.Mkdir(path, 0o700) },
-		"no lock":  func(path string) error { return os.Mkdir(path+".lock", 0o700) },
+func TestAnUnusableFileOfModelsIsOnlyAWarning(t *testing.T) {
+	for name, c := range map[string]struct {
+		spoil       func(path string) error
+		read, saved bool
+	}{
+		"sound":    {func(string) error { return nil }, true, true},
+		"damaged":  {func(path string) error { return os.WriteFile(path, []byte("{\x00"), 0o600) }, false, true},
+		"newer":    {func(path string) error { return os.WriteFile(path, []byte(`{"version":99}`), 0o600) }, false, false},
+		"a folder": {func(path string) error { return os.Mkdir(path, 0o700) }, false, false},
+		"no lock":  {func(path string) error { return os.Mkdir(path+".lock", 0o700) }, true, false},
 	} {
 		p := newDuo(t, otherModel(), poisoned(math.MaxInt32, 100))
-		succeed(t, spoil(filepath.Join(p.dir, "models.json")))
+		path := filepath.Join(p.dir, "models.json")
+		succeed(t, c.spoil(path))
 		p.restart()
 		p.expect(name, p.serial(10), 2)
 		succeed(t, p.rt.Close())
+		warnings := fmt.Sprint(p.rt.Stats().Warnings)
+		same(t, name+": whether it was read and saved, by "+warnings,
+			[]bool{!strings.Contains(warnings, path+" cannot be read"), !strings.Contains(warnings, path+" cannot be saved")}, []bool{c.read, c.saved})
 	}
 }
 

@@ -100,6 +100,7 @@ func New(config Config) (*Runtime, error) {
 		Changed:  rt.unpark,
 		Seated:   rt.dispatch,
 		Built:    rt.observer.built,
+		Warn:     rt.book.Warn,
 	})
 	rt.sideline = cores.NewSideline(config.MaxBlocking, func(t *graph.Task) { newExecutor(rt, nil).start(t, nil) })
 	rt.pool = cores.NewPool(config.Workers, func(w *cores.Worker) { newExecutor(rt, w).start(nil, nil) })

@@ -54,6 +54,8 @@ type Settings struct {
 	Built func(book *tally.Book, device, codelet string, compiled bool, err error, start time.Duration)
 	// Seated gives back a task that Choose has queued, which should ask again.
 	Seated func(*graph.Task)
+	// Warn takes the warnings that are no group's.
+	Warn func(string)
 }
 
 // Fleet is the devices of one runtime.
@@ -107,7 +109,7 @@ type Device struct {
 func New(settings Settings) *Fleet {
 	f := &Fleet{settings: settings, backends: map[*device.Backend]func() ([]*Device, error){}, targets: map[targetKey]*Target{}}
 	if !settings.Check { // which slows every task
-		f.archive.file = cost.Beside(settings.Disk)
+		f.archive.file, f.archive.warn = cost.Beside(settings.Disk), settings.Warn
 	}
 	builtIns := []sched.Policy{sched.Default(), sched.Eager(), sched.Priority(), sched.WorkStealing(), sched.EarliestFinish()}
 	f.builtIn = slices.Contains(builtIns, settings.Policy)

@@ -17,6 +17,7 @@ import (
 // archive ties models to their records in the file. It reads the file when the first is tied.
 type archive struct {
 	file *cost.File // nil for none
+	warn func(string)
 
 	mu     sync.Mutex
 	saved  map[cost.Key][]cost.Class
@@ -33,7 +34,8 @@ func (f *Fleet) recall(candidates []candidate) {
 	defer a.mu.Unlock()
 	if a.saved == nil {
 		a.saved, a.models = map[cost.Key][]cost.Class{}, map[*cost.Model]cost.Key{}
-		records, _ := a.file.Read() // without them, the models are learned again
+		records, err := a.file.Read()
+		a.warnOf(err, "cannot be read, so they are learned again")
 		for _, r := range records {
 			a.saved[r.Key] = r.Classes
 		}
@@ -72,7 +74,13 @@ func (a *archive) save() {
 		}
 	}
 	if len(news) > 0 {
-		_ = a.file.Merge(news) // the run has succeeded, and the next can learn again
+		a.warnOf(a.file.Merge(news), "cannot be saved")
+	}
+}
+
+func (a *archive) warnOf(err error, outcome string) {
+	if err != nil {
+		a.warn(fmt.Sprintf("the cost models in %s %s: %v", a.file.Path(), outcome, err))
 	}
 }
 
