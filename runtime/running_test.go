@@ -8,14 +8,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/runtime"
 )
 
 // jam submits a task that ignores its context, and returns the data that it writes once it has started.
-func jam(g *runtime.Group, stuck gate) data.Handle[int] {
+func jam(g *runtime.Group, stuck gate) data.Handle[int] { return jamWith(g, stepper, stuck) }
+
+func jamWith(g *runtime.Group, c *codelet.Codelet[step], stuck gate) data.Handle[int] {
 	x := data.Clone([]int{0})
-	runtime.Submit(g, stepper, step{
+	runtime.Submit(g, c, step{
 		InOut: []data.InOut[int]{x.InOut()}, Do: func(ctx context.Context, _ step) error { return stuck.pass(ctx) },
 	}, runtime.Label("jammed"))
 	<-stuck.reached
@@ -57,12 +60,16 @@ func TestADeadlineNamesTheTaskThatOutlastsIt(t *testing.T) {
 		"its own":                  {2, func(g, _ *runtime.Group, stuck gate) { increment(g, jam(g, stuck)) }, "waiting for it: increment"},
 		"one whose data it needs":  {2, func(g, other *runtime.Group, stuck gate) { increment(g, jam(other, stuck)) }, "waiting for it: increment"},
 		"one that has every place": {1, func(g, other *runtime.Group, stuck gate) { jam(other, stuck); set(g, data.New[int](1), 1) }, "no task waits"},
+		"one that has every blocking place": {2, func(g, other *runtime.Group, stuck gate) {
+			jamWith(other, waiter, stuck)
+			runtime.Submit(g, waiter, step{Do: func(context.Context, step) error { return nil }})
+		}, "no task waits"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var told []runtime.RunningTask
 			stuck := newGate()
-			rt := start(t, runtime.Config{Workers: c.workers, Overdue: func(task runtime.RunningTask) {
+			rt := start(t, runtime.Config{Workers: c.workers, MaxBlocking: 1, Overdue: func(task runtime.RunningTask) {
 				if told = append(told, task); len(told) == 2 {
 					stuck.open()
 				}

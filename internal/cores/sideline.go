@@ -48,6 +48,13 @@ func (s *Sideline) Next() *graph.Task {
 	return nil
 }
 
+// Inspect calls look with the tasks that wait for a place. None of them can start meanwhile.
+func (s *Sideline) Inspect(look func(waiting []*graph.Task)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	look(s.waiting.Items())
+}
+
 // Block gives up the place of a task that waits for other tasks, until Unblock.
 func (s *Sideline) Block() {
 	s.mu.Lock()

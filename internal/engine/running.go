@@ -93,7 +93,7 @@ func (e *executor) sight(goroutine string, asked *round) []sighting {
 	}
 	seen := sight(pipeline.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName, asked)
 	s := &seen[0]
-	s.executor, s.task, s.goroutine, s.takesPlace = e, t, goroutine, e.worker != nil && e.blocked == 0
+	s.executor, s.task, s.goroutine, s.takesPlace = e, t, goroutine, e.blocked == 0
 	return seen
 }
 
@@ -131,15 +131,46 @@ func withStacks(seen []sighting) (running []Running) {
 // Running describes the tasks that have started and not ended.
 func (rt *Runtime) Running() []Running { return withStacks(rt.sightings(nil)) }
 
-// nameOverdue reports the running tasks that keep a cancelled round from ending.
-func (r *round) nameOverdue() {
-	rt := r.group.rt
-	seen := rt.sightings(r)
-	culprits := slices.DeleteFunc(slices.Clone(seen), func(s sighting) bool { return !s.holdsUp })
-	if len(culprits) == 0 { // even a cancelled task needs a worker, to end it
-		if culprits = slices.DeleteFunc(seen, func(s sighting) bool { return !s.takesPlace }); len(culprits) < rt.config.Workers {
-			return
+// waitsForSideline reports whether the round cannot end before some task gets a place there.
+func (r *round) waitsForSideline() (waits bool) {
+	r.group.rt.sideline.Inspect(func(waiting []*graph.Task) {
+		for t := range graph.Downstream(waiting) {
+			waits = waits || callOf(t).round == r
 		}
+	})
+	return waits
+}
+
+// culprits are the running tasks that keep a round from ending. Even a cancelled task needs a place, to end it.
+func (r *round) culprits() []sighting {
+	rt := r.group.rt
+	var awaited, onWorkers, onSideline []sighting
+	for _, s := range rt.sightings(r) {
+		switch {
+		case s.holdsUp:
+			awaited = append(awaited, s)
+		case s.takesPlace && s.executor.worker != nil:
+			onWorkers = append(onWorkers, s)
+		case s.takesPlace:
+			onSideline = append(onSideline, s)
+		}
+	}
+	switch {
+	case len(awaited) > 0:
+		return awaited
+	case r.waitsForSideline():
+		return onSideline
+	case len(onWorkers) >= rt.config.Workers:
+		return onWorkers
+	}
+	return nil
+}
+
+// nameOverdue reports the culprits of a cancelled round.
+func (r *round) nameOverdue() {
+	rt, culprits := r.group.rt, r.culprits()
+	if len(culprits) == 0 {
+		return
 	}
 	if !r.overdue.Swap(true) {
 		for _, s := range culprits {

@@ -35,6 +35,16 @@ type line[T any] struct {
 // Len returns the number of items.
 func (q *Queue[T]) Len() int { return q.length }
 
+// Items returns them all, in no order.
+func (q *Queue[T]) Items() (items []T) {
+	for _, l := range q.lines {
+		for _, e := range l.items {
+			items = append(items, e.item)
+		}
+	}
+	return items
+}
+
 // TopRank returns the highest rank of any item, of which there must be one.
 func (q *Queue[T]) TopRank() int64 { return q.lines[0].items[0].rank }
 
