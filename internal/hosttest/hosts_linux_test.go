@@ -74,14 +74,16 @@ type guest struct {
 	codelet *codelet.Codelet[addArgs]
 }
 
-// each calls test for all the hosts at once, with the settings that a child needs.
+// each calls test for all the hosts, with the settings that a child needs.
 func each(t *testing.T, hosts []host, test func(g guest, settings []string)) {
 	t.Helper()
 	for _, h := range hosts {
 		t.Run(h.name, func(t *testing.T) {
 			var settings []string
 			if !testenv.InChild(t) { // a child may set its environment
-				t.Parallel()
+				if !testenv.Long() { // a long run watches the card's free memory
+					t.Parallel()
+				}
 				// NVIDIA's own cache would keep its compilers from running.
 				settings = append(testenv.OnlyICD(t, h.icd), "CUDA_CACHE_DISABLE=1")
 			}

@@ -21,7 +21,9 @@ import (
 // Go sets GOMAXPROCS from a container's CPU limit, so following it is what honours the limit.
 func TestWorkersFollowGOMAXPROCS(t *testing.T) {
 	on(t, []host{onCPU}, func(g guest) {
-		for _, limit := range []int32{1, int32(goruntime.NumCPU()) + 3} {
+		given := goruntime.GOMAXPROCS(0)
+		g.Logf("the process may use %d of %d cores", given, goruntime.NumCPU())
+		for _, limit := range []int32{int32(given), 1, int32(goruntime.NumCPU()) + 3} {
 			goruntime.GOMAXPROCS(int(limit))
 			var running atomic.Int32
 			full := make(chan struct{})

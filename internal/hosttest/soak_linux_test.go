@@ -15,7 +15,6 @@ import (
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/spec"
 	"github.com/starling-go/starling/internal/testenv"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cpu"
@@ -51,44 +50,15 @@ func TestTenMillionReadersStayUnder64MiB(t *testing.T) {
 // stayFlat fails if the rest of some repeats leave more behind than the first tenth.
 func (g guest) stayFlat(what string, repeats int, work func(i int), pause func()) {
 	g.Helper()
-	var before holdings
-	var room int64
+	var wantFlat func(string)
 	for i := range repeats {
 		if work(i); i == repeats/10 {
 			pause()
-			before, room = g.holdings(), g.deviceRoom()
+			wantFlat = g.baseline()
 		}
 	}
 	pause()
-	g.Logf("%d %s, from %+v to %+v", repeats, what, before, g.holdings())
-	g.eventually(func() error {
-		if now := g.holdings(); now.exceeds(before) {
-			return fmt.Errorf("after %d %s the process holds %+v", repeats, what, now)
-		}
-		return nil
-	})
-	// Other tests may share the card, but not with a long run.
-	if now := g.deviceRoom(); testenv.Long() && now < room-64<<20 {
-		g.Errorf("after %d %s the device has %d bytes free, and had %d", repeats, what, now, room)
-	}
-}
-
-// deviceRoom asks the driver how much memory is free.
-func (g guest) deviceRoom() (room int64) {
-	for _, kernel := range spec.Open(g.codelet).Kernels {
-		devices, err := kernel.Backend.Devices()
-		g.ok(err)
-		context, err := devices[0].Open()
-		g.ok(err)
-		goruntime.LockOSThread()
-		g.ok(context.Attach())
-		room, err = context.Available()
-		g.ok(err)
-		context.Detach()
-		goruntime.UnlockOSThread()
-		context.Close()
-	}
-	return room
+	wantFlat(fmt.Sprint(repeats, " ", what))
 }
 
 func TestLongRunsStayFlat(t *testing.T) {
