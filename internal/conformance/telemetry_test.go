@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"runtime/pprof"
+	"slices"
 	"strings"
 	"testing"
 
+	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
@@ -34,6 +36,7 @@ func TestSpans(t *testing.T) {
 				inTask = oteltrace.SpanContextFromContext(ctx)
 				return errBroken
 			})), breakArgs{x.InOut()})
+			runtime.Submit(g, r.update, updateArgs{1, x.In(), x.InOut()}, runtime.On("opencl"))
 			failWith(t, g.Wait(), errBroken)
 
 			spans := map[string]sdktrace.ReadOnlySpan{}
@@ -52,6 +55,11 @@ func TestSpans(t *testing.T) {
 			for i, span := range order {
 				if !span.Parent().Equal(group.SpanContext()) || i > 0 && span.StartTime().Before(order[i-1].EndTime()) || span.EndTime().After(group.EndTime()) {
 					t.Errorf("%s is out of place: %+v", span.Name(), span)
+				}
+			}
+			for name, device := range map[string]string{"fill": "opencl0", "look": "cpu", "update": ""} {
+				if got := spans[name].Attributes(); !slices.Contains(got, attribute.String("starling.device", device)) {
+					t.Errorf("%s has %v, want the device %q", name, got, device)
 				}
 			}
 			look := spans["look"]

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -59,8 +60,8 @@ func TestTables(t *testing.T) {
 	s.copy(upload, -1, 2, 6)
 	s.build(0, 3)
 	r := s.analyse()
-	want := Codelet{"step", "cpu", 201, 1, 1, 20100 * ms, 100 * ms, 198 * ms, 7 * ms, 10 * ms}
-	if !slices.Equal(r.Codelets, []Codelet{want}) || !slices.Equal(r.Links, []Link{{"host", "cuda0", 2, 2048, 8 * ms, 6 * ms}}) ||
+	want := []Codelet{{"step", "cpu", 200, 0, 1, 20100 * ms, 100 * ms, 198 * ms, 7 * ms, 10 * ms}, {Name: "step", Device: "no device", Count: 1, Failed: 1}}
+	if !slices.Equal(r.Codelets, want) || !slices.Equal(r.Links, []Link{{"host", "cuda0", 2, 2048, 8 * ms, 6 * ms}}) ||
 		!slices.Equal(r.Builds, []Build{{"step", "cuda0", 1, 1, 0, 3 * ms}}) {
 		t.Errorf("got %+v, %+v and %+v", r.Codelets, r.Links, r.Builds)
 	}
@@ -145,6 +146,20 @@ func TestFindings(t *testing.T) {
 		if got := c.analyse().Findings; !slices.EqualFunc(got, c.want, strings.Contains) {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestATaskThatReachedNoDeviceIsNotTheCPUs(t *testing.T) {
+	s := newSketch()
+	for _, task := range []int32{s.task(0, 0, 0, 0), s.task(stream, 0, 1, 1), s.task(0, 0, 2, 3), s.task(spare, 0, 4, 4)} {
+		s.Tasks[task].Details = &tracefile.Details{Error: "boom"}
+	}
+	report, failures := s.analyse(), map[string]int{}
+	for _, c := range report.Codelets {
+		failures[c.Device] = c.Failed
+	}
+	if want := map[string]int{"no device": 2, "cuda0": 1, "cpu": 1}; !maps.Equal(failures, want) || !strings.Contains(report.Findings[0], "step on no device") {
+		t.Errorf("the failures are %v, want %v; the findings are %q", failures, want, report.Findings)
 	}
 }
 

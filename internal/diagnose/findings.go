@@ -99,7 +99,7 @@ func (j judge) faults() []string {
 			}
 		}
 		texts = append(texts, fmt.Sprintf("%s failed, starting with %s on %s: %s",
-			Counted(j.Failed, "task"), t.Codelets[first.Codelet], t.Lanes[first.Lane].Device, Excerpt(first.Error)))
+			Counted(j.Failed, "task"), t.Codelets[first.Codelet], DeviceOf(t, first), Excerpt(first.Error)))
 	}
 	if i := slices.IndexFunc(t.Builds, func(b tracefile.Build) bool { return b.Error != "" }); i >= 0 {
 		b := t.Builds[i]

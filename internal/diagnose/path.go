@@ -81,7 +81,7 @@ func describePath(t *tracefile.Trace, chain []int32, start time.Duration) Path {
 	}
 	for n, i := range chain {
 		task := &t.Tasks[i]
-		name, device := t.Codelets[task.Codelet], t.Lanes[task.Lane].Device
+		name, device := t.Codelets[task.Codelet], DeviceOf(t, task)
 		if n == 0 {
 			now = max(start, min(task.Submitted, task.Start))
 		} else if device != previous {

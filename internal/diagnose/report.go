@@ -4,6 +4,7 @@ package diagnose
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -76,6 +77,15 @@ func extent(t *tracefile.Trace) (start, end time.Duration) {
 func failed(t *tracefile.Task) bool { return t.Details != nil && t.Error != "" }
 
 func ran(t *tracefile.Task) bool { return t.End > t.Start || !failed(t) }
+
+// DeviceOf names where a task ran. One that ended before it reached a device is only kept on a lane of the CPU's.
+func DeviceOf(t *tracefile.Trace, task *tracefile.Task) string {
+	lane := &t.Lanes[task.Lane]
+	if ran(task) || lane.Kind == tracefile.Stream {
+		return lane.Device
+	}
+	return strings.TrimSuffix(lane.Device, "cpu") + "no device" // behind its rank, if it has one
+}
 
 // ratio is 0 if whole is.
 func ratio[T ~int | ~int64](part, whole T) float64 {

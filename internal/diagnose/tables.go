@@ -34,7 +34,7 @@ func codelets(t *tracefile.Trace) []Codelet {
 	var tallies rows[key, tally]
 	for i := range t.Tasks {
 		task := &t.Tasks[i]
-		device := t.Lanes[task.Lane].Device
+		device := DeviceOf(t, task)
 		row := tallies.at(key{task.Codelet, device})
 		row.Name, row.Device = t.Codelets[task.Codelet], device
 		row.Count++

@@ -123,6 +123,9 @@ func (e *executor) reportEnd(t *graph.Task, mark *coherence.Mark, started time.D
 		e.now = clock.Now()
 	}
 	end := ending{device: cpuName, start: cmp.Or(started, e.now), end: e.now, ran: started != 0, mark: mark, span: e.span}
+	if started == 0 && mark != nil {
+		end.device = "" // it may have been meant for any
+	}
 	if session := o.session.Load(); session != nil {
 		if e.worker != nil {
 			seat = e.worker.Seat
