@@ -85,6 +85,21 @@ func TestDataSpoiledThroughAfterKeepsTheCause(t *testing.T) {
 	}
 }
 
+func TestAfterFindsARefusalAmongManyCauses(t *testing.T) {
+	for earlier, phrase := range map[int]string{15: "no implementation for cuda", 16: "a cause that was not kept"} {
+		g, x := open(t, runtime.Config{}), data.New[int](1)
+		for range earlier {
+			runtime.Submit(g, setter, setArgs{})
+		}
+		refused := do(g, func(context.Context) error { return nil }, runtime.On("cuda"))
+		runtime.Submit(g, setter, setArgs{1, x.Out()}, runtime.After(refused))
+		if g.Wait() == nil {
+			t.Error("Wait reported nothing")
+		}
+		failWith(t, runtime.Read(g, x, []int{0}), runtime.ErrSpoiled, phrase)
+	}
+}
+
 func TestErrTellsAProducerToStop(t *testing.T) {
 	g := open(t, runtime.Config{})
 	equal(t, "Err of a new group", g.Err(), nil)

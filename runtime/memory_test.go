@@ -6,6 +6,7 @@ package runtime_test
 
 import (
 	"context"
+	"reflect"
 	goruntime "runtime"
 	"testing"
 
@@ -39,6 +40,12 @@ func liveHeap() int64 {
 	goruntime.GC()
 	goruntime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
+}
+
+func TestATaskFitsInRegisters(t *testing.T) {
+	if words := reflect.TypeFor[runtime.Task]().Size() / reflect.TypeFor[uint64]().Size(); words > 4 {
+		t.Errorf("it has %d words, and Go keeps at most 4 out of memory", words)
+	}
 }
 
 func TestFinishedTasksAreForgotten(t *testing.T) {

@@ -72,6 +72,22 @@ func (f *failures) knows(mark *coherence.Mark) bool {
 	return slices.Contains(f.marks, mark)
 }
 
+// placeOf returns the number by which markAt finds a mark again, if that has been kept.
+func (f *failures) placeOf(mark *coherence.Mark) uint64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return uint64(slices.Index(f.marks, mark) + 1)
+}
+
+func (f *failures) markAt(place uint64) *coherence.Mark {
+	if place == 0 {
+		return nil
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.marks[place-1]
+}
+
 func (f *failures) spoil(id uint64, mark *coherence.Mark) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

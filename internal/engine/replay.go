@@ -135,7 +135,7 @@ func (p *replay) submitEach(from, to int) {
 		s.refuse(p.steps[i].err)
 		p.describe(&s, i, args)
 		if name := s.Commit(); p.explicit {
-			p.names[i], p.irregular = name, p.irregular || name.refusal != nil
+			p.names[i], p.irregular = name, p.irregular || name.refused()
 		}
 	}
 }

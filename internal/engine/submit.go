@@ -10,14 +10,15 @@ import (
 	"github.com/starling-go/starling/internal/spec"
 )
 
-// Task names a submitted task.
+// Task names a submitted task. With a fifth word, Go would copy it through memory, and an empty task would cost a tenth more.
 type Task struct {
 	round *round
-	ref   graph.Ref
-	id    uint64
-	// refusal is the mark of a task that never entered the graph.
-	refusal *coherence.Mark
+	// ref is zero for a task that never entered the graph, whose id then says which of the round's causes refused it.
+	ref graph.Ref
+	id  uint64
 }
+
+func (t Task) refused() bool { return t.ref == graph.Ref{} }
 
 // Submission is one task being submitted. From Begin to Commit it holds its group's lock.
 type Submission struct {
@@ -102,8 +103,8 @@ func (s *Submission) After(pred Task) {
 	case pred.round.group != s.round.group:
 		s.refuse(errors.New("After names a task of another group: order them through owned data, or with Wait"))
 	case pred.round != s.round: // it has been waited for
-	case pred.refusal != nil:
-		s.legacy = pred.refusal
+	case pred.refused():
+		s.legacy = s.call.orForgotten(s.Label, s.round.failures.markAt(pred.id))
 	default:
 		s.task.Follow(pred.ref)
 		s.task.After = append(s.task.After, pred.id)
@@ -138,7 +139,7 @@ func (s *Submission) conclude(refusal *coherence.Mark) Task {
 		s.publishWithFolds()
 	} else {
 		s.discard(refusal)
-		name.refusal = refusal
+		name.ref, name.id = graph.Ref{}, s.round.failures.placeOf(refusal)
 	}
 	s.unlock()
 	return name

@@ -58,10 +58,16 @@ func (c *call) markOfAfter(t *graph.Task) *coherence.Mark {
 	if len(t.After) == 0 {
 		return nil
 	}
-	r := c.round
-	mark, failed := r.failures.anySpoiled(t.After)
-	if failed && mark == nil {
-		return &coherence.Mark{Cause: r.group.rt.describe(c.codelet.Name, t.Label, "", errCauseForgotten), Origin: r.id}
+	if mark, failed := c.round.failures.anySpoiled(t.After); failed {
+		return c.orForgotten(t.Label, mark)
+	}
+	return nil
+}
+
+// orForgotten stands in for the mark of a failed predecessor, if that was not kept.
+func (c *call) orForgotten(label string, mark *coherence.Mark) *coherence.Mark {
+	if r := c.round; mark == nil {
+		return &coherence.Mark{Cause: r.group.rt.describe(c.codelet.Name, label, "", errCauseForgotten), Origin: r.id}
 	}
 	return mark
 }
