@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/internal/testenv"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -97,15 +98,18 @@ func checkLengths(t *testing.T, r rig, device string) {
 
 func checkChain(t *testing.T, r rig, device string) {
 	g, got, want := r.rt.Group(t.Context()), counting(1, r.scale(1031)), counting(1, r.scale(1031))
-	x := data.Wrap(got)
-	for k := range uint32(1000) {
+	x, updates := data.Wrap(got), uint32(1000)
+	if r.slow && !testenv.Long() {
+		updates = 100
+	}
+	for k := range updates {
 		runtime.Submit(g, r.update, updateArgs{k, x.In(), x.InOut()}, runtime.On(device))
 		update(k, want, want)
 	}
 	succeed(t, g.Wait())
 	same(t, "the result", got, want)
 	copied(t, g.Stats(), "host "+device+" 1", device+" host 1")
-	t.Logf("1,000 chained updates:\n%v", g.Stats())
+	t.Logf("%d chained updates:\n%v", updates, g.Stats())
 }
 
 func checkNoNeedlessCopy(t *testing.T, r rig, device string) {
