@@ -3,6 +3,7 @@ package hosttest
 import (
 	"fmt"
 	goruntime "runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -30,12 +31,17 @@ func (g guest) cycle() {
 	once()                            // loads from the cache
 	wantFlat, cycles := g.baseline(), 0
 	for start := time.Now(); cycles < wanted || wanted == 0 && time.Since(start) < 2*time.Second; cycles++ {
-		once()
+		if once(); testenv.Long() && cycles%100 == 0 {
+			g.Logf("after %v, cycle %d leaves %+v", time.Since(start).Round(time.Second), cycles, g.holdings())
+		}
 	}
 	wantFlat(fmt.Sprint(cycles, " cycles"))
 }
 
-func TestCyclesLeaveNothing(t *testing.T) { on(t, everyDevice, guest.cycle, boundedThreads...) }
+// NVIDIA's driver gets its own cache back, or it would compile again in every cycle.
+func TestCyclesLeaveNothing(t *testing.T) {
+	on(t, everyDevice, guest.cycle, slices.Concat(boundedThreads, []string{"CUDA_CACHE_DISABLE=0", "CUDA_CACHE_PATH=" + t.TempDir()})...)
+}
 
 // The last runtime to close resets the card's primary context, which would sweep up whatever it had leaked.
 func TestCyclesBesideAnOpenRuntimeLeaveNothing(t *testing.T) {
