@@ -9,8 +9,8 @@ import (
 // reducer run side by side. fold must be associative and commutative, and must have a CPU
 // implementation. A kernel lets a reduction that ran on one device stay there.
 //
-// Each private copy starts with every element assigned the identity, so all of them
-// share whatever that points to: for a map or a slice, use nil.
+// Each private copy starts with every element assigned the identity. Copies must share nothing, so
+// a task that uses the reducer fails if the identity holds a pointer, a map or a slice that is not nil.
 func NewReducer[T any](identity T, fold *Codelet[data.Fold[T]]) data.Reducer[T] {
 	return data.Reducer[T](spec.NewReducer(identity, (*spec.Typed[data.Fold[T]])(fold).Codelet(), ""))
 }

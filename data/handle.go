@@ -25,6 +25,7 @@ import (
 
 	"github.com/starling-go/starling/internal/access"
 	"github.com/starling-go/starling/internal/box"
+	"github.com/starling-go/starling/internal/loan"
 )
 
 // Handle names a vector, matrix or block of T, or a view of one. It is a small value, and its copies name the same data.
@@ -56,14 +57,33 @@ func New[T any](n int, options ...Option) Handle[T] {
 }
 
 // Clone makes owned data, like [New], that starts as a copy of s.
+// If s is lent to a group that writes it, using the handle is an error.
 func Clone[T any](s []T, options ...Option) Handle[T] {
 	handle := newHandle(access.Owned, len(s), s, options)
-	if h := handle.ref().Handle; h.Err == nil {
+	h := handle.ref().Handle
+	if h.Err == nil && !readable(h) {
+		h.Err = fmt.Errorf("data %v is cloned from a slice that %w: Wait first, or use runtime.Copy with the slice's handle", h, loan.ErrOverlap)
+	}
+	if h.Err == nil {
 		own := make([]T, h.Len)
 		box.Pack(own, s, h.Layout)
 		h.Base, h.Layout = unsafe.Pointer(unsafe.SliceData(own)), box.Packed(h.Layout.Size)
 	}
 	return handle
+}
+
+// readable reports whether no group may be writing the slice of a new handle. Its gaps do not matter.
+func readable(h *access.Handle) bool {
+	start, layout := uintptr(h.Base), h.Layout.InBytes(int(h.Elem.Size()))
+	if layout.Len() == 0 || loan.Readable(start, uintptr(layout.Span())) {
+		return true
+	}
+	for at, n := range layout.Runs() {
+		if !loan.Readable(start+uintptr(at), uintptr(n)) {
+			return false
+		}
+	}
+	return true
 }
 
 // WrapValue is [Wrap] for a single value. One that holds pointers can be used only on the CPU.

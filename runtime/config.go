@@ -54,10 +54,9 @@ type Config struct {
 	// Telemetry reports to the application's own tracing and metrics.
 	Telemetry Telemetry
 
-	// Overdue, if not nil, is told of each running task that keeps a group from ending 100 ms
-	// after its deadline or cancellation, and again each time that the wait has doubled. Wait
-	// and Close call it, and cannot return before the task does. It must call neither.
-	// A task that holds up several groups is reported for each. A panic is a warning in the statistics.
+	// Overdue, if not nil, is told of each running task that keeps the tasks of a cancelled group from
+	// ending 100 ms later, and again each time that the wait has doubled. The task may be any group's. Overdue may be
+	// called on several goroutines at once, and must call neither Wait nor Close. A panic is a warning in the statistics.
 	Overdue func(RunningTask)
 
 	// Check finds tasks that do not honour their modes, at a great cost in speed.

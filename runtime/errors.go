@@ -7,6 +7,7 @@ import (
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/engine"
 	"github.com/starling-go/starling/internal/fleet"
+	"github.com/starling-go/starling/internal/loan"
 )
 
 // Causes of failure that a program may want to tell apart, with errors.Is.
@@ -20,10 +21,10 @@ var (
 	ErrDeviceLost = device.ErrLost
 	// ErrOutOfMemory means that no device allowed has room for a task's data.
 	ErrOutOfMemory = device.ErrOutOfMemory
-	// ErrOverlap means that a wrapped slice overlaps one that is lent, and one of them is written.
-	ErrOverlap = engine.ErrOverlap
+	// ErrOverlap means that a slice for Wrap, Clone, Read or Write overlaps one that is lent, and one of them is written.
+	ErrOverlap = loan.ErrOverlap
 	// ErrSpoiled means that a task's input was spoiled by a failure in another
-	// group, or before the last Wait.
+	// group, or before the last Wait. Of another group's failure, the error tells only what errors.Is asks.
 	ErrSpoiled = engine.ErrSpoiled
 )
 

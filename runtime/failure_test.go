@@ -165,6 +165,8 @@ func TestGroupsKeepTheirCancellationsToThemselves(t *testing.T) {
 	steady, fickle := rt.Group(t.Context()), rt.Group(ctx)
 	table, written := data.Clone([]int{1}), data.Clone([]int{1})
 	update(steady, table, slow.passWith)
+	set(fickle, written, 2)
+	valueOf(t, fickle, written)
 	add(fickle, table, written)
 	cancel()
 	slow.open()

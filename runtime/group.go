@@ -16,6 +16,7 @@ type Group engine.Group
 type GroupOption struct{ _ [0]func() }
 
 // Group opens a group. Once ctx is cancelled, tasks that have not started fail.
+// They spoil owned data only if the group has changed some part of it since its last Wait.
 //
 // With a task's context, the group is nested in that task, which ends only when
 // the group's tasks have, and fails with any error that no Wait has collected. It
@@ -36,6 +37,9 @@ func (g *Group) open() *engine.Group { return (*engine.Group)(g) }
 // It returns up to 16 root causes of failure since the last Wait, each a
 // *[TaskError], joined for errors.Is and errors.As. Tasks that were skipped because
 // of them are not listed. A cancelled or closed group always reports that.
+//
+// Once the group is cancelled, Wait waits only for those of its own tasks that are running,
+// and for copies to and from its slices. It does not wait for other groups' tasks.
 func (g *Group) Wait() error { return g.open().Wait() }
 
 // Err returns the first failure since the last Wait, or the group's

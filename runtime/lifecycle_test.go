@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -27,7 +28,7 @@ func TestCloseWithWorkInFlight(t *testing.T) {
 	})
 	increment(g, x)
 	<-reached
-	succeed(t, rt.Close())
+	failWith(t, rt.Close(), errBroken)
 	succeed(t, rt.Close())
 	goleak.VerifyNone(t)
 	equal(t, "the value", values[0], 7)
@@ -174,4 +175,59 @@ func TestStatisticsCountEachGroupAndTheirSum(t *testing.T) {
 	}
 	equal(t, "the runtime's increments", rt.Stats().Tasks[0].Count, 1005)
 	equal(t, "the runtime's sets", rt.Stats().Tasks[1].Count, 2)
+}
+
+func TestCloseReturnsTheFailuresThatNobodyCollected(t *testing.T) {
+	for name, c := range map[string]struct {
+		then      func(*runtime.Group, data.Handle[int])
+		collected bool
+	}{
+		"nothing":         {func(*runtime.Group, data.Handle[int]) {}, false},
+		"Close":           {func(g *runtime.Group, _ data.Handle[int]) { g.Close() }, false},
+		"Wait":            {func(g *runtime.Group, _ data.Handle[int]) { _ = g.Wait() }, true},
+		"Close, and Wait": {func(g *runtime.Group, _ data.Handle[int]) { g.Close(); _ = g.Wait() }, true},
+		"Close, and Err":  {func(g *runtime.Group, _ data.Handle[int]) { g.Close(); _ = g.Err() }, true},
+		"Read":            {func(g *runtime.Group, x data.Handle[int]) { _ = runtime.Read(g, x, []int{0}) }, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rt, x, started := start(t, runtime.Config{}), data.Clone([]int{0}), make(chan struct{})
+			g := rt.Group(t.Context())
+			update(g, x, func(context.Context, []int) error { close(started); panic(errBroken) })
+			increment(rt.Group(t.Context()), data.Wrap([]int{0})) // whose cancellation is no failure
+			<-started
+			c.then(g, x)
+			if c.collected {
+				succeed(t, rt.Close())
+			} else {
+				failWith(t, rt.Close(), errBroken, "no Wait collected", "panicked")
+			}
+		})
+	}
+}
+
+func TestCloseBoundsItsReport(t *testing.T) {
+	rt := start(t, runtime.Config{})
+	for range 100 {
+		g := rt.Group(t.Context())
+		runtime.Submit(g, setter, setArgs{})
+		g.Close()
+	}
+	failWith(t, rt.Close(), nil, "and 84 more failures")
+}
+
+func TestARuntimeWorksInsideSynctest(t *testing.T) {
+	for range 2 { // nothing from one bubble may reach the next
+		synctest.Test(t, func(t *testing.T) {
+			rt, values := start(t, runtime.Config{}), []int{0}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			g, x := rt.Group(ctx), data.Wrap(values)
+			update(g, x, func(context.Context, []int) error { time.Sleep(5 * time.Millisecond); return nil })
+			increment(g, x)
+			succeed(t, g.Wait())
+			equal(t, "the value", values[0], 1)
+			do(g, func(ctx context.Context) error { <-ctx.Done(); return nil })
+			failWith(t, g.Wait(), context.DeadlineExceeded)
+		})
+	}
 }

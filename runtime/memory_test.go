@@ -6,9 +6,12 @@ package runtime_test
 
 import (
 	"context"
+	"math/rand/v2"
 	"reflect"
 	goruntime "runtime"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
@@ -63,4 +66,81 @@ func TestFinishedTasksAreForgotten(t *testing.T) {
 	if grown > 16<<20 {
 		t.Errorf("two million readers left %d bytes on the heap", grown)
 	}
+}
+
+func TestGroupsThatNobodyWaitsForAreForgotten(t *testing.T) {
+	const groups = 10_000
+	for _, cancelled := range []bool{true, false} {
+		rt, kept := start(t, runtime.Config{}), data.Temp[int](1)
+		keeper, before := rt.Group(t.Context()), liveHeap()
+		set(keeper, kept, 7)
+		for range groups {
+			ctx, cancel := context.Background(), context.CancelFunc(func() {})
+			if cancelled {
+				ctx, cancel = context.WithCancel(ctx)
+			}
+			g, x := rt.Group(ctx), data.Temp[int](1)
+			set(g, x, 1)
+			add(g, data.Wrap([]int{1}), x)
+			equal(t, "the value", valueOf(t, g, x), 2)
+			cancel()
+		}
+		liveHeap() // the first collection only ages the pools
+		if each := (liveHeap() - before) / groups; each > 2<<10 {
+			t.Errorf("%d bytes are kept for each group, if cancelled is %v", each, cancelled)
+		}
+		equal(t, "the temporary of a group that is still in use", valueOf(t, keeper, kept), 7)
+	}
+}
+
+// allocatedBy measures work by what it allocates, which the machine's load does not change.
+func allocatedBy(work func()) uint64 {
+	var before, after goruntime.MemStats
+	goruntime.ReadMemStats(&before)
+	work()
+	goruntime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestAStormOfTimeoutsCostsTheSameForEachRequest(t *testing.T) {
+	storm := func(requests int) uint64 {
+		stuck := newGate()
+		rt := start(t, runtime.Config{Overdue: func(runtime.RunningTask) {}})
+		other := rt.Group(t.Context())
+		x := jamWith(other, waiter, stuck)
+		return allocatedBy(func() {
+			var all sync.WaitGroup
+			ctx, cancel := context.WithCancel(t.Context())
+			for range requests {
+				g := rt.Group(ctx)
+				read(g, x, ignore)
+				all.Go(func() { _ = g.Wait() })
+			}
+			cancel()
+			time.Sleep(250 * time.Millisecond) // past the time at which the stuck task is looked for
+			stuck.open()
+			all.Wait()
+			succeed(t, other.Wait())
+		}) / uint64(requests)
+	}
+	if few, many := storm(100), storm(1000); many > 2*few {
+		t.Errorf("a request allocates %d bytes among 100, and %d among 1,000", few, many)
+	}
+}
+
+// With a search through every mark for each tile, this takes longer than go test allows.
+func TestManyTilesAreSpoiledAndHealedInLinearTime(t *testing.T) {
+	const side = 400
+	g, x := open(t, runtime.Config{}), data.Clone(make([]int, side*side), data.Shape(side, side))
+	tiles, order := x.Tiles(1, 1), rand.New(rand.NewPCG(1, 2)).Perm(side*side)
+	update(g, x, broken)
+	for _, i := range order {
+		increment(g, tiles.At(i/side, i%side))
+	}
+	failWith(t, g.Wait(), errBroken)
+	for _, i := range order {
+		set(g, tiles.At(i/side, i%side), 3)
+	}
+	equal(t, "a healed value", valueOf(t, g, x), 3)
+	succeed(t, g.Wait())
 }

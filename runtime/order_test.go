@@ -1,8 +1,10 @@
 package runtime_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,6 +13,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/runtime"
+	"github.com/starling-go/starling/sched"
 	"github.com/starling-go/starling/worker/cpu"
 )
 
@@ -215,4 +218,22 @@ func TestASmallGroupIsNotStuckBehindAnEndlessOne(t *testing.T) {
 	stop()
 	producer.Wait()
 	failWith(t, endless.Wait(), context.Canceled)
+}
+
+func TestEveryPriorityIsOrdered(t *testing.T) {
+	want := []int{math.MaxInt, math.MaxInt - 1, math.MaxInt >> 31, math.MaxInt >> 32, math.MinInt >> 32, math.MinInt >> 31, math.MinInt + 1, math.MinInt}
+	for _, policy := range []sched.Policy{sched.Default(), sched.EarliestFinish()} {
+		g, first := open(t, runtime.Config{Workers: 1, Policy: policy}), newGate()
+		do(g, first.pass)
+		<-first.reached
+		var got []int
+		for _, priority := range slices.Backward(want) {
+			do(g, func(context.Context) error { got = append(got, priority); return nil }, runtime.Priority(priority))
+		}
+		first.open()
+		succeed(t, g.Wait())
+		if !slices.IsSortedFunc(got, func(a, b int) int { return cmp.Compare(b, a) }) {
+			t.Errorf("the tasks ran in the order %v", got)
+		}
+	}
 }

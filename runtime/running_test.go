@@ -78,9 +78,16 @@ func TestADeadlineNamesTheTaskThatOutlastsIt(t *testing.T) {
 			g, other := rt.Group(ctx), rt.Group(t.Context())
 			c.stall(g, other, stuck)
 			expire(context.DeadlineExceeded)
-			failWith(t, g.Wait(), context.DeadlineExceeded, `task "jammed", on cpu`, "still running", c.followers)
+			err := g.Wait()
+			failWith(t, err, context.DeadlineExceeded)
 			succeed(t, other.Wait())
-			if told[0].Label != "jammed" || !strings.Contains(told[0].Stack, "gate.pass") || told[1].For < told[0].For+200*time.Millisecond {
+			succeed(t, rt.Close())
+			if name == "its own" {
+				failWith(t, err, nil, `task "jammed", on cpu`, "still running", c.followers)
+			} else if strings.Contains(err.Error(), "jammed") {
+				t.Errorf("the error names another group's task: %v", err)
+			}
+			if !strings.Contains(told[0].String(), c.followers) || told[0].Label != "jammed" || !strings.Contains(told[0].Stack, "gate.pass") || told[1].For < told[0].For+200*time.Millisecond {
 				t.Errorf("Overdue was told %v", told)
 			}
 		})

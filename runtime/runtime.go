@@ -51,7 +51,9 @@ func (rt *Runtime) open() *engine.Runtime {
 
 // Close cancels every group, waits for running tasks and builds, hands back lent
 // slices, and releases all threads and device memory. Closing again does nothing.
-// It fails when one of the runtime's own tasks calls it, and reports a trace that could not be written.
+//
+// It returns up to 16 failures that no Wait, Err, Read or Write has returned, other than
+// cancellations, and reports a trace that could not be written. It fails when one of the runtime's own tasks calls it.
 func (rt *Runtime) Close() error {
 	if rt.open() == nil {
 		return nil

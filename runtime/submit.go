@@ -1,8 +1,6 @@
 package runtime
 
 import (
-	"math"
-
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/engine"
 	"github.com/starling-go/starling/internal/spec"
@@ -28,12 +26,11 @@ func Submit[A any](g *Group, c *codelet.Codelet[A], args A, options ...Option) T
 
 // Option adjusts one submission. The zero value changes nothing.
 type Option struct {
-	_        [0]func()
-	kind     optionKind
-	priority int32
-	number   int64
-	text     string
-	after    engine.Task
+	_      [0]func()
+	kind   optionKind
+	number int64
+	text   string
+	after  engine.Task
 }
 
 type optionKind uint8
@@ -51,7 +48,7 @@ const (
 // Priority makes a ready task go before those of lower priority that wait for
 // the same device. The default is 0, and it may be negative.
 func Priority(priority int) Option {
-	return Option{kind: priorityOption, priority: int32(min(max(priority, math.MinInt32), math.MaxInt32))}
+	return Option{kind: priorityOption, number: int64(priority)}
 }
 
 // On restricts a task to a back end ("cpu", "opencl" or "cuda") or to one device,
@@ -91,7 +88,7 @@ func selectorIn(options []Option) (selector string) {
 func (o *Option) apply(s *engine.Submission) {
 	switch o.kind {
 	case priorityOption:
-		s.Priority = o.priority
+		s.Priority = o.number
 	case flopsOption:
 		s.Flops = o.number
 	case rankOption:

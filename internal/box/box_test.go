@@ -57,6 +57,31 @@ func TestARegionIsASetOfPoints(t *testing.T) {
 	})
 }
 
+func TestAMapGivesEachPointItsLastValue(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		var m Map[int]
+		model := map[int]int{}
+		for _, b := range rapid.SliceOfN(anyBox, 1, 30).Draw(t, "boxes") {
+			inside := map[int]bool{}
+			for _, p := range points(b) {
+				inside[model[p]] = true
+			}
+			if got := m.Any(b); !inside[got] || got == 0 && len(inside) > 1 {
+				t.Fatalf("%v has the values %v, not %d", b, inside, got)
+			}
+			value := rapid.IntRange(0, 3).Draw(t, "value")
+			m.Set(b, value)
+			for _, p := range points(b) {
+				model[p] = value
+			}
+			maps.DeleteFunc(model, func(_, value int) bool { return value == 0 })
+			if m.Empty() != (len(model) == 0) {
+				t.Fatalf("Empty is %v with %d points", m.Empty(), len(model))
+			}
+		}
+	})
+}
+
 func TestPiecesMakeUpABoxInOrder(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		whole, limit := Box{Hi: anyBox.Draw(t, "box").Size()}, rapid.IntRange(1, 100).Draw(t, "limit")

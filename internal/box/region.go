@@ -54,32 +54,3 @@ func (r Region) Len() (n int) {
 	}
 	return n
 }
-
-// Map gives points a value. The zero value gives them all the zero V.
-type Map[V comparable] []patch[V]
-
-type patch[V any] struct {
-	Region
-	value V
-}
-
-// Set gives the points of a box a value.
-func (m *Map[V]) Set(b Box, value V) {
-	for i := range *m {
-		(*m)[i].Remove(b)
-	}
-	*m = slices.DeleteFunc(*m, func(p patch[V]) bool { return len(p.Region) == 0 })
-	if value != *new(V) && !b.Empty() {
-		*m = append(*m, patch[V]{Region{b}, value})
-	}
-}
-
-// Any returns the value of some point of b that has one, or the zero V.
-func (m Map[V]) Any(b Box) (value V) {
-	for _, p := range m {
-		if p.Overlaps(b) {
-			return p.value
-		}
-	}
-	return value
-}

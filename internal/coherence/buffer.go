@@ -63,6 +63,9 @@ type Buffer struct {
 	// A CPU task reads these and rarely changes them, so their cache line stays shared.
 
 	hosted atomic.Bool
+	// tracked says that the data keeps its authors, and author is the latest to have begun on this buffer.
+	tracked bool
+	author  atomic.Pointer[Author]
 	// current has a bit for memories that are known to have every point, and sole one
 	// if that copy is the only one of any point. They are shortcuts, so a clear bit
 	// proves nothing. They change under Domain.mu.
@@ -99,8 +102,11 @@ type whole struct {
 	// offloaded says that there has been a replica.
 	offloaded atomic.Bool
 	// hostMu makes one goroutine at a time give buffers host memory. It is taken after Domain.mu.
-	hostMu sync.Mutex
-	marks  marks
+	hostMu  sync.Mutex
+	marks   marks
+	authors authors
+	// handedBack says that the host's memory is the user's again. It changes under Domain.mu.
+	handedBack bool
 	// spare, if not nil, recycles the host memory of data that no device ever writes back.
 	spare *sync.Pool
 }
@@ -111,7 +117,19 @@ type Use struct {
 	Buffer *Buffer
 	Ref    *access.Ref
 	Mode   access.Mode
+	// Before is what an output held when the task was submitted, in case the task never runs.
+	Before Contents
 }
+
+// Contents is the state of some data, as submitters know it.
+type Contents uint8
+
+// Data is Blank if some part has never been written, and Refused if a task that was to write some part was refused.
+const (
+	Written Contents = iota
+	Refused
+	Blank
+)
 
 // Init describes the data. Its contents are at base, or nowhere if that is nil.
 func (r *Root) Init(domain *Domain, elem reflect.Type, layout box.Layout, base unsafe.Pointer) {
@@ -151,6 +169,7 @@ func (b *Buffer) InitView(r *Root, extent box.Box, overlapping []*Buffer) {
 		current = 1 << Host
 	}
 	b.init(&r.shared, r.Elem, extent, r.onHost(extent), current)
+	b.tracked = r.tracked
 	b.overlapping = append(b.overlapping, overlapping...)
 	for _, other := range overlapping {
 		other.overlapping = append(other.overlapping, b)

@@ -42,6 +42,14 @@ func (c *Claim) open(s *Store, uses []Use) {
 	c.limit = max(s.limit, c.bytes)
 }
 
+// hold gives a use a replica that has been pinned for it.
+func (c *Claim) hold(use int, r *replica) {
+	c.held[use] = r
+	if c.uses[use].Mode.Writes() {
+		r.writers++
+	}
+}
+
 // Mem returns the block of one of the task's uses.
 func (c *Claim) Mem(use int) device.Mem {
 	if c.uses[use].Mode == 0 {
@@ -225,9 +233,12 @@ func (c *Claim) release() {
 			g.to.gatherers.Add(-1)
 		}
 	}
-	for _, r := range c.held {
+	for i, r := range c.held {
 		if r == nil {
 			continue
+		}
+		if c.uses[i].Mode.Writes() {
+			r.writers--
 		}
 		if len(r.valid) == 0 && r.pins == 1 { // scratch, or the task never ran
 			r.leave()

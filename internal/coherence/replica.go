@@ -27,6 +27,8 @@ type replica struct {
 	// pins counts the tasks and copies that use the block. With none, it is in the store's queue.
 	pins         int
 	older, newer *replica
+	// writers counts those of the tasks that write it.
+	writers int
 	// leaving says that the block is freed with the last pin, unless it is still dirty.
 	leaving bool
 
@@ -78,6 +80,10 @@ func (b *Buffer) downloadingTo(part box.Box) *replica {
 
 // upload copies points that the host has.
 func (r *replica) upload(part box.Box, e *errand) {
+	if r.buffer.whole.handedBack {
+		e.fail(errHandedBack)
+		return
+	}
 	if e.fail(r.buffer.whole.root.reserveHost()) {
 		return
 	}

@@ -93,7 +93,7 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 		}
 		if r := b.replicaIn(s); r != nil && !r.leaving {
 			r.pin()
-			c.held[i] = r
+			c.hold(i, r)
 		} else {
 			fresh, departing = fresh+b.Bytes, departing || r != nil
 		}
@@ -113,7 +113,7 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 	}
 	for i, use := range uses {
 		if b := use.Buffer; use.Mode != 0 && b.Bytes != 0 && c.held[i] == nil {
-			c.held[i] = &replica{buffer: b, store: s, pins: 1}
+			c.hold(i, &replica{buffer: b, store: s, pins: 1})
 			b.replicas = append(b.replicas, c.held[i])
 			b.whole.offloaded.Store(true)
 		}

@@ -22,6 +22,8 @@ type actor struct {
 	cells []*cell
 	// tables are read by every script.
 	tables []*cell
+	// aborted are the requests that nobody has waited for yet.
+	aborted []*runtime.Group
 	// mismatch is the first thing that the model rules out.
 	mismatch error
 }
@@ -85,7 +87,7 @@ func (a *actor) makeCell(slot int, plan cellPlan, g *party) {
 		c.handle = data.Temp[uint32](len(c.want), data.Shape(a.shape...))
 	}
 	if blank {
-		c.whole().setState(state{verdict: spoiled})
+		c.whole().setState(state{verdict: spoiled, salvaged: spoiled})
 	}
 	if blank && !plan.Unwritten {
 		a.submit(g, &call{step: step{Op: refillOp, K: plan.First}, c: c.whole(), after: -1})
@@ -114,6 +116,10 @@ func (a *actor) take(s step) {
 		a.replay(g, s)
 	case waitOp:
 		a.wait(g)
+	case salvageOp:
+		a.salvage(g, a.operand(g, s, s.C, nil))
+	case abortOp:
+		a.abort(s)
 	case cancelOp:
 		if a.doubt(g.bit); s.K%2 == 0 {
 			g.cancel()
@@ -161,7 +167,8 @@ func (a *actor) calls(g *party, s step, earlier int) (calls []*call) {
 		case s.Op == nestOp:
 			place = ""
 		}
-		if c.options = []runtime.Option{runtime.On(place)}; s.Urgent {
+		c.place, c.options = place, []runtime.Option{runtime.On(place)}
+		if s.Urgent {
 			c.options = append(c.options, runtime.Priority(1))
 		}
 		if s.After > 0 && s.Op != wontUseOp && s.Op != prefetchOp {

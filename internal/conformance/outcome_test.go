@@ -33,12 +33,30 @@ func (a *actor) read(g *party, o operand) {
 	got := make([]uint32, len(o.at))
 	err := runtime.Read(g.group, o.view, got)
 	a.visit("Read", g, o, o.state(), err)
-	a.expect(err != nil || slices.Equal(got, o.values()), "Read saw %v, want %v", got, o.values())
+	a.expect(err != nil || o.state().verdict == unknown || slices.Equal(got, o.values()), "Read saw %v, want %v", got, o.values())
 }
 
 func (a *actor) write(g *party, o operand, k uint32) {
-	o.change(func(out []uint32) { fill(k, out) })
-	o.setState(a.visit("Write", g, o, state{}, runtime.Write(g.group, o.view, o.values())))
+	values := counting(k, len(o.at))
+	s := a.visit("Write", g, o, state{}, runtime.Write(g.group, o.view, values))
+	if s.verdict == sound {
+		o.change(func(out []uint32) { copy(out, values) })
+	}
+	a.leave(g, o, &fate{runs: s, ends: s})
+}
+
+func (a *actor) salvage(g *party, o operand) {
+	before := o.state()
+	expected := state{verdict: before.salvaged, groups: before.groups}
+	if a.faulted.Load() {
+		expected.verdict = unknown
+	}
+	outcome := a.visit("Salvage", g, o, expected, runtime.Salvage(g.group, o.view)).verdict
+	for _, at := range o.at {
+		if s := &o.states[at]; s.verdict != sound && outcome != spoiled {
+			s.verdict, s.groups = outcome, expected.groups
+		}
+	}
 }
 
 func (g *party) outcome() (worst verdict) {
@@ -121,7 +139,7 @@ func causes(err error) (all []*runtime.TaskError) {
 // which the race detector would see if the runtime were still at work on it.
 func (a *actor) takeBack(c *cell, failed bool) {
 	for _, at := range c.whole().at {
-		if failed && (c.states[at].verdict != sound || a.faulted.Load()) {
+		if v := c.states[at].verdict; v == unknown || failed && (v != sound || a.faulted.Load()) {
 			c.lent[at] = c.want[at]
 		}
 		if c.states[at] = (state{}); c.lent[at] != c.want[at] {
@@ -147,4 +165,5 @@ func (a *actor) finish(first int) {
 		a.settle(g)
 		g.cancel()
 	}
+	a.endAborted()
 }

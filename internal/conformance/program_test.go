@@ -66,13 +66,16 @@ const (
 	misuseOp op = "misuse"
 
 	// These cannot be recorded.
-	readOp   op = "Read"
-	writeOp  op = "Write"
-	renewOp  op = "renew"
-	recordOp op = "Record"
-	replayOp op = "Replay"
-	waitOp   op = "Wait"
-	cancelOp op = "cancel"
+	readOp    op = "Read"
+	writeOp   op = "Write"
+	renewOp   op = "renew"
+	recordOp  op = "Record"
+	replayOp  op = "Replay"
+	waitOp    op = "Wait"
+	cancelOp  op = "cancel"
+	salvageOp op = "Salvage"
+	// abortOp is a request on the shared cells that is cancelled before its Body starts.
+	abortOp op = "abort"
 )
 
 type step struct {
@@ -160,6 +163,7 @@ func mix(fails bool, depth int, recorded bool) (ops []op) {
 	add(2, readOp, writeOp, waitOp, recordOp)
 	if add(1, renewOp); fails { // an old recording may name data that is gone
 		add(1, cancelOp, replayOp)
+		add(2, abortOp, salvageOp)
 	}
 	return ops
 }
@@ -174,6 +178,8 @@ func stepsOf(ops []op, fails bool, depth int) *rapid.Generator[step] {
 		switch s.Op {
 		case recordOp:
 			s.Body = rapid.SliceOfN(stepsOf(mix(fails, maxNesting, true), fails, depth), 4*below(t, 4, "length"), 24).Draw(t, "body")
+		case abortOp:
+			s.Body = rapid.SliceOfN(stepsOf(mix(false, maxNesting, true), false, depth), 1, 4).Draw(t, "body")
 		case nestOp:
 			s.Inner = new(drawScript(t, 8, depth+1))
 		default:

@@ -6,31 +6,43 @@ import (
 	"github.com/starling-go/starling/runtime"
 )
 
-// The serial model applies each call as it is submitted. That leaves two things open: which
-// tasks a cancellation catches, and which tasks go before a failure that they commute with.
-// What depends on those is doubtful: it may fail, but if it does not, it has the serial value.
+// The serial model applies each call as it is submitted. That leaves two things open. What depends on
+// which tasks go before a failure that they commute with is doubtful: it may fail, but if it does
+// not, it has the serial value. What depends on which tasks a cancellation catches is unknown: it may also
+// have a value from before them. An abortOp leaves nothing open, and so tests the rules of cancellation exactly.
 type verdict uint8
 
 const (
 	sound verdict = iota
 	doubtful
+	unknown
 	spoiled
 )
+
+// orOvertaken is the verdict on a task that may go before the one that has this verdict.
+func (v verdict) orOvertaken() verdict {
+	if v == spoiled {
+		return doubtful
+	}
+	return v
+}
 
 // state is that of an element or a task.
 type state struct {
 	verdict verdict
 	// groups has a bit for each whose cancellation could still reach it.
 	groups uint8
+	// salvaged is the verdict that an element would have after a Salvage.
+	salvaged verdict
 }
 
 func (s state) and(other state) state {
-	return state{max(s.verdict, other.verdict), s.groups | other.groups}
+	return state{max(s.verdict, other.verdict), s.groups | other.groups, max(s.salvaged, other.salvaged)}
 }
 
 func (s *state) doubtIfIn(groups uint8) {
 	if s.groups&groups != 0 {
-		s.verdict = max(s.verdict, doubtful)
+		s.verdict, s.salvaged = unknown, unknown
 	}
 }
 
@@ -47,6 +59,7 @@ type call struct {
 	a, b, c operand
 	// after is an index into the calls of the round or the recording, or negative.
 	after   int
+	place   string
 	options []runtime.Option
 	// refused says that Submit will, whatever the data holds.
 	refused bool
@@ -101,7 +114,7 @@ func (a *actor) predict(g *party, c *call, earlier []*fate, varied uint32) *fate
 		}
 		s := o.state()
 		if f.ends = f.ends.and(s); i == 1 && !c.orderly() { // the task may go before whatever spoils its sum
-			s.verdict = min(s.verdict, doubtful)
+			s.verdict = s.verdict.orOvertaken()
 		}
 		f.runs = f.runs.and(s)
 	}
@@ -112,15 +125,38 @@ func (a *actor) predict(g *party, c *call, earlier []*fate, varied uint32) *fate
 		c.c.change(func(out []uint32) { f.ends.verdict = max(f.ends.verdict, a.compute(c, varied, out)) })
 	}
 	if writes {
-		c.c.setState(f.ends)
+		a.leave(g, c.c, f)
 	}
 	g.fates = append(g.fates, f)
 	return f
 }
 
+// leave gives a task's output the state in which the task leaves it.
+func (a *actor) leave(g *party, out operand, f *fate) {
+	skipped := f.runs.verdict == spoiled
+	for _, at := range out.at {
+		before, after := out.states[at], f.ends
+		switch {
+		case after.verdict == sound:
+			after.salvaged = sound
+		case f.runs.verdict == sound && f.call != nil && f.call.Op == breakOp && f.call.place == "cpu":
+			after.salvaged = spoiled
+		case !skipped || f.call != nil && !f.call.orderly():
+			after.salvaged = unknown
+		default: // a device may have run it on spoiled input all the same
+			after.salvaged = max(before.salvaged, doubtful)
+			after.groups |= before.groups
+		}
+		if g.cancelled && out.plan.owned() { // it is spared, unless the group has changed some part
+			after.verdict = max(before.verdict, doubtful)
+		}
+		out.states[at] = after
+	}
+}
+
 // overtake passes a commuting task's doubts back to those that it may go before.
 func (a *actor) overtake(later *fate) {
-	doubts := state{min(later.ends.verdict, doubtful), later.ends.groups}
+	doubts := state{verdict: later.ends.verdict.orOvertaken(), groups: later.ends.groups}
 	for _, g := range a.parties {
 		for _, f := range g.fates {
 			if f.call != nil && f.call.Op == commuteOp && f.call.c.overlaps(later.call.c) {

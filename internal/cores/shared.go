@@ -13,7 +13,7 @@ const noRank = math.MinInt64
 // sharedQueue holds the ready tasks that are in no worker's ring: those that
 // other goroutines released, those with a rank, and overflow.
 type sharedQueue struct {
-	// top is the highest rank, or noRank. Workers read it between tasks.
+	// top is the sign of the highest rank, or noRank. Workers read it between tasks.
 	top   atomic.Int64
 	_     [56]byte
 	mu    sync.Mutex
@@ -29,7 +29,7 @@ func (q *sharedQueue) push(tasks ...*graph.Task) {
 	q.publishTop()
 }
 
-// take appends the next task to into, if some rank is at least floor. An ordinary
+// take appends the next task to into, if the sign of some rank is at least floor. An ordinary
 // task brings others with it, up to limit, to spare the lock.
 func (q *sharedQueue) take(into []*graph.Task, floor int64, limit int) []*graph.Task {
 	if q.top.Load() < floor {
@@ -37,12 +37,12 @@ func (q *sharedQueue) take(into []*graph.Task, floor int64, limit int) []*graph.
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.tasks.Len() == 0 || q.tasks.TopRank() < floor {
+	if q.tasks.Len() == 0 || int64(q.tasks.TopRank().Sign()) < floor {
 		return into
 	}
-	ordinary := q.tasks.TopRank() == 0
+	ordinary := q.tasks.TopRank().Ordinary()
 	into = append(into, q.tasks.Pop())
-	for ordinary && len(into) < limit && q.tasks.Len() > 0 && q.tasks.TopRank() == 0 {
+	for ordinary && len(into) < limit && q.tasks.Len() > 0 && q.tasks.TopRank().Ordinary() {
 		into = append(into, q.tasks.Pop())
 	}
 	q.publishTop()
@@ -61,7 +61,7 @@ func (q *sharedQueue) hasRival(owner uint64) bool {
 func (q *sharedQueue) publishTop() {
 	top := int64(noRank)
 	if q.tasks.Len() > 0 {
-		top = q.tasks.TopRank()
+		top = int64(q.tasks.TopRank().Sign())
 	}
 	if q.top.Load() != top {
 		q.top.Store(top)

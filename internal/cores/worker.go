@@ -72,7 +72,7 @@ func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *gr
 }
 
 // endTurn moves what has been kept waiting to the shared queue, where groups take
-// turns. It returns the least rank there that the worker's own tasks give way to.
+// turns. It returns the least sign of a rank there that the worker's own tasks give way to.
 func (w *Worker) endTurn(from *Feed, now time.Duration) (floor int64) {
 	w.turnEnd, w.turns = now+turn, w.turns+1
 	w.found = graph.LinkBatch(w.pool.feeds.claim(now, from), w.found[:0])

@@ -33,6 +33,11 @@ type call struct {
 	routine bool
 	// sidelined tasks hold no core.
 	sidelined bool
+	// operation marks the runtime's own, which take no place from users' tasks and wait for none.
+	operation bool
+	// visit and salvage are set for the one task of a Read or a Write, and of a Salvage.
+	visit   *visit
+	salvage *salvage
 	// folds is set for the one task that ends a reduction. That task's holder may change plan.
 	folds *reduction
 	// message is set for the one task that carries it.
@@ -45,6 +50,9 @@ type call struct {
 }
 
 func (c *call) hints() bool { return c.chore != nil && c.chore.hint }
+
+// cancellable reports whether the task is skipped in a cancelled group.
+func (c *call) cancellable() bool { return !c.frees && c.salvage == nil }
 
 func (c *call) has(mode access.Mode) bool { return c.codelet.Signature.Modes&mode != 0 }
 
@@ -69,7 +77,7 @@ func (r *round) call(k kind) *call {
 		made.plan = g.rt.fleet.Plan(c, k.selector)
 		made.err = made.plan.Err
 	}
-	made.routine = made.err == nil && isRoutine(c.Signature)
+	made.routine = made.err == nil && r.retracted == nil && isRoutine(c.Signature)
 	if len(c.Funcs) > 0 {
 		made.row, made.sidelined = g.book.Tasks(c.Name, cpuName), c.Funcs[0].Blocking
 	}

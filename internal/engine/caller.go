@@ -3,9 +3,12 @@ package engine
 import (
 	"bytes"
 	goruntime "runtime"
+	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/starling-go/starling/internal/graph"
+	"github.com/starling-go/starling/internal/loan"
 )
 
 // executors maps goroutine IDs to the *executor of every runtime.
@@ -16,6 +19,38 @@ func goroutineID() string {
 	var head [48]byte
 	id, _, _ := bytes.Cut(head[:goruntime.Stack(head[:], false)], []byte("["))
 	return string(id)
+}
+
+// creatorID returns the goroutineID of the goroutine that started the caller's.
+func creatorID() string {
+	stack := debug.Stack()
+	_, created, _ := bytes.Cut(stack[max(0, bytes.LastIndex(stack, []byte("\ncreated by "))):], []byte(" in "))
+	id, _, _ := bytes.Cut(created, []byte("\n"))
+	return string(id) + " "
+}
+
+func init() { loan.CallerHolds = callerHolds }
+
+// callerHolds reports whether the caller may use some lent memory, because it is a task that has that as an argument,
+// or a goroutine that such a task started. What the task has lent on to a nested group is not its to use.
+func callerHolds(start, size uintptr, writes bool) bool {
+	e := callingExecutor()
+	if e == nil {
+		creator, _ := executors.Load(creatorID())
+		e, _ = creator.(*executor)
+	}
+	if e == nil {
+		return false
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.nested.Store(true) // which keeps the task from ending, as in openScope
+	t := e.running.Load()
+	if t == nil {
+		return false
+	}
+	own := slices.ContainsFunc(spansOf(t), func(s span) bool { return s.contains(start, size) && (s.writable || !writes) })
+	return own && (e.scope == nil || e.scope.loans.Allows(start, size, writes))
 }
 
 func (e *executor) enrol() (leave func()) {
@@ -60,7 +95,7 @@ func (e *executor) block() {
 	switch e.blocked++; {
 	case e.blocked > 1:
 	case e.worker == nil:
-		e.rt.sideline.Block()
+		e.sideline.Block()
 	default:
 		e.rt.pool.Block()
 	}
@@ -72,7 +107,7 @@ func (e *executor) unblock() {
 	switch e.blocked--; {
 	case e.blocked > 0:
 	case e.worker == nil:
-		e.rt.sideline.Unblock()
+		e.sideline.Unblock()
 	default:
 		e.rt.pool.Unblock()
 	}

@@ -78,8 +78,8 @@ func (s *Submission) vet(v *view, use coherence.Use) *coherence.Mark {
 	if use.Mode&(access.Read|access.Write)&^v.granted != 0 && s.err == nil {
 		s.err = s.grant(v, use.Ref.Handle, use.Mode)
 	}
-	if spoiled := v.datum.spoiled; len(spoiled) > 0 && use.Mode.Reads() && !s.call.hints() {
-		return spoiled.Any(v.buffer.Extent())
+	if use.Mode.Reads() && !s.call.hints() {
+		return s.round.refusalOn(v)
 	}
 	return nil
 }

@@ -3,34 +3,93 @@ package engine
 import (
 	"context"
 	"time"
+	"unsafe"
+
+	"github.com/starling-go/starling/internal/cores"
 )
 
 // taskKey finds the innermost task's context in one derived from it.
 type taskKey struct{}
 
-// taskContext is what a CPU task gets: its group's context, which also ends
-// when the group is shut or waited for, and which leads back to the running task.
-// One serves all of a round's tasks on a worker, so a task allocates none.
-type taskContext struct {
-	round    *round
-	executor *executor
+// taskContext is what a CPU task gets: its group's context, which also ends when the
+// group is shut or waited for, and which leads back to the running task.
+//
+// A goroutine may keep it after its task has returned, so no two tasks can share one. To spare
+// each task an allocation, it is a slot in a contextBlock, and holds only its own index there.
+type taskContext uint16
+
+// contextBlock has the contexts for some of a round's tasks on one executor. S is an array of them.
+type contextBlock[S any] struct {
+	contextHeader
+	slots S
 }
 
-func (c *taskContext) Deadline() (time.Time, bool) { return c.round.group.ctx.Deadline() }
+type contextHeader struct {
+	round      *round
+	executor   *executor
+	used, size uint16
+}
 
-func (c *taskContext) Done() <-chan struct{} { return c.round.context().Done() }
+// A round's blocks grow, so that a small round takes little memory and a long one few allocations.
+const smallBlock, mediumBlock, largeBlock = 20, 500, 16000
 
-func (c *taskContext) Err() error { return c.round.context().Err() }
+const firstSlot = unsafe.Sizeof(contextHeader{})
+
+// newContextBlock returns the block that follows a full one, which may be nil.
+func newContextBlock(r *round, e *executor, full *contextHeader) (h *contextHeader) {
+	switch {
+	case full == nil:
+		h = &new(contextBlock[[smallBlock]taskContext]).contextHeader
+		h.size = smallBlock
+	case full.size == smallBlock:
+		h = &new(contextBlock[[mediumBlock]taskContext]).contextHeader
+		h.size = mediumBlock
+	default:
+		h = &new(contextBlock[[largeBlock]taskContext]).contextHeader
+		h.size = largeBlock
+	}
+	h.round, h.executor = r, e
+	return h
+}
+
+// newContext returns one that no task has had.
+func (e *executor) newContext(r *round) *taskContext {
+	block := &e.contexts
+	if e.worker != nil && e.worker.Seat != cores.NoSeat {
+		block = &r.contexts[e.worker.Seat]
+	} else if e.contexts != nil && e.contexts.round != r {
+		e.contexts = nil
+	}
+	h := *block
+	if h == nil || h.used == h.size {
+		h = newContextBlock(r, e, h)
+		*block = h
+	}
+	c := (*taskContext)(unsafe.Add(unsafe.Pointer(h), firstSlot+uintptr(h.used)*unsafe.Sizeof(taskContext(0))))
+	*c = taskContext(h.used)
+	h.used++
+	return c
+}
+
+func (c *taskContext) header() *contextHeader {
+	return (*contextHeader)(unsafe.Add(unsafe.Pointer(c), -int(firstSlot+uintptr(*c)*unsafe.Sizeof(*c))))
+}
+
+func (c *taskContext) Deadline() (time.Time, bool) { return c.header().round.group.ctx.Deadline() }
+
+func (c *taskContext) Done() <-chan struct{} { return c.header().round.context().Done() }
+
+func (c *taskContext) Err() error { return c.header().round.context().Err() }
 
 func (c *taskContext) Value(key any) any {
 	if key == (taskKey{}) {
 		return c
 	}
-	return c.round.context().Value(key)
+	return c.header().round.context().Value(key)
 }
 
-// scope returns that of the running task, nil if the task has returned.
-func (c *taskContext) scope() *scope { return c.executor.openScope(c.round) }
+// scope returns that of the context's task, nil if the task has returned.
+func (c *taskContext) scope() *scope { return c.header().executor.openScope(c) }
 
 // context derives the round's context when a task first looks at it. Most never
 // do, and deriving one locks a parent that many groups may share.

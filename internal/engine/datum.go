@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"sync"
 
 	"github.com/starling-go/starling/internal/access"
@@ -10,9 +9,6 @@ import (
 	"github.com/starling-go/starling/internal/loan"
 )
 
-// ErrOverlap reports a slice that cannot be lent, because of another loan.
-var ErrOverlap = errors.New("overlaps a live loan")
-
 // datum is the engine's record of one piece of data. Lent data has one for each
 // round that borrows it.
 type datum struct {
@@ -20,6 +16,8 @@ type datum struct {
 	whole view
 	// uses counts the uses of all the views.
 	uses uint64
+	// writer is the ID of the last round to submit a task that writes some part.
+	writer uint64
 	// scope is the task that owned data was made in, nil outside all tasks.
 	scope *scope
 	freed bool
@@ -58,7 +56,9 @@ var spareData = sync.Pool{New: func() any { return newDatum(0) }}
 
 func (d *datum) recycle() {
 	d.whole.granted, d.whole.reduction = 0, nil
-	d.uses, d.reduced, d.lent, d.spoiled, d.handle, d.buffers = 0, false, 0, nil, nil, coherence.Root{}
+	d.uses, d.reduced = 0, false
+	d.lent, d.handle = 0, nil
+	d.spoiled, d.buffers = box.Map[*coherence.Mark]{}, coherence.Root{}
 	spareData.Put(d)
 }
 

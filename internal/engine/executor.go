@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/starling-go/starling/internal/access"
 	"github.com/starling-go/starling/internal/clock"
 	"github.com/starling-go/starling/internal/coherence"
 	"github.com/starling-go/starling/internal/cores"
@@ -23,8 +22,13 @@ type executor struct {
 	rt *Runtime
 	// worker is nil on the sideline.
 	worker *cores.Worker
+	// sideline is the one that it serves, if it is no worker.
+	sideline *cores.Sideline
 	// task is the latest to have started. It stays while its nested groups drain.
 	task *graph.Task
+	// context is that task's. contexts is the block that it is in, for an executor with no seat.
+	context  *taskContext
+	contexts *contextHeader
 	// now is the end of the last task, which serves as the start of the next.
 	now      time.Duration
 	released []*graph.Task
@@ -48,6 +52,16 @@ type executor struct {
 func newExecutor(rt *Runtime, w *cores.Worker) *executor {
 	// Together the workers hold back at most a quarter of a window.
 	return &executor{rt: rt, worker: w, ledger: ledger{limit: uint64(rt.config.Window / (4 * rt.config.Workers))}}
+}
+
+// newSideline returns one whose tasks each get an executor.
+func (rt *Runtime) newSideline(places int) (s *cores.Sideline) {
+	s = cores.NewSideline(places, func(t *graph.Task) {
+		e := newExecutor(rt, nil)
+		e.sideline = s
+		e.start(t, nil)
+	})
+	return s
 }
 
 // start serves on a new goroutine, beginning with t if it is not nil. If abort
@@ -103,7 +117,7 @@ func (e *executor) next() *graph.Task {
 	e.released = e.released[:0]
 	if e.worker == nil {
 		e.ledger.settle(false)
-		return e.rt.sideline.Next()
+		return e.sideline.Next()
 	}
 	return e.worker.Next(plain, e.feed, e.now)
 }
@@ -128,6 +142,18 @@ func (e *executor) execute(t *graph.Task) {
 		e.finish(t, nil)
 		return
 	}
+	if c.salvage != nil {
+		e.finish(t, c.salvage.run(c, t))
+		return
+	}
+	if c.visit != nil && !c.visit.begin() {
+		e.finish(t, c.abandoned())
+		return
+	}
+	if !c.round.group.beginChanges(t.Uses) {
+		e.finish(t, c.cancel(t.Label))
+		return
+	}
 	for _, use := range t.Uses {
 		if !use.Buffer.ReadyOnHost(use.Mode) && !c.hints() {
 			if !e.takeHost(t) {
@@ -146,7 +172,8 @@ func (e *executor) execute(t *graph.Task) {
 	if e.rt.config.Check {
 		e.beginCheck(t)
 	}
-	ctx := context.Context(e.context(c.round))
+	e.context = e.newContext(c.round)
+	ctx := context.Context(e.context)
 	if e.rt.observer.watching.Load() {
 		ctx = e.watchStart(ctx, t)
 	}
@@ -171,17 +198,6 @@ func (e *executor) takeHost(t *graph.Task) bool {
 		e.rt.fetchToHost(t)
 	}
 	return taken
-}
-
-func (e *executor) context(r *round) *taskContext {
-	if e.worker == nil || e.worker.Seat == cores.NoSeat {
-		return &taskContext{r, e}
-	}
-	ctx := &r.contexts[e.worker.Seat]
-	if ctx.round == nil {
-		*ctx = taskContext{r, e}
-	}
-	return ctx
 }
 
 // conclude ends a task that has run.
@@ -214,31 +230,21 @@ func (e *executor) finishRun(t *graph.Task, mark *coherence.Mark, started time.D
 	if e.rt.observer.watching.Load() {
 		e.reportEnd(t, mark, started)
 	}
-	e.rt.markOutputs(t, mark)
+	if mark != nil && started == 0 {
+		markSkipped(t, mark)
+	} else {
+		e.rt.markOutputs(t, mark)
+	}
 	e.released = e.ledger.finish(t, mark, e.now, e.released)
 }
 
-func (rt *Runtime) markOutputs(t *graph.Task, mark *coherence.Mark) {
-	if mark == nil && rt.domain.Sound() {
-		return
-	}
-	for _, use := range t.Uses {
-		if use.Mode&(access.Write|access.Reduces) == access.Write {
-			use.Buffer.SetMark(mark)
-		}
-	}
-	if mark != nil && t.Route != nil {
-		routeOf(t).spoilReductions(mark)
-	}
-}
-
-// openScope returns the scope of the running task, nil unless it is one of r's.
-func (e *executor) openScope(r *round) *scope {
+// openScope returns the scope of the running task, nil unless c is that task's context.
+func (e *executor) openScope(c *taskContext) *scope {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.nested.Store(true)
 	t := e.running.Load()
-	if t == nil || callOf(t).round != r {
+	if t == nil || e.context != c {
 		return nil
 	}
 	if e.scope == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/starling-go/starling/internal/coherence"
 	"github.com/starling-go/starling/internal/fault"
+	"github.com/starling-go/starling/internal/fleet"
 )
 
 // maxCauses bounds the failures that one Wait reports in full.
@@ -42,6 +43,8 @@ type failures struct {
 	causes  []error
 	marks   []*coherence.Mark // behind causes, where there is one
 	dropped int
+	// delivered has a bit for each cause that the program has been given.
+	delivered uint32
 	// spoiled has a bit for each task ID.
 	spoiled map[victims]uint64
 }
@@ -64,6 +67,27 @@ func (f *failures) add(mark *coherence.Mark, cause error) {
 		f.causes, f.marks = append(f.causes, cause), append(f.marks, mark)
 		f.first.CompareAndSwap(nil, &cause)
 	}
+}
+
+// deliver notes that the program has been given the cause with a mark, if that is one of these.
+func (f *failures) deliver(mark *coherence.Mark) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if at := slices.Index(f.marks, mark); at >= 0 {
+		f.delivered |= 1 << at
+	}
+}
+
+// deliverFirst returns the first cause, or nil, for the program.
+func (f *failures) deliverFirst() error {
+	first := f.first.Load()
+	if first == nil {
+		return nil
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.delivered |= 1
+	return *first
 }
 
 func (f *failures) knows(mark *coherence.Mark) bool {
@@ -111,14 +135,26 @@ func (f *failures) anySpoiled(ids []uint64) (*coherence.Mark, bool) {
 	return nil, slices.ContainsFunc(ids, func(id uint64) bool { return f.spoiled[victims{id / 64, -1}]&(1<<(id%64)) != 0 })
 }
 
-func (f *failures) report() error {
+// report returns all the causes as one error, and those that had not been delivered.
+func (f *failures) report() (all error, news []error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.spoiled = nil
-	if f.dropped > 0 {
-		return errors.Join(append(f.causes, fmt.Errorf("starling: and %d more failures", f.dropped))...)
+	for i, cause := range f.causes {
+		if f.delivered&(1<<i) == 0 {
+			news = append(news, cause)
+		}
 	}
-	return join(f.causes...)
+	f.delivered = 1<<len(f.causes) - 1
+	return joinCounting(f.causes, f.dropped), news
+}
+
+// joinCounting joins some failures, and says how many more there were.
+func joinCounting(causes []error, more int) error {
+	if more > 0 {
+		causes = append(slices.Clip(causes), fmt.Errorf("starling: and %d more failures", more))
+	}
+	return join(causes...)
 }
 
 // join is errors.Join, except that a lone error stays itself.
@@ -129,10 +165,14 @@ func join(errs ...error) error {
 	return errors.Join(errs...)
 }
 
+func (r *round) newMark(cause error) *coherence.Mark {
+	return &coherence.Mark{Cause: cause, Origin: r.id, Group: r.groupID}
+}
+
 // fail records a root cause, and returns the mark for the task's outputs.
 func (c *call) fail(label, device string, err error) *coherence.Mark {
 	r := c.round
-	mark := &coherence.Mark{Cause: r.group.rt.describe(c.codelet.Name, label, device, err), Origin: r.id}
+	mark := r.newMark(r.group.rt.describe(c.codelet.Name, label, device, err))
 	r.failures.add(mark, mark.Cause)
 	return mark
 }
@@ -153,11 +193,35 @@ func (c *call) inherit(label string, mark *coherence.Mark) *coherence.Mark {
 }
 
 func (c *call) inherited(label string, mark *coherence.Mark) error {
-	cause := mark.Cause
-	if errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded) {
-		cause = errors.New(cause.Error()) // another group's context error must not pass for this one's
+	return c.round.group.rt.describe(c.codelet.Name, label, "", c.round.spoiledBy(mark))
+}
+
+// spoiledBy returns the error for data with a mark, which tells the round only what is its group's to know.
+func (r *round) spoiledBy(mark *coherence.Mark) error {
+	if mark.Group != r.groupID {
+		return fmt.Errorf("%w %w", ErrSpoiled, foreignCause{mark.Cause})
 	}
-	return c.round.group.rt.describe(c.codelet.Name, label, "", fmt.Errorf("%w: %w", ErrSpoiled, cause))
+	cause := mark.Cause
+	if !r.group.cancelled() && isCancellation(cause) { // a task's own context ended, and not the group's
+		cause = errors.New(cause.Error())
+	}
+	return fmt.Errorf("%w: %w", ErrSpoiled, cause)
+}
+
+// foreignCause is another group's failure. Its text and its values may be another user's, so it answers only errors.Is.
+type foreignCause struct{ cause error }
+
+func (foreignCause) Error() string {
+	return "in another group: replace the data with runtime.Write, or try runtime.Salvage"
+}
+
+// Is keeps another group's cancellation from passing for this one's.
+func (f foreignCause) Is(target error) bool {
+	return !isCancellation(target) && errors.Is(f.cause, target)
+}
+
+func isCancellation(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, fleet.ErrClosed)
 }
 
 // ErrSpoiled reports a task whose input was spoiled before its round began, or by another group.

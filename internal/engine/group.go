@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	goruntime "runtime"
 	"sync"
 	"sync/atomic"
 
+	"github.com/starling-go/starling/internal/coherence"
 	"github.com/starling-go/starling/internal/fleet"
 	"github.com/starling-go/starling/internal/tally"
 	"github.com/starling-go/starling/trace"
@@ -20,28 +22,39 @@ var (
 	errNoRuntime   = errors.New("starling: the group was not made by Runtime.Group, on a runtime from New")
 )
 
-// Group is a series of rounds with one context. The zero value refuses everything.
+// Group is the program's hold on a group. The zero value refuses everything.
+//
+// It is apart from the group's state so that the runtime can tell when the program has dropped it.
 type Group struct {
+	*group
+	// recorder is set instead in a group that records.
+	recorder *recorder
+}
+
+// group is a series of rounds with one context.
+type group struct {
 	rt *Runtime
 	// id is that of its first round.
-	id uint64
-	// recorder is set instead of rt in a group that records.
-	recorder *recorder
-	ctx      context.Context
-	done     <-chan struct{}
+	id   uint64
+	ctx  context.Context
+	done <-chan struct{}
 	// scope is the task that the group is nested in, or nil.
 	scope *scope
 	// closed says why the group takes no more tasks.
 	closed atomic.Pointer[error]
 	// round changes under mu. It is nil from a Wait to the next Submit.
 	round atomic.Pointer[round]
-	book  tally.Book
-	_     [64]byte
+	// author is nil until a task changes shared data.
+	author atomic.Pointer[coherence.Author]
+	book   tally.Book
+	_      [64]byte
 
 	// mu makes submitters take turns. Nobody waits for a task while holding it.
 	mu sync.Mutex
 	// unreported holds the failures of a round that was drained with no Wait. It changes under mu.
-	unreported atomic.Pointer[error]
+	unreported atomic.Pointer[unreported]
+	// keepsAuthor says that the author lasts as long as the group. It is under mu.
+	keepsAuthor bool
 }
 
 // Open makes g a group of rt, which may be nil.
@@ -49,21 +62,23 @@ func (g *Group) Open(ctx context.Context, rt *Runtime) {
 	if rt == nil {
 		return
 	}
+	g.group = &group{rt: rt}
 	if ctx == nil {
 		ctx = context.Background()
 		g.closed.Store(&errNilContext)
 	}
-	g.rt, g.ctx, g.book.Parent, g.book.Keeper = rt, ctx, &rt.book, g
+	g.ctx = ctx
+	g.book.Parent, g.book.Keeper = &rt.book, g.group
 	if task, ok := ctx.Value(taskKey{}).(*taskContext); ok {
 		g.scope = task.scope()
 	}
 	g.done = ctx.Done()
 }
 
-func (g *Group) usable() bool { return g != nil && g.rt != nil }
+func (g *Group) usable() bool { return g != nil && g.group != nil }
 
 // cancelled is the quick form of cancellation, for every task to ask.
-func (g *Group) cancelled() bool {
+func (g *group) cancelled() bool {
 	if g.done != nil {
 		select {
 		case <-g.done:
@@ -75,7 +90,7 @@ func (g *Group) cancelled() bool {
 }
 
 // shut returns why the group takes no more tasks, whatever its context says.
-func (g *Group) shut() error {
+func (g *group) shut() error {
 	if err := g.closed.Load(); err != nil {
 		return *err
 	}
@@ -89,7 +104,7 @@ func (g *Group) shut() error {
 }
 
 // cancellation returns why the group runs no more tasks, or nil.
-func (g *Group) cancellation() error {
+func (g *group) cancellation() error {
 	err := g.ctx.Err()
 	if err != nil {
 		if cause := context.Cause(g.ctx); !errors.Is(err, cause) {
@@ -114,19 +129,20 @@ func (g *Group) Err() error {
 		return errNoRuntime
 	}
 	if r := g.round.Load(); r != nil {
-		if first := r.failures.first.Load(); first != nil {
-			return *first
+		if first := r.failures.deliverFirst(); first != nil {
+			return first
 		}
 	}
 	if drained := g.unreported.Load(); drained != nil {
-		return *drained
+		g.rt.uncollected.collect(drained)
+		return drained.report
 	}
 	return g.withCancellation(nil)
 }
 
 // withCancellation adds the cancellation to a report that lacks it, for the
 // caller may have stopped submitting because of it.
-func (g *Group) withCancellation(report error) error {
+func (g *group) withCancellation(report error) error {
 	err := g.cancellation()
 	if err == nil {
 		return report
@@ -151,50 +167,48 @@ func (g *Group) Wait() error {
 	}
 	var report error
 	if r := g.round.Load(); r != nil {
+		r.awaited.Store(true)
 		if !g.settle(r) {
+			r.awaited.Store(false)
 			return errors.New("starling: Wait would never return: the group is waiting for the task that called it")
 		}
 		report, r.reported = r.report, true
 	} else {
 		g.mu.Lock()
 	}
-	if drained := g.unreported.Swap(nil); drained != nil && !errors.Is(report, *drained) {
-		report = join(*drained, report)
+	if drained := g.unreported.Swap(nil); drained != nil {
+		g.rt.uncollected.collect(drained)
+		if !errors.Is(report, drained.report) {
+			report = join(drained.report, report)
+		}
 	}
 	g.mu.Unlock()
+	goruntime.KeepAlive(g) // or a sweep could take it for forgotten
 	return g.withCancellation(report)
 }
 
-// settle waits until a round has no unfinished task, ends it, and returns with
-// g.mu held. If the caller is a task that the round waits for, it returns false at once.
-func (g *Group) settle(r *round) bool {
-	for g.mu.Lock(); !r.ended; g.mu.Lock() {
-		r.closeReductions()
+// settle waits until a round can end, ends it, and returns with g.mu held.
+// If the caller is a task that the round waits for, it returns false at once.
+func (g *group) settle(r *round) bool {
+	g.mu.Lock()
+	for !r.tryEnd() {
 		submitted := r.feed.Len()
-		if r.finished.Load() == submitted {
-			r.end()
-			break
-		}
 		r.feed.Pause()
 		g.mu.Unlock()
-		if !r.await(submitted, false) {
+		if !r.await(submitted, r.mayLeave) {
 			return false
 		}
+		g.mu.Lock()
 	}
 	return true
 }
 
 // drain ends a round on behalf of someone other than Wait, and keeps its failures for Wait.
-func (g *Group) drain(r *round) {
-	if !g.settle(r) {
-		return
+func (g *group) drain(r *round) {
+	if g.settle(r) {
+		g.keepUnreported(r)
+		g.mu.Unlock()
 	}
-	defer g.mu.Unlock()
-	// The group is shut, so this is its last round.
-	if !r.reported && r.report != nil {
-		g.unreported.Store(&r.report)
-	}
-	r.reported = true
 }
 
 // Close cancels the group and drains it.
@@ -211,14 +225,14 @@ func (g *Group) Close() {
 }
 
 // cancel closes the group, and returns its last round if that has not ended.
-func (g *Group) cancel() *round {
+func (g *group) cancel() *round {
 	g.closed.CompareAndSwap(nil, &errGroupClosed)
 	g.mu.Lock() // a submitter that saw the group open has now started its round
 	r := g.round.Load()
 	g.mu.Unlock()
 	if r != nil {
 		r.interrupt()
-		g.rt.unpark()
+		r.unpark()
 	}
 	return r
 }

@@ -37,6 +37,7 @@ func (l *ledger) open(r *round) {
 	if l.round != r {
 		l.settle(false)
 		l.round = r
+		r.enter()
 	}
 }
 
@@ -89,30 +90,37 @@ func (l *ledger) finish(t *graph.Task, mark *coherence.Mark, now time.Duration, 
 		l.chunk = chunk
 	}
 	l.inChunk++
-	if l.finished++; l.finished > l.limit {
-		l.settleCredit(len(ready) == 0)
+	l.finished++
+	if l.finished > l.limit && l.settleCredit() && len(ready) == 0 {
+		goruntime.Gosched()
 	}
 	return ready
 }
 
 // settle pays all that is owed. With yield, it lets a waiter that it wakes have the core.
 func (l *ledger) settle(yield bool) {
-	l.settleCredit(yield)
+	if l.round == nil {
+		return
+	}
+	woke := l.settleCredit()
+	l.round.leave()
 	l.round = nil
+	if woke && yield {
+		goruntime.Gosched()
+	}
 }
 
-func (l *ledger) settleCredit(yield bool) {
+// settleCredit reports whether it woke a waiter.
+func (l *ledger) settleCredit() bool {
 	if l.finished == 0 {
-		return
+		return false
 	}
 	// Statistics go first, so that they are exact when Wait returns.
 	l.settleRows()
 	l.settleChunk()
 	n := l.finished
 	l.finished = 0
-	if l.round.credit(n) && yield {
-		goruntime.Gosched()
-	}
+	return l.round.credit(n)
 }
 
 func (l *ledger) settleRows() {

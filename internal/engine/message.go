@@ -34,11 +34,12 @@ type Message struct {
 
 // Post submits a message.
 func (g *Group) Post(h *access.Handle, m *Message) {
-	s, c := Submission{Priority: math.MaxInt32, Label: m.Label}, &call{kind: kind{codelet: sendCodelet}, message: m}
+	s, c := Submission{Priority: math.MaxInt64, Label: m.Label}, &call{kind: kind{codelet: sendCodelet}, message: m}
 	if m.Receives {
 		c.codelet = receiveCodelet
 	}
 	s.beginOperation(g, c, h, nil)
+	s.round.hasMessages.Store(true)
 	refusal := s.collect()
 	if s.conclude(refusal); refusal != nil {
 		m.Begin(nil, refusal.Cause, func(error) {})
@@ -89,7 +90,7 @@ func (e *executor) deliver(t *graph.Task) {
 	c := callOf(t)
 	m := c.message
 	if m.mark == nil && m.err != nil {
-		m.mark = &coherence.Mark{Cause: m.err, Origin: c.round.id}
+		m.mark = c.round.newMark(m.err)
 	}
 	if m.mark == nil {
 		c.round.group.book.Copied(m.From, m.To, t.Uses[0].Buffer.Bytes)

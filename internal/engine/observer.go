@@ -126,7 +126,7 @@ func groupOf(book *tally.Book) (id uint64, ctx context.Context) {
 	if book == nil || book.Keeper == nil {
 		return 0, context.Background()
 	}
-	g := book.Keeper.(*Group)
+	g := book.Keeper.(*group)
 	if r := g.round.Load(); r != nil {
 		return g.id, r.ctx
 	}

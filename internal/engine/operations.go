@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/starling-go/starling/internal/access"
 	"github.com/starling-go/starling/internal/coherence"
 	"github.com/starling-go/starling/internal/fleet"
+	"github.com/starling-go/starling/internal/loan"
 	"github.com/starling-go/starling/internal/spec"
 )
 
@@ -34,41 +36,47 @@ type operation[M mode] struct {
 	Visit *visit
 }
 
-// visit lets a caller stop waiting, after which its function is never called.
+// visit is the work of a Read or a Write. Either its task begins it or its caller abandons it, whichever comes first.
 type visit struct {
-	mu sync.Mutex
-	do func(access.View)
+	state atomic.Int32
+	do    func(access.View)
 }
 
-func (v *visit) abandon() (visited bool) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	visited, v.do = v.do == nil, nil
-	return visited
+const (
+	visitPending int32 = iota
+	visitBegun
+	visitAbandoned
+)
+
+func (v *visit) begin() bool {
+	v.state.CompareAndSwap(visitPending, visitBegun)
+	return v.state.Load() == visitBegun
+}
+
+func (v *visit) abandon() bool { return v.state.CompareAndSwap(visitPending, visitAbandoned) }
+
+// abandoned returns the mark of a visit that nobody waits for.
+func (c *call) abandoned() *coherence.Mark {
+	switch {
+	case c.codelet == readCodelet:
+		return nil
+	case c.round.group.cancelled():
+		return c.cancel("")
+	}
+	return c.fail("", "", errors.New("its caller stopped waiting"))
 }
 
 func defineVisit[M mode](name string) *spec.Codelet {
 	run := func(_ context.Context, op operation[M]) error {
-		ref, v := op.Data.elements.ref, op.Visit
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		if v.do == nil && name == writeName {
-			return errors.New("its caller stopped waiting")
-		}
-		if v.do != nil {
-			v.do(*ref.View)
-			v.do = nil
-		}
+		op.Visit.do(*op.Data.elements.ref.View)
 		return nil
 	}
 	return spec.Define(name, []spec.Impl[operation[M]]{spec.FuncImpl(run, true)}).Codelet()
 }
 
-const writeName = "runtime.Write"
-
 var (
 	readCodelet  = defineVisit[access.In]("runtime.Read")
-	writeCodelet = defineVisit[access.Out](writeName)
+	writeCodelet = defineVisit[access.Out]("runtime.Write")
 	// The executor releases the data itself, so this is never run.
 	freeCodelet = defineVisit[access.Out]("runtime.Free")
 	// hostPlan ignores Config.Devices, which is about users' codelets.
@@ -78,7 +86,8 @@ var (
 // beginOperation drafts an operation, whose two forms have one layout.
 func (s *Submission) beginOperation(g *Group, c *call, h *access.Handle, v *visit) {
 	s.round = g.admit()
-	c.round, c.plan, c.sidelined = s.round, hostPlan, true
+	c.round, c.plan = s.round, hostPlan
+	c.sidelined, c.operation = true, true
 	s.call = c
 	op := (*operation[access.In])(s.draft())
 	op.Data.elements.ref.Handle, op.Visit = h, v
@@ -87,40 +96,81 @@ func (s *Submission) beginOperation(g *Group, c *call, h *access.Handle, v *visi
 	}
 }
 
-// Visit waits for the earlier tasks that use some data, calls do with its
-// contents on the host, and returns. The caller's slice has length n.
-func (g *Group) Visit(h *access.Handle, write bool, n int, do func(access.View)) error {
+// Slice is the caller's side of a Read or a Write.
+type Slice struct {
+	Base unsafe.Pointer
+	Len  int
+}
+
+// SliceOf describes a slice.
+func SliceOf[T any](s []T) Slice { return Slice{unsafe.Pointer(unsafe.SliceData(s)), len(s)} }
+
+// Visit waits for the earlier tasks that use some data, calls do with its contents on the host, and returns.
+func (g *Group) Visit(h *access.Handle, write bool, slice Slice, do func(access.View)) error {
 	if router := g.Router(); router != nil {
-		return router.Visit(h, write, n, do)
+		return router.Visit(h, write, slice, do)
 	}
 	if !g.usable() {
 		return g.unusable("Read or Write")
 	}
-	var s Submission
-	c, v := &call{kind: kind{codelet: readCodelet}, finished: make(chan struct{})}, &visit{do: do}
+	var (
+		s    Submission
+		held loan.Loan
+	)
+	defer held.Return()
+	c := &call{kind: kind{codelet: readCodelet}, visit: &visit{do: do}, finished: make(chan struct{})}
 	if write {
 		c.codelet = writeCodelet
 	}
-	if s.beginOperation(g, c, h, v); h != nil && h.Len != n {
-		s.refuse(fmt.Errorf("the slice has %d elements, but the data is %v", n, h))
-	}
+	badSlice := g.borrowSlice(&held, h, slice, !write)
+	s.beginOperation(g, c, h, c.visit)
+	s.refuse(badSlice)
 	mark := s.collect()
-	if s.conclude(mark); mark == nil {
+	if write && badSlice != nil {
+		s.round.retract(mark)
+	}
+	s.conclude(mark)
+	return c.result(mark)
+}
+
+// borrowSlice checks the slice of a visit, and keeps it from being lent until the loan is returned.
+func (g *group) borrowSlice(held *loan.Loan, h *access.Handle, slice Slice, written bool) error {
+	switch {
+	case h == nil || h.Err != nil: // collect tells
+		return nil
+	case h.Len != slice.Len:
+		return fmt.Errorf("the slice has %d elements, but the data is %v", slice.Len, h)
+	case h.Bytes() == 0:
+		return nil
+	}
+	start, size := uintptr(slice.Base), uintptr(h.Bytes())
+	table, _ := g.scope.lender(start, size)
+	if held.Take(table, start, size, written) || callerHolds(start, size, written) {
+		return nil
+	}
+	return fmt.Errorf("its slice %w: use runtime.Copy with the slice's handle, or Wait first", loan.ErrOverlap)
+}
+
+// result waits for the call's one task, unless Submit refused that with a mark, and returns its error.
+func (c *call) result(refusal *coherence.Mark) error {
+	mark := refusal
+	if mark == nil {
 		var err error
-		if mark, err = c.await(v); err != nil {
-			return g.rt.describe(c.codelet.Name, "", "", err)
+		if mark, err = c.await(); err != nil {
+			return c.round.group.rt.describe(c.codelet.Name, "", "", err)
 		}
 	}
-	switch {
-	case mark == nil:
+	if mark == nil {
 		return nil
-	case mark.Origin == c.round.id:
+	}
+	c.round.failures.deliver(mark)
+	if mark.Origin == c.round.id {
 		return mark.Cause
 	}
 	return c.inherited("", mark)
 }
 
-func (c *call) await(v *visit) (*coherence.Mark, error) {
+func (c *call) await() (*coherence.Mark, error) {
 	r := c.round
 	s := newStall(r, c)
 	defer s.end()
@@ -136,13 +186,13 @@ func (c *call) await(v *visit) (*coherence.Mark, error) {
 		} else if !s.sleep(c.finished) {
 			err = errors.New("it would never return: the data is waiting for the task that called it")
 		}
-		if err == nil {
-			continue
+		switch {
+		case err == nil:
+		case c.visit == nil || c.visit.abandon():
+			return nil, err
+		default: // it has the caller's slice, and waits for no task
+			<-c.finished
 		}
-		if v.abandon() {
-			return nil, nil
-		}
-		return nil, err
 	}
 }
 

@@ -19,6 +19,7 @@ type owner struct {
 	device *fleet.Device
 
 	// The launcher's.
+	entered   *round // that of the last job that it asked about
 	followers []*graph.Task
 	now       time.Duration
 	stretch   uint64
@@ -37,7 +38,36 @@ func newOwner(rt *Runtime, d *fleet.Device) *owner {
 	return &owner{rt: rt, device: d, ledger: ledger{limit: pipeline.MaxStretch}}
 }
 
-func (o *owner) Wanted(job *pipeline.Job) bool { return !callOf(job.Task).doomed(job.Task) }
+func (o *owner) Wanted(job *pipeline.Job) bool {
+	c := callOf(job.Task)
+	if o.entered != c.round {
+		o.Idle()
+		o.entered = c.round
+		c.round.enter()
+	}
+	return !c.doomed(job.Task)
+}
+
+func (o *owner) Idle() {
+	if o.entered != nil {
+		o.entered.leave()
+		o.entered = nil
+	}
+}
+
+func (o *owner) Begin(job *pipeline.Job) bool {
+	t := job.Task
+	round, r := callOf(t).round, routeOf(t)
+	if !round.group.beginChanges(t.Uses) {
+		return false
+	}
+	r.begun = true
+	if job.CallsLibrary() { // whose commands may use any memory of the program's
+		r.entered = true
+		round.enter()
+	}
+	return true
+}
 
 // Refused tries the task elsewhere if the fault is the device's and not the task's.
 func (o *owner) Refused(job *pipeline.Job, err error) {

@@ -39,7 +39,7 @@ func (rt *Runtime) forHost(t *graph.Task, from *fleet.Device) bool {
 // staysLocal reports whether the worker that released a task that is not Plain may keep it.
 func staysLocal(t *graph.Task) bool {
 	c := callOf(t)
-	return t.Rank() == 0 && !c.sidelined && (!c.plan.Chooses || routeOf(t).Local)
+	return t.Rank().Ordinary() && !c.sidelined && (!c.plan.Chooses || routeOf(t).Local)
 }
 
 // place reports whether a task is for the host, to run or to fail, and its
@@ -150,9 +150,12 @@ func (rt *Runtime) fetchToHost(t *graph.Task) {
 }
 
 func (rt *Runtime) queueOnHost(t *graph.Task) {
-	if callOf(t).sidelined {
+	switch c := callOf(t); {
+	case c.operation:
+		rt.operations.Push(t)
+	case c.sidelined:
 		rt.sideline.Push(t)
-	} else {
+	default:
 		rt.pool.Push(t)
 	}
 }

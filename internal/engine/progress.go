@@ -14,19 +14,34 @@ import (
 // All waiters wake together, and each must check its own count again.
 type progress struct {
 	finished, wakeAt atomic.Uint64
-	_                [48]byte
+	// retireAt, if not 0, is the count at which a round that ended early has no task left.
+	retireAt atomic.Uint64
+	// entered counts those who may be running the round's Go code, and leaving says that a waiter wants to know when none is.
+	entered atomic.Int32
+	leaving atomic.Bool
+	_       [32]byte
 
 	wakeMu  sync.Mutex
 	waiters []chan struct{}
 }
 
 // credit counts n more tasks as finished, and reports whether that woke someone.
-func (p *progress) credit(n uint64) bool {
-	if p.finished.Add(n) < p.wakeAt.Load() {
+func (r *round) credit(n uint64) bool {
+	finished := r.finished.Add(n)
+	r.retireIfFinished(finished)
+	if finished < r.wakeAt.Load() {
 		return false
 	}
-	p.wake()
+	r.wake()
 	return true
+}
+
+func (p *progress) enter() { p.entered.Add(1) }
+
+func (p *progress) leave() {
+	if p.entered.Add(-1) == 0 && p.leaving.Load() {
+		p.wake()
+	}
 }
 
 func (p *progress) wake() {

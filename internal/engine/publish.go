@@ -15,9 +15,9 @@ func (s *Submission) publish() {
 			v.order(t, use.Mode)
 		}
 		if use.Mode.Writes() {
-			if v.granted = access.Read | access.Write; len(v.datum.spoiled) > 0 {
-				v.datum.spoiled.Set(v.buffer.Extent(), nil)
-			}
+			t.Uses[i].Before = v.contents()
+			v.granted, v.datum.writer = access.Read|access.Write, s.round.id
+			s.round.forgetRefusals(v)
 		}
 	}
 	s.enter()
@@ -36,7 +36,7 @@ func (s *Submission) enter() {
 	r, c, t := s.round, s.call, s.task
 	g := r.group
 	t.Call, t.ID, t.Priority, t.Depth, t.Eager = c, r.feed.Len(), s.Priority, g.scope.depth(), c.plan.Offloads
-	t.Plain = !c.plan.Chooses && !c.sidelined && t.Rank() == 0 && !c.has(access.Commutes|access.Reduces)
+	t.Plain = !c.plan.Chooses && !c.sidelined && t.Rank().Ordinary() && !c.has(access.Commutes|access.Reduces)
 	if s.Label != "" {
 		t.Label = s.Label
 	}

@@ -23,7 +23,7 @@ type Recording struct {
 type step struct {
 	kind
 	args     unsafe.Pointer
-	priority int32
+	priority int64
 	label    string
 	flops    int64
 	rank     int

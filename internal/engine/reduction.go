@@ -209,8 +209,12 @@ func (x *reduction) end() {
 	x.copies, x.idle, x.members, x.from = nil, nil, nil, nil
 }
 
-func (r *route) spoilReductions(mark *coherence.Mark) {
-	for _, s := range r.shares {
+// spoilReductions passes a task's mark, if it has one, to the reductions that it is a member of.
+func spoilReductions(t *graph.Task, mark *coherence.Mark) {
+	if mark == nil || t.Route == nil {
+		return
+	}
+	for _, s := range routeOf(t).shares {
 		s.reduction.mark.CompareAndSwap(nil, mark)
 	}
 }

@@ -1,19 +1,28 @@
 package engine
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
-// registry lists the rounds that have not ended, for Close to drain. A round
+const registryShards = 16
+
+// registry lists the rounds that have not retired, for Close to drain. A round
 // enters before it looks at Runtime.closed, and Close sets that before it looks
 // here, so a round that takes tasks is always found.
 type registry struct {
-	shards [16]struct {
+	shards [registryShards]struct {
 		mu    sync.Mutex
 		first *round
-		_     [48]byte
+		count int64
+		_     [40]byte
 	}
+	// sweepAt is the count in one shard that is worth a sweep, if it is above minSweep.
+	sweepAt atomic.Int64
 }
 
-func (l *registry) add(r *round) {
+// add reports whether the rounds have grown enough for a sweep.
+func (l *registry) add(r *round) (crowded bool) {
 	s := &l.shards[r.id%uint64(len(l.shards))]
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -21,6 +30,8 @@ func (l *registry) add(r *round) {
 		r.next.previous = r
 	}
 	s.first = r
+	s.count++
+	return s.count > max(minSweep, l.sweepAt.Load())
 }
 
 func (l *registry) remove(r *round) {
@@ -36,6 +47,7 @@ func (l *registry) remove(r *round) {
 		r.next.previous = r.previous
 	}
 	r.previous, r.next = nil, nil
+	s.count--
 }
 
 func (l *registry) all() (rounds []*round) {

@@ -187,7 +187,7 @@ func (s *Submission) resolveSegment(seg *segment) bool {
 	for _, wanted := range seg.views {
 		h, mode := wanted.handle, wanted.first&access.Read
 		v := s.resolve(h)
-		if v == nil || len(v.datum.spoiled) > 0 {
+		if v == nil || !v.datum.spoiled.Empty() || s.round.retracted != nil {
 			return false
 		}
 		if !wanted.first.Writes() {

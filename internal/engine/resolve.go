@@ -9,6 +9,7 @@ import (
 	"github.com/starling-go/starling/internal/access"
 	"github.com/starling-go/starling/internal/coherence"
 	"github.com/starling-go/starling/internal/graph"
+	"github.com/starling-go/starling/internal/loan"
 )
 
 // resolve returns the view that a handle names, or refuses the task and returns nil.
@@ -101,15 +102,20 @@ func (r *round) adoptTemporary(h *access.Handle) (*datum, error) {
 	return nil, fmt.Errorf("data %v is a temporary of another group, or Wait has freed it: use data.New for data that outlives a Wait", h)
 }
 
-// giveBack ends a round's hold on lent data or a temporary.
+// giveBack ends a round's hold on lent data or a temporary, as far as other groups can tell.
 func (d *datum) giveBack() {
-	d.buffers.Release()
 	d.loan.Return()
-	d.whole.history, d.whole.overlapping, d.parts = graph.History{}, nil, nil
-	if d.handle.Kind != access.Lent {
-		return
+	d.whole.history = graph.History{}
+	d.whole.overlapping, d.parts = nil, nil
+	if d.handle.Kind == access.Lent {
+		d.handle.State.CompareAndSwap(&d.whole, (*view)(nil))
 	}
-	if d.handle.State.CompareAndSwap(&d.whole, (*view)(nil)); !d.viewed && !d.buffers.Offloaded() {
+}
+
+// release frees the memory of data that has been given back, once no task has it.
+func (d *datum) release() {
+	d.buffers.Release()
+	if d.handle.Kind == access.Lent && !d.viewed && !d.buffers.Offloaded() {
 		d.recycle()
 	}
 }
@@ -142,12 +148,13 @@ func (s *Submission) holdOwned() {
 	}
 }
 
-func (g *Group) adopt(h *access.Handle) {
+func (g *group) adopt(h *access.Handle) {
 	d := newDatum(g.rt.id)
 	if d.scope = g.scope; !claim(h, d) {
 		return
 	}
 	d.init(g.rt, h)
+	d.buffers.TrackAuthors()
 	if h.Base != nil {
 		d.whole.granted = access.Read | access.Write
 	}
@@ -167,7 +174,7 @@ func (d *datum) lend(within *scope, mode access.Mode) error {
 	}
 	if d.lent == 0 && !d.loan.Take(table, start, size, mode.Writes()) || d.lent != 0 && !d.loan.Upgrade() {
 		return fmt.Errorf("data %v %w, and one of the two is written: wrap a slice once, and Wait before another group uses it",
-			d.handle, ErrOverlap)
+			d.handle, loan.ErrOverlap)
 	}
 	d.lent |= access.Read | mode
 	return nil

@@ -2,14 +2,14 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/clock"
+	"github.com/starling-go/starling/internal/box"
 	"github.com/starling-go/starling/internal/coherence"
 	"github.com/starling-go/starling/internal/cores"
 	"github.com/starling-go/starling/internal/graph"
@@ -23,15 +23,25 @@ var lastID atomic.Uint64
 // round is a group's life from a first Submit to the next Wait.
 type round struct {
 	id    uint64
-	group *Group
+	group *group
+	// groupID is the group's, or 0 if that has had no round.
+	groupID uint64
 	// ctx is the group's, with the round's span if it has one.
 	ctx  context.Context
 	span telemetry.Span
-	// contexts has one for each seat, which fills in its own.
-	contexts []taskContext
+	// contexts has a block for each seat, which makes its own.
+	contexts []*contextHeader
 	failures failures
 	// overdue says that the failures name the tasks which outlasted its cancellation.
 	overdue atomic.Bool
+	// awaited says that a Wait is there to report its failures.
+	awaited     atomic.Bool
+	hasMessages atomic.Bool
+	// holder is the program's hold on the group, until a sweep swaps it for weakHolder.
+	holder     *Group
+	weakHolder weak.Pointer[Group]
+	// parked are its tasks that wait for a build or a trial, under parking.mu.
+	parked []*graph.Task
 	// previous and next are the registry's.
 	previous, next *round
 
@@ -52,9 +62,14 @@ type round struct {
 	replays          replayStorage
 	openings         []opening
 	reductions       []*reduction // every one that is open
-	ended, reported  bool
-	report           error
-	first            firstLists
+	// retracted and spoiled are nil unless a Write has been refused for its slice.
+	retracted       map[*coherence.Mark]bool
+	spoiled         map[*datum]*box.Map[*coherence.Mark]
+	ended, reported bool
+	// report is its failures when it ended, and news those that the program had not been given.
+	report error
+	news   []error
+	first  firstLists
 
 	feed cores.Feed
 	progress
@@ -83,7 +98,7 @@ func (g *Group) start() *round {
 		return r
 	}
 	config := &g.rt.config
-	r := &round{id: lastID.Add(1), group: g, ctx: g.ctx, contexts: make([]taskContext, config.Workers)}
+	r := &round{id: lastID.Add(1), group: g.group, holder: g, ctx: g.ctx, contexts: make([]*contextHeader, config.Workers)}
 	r.calls, r.borrowed, r.slots, r.views = r.first.calls[:0], r.first.borrowed[:0], r.first.slots[:0], r.first.views[:0]
 	r.window, r.admitted = uint64(config.Window), uint64(config.Window)
 	if r.feed.Owner = r.id; g.scope != nil {
@@ -92,27 +107,31 @@ func (g *Group) start() *round {
 	if g.id == 0 {
 		g.id = r.id
 	}
+	r.groupID = g.id
 	if spans := g.rt.observer.spans; spans != nil && g.shut() == nil {
 		r.ctx, r.span = spans.Group(g.ctx, g.id)
 	}
 	r.wakeAt.Store(math.MaxUint64)
-	g.rt.rounds.add(r)
+	crowded := g.rt.rounds.add(r)
 	g.round.Store(r)
 	if g.scope != nil && !g.scope.add(r) || g.shut() != nil {
 		r.end()
 		return nil
 	}
+	if crowded {
+		g.rt.startSweep()
+	}
 	return r
 }
 
-// await waits until count tasks have finished or, if impatient, the group is
-// cancelled. It returns false if the caller is a task that the round waits for.
-func (r *round) await(count uint64, impatient bool) bool {
+// await waits until count tasks have finished or enough reports true, which may be
+// only for a cancelled group. It returns false if the caller is a task that the round waits for.
+func (r *round) await(count uint64, enough func() bool) bool {
 	s := newStall(r, nil)
 	defer s.end()
 	for {
 		r.alarm(count, s.woken)
-		if r.finished.Load() >= count || impatient && r.group.cancelled() {
+		if r.finished.Load() >= count || enough() {
 			return true
 		}
 		if !s.sleep(s.woken) {
@@ -125,49 +144,4 @@ func (r *round) await(count uint64, impatient bool) bool {
 func (r *round) interrupt() {
 	r.stopContext()
 	r.wake()
-}
-
-// end hands back what the round borrowed. Its tasks have all finished.
-func (r *round) end() {
-	g := r.group
-	r.fetchLoans()
-	for _, d := range r.borrowed {
-		d.giveBack()
-	}
-	r.feed.Seal()
-	r.stopContext()
-	r.ended, r.report = true, r.failures.report()
-	if r.span.Begun() {
-		r.span.End(clock.Now(), g.withCancellation(r.report))
-	}
-	r.calls, r.borrowed, r.guests, r.slots, r.views, r.ready = nil, nil, nil, nil, nil, nil
-	r.replays, r.first = replayStorage{}, firstLists{}
-	g.round.Store(nil)
-	g.rt.rounds.remove(r)
-	if g.scope != nil {
-		g.scope.remove(r)
-	}
-}
-
-func (r *round) fetchLoans() {
-	var copies *sync.WaitGroup
-	for _, d := range r.borrowed {
-		if d.handle.Kind != access.Lent || d.buffers.CurrentIn(coherence.Host) {
-			continue
-		}
-		if copies == nil {
-			copies = new(sync.WaitGroup)
-		}
-		copies.Add(1)
-		done := copies.Done
-		coherence.Fetch([]coherence.Use{{Buffer: d.whole.buffer, Mode: access.Read}}, &r.group.book, func(err error) {
-			if err != nil {
-				r.failures.add(nil, fmt.Errorf("starling: data %v could not be handed back: %w", d.handle, err))
-			}
-			done()
-		})
-	}
-	if copies != nil {
-		copies.Wait()
-	}
 }

@@ -18,6 +18,8 @@ type route struct {
 	// tookTurns is for what the task commutes on, and tookCopies for a device's copies of what it reduces.
 	tookTurns, tookCopies bool
 	shares                []share
+	// begun says that a device may have touched the outputs, and entered that the task itself has entered its round.
+	begun, entered bool
 	// learns says that the task's time goes into the models. line is where it was submitted, if a trace wants that.
 	learns bool
 	line   string
@@ -60,6 +62,10 @@ func (rt *Runtime) withdraw(t *graph.Task) {
 	r := routeOf(t)
 	rt.fleet.Release(&r.Placement)
 	r.returnCopies(t)
+	if r.entered {
+		r.entered = false
+		callOf(t).round.leave()
+	}
 }
 
 func (rt *Runtime) dropRoute(t *graph.Task) {
@@ -70,5 +76,6 @@ func (rt *Runtime) dropRoute(t *graph.Task) {
 	clear(r.shares)
 	r.replay, r.tookTurns, r.tookCopies, r.shares = pipeline.Replay{}, false, false, r.shares[:0]
 	r.line, r.queued, r.refusal, r.err, r.device = "", 0, nil, nil, ""
+	r.begun = false
 	t.Route = nil
 }

@@ -35,7 +35,7 @@ func (s *Submission) commitRoutine() bool {
 			return false
 		}
 		d := v.datum
-		if d.freed || len(d.spoiled) > 0 {
+		if d.freed || !d.spoiled.Empty() {
 			return false
 		}
 		for j, other := range views[:i] {
@@ -50,6 +50,9 @@ func (s *Submission) commitRoutine() bool {
 		ref.View = c.hostView(v)
 		t.Uses = append(t.Uses, coherence.Use{Buffer: v.buffer, Ref: ref, Mode: mode})
 		v.order(t, mode)
+		if mode.Writes() {
+			v.datum.writer = r.id
+		}
 	}
 	s.enter()
 	s.unlock()

@@ -12,7 +12,7 @@ import (
 // Router takes all that is done to a group, and passes some of it on to another. It is how a flow spreads over ranks.
 type Router interface {
 	Route(*Step) Task
-	Visit(h *access.Handle, write bool, n int, do func(access.View)) error
+	Visit(h *access.Handle, write bool, slice Slice, do func(access.View)) error
 	Free(*access.Handle)
 	Wait() error
 	Err() error

@@ -8,17 +8,12 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/internal/clock"
-	"github.com/starling-go/starling/internal/fault"
 	"github.com/starling-go/starling/internal/graph"
 	"github.com/starling-go/starling/internal/pipeline"
 )
 
-const (
-	// grace is how long a cancelled group is waited for before its running tasks are named.
-	grace = 100 * time.Millisecond
-	// maxNamed bounds the waiting tasks that are named for each running one.
-	maxNamed = 8
-)
+// maxNamed bounds the waiting tasks that are named for each running one.
+const maxNamed = 8
 
 // Running mirrors runtime.RunningTask.
 type Running struct {
@@ -41,10 +36,22 @@ func Followers(waiting int, next []string) string {
 	}
 }
 
+// inquiry says which running tasks are wanted.
+type inquiry struct {
+	// only, if not nil, is the round whose tasks they are.
+	only *round
+	// late are rounds that the tasks may hold up.
+	late map[*round]bool
+}
+
+func (q inquiry) wants(t *graph.Task) bool { return q.only == nil || callOf(t).round == q.only }
+
 // sighting is a running task, as it was a moment ago.
 type sighting struct {
 	Running
-	// holdsUp says that the round that was asked about cannot end before the task.
+	// own are those of the waiting tasks that are in the only round that was asked about.
+	own followers
+	// holdsUp says that a late round cannot retire before the task ends.
 	holdsUp bool
 	// The rest are for a CPU task.
 	executor   *executor
@@ -53,22 +60,44 @@ type sighting struct {
 	takesPlace bool
 }
 
-// sight describes work that cannot end meanwhile, once for each name in it. asked may be nil.
-func sight(work pipeline.Work, device string, asked *round) (seen []sighting) {
+// followers counts the tasks that wait for a running one, and names the first few.
+type followers struct {
+	count int
+	names []string
+}
+
+func (f *followers) add(t *graph.Task) {
+	f.count++
+	if f.count <= maxNamed {
+		f.names = append(f.names, nameOf(callOf(t).codelet.Name, t.Label))
+	}
+}
+
+// sight describes work that cannot end meanwhile, once for each name in it.
+func (q inquiry) sight(work pipeline.Work, device string) (seen []sighting) {
+	if !slices.ContainsFunc(work.Tasks, q.wants) {
+		return nil
+	}
 	common := sighting{Running: Running{Device: device, For: clock.Now() - work.Since}}
-	own := len(work.Tasks)
+	var all followers
+	running := len(work.Tasks)
 	for t := range graph.Downstream(slices.Concat(work.Tasks, work.Behind)) {
-		c := callOf(t)
-		if common.holdsUp = common.holdsUp || c.round == asked; own > 0 {
-			own--
-		} else if common.Waiting++; common.Waiting <= maxNamed {
-			common.Next = append(common.Next, nameOf(c.codelet.Name, t.Label))
+		r := callOf(t).round
+		common.holdsUp = common.holdsUp || q.late[r]
+		if running > 0 {
+			running--
+			continue
+		}
+		all.add(t)
+		if r == q.only {
+			common.own.add(t)
 		}
 	}
+	common.Waiting, common.Next = all.count, all.names
 	for _, t := range work.Tasks {
 		s := common
 		s.Codelet, s.Label = callOf(t).codelet.Name, t.Label
-		if !slices.ContainsFunc(seen, func(other sighting) bool { return other.Codelet == s.Codelet && other.Label == s.Label }) {
+		if q.wants(t) && !slices.ContainsFunc(seen, func(other sighting) bool { return other.Codelet == s.Codelet && other.Label == s.Label }) {
 			seen = append(seen, s)
 		}
 	}
@@ -83,29 +112,29 @@ func nameOf(codelet, label string) string {
 }
 
 // sight keeps the running task from ending in the way that openScope does.
-func (e *executor) sight(goroutine string, asked *round) []sighting {
+func (e *executor) sight(goroutine string, q inquiry) []sighting {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.nested.Store(true)
 	t := e.running.Load()
-	if t == nil {
+	if t == nil || !q.wants(t) {
 		return nil
 	}
-	seen := sight(pipeline.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName, asked)
+	seen := q.sight(pipeline.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName)
 	s := &seen[0]
 	s.executor, s.task, s.goroutine, s.takesPlace = e, t, goroutine, e.blocked == 0
 	return seen
 }
 
 // sightings has the longest-running first.
-func (rt *Runtime) sightings(asked *round) (seen []sighting) {
+func (rt *Runtime) sightings(q inquiry) (seen []sighting) {
 	rt.linkAll()
 	for goroutine, value := range executors.Range {
 		if e := value.(*executor); e.rt == rt {
-			seen = append(seen, e.sight(goroutine.(string), asked)...)
+			seen = append(seen, e.sight(goroutine.(string), q)...)
 		}
 	}
-	rt.fleet.Inspect(func(device string, work pipeline.Work) { seen = append(seen, sight(work, device, asked)...) })
+	rt.fleet.Inspect(func(device string, work pipeline.Work) { seen = append(seen, q.sight(work, device)...) })
 	slices.SortStableFunc(seen, func(a, b sighting) int { return int(b.For - a.For) })
 	return seen
 }
@@ -129,60 +158,4 @@ func withStacks(seen []sighting) (running []Running) {
 }
 
 // Running describes the tasks that have started and not ended.
-func (rt *Runtime) Running() []Running { return withStacks(rt.sightings(nil)) }
-
-// waitsForSideline reports whether the round cannot end before some task gets a place there.
-func (r *round) waitsForSideline() (waits bool) {
-	r.group.rt.sideline.Inspect(func(waiting []*graph.Task) {
-		for t := range graph.Downstream(waiting) {
-			waits = waits || callOf(t).round == r
-		}
-	})
-	return waits
-}
-
-// culprits are the running tasks that keep a round from ending. Even a cancelled task needs a place, to end it.
-func (r *round) culprits() []sighting {
-	rt := r.group.rt
-	var awaited, onWorkers, onSideline []sighting
-	for _, s := range rt.sightings(r) {
-		switch {
-		case s.holdsUp:
-			awaited = append(awaited, s)
-		case s.takesPlace && s.executor.worker != nil:
-			onWorkers = append(onWorkers, s)
-		case s.takesPlace:
-			onSideline = append(onSideline, s)
-		}
-	}
-	switch {
-	case len(awaited) > 0:
-		return awaited
-	case r.waitsForSideline():
-		return onSideline
-	case len(onWorkers) >= rt.config.Workers:
-		return onWorkers
-	}
-	return nil
-}
-
-// nameOverdue reports the culprits of a cancelled round.
-func (r *round) nameOverdue() {
-	rt, culprits := r.group.rt, r.culprits()
-	if len(culprits) == 0 {
-		return
-	}
-	if !r.overdue.Swap(true) {
-		for _, s := range culprits {
-			err := fmt.Errorf("%w, and the task was still running after %v; %s", r.group.cancellation(), s.For.Round(time.Millisecond), Followers(s.Waiting, s.Next))
-			r.failures.add(nil, rt.describe(s.Codelet, s.Label, s.Device, err))
-		}
-	}
-	if report := rt.config.Overdue; report != nil {
-		for _, running := range withStacks(culprits) {
-			if abort := fault.Contain("Config.Overdue", func() { report(running) }); abort != nil {
-				r.group.book.Warn(abort.Error())
-			}
-		}
-	}
-}
+func (rt *Runtime) Running() []Running { return withStacks(rt.sightings(inquiry{})) }

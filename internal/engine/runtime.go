@@ -25,7 +25,6 @@ import (
 	"github.com/starling-go/starling/internal/cores"
 	"github.com/starling-go/starling/internal/diskcache"
 	"github.com/starling-go/starling/internal/fleet"
-	"github.com/starling-go/starling/internal/graph"
 	"github.com/starling-go/starling/internal/pipeline"
 	"github.com/starling-go/starling/internal/spec"
 	"github.com/starling-go/starling/internal/tally"
@@ -57,14 +56,15 @@ type Runtime struct {
 	// Run is its UUID.
 	Run string
 
-	id       uint64
-	config   Config
-	pool     *cores.Pool
-	sideline *cores.Sideline
-	fleet    *fleet.Fleet
-	book     tally.Book
-	closed   atomic.Bool
-	observer observer
+	id     uint64
+	config Config
+	pool   *cores.Pool
+	// sideline is for cpu.Blocking tasks, and operations for Read, Write and the like.
+	sideline, operations *cores.Sideline
+	fleet                *fleet.Fleet
+	book                 tally.Book
+	closed               atomic.Bool
+	observer             observer
 
 	_ [64]byte
 	// owned makes submitters take turns with owned data, which groups share.
@@ -77,11 +77,19 @@ type Runtime struct {
 	// turns guards the Turn of every buffer.
 	turns sync.Mutex
 
-	rounds     registry
-	parking    parking
-	goroutines sync.WaitGroup
-	closing    sync.Once
+	rounds      registry
+	parking     parking
+	leftBehind  leftBehind
+	uncollected uncollected
+	sweeper     sweeper
+	// spareStalls is not the process's, because a channel or timer that is made inside testing/synctest works only there.
+	spareStalls        sync.Pool
+	goroutines, sweeps sync.WaitGroup
+	closing            sync.Once
 }
+
+// maxOperations bounds the goroutines for operations. They run no code of the user's, so none is held for long.
+const maxOperations = 1024
 
 var errRuntimeClosed = fmt.Errorf("the runtime is %w: Close it after its last use", fleet.ErrClosed)
 
@@ -102,7 +110,7 @@ func New(config Config) (*Runtime, error) {
 		Built:    rt.observer.built,
 		Warn:     rt.book.Warn,
 	})
-	rt.sideline = cores.NewSideline(config.MaxBlocking, func(t *graph.Task) { newExecutor(rt, nil).start(t, nil) })
+	rt.sideline, rt.operations = rt.newSideline(config.MaxBlocking), rt.newSideline(maxOperations)
 	rt.pool = cores.NewPool(config.Workers, func(w *cores.Worker) { newExecutor(rt, w).start(nil, nil) })
 	return rt, nil
 }
@@ -157,12 +165,14 @@ func (rt *Runtime) Close() (err error) {
 		for _, r := range live {
 			r.group.drain(r)
 		}
+		rt.sweeps.Wait()
+		rt.leftBehind.unfinished.Wait()
 		rt.domain.Settle()
 		rt.fleet.Close()
 		rt.pool.Close()
 		rt.goroutines.Wait()
 		rt.observer.metrics.Close()
-		err = rt.StopTrace()
+		err = join(rt.uncollected.report(), rt.StopTrace())
 	})
 	return err
 }

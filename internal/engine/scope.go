@@ -42,13 +42,21 @@ func newScope(e *executor, t *graph.Task) *scope {
 	if s.level < math.MaxUint16 {
 		s.level++
 	}
-	for _, use := range t.Uses {
-		if start := uintptr(use.Ref.View.Base); use.Mode != 0 {
-			s.spans = append(s.spans, span{start, start + uintptr(use.Ref.View.Span)*use.Buffer.Elem.Size(), use.Mode != access.Read})
-		}
-	}
+	s.spans = spansOf(t)
 	return s
 }
+
+// spansOf returns the memory of a task that is running on the CPU.
+func spansOf(t *graph.Task) (spans []span) {
+	for _, use := range t.Uses {
+		if start := uintptr(use.Ref.View.Base); use.Mode != 0 {
+			spans = append(spans, span{start, start + uintptr(use.Ref.View.Span)*use.Buffer.Elem.Size(), use.Mode != access.Read})
+		}
+	}
+	return spans
+}
+
+func (s span) contains(start, size uintptr) bool { return s.start <= start && start+size <= s.end }
 
 func (s *scope) depth() uint16 {
 	if s == nil {
@@ -61,7 +69,7 @@ func (s *scope) depth() uint16 {
 func (s *scope) lender(start, size uintptr) (table *loan.Table, writable bool) {
 	for ; s != nil; s = s.parent {
 		for _, own := range s.spans {
-			if own.start <= start && start+size <= own.end {
+			if own.contains(start, size) {
 				return s.loans, own.writable
 			}
 		}
@@ -104,8 +112,11 @@ func (s *scope) end(err error) error {
 	}
 	for _, r := range left {
 		if r.group.settle(r) {
-			if !failed && !r.reported {
+			if failed {
+				r.group.keepUnreported(r)
+			} else if !r.reported {
 				err = join(err, r.report)
+				r.reported = true
 			}
 			r.group.mu.Unlock()
 		}

@@ -46,12 +46,11 @@ type stall struct {
 	tasks []*graph.Task
 }
 
-var spareStalls = sync.Pool{New: func() any {
-	return &stall{woken: make(chan struct{}, 1), timer: time.NewTimer(math.MaxInt64)}
-}}
-
 func newStall(r *round, only *call) *stall {
-	s := spareStalls.Get().(*stall)
+	s, reused := r.group.rt.spareStalls.Get().(*stall)
+	if !reused {
+		s = &stall{woken: make(chan struct{}, 1), timer: time.NewTimer(math.MaxInt64)}
+	}
 	s.round, s.only = r, only
 	return s
 }
@@ -83,7 +82,7 @@ func (s *stall) sleep(woken <-chan struct{}) bool {
 		s.round.nameOverdue()
 	case <-s.done:
 		s.done = nil
-		g.rt.unpark() // its parked tasks need not wait for their builds
+		s.round.unpark()
 	case <-s.timer.C:
 		return s.look()
 	}
@@ -147,6 +146,7 @@ func (s *stall) end() {
 		stallsMu.Unlock()
 		s.caller.unblock()
 	}
+	rt := s.round.group.rt
 	*s = stall{woken: s.woken, timer: s.timer}
-	spareStalls.Put(s)
+	rt.spareStalls.Put(s)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	goruntime "runtime"
 	"unsafe"
 
 	"github.com/starling-go/starling/internal/coherence"
@@ -22,7 +23,7 @@ func (t Task) refused() bool { return t.ref == graph.Ref{} }
 
 // Submission is one task being submitted. From Begin to Commit it holds its group's lock.
 type Submission struct {
-	Priority int32
+	Priority int64
 	Label    string
 	Flops    int64
 	// Rank means something only to a router.
@@ -69,11 +70,17 @@ func (s *Submission) draft() unsafe.Pointer {
 
 // admit returns, with g.mu held, a round that has room for a task or will refuse it.
 func (g *Group) admit() *round {
+	r := g.awaitRoom()
+	goruntime.KeepAlive(g) // or a sweep could end the round meanwhile
+	return r
+}
+
+func (g *Group) awaitRoom() *round {
 	for {
 		g.mu.Lock()
 		r := g.start()
 		if r == nil {
-			return &round{id: lastID.Add(1), group: g, ctx: g.ctx, ended: true} // only to spoil the task's outputs
+			return &round{id: lastID.Add(1), group: g.group, groupID: g.id, ctx: g.ctx, ended: true} // only to spoil the task's outputs
 		}
 		submitted := r.feed.Len()
 		if submitted < r.admitted {
@@ -86,7 +93,7 @@ func (g *Group) admit() *round {
 		resumeAt := submitted - r.window + max(1, r.window/8)
 		r.closeReductions()
 		g.mu.Unlock()
-		if !r.await(resumeAt, true) {
+		if !r.await(resumeAt, g.cancelled) {
 			g.mu.Lock()
 			r.window *= 2 // the window cannot drain while this task waits
 			g.mu.Unlock()
@@ -106,8 +113,7 @@ func (s *Submission) After(pred Task) {
 	case pred.refused():
 		s.legacy = s.call.orForgotten(s.Label, s.round.failures.markAt(pred.id))
 	default:
-		s.task.Follow(pred.ref)
-		s.task.After = append(s.task.After, pred.id)
+		s.task.FollowExplicitly(pred.ref, pred.id)
 	}
 }
 
@@ -153,15 +159,10 @@ func (s *Submission) unlock() {
 	g.mu.Unlock()
 }
 
-// discard keeps a refused task out of the graph. Its outputs are spoiled as the
-// submitters see them, which takes effect in submission order just the same.
+// discard keeps a refused task out of the graph.
 func (s *Submission) discard(refusal *coherence.Mark) {
 	r, t := s.round, s.task
-	for i, v := range r.views {
-		if t.Uses[i].Mode.Writes() {
-			v.datum.spoiled.Set(v.buffer.Extent(), refusal)
-		}
-	}
+	s.markRefused(refusal)
 	if r.group.rt.observer.watching.Load() {
 		s.reportRefusal(refusal)
 	}

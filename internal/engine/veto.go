@@ -14,7 +14,7 @@ import (
 
 // doomed reports whether veto would return a mark, and records nothing.
 func (c *call) doomed(t *graph.Task) bool {
-	return c.markOnInputs(t) != nil || c.round.group.cancelled() && !c.frees || c.markOfAfter(t) != nil
+	return c.markOnInputs(t) != nil || c.round.group.cancelled() && c.cancellable() || c.markOfAfter(t) != nil
 }
 
 // veto returns the mark for a task that must not run, or nil. It may be asked again.
@@ -22,7 +22,7 @@ func (c *call) veto(t *graph.Task) *coherence.Mark {
 	if mark := c.legacy(t); mark != nil {
 		return mark
 	}
-	if c.round.group.cancelled() && !c.frees {
+	if c.round.group.cancelled() && c.cancellable() {
 		return c.cancel(t.Label)
 	}
 	return nil
@@ -55,10 +55,10 @@ var errCauseForgotten = errors.New("a task that it follows has failed, for a cau
 
 // markOfAfter returns the mark of an explicit predecessor that has failed, which Wait reports already, or nil.
 func (c *call) markOfAfter(t *graph.Task) *coherence.Mark {
-	if len(t.After) == 0 {
+	if len(t.After()) == 0 {
 		return nil
 	}
-	if mark, failed := c.round.failures.anySpoiled(t.After); failed {
+	if mark, failed := c.round.failures.anySpoiled(t.After()); failed {
 		return c.orForgotten(t.Label, mark)
 	}
 	return nil
@@ -67,7 +67,7 @@ func (c *call) markOfAfter(t *graph.Task) *coherence.Mark {
 // orForgotten stands in for the mark of a failed predecessor, if that was not kept.
 func (c *call) orForgotten(label string, mark *coherence.Mark) *coherence.Mark {
 	if r := c.round; mark == nil {
-		return &coherence.Mark{Cause: r.group.rt.describe(c.codelet.Name, label, "", errCauseForgotten), Origin: r.id}
+		return r.newMark(r.group.rt.describe(c.codelet.Name, label, "", errCauseForgotten))
 	}
 	return mark
 }

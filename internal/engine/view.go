@@ -98,7 +98,7 @@ func (s *Submission) grant(v *view, h *access.Handle, mode access.Mode) error {
 	case !mode.Reads():
 	case v.written():
 		v.granted = access.Read | access.Write
-	case d.spoiled.Any(v.buffer.Extent()) == nil:
+	case s.round.refusalOn(v) == nil:
 		return fmt.Errorf("data %v is read before anything has written it whole: Fill it, or make it with data.Clone", h)
 	}
 	return nil

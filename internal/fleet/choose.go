@@ -74,7 +74,7 @@ func (plan *Plan) choose(p *deliberation) (_ Outcome, device string, err error) 
 	if err != nil {
 		return 0, "", err
 	}
-	p.Task.Priority, p.Local = int32(min(max(decision.Priority, math.MinInt32), math.MaxInt32)), decision.Local
+	p.Task.Priority, p.Local = int64(decision.Priority), decision.Local
 	if home == sched.Anywhere || decision.Stealable {
 		return plan.roam(p, home), "", nil
 	}

@@ -122,7 +122,7 @@ func (l *lobby) pass(seat int) *Placement {
 func (l *line) before(other *line, seat int) bool {
 	own := func(l *line) bool { return l.home == seat || l.home == sched.Anywhere }
 	if mine, theirs := l.tasks.TopRank(), other.tasks.TopRank(); mine != theirs {
-		return mine > theirs
+		return mine.Compare(theirs) > 0
 	}
 	return own(l) && !own(other)
 }

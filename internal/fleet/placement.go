@@ -22,7 +22,7 @@ type Placement struct {
 	Book *tally.Book
 	// Flops is the task's hint, or 0. Priority is its own, which the policy may replace in the Task.
 	Flops    int64
-	Priority int32
+	Priority int64
 	// Avoid has a bit, by memory index, for each device that has turned the task down.
 	Avoid uint64
 	// AtHand tells the next Choose that a CPU worker is free to run the task now.

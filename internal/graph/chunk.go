@@ -30,6 +30,7 @@ type Chunk struct {
 	uses       arena[coherence.Use]
 	preds      arena[Ref]
 	slabs      []slab
+	after      [ChunkSize][]uint64 // see Task.After
 	// Routes is storage for the records' Route, which lasts as long as they do.
 	Routes atomic.Value
 	_      [64]byte

@@ -6,12 +6,15 @@ type rankHeap[T any] []entry[T]
 
 type entry[T any] struct {
 	item  T
-	rank  int64
+	rank  Rank
 	order uint64
 }
 
 func (e entry[T]) before(other entry[T]) bool {
-	return e.rank > other.rank || e.rank == other.rank && e.order < other.order
+	if e.rank == other.rank {
+		return e.order < other.order
+	}
+	return e.rank.Compare(other.rank) > 0
 }
 
 func (h *rankHeap[T]) push(e entry[T]) {

@@ -56,7 +56,8 @@ func (l *Log) Draft(signature *spec.Signature) *Task {
 	}
 	c := l.tail
 	t := &c.tasks[l.filled]
-	t.generation, t.Args, t.After = c.generation, c.args(signature, l.filled), t.After[:0]
+	t.generation, t.hasAfter = c.generation, false
+	t.Args = c.args(signature, l.filled)
 	t.Uses, t.preds = c.uses.open(), c.preds.open()
 	if l.filled == 0 {
 		l.prefetchDrafts(t, signature.Size, 0, 2*draftStride)

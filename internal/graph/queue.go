@@ -46,7 +46,7 @@ func (q *Queue[T]) Items() (items []T) {
 }
 
 // TopRank returns the highest rank of any item, of which there must be one.
-func (q *Queue[T]) TopRank() int64 { return q.lines[0].items[0].rank }
+func (q *Queue[T]) TopRank() Rank { return q.lines[0].items[0].rank }
 
 // HasRival reports whether some item is not the owner's.
 func (q *Queue[T]) HasRival(owner uint64) bool {
@@ -58,7 +58,8 @@ func (q *Queue[T]) Push(item T, t *Task) {
 	l, rank := q.lineOf(t.Owner()), t.Rank()
 	q.ticks++
 	l.items.push(entry[T]{item, rank, t.ID})
-	if q.length++; rank != 0 {
+	q.length++
+	if !rank.Ordinary() {
 		q.ranked++
 	}
 	if len(l.items) == 1 {
@@ -118,7 +119,8 @@ func (q *Queue[T]) PopIf(owner uint64, wanted func(T) bool) (item T, found bool)
 
 func (q *Queue[T]) popFrom(l *line[T]) T {
 	e := l.items.pop()
-	if q.length--; e.rank != 0 {
+	q.length--
+	if !e.rank.Ordinary() {
 		q.ranked--
 	}
 	q.ticks++
@@ -145,7 +147,7 @@ func (h *lines[T]) Len() int { return len(*h) }
 
 func (h *lines[T]) Less(i, j int) bool {
 	a, b := (*h)[i], (*h)[j]
-	return cmp.Or(cmp.Compare(b.items[0].rank, a.items[0].rank), cmp.Compare(a.since, b.since)) < 0
+	return cmp.Or(b.items[0].rank.Compare(a.items[0].rank), cmp.Compare(a.since, b.since)) < 0
 }
 
 func (h *lines[T]) Swap(i, j int) {

@@ -9,7 +9,7 @@ import (
 type item struct{ owner, rank, arrival int }
 
 func (i item) task() *Task {
-	return &Task{Priority: int32(i.rank), ID: uint64(i.arrival), chunk: &Chunk{owner: uint64(i.owner)}}
+	return &Task{Priority: int64(i.rank), ID: uint64(i.arrival), chunk: &Chunk{owner: uint64(i.owner)}}
 }
 
 func highest(items []item) item {

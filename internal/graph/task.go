@@ -24,21 +24,22 @@ type Task struct {
 	// Call is the engine's description of what to run.
 	Call any
 	// Args points into a slab of the codelet's argument type.
-	Args  unsafe.Pointer
-	Uses  []coherence.Use
-	preds []Ref
-	// After lists the IDs of the explicit predecessors.
-	After      []uint64
+	Args       unsafe.Pointer
+	Uses       []coherence.Use
+	preds      []Ref
 	generation uint64
 	ID         uint64
 	submitted  time.Duration
-	Priority   int32
+	Priority   int64
 	Depth      uint16 // how deeply its group is nested
 	// Eager says that the task may go to a device, so that a predecessor releases
 	// it on being enqueued there. Relink clears it.
 	Eager bool
 	// Plain says that any CPU worker may run the task, at any time.
 	Plain bool
+	// hasAfter says that the chunk lists explicit predecessors for the task.
+	hasAfter bool
+	_        [16]byte
 
 	// Two cache lines that the submitter leaves alone, but for a label.
 
@@ -57,8 +58,50 @@ type Task struct {
 }
 
 // Rank orders ready tasks: by priority, then deepest first, so that recursion
-// holds a path of blocked parents and not a whole level. An ordinary task's is 0.
-func (t *Task) Rank() int64 { return int64(t.Priority)<<16 + int64(t.Depth) }
+// holds a path of blocked parents and not a whole level. An ordinary task has the zero Rank.
+type Rank struct {
+	priority int64
+	depth    uint16
+}
+
+// Compare returns 1 if r goes first, -1 if other does, and otherwise 0.
+func (r Rank) Compare(other Rank) int {
+	switch {
+	case r == other:
+		return 0
+	case r.priority > other.priority || r.priority == other.priority && r.depth > other.depth:
+		return 1
+	}
+	return -1
+}
+
+// Sign compares r with the rank of an ordinary task.
+func (r Rank) Sign() int { return r.Compare(Rank{}) }
+
+// Ordinary reports whether r is the rank of a task with no priority, in a group that is not nested.
+func (r Rank) Ordinary() bool { return r == Rank{} }
+
+// Rank returns the task's rank.
+func (t *Task) Rank() Rank { return Rank{t.Priority, t.Depth} }
+
+// After returns the IDs of the explicit predecessors.
+func (t *Task) After() []uint64 {
+	if !t.hasAfter {
+		return nil
+	}
+	return t.chunk.after[t.Index()]
+}
+
+// FollowExplicitly makes t, the log's draft, follow the task with an ID, which After then lists.
+func (t *Task) FollowExplicitly(pred Ref, id uint64) {
+	list := &t.chunk.after[t.Index()]
+	if !t.hasAfter {
+		t.hasAfter = true
+		*list = (*list)[:0]
+	}
+	*list = append(*list, id)
+	t.Follow(pred)
+}
 
 // Owner returns that of the task's log.
 func (t *Task) Owner() uint64 { return t.chunk.owner }

@@ -2,7 +2,10 @@
 // and refuses a loan that overlaps another unless both only read.
 package loan
 
-import "math/rand/v2"
+import (
+	"errors"
+	"math/rand/v2"
+)
 
 const (
 	// A small loan's granule is a few cache lines, so that neighbours on one page do not meet at
@@ -67,6 +70,25 @@ func (l *Loan) Take(table *Table, start, size uintptr, writable bool) bool {
 	}
 	return granted
 }
+
+// Allows reports whether a loan of a non-empty stretch would be granted.
+func (t *Table) Allows(start, size uintptr, writable bool) bool {
+	var trial Loan
+	defer trial.Return()
+	return trial.Take(t, start, size, writable)
+}
+
+// CallerHolds reports whether the calling goroutine works for a task that may use some lent memory.
+// The engine sets it, because this package cannot know of tasks. Without one, nothing is ever lent.
+var CallerHolds func(start, size uintptr, writes bool) bool
+
+// Readable reports whether the caller may read a non-empty stretch, as far as the loans tell.
+func Readable(start, size uintptr) bool {
+	return Process.Allows(start, size, false) || CallerHolds(start, size, false)
+}
+
+// ErrOverlap reports a slice that cannot be used, because of a loan.
+var ErrOverlap = errors.New("overlaps a live loan")
 
 // Upgrade makes the loan writable, and reports whether that was granted.
 // If it was not, the loan stays as it was.

@@ -54,6 +54,9 @@ type Timeline struct {
 	Range           [3]int
 }
 
+// CallsLibrary reports whether the job's commands come from a function of the user's.
+func (j *Job) CallsLibrary() bool { return j.Kernel != nil && j.Kernel.impl.Library != nil }
+
 // Reset readies a job that has ended for another task, and keeps its storage.
 func (j *Job) Reset() {
 	j.Task, j.Kernel, j.Chore, j.Prologue, j.Book = nil, nil, nil, nil, nil
@@ -70,6 +73,10 @@ func (j *Job) prefetch() { prefetch.Write(uintptr(unsafe.Pointer(j)), unsafe.Siz
 type Owner interface {
 	// Wanted reports whether a job should still run. If not, it is Refused with no error.
 	Wanted(*Job) bool
+	// Begin is asked last, before any command of the job is enqueued. If it reports false, the job is Refused with no error.
+	Begin(*Job) bool
+	// Idle says that the launcher has no job in hand.
+	Idle()
 	// Refused returns a job that left nothing on the device's streams.
 	Refused(*Job, error)
 	// Enqueued says that later jobs can be ordered behind this one. It is left out for a

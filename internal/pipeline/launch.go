@@ -48,6 +48,10 @@ func (l *launcher) launch(job *Job, taped bool) error {
 		return err
 	}
 	d, stream := l.device, tapeStream
+	if !d.settings.Owner.Begin(job) {
+		l.refuse(job, nil)
+		return nil
+	}
 	if taped {
 		err = l.streams.chooseTape(d, job)
 	} else {

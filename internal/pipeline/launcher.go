@@ -87,9 +87,11 @@ func (l *launcher) run() {
 			l.replay(l.replayed.Pop())
 		default:
 			l.fence()
+			d.settings.Owner.Idle()
 			d.inbox.wait(l.loaded.Len() > 0 || l.replayed.Len() > 0 && l.starved == nil, !d.info.HostCPU)
 		}
 	}
+	d.settings.Owner.Idle()
 	close(d.batches)
 }
 
@@ -99,7 +101,7 @@ func (l *launcher) hungryGoesFirst() bool {
 		return possible
 	}
 	l.contests++
-	return l.hungry.TopRank() >= l.resident.TopRank() != (l.contests%graph.FairShare == 0)
+	return l.hungry.TopRank().Compare(l.resident.TopRank()) >= 0 != (l.contests%graph.FairShare == 0)
 }
 
 func (l *launcher) fence() {

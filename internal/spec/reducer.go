@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/starling-go/starling/internal/access"
@@ -48,10 +49,45 @@ func NewReducer[T any](identity T, fold *Codelet, op device.FoldOp) TypedReducer
 	if err == nil && len(fold.Funcs) == 0 {
 		err = errors.New("it has no CPU implementation, which folds the copies from different memories")
 	}
+	if shared := sharedIn(reflect.ValueOf(&identity).Elem()); shared != nil {
+		r.Err = fmt.Errorf("the identity of reducer %q holds a %v, which every copy would share: use nil", fold.Name, shared)
+	}
 	if err != nil {
 		r.Err = fmt.Errorf("the reducer's codelet %q: %w", fold.Name, err)
 	}
 	return TypedReducer[T]{reducer: r}
+}
+
+// sharedIn returns the type of something that copies of a value would share and could change, or nil.
+func sharedIn(v reflect.Value) reflect.Type {
+	var inside []reflect.Value
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Map, reflect.Chan:
+		if !v.IsNil() && v.Type() != reflect.TypeFor[*time.Location]() {
+			return v.Type()
+		}
+	case reflect.Slice:
+		if v.Cap() > 0 {
+			return v.Type()
+		}
+	case reflect.Interface:
+		inside = append(inside, v.Elem())
+	case reflect.Struct:
+		for i := range v.NumField() {
+			inside = append(inside, v.Field(i))
+		}
+	case reflect.Array:
+		for i := range v.Len() {
+			inside = append(inside, v.Index(i))
+		}
+	default:
+	}
+	for _, part := range inside {
+		if shared := sharedIn(part); shared != nil {
+			return shared
+		}
+	}
+	return nil
 }
 
 // ReducerIn returns the reducer of an access whose mode has Reduces, nil for the zero value. It follows the Ref.

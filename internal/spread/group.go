@@ -55,15 +55,15 @@ func (g *Group) waited() {
 }
 
 // Visit is Read on every rank, or Write from the owner's slice.
-func (g *Group) Visit(h *access.Handle, write bool, n int, do func(access.View)) error {
-	return g.VisitOn(Usual, h, write, n, do)
+func (g *Group) Visit(h *access.Handle, write bool, slice engine.Slice, do func(access.View)) error {
+	return g.VisitOn(Usual, h, write, slice, do)
 }
 
 // Usual is the rank that stands for all of them in a read, and for the owner in a write.
 const Usual = -1
 
 // VisitOn reads or writes data on one rank. On the others it only does their part, and does not wait.
-func (g *Group) VisitOn(rank int, h *access.Handle, write bool, n int, do func(access.View)) error {
+func (g *Group) VisitOn(rank int, h *access.Handle, write bool, slice engine.Slice, do func(access.View)) error {
 	f := g.flow
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -89,7 +89,7 @@ func (g *Group) VisitOn(rank int, h *access.Handle, write bool, n int, do func(a
 	}
 	var err error
 	if rank == f.Rank || rank == Usual {
-		err = g.local.Visit(d.here(h), write, n, do)
+		err = g.local.Visit(d.here(h), write, slice, do)
 	}
 	if write {
 		d.writtenOn(rank)

@@ -39,7 +39,7 @@ func randomTask(random *rand.Rand) sched.Task {
 	}
 	t := sched.Task{
 		Codelet: pick(random, "gemm", "read"), Label: pick(random, "", "tile 3"),
-		Priority: pick(random, 0, 0, 1, -1, math.MaxInt32, math.MinInt32),
+		Priority: pick(random, 0, 0, 1, -1, math.MaxInt, math.MinInt),
 	}
 	for len(t.Places) == 0 {
 		for _, device := range []string{"cpu", "opencl0", "cuda0", "cuda1"} {

@@ -21,10 +21,14 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a write leaves other copies valid", "coherence/buffer.go", "r.valid.Remove(b.Box)", ""},
 	{"a write leaves other copies dirty", "coherence/buffer.go", "r.dirty.Remove(b.Box)", ""},
 	{"eviction writes nothing back", "coherence/store.go", "r.download(piece, e)", "defer r.dirty.Remove(piece)"},
-	{"a failure spoils nothing", "engine/executor.go", "use.Buffer.SetMark(mark)", ""},
-	{"a failed contribution is folded", "engine/executor.go", "routeOf(t).spoilReductions(mark)", ""},
-	{"After ignores a failure", "engine/veto.go", "len(t.After) == 0", "len(t.After) >= 0"},
-	{"a cancellation leaks into another group", "engine/failures.go", "cause = errors.New(cause.Error())", ""},
+	{"a failure spoils nothing", "engine/outputs.go", "if isOutput(use) {", "if isOutput(use) && mark == nil {"},
+	{"a failed contribution is folded", "engine/reduction.go", "s.reduction.mark.CompareAndSwap(nil, mark)", "_ = s"},
+	{"After ignores a failure", "engine/veto.go", "len(t.After()) == 0", "len(t.After()) >= 0"},
+	{"a cancellation leaks into another group", "engine/failures.go", "!isCancellation(target) && ", ""},
+	{"a cancelled task spoils unchanged data", "engine/outputs.go", "case cancelled && use.Before", "case cancelled && false && use.Before"},
+	{"a cancelled Submit spoils unchanged data", "engine/outputs.go", "case spared && cancelled:", "case spared && cancelled && false:"},
+	{"a cancellation spares data that is changed in part", "coherence/authors.go", "return list.last != a && !list.earlier[a]", "return true"},
+	{"Salvage heals what a failed task touched", "coherence/mark.go", "w.marks.lost.Set(b.Extent(), mark)", ""},
 }
 
 var caught = regexp.MustCompile(`\[rapid\] (failed after \d+ tests|flaky test)`)

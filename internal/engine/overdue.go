@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/starling-go/starling/internal/fault"
+	"github.com/starling-go/starling/internal/graph"
+	"github.com/starling-go/starling/internal/tally"
+)
+
+// grace is how long a cancelled group's tasks may take to end before the running tasks that hold them up are named.
+const grace = 100 * time.Millisecond
+
+// nameOverdue reports the running tasks of a cancelled round. Its error names no task of another group.
+func (r *round) nameOverdue() {
+	rt := r.group.rt
+	culprits := rt.sightings(inquiry{only: r})
+	if len(culprits) > 0 && !r.overdue.Swap(true) {
+		for _, s := range culprits {
+			err := fmt.Errorf("%w, and the task was still running after %v; %s",
+				r.group.cancellation(), s.For.Round(time.Millisecond), Followers(s.own.count, s.own.names))
+			r.failures.add(nil, rt.describe(s.Codelet, s.Label, s.Device, err))
+		}
+	}
+	rt.tellOverdue(culprits, &r.group.book)
+}
+
+func (rt *Runtime) tellOverdue(culprits []sighting, book *tally.Book) {
+	if rt.config.Overdue == nil {
+		return
+	}
+	for _, running := range withStacks(culprits) {
+		if abort := fault.Contain("Config.Overdue", func() { rt.config.Overdue(running) }); abort != nil {
+			book.Warn(abort.Error())
+		}
+	}
+}
+
+// leftBehind is the rounds that have ended early, and still have tasks.
+type leftBehind struct {
+	unfinished sync.WaitGroup
+
+	mu sync.Mutex
+	// since has when each ended.
+	since map[*round]time.Time
+	// emptied is nil unless a goroutine is watching them, which stops when it is closed.
+	emptied chan struct{}
+}
+
+// leaveBehind adds a round. One goroutine watches them all, so a storm of timeouts costs one look at the graph.
+func (rt *Runtime) leaveBehind(r *round) {
+	l := &rt.leftBehind
+	l.unfinished.Add(1)
+	if rt.config.Overdue == nil {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.emptied == nil {
+		emptied := make(chan struct{})
+		l.since, l.emptied = map[*round]time.Time{}, emptied
+		rt.goroutines.Go(func() { rt.watchLeftBehind(emptied) })
+	}
+	l.since[r] = time.Now()
+}
+
+func (l *leftBehind) remove(r *round) {
+	defer l.unfinished.Done()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.since, r)
+	if len(l.since) == 0 && l.emptied != nil {
+		close(l.emptied)
+		l.emptied = nil
+	}
+}
+
+// late returns the rounds that are past their grace.
+func (l *leftBehind) late() map[*round]bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	late := map[*round]bool{}
+	for r, since := range l.since {
+		if time.Since(since) >= grace {
+			late[r] = true
+		}
+	}
+	return late
+}
+
+func (rt *Runtime) watchLeftBehind(emptied <-chan struct{}) {
+	for patience := grace; ; {
+		select {
+		case <-emptied:
+			return
+		case <-time.After(patience):
+		}
+		culprits := rt.culprits(rt.leftBehind.late())
+		rt.tellOverdue(culprits, &rt.book)
+		if len(culprits) > 0 {
+			patience *= 2
+		} else {
+			patience = grace
+		}
+	}
+}
+
+// culprits are the running tasks that keep some rounds from retiring. Even a cancelled task needs a place, to end it.
+func (rt *Runtime) culprits(late map[*round]bool) []sighting {
+	if len(late) == 0 {
+		return nil
+	}
+	var awaited, onWorkers, onSideline []sighting
+	for _, s := range rt.sightings(inquiry{late: late}) {
+		switch {
+		case s.holdsUp:
+			awaited = append(awaited, s)
+		case s.takesPlace && s.executor.worker != nil:
+			onWorkers = append(onWorkers, s)
+		case s.takesPlace && s.executor.sideline == rt.sideline:
+			onSideline = append(onSideline, s)
+		}
+	}
+	switch {
+	case len(awaited) > 0:
+		return awaited
+	case rt.waitForSideline(late):
+		return onSideline
+	case len(onWorkers) >= rt.config.Workers:
+		return onWorkers
+	}
+	return nil
+}
+
+// waitForSideline reports whether one of some rounds cannot retire before a task gets a place there.
+func (rt *Runtime) waitForSideline(rounds map[*round]bool) (waits bool) {
+	rt.sideline.Inspect(func(waiting []*graph.Task) {
+		for t := range graph.Downstream(waiting) {
+			waits = waits || rounds[callOf(t).round]
+		}
+	})
+	return waits
+}
