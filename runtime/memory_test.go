@@ -9,9 +9,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	goruntime "runtime"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
@@ -90,41 +88,6 @@ func TestGroupsThatNobodyWaitsForAreForgotten(t *testing.T) {
 			t.Errorf("%d bytes are kept for each group, if cancelled is %v", each, cancelled)
 		}
 		equal(t, "the temporary of a group that is still in use", valueOf(t, keeper, kept), 7)
-	}
-}
-
-// allocatedBy measures work by what it allocates, which the machine's load does not change.
-func allocatedBy(work func()) uint64 {
-	var before, after goruntime.MemStats
-	goruntime.ReadMemStats(&before)
-	work()
-	goruntime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
-func TestAStormOfTimeoutsCostsTheSameForEachRequest(t *testing.T) {
-	storm := func(requests int) uint64 {
-		stuck := newGate()
-		rt := start(t, runtime.Config{Overdue: func(runtime.RunningTask) {}})
-		other := rt.Group(t.Context())
-		x := jamWith(other, waiter, stuck)
-		return allocatedBy(func() {
-			var all sync.WaitGroup
-			ctx, cancel := context.WithCancel(t.Context())
-			for range requests {
-				g := rt.Group(ctx)
-				read(g, x, ignore)
-				all.Go(func() { _ = g.Wait() })
-			}
-			cancel()
-			time.Sleep(250 * time.Millisecond) // past the time at which the stuck task is looked for
-			stuck.open()
-			all.Wait()
-			succeed(t, other.Wait())
-		}) / uint64(requests)
-	}
-	if few, many := storm(100), storm(1000); many > 2*few {
-		t.Errorf("a request allocates %d bytes among 100, and %d among 1,000", few, many)
 	}
 }
 

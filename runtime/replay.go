@@ -15,7 +15,7 @@ type Recording engine.Recording
 
 // Record calls submit with a group that runs nothing, and returns what it was given:
 // [Submit], [Fill], [Copy], [Prefetch], [WontUse] and [Replay]. It fails if submit calls
-// [Read], [Write], [Free] or [Group.Wait], or gives that group nothing. Whatever is wrong with a task, each replay reports.
+// [Read], [Write], [Salvage], [Free] or [Group.Wait], or gives that group nothing. Whatever is wrong with a task, each replay reports.
 func Record(submit func(*Group)) (*Recording, error) {
 	if submit == nil {
 		return nil, errors.New("starling: Record has no function to call")

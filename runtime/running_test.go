@@ -127,3 +127,27 @@ func TestLookingDisturbsNoTask(t *testing.T) {
 		}
 	}
 }
+
+func TestAStormOfTimeoutsIsLookedIntoOnce(t *testing.T) {
+	const requests = 1000
+	stuck, told := newGate(), make(chan runtime.RunningTask, 2*requests)
+	rt := start(t, runtime.Config{Overdue: func(task runtime.RunningTask) { told <- task }})
+	other := rt.Group(t.Context())
+	x := jamWith(other, waiter, stuck)
+	ctx, cancel := context.WithCancel(t.Context())
+	var all sync.WaitGroup
+	for range requests {
+		g := rt.Group(ctx)
+		read(g, x, ignore)
+		all.Go(func() { _ = g.Wait() })
+	}
+	cancel()
+	first, second := <-told, <-told
+	stuck.open()
+	all.Wait()
+	succeed(t, other.Wait())
+	equal(t, "the tasks that wait", first.Waiting, requests)
+	if second.For < first.For+200*time.Millisecond {
+		t.Errorf("Overdue was told after %v, and again after %v", first.For, second.For)
+	}
+}
