@@ -8,9 +8,6 @@ import (
 	"github.com/starling-go/starling/internal/mpi"
 )
 
-// MaxPiece is the most bytes in one message of MPI's, which counts them in an int. Only tests change it.
-var MaxPiece = 1 << 30
-
 // large is the size from which MPI takes many turns at each end to move a message.
 const large = 64 << 10
 
@@ -92,21 +89,6 @@ func (o *outbox) takeTag() int {
 	return o.fresh
 }
 
-// inPieces starts a message for each piece, and calls done when all have ended.
-func inPieces(start func([]byte, int, int, func()), bytes []byte, rank, tag int, done func()) {
-	left := (len(bytes) + MaxPiece - 1) / MaxPiece
-	if left == 0 {
-		done()
-	}
-	for chunk := range slices.Chunk(bytes, MaxPiece) {
-		start(chunk, rank, tag, func() {
-			if left--; left == 0 {
-				done()
-			}
-		})
-	}
-}
-
 // Send gives a rank some bytes, or else the failure that has spoiled them. done is called on the
 // courier's thread when the bytes are free again, and must not block.
 func (c *Courier) Send(to int, key uint64, bytes []byte, failure error, done func(error)) {
@@ -130,7 +112,7 @@ func (c *Courier) Send(to int, key uint64, bytes []byte, failure error, done fun
 		if len(bytes) >= large {
 			t.sending[at] = true
 		}
-		inPieces(c.comm.Send, bytes, to, tag, func() {
+		c.inPieces(c.comm.Send, bytes, to, tag, func() {
 			delete(t.sending, at)
 			delete(t.fetching, at)
 			if tag != SharedTag {
@@ -180,14 +162,14 @@ func (c *Courier) settle(at address) {
 
 func (c *Courier) fetch(into []byte, at address, tag int, done func()) {
 	if len(into) < large {
-		inPieces(c.comm.Receive, into, at.rank, tag, done)
+		c.inPieces(c.comm.Receive, into, at.rank, tag, done)
 		return
 	}
 	if !c.waiting { // the sender could leave without taking a note from a rank that is in the barrier
 		c.comm.Tell(at.rank, binary.LittleEndian.AppendUint64([]byte{fetchingNote}, at.key))
 	}
 	c.transfers.receiving++
-	inPieces(c.comm.Receive, into, at.rank, tag, func() {
+	c.inPieces(c.comm.Receive, into, at.rank, tag, func() {
 		c.transfers.receiving--
 		done()
 	})

@@ -2,7 +2,7 @@ package mpi
 
 import (
 	"encoding/binary"
-	"runtime"
+	"slices"
 	"unsafe" // C takes addresses
 
 	"github.com/starling-go/starling/internal/clib"
@@ -23,11 +23,13 @@ type Comm struct {
 	handles  []byte
 	requests []*request
 	indices  []int32
+	staging  staging
 }
 
 type request struct {
-	pinner runtime.Pinner
-	done   func()
+	// block is what MPI reads or writes, and into is where a receive's bytes belong. Either may be nil.
+	block, into []byte
+	done        func()
 }
 
 func (c *Comm) place(handle uintptr) (rank, size int) {
@@ -41,14 +43,19 @@ func (c *Comm) place(handle uintptr) (rank, size int) {
 func (c *Comm) Leave() {
 	defer clib.GuardSignals()()
 	c.free.Call(uintptr(unsafe.Pointer(&c.notes)))
-	if c.free.Call(uintptr(unsafe.Pointer(&c.handle))); c.finalizes {
+	c.free.Call(uintptr(unsafe.Pointer(&c.handle)))
+	c.staging.close()
+	if c.finalizes {
 		c.finalize.Call()
 	}
 }
 
 // Broadcast gives every rank the bytes of rank 0, and waits.
 func (c *Comm) Broadcast(bytes []byte) {
-	c.bcast.Call(uintptr(unsafe.Pointer(&bytes[0])), uintptr(len(bytes)), c.bytes, 0, c.handle)
+	block := c.staging.copyOf(bytes)
+	defer c.staging.release(block)
+	c.bcast.Call(address(block), uintptr(len(block)), c.bytes, 0, c.handle)
+	copy(bytes, block)
 }
 
 // GatherOnHost returns the bytes of each rank on this host in a row, and this one's place among them. It waits.
@@ -56,10 +63,12 @@ func (c *Comm) GatherOnHost(own []byte) (all []byte, index int) {
 	var host uintptr
 	c.splitType.Call(c.handle, uintptr(c.sharedMemory), uintptr(c.Rank), c.noInfo, uintptr(unsafe.Pointer(&host)))
 	index, count := c.place(host)
-	all = make([]byte, count*len(own))
-	c.allgather.Call(uintptr(unsafe.Pointer(&own[0])), uintptr(len(own)), c.bytes, uintptr(unsafe.Pointer(&all[0])), uintptr(len(own)), c.bytes, host)
+	sent, received := c.staging.copyOf(own), c.staging.take(count*len(own))
+	defer c.staging.release(sent)
+	defer c.staging.release(received)
+	c.allgather.Call(address(sent), uintptr(len(own)), c.bytes, address(received), uintptr(len(own)), c.bytes, host)
 	c.free.Call(uintptr(unsafe.Pointer(&host)))
-	return all, index
+	return slices.Clone(received), index
 }
 
 func (c *Comm) track(handle uint64, r *request) {
@@ -67,25 +76,29 @@ func (c *Comm) track(handle uint64, r *request) {
 	c.requests = append(c.requests, r)
 }
 
-func (c *Comm) start(f clib.Func, comm uintptr, bytes []byte, peer, tag int, done func()) {
-	r, handle := &request{done: done}, uint64(0)
-	r.pinner.Pin(&bytes[0])
-	f.Call(uintptr(unsafe.Pointer(&bytes[0])), uintptr(len(bytes)), c.bytes, uintptr(peer), uintptr(tag), comm, uintptr(unsafe.Pointer(&handle)))
+func (c *Comm) start(f clib.Func, comm uintptr, peer, tag int, r *request) {
+	var handle uint64
+	f.Call(address(r.block), uintptr(len(r.block)), c.bytes, uintptr(peer), uintptr(tag), comm, uintptr(unsafe.Pointer(&handle)))
 	c.track(handle, r)
 }
 
-// Send starts to send from 1 byte to 2 GiB less one. Poll calls done once the peer has begun to receive them and they are free again.
+// Send starts to send a copy of from 1 byte to 1 GiB. Poll calls done once the peer has begun to receive it, and MPI has finished with it.
 func (c *Comm) Send(bytes []byte, to, tag int, done func()) {
-	c.start(c.issend, c.handle, bytes, to, tag, done)
+	c.start(c.issend, c.handle, to, tag, &request{block: c.staging.copyOf(bytes), done: done})
 }
 
 // Tell is Send for a note, which the peer gets from Take.
-func (c *Comm) Tell(to int, note []byte) { c.start(c.issend, c.notes, note, to, 0, func() {}) }
-
-// Receive is like Send.
-func (c *Comm) Receive(bytes []byte, from, tag int, done func()) {
-	c.start(c.irecv, c.handle, bytes, from, tag, done)
+func (c *Comm) Tell(to int, note []byte) {
+	c.start(c.issend, c.notes, to, 0, &request{block: c.staging.copyOf(note), done: func() {}})
 }
+
+// Receive starts to receive a message of just that length. Poll fills the bytes, and calls done.
+func (c *Comm) Receive(bytes []byte, from, tag int, done func()) {
+	c.start(c.irecv, c.handle, from, tag, &request{block: c.staging.take(len(bytes)), into: bytes, done: done})
+}
+
+// Staged returns the bytes of memory that the requests under way hold.
+func (c *Comm) Staged() int { return c.staging.takenBytes }
 
 // Barrier has Poll call done once every rank has called it.
 func (c *Comm) Barrier(done func()) {
@@ -122,7 +135,10 @@ func (c *Comm) Poll() bool {
 	clear(c.requests[kept:])
 	c.requests, c.handles = c.requests[:kept], c.handles[:kept*c.handleSize]
 	for _, r := range ended {
-		r.pinner.Unpin()
+		if r.block != nil {
+			copy(r.into, r.block)
+			c.staging.release(r.block)
+		}
 		r.done()
 	}
 	return true
@@ -151,7 +167,9 @@ func (c *Comm) Take() (message []byte, from int) {
 		return nil, 0
 	}
 	c.getCount.Call(uintptr(unsafe.Pointer(&status)), c.bytes, uintptr(unsafe.Pointer(&length)))
-	message, from = make([]byte, length), int(status.words[c.sourceAt])
-	c.recv.Call(uintptr(unsafe.Pointer(&message[0])), uintptr(length), c.bytes, uintptr(from), 0, c.notes, c.ignoredStatus)
-	return message, from
+	from = int(status.words[c.sourceAt])
+	block := c.staging.take(int(length))
+	defer c.staging.release(block)
+	c.recv.Call(address(block), uintptr(length), c.bytes, uintptr(from), 0, c.notes, c.ignoredStatus)
+	return slices.Clone(block), from
 }

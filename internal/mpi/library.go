@@ -3,11 +3,9 @@
 package mpi
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"unsafe" // C takes addresses
 
@@ -16,11 +14,6 @@ import (
 
 // Variable names the library to load, in place of the launcher's.
 const Variable = "STARLING_MPI"
-
-var (
-	openMPIFiles = []string{"libmpi.so.40", "libmpi.40.dylib"}
-	mpichFiles   = []string{"libmpich.so.12", "libmpi.so.12", "libmpi.12.dylib"}
-)
 
 // abi has what the two families define differently.
 type abi struct {
@@ -54,6 +47,7 @@ type Library struct {
 	initialized, finalized, initThread, queryThread, finalize, version clib.Func
 	dup, splitType, free, rank, size, allgather, bcast, ibarrier       clib.Func
 	issend, irecv, recv, iprobe, getCount, testsome, setErrhandler     clib.Func
+	allocMem, freeMem                                                  clib.Func
 }
 
 func bind(loaded *clib.Library) (*Library, error) {
@@ -65,47 +59,37 @@ func bind(loaded *clib.Library) (*Library, error) {
 		"MPI_Comm_size": &l.size, "MPI_Allgather": &l.allgather, "MPI_Bcast": &l.bcast, "MPI_Ibarrier": &l.ibarrier,
 		"MPI_Issend": &l.issend, "MPI_Irecv": &l.irecv, "MPI_Recv": &l.recv, "MPI_Iprobe": &l.iprobe,
 		"MPI_Get_count": &l.getCount, "MPI_Testsome": &l.testsome, "MPI_Comm_set_errhandler": &l.setErrhandler,
+		"MPI_Alloc_mem": &l.allocMem, "MPI_Free_mem": &l.freeMem,
 	})
 }
 
-// launched returns the libraries that suit the process's launcher, if it has one, and its number of ranks if that is told.
-func launched() (files []string, ranks int) {
-	ranks, _ = strconv.Atoi(cmp.Or(os.Getenv("OMPI_COMM_WORLD_SIZE"), os.Getenv("PMI_SIZE")))
-	switch {
-	case os.Getenv(Variable) != "":
-		return []string{os.Getenv(Variable)}, ranks
-	case os.Getenv("OMPI_COMM_WORLD_SIZE") != "":
-		return openMPIFiles, ranks
-	case os.Getenv("PMI_RANK") != "":
-		return mpichFiles, ranks
-	case os.Getenv("PMIX_RANK") != "":
-		return append(openMPIFiles[:len(openMPIFiles):len(openMPIFiles)], mpichFiles...), ranks
-	}
-	return nil, 0
-}
-
-// Find returns the library that the application has loaded, or else its launcher's.
-// It returns nil if there is none, and the process is to run as one rank.
+// Find returns the library that $STARLING_MPI names, or the one that the application has loaded, or else its
+// launcher's. It returns nil if there is none, and the process is known to be the only rank.
 func Find() (*Library, error) {
-	files, _ := launched()
-	if os.Getenv(Variable) == "" {
-		for _, file := range append(openMPIFiles[:len(openMPIFiles):len(openMPIFiles)], mpichFiles...) {
-			if clib.IsLoaded(file) {
-				files = []string{file}
-			}
+	if isSet(Variable) {
+		loaded, err := clib.OpenGlobal(os.Getenv(Variable))
+		if err != nil {
+			return nil, fmt.Errorf("$%s: %w", Variable, err)
 		}
-	}
-	if files == nil {
-		return nil, nil
-	}
-	loaded, err := clib.OpenGlobal(files...) // Open MPI's plug-ins look its symbols up
-	if err == nil {
 		return bind(loaded)
 	}
-	if os.Getenv(Variable) != "" {
-		return nil, fmt.Errorf("$%s: %w", Variable, err)
+	job := launched()
+	files := job.files
+	for _, file := range allFiles {
+		if clib.IsLoaded(file) {
+			files = []string{file}
+		}
 	}
-	return nil, nil
+	loaded, err := clib.OpenGlobal(files...) // Open MPI's plug-ins look its symbols up
+	switch {
+	case err == nil:
+		return bind(loaded)
+	case job.alone():
+		return nil, nil
+	case files == nil:
+		return nil, fmt.Errorf("%v, with no way to reach each other: give srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH, or name a library that needs neither in $%s", job, Variable)
+	}
+	return nil, fmt.Errorf("%v, but its MPI library does not load: put that on the loader's path, or name it in $%s: %w", job, Variable, err)
 }
 
 func ask(f clib.Func) int {
@@ -132,6 +116,7 @@ const (
 func (l *Library) Join() (*Comm, error) {
 	defer clib.GuardSignals()() // both families install handlers of their own
 	c := &Comm{Library: l, finalizes: ask(l.initialized) == 0}
+	c.staging = staging{library: l, spare: map[int][][]byte{}}
 	switch {
 	case ask(l.finalized) != 0:
 		return nil, errors.New("MPI has been finalised, and a process can initialise it only once")
@@ -148,9 +133,10 @@ func (l *Library) Join() (*Comm, error) {
 	l.setErrhandler.Call(c.handle, l.errorsAreFatal) // it would inherit the application's
 	l.dup.Call(c.handle, uintptr(unsafe.Pointer(&c.notes)))
 	c.Rank, c.Size = c.place(c.handle)
-	if _, ranks := launched(); ranks > 0 && ranks != c.Size {
+	if job := launched(); !job.allows(c.Size) {
+		err := fmt.Errorf("%v, but %s sees %d: use its own launcher, or name the right library in $%s", job, l.Version(), c.Size, Variable)
 		c.Leave()
-		return nil, fmt.Errorf("the launcher started %d ranks, but %s sees %d: use its own launcher, or name the right library in $%s", ranks, l.Version(), c.Size, Variable)
+		return nil, err
 	}
 	return c, nil
 }

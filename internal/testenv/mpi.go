@@ -3,6 +3,7 @@ package testenv
 import (
 	"context"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -58,4 +59,10 @@ func (m MPI) OnRanks(t *testing.T, ranks int, settings ...string) (inChild bool)
 		t.Fatalf("on %d ranks: %v\n%s", ranks, err, printed)
 	}
 	return false
+}
+
+// With returns the family with more options for its launcher.
+func (m MPI) With(options ...string) MPI {
+	m.launcher = slices.Concat(m.launcher, options)
+	return m
 }
