@@ -4,7 +4,7 @@
 // it makes the same data, and submits the same tasks to groups from [Cluster.Group]. Each task runs on
 // the rank that owns what it writes, and Starling sends it what it reads. Codelets do not change.
 //
-// Open MPI or MPICH is loaded at run time. Without one, or without a launcher, the program is one rank.
+// Open MPI or MPICH is loaded at run time. Without a launcher, the program is one rank.
 package cluster
 
 import (
@@ -48,6 +48,7 @@ type Cluster struct {
 // If ctx ends first the job is abandoned, and the process should exit with a failure.
 // ctx has no effect once Join has returned.
 //
+// If a launcher has started several ranks, Join joins them all or fails.
 // It initialises MPI, which a process can do only once, unless the application has, with
 // MPI_THREAD_MULTIPLE. The ranks on one host share out its cores, unless config sets
 // Workers, and its devices, unless config sets Devices.
@@ -134,7 +135,8 @@ func (c *Cluster) Close() (err error) {
 	}
 	c.closing.Do(func() {
 		c.flow.Interrupt()
-		if err = c.rt.Close(); c.courier != nil {
+		err = c.rt.Close()
+		if c.courier != nil {
 			c.courier.Close()
 		}
 	})

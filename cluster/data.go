@@ -3,6 +3,8 @@ package cluster
 import (
 	"errors"
 	"fmt"
+	"path"
+	goruntime "runtime"
 
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/internal/access"
@@ -12,13 +14,15 @@ import (
 	"github.com/starling-go/starling/runtime"
 )
 
-// New is data.New for data that a rank owns. Every rank must make it. It takes memory only on the ranks
-// that use it, and lasts until runtime.Free. runtime.WontUse drops the copies that ranks have received.
+// New is data.New for data that a rank owns. Every rank must make it, in the same order and with the same
+// arguments, and on the same line unless it has a data.Name. It takes memory only on the ranks that use it,
+// and lasts until runtime.Free. runtime.WontUse drops the copies that ranks have received.
 // It travels whole, so make a handle for each tile or block. Its elements may hold no pointers.
 func New[T any](c *Cluster, owner, n int, options ...data.Option) data.Handle[T] {
 	h := data.New[T](n, options...)
 	if c.joined() {
-		c.flow.Declare(access.Typed[T](h).Handle(), owner)
+		_, file, line, _ := goruntime.Caller(1)
+		c.flow.Declare(access.Typed[T](h).Handle(), owner, fmt.Sprint(path.Base(file), ":", line)) // each host may build in another folder
 	}
 	return h
 }

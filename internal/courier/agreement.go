@@ -15,8 +15,16 @@ const (
 	// Digests are sent when there are many, or the oldest has waited a while.
 	manyDigests = 4096
 	digestDelay = 5 * time.Millisecond
+)
 
-	waitDigest, closeDigest = 1, 2
+// The lowest bits of a digest say what kind of submission it stands for.
+const (
+	taskKind = iota
+	waitKind
+	closeKind
+
+	kindBits = 2
+	kindMask = 1<<kindBits - 1
 )
 
 // ledger checks that the ranks submit the same flow. Each sends a digest of every submission to
@@ -41,7 +49,10 @@ type submission struct {
 }
 
 // Note enters a submission. It waits if the rank is far ahead.
-func (c *Courier) Note(digest uint64, name string) {
+func (c *Courier) Note(digest uint64, name string) { c.note(taskKind, digest, name) }
+
+func (c *Courier) note(kind, digest uint64, name string) {
+	digest = digest<<kindBits | kind
 	l := &c.ledger
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -55,7 +66,8 @@ func (c *Courier) Note(digest uint64, name string) {
 		l.oldest = clock.Now()
 	}
 	l.unsent, l.unchecked = binary.LittleEndian.AppendUint64(l.unsent, digest), append(l.unchecked, submission{digest, name})
-	if l.urgent = l.urgent || digest == waitDigest || digest == closeDigest; l.urgent || !l.open {
+	l.urgent = l.urgent || kind != taskKind
+	if l.urgent || !l.open {
 		l.open = true
 		c.rouse()
 	}
@@ -103,9 +115,18 @@ func (c *Courier) compare() {
 }
 
 func (c *Courier) divergence(theirs uint64) error {
-	other, before := map[uint64]string{waitDigest: "Wait", closeDigest: "Close"}[theirs], (c.Rank+c.Size-1)%c.Size
-	if other == "" {
-		other = "another codelet, other data or another rank for it"
+	own, before := c.ledger.unchecked[0], (c.Rank+c.Size-1)%c.Size
+	var other string
+	switch kind := theirs & kindMask; {
+	case kind == closeKind:
+		other = "Close"
+	case kind == waitKind && own.digest&kindMask == waitKind:
+		other = "the Wait of another group, or has made other transfers"
+	case kind == waitKind:
+		other = "Wait"
+	default:
+		other = "another codelet, group, reducer or rank for it, or other data: every rank must make data in one order, " +
+			"with the same owner, type, shape and name, and on the same line if it has no name"
 	}
-	return fmt.Errorf("they diverge at step %d, where rank %d has %s, and rank %d has %s", c.ledger.checked, c.Rank, c.ledger.unchecked[0].name, before, other)
+	return fmt.Errorf("they diverge at step %d, where rank %d has %s, and rank %d has %s", c.ledger.checked, c.Rank, own.name, before, other)
 }

@@ -211,7 +211,7 @@ func (c *Courier) abort(cause error, first bool) {
 
 // Close waits for every rank to close, and leaves the job. No transfer of this rank's may be left.
 func (c *Courier) Close() {
-	c.Note(closeDigest, "Close")
+	c.note(closeKind, 0, "Close")
 	c.do(func() { c.leaving = true })
 	<-c.ended
 }

@@ -20,7 +20,7 @@ type meeting struct {
 }
 
 // AnnounceWait must come before the rank waits for its tasks, which may need what a rank that has diverged will never send.
-func (c *Courier) AnnounceWait() { c.Note(waitDigest, "Wait") }
+func (c *Courier) AnnounceWait(digest uint64) { c.note(waitKind, digest, "Wait") }
 
 // Meet ends a Wait, and returns every rank's report.
 func (c *Courier) Meet(report string) ([]string, error) {

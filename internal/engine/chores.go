@@ -25,6 +25,8 @@ type chore struct {
 	onDevice func(device.Stream, []device.Mem) error
 	// hint marks one that changes no contents, and so need not fail.
 	hint bool
+	// value is a Fill's.
+	value []byte
 }
 
 type pair struct {
@@ -66,7 +68,7 @@ func (s *Submission) beginChore(g *Group, c *spec.Codelet, selector string, work
 // BeginFill drafts a chore that sets every element to a value, which fill does on the host.
 // Like the other chores it must be committed, if it returns true.
 func (s *Submission) BeginFill(g *Group, h *access.Handle, selector string, value []byte, fill func(access.View)) bool {
-	work := &chore{onHost: func(t *graph.Task) { fill(t.Uses[0].Buffer.View) }}
+	work := &chore{value: value, onHost: func(t *graph.Task) { fill(t.Uses[0].Buffer.View) }}
 	if word, repeats := repeatedWord(value); repeats && h != nil && h.Bytes()%4 == 0 {
 		work.onDevice = func(stream device.Stream, mems []device.Mem) error { return stream.Fill(mems[0], h.Bytes(), word) }
 	}

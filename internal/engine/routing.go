@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"unsafe" // arguments are untyped below the public API
 
 	"github.com/starling-go/starling/internal/access"
 	"github.com/starling-go/starling/internal/spec"
@@ -52,6 +53,20 @@ func (s *Submission) route() Task {
 
 // Name returns its codelet's.
 func (s *Step) Name() string { return s.codelet.Name }
+
+// Label returns the one that it was given.
+func (s *Step) Label() string { return s.label }
+
+// Arguments returns its argument struct.
+func (s *Step) Arguments() (*spec.Signature, unsafe.Pointer) { return s.codelet.Signature, s.args }
+
+// FillValue returns the bytes of a Fill's value, and nil for any other step.
+func (s *Step) FillValue() []byte {
+	if s.chore == nil {
+		return nil
+	}
+	return s.chore.value
+}
 
 // Hint reports whether it changes nothing, and needs nothing.
 func (s *Step) Hint() bool { return s.chore != nil && s.chore.hint }

@@ -12,7 +12,7 @@ type datum struct {
 	handle *access.Handle
 	// local is handle on the owner. Elsewhere it is a stand-in, which can be freed while the data lives on, or nil.
 	local *access.Handle
-	// id digests its place among the declarations, its size and its owner.
+	// id is from dataDigest.
 	id    digest
 	owner int
 	// source wrote it last. holders has a bit for each rank that has that value, or is nil if only the source does.

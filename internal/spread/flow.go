@@ -9,7 +9,6 @@ package spread
 import (
 	"errors"
 	"fmt"
-	"hash/crc64"
 	"sync"
 
 	"github.com/starling-go/starling/internal/abi"
@@ -37,8 +36,9 @@ type Flow struct {
 	open map[*Group]bool
 	// reducing has the data with an open reduction, in the same order on every rank.
 	reducing []*datum
-	declared uint64
-	// history digests all that has been submitted, and names each transfer.
+	// declared counts the data that has been made, and opened the times that a group has been entered in open.
+	declared, opened int
+	// history digests all that has been submitted and sent. The ranks compare it at each step, and it names each transfer.
 	history digest
 }
 
@@ -51,21 +51,8 @@ func New(c *courier.Courier) *Flow {
 	return f
 }
 
-type digest uint64
-
-func (d *digest) add(values ...int) {
-	for _, v := range values {
-		x := (uint64(*d) ^ uint64(v)) * 0x9e3779b97f4a7c15
-		*d = digest(x^x>>29) + 3
-	}
-}
-
-var textTable = crc64.MakeTable(crc64.ISO)
-
-func (d *digest) addText(text string) { d.add(int(crc64.Checksum([]byte(text), textTable))) }
-
-// Declare gives new owned data an owner. A bad one becomes the handle's error.
-func (f *Flow) Declare(h *access.Handle, owner int) {
+// Declare gives new owned data an owner. A bad one becomes the handle's error. line is where the program made the data.
+func (f *Flow) Declare(h *access.Handle, owner int, line string) {
 	switch inner := abi.PointerIn(h.Elem); {
 	case h.Err != nil:
 	case owner < 0 || owner >= f.Size:
@@ -75,9 +62,10 @@ func (f *Flow) Declare(h *access.Handle, owner int) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.declared++; h.Err == nil {
-		d := &datum{handle: h, owner: owner, source: owner}
-		if d.id.add(int(f.declared), h.Bytes(), owner); owner == f.Rank {
+	f.declared++
+	if h.Err == nil {
+		d := &datum{handle: h, id: dataDigest(f.declared, h, owner, line), owner: owner, source: owner}
+		if owner == f.Rank {
 			d.local = h
 		}
 		f.data[h] = d
@@ -111,8 +99,9 @@ func (f *Flow) err() error {
 
 // note enters a submission, and reports whether the flow still stands.
 func (f *Flow) note(d digest, name string) bool {
-	if f.history.add(int(d)); f.courier != nil {
-		f.courier.Note(uint64(d), name)
+	f.history.add(int(d))
+	if f.courier != nil {
+		f.courier.Note(uint64(f.history), name)
 	}
 	return f.err() == nil
 }
@@ -127,6 +116,11 @@ func (f *Flow) bring(g *engine.Group, d *datum, to int) {
 		h = d.here(d.handle)
 	}
 	f.transfer(g, h, d.source, to)
+}
+
+// spoil makes this rank's copy of some data unreadable, as a transfer that failed would.
+func (f *Flow) spoil(g *engine.Group, d *datum, cause error) {
+	g.Post(d.here(d.handle), &engine.Message{Receives: true, Begin: func(_ []byte, _ error, done func(error)) { done(cause) }})
 }
 
 // evict has the ranks drop their copies, but for the owner and the one that wrote it last.

@@ -22,8 +22,11 @@ type Group struct {
 	// open says that there has been a submission since the last Wait. Until then, unwatch stops watching the context.
 	open    atomic.Bool
 	unwatch func() bool
-	// busy says that one of those was a task. It is under Flow.mu, like unwatch.
+	// busy says that one of those was a task. It is under Flow.mu, like unwatch and the fields below.
 	busy bool
+	// number tells it from the other open groups, and is the same on every rank.
+	number int
+	values values
 }
 
 // Group returns a router for a local group that has the context.
@@ -36,12 +39,15 @@ func (f *Flow) Group(ctx context.Context, local *engine.Group) *Group {
 
 func (g *Group) note(d digest, name string) bool {
 	g.watch()
+	d.add(g.number)
 	return g.flow.note(d, name)
 }
 
 func (g *Group) watch() {
 	if f := g.flow; !g.open.Load() && f.courier != nil {
 		f.open[g] = true
+		f.opened++
+		g.number = f.opened
 		g.open.Store(true)
 		g.unwatch = context.AfterFunc(g.ctx, func() { f.courier.Abort(fmt.Errorf("rank %d was cancelled: %w", f.Rank, context.Cause(g.ctx))) })
 	}
@@ -50,7 +56,7 @@ func (g *Group) watch() {
 func (g *Group) waited() {
 	g.unwatch()
 	g.open.Store(false)
-	g.busy = false
+	g.busy, g.values = false, values{}
 	delete(g.flow.open, g)
 }
 
@@ -92,6 +98,10 @@ func (g *Group) VisitOn(rank int, h *access.Handle, write bool, n int, do func(a
 		err = g.local.Visit(d.here(h), write, n, do)
 	}
 	if write {
+		// A Write that never began leaves this rank's copy, which may be out of date, and fails the owner's.
+		if err != nil && (rank != d.owner || !d.heldBy(rank)) {
+			f.spoil(g.local, d, err)
+		}
 		d.writtenOn(rank)
 		f.bring(g.local, d, d.owner)
 	}
@@ -131,17 +141,22 @@ func (g *Group) Wait() error {
 	for len(f.reducing) > 0 && f.err() == nil {
 		f.fold(g.local, f.reducing[0])
 	}
-	f.courier.AnnounceWait()
+	f.history.add(g.number)
+	f.courier.AnnounceWait(uint64(f.history))
 	own, report := g.local.Wait(), ""
 	if own != nil {
 		report = own.Error()
 	}
-	reports, err := f.courier.Meet(report[:min(len(report), maxReport)])
+	reports, err := f.courier.Meet(g.values.encode() + report[:min(len(report), maxReport)])
 	g.waited()
+	if disorder := checkOrder(reports); disorder != nil {
+		f.abandon(disorder)
+		err = f.err()
+	}
 	failures := []error{own, err}
 	for rank, report := range reports {
-		if rank != f.Rank && report != "" {
-			failures = append(failures, f.Describe(RankError{rank, report}))
+		if message := report[valuesSize:]; rank != f.Rank && message != "" {
+			failures = append(failures, f.Describe(RankError{rank, message}))
 		}
 	}
 	return errors.Join(failures...)
@@ -201,6 +216,11 @@ func (f *Flow) windUp(closing func(*Group) bool) {
 }
 
 func (f *Flow) giveUp() {
-	f.courier.Abort(fmt.Errorf("rank %d closed a group that it had not waited for", f.Rank))
+	f.abandon(fmt.Errorf("rank %d closed a group that it had not waited for", f.Rank))
+}
+
+// abandon gives the flow up, and returns once this rank's operations will say so.
+func (f *Flow) abandon(cause error) {
+	f.courier.Abort(cause)
 	<-f.courier.Aborted
 }

@@ -22,8 +22,11 @@ func (g *Group) Route(step *engine.Step) engine.Task {
 		}
 	}
 	rank := f.place(step, data)
-	if !g.note(digestOf(step, data, rank), step.Name()) {
+	if !g.note(stepDigest(step, data, rank), step.Name()) {
 		return step.Elsewhere(rank)
+	}
+	if f.courier != nil {
+		g.values.add(step, data, rank)
 	}
 	if step.Evicts() && data[0] != nil {
 		return f.wontUse(g.local, step, data[0])
@@ -64,24 +67,6 @@ func (f *Flow) place(step *engine.Step, data []*datum) (rank int) {
 		}
 	}
 	return rank
-}
-
-func digestOf(step *engine.Step, data []*datum, rank int) (sum digest) {
-	sum.addText(step.Name())
-	for i, d := range data {
-		if slot := step.Slots[i]; d != nil {
-			sum.addUse(d, slot.Ref.Handle, slot.Field.Mode)
-		}
-	}
-	sum.add(rank)
-	return sum
-}
-
-func (sum *digest) addUse(d *datum, h *access.Handle, mode access.Mode) {
-	if sum.add(int(d.id), int(mode)); h.Whole != nil {
-		sum.add(h.Box.Lo[:]...)
-		sum.add(h.Box.Hi[:]...)
-	}
 }
 
 // prepare brings a rank what a task needs.
