@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/starling-go/starling/bench/internal/output"
 )
 
 // The chart's geometry, in pixels. Its colours are mid-tones on no background, to suit light and dark pages.
@@ -23,6 +25,9 @@ func drawCharts(r results, dir string) (paths []string, err error) {
 	for _, s := range r.Suites {
 		if svg := s.chart(r.heading()); svg != nil {
 			path := filepath.Join(dir, filepath.Base(s.Name)+".svg")
+			if err := output.Chart.CheckReplaces(path); err != nil {
+				return nil, err
+			}
 			if err := os.WriteFile(path, svg, 0o666); err != nil {
 				return nil, err
 			}

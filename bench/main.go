@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/bench/internal/child"
+	"github.com/starling-go/starling/bench/internal/output"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -143,7 +144,7 @@ func run(ctx context.Context, args []string, stdout io.Writer) error {
 		return buildCommand(ctx, s.peers, flags.Args()[1:], out)
 	}
 	chosen, err := choose(flags.Args())
-	if err := errors.Join(err, s.check()); err != nil {
+	if err := errors.Join(err, s.check(), output.Results.CheckReplaces(s.json)); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)

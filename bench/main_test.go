@@ -191,3 +191,22 @@ func TestBadArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputsReplaceOnlyTheirOwnKind(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const trace = `{"displayTimeUnit":"ns","otherData":{"format":"starling"}}`
+	saved := results{Suites: []suiteResult{{Name: "empty", Rows: []row{{Sides: []side{{Name: "Starling", Samples: []float64{1}}}}}}}}
+	for range 2 {
+		must(t, saved.save("results.json"))
+		for _, args := range []string{"chart results.json own", "run -cpuprofile cpu.prof graphs chain 100 0"} {
+			must(t, run(t.Context(), strings.Fields(args), io.Discard))
+		}
+	}
+	for _, args := range []string{"run -cpuprofile empty.svg graphs chain 100 0", "chart results.json .", "-json empty.svg -size 0.001 -runs 1 -peers . groups"} {
+		must(t, os.WriteFile("empty.svg", []byte(trace), 0o600))
+		err := run(t.Context(), strings.Fields(args), io.Discard)
+		if left, _ := os.ReadFile("empty.svg"); err == nil || string(left) != trace {
+			t.Errorf("%q gave %v, and left %.20q", args, err, left)
+		}
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
+
+	"github.com/starling-go/starling/bench/internal/output"
 )
 
 // results is all that is printed, saved and drawn. The unexported fields below say how to measure.
@@ -64,6 +66,9 @@ func (r row) lead(other side) float64 {
 func (r results) save(path string) error {
 	text, err := json.MarshalIndent(r, "", " ")
 	if err != nil {
+		return err
+	}
+	if err := output.Results.CheckReplaces(path); err != nil { // a side may have recorded a trace there since the run began
 		return err
 	}
 	return os.WriteFile(path, append(text, '\n'), 0o666)

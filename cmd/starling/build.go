@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -72,10 +70,10 @@ func newBuild(out *printer) *cobra.Command {
 func (r *request) finish(out *printer, result *result) error {
 	unsaved := result.keepKernels(r.kernels)
 	if r.output != "" && result.Status == succeeded && unsaved == nil {
-		unsaved = saveBinary(r.output, result.binary)
+		unsaved = r.saveBinary(result.binary)
 	}
 	if r.logFile != "" {
-		unsaved = errors.Join(unsaved, os.WriteFile(r.logFile, []byte(result.Log), 0o666))
+		unsaved = errors.Join(unsaved, r.saveLog(result.Log))
 		result.logFile = r.logFile
 	}
 	if unsaved != nil {
@@ -88,11 +86,4 @@ func (r *request) finish(out *printer, result *result) error {
 		return exitStatus(exitFailed)
 	}
 	return nil
-}
-
-func saveBinary(path string, binary []byte) error {
-	if len(binary) == 0 {
-		return fmt.Errorf("these options make no binary to save in %s", path)
-	}
-	return os.WriteFile(path, binary, 0o666)
 }

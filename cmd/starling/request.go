@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -57,8 +56,6 @@ var (
 	archName = regexp.MustCompile(`^(sm|compute)_\d+[a-z]?$`)
 	// keepLiteral finds what a shell would drop, outside single quotes: a Windows path's backslashes, and a "comment".
 	keepLiteral = regexp.MustCompile(`'[^']*'|\\["' \\]|[\\#]`)
-	// precious are the extensions of files that may be included, and that build never writes.
-	precious = []string{".h", ".hh", ".hpp", ".cuh", ".clh", ".inc", ".cl", ".cu", ".ll"}
 )
 
 func escapeLiteral(match string) string {
@@ -90,7 +87,7 @@ func (r *request) check() error {
 		{len(slices.Compact(slices.Sorted(slices.Values(r.headerNames)))) < names, "two headers have the same name (-n)"},
 		{r.arch != "" && r.device != "", "--arch builds with no device, so it cannot go with --device"},
 		{r.arch != "" && !archName.MatchString(r.arch), "--arch takes a target such as sm_90 or compute_80"},
-		{r.output != "" && absolute(r.output) == absolute(r.logFile), "the binary (-o) and the log (-u) need different files"},
+		{r.output != "" && absolute(r.output) == absolute(r.logFile), errSameOutputs.Error()},
 		{r.timeout < 0, "--timeout cannot be negative"},
 	} {
 		if rule.broken {
@@ -105,22 +102,4 @@ func (r *request) check() error {
 		r.options = append(r.options, words...)
 	}
 	return r.checkOutputs()
-}
-
-func (r *request) checkOutputs() error {
-	for _, output := range []string{r.output, r.logFile} {
-		existing, err := os.Stat(output)
-		if err != nil {
-			continue
-		}
-		if slices.Contains(precious, extension(output)) {
-			return fmt.Errorf("writing %s would destroy the input or header of that name", output)
-		}
-		for _, input := range slices.Concat(r.sources, r.headers, r.binaries) {
-			if info, err := os.Stat(input); err == nil && os.SameFile(info, existing) {
-				return fmt.Errorf("writing %s would destroy the input %s", output, input)
-			}
-		}
-	}
-	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -25,8 +24,8 @@ func traceViewCommand() *cobra.Command {
 		Short: "Show a trace as a timeline in a browser",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if slices.ContainsFunc(args, func(path string) bool { return sameFile(path, output) }) {
-				return fmt.Errorf("-o %s would overwrite the trace", output)
+			if err := pageContent.CheckReplaces(output); err != nil {
+				return err
 			}
 			out := printerFor(command)
 			page, err := readPage(args)
@@ -36,7 +35,7 @@ func traceViewCommand() *cobra.Command {
 			if output == "" {
 				return servePage(command.Context(), out, page, port)
 			}
-			if err := os.WriteFile(output, page, 0o666); err != nil {
+			if err := savePage(output, page); err != nil {
 				return failure{err}
 			}
 			return out.print(pagePlace{File: output})
@@ -87,10 +86,4 @@ func servePage(ctx context.Context, out *printer, page []byte, port uint16) erro
 		return failure{err}
 	}
 	return nil
-}
-
-func sameFile(a, b string) bool {
-	first, err1 := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && os.SameFile(first, second)
 }

@@ -7,13 +7,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"flag"
 	"fmt"
-	"image/png"
 	"log"
-	"os"
 
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/runtime"
@@ -81,13 +78,9 @@ func run(ctx context.Context, s settings, output string) (report string, err err
 	if err != nil {
 		return "", err
 	}
-	var encoded bytes.Buffer
-	if err := png.Encode(&encoded, picture(plate, s.n)); err != nil {
-		return "", err
-	}
 	_ = rt.StopTrace() // a failure is among the warnings
 	report = fmt.Sprintf("wrote %s, within %.1g of the exact solution\n\n%v", output, worst, rt.Stats())
-	return report, os.WriteFile(output, encoded.Bytes(), 0o666)
+	return report, save(output, picture(plate, s.n))
 }
 
 func main() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"image/png"
 	"math"
@@ -54,5 +55,16 @@ func TestTheCUDAKernelCompiles(t *testing.T) {
 	}
 	if params := built.Kernels[0].Params; len(params) != 4 {
 		t.Errorf("the parameters are %v", params)
+	}
+}
+
+func TestThePictureReplacesNoTrace(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.json")
+	for _, trace := range []string{path, ""} { // this run's, and then an earlier one's
+		_, err := run(t.Context(), settings{on: "cpu", trace: trace, n: 70, tile: 33, steps: 2}, path)
+		left, unread := os.ReadFile(path)
+		if err == nil || unread != nil || !json.Valid(left) {
+			t.Errorf("the run gave %v, and left %.20q, %v", err, left, unread)
+		}
 	}
 }

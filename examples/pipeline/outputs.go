@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"image/png"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,8 +21,8 @@ type job struct {
 	err error
 }
 
-// nameOutputs gives x.jpg the output x.edges.png. If that is an input, or an
-// earlier one's output in any letter case, it tries x-2.edges.png and so on.
+// nameOutputs gives x.jpg the output x.edges.png. If that is an input, a file that is no PNG,
+// or an earlier input's output in any letter case, it tries x-2.edges.png and so on.
 func nameOutputs(inputs []input, outDir string) []job {
 	// Grouping by size spares comparing each old output with each input.
 	bySize := map[int64][]fs.FileInfo{}
@@ -45,11 +46,25 @@ func nameOutputs(inputs []input, outDir string) []job {
 		stem := strings.TrimSuffix(in.name, filepath.Ext(in.name))
 		key := strings.ToLower(stem)
 		j.output = filepath.Join(outDir, stem+outputSuffix)
-		for taken[strings.ToLower(j.output)] || isInput(j.output) {
+		for taken[strings.ToLower(j.output)] || isInput(j.output) || isOtherFile(j.output) {
 			clashes[key]++
 			j.output, j.numbered = filepath.Join(outDir, fmt.Sprintf("%s-%d%s", stem, 1+clashes[key], outputSuffix)), true
 		}
 		taken[strings.ToLower(j.output)] = true
 	}
 	return jobs
+}
+
+// isOtherFile reports whether a path holds a file that cannot be an earlier run's edge map, such as a trace.
+func isOtherFile(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	_, err = png.DecodeConfig(file)
+	return err != nil
 }

@@ -58,3 +58,11 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 	wantText(t, stderr, "skipped x.png", "x.edges.png")
 	wantFiles(t, "edges", "y.edges.png")
 }
+
+func TestTheTraceAndThePicturesDoNotReplaceEachOther(t *testing.T) {
+	saveScenes(t, "x.png", "y.png")
+	_, stderr := runOnCPU(t, exitFailed, "-trace", "x.png", "y.png") // as from -trace *.png
+	wantText(t, stderr, "not a Starling trace")
+	runOnCPU(t, exitOK, "-o", ".", "-trace", "x.edges.png", "x.png")
+	wantEdgesOf(t, "x.png", "x-2.edges.png")
+}

@@ -42,7 +42,7 @@ func Numbered(path, suffix string) string {
 }
 
 func newWriter(s *Session, settings Settings) (*writer, error) {
-	file, err := os.Create(settings.Path)
+	file, err := traceContent.CreatePrivate(settings.Path)
 	if err != nil {
 		return nil, err
 	}

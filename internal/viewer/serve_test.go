@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -38,5 +39,37 @@ func TestServerAnswersOnlyForItsPageAndItsOwnNames(t *testing.T) {
 		if err != nil || response.StatusCode != c.status || (string(body) == "the page") != (c.status == http.StatusOK) {
 			t.Errorf("%v: got %s, %q, %v", c, response.Status, body, err)
 		}
+	}
+}
+
+func TestNothingIsServedWithoutTheSecret(t *testing.T) {
+	address, another := served(t, []byte("the page")), served(t, []byte("another"))
+	get := func(address string) (*http.Response, string) {
+		response, err := http.Get(address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, err := io.ReadAll(response.Body)
+		if err = errors.Join(err, response.Body.Close()); err != nil {
+			t.Fatal(err)
+		}
+		return response, string(body)
+	}
+	split := func(address string) (root, secret string) {
+		parts := strings.SplitAfterN(address, "/", 4)
+		return strings.Join(parts[:3], ""), strings.Trim(parts[3], "/")
+	}
+	root, secret := split(address)
+	_, anothersSecret := split(another)
+	if len(secret) < 26 {
+		t.Fatalf("%s has no secret of 128 bits", address)
+	}
+	for _, path := range []string{"", "index.html", secret[:len(secret)-1] + "/", anothersSecret + "/"} {
+		if response, body := get(root + path); response.StatusCode != http.StatusNotFound || strings.Contains(body, secret) || body == "the page" {
+			t.Errorf("/%s gave %s, %q", path, response.Status, body)
+		}
+	}
+	if response, body := get(address); body != "the page" || response.Header.Get("Referrer-Policy") != "no-referrer" {
+		t.Errorf("the address gave %q, with %v", body, response.Header)
 	}
 }

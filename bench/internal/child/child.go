@@ -20,6 +20,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/starling-go/starling/bench/internal/output"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -82,6 +83,9 @@ func Run(ctx context.Context, args []string, out io.Writer) (err error) {
 		return fmt.Errorf("%w\nusage: %s", err, Usage())
 	}
 	if *profile != "" {
+		if err := output.Profile.CheckReplaces(*profile); err != nil {
+			return err
+		}
 		file, failed := os.Create(*profile)
 		if failed != nil {
 			return failed
