@@ -124,6 +124,7 @@ func TestOnlyTheRankThatRunsATaskNeedsItsScalars(t *testing.T) {
 				}
 			}
 		}
+		must(t, g.Wait())
 	})
 }
 

@@ -91,7 +91,7 @@ func TestMisuseIsAnErrorOnEveryRank(t *testing.T) {
 
 func TestAFlowIsAbandonedOnEveryRank(t *testing.T) {
 	defer func(usual int) { courier.MaxPiece = usual }(courier.MaxPiece)
-	courier.MaxPiece = 70_000 // what is dropped comes in pieces too
+	courier.MaxPiece = 15_000 // what is dropped comes in pieces too
 	for name, stray := range map[string]struct {
 		want string
 		do   func(g *runtime.Group, h []data.Handle[uint32], cancel func())

@@ -205,7 +205,7 @@ func TestRandomFlows(t *testing.T) {
 
 func TestRandomFlowsWithNoTagFree(t *testing.T) {
 	defer func(tag, piece int) { courier.SharedTag, courier.MaxPiece = tag, piece }(courier.SharedTag, courier.MaxPiece)
-	courier.SharedTag, courier.MaxPiece = 2, 30_000
+	courier.SharedTag, courier.MaxPiece = 2, 7_000
 	onRanks(t, 3, runtime.Config{}, func(t *testing.T, c *cluster.Cluster) {
 		for seed := range uint64(10) {
 			randomFlow(t, c, seed, "cpu")

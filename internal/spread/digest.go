@@ -1,7 +1,7 @@
 package spread
 
 import (
-	"hash/crc64"
+	"encoding/binary"
 	"math"
 	"reflect"
 	"unsafe" // a reducer's identity is kept as bytes
@@ -21,9 +21,15 @@ func (d *digest) add(values ...int) {
 	}
 }
 
-var textTable = crc64.MakeTable(crc64.ISO)
-
-func (d *digest) addText(text string) { d.add(int(crc64.Checksum([]byte(text), textTable))) }
+// addText takes eight bytes at a time, because every rank digests several names for every task.
+func (d *digest) addText(text string) {
+	d.add(len(text))
+	for len(text) > 0 {
+		var word [8]byte
+		text = text[copy(word[:], text):]
+		d.add(int(binary.LittleEndian.Uint64(word[:])))
+	}
+}
 
 // arraySample is how many of an array's elements are digested, so that a large one does not slow every task.
 const arraySample = 64
@@ -44,7 +50,7 @@ func (d *digest) addValue(v reflect.Value) {
 	case kind == reflect.String:
 		d.addText(v.String())
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields also describes each field, for every task
 			d.addValue(v.Field(i))
 		}
 	case kind == reflect.Array:
