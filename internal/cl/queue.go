@@ -59,11 +59,23 @@ func (q Queue) enqueueCopy(fn clib.Func, b Buffer, offset int, host []byte) stat
 }
 
 // Fill enqueues the writing of a word over the first bytes of dst.
-func (q Queue) Fill(dst Buffer, bytes int, word uint32) error {
+func (q Queue) Fill(dst Buffer, bytes int, word uint32) error { return q.fill(dst, 0, bytes, word, 4) }
+
+// Clear enqueues the zeroing of some bytes of dst.
+func (q Queue) Clear(dst Buffer, offset, bytes int) error {
+	if (offset|bytes)%4 == 0 { // some drivers write one pattern at a time
+		return q.fill(dst, offset, bytes, 0, 4)
+	}
+	return q.fill(dst, offset, bytes, 0, 1)
+}
+
+// fill repeats the first width bytes of a word. The width divides offset and bytes.
+func (q Queue) fill(dst Buffer, offset, bytes int, word uint32, width uintptr) error {
 	f := newFrame()
 	defer f.release()
 	f.word = word
-	return f.call(q.object, api.enqueueFillBuffer, q.id, uintptr(dst), address(&f.word), 4, 0, uintptr(bytes), 0, 0, 0).commandErr("clEnqueueFillBuffer")
+	s := f.call(q.object, api.enqueueFillBuffer, q.id, uintptr(dst), address(&f.word), width, uintptr(offset), uintptr(bytes), 0, 0, 0)
+	return s.commandErr("clEnqueueFillBuffer")
 }
 
 // ReadNow copies the start of src to dst, which may be Go's memory, and waits.

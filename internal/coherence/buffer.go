@@ -51,12 +51,13 @@ type Domain struct {
 	// Watcher, if set before first use, follows the devices.
 	Watcher Watcher
 
-	mu        sync.Mutex
-	evictions sync.WaitGroup
+	mu sync.Mutex
+	// background counts the evictions and the collections under way.
+	background sync.WaitGroup
 }
 
-// Settle waits for the evictions under way, which may yet start a copy on any device. No task may be left.
-func (d *Domain) Settle() { d.evictions.Wait() }
+// Settle waits for the evictions and collections under way, which may yet call on any device. No task may be left.
+func (d *Domain) Settle() { d.background.Wait() }
 
 // Buffer is some data, or a view of it, and its copies.
 type Buffer struct {
@@ -101,8 +102,8 @@ type whole struct {
 	// hostMu makes one goroutine at a time give buffers host memory. It is taken after Domain.mu.
 	hostMu sync.Mutex
 	marks  marks
-	// spare, if not nil, recycles the host memory of data that no device ever writes back.
-	spare *sync.Pool
+	// scratch is zero except for a task's scratch memory.
+	scratch scratch
 }
 
 // Use is one access of one task. Data that the task names again has Mode 0,
@@ -125,12 +126,6 @@ func (r *Root) Init(domain *Domain, elem reflect.Type, layout box.Layout, base u
 
 // Offloaded reports whether a device has had any of the data, and so may still be evicting it.
 func (r *Root) Offloaded() bool { return r.shared.offloaded.Load() }
-
-// InitScratch describes memory that has no contents, and takes it from spare on the host.
-func (r *Root) InitScratch(domain *Domain, elem reflect.Type, layout box.Layout, spare *sync.Pool) {
-	r.Init(domain, elem, layout, nil)
-	r.shared.spare = spare
-}
 
 func (b *Buffer) init(w *whole, elem reflect.Type, extent box.Box, layout box.Layout, current uint64) {
 	b.whole, b.Elem, b.Box, b.Bytes = w, elem, extent, extent.Len()*int(elem.Size())
@@ -205,9 +200,7 @@ func (b *Buffer) Release() {
 		defer w.domain.mu.Unlock()
 	}
 	w.root.SetMark(nil)
-	if w.spare != nil && b.View.Base != nil {
-		w.spare.Put(b.View.Base)
-	}
+	w.scratch.giveBack()
 	for _, b := range w.root.overlapping {
 		for _, r := range slices.Backward(b.replicas) { // which it may shorten
 			r.discard()

@@ -9,16 +9,26 @@ import (
 )
 
 // Claim is a task's hold on a device's memory. Its steps are Store.Reserve, Fetch
-// unless the inputs are Resident or Gatherable, Gather, Enqueued and Release. The zero value
+// unless the inputs are Resident or Gatherable, Clear, Gather, Enqueued and Release. The zero value
 // holds nothing, and a released one can be used again. It must not be copied.
 type Claim struct {
+	// The launcher sets these before Reserve. Tenant is the ID of the task's group.
+	Tenant  uint64
+	Padding Padding
+	// LikelyGroupSize, if not 0, asks for spare room in new blocks, for a launch whose Padding is not known yet.
+	LikelyGroupSize int
+
 	store *Store
 	uses  []Use
 	// held has the replica of each use, or nil for one that is empty or named again.
 	held      []*replica
 	firstHeld [3]*replica
-	// bytes is their sum, and limit the most that the store may hold beside and including them.
+	// bytes is the sum of their sizes, and limit the most that the store may hold beside and including them.
 	bytes, limit int
+	// tight says that new blocks get no spare room, and collected that the claim has started a collection.
+	tight, collected bool
+	// clearedPads are replicas that the task only reads, and whose padding it has cleared.
+	clearedPads []*replica
 	// gathers are copies from other views on the device, whose replicas are pinned too.
 	gathers  []gather
 	gathered bool
@@ -34,12 +44,7 @@ func (c *Claim) open(s *Store, uses []Use) {
 		c.held = c.firstHeld[:0]
 	}
 	c.store, c.uses, c.held = s, uses, append(c.held, make([]*replica, len(uses))...)
-	for _, use := range uses {
-		if use.Mode != 0 {
-			c.bytes += use.Buffer.Bytes
-		}
-	}
-	c.limit = max(s.limit, c.bytes)
+	c.limit = s.limit
 }
 
 // Mem returns the block of one of the task's uses.
@@ -50,7 +55,7 @@ func (c *Claim) Mem(use int) device.Mem {
 	if c.held[use] == nil {
 		return 0
 	}
-	return c.held[use].mem
+	return c.held[use].block.Mem
 }
 
 // Fetch sends for what the task reads and the device lacks. It calls done like the function Fetch.
@@ -176,17 +181,18 @@ func (c *Claim) Gather(stream device.Stream) (some bool, err error) {
 // Enqueued records what the device will hold once the task has run on a stream.
 func (c *Claim) Enqueued(stream int) {
 	here := uint64(1) << c.store.memory.Index()
+	c.markSafe()
+	c.gathered = true
+	for _, r := range c.clearedPads {
+		r.gatheredOn(stream)
+	}
 	if len(c.gathers) == 0 && !slices.ContainsFunc(c.uses, func(use Use) bool { return use.Mode.Writes() && use.Buffer.sole.Load()&here == 0 }) {
 		return
 	}
 	c.store.domain.mu.Lock()
 	defer c.store.domain.mu.Unlock()
-	c.gathered = true
 	for i, g := range c.gathers {
-		if g.to.gatherers.Add(1) == 1 {
-			g.to.streams = 0
-		}
-		g.to.streams |= 1 << stream
+		g.to.gatheredOn(stream)
 		if i == 0 || g.to != c.gathers[i-1].to {
 			g.to.buffer.share()
 			g.to.validate(g.to.buffer.Box)
@@ -225,6 +231,11 @@ func (c *Claim) release() {
 			g.to.gatherers.Add(-1)
 		}
 	}
+	for _, r := range c.clearedPads {
+		if c.gathered {
+			r.gatherers.Add(-1)
+		}
+	}
 	for _, r := range c.held {
 		if r == nil {
 			continue
@@ -236,6 +247,5 @@ func (c *Claim) release() {
 	}
 	clear(c.held)
 	clear(c.gathers[:cap(c.gathers)])
-	clear(c.firstHeld[:])
-	c.store, c.uses, c.held, c.bytes, c.limit, c.gathers, c.gathered = nil, nil, c.held[:0], 0, 0, c.gathers[:0], false
+	*c = Claim{held: c.held[:0], gathers: c.gathers[:0]}
 }

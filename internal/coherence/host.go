@@ -70,11 +70,10 @@ func (b *Buffer) reserveHost() error {
 		if err := FitsHost(root.Bytes); err != nil {
 			return err
 		}
-		if spare := b.whole.spare; spare != nil {
-			root.View.Base, _ = spare.Get().(unsafe.Pointer)
-		}
-		if n := root.Box.Len(); root.View.Base == nil {
-			root.View.Base = reflect.MakeSlice(reflect.SliceOf(b.Elem), n, n).UnsafePointer()
+		if scratch := &b.whole.scratch; scratch.spare != nil {
+			root.View.Base = scratch.take(root)
+		} else {
+			root.View.Base = root.newElements().UnsafePointer()
 		}
 		root.hosted.Store(true)
 	}
@@ -85,6 +84,10 @@ func (b *Buffer) reserveHost() error {
 		b.hosted.Store(true)
 	}
 	return nil
+}
+
+func (b *Buffer) newElements() reflect.Value {
+	return reflect.MakeSlice(reflect.SliceOf(b.Elem), b.Box.Len(), b.Box.Len())
 }
 
 // HostBytes returns the host's memory from the first point to the last, and where the points are in it.

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"weak"
 
+	"github.com/starling-go/starling/internal/access"
 	"github.com/starling-go/starling/internal/box"
 	"github.com/starling-go/starling/internal/clock"
 	"github.com/starling-go/starling/internal/device"
@@ -17,8 +19,12 @@ const hostName = "host"
 type replica struct {
 	buffer *Buffer
 	store  *Store
-	// mem is set by the launcher, before any point is valid.
-	mem          device.Mem
+	// size is what the block counts for against the store's limit.
+	size int
+	// block is set by the launcher, before any point is valid.
+	block tenancy
+	// owner is the handle of owned data.
+	owner        weak.Pointer[access.Handle]
 	valid, dirty box.Region
 	// uploading, which includes pulls, and downloading are being copied. watchers wait for any such copy to end.
 	uploading, downloading box.Region
@@ -30,7 +36,7 @@ type replica struct {
 	// leaving says that the block is freed with the last pin, unless it is still dirty.
 	leaving bool
 
-	// gatherers counts the unfinished tasks that have enqueued copies into the block,
+	// gatherers counts the unfinished tasks that have enqueued copies into the block or cleared its padding,
 	// and streams, which is the launcher's, has a bit for each stream that they used.
 	gatherers atomic.Int32
 	streams   uint8
@@ -47,7 +53,7 @@ func (b *Buffer) replicaIn(s *Store) *replica {
 
 func (r *replica) place(part box.Box) device.Place {
 	b := r.buffer
-	return device.Place{Mem: r.mem, Layout: box.Packed(b.Box.Size()).Part(b.Box.Lo, part).InBytes(int(b.Elem.Size()))}
+	return device.Place{Mem: r.block.Mem, Layout: box.Packed(b.Box.Size()).Part(b.Box.Lo, part).InBytes(int(b.Elem.Size()))}
 }
 
 func (r *replica) hostPlace(part box.Box) device.Place {
@@ -150,7 +156,7 @@ func (r *replica) unpin() {
 	s := r.store
 	if r.leaving {
 		r.leaving = false
-		s.leaving -= r.buffer.Bytes
+		s.leaving -= r.size
 		if len(r.dirty) == 0 {
 			r.free()
 			return
@@ -164,7 +170,7 @@ func (r *replica) unpin() {
 func (r *replica) leave() {
 	if r.pin(); !r.leaving {
 		r.leaving = true
-		r.store.leaving += r.buffer.Bytes
+		r.store.leaving += r.size
 	}
 	r.unpin()
 }
@@ -180,10 +186,22 @@ func (r *replica) free() {
 	b.current.And(^uint64(1 << s.memory.Index()))
 	b.sole.And(^uint64(1 << s.memory.Index()))
 	b.replicas = slices.DeleteFunc(b.replicas, func(other *replica) bool { return other == r })
-	if s.grow(-b.Bytes); r.mem != 0 {
-		s.memory.Free(r.mem)
+	s.grow(-r.size)
+	if r.owned() {
+		s.collector.owned -= r.size
+	}
+	if r.block.Mem != 0 {
+		s.memory.Free(r.block.vacate())
 	}
 	s.changed()
+}
+
+// gatheredOn records an unfinished task that prepares the block on a stream.
+func (r *replica) gatheredOn(stream int) {
+	if r.gatherers.Add(1) == 1 {
+		r.streams = 0
+	}
+	r.streams |= 1 << stream
 }
 
 // queue holds replicas in the order in which they were last used.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/starling-go/starling/internal/box"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/devmem"
 	"github.com/starling-go/starling/internal/tally"
 )
 
@@ -15,8 +16,8 @@ type Memory interface {
 	Index() int
 	Name() string
 	// Alloc is called only by the goroutine that calls Store.Reserve.
-	Alloc(bytes int) (device.Mem, error)
-	Free(device.Mem)
+	Alloc(bytes int, tenant uint64) (devmem.Block, error)
+	Free(devmem.Block)
 	// Copy copies between the device and the host, and then calls done on another goroutine.
 	Copy(dst, src device.Place, done func(error))
 	// Reaches reports whether Pull can copy from the memory of an index.
@@ -37,6 +38,8 @@ type Store struct {
 	domain *Domain
 	memory Memory
 	limit  int
+	// groupSizes are the launcher's: those of the work-groups that new blocks get room for.
+	groupSizes []int
 
 	// Under Domain.mu.
 	used, leaving int // bytes
@@ -44,7 +47,8 @@ type Store struct {
 	waited        bool
 	lacking       box.Region // storage for planGathers
 	// fault is why an eviction failed, for the reservation that waits.
-	fault error
+	fault     error
+	collector collector
 }
 
 // NewStore returns an empty store. A task that is larger than the limit gets the whole device.
@@ -85,68 +89,133 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 	if c.store == nil {
 		c.open(s, uses)
 	}
-	departing := false
-	for i, use := range uses {
-		b := use.Buffer
-		if use.Mode == 0 || b.Bytes == 0 || c.held[i] != nil {
-			continue
-		}
-		if r := b.replicaIn(s); r != nil && !r.leaving {
-			r.pin()
-			c.held[i] = r
-		} else {
-			fresh, departing = fresh+b.Bytes, departing || r != nil
-		}
-	}
+	fresh, departing := c.pinExisting()
 	if fresh == 0 {
 		return 0, true, nil
+	}
+	if c.bytes+fresh > c.limit && !c.tight {
+		c.tight = true
+		fresh, departing = c.pinExisting()
 	}
 	if err, s.fault = s.fault, nil; err != nil {
 		return 0, false, fmt.Errorf("%w: making room: %w", device.ErrOutOfMemory, err)
 	}
-	for s.idle.oldest != nil && s.fault == nil && s.used-s.leaving+fresh > c.limit {
-		s.evict(s.idle.oldest, book, true)
+	if departing {
+		departing = s.evictOutgrown(c, book)
 	}
-	if departing || s.used+fresh > c.limit {
+	limit := max(c.limit, c.bytes+fresh)
+	lacksRoom := func() bool { return s.idle.oldest != nil && s.fault == nil && s.used-s.leaving+fresh > limit }
+	if lacksRoom() && !s.collectsFirst(c, fresh) {
+		for lacksRoom() {
+			s.evictOldest(book)
+		}
+	}
+	if departing || s.used+fresh > limit {
 		s.waited = true
 		return 0, false, nil
 	}
 	for i, use := range uses {
-		if b := use.Buffer; use.Mode != 0 && b.Bytes != 0 && c.held[i] == nil {
-			c.held[i] = &replica{buffer: b, store: s, pins: 1}
-			b.replicas = append(b.replicas, c.held[i])
-			b.whole.offloaded.Store(true)
+		if c.lacks(i) {
+			c.held[i] = s.newReplica(use, c.blockSize(use.Buffer))
 		}
 	}
+	c.bytes += fresh
 	s.grow(fresh)
+	s.collectIfGrown(fresh)
 	return fresh, true, nil
 }
 
-func (s *Store) allocate(c *Claim) (err error) {
-	for _, r := range c.held {
-		if r != nil && r.mem == 0 {
-			if r.mem, err = s.memory.Alloc(r.buffer.Bytes); err != nil {
-				return err
-			}
+// lacks reports whether a use needs a block, and has none yet.
+func (c *Claim) lacks(use int) bool {
+	return c.held[use] == nil && c.uses[use].Mode != 0 && c.uses[use].Buffer.Bytes != 0
+}
+
+// pinExisting holds the replicas that will do. It returns the bytes of the new ones that the claim
+// needs, and whether one of those must wait for an old one to go.
+func (c *Claim) pinExisting() (fresh int, departing bool) {
+	for i, use := range c.uses {
+		if !c.lacks(i) {
+			continue
 		}
+		r := use.Buffer.replicaIn(c.store)
+		if r == nil || r.leaving || c.outgrows(r) {
+			fresh, departing = fresh+c.blockSize(use.Buffer), departing || r != nil
+			continue
+		}
+		r.pin()
+		r.block.enter(c.Tenant, use.Buffer.Bytes)
+		c.held[i] = r
+		c.bytes += r.size
+	}
+	return fresh, departing
+}
+
+// evictOutgrown evicts the replicas that are too small for a claim, each once nothing uses it.
+// It reports whether any old replica is still in the way of a new one.
+func (s *Store) evictOutgrown(c *Claim, book *tally.Book) (departing bool) {
+	for i, use := range c.uses {
+		if !c.lacks(i) {
+			continue
+		}
+		if r := use.Buffer.replicaIn(s); r != nil && r.pins == 0 {
+			s.evict(r, book, true)
+		}
+		departing = departing || use.Buffer.replicaIn(s) != nil
+	}
+	return departing
+}
+
+func (s *Store) evictOldest(book *tally.Book) {
+	if r := s.idle.oldest; r.dropped() {
+		r.discard()
+		s.collector.patience = 0 // handles are being dropped, so a collection is worth trying again
+	} else {
+		s.evict(r, book, true)
+	}
+}
+
+// newReplica returns one that is pinned, and has no block yet.
+func (s *Store) newReplica(use Use, size int) *replica {
+	b := use.Buffer
+	r := &replica{buffer: b, store: s, size: size, owner: ownerOf(use), pins: 1}
+	if r.owned() {
+		s.collector.owned += size
+	}
+	b.replicas = append(b.replicas, r)
+	b.whole.offloaded.Store(true)
+	return r
+}
+
+func (s *Store) allocate(c *Claim) error {
+	for _, r := range c.held {
+		if r == nil || r.block.Mem != 0 {
+			continue
+		}
+		block, err := s.memory.Alloc(r.size, c.Tenant)
+		if err != nil {
+			return err
+		}
+		r.block = tenancy{Block: block, stained: block.Safe > 0}
 	}
 	return nil
 }
 
-// retreat lowers a claim's limit by what it asked for, and reports whether that leaves anything to try.
+// retreat lowers a claim's limit by what it asked for, gives up its spare room, and reports whether that leaves anything to try.
 func (s *Store) retreat(c *Claim, fresh int) bool {
 	s.domain.mu.Lock()
 	defer s.domain.mu.Unlock()
-	alone := s.used <= c.bytes
-	c.limit = max(c.bytes, s.used-fresh)
+	retry := s.used > c.bytes
+	c.limit, c.tight = s.used-fresh, true
 	for i, r := range c.held {
-		if r != nil && r.mem == 0 {
+		if r != nil && r.block.Mem == 0 {
+			retry = retry || r.size > c.Padding.room(r.buffer)
 			c.held[i] = nil
+			c.bytes -= r.size
 			r.discard()
 			r.unpin()
 		}
 	}
-	return !alone
+	return retry
 }
 
 // Evict takes a buffer and the views inside it off every device. No task may be using them.
@@ -171,7 +240,7 @@ func (s *Store) evict(r *replica, book *tally.Book, needed bool) {
 	if book.Evicted(s.memory.Name()); s.domain.Watcher != nil {
 		s.domain.Watcher.Evicted(s.memory.Name(), r.buffer)
 	}
-	s.domain.evictions.Add(1)
+	s.domain.background.Add(1)
 	r.pin()
 	r.leave()
 	writeBack := &errand{domain: s.domain, book: book}
@@ -191,7 +260,7 @@ func (s *Store) evict(r *replica, book *tally.Book, needed bool) {
 			defer s.memory.Roomier()
 		}
 		r.unpin()
-		s.domain.evictions.Done()
+		s.domain.background.Done()
 	}
 	writeBack.done = func(err error) {
 		s.domain.mu.Lock()

@@ -22,6 +22,8 @@ type actor struct {
 	cells []*cell
 	// tables are read by every script.
 	tables []*cell
+	// strangers look for leftovers.
+	strangers []stranger
 	// mismatch is the first thing that the model rules out.
 	mismatch error
 }
@@ -95,7 +97,9 @@ func (a *actor) makeCell(slot int, plan cellPlan, g *party) {
 func (a *actor) play() {
 	for i := 0; i < len(a.Steps) && a.mismatch == nil; i++ {
 		a.take(a.Steps[i])
+		a.admitStranger(a.Steps[i])
 	}
+	a.checkStrangers()
 }
 
 func (a *actor) take(s step) {
@@ -183,7 +187,7 @@ func (a *actor) issue(g *runtime.Group, c *call, earlier []runtime.Task) runtime
 	if c.after >= 0 {
 		options = append(slices.Clip(options), runtime.After(earlier[c.after]))
 	}
-	spare := data.NewScratch[uint32](len(c.c.at))
+	spare := sharedScratch(len(c.c.at))
 	switch c.Op {
 	case updateOp, misuseOp:
 		return runtime.Submit(g, a.update, updateArgs{c.K, c.a.view.In(), c.c.view.InOut()}, options...)

@@ -177,6 +177,7 @@ type arithmetic struct {
 	add     *codelet.Codelet[addArgs]
 	reduce  *codelet.Codelet[reduceArgs]
 	fail    *codelet.Codelet[failArgs]
+	peek    *codelet.Codelet[peekArgs]
 }
 
 func (s sources) arithmetic() arithmetic {
@@ -184,6 +185,7 @@ func (s sources) arithmetic() arithmetic {
 		define(s, "fill", fillArgs.run, nil), define(s, "update", updateArgs.run, nil), define(s, "combine", combineArgs.run, nil),
 		define(s, "accumulate", addArgs.run, nil), define(s, "accumulate", reduceArgs.run, nil),
 		codelet.New("fail", append(kernels(s, "update", failInHook), cpu.Func(failOnCPU))...),
+		define(peekSources, "peek", peekArgs.run, nil),
 	}
 }
 

@@ -75,7 +75,7 @@ func inject(t *testing.T, p program, config runtime.Config, op fakedevice.Op, n 
 func TestEachStepOfASmallProgramMayFailOrStall(t *testing.T) {
 	for _, op := range []fakedevice.Op{
 		fakedevice.Open, fakedevice.Build, fakedevice.Alloc, fakedevice.Stage, fakedevice.NewStream, fakedevice.Record,
-		fakedevice.Upload, fakedevice.Download, fakedevice.Pull, fakedevice.Gather, fakedevice.Launch, fakedevice.Run,
+		fakedevice.Upload, fakedevice.Download, fakedevice.Pull, fakedevice.Gather, fakedevice.Launch, fakedevice.Run, fakedevice.Clear,
 	} {
 		for name, injection := range injections {
 			t.Run(fmt.Sprint(op, " ", name), func(t *testing.T) {

@@ -129,11 +129,12 @@ func (f *File) Merge(news map[Key][]Class) error {
 // merged keeps the records in order of their last update, the latest first.
 func merged(saved []Record, news map[Key][]Class) (records []Record) {
 	now := time.Now().UTC().Truncate(time.Second)
+	earlier := map[Key][]Class{}
+	for _, r := range slices.Backward(saved) {
+		earlier[r.Key] = r.Classes
+	}
 	for key, classes := range news {
-		r := Record{Key: key, Updated: now}
-		if at := slices.IndexFunc(saved, func(r Record) bool { return r.Key == key }); at >= 0 {
-			r.Classes = saved[at].Classes
-		}
+		r := Record{Key: key, Updated: now, Classes: earlier[key]}
 		r.absorb(classes)
 		records = append(records, r)
 	}

@@ -106,6 +106,13 @@ func News(models ...*Model) (news []Class) {
 	return news
 }
 
+// Extended returns a copy of classes with later news added.
+func Extended(classes, news []Class) []Class {
+	r := Record{Classes: slices.Clone(classes)}
+	r.absorb(news)
+	return r.Classes
+}
+
 // absorb adds news to a record, as if its runs had come after those in the record.
 func (r *Record) absorb(news []Class) {
 	for _, n := range news {

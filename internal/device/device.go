@@ -118,6 +118,8 @@ type Launch struct {
 	Range [3]int // in work-items, a multiple of Group; 1 past Dims
 	Group [3]int // all zero lets the back end choose; else 1 past Dims
 	Args  []Arg
+	// Tenant is the ID of the task's group. Memory that a back end keeps between launches shows no other tenant's bytes.
+	Tenant uint64
 
 	// A back end that has no use for one of these refuses a launch that sets it.
 	Offset  [3]int // of the first work-item, not negative; 0 past Dims

@@ -11,6 +11,8 @@ type Stream interface {
 	Copy(dst, src Place) error
 	// Fill repeats a word over the first bytes of a block, which are a whole number of words and not none.
 	Fill(dst Mem, bytes int, word uint32) error
+	// Clear zeroes some bytes of a block, at least one. They need not be whole words.
+	Clear(dst Mem, offset, bytes int) error
 	// Launch leaves nothing running if it fails, and keeps nothing of the Launch.
 	Launch(Kernel, *Launch) error
 	// LaunchTimed returns a timer that can be read once the kernel has run.
@@ -26,7 +28,7 @@ type Stream interface {
 // Taper is a Stream that can launch many commands as one, which is faster if it has seen them before.
 type Taper interface {
 	Stream
-	// Hold makes later launches, fills and copies within the device wait for Play, until it is
+	// Hold makes later launches, fills, clears and copies within the device wait for Play, until it is
 	// called with nil. Any other command starts them first. If one fails by then, that is put in failed.
 	Hold(failed *error)
 	// Play starts the held commands. Those of one key are likely to be the same but for their

@@ -20,7 +20,7 @@ import (
 // It runs on the open device that its call's selector names. With no selector it
 // runs where its first argument is, and failing either, on the host.
 type chore struct {
-	// onDevice gets a block for each use. It is nil if there can be none.
+	// onDevice gets a block for each use, and writes the whole of any Out. It is nil if there can be none.
 	onHost   func(*graph.Task)
 	onDevice func(device.Stream, []device.Mem) error
 	// hint marks one that changes no contents, and so need not fail.
@@ -136,7 +136,7 @@ func (rt *Runtime) placeChore(t *graph.Task, from *fleet.Device) bool {
 	}
 	if t.Relink(d.Index) {
 		r.job.Task, r.job.Chore, r.job.Book, r.job.Brief, r.job.Replay = t, c.chore.onDevice, r.Book, true, r.replay
-		r.job.Traced = rt.observer.times()
+		r.job.Traced, r.job.Tenant = rt.observer.times(), c.round.group.id
 		d.Submit(&r.job, from)
 	}
 	return false

@@ -99,6 +99,7 @@ func (rt *Runtime) proceed(t *graph.Task, from *fleet.Device) bool {
 	r.learns, job.Traced = r.Timed(), rt.observer.times()
 	job.Task, job.Kernel, job.Book, job.Run, job.Timed = t, r.Target.Kernel(), r.Book, r.Run, r.learns || job.Traced
 	job.Brief, job.Replay = r.Brief(), r.replay
+	job.Tenant = callOf(t).round.group.id
 	if r.err, r.device = r.bindDeviceCopies(t), d.Name; r.err != nil {
 		rt.withdraw(t)
 		return t.Relink(coherence.Host)

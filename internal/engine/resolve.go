@@ -41,7 +41,7 @@ func (s *Submission) scratch(h *access.Handle) *view {
 		h.State.CompareAndSwap(nil, new(sync.Pool))
 	}
 	d := newDatum(s.round.id)
-	d.buffers.InitScratch(&s.round.group.rt.domain, h.Elem, h.Layout, h.State.Load().(*sync.Pool))
+	d.buffers.InitScratch(&s.round.group.rt.domain, h.Elem, h.Layout, h.State.Load().(*sync.Pool), s.round.group.id)
 	return &d.whole
 }
 

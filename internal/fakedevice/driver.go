@@ -30,6 +30,7 @@ const (
 	Upload    Op = "upload"
 	Download  Op = "download"
 	Gather    Op = "gather"
+	Clear     Op = "clear"
 	Launch    Op = "launch"
 	Play      Op = "play"
 	Run       Op = "run"

@@ -111,6 +111,11 @@ func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
 	return s.enqueue(Launch, func() { copy(to, slices.Repeat(binary.NativeEndian.AppendUint32(nil, word), bytes/4)) })
 }
 
+func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
+	to := s.context.contents(dst)[offset:][:bytes]
+	return s.enqueue(Clear, func() { clear(to) })
+}
+
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 	return s.launch(k.(*entry), l, new(timer))
 }

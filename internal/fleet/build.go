@@ -79,6 +79,7 @@ func (f *Fleet) build(t *Target, o order) {
 		)
 		opened, err := f.open(t.Device)
 		if err == nil {
+			f.holdProgram(t, opened)
 			kernel, compiled, err = opened.Build(t.impl, t.codelet.Signature, o.book)
 			t.ownBuild.Store(compiled && o.forTask)
 		}

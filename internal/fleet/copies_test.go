@@ -11,6 +11,7 @@ import (
 	"github.com/starling-go/starling/internal/coherence"
 	"github.com/starling-go/starling/internal/cost"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/devmem"
 	"github.com/starling-go/starling/internal/fakedevice"
 	"github.com/starling-go/starling/internal/pipeline"
 	"github.com/starling-go/starling/internal/spec"
@@ -22,7 +23,9 @@ type firstMemory struct{ coherence.Memory }
 
 func (firstMemory) Index() int { return 1 }
 
-func (firstMemory) Alloc(int) (device.Mem, error) { return 1, nil }
+func (firstMemory) Alloc(bytes int, _ uint64) (devmem.Block, error) {
+	return devmem.Block{Mem: 1, Size: bytes}, nil
+}
 
 func TestADirectCopyCostsOneCrossing(t *testing.T) {
 	const bytes = 1 << 20

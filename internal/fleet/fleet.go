@@ -62,7 +62,6 @@ type Settings struct {
 type Fleet struct {
 	settings Settings
 	cpuOnly  *Plan
-	plans    sync.Map // planKey to *Plan
 	archive  archive
 	// hinted is what codelets with a hint achieve on a core.
 	hinted cost.Model
@@ -76,10 +75,12 @@ type Fleet struct {
 
 	mu       sync.Mutex
 	backends map[*device.Backend]func() ([]*Device, error)
-	targets  map[targetKey]*Target
-	devices  []*Device
-	closed   bool
-	builders sync.WaitGroup
+	// codelets has those that the fleet knows, and forgotten those that have become unreachable since.
+	codelets  map[*remains]struct{}
+	forgotten []*remains
+	devices   []*Device
+	closed    bool
+	builders  sync.WaitGroup
 
 	wiring wiring
 
@@ -107,7 +108,7 @@ type Device struct {
 
 // New returns a fleet that has loaded no driver yet.
 func New(settings Settings) *Fleet {
-	f := &Fleet{settings: settings, backends: map[*device.Backend]func() ([]*Device, error){}, targets: map[targetKey]*Target{}}
+	f := &Fleet{settings: settings, backends: map[*device.Backend]func() ([]*Device, error){}, codelets: map[*remains]struct{}{}}
 	if !settings.Check { // which slows every task
 		f.archive.file, f.archive.warn = cost.Beside(settings.Disk), settings.Warn
 	}
@@ -207,6 +208,7 @@ func (f *Fleet) Close() {
 	devices := f.devices
 	f.mu.Unlock()
 	f.builders.Wait()
+	f.leaveCodelets()
 	f.reminder.close()
 	f.unlockAll()
 	for _, d := range devices {

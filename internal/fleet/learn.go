@@ -24,9 +24,9 @@ type work struct {
 
 func (t *Target) model(w work) (m *cost.Model, size int64) {
 	if w.flops > 0 {
-		return &t.byFlops, w.flops
+		return t.byFlops, w.flops
 	}
-	return &t.byBytes, int64(w.bytes)
+	return t.byBytes, int64(w.bytes)
 }
 
 // estimate returns a run time, and whether the codelet's own runs vouch for it.

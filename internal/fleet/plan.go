@@ -23,11 +23,6 @@ var (
 	errUnlisted    = errors.New("it is not in Config.Devices")
 )
 
-type planKey struct {
-	codelet  *spec.Codelet
-	selector string
-}
-
 // Plan lists where the tasks of one codelet may run, under one selector.
 type Plan struct {
 	// Err says why they can run nowhere.
@@ -71,10 +66,10 @@ func (f *Fleet) FoldPlan(r *spec.Reducer, beside *Target) *Plan {
 }
 
 func (f *Fleet) cachedPlan(c *spec.Codelet, selector string) *Plan {
-	key := planKey{c, selector}
-	p, found := f.plans.Load(key)
+	plans := &f.know(c).plans
+	p, found := plans.Load(selector)
 	if !found {
-		p, _ = f.plans.LoadOrStore(key, f.newPlan(c, selector))
+		p, _ = plans.LoadOrStore(selector, f.newPlan(c, selector))
 	}
 	return p.(*Plan)
 }

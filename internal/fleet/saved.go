@@ -3,6 +3,7 @@ package fleet
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"runtime"
@@ -19,9 +20,10 @@ type archive struct {
 	file *cost.File // nil for none
 	warn func(string)
 
-	mu     sync.Mutex
-	saved  map[cost.Key][]cost.Class
-	models map[*cost.Model]cost.Key
+	mu sync.Mutex
+	// saved is what a new model starts from, and news the part of it that the file lacks.
+	saved, news map[cost.Key][]cost.Class
+	models      map[*cost.Model]cost.Key
 }
 
 // recall restores the models that a choice between these candidates depends on.
@@ -34,6 +36,7 @@ func (f *Fleet) recall(candidates []candidate) {
 	defer a.mu.Unlock()
 	if a.saved == nil {
 		a.saved, a.models = map[cost.Key][]cost.Class{}, map[*cost.Model]cost.Key{}
+		a.news = map[cost.Key][]cost.Class{}
 		records, err := a.file.Read()
 		a.warnOf(err, "cannot be read, so they are learned again")
 		for _, r := range records {
@@ -42,8 +45,8 @@ func (f *Fleet) recall(candidates []candidate) {
 	}
 	for _, c := range candidates {
 		name, impl, kind := c.codelet.Name, c.implementation(), c.kind()
-		a.tie(&c.byBytes, cost.Key{Codelet: name, Implementation: impl, Device: kind, Unit: cost.Bytes})
-		a.tie(&c.byFlops, cost.Key{Codelet: name, Implementation: impl, Device: kind, Unit: cost.Flops})
+		a.tie(c.byBytes, cost.Key{Codelet: name, Implementation: impl, Device: kind, Unit: cost.Bytes})
+		a.tie(c.byFlops, cost.Key{Codelet: name, Implementation: impl, Device: kind, Unit: cost.Flops})
 		a.tie(c.hinted, cost.Key{Implementation: cost.Hinted, Device: kind, Unit: cost.Flops})
 		if d := c.Device; d != nil {
 			a.tie(&d.uploads.Model, cost.Key{Implementation: cost.Upload, Device: kind, Unit: cost.Bytes})
@@ -61,20 +64,34 @@ func (a *archive) tie(m *cost.Model, key cost.Key) {
 	}
 }
 
-func (a *archive) save() {
+// retire keeps what some models have learned, for the file and for a codelet that is made again, and lets go of them.
+func (a *archive) retire(models []*cost.Model) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	alike, news := map[cost.Key][]*cost.Model{}, map[cost.Key][]cost.Class{}
-	for m, key := range a.models {
-		alike[key] = append(alike[key], m)
+	a.untie(models)
+}
+
+func (a *archive) untie(models []*cost.Model) {
+	alike := map[cost.Key][]*cost.Model{}
+	for _, m := range models {
+		if key, tied := a.models[m]; tied {
+			alike[key] = append(alike[key], m)
+			delete(a.models, m)
+		}
 	}
 	for key, models := range alike {
 		if classes := cost.News(models...); len(classes) > 0 {
-			news[key] = classes
+			a.saved[key], a.news[key] = cost.Extended(a.saved[key], classes), cost.Extended(a.news[key], classes)
 		}
 	}
-	if len(news) > 0 {
-		a.warnOf(a.file.Merge(news), "cannot be saved")
+}
+
+func (a *archive) save() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.untie(slices.Collect(maps.Keys(a.models)))
+	if len(a.news) > 0 {
+		a.warnOf(a.file.Merge(a.news), "cannot be saved")
 	}
 }
 

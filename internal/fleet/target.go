@@ -31,8 +31,8 @@ type Target struct {
 	codelet *spec.Codelet
 	impl    *spec.Kernel
 	// byFlops is for tasks with a hint. hinted is the device's, for those of every codelet.
-	byBytes, byFlops cost.Model
-	hinted           *cost.Model
+	byBytes, byFlops, hinted *cost.Model
+	remains                  *remains
 
 	// attempt is the latest build, nil before the first.
 	attempt atomic.Pointer[attempt]
@@ -48,12 +48,17 @@ type Target struct {
 }
 
 func (f *Fleet) target(key targetKey) *Target {
+	k := f.know(key.codelet)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.targets[key] != nil {
-		return f.targets[key]
+	if k.targets[key] != nil {
+		return k.targets[key]
 	}
-	t := &Target{Device: key.device, Func: key.fn, codelet: key.codelet, impl: key.impl, hinted: &f.hinted}
+	t := &Target{
+		Device: key.device, Func: key.fn, codelet: key.codelet, impl: key.impl,
+		byBytes: new(cost.Model), byFlops: new(cost.Model), hinted: &f.hinted, remains: k.remains,
+	}
+	k.remains.models = append(k.remains.models, t.byBytes, t.byFlops)
 	if d := t.Device; d != nil {
 		t.hinted, t.load = &d.hinted, &d.load
 	} else {
@@ -62,7 +67,7 @@ func (f *Fleet) target(key targetKey) *Target {
 			t.load = &f.load
 		}
 	}
-	f.targets[key] = t
+	k.targets[key] = t
 	return t
 }
 

@@ -20,13 +20,38 @@ type Cache struct {
 
 	mu       sync.Mutex
 	programs map[string]*entry
+	// unheld lists the entries whose holds have all been released, the earliest first.
+	unheld []*entry
 }
 
 // entry keeps a failure too, for the same source would only fail again, unless it lacked memory.
 type entry struct {
+	key string
+	// holds is under Cache.mu.
+	holds int
+
 	mu      sync.Mutex
 	program device.Program
 	err     error
+	// kernels is by name. Codelets share them, which is safe because a device has one launcher.
+	kernels map[string]device.Kernel
+}
+
+func (e *entry) kernel(name string) (device.Kernel, error) {
+	if k := e.kernels[name]; k != nil {
+		return k, nil
+	}
+	k, err := e.program.Kernel(name)
+	if err == nil {
+		e.kernels[name] = k
+	}
+	return k, err
+}
+
+func (e *entry) close() {
+	if e.program != nil && e.err == nil {
+		e.program.Close()
+	}
 }
 
 // New returns an empty cache for the named device. disk may be nil.
@@ -59,15 +84,19 @@ func (c *Cache) Kernel(source device.Source, name string, book *tally.Book) (fou
 		return found, e.err
 	}
 	found.Log = e.program.Log()
-	found.Kernel, err = e.program.Kernel(name)
+	found.Kernel, err = e.kernel(name)
 	return found, err
 }
 
 func (c *Cache) entry(key string) *entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	return c.entryLocked(key)
+}
+
+func (c *Cache) entryLocked(key string) *entry {
 	if c.programs[key] == nil {
-		c.programs[key] = new(entry)
+		c.programs[key] = &entry{key: key, kernels: map[string]device.Kernel{}}
 	}
 	return c.programs[key]
 }
@@ -123,8 +152,6 @@ func (c *Cache) save(key string, program device.Program) error {
 // Close releases the programs. No call of Kernel may be running.
 func (c *Cache) Close() {
 	for _, e := range c.programs {
-		if e.err == nil {
-			e.program.Close()
-		}
+		e.close()
 	}
 }

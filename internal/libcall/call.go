@@ -20,7 +20,8 @@ type Call struct {
 	status    status
 	resources []resource
 
-	// Of the call in hand.
+	// Of the call in hand. A Prepare has no group, so its tenant is 0.
+	tenant  uint64
 	blocks  []Block
 	outcome Outcome
 }
@@ -50,6 +51,9 @@ func New(context device.Context, stream device.Exposed, maxAlloc int64, depth in
 // Stream returns the stream.
 func (c *Call) Stream() device.Exposed { return c.stream }
 
+// SetTenant gives the ID of the group whose call is about to be made.
+func (c *Call) SetTenant(tenant uint64) { c.tenant = tenant }
+
 // Bind adds an access to the call that is about to be made.
 func (c *Call) Bind(b Block) { c.blocks = append(c.blocks, b) }
 
@@ -76,7 +80,8 @@ func (c *Call) End(report bool) (outcome Outcome, err error) {
 	}
 	outcome = c.outcome
 	clear(c.blocks)
-	c.blocks, c.outcome, c.status.asked = c.blocks[:0], Outcome{}, false
+	c.blocks, c.outcome = c.blocks[:0], Outcome{}
+	c.tenant, c.status.asked = 0, false
 	return outcome, err
 }
 

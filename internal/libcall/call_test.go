@@ -188,3 +188,20 @@ func TestAWorkspaceGrowsUnderEarlierWork(t *testing.T) {
 		r.want(all[links*words:], 7)
 	})
 }
+
+func TestAWorkspaceShowsNothingOfAnotherGroup(t *testing.T) {
+	onEachBackEnd(t, func(r rig) {
+		rt, c := r.runtime(runtime.Config{}), r.codelet(nil)
+		peekAndStain := func(c call, a args) error {
+			_, err := c.Workspace(7) // only this much is cleared at first
+			workspace, failed := c.Workspace(4 * words)
+			return cmp.Or(err, failed, r.copy(c, c.Mem(a.To), workspace, words), r.fill(c, workspace, 9, words))
+		}
+		for range 3 {
+			g, got := rt.Group(r.Context()), filled(2)
+			runtime.Submit(g, c, args{data.Clone(filled(1)).In(), data.Wrap(got).InOut(), peekAndStain})
+			r.ok(g.Wait())
+			r.want(got, 0)
+		}
+	})
+}

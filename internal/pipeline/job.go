@@ -21,6 +21,8 @@ type Job struct {
 	Chore  func(device.Stream, []device.Mem) error
 	// Prologue, if not nil, enqueues commands like a Chore, ahead of the kernel.
 	Prologue func(device.Stream, []device.Mem) error
+	// Tenant is the ID of the task's group.
+	Tenant uint64
 	// Book counts the job's copies.
 	Book *tally.Book
 	// Run is the expected run time and, once a Timed job has ended, the true one.
@@ -37,11 +39,13 @@ type Job struct {
 	// Err is why a job that has ended failed, although the device is sound.
 	Err error
 
-	claim    coherence.Claim
+	claim coherence.Claim
+	// padding is what the job's hook was found to need, if its blocks were too small for that.
+	padding  coherence.Padding
 	timer    device.Timer
 	outcome  libcall.Outcome
 	fetchErr error
-	// gatherErr is that of a held copy between views.
+	// gatherErr is that of a held command which later jobs rely on: a copy between views, or one that covers leftovers.
 	gatherErr error
 }
 
@@ -59,6 +63,7 @@ func (j *Job) Reset() {
 	j.Task, j.Kernel, j.Chore, j.Prologue, j.Book = nil, nil, nil, nil, nil
 	j.Run, j.Timed, j.Brief, j.Taped, j.Replay, j.Err = 0, false, false, false, Replay{}, nil
 	j.Traced, j.Timeline = false, Timeline{}
+	j.Tenant, j.padding = 0, coherence.Padding{}
 	j.timer, j.outcome, j.fetchErr, j.gatherErr = nil, libcall.Outcome{}, nil, nil
 }
 

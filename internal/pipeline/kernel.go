@@ -30,6 +30,8 @@ type Kernel struct {
 	fitted        []abi.Argument
 	fittedTypes   []reflect.Type
 	fittedRegroup bool
+	// overrun is the launcher's too.
+	overrun overrun
 }
 
 type verdict struct {

@@ -23,14 +23,20 @@ func (l *launcher) describe(job *Job) (*device.Launch, error) {
 	if job.Chore != nil || job.Kernel.impl.Library != nil {
 		return nil, nil
 	}
+	l.arguments.launch.Tenant = job.Tenant
 	if job.Kernel.impl.Hook == nil {
 		l.arguments.ask(job)
-	} else {
-		l.setHooked(job)
-		l.arguments.ask(job)
-		l.setHooked(nil)
+		return l.arguments.bind(job, l.mems)
 	}
-	return l.arguments.bind(job, l.mems)
+	l.setHooked(job)
+	l.arguments.ask(job)
+	l.setHooked(nil)
+	byDefault := len(l.arguments.answers.Open().Range) == 0
+	launch, err := l.arguments.bind(job, l.mems)
+	if launch == nil {
+		return nil, err
+	}
+	return launch, l.pad(job, launch, byDefault)
 }
 
 func (l *launcher) setHooked(job *Job) {
@@ -47,6 +53,10 @@ func (l *launcher) launch(job *Job, taped bool) error {
 	if err != nil {
 		return err
 	}
+	if !job.claim.Fits() {
+		l.reserveAgain(job)
+		return nil
+	}
 	d, stream := l.device, tapeStream
 	if taped {
 		err = l.streams.chooseTape(d, job)
@@ -60,17 +70,23 @@ func (l *launcher) launch(job *Job, taped bool) error {
 		l.streams.tape.stream.Hold(&job.gatherErr)
 		defer l.streams.tape.stream.Hold(nil)
 	}
-	begun, err := job.claim.Gather(l.streams.all[stream])
+	exposed, err := job.claim.Clear(l.streams.all[stream], job.Chore != nil)
+	gathered := false
+	if err == nil {
+		gathered, err = job.claim.Gather(l.streams.all[stream])
+	}
+	begun := exposed || gathered
 	if job.Stream = stream; job.Traced {
 		if job.Launched = clock.Now(); launch != nil {
 			job.Dims, job.Range = launch.Dims, launch.Range
 		}
 	}
-	if taped {
-		l.streams.tape.stream.Hold(&job.Err)
-	}
 	if err == nil && job.Prologue != nil {
 		begun, err = true, job.Prologue(l.streams.all[stream], l.mems)
+	}
+	// A held chore stands in for the clearing of an exposed block. If it fails, only losing the device hides the leftovers.
+	if taped && (job.Chore == nil || !exposed) {
+		l.streams.tape.stream.Hold(&job.Err)
 	}
 	switch {
 	case err != nil:

@@ -171,6 +171,7 @@ func (l *launcher) load(job *Job) bool {
 		return false
 	}
 	d := l.device
+	l.prepareClaim(job)
 	switch reserved, err := d.store.Reserve(&job.claim, job.Task.Uses, job.Book); {
 	case err != nil:
 		l.refuse(job, err)

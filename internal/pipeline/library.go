@@ -26,6 +26,7 @@ func (l *launcher) call(job *Job, stream int) (err error) {
 			return err
 		}
 	}
+	call.SetTenant(job.Tenant)
 	for i, use := range job.Task.Uses {
 		call.Bind(libcall.Block{Handle: use.Ref.Handle, Mem: l.mems[i]})
 	}

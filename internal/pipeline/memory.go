@@ -28,12 +28,12 @@ func (m *memory) Index() int { return m.settings.Index }
 
 func (m *memory) Name() string { return m.settings.Name }
 
-func (m *memory) Alloc(bytes int) (device.Mem, error) {
-	mem, err := m.memory.Alloc(bytes)
-	return mem, (*Device)(m).note(err)
+func (m *memory) Alloc(bytes int, tenant uint64) (devmem.Block, error) {
+	block, err := m.memory.Alloc(bytes, tenant)
+	return block, (*Device)(m).note(err)
 }
 
-func (m *memory) Free(mem device.Mem) { m.memory.Free(mem) }
+func (m *memory) Free(block devmem.Block) { m.memory.Free(block) }
 
 func (m *memory) Copy(dst, src device.Place, done func(error)) {
 	if src.Host != nil {

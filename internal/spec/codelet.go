@@ -8,13 +8,14 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/device"
 )
 
-// Codelet is a checked definition. It never changes.
+// Codelet is a checked definition. Only Fleets changes.
 type Codelet struct {
 	Name      string
 	Signature *Signature
@@ -25,6 +26,9 @@ type Codelet struct {
 	Funcs   []*Func
 	Kernels []*Kernel
 	Err     error
+	// Fleets has each runtime's plans for the codelet, by its fleet, whose types cannot be named here.
+	// They point back to the codelet, so they must hang from it for it to become unreachable.
+	Fleets sync.Map
 }
 
 // Func is a CPU implementation.
@@ -116,11 +120,23 @@ func Open(c Any) *Codelet {
 	return c.held()
 }
 
+// signatures has a function for each argument type, which returns what signatureOf did.
+var signatures sync.Map
+
+// sharedSignature gives codelets of one argument type one signature, so that their tasks share a chunk's slab.
+func sharedSignature(t reflect.Type) (*Signature, error) {
+	get, found := signatures.Load(t)
+	if !found {
+		get, _ = signatures.LoadOrStore(t, sync.OnceValues(func() (*Signature, error) { return signatureOf(t) }))
+	}
+	return get.(func() (*Signature, error))()
+}
+
 // Define checks a signature and its implementations.
 func Define[A any](name string, impls []Impl[A]) *Typed[A] {
 	c := &Codelet{Name: name, Clear: func(args unsafe.Pointer) { *(*A)(args) = *new(A) }}
 	c.Copy = func(dst, src unsafe.Pointer) { *(*A)(dst) = *(*A)(src) }
-	c.Signature, c.Err = signatureOf(reflect.TypeFor[A]())
+	c.Signature, c.Err = sharedSignature(reflect.TypeFor[A]())
 	if c.Err == nil && name == "" {
 		c.Err = errors.New("it has no name")
 	}

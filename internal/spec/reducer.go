@@ -69,7 +69,8 @@ func (r *Reducer) On(backend *device.Backend) *Codelet {
 	}
 	c, found := r.onBackend.Load(backend)
 	if !found {
-		made := *r.Fold
+		f := r.Fold
+		made := Codelet{Name: f.Name, Signature: f.Signature, Clear: f.Clear, Copy: f.Copy, Funcs: f.Funcs, Kernels: f.Kernels, Err: f.Err}
 		if source, name, err := backend.Fold(r.op, r.elem); err == nil {
 			made.Kernels = []*Kernel{{Backend: backend, Name: name, Source: source}}
 		}

@@ -11,8 +11,12 @@ import (
 	"github.com/starling-go/starling/trace"
 )
 
-// maxWarnings bounds a book's memory.
-const maxWarnings = 32
+const (
+	// maxWarnings bounds a book's memory.
+	maxWarnings = 32
+	// maxListed bounds the list of rows, which is copied for each new one.
+	maxListed = 32
+)
 
 type topic uint8
 
@@ -59,7 +63,9 @@ type Book struct {
 
 	// rows is replaced, never changed, under mu. Readers take no lock, because
 	// every group looks its rows up in the runtime's book.
-	rows     atomic.Pointer[[]*Row]
+	rows atomic.Pointer[[]*Row]
+	// overflow has, by key, the rows that came after the list was full.
+	overflow sync.Map
 	mu       sync.Mutex
 	warnings []string
 }
@@ -80,6 +86,9 @@ func (b *Book) row(k key) *Row {
 	if at, found := slices.BinarySearchFunc(rows, k, compare); found {
 		return rows[at]
 	}
+	if len(rows) == maxListed {
+		return b.overflowRow(k)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	rows = b.sorted()
@@ -87,13 +96,43 @@ func (b *Book) row(k key) *Row {
 	if found {
 		return rows[at]
 	}
+	if len(rows) == maxListed {
+		return b.overflowRow(k)
+	}
+	row := b.newRow(k)
+	grown := slices.Insert(slices.Clip(rows), at, row)
+	b.rows.Store(&grown)
+	return row
+}
+
+func (b *Book) overflowRow(k key) *Row {
+	row, found := b.overflow.Load(k)
+	if !found {
+		row, _ = b.overflow.LoadOrStore(k, b.newRow(k))
+	}
+	return row.(*Row)
+}
+
+func (b *Book) newRow(k key) *Row {
 	row := &Row{key: k}
 	if b.Parent != nil {
 		row.parent = b.Parent.row(k)
 	}
-	grown := slices.Insert(slices.Clip(rows), at, row)
-	b.rows.Store(&grown)
 	return row
+}
+
+// all returns every row, in the order of their keys.
+func (b *Book) all() []*Row {
+	rows := b.sorted()
+	if len(rows) < maxListed {
+		return rows
+	}
+	rows = slices.Clone(rows)
+	for _, row := range b.overflow.Range {
+		rows = append(rows, row.(*Row))
+	}
+	slices.SortFunc(rows, func(first, second *Row) int { return compare(first, second.key) })
+	return rows
 }
 
 // Tasks returns the row of a codelet on a device.
@@ -134,7 +173,7 @@ func (b *Book) Snapshot() trace.Stats {
 	b.mu.Lock()
 	stats := trace.Stats{Warnings: slices.Clone(b.warnings)}
 	b.mu.Unlock()
-	for _, r := range b.sorted() {
+	for _, r := range b.all() {
 		k, v := r.key, [4]int64{r.values[0].Load(), r.values[1].Load(), r.values[2].Load(), r.values[3].Load()}
 		switch {
 		case v == [4]int64{}:

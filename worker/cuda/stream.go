@@ -48,6 +48,15 @@ func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
 	return nil
 }
 
+func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
+	node := driver.ClearNode(uintptr(dst)+uintptr(offset), bytes)
+	if s.holding == nil {
+		return s.direct().Run(&node)
+	}
+	s.hold(node, nil)
+	return nil
+}
+
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 	f := k.(*function)
 	if s.holding == nil {

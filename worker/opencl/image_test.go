@@ -195,3 +195,17 @@ func (r *rig) checkImagePool() {
 		r.Errorf("a failure left %+v", *pool)
 	}
 }
+
+func TestAnImageShowsNoPixelsOfAnotherGroup(t *testing.T) {
+	inParallel(t, func(r *rig) {
+		rt, size := r.newRuntime(runtime.Config{}), []int{3}
+		whole := filter[[4]int32](imaging, "mirror1", Format{RGBA, Int32}, size, size)
+		first := whole
+		first.Launch = func(a filterArgs[[4]int32], l *codelet.Launch) {
+			whole.Launch(a, l)
+			l.Range(1)
+		}
+		wantFiltered(r, rt, whole, pixels(1, 2, 3), pixels(3, 2, 1))
+		wantFiltered(r, rt, first, pixels(4, 5, 6), pixels(6, 0, 0))
+	})
+}

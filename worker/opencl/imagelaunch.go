@@ -19,15 +19,16 @@ type boundImage struct {
 }
 
 // launchWithImages enqueues the kernel between the copies to and from its images.
-func (e *entry) launchWithImages(s *stream, args []device.Arg, grid cl.Grid, withEvent bool) (cl.Event, error) {
+func (e *entry) launchWithImages(s *stream, l *device.Launch, grid cl.Grid, withEvent bool) (cl.Event, error) {
 	var end cl.Event
-	images, err := e.bindImages(s, args)
+	images, err := e.bindImages(s, l.Args)
 	if err != nil {
 		err = fmt.Errorf("kernel %s: %w", e.Name, err)
-	} else if end, err = e.enqueueBetweenCopies(s, images, grid, withEvent); err != nil {
+	} else if end, err = e.enqueueBetweenCopies(s, images, l.Tenant, grid, withEvent); err != nil {
 		_ = s.queue.Finish() // nothing may be left running; a lost device shows again at the next call
 	}
 	for _, image := range images {
+		image.tenant = l.Tenant
 		s.images.put(image.pooledImage)
 	}
 	if err != nil {
@@ -56,9 +57,10 @@ func (e *entry) bindImages(s *stream, args []device.Arg) (images []boundImage, e
 	return images, nil
 }
 
-func (e *entry) enqueueBetweenCopies(s *stream, images []boundImage, grid cl.Grid, withEvent bool) (cl.Event, error) {
+func (e *entry) enqueueBetweenCopies(s *stream, images []boundImage, tenant uint64, grid cl.Grid, withEvent bool) (cl.Event, error) {
 	for _, image := range images {
-		if image.Shape.Written {
+		// A kernel may skip pixels, so an image that another group has used starts as its buffer, which shows nothing foreign.
+		if image.Shape.Written && image.tenant == tenant {
 			continue
 		}
 		if err := s.queue.CopyToImage(image.Image, image.buffer); err != nil {

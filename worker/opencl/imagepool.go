@@ -26,6 +26,8 @@ type imagePool struct {
 type pooledImage struct {
 	cl.Image
 	bytes int64
+	// tenant is that of the last launch to use the image, and 0 in a new one.
+	tenant uint64
 }
 
 func (p *imagePool) take(c *deviceContext, use *imageUse) (pooledImage, error) {
@@ -38,7 +40,7 @@ func (p *imagePool) take(c *deviceContext, use *imageUse) (pooledImage, error) {
 		return pooledImage{}, err
 	}
 	image, err := c.handle.NewImage(use.shape)
-	return pooledImage{image, use.bytes}, err
+	return pooledImage{Image: image, bytes: use.bytes}, err
 }
 
 func (p *imagePool) put(image pooledImage) {

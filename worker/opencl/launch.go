@@ -47,7 +47,7 @@ func (e *entry) launch(s *stream, l *device.Launch, withEvent bool) (cl.Event, e
 		grid.Group = e.groupFor(grid.Range)
 	}
 	if slices.ContainsFunc(l.Args, isImage) {
-		return e.launchWithImages(s, l.Args, grid, withEvent)
+		return e.launchWithImages(s, l, grid, withEvent)
 	}
 	return e.enqueue(s, grid, withEvent)
 }

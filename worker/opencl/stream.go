@@ -106,6 +106,10 @@ func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
 	return s.queue.Fill(cl.Buffer(dst), bytes, word)
 }
 
+func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
+	return s.queue.Clear(cl.Buffer(dst), offset, bytes)
+}
+
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 	if err := s.use(s.plain); err != nil {
 		return err

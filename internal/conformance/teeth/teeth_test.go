@@ -23,6 +23,8 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"eviction writes nothing back", "coherence/store.go", "r.download(piece, e)", "defer r.dirty.Remove(piece)"},
 	{"a failure spoils nothing", "engine/executor.go", "use.Buffer.SetMark(mark)", ""},
 	{"a failed contribution is folded", "engine/executor.go", "routeOf(t).spoilReductions(mark)", ""},
+	{"a device's block keeps its leftovers", "devmem/pool.go", "Size: blocks[0].Size,", "Size: blocks[0].Size, Safe: blocks[0].Safe,"},
+	{"the host's scratch keeps its leftovers", "coherence/scratch.go", "s.block.elements.Clear()", ""},
 	{"After ignores a failure", "engine/veto.go", "len(t.After) == 0", "len(t.After) >= 0"},
 	{"a cancellation leaks into another group", "engine/failures.go", "cause = errors.New(cause.Error())", ""},
 }

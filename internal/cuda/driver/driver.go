@@ -36,6 +36,7 @@ var (
 	cuStreamSynchronize                                  clib.Func
 	cuMemcpyHtoDAsync, cuMemcpyDtoHAsync, cuLaunchKernel clib.Func
 	cuMemcpyDtoDAsync, cuMemcpy3DAsync, cuMemsetD32Async clib.Func
+	cuMemsetD8Async                                      clib.Func
 
 	cuEventCreate, cuEventDestroy, cuEventRecord         clib.Func
 	cuEventQuery, cuEventSynchronize, cuEventElapsedTime clib.Func
@@ -84,6 +85,7 @@ var required = map[string]*clib.Func{
 	"cuMemcpy3DAsync_v2":           &cuMemcpy3DAsync,
 	"cuMemGetInfo_v2":              &cuMemGetInfo,
 	"cuMemsetD32Async":             &cuMemsetD32Async,
+	"cuMemsetD8Async":              &cuMemsetD8Async,
 	"cuLaunchKernel":               &cuLaunchKernel,
 	"cuEventCreate":                &cuEventCreate,
 	"cuEventDestroy_v2":            &cuEventDestroy,

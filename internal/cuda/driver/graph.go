@@ -87,6 +87,14 @@ func FillNode(dst uintptr, word uint32, count int) Node {
 	return Node{kind: fillNode, fill: fillParams{dst: dst, value: word, elementSize: 4, width: count, height: 1}}
 }
 
+// ClearNode zeroes some bytes.
+func ClearNode(dst uintptr, bytes int) Node {
+	if dst%4 == 0 && bytes%4 == 0 {
+		return FillNode(dst, 0, bytes/4)
+	}
+	return Node{kind: fillNode, fill: fillParams{dst: dst, elementSize: 1, width: bytes, height: 1}}
+}
+
 // Run enqueues a node by itself.
 func (s *Stream) Run(n *Node) error {
 	defer runtime.KeepAlive(n)
@@ -95,6 +103,8 @@ func (s *Stream) Run(n *Node) error {
 		return check("cuLaunchKernel", s.call(cuLaunchKernel, k.function,
 			uintptr(k.grid[0]), uintptr(k.grid[1]), uintptr(k.grid[2]), uintptr(k.block[0]), uintptr(k.block[1]), uintptr(k.block[2]),
 			uintptr(k.shared), s.handle, uintptr(unsafe.Pointer(k.params)), 0))
+	case n.kind == fillNode && n.fill.elementSize == 1:
+		return check("cuMemsetD8Async", s.call(cuMemsetD8Async, n.fill.dst, uintptr(n.fill.value), uintptr(n.fill.width), s.handle))
 	case n.kind == fillNode:
 		return s.Fill(n.fill.dst, n.fill.value, n.fill.width)
 	case b.height*b.depth == 1:

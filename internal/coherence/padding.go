@@ -1,0 +1,69 @@
+package coherence
+
+import "slices"
+
+const (
+	// maxGroupSizes bounds the sizes of work-groups that a store expects.
+	maxGroupSizes = 8
+	// maxSpareRoom bounds what a block gets for a launch that may never come.
+	maxSpareRoom = 64 << 10
+)
+
+// Padding is the room that a task's blocks need past the end of their data, because
+// its launch has more work-items than the data has elements. The zero value is none.
+type Padding struct {
+	// Length is that of the data, and Items counts the work-items past it.
+	Length, Items int
+}
+
+// PerItem returns the bytes of a buffer that each work-item is taken to use. Scratch may have several elements for each.
+func (p Padding) PerItem(b *Buffer) int { return b.Box.Len() / p.Length * int(b.Elem.Size()) }
+
+func (p Padding) room(b *Buffer) int {
+	if p.Items == 0 {
+		return b.Bytes
+	}
+	return b.Bytes + p.Items*p.PerItem(b)
+}
+
+// Fits reports whether the claim's blocks have room for its Padding, which may have changed since Reserve.
+func (c *Claim) Fits() bool {
+	return c.Padding.Items == 0 || !slices.ContainsFunc(c.held, func(r *replica) bool { return r != nil && c.outgrows(r) })
+}
+
+func (c *Claim) outgrows(r *replica) bool {
+	return c.Padding.Items != 0 && r.block.Size < c.Padding.room(r.buffer)
+}
+
+// ExpectGroupSize gives later blocks room for a launch in work-groups of that size. So what
+// another kernel has written need not move before such a launch. Only the launcher may call it.
+func (s *Store) ExpectGroupSize(size int) {
+	if !slices.Contains(s.groupSizes, size) {
+		s.groupSizes = append(s.groupSizes[max(0, len(s.groupSizes)+1-maxGroupSizes):], size)
+	}
+}
+
+// blockSize returns the bytes of a new block: what the claim needs, and spare room for the launches that are expected.
+func (c *Claim) blockSize(b *Buffer) int {
+	needed := c.Padding.room(b)
+	if c.tight {
+		return needed
+	}
+	size := max(needed, roundedSize(b, c.LikelyGroupSize))
+	for _, groupSize := range c.store.groupSizes {
+		size = max(size, roundedSize(b, groupSize))
+	}
+	return size
+}
+
+// roundedSize returns a buffer's bytes in whole work-groups, or 0 if that wastes too much.
+func roundedSize(b *Buffer, groupSize int) int {
+	if groupSize == 0 {
+		return 0
+	}
+	elements := (groupSize - b.Box.Len()%groupSize) % groupSize
+	if size := int(b.Elem.Size()); elements <= maxSpareRoom/size {
+		return b.Bytes + elements*size
+	}
+	return 0
+}

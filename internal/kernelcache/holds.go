@@ -1,0 +1,43 @@
+package kernelcache
+
+import (
+	"slices"
+
+	"github.com/starling-go/starling/internal/device"
+)
+
+// maxUnheld is how many programs stay loaded with no codelet, for those that are made again and again.
+const maxUnheld = 64
+
+// Hold keeps one program in the cache.
+type Hold struct{ entry *entry }
+
+// Hold must precede Kernel, whose result lasts until the source's last hold is released.
+func (c *Cache) Hold(source device.Source) Hold {
+	key := source.Key()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e := c.entryLocked(key)
+	if e.holds == 0 {
+		c.unheld = slices.DeleteFunc(c.unheld, func(other *entry) bool { return other == e })
+	}
+	e.holds++
+	return Hold{e}
+}
+
+// Release ends a hold. If that pushes a program out of the cache, an attached goroutine must call unload.
+func (c *Cache) Release(h Hold) (unload func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	h.entry.holds--
+	if h.entry.holds == 0 {
+		c.unheld = append(c.unheld, h.entry)
+	}
+	if len(c.unheld) <= maxUnheld {
+		return nil
+	}
+	oldest := c.unheld[0]
+	c.unheld = slices.Delete(c.unheld, 0, 1)
+	delete(c.programs, oldest.key)
+	return oldest.close
+}
