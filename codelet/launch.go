@@ -15,14 +15,17 @@ func (l *Launch) open() *spec.Launch { return (*spec.OpaqueLaunch)(l).Open() }
 func (l *Launch) Range(sizes ...int) { l.open().Range = append(l.open().Range[:0], sizes...) }
 
 // GroupSize sets the size of a work-group (in CUDA, a block), with as many
-// dimensions as the range, and rounds the range up to whole groups: the kernel
-// must then check its index. Without it exactly the range runs, in groups that
-// divide it, which is slow when the range has no divisor near 256. PoCL also
-// compiles again for each new size, so set one if the range varies.
+// dimensions as the range, and rounds the range up to whole groups. Without it
+// exactly the range runs, in groups that divide it, which is slow when the range has
+// no divisor near 256. PoCL also compiles again for each new size, so set one if the range varies.
+//
+// Under the default range each buffer gets room for the extra work-items, so they touch no
+// other data, and a kernel that handles each element on its own needs no check of its
+// index. One that combines elements, or whose hook gives the Range, must check it.
 func (l *Launch) GroupSize(sizes ...int) { l.open().Group = append(l.open().Group[:0], sizes...) }
 
 // Offset sets the index of the first work-item, with as many dimensions as the
-// range. Only OpenCL has one.
+// range. Only OpenCL has one. Under the default range, buffers get room as for [Launch.GroupSize].
 func (l *Launch) Offset(first ...int) { l.open().Offset = append(l.open().Offset[:0], first...) }
 
 // SharedBytes gives each block of a CUDA kernel dynamic shared memory, up to the

@@ -14,8 +14,9 @@ type In[T any] struct {
 	elements[T]
 }
 
-// Out is an argument that a task must write whole. It starts undefined, so its
-// earlier contents are never copied to the task's device.
+// Out is an argument that a task must write whole. Its earlier contents are never
+// copied to the task's device. An element that the task skips holds zero, an earlier
+// value of the same data, or what its own group left in that memory, and never another group's.
 type Out[T any] struct {
 	_ [0]access.Out
 	elements[T]
@@ -34,8 +35,8 @@ type Commute[T any] struct {
 	elements[T]
 }
 
-// Scratch is memory that a task has to itself while it runs, wherever that is. It
-// starts undefined, is never copied, and orders no task.
+// Scratch is memory that a task has to itself while it runs, wherever that is. It starts as
+// zeros or as what earlier tasks of the same group left, is never copied, and orders no task.
 type Scratch[T any] struct {
 	_ [0]access.Scratch
 	elements[T]

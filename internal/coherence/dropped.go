@@ -25,7 +25,9 @@ type collector struct {
 	owned, survived int
 	// asked is the bytes of all new blocks since then. An eviction gets a collection once that reaches patience.
 	asked, patience int
-	running         bool
+	// freed is the bytes of owned data that have gone since the latest collection began. Tasks go on meanwhile, and may add more.
+	freed   int
+	running bool
 }
 
 // ownerOf returns the handle whose end frees a use's data, or the zero value if the data is not owned.
@@ -61,7 +63,7 @@ func (s *Store) collectsFirst(c *Claim, fresh int) bool {
 }
 
 func (s *Store) startCollection() {
-	s.collector.running = true
+	s.collector.running, s.collector.freed = true, 0
 	before := s.collector.owned
 	s.domain.background.Go(func() {
 		if scannable()/scanShare <= uint64(before) {
@@ -89,12 +91,12 @@ func (s *Store) endCollection(before int) {
 		r = next
 	}
 	gc := &s.collector
-	if gc.owned <= before-before/4 {
+	if gc.freed >= before/4 {
 		gc.patience = 0
 	} else {
 		gc.patience = 2 * max(gc.asked, before/4)
 	}
-	gc.survived, gc.asked = gc.owned, 0
+	gc.survived, gc.asked = max(0, before-gc.freed), 0
 	gc.running = false
 	s.changed()
 }

@@ -189,6 +189,7 @@ func (r *replica) free() {
 	s.grow(-r.size)
 	if r.owned() {
 		s.collector.owned -= r.size
+		s.collector.freed += r.size
 	}
 	if r.block.Mem != 0 {
 		s.memory.Free(r.block.vacate())

@@ -7,6 +7,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/internal/fakedevice"
+	"github.com/starling-go/starling/internal/fault"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -20,19 +21,19 @@ var peekSources = sources{
 	openCL: `kernel void peek(global uint *spare, global uint *out) {
 		size_t i = get_global_id(0);
 		out[i] |= spare[i];
-		spare[i] = ~0u;
+		spare[i] = 0x5a5a5a5a;
 	}`,
 	cxx: `__global__ void peek(unsigned *spare, unsigned *out) {
 		size_t i = blockIdx.x * blockDim.x + threadIdx.x;
 		out[i] |= spare[i];
-		spare[i] = ~0u;
+		spare[i] = 0x5a5a5a5a;
 	}`,
 }
 
 func peek(spare, out []uint32) {
 	for i := range out {
 		out[i] |= spare[i]
-		spare[i] = ^uint32(0)
+		spare[i] = 0x5a5a5a5a
 	}
 }
 
@@ -72,10 +73,13 @@ func (a *actor) admitStranger(s step) {
 	a.strangers = append(a.strangers, visitor)
 }
 
+// isLeftover allows for the poison of checking mode.
+func isLeftover(word uint32) bool { return word != 0 && word != fault.Poison*0x01010101 }
+
 func (a *actor) checkStrangers() {
 	for _, visitor := range a.strangers {
 		err := visitor.group.Wait()
 		a.expect(err == nil || a.faulted.Load() || a.ctx.Err() != nil, "a stranger on %q failed: %w", visitor.place, err)
-		a.expect(slices.Max(visitor.seen) == 0, "a stranger on %q saw another group's leftovers: %x", visitor.place, visitor.seen)
+		a.expect(!slices.ContainsFunc(visitor.seen, isLeftover), "a stranger on %q saw another group's leftovers: %x", visitor.place, visitor.seen)
 	}
 }

@@ -46,9 +46,9 @@ func TestKernelsUnderComputeSanitizer(t *testing.T) {
 
 func TestTheSanitizersReportAStrayWrite(t *testing.T) {
 	stray := func(t *testing.T, r rig) {
-		overrun := define(r.sources, "fill", nil, func(_ fillArgs, l *codelet.Launch) { l.Range(65) })
+		overrun := define(r.sources, "fill", nil, func(_ fillArgs, l *codelet.Launch) { l.Range(1025) })
 		g := r.rt.Group(t.Context())
-		runtime.Submit(g, overrun, fillArgs{1, data.Temp[uint32](64).Out()})
+		runtime.Submit(g, overrun, fillArgs{1, data.Temp[uint32](1024).Out()})
 		t.Log(g.Wait()) // only compute-sanitizer stops the kernel
 	}
 	m := oclgrind

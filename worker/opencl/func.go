@@ -47,7 +47,8 @@ func (c *Call) Device() uintptr { return c.open().Stream().Handles().Device }
 func (c *Call) Mem(access codelet.Access) uintptr { return uintptr(c.open().Mem(access)) }
 
 // Workspace returns the cl_mem of at least that many bytes, which this call's work
-// has to itself. They start undefined. Asking again may give the same memory.
+// has to itself. They start as zeros or as what the group's earlier calls left. Asking
+// again may give the same memory.
 func (c *Call) Workspace(bytes int) (uintptr, error) {
 	mem, err := c.open().Workspace(bytes)
 	return uintptr(mem), err

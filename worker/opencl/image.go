@@ -21,7 +21,7 @@ func ReadImage[T any](in data.In[T], format Format, size ...int) Arg {
 }
 
 // WriteImage is like [ReadImage] for a write_only image, which is copied to the
-// output after the kernel. The kernel must write every pixel.
+// output after the kernel. The kernel must write every pixel, as for any [data.Out].
 func WriteImage[T any](out data.Out[T], format Format, size ...int) Arg {
 	return imageArg(access.HandleIn(reflect.ValueOf(out)), true, format, size)
 }
