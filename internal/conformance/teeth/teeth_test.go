@@ -29,6 +29,8 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a cancelled Submit spoils unchanged data", "engine/outputs.go", "case spared && cancelled:", "case spared && cancelled && false:"},
 	{"a cancellation spares data that is changed in part", "coherence/authors.go", "return list.last != a && !list.earlier[a]", "return true"},
 	{"Salvage heals what a failed task touched", "coherence/mark.go", "w.marks.lost.Set(b.Extent(), mark)", ""},
+	{"a device's block keeps its leftovers", "devmem/pool.go", "Size: blocks[0].Size,", "Size: blocks[0].Size, Safe: blocks[0].Safe,"},
+	{"the host's scratch keeps its leftovers", "coherence/scratch.go", "s.block.elements.Clear()", ""},
 }
 
 var caught = regexp.MustCompile(`\[rapid\] (failed after \d+ tests|flaky test)`)
