@@ -36,9 +36,10 @@ func (l *Launch) Symbol(name string, value any) {
 	l.open().Symbols = append(l.open().Symbols, spec.Symbol{Name: name, Value: value})
 }
 
-// Args replaces the argument list. Each is one of the task's accesses, a value
-// without pointers, or local memory, an image or a sampler from package opencl.
-// They are checked against the kernel like fields are.
+// Args replaces the argument list. Each is one of the task's accesses, which
+// [As] may recast, a value without pointers, or local memory, an image or a
+// sampler from package opencl. They are checked against the kernel like fields
+// are, and must include every Out.
 func (l *Launch) Args(args ...any) {
 	launch := l.open()
 	launch.Args, launch.HasArgs = append(launch.Args[:0], args...), true

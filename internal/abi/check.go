@@ -23,17 +23,23 @@ type Argument struct {
 	Type reflect.Type
 	// Writes says that the task declares that it writes a buffer or an image.
 	Writes bool
+	// Produces says that a buffer does not start with the data's contents, so the kernel has to write it.
+	Produces bool
+	// Stored is the type of a buffer's own elements if codelet.As passes them as Type, or else nil.
+	Stored reflect.Type
+	// Symbol says that it is the value of a variable, which no hook can recast.
+	Symbol bool
 	// Dims is an image's.
 	Dims int
 }
 
 // Check reports the first argument that does not fit a kernel's parameters, or
-// else warns of those that fit but may be mistakes.
+// else returns what is left to check at each launch.
 //
 // With regroup, a buffer may be read in wider or narrower runs of one scalar
 // type (float32 as float4). That is wrong under one work-item per element, so
 // it needs a range that the user chose.
-func Check(name string, params []Param, args []Argument, regroup bool) (warnings []string, err error) {
+func Check(name string, params []Param, args []Argument, regroup bool) (conditions []Condition, err error) {
 	if len(params) != len(args) {
 		var wanted, given []string
 		for _, p := range params {
@@ -48,18 +54,26 @@ func Check(name string, params []Param, args []Argument, regroup bool) (warnings
 			ErrArgument, name, len(params), strings.Join(wanted, ", "), len(args), strings.Join(given, ", "))
 	}
 	for i, p := range params {
-		doubts, err := CheckOne(p, args[i], regroup)
+		c, err := CheckOne(p, args[i], regroup)
 		if err == nil {
 			err = misplaced(params, args, i)
 		}
-		if err != nil {
-			return nil, fmt.Errorf("%w: kernel %s, parameter %s: %w", ErrArgument, name, p.label(i), err)
+		if err == nil && args[i].Field != "" { // only a hook passes a field twice
+			err = c.Unwritten
 		}
-		for _, doubt := range doubts {
-			warnings = append(warnings, fmt.Sprintf("kernel %s, parameter %s: %s", name, p.label(i), doubt))
+		subject := fmt.Sprintf("kernel %s, parameter %s: ", name, p.label(i))
+		if err != nil {
+			return nil, fmt.Errorf("%w: %s%w", ErrArgument, subject, err)
+		}
+		if c.Unwritten != nil {
+			c.Unwritten = fmt.Errorf("%s%w", subject, c.Unwritten)
+		}
+		if !c.empty() {
+			c.Index, c.subject = i, subject
+			conditions = append(conditions, c)
 		}
 	}
-	return warnings, nil
+	return conditions, nil
 }
 
 // misplaced finds fields of one type that have changed places, which only their names can show.
@@ -73,38 +87,78 @@ func misplaced(params []Param, args []Argument, at int) error {
 }
 
 // CheckOne is Check for one argument, with messages that name neither the kernel nor the parameter.
-func CheckOne(p Param, a Argument, regroup bool) (warnings []string, err error) {
+func CheckOne(p Param, a Argument, regroup bool) (c Condition, err error) {
 	var host Type
 	if a.Type != nil {
 		if host, err = Layout(a.Type); err != nil {
-			return nil, fmt.Errorf("the kernel takes %s, and %s cannot be passed: %w", p.declared(), a.Name, err)
+			return c, fmt.Errorf("the kernel takes %s, and %s cannot be passed: %w", p.declared(), a.Name, err)
 		}
 	}
-	mismatch := func(hint string) error {
-		return fmt.Errorf("the kernel takes %s, but %s is %s%s", p.wanted(), a.Name, a.given(host), hint)
+	if p.Kind == Unsupported {
+		return c, fmt.Errorf("the kernel takes %s, which Starling cannot pass (%s is %s)", p.Type.Name, a.Name, a.given(host))
 	}
-	_, _, readsBadBool := clash(p.Type, host, numberForBool)
-	_, _, writesBadBool := clash(p.Type, host, boolForNumber)
+	if advice, found := mismatch(p, a, host, regroup); found {
+		return c, fmt.Errorf("the kernel takes %s, but %s is %s%s", p.wanted(), a.Name, a.given(host), advice)
+	}
+	if err := checkRecast(a, regroup); err != nil {
+		return c, err
+	}
+	c.name = a.Name
+	switch a.Kind {
+	case Value:
+		c.signs = clashes(p.Type, host, oppositeSigns)
+	case Pointer:
+		if p.Kind == Pointer && p.Type.Size > host.Size {
+			c.element = p.Type
+		} else if a.Stored != nil && a.Stored != a.Type {
+			c.element = host
+		}
+		if a.Produces && p.ReadOnly() {
+			c.Unwritten = fmt.Errorf("it is const, so the kernel cannot write %s, which is an Out, a Scratch or a Reduce: "+
+				"check the order of the arguments, or declare it as an In", a.Name)
+		}
+	default:
+	}
+	return c, nil
+}
+
+// mismatch reports whether an argument's type cannot go to a parameter, with any advice to end the message.
+func mismatch(p Param, a Argument, host Type, regroup bool) (advice string, found bool) {
 	switch {
-	case p.Kind == Unsupported:
-		return nil, fmt.Errorf("the kernel takes %s, which Starling cannot pass (%s is %s)", p.Type.Name, a.Name, a.given(host))
 	case !fits(p, a, host, regroup):
-		return nil, mismatch(hint(p, a))
+		return hint(p, a), true
 	case a.Type != nil && partOf(a.Type, isUintptr) != nil:
-		return nil, mismatch("; a host address means nothing on a device, and a number should be a uint64")
-	case readsBadBool || writesBadBool && a.Writes:
-		return nil, mismatch("; a bool must be 0 or 1, so both sides must declare it as one, or neither")
+		return "; a host address means nothing on a device, and a number should be a uint64", true
+	case clashes(p.Type, host, numberForBool) != nil, a.Writes && clashes(p.Type, host, boolForNumber) != nil:
+		return "; a bool must be 0 or 1, so both sides must declare it as one, or neither", true
 	}
-	if onDevice, inGo, found := clash(p.Type, host, oppositeSigns); found {
-		warnings = append(warnings, fmt.Sprintf("the kernel reads %v where %s has %v: the signs differ", onDevice, a.Name, inGo))
+	if signs := clashes(p.Type, host, oppositeSigns); a.Kind == Pointer && signs != nil {
+		cure := "pass it with codelet.As in a Launch hook's Args"
+		if a.Symbol {
+			cure = "convert the value"
+		}
+		return fmt.Sprintf("; the signs differ, since it reads %v for %v: give both sides the same type, or %s", signs[0].device, signs[0].host, cure), true
 	}
-	if p.writable() && !a.Writes {
-		warnings = append(warnings, a.Name+" is an In, but the kernel may write it: declare the parameter const, or the field as an InOut")
+	return "", false
+}
+
+// checkRecast refuses what codelet.As cannot make safe.
+func checkRecast(a Argument, regroup bool) error {
+	switch {
+	case a.Stored == nil || a.Stored == a.Type:
+	case a.Type.Size() == 0:
+		return fmt.Errorf("%s cannot be passed as %v, which has no size", a.Name, a.Type)
+	case partOf(a.Type, isBool) != nil, a.Writes && partOf(a.Stored, isBool) != nil:
+		return fmt.Errorf("%s cannot pass %v as %v, because a bool must be 0 or 1: use integers on both sides", a.Name, a.Stored, a.Type)
+	case a.Stored.Size() != a.Type.Size() && !regroup:
+		return fmt.Errorf("%s passes %v as %v, which has another size: give the range with Launch.Range", a.Name, a.Stored, a.Type)
 	}
-	return warnings, nil
+	return nil
 }
 
 func isUintptr(kind reflect.Kind) bool { return kind == reflect.Uintptr }
+
+func isBool(kind reflect.Kind) bool { return kind == reflect.Bool }
 
 func fits(p Param, a Argument, host Type, regroup bool) bool {
 	sameElements := func(regroup bool) bool {

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/starling-go/starling/codelet/kernel"
@@ -22,6 +21,10 @@ func TestWhatFitsAParameter(t *testing.T) {
 			A uint8
 			_ [15]byte
 			V [4]float32
+		}
+		mixed struct {
+			A int32
+			B uint32
 		}
 		packed struct {
 			A uint8
@@ -53,6 +56,9 @@ func TestWhatFitsAParameter(t *testing.T) {
 		"a buffer for void":          {Param{Kind: Pointer}, buffer[padded](), false, true},
 		"floats for float4, by item": {Param{Kind: Pointer, Type: float4}, buffer[float32](), false, false},
 		"floats for float4, by hook": {Param{Kind: Pointer, Type: float4}, buffer[float32](), true, true},
+		"three floats for four":      {Param{Kind: Pointer, Type: float4}, buffer[[3]float32](), true, false},
+		"twelve floats for four":     {Param{Kind: Pointer, Type: float4}, buffer[[12]float32](), true, true},
+		"a second lane's other sign": {Param{Kind: Pointer, Type: integer}, buffer[mixed](), true, false},
 		"ints for float4, by hook":   {Param{Kind: Pointer, Type: float4}, buffer[int32](), true, false},
 		"anything for an image":      {Param{Kind: Unsupported}, buffer[float32](), true, false},
 	} {
@@ -74,13 +80,13 @@ func TestWhatACheckSays(t *testing.T) {
 	for i, c := range []struct {
 		param Param
 		arg   Argument
-		// want starts with error or warning, or is empty.
+		// want starts with error or condition, or is empty.
 		want string
 	}{
-		{Param{Type: integer}, value[uint32](), "warning.*reads int32 where a has uint32"},
-		{Param{Kind: Pointer, Type: integer}, buffer[uint32](), "warning.*signs differ"},
+		{Param{Type: integer}, value[uint32](), "condition"},
+		{Param{Kind: Pointer, Type: integer}, buffer[uint32](), "error.*signs differ.*codelet.As"},
 		{Param{Type: Vector("u32", Integer, 4, 1)}, value[int32](), ""},
-		{Param{Kind: Pointer, Type: integer, Const: no}, buffer[int32](), "warning.*is an In, but the kernel may write it"},
+		{Param{Kind: Pointer, Type: integer, Const: no}, buffer[int32](), ""},
 		{Param{Kind: Pointer, Type: integer, Const: no}, written(buffer[int32]()), ""},
 		{Param{Kind: Pointer, Type: integer, Const: yes}, buffer[int32](), ""},
 		{Param{Kind: Pointer, Type: integer, Const: no, Constant: true}, buffer[int32](), ""},
@@ -110,10 +116,10 @@ func TestWhatACheckSays(t *testing.T) {
 		{Param{Kind: Word, Type: word}, Argument{Kind: Sampler}, "error.*a sampler"},
 	} {
 		var got string
-		if warnings, err := Check("k", []Param{c.param}, []Argument{c.arg}, false); err != nil {
+		if conditions, err := Check("k", []Param{c.param}, []Argument{c.arg}, false); err != nil {
 			got = "error: " + err.Error()
-		} else if len(warnings) > 0 {
-			got = "warning: " + strings.Join(warnings, "; ")
+		} else if len(conditions) > 0 {
+			got = "condition"
 		}
 		if (got == "") != (c.want == "") || !regexp.MustCompile("^"+c.want).MatchString(got) {
 			t.Errorf("case %d: got %q, want %q", i, got, c.want)

@@ -32,26 +32,31 @@ func isPadding(scalars []Scalar, size int) bool {
 	return len(scalars) >= size && !slices.ContainsFunc(scalars[:size], func(s Scalar) bool { return s.Class != Bits })
 }
 
-// sameRun reports whether both types are one scalar type repeated without gaps.
+// sameRun reports whether both types are one scalar type repeated without gaps, and one is a whole number of the other.
 func sameRun(device, host Type) bool {
 	isRun := func(t Type) bool {
 		return len(t.Scalars) > 0 && len(t.Scalars)*t.Scalars[0].Size == t.Size &&
 			!slices.ContainsFunc(t.Scalars, func(s Scalar) bool { return !sameScalar(s, t.Scalars[0]) })
 	}
-	return isRun(device) && isRun(host) && sameScalar(device.Scalars[0], host.Scalars[0])
+	return isRun(device) && isRun(host) && sameScalar(device.Scalars[0], host.Scalars[0]) &&
+		max(device.Size, host.Size)%min(device.Size, host.Size) == 0
 }
 
-// clash returns the first scalar that the device and Go read in ways that differ as differ says.
-// The types have the same layout, or are runs of the same scalar.
-func clash(device, host Type, differ func(device, host Class) bool) (onDevice, inGo Scalar, found bool) {
+// scalarPair is the same bytes, as the device and Go read them.
+type scalarPair struct{ device, host Scalar }
+
+// clashes returns the scalars that the device and Go read in ways that differ as differ says.
+// The types have the same layout, or are runs of the same scalar, of which the shorter repeats.
+func clashes(device, host Type, differ func(device, host Class) bool) (found []scalarPair) {
+	period := max(1, min(device.Size, host.Size))
 	for _, d := range device.Scalars {
 		for _, h := range host.Scalars {
-			if d.Offset == h.Offset && differ(d.Class, h.Class) {
-				return d, h, true
+			if d.Offset%period == h.Offset%period && differ(d.Class, h.Class) {
+				found = append(found, scalarPair{d, h})
 			}
 		}
 	}
-	return Scalar{}, Scalar{}, false
+	return found
 }
 
 func oppositeSigns(device, host Class) bool {

@@ -20,6 +20,16 @@ const (
 	Unsupported // something that Starling cannot pass
 )
 
+// Writing is what a kernel's code shows about stores through a parameter.
+type Writing uint8
+
+// The answers.
+const (
+	WritingUnknown Writing = iota
+	NeverWritten
+	MayBeWritten
+)
+
 // Param is one kernel parameter.
 type Param struct {
 	Name string // empty if the compiler does not tell
@@ -29,6 +39,8 @@ type Param struct {
 	// Constant marks a Pointer to constant memory.
 	Constant                  bool
 	Const, Restrict, Volatile kernel.Maybe[bool]
+	// Writing is for a Pointer or a Word.
+	Writing Writing `json:",omitzero"`
 	// Dims and Access are an Image's.
 	Dims   int
 	Access kernel.Access
@@ -51,9 +63,9 @@ func (p Param) declared() string {
 	return p.Type.Name
 }
 
-// writable reports whether the kernel is known to be allowed to write through p.
-func (p Param) writable() bool {
-	return p.Kind == Pointer && !p.Constant && p.Const.Known && !p.Const.Value
+// ReadOnly reports whether p is declared so that the kernel cannot write through it.
+func (p Param) ReadOnly() bool {
+	return p.Constant || p.Const.Known && p.Const.Value || p.Access == kernel.ReadOnly
 }
 
 // Describe returns parameters as users see them.

@@ -48,7 +48,6 @@ var suite = []struct {
 	{"compile once", false, checkCompileOnce},
 	{"failed build", false, checkFailedBuild},
 	{"wrong arguments", false, checkWrongArguments},
-	{"doubtful arguments", false, checkDoubtfulArguments},
 	{"metadata", false, checkMetadata},
 	{"a hook that does not end", false, checkAHookThatDoesNotEndIsNamed},
 	{"misuse", true, checkMisuse},

@@ -1,5 +1,7 @@
 package device
 
+import "github.com/starling-go/starling/internal/abi"
+
 // Context is an open device. It, and all that it makes, may be used only by
 // goroutines that are locked to a thread, between Attach and Detach.
 type Context interface {
@@ -28,6 +30,12 @@ type Context interface {
 
 	// Close needs no Attach. All that the context made must have been released.
 	Close()
+}
+
+// Examiner is a Context that can learn more about a kernel than its build told, at the cost of another.
+type Examiner interface {
+	// Examine finds out whether a kernel may write through one of its parameters.
+	Examine(source Source, kernel string, params []abi.Param, index int) (abi.Writing, error)
 }
 
 // Pull is Stream.Copy from a block of another device, on a stream of the device that dst is on.

@@ -34,7 +34,14 @@ type Backend struct {
 	// Fold returns a kernel that has a work-item for each element of its two buffers, and folds the
 	// second into the first. The elements are integers or floats of a fixed size. It may be nil.
 	Fold func(op FoldOp, elem reflect.Kind) (source Source, name string, err error)
+	// Compare returns a kernel whose parameters are two buffers, their length in bytes as a uint64, a buffer of one
+	// int32, and an int32 that it stores there if the two differ. Each work-item takes CompareBytes of them, and
+	// there may be too many work-items. If Compare is nil, nothing guards an In from a kernel.
+	Compare func() (source Source, name string, err error)
 }
+
+// CompareBytes is the share of one work-item of a Backend's Compare.
+const CompareBytes = 16
 
 // FoldOp is a built-in reduction. Min and Max keep a NaN.
 type FoldOp string

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/clock"
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/diskcache"
@@ -27,6 +28,8 @@ type entry struct {
 	mu      sync.Mutex
 	program device.Program
 	err     error
+	// writings are the answers of Writing.
+	writings map[string]abi.Writing
 }
 
 // New returns an empty cache for the named device. disk may be nil.

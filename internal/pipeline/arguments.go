@@ -21,6 +21,8 @@ type arguments struct {
 	asked  bool
 	launch device.Launch
 	values []uint64 // copies of a hook's values, aligned for any of them
+	// suspects are those of the launch's verdict.
+	suspects []int
 }
 
 // ask runs the job's launch hook, if it has one.
@@ -38,21 +40,28 @@ func (a *arguments) ask(job *Job) {
 }
 
 // bind returns the launch, or nil for an empty range. mems has a block for each use.
-func (a *arguments) bind(job *Job, mems []device.Mem) (*device.Launch, error) {
+func (a *arguments) bind(d *Device, job *Job, mems []device.Mem) (*device.Launch, error) {
 	answers := a.answers.Open()
 	if job.Kernel.impl.Hook != nil {
 		defer answers.Reset()
 	}
 	a.launch.Args, a.values = a.launch.Args[:0], a.values[:0]
-	var err error
+	var (
+		v   *verdict
+		err error
+	)
 	if regroup := len(answers.Range) > 0; answers.HasArgs {
-		err = a.bindList(job, mems, answers.Args, regroup)
+		v, err = a.bindList(d, job, mems, answers.Args, regroup)
 	} else {
-		err = a.bindFields(job, mems, regroup)
+		v, err = a.bindFields(d, job, mems, regroup)
+	}
+	if err == nil && len(v.conditions) > 0 {
+		err = a.meet(job, mems, v.conditions)
 	}
 	if err != nil {
 		return nil, err
 	}
+	a.suspects = v.suspects
 	if len(answers.Range) == 0 {
 		n, err := commonLength(job.Task.Uses)
 		if err != nil {
@@ -66,12 +75,23 @@ func (a *arguments) bind(job *Job, mems []device.Mem) (*device.Launch, error) {
 	if slices.Contains(answers.Range, 0) {
 		return nil, nil
 	}
+	if answers.HasArgs {
+		if err := a.checkOuts(job, mems); err != nil {
+			return nil, err
+		}
+	}
 	return &a.launch, nil
 }
 
-func (a *arguments) bindFields(job *Job, mems []device.Mem, regroup bool) error {
-	if err := job.Kernel.checkFields(regroup, job.Book); err != nil {
-		return err
+func (a *arguments) bindFields(d *Device, job *Job, mems []device.Mem, regroup bool) (*verdict, error) {
+	v := job.Kernel.checkFields(regroup)
+	if v.err != nil {
+		return nil, v.err
+	}
+	if !v.examined { // a hook that was expected to give the arguments
+		if err := d.findSuspects(job.Kernel, v, job.Book); err != nil {
+			return nil, err
+		}
 	}
 	for _, field := range job.Kernel.signature.Fields {
 		var arg device.Arg
@@ -82,38 +102,79 @@ func (a *arguments) bindFields(job *Job, mems []device.Mem, regroup bool) error 
 		}
 		a.launch.Args = append(a.launch.Args, arg)
 	}
-	return nil
+	return v, nil
 }
 
-func (a *arguments) bindList(job *Job, mems []device.Mem, list []any, regroup bool) error {
-	args, err := job.Kernel.checkList(list, regroup, job.Book)
+func (a *arguments) bindList(d *Device, job *Job, mems []device.Mem, list []any, regroup bool) (*verdict, error) {
+	v, err := d.checkList(job.Kernel, list, regroup, job.Book)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	args := v.args
 	for i, item := range list {
 		var (
 			arg    device.Arg
 			handle *access.Handle
 		)
-		switch kind := args[i].Kind; kind {
-		case abi.Value:
+		switch {
+		case args[i].Kind == abi.Value:
 			arg.Value = a.bytesOf(reflect.ValueOf(item))
-		case abi.Pointer:
-			handle = access.HandleIn(reflect.ValueOf(item))
-		default:
+		case isSpecial(args[i]):
 			special, _ := spec.OpenSpecial(item)
 			arg.Detail, handle = special.Detail, special.Handle
+		default:
+			handle = access.HandleIn(reflect.ValueOf(item))
 		}
 		if args[i].Kind == abi.Pointer || args[i].Kind == abi.Image {
 			at := slices.IndexFunc(job.Task.Uses, func(use coherence.Use) bool { return access.Same(use.Ref.Handle, handle) })
 			if at < 0 {
-				return fmt.Errorf("%w: kernel %s: %s is not one of the task's accesses", abi.ErrArgument, job.Kernel.impl.Name, args[i].Name)
+				return nil, fmt.Errorf("%w: kernel %s: %s is not one of the task's accesses", abi.ErrArgument, job.Kernel.impl.Name, args[i].Name)
 			}
 			arg.Mem = mems[at]
 		}
 		a.launch.Args = append(a.launch.Args, arg)
 	}
+	return v, nil
+}
+
+// meet checks what depends on a launch's own values and data.
+func (a *arguments) meet(job *Job, mems []device.Mem, conditions []abi.Condition) error {
+	for i := range conditions {
+		c := &conditions[i]
+		var err error
+		switch arg := a.launch.Args[c.Index]; {
+		case arg.Value != nil:
+			err = c.CheckValue(arg.Value)
+		case c.Unwritten != nil && !a.mayWrite(job, arg.Mem):
+			err = c.Unwritten
+		case arg.Mem != 0:
+			err = c.CheckLength(job.Task.Uses[slices.Index(mems, arg.Mem)].Buffer.Bytes)
+		}
+		if err != nil {
+			return fmt.Errorf("%w: %w", abi.ErrArgument, err)
+		}
+	}
 	return nil
+}
+
+// checkOuts finds an Out that a hook has left out, which no kernel can then write.
+func (a *arguments) checkOuts(job *Job, mems []device.Mem) error {
+	for i, use := range job.Task.Uses {
+		if use.Mode == access.Write && mems[i] != 0 && !a.mayWrite(job, mems[i]) {
+			return fmt.Errorf("%w: kernel %s cannot write data %v, which is an Out: pass it in the hook's Args", abi.ErrArgument, job.Kernel.impl.Name, use.Ref.Handle)
+		}
+	}
+	return nil
+}
+
+// mayWrite reports whether a block goes to some parameter that is not read-only.
+func (a *arguments) mayWrite(job *Job, mem device.Mem) bool {
+	for i, arg := range a.launch.Args {
+		if arg.Value == nil && arg.Mem == mem && !job.Kernel.compiled.Params()[i].ReadOnly() {
+			return true
+		}
+	}
+	return false
 }
 
 // setMemory passes on the shared memory and the symbols.

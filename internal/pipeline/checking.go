@@ -15,13 +15,14 @@ func (l *launcher) launchChecked(job *Job, stream int, launch *device.Launch) er
 	if err := l.beginCheck(job, stream); err != nil {
 		return err
 	}
-	if err := l.streams.launch(job, stream, launch); err != nil {
+	if err := l.launchKernel(job, stream, launch); err != nil {
 		return err
 	}
 	err := l.endCheck(job, stream)
 	if err != nil {
 		job.Traced = false      // only the reaper may ask when it ended
 		l.device.readTimer(job) // the reaper will never see this job
+		l.device.settleGuard(job)
 	}
 	return err
 }

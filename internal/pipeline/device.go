@@ -58,6 +58,9 @@ type Device struct {
 	// routes has, by the index of its memory, the way to copy from each device that has one.
 	routes [coherence.MaxDevices + 1]atomic.Pointer[route]
 
+	comparer comparer
+	copies   privateCopies
+
 	launcher   *launcher
 	goroutines sync.WaitGroup
 }

@@ -40,6 +40,7 @@ type Job struct {
 	claim    coherence.Claim
 	timer    device.Timer
 	outcome  libcall.Outcome
+	guard    *guard // nil unless the job has private copies of its Ins
 	fetchErr error
 	// gatherErr is that of a held copy between views.
 	gatherErr error

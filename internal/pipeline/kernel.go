@@ -26,16 +26,23 @@ type Kernel struct {
 	// fields and regrouped say how the fields fit, under the default range and under a hook's.
 	fields, regrouped verdict
 
+	// inputs decides which Ins are guarded.
+	inputs inputWatch
+
 	// The launcher's: the last of a hook's lists that fitted.
-	fitted        []abi.Argument
+	fitted        verdict
 	fittedTypes   []reflect.Type
 	fittedRegroup bool
 }
 
+// verdict is how a list of arguments fits the kernel.
 type verdict struct {
-	err error
-	// warnings are cleared once they have been given. After newKernel they are the launcher's.
-	warnings []string
+	args       []abi.Argument
+	conditions []abi.Condition
+	// suspects are the positions of the Ins that the kernel is not known to leave alone.
+	suspects []int
+	examined bool // whether suspects has been filled in
+	err      error
 }
 
 // Build returns an implementation's kernel. It blocks while the program builds,
@@ -49,49 +56,38 @@ func (d *Device) Build(impl *spec.Kernel, signature *spec.Signature, book *tally
 			if err = d.note(d.warmUp(impl.Library)); err == nil {
 				k = &Kernel{impl: impl, signature: signature, device: d.settings.Name}
 			}
-			return
+		} else {
+			var found kernelcache.Found
+			found, err = d.kernels.Kernel(impl.Source, impl.Name, book)
+			if compiled = found.Compiled; d.note(err) == nil {
+				k = d.newKernel(impl, signature, found.Kernel, found.Log)
+			}
 		}
-		var found kernelcache.Found
-		found, err = d.kernels.Kernel(impl.Source, impl.Name, book)
-		if compiled = found.Compiled; d.note(err) == nil {
-			k = d.newKernel(impl, signature, found.Kernel, found.Log, book)
+		if err == nil {
+			err = d.note(d.prepareGuard(k, book))
+		}
+		if err != nil {
+			k = nil
 		}
 	})
 	return k, compiled, err
 }
 
-func (d *Device) newKernel(impl *spec.Kernel, signature *spec.Signature, compiled device.Kernel, log string, book *tally.Book) *Kernel {
+func (d *Device) newKernel(impl *spec.Kernel, signature *spec.Signature, compiled device.Kernel, log string) *Kernel {
 	k := &Kernel{impl: impl, signature: signature, compiled: compiled, device: d.settings.Name, log: log}
 	fields := make([]abi.Argument, len(signature.Fields))
 	for i, field := range signature.Fields {
-		fields[i] = argument(field.Type, field.Mode)
+		fields[i] = spec.Argument(field.Type, field.Mode)
 		fields[i].Name, fields[i].Field = "field "+field.Path, field.Path
 	}
 	k.fields, k.regrouped = k.check(fields, false), k.check(fields, true)
-	if impl.Hook == nil {
-		_ = k.announce(&k.fields, book) // Err tells
-	}
 	return k
 }
 
-func argument(t reflect.Type, mode access.Mode) abi.Argument {
-	if mode == 0 {
-		return abi.Argument{Type: t}
-	}
-	return abi.Argument{Kind: abi.Pointer, Type: t, Writes: mode != access.Read}
-}
-
-func (k *Kernel) check(args []abi.Argument, regroup bool) (v verdict) {
-	v.warnings, v.err = abi.Check(k.impl.Name, k.compiled.Params(), args, regroup)
+func (k *Kernel) check(args []abi.Argument, regroup bool) verdict {
+	v := verdict{args: args}
+	v.conditions, v.err = abi.Check(k.impl.Name, k.compiled.Params(), args, regroup)
 	return v
-}
-
-func (k *Kernel) announce(v *verdict, book *tally.Book) error {
-	for _, warning := range v.warnings {
-		book.Warn("on " + k.device + ", " + warning)
-	}
-	v.warnings = nil
-	return v.err
 }
 
 // Err returns the reason why no task can launch the kernel, if that is known
@@ -113,17 +109,17 @@ func (k *Kernel) Report() kernel.Report {
 	return kernel.Report{Device: k.device, Log: k.log, Kernels: []kernel.Info{info}}
 }
 
-func (k *Kernel) checkFields(regroup bool, book *tally.Book) error {
+func (k *Kernel) checkFields(regroup bool) *verdict {
 	if regroup {
-		return k.announce(&k.regrouped, book)
+		return &k.regrouped
 	}
-	return k.announce(&k.fields, book)
+	return &k.fields
 }
 
 // checkList checks a hook's arguments, and describes them.
-func (k *Kernel) checkList(list []any, regroup bool, book *tally.Book) ([]abi.Argument, error) {
+func (d *Device) checkList(k *Kernel, list []any, regroup bool, book *tally.Book) (*verdict, error) {
 	if k.fitsAsBefore(list, regroup) {
-		return k.fitted, nil
+		return &k.fitted, nil
 	}
 	args, types := make([]abi.Argument, len(list)), make([]reflect.Type, len(list))
 	for i, item := range list {
@@ -135,22 +131,26 @@ func (k *Kernel) checkList(list []any, regroup bool, book *tally.Book) ([]abi.Ar
 		}
 	}
 	v := k.check(args, regroup)
-	if err := k.announce(&v, book); err != nil {
+	if v.err != nil {
+		return nil, v.err
+	}
+	if err := d.findSuspects(k, &v, book); err != nil {
 		return nil, err
 	}
-	k.fitted, k.fittedTypes, k.fittedRegroup = args, types, regroup
-	return args, nil
+	k.fitted = v
+	k.fittedTypes, k.fittedRegroup = types, regroup
+	return &k.fitted, nil
 }
 
 func (k *Kernel) fitsAsBefore(list []any, regroup bool) bool {
-	if k.fitted == nil || regroup != k.fittedRegroup || len(list) != len(k.fitted) {
+	if k.fittedTypes == nil || regroup != k.fittedRegroup || len(list) != len(k.fittedTypes) {
 		return false
 	}
 	for i, item := range list {
 		if reflect.TypeOf(item) != k.fittedTypes[i] {
 			return false
 		}
-		if before := k.fitted[i]; before.Kind != abi.Value && before.Kind != abi.Pointer {
+		if before := k.fitted.args[i]; isSpecial(before) {
 			now, err := describe(item) // its type says too little
 			if now.Name = before.Name; now != before || err != nil {
 				return false
@@ -160,22 +160,26 @@ func (k *Kernel) fitsAsBefore(list []any, regroup bool) bool {
 	return true
 }
 
+func isSpecial(a abi.Argument) bool {
+	return a.Kind != abi.Value && a.Kind != abi.Pointer || a.Stored != nil
+}
+
 func describe(item any) (abi.Argument, error) {
 	t := reflect.TypeOf(item)
 	if t == nil {
 		return abi.Argument{}, errors.New("it is nil")
 	}
 	if mode, elem := access.Describe(t); mode != 0 {
-		return argument(elem, mode), nil
+		return spec.Argument(elem, mode), nil
 	}
 	if t.Kind() != reflect.Struct {
-		return argument(t, 0), nil
+		return spec.Argument(t, 0), nil
 	}
-	special, isSpecial := spec.OpenSpecial(item)
+	special, sealed := spec.OpenSpecial(item)
 	switch {
-	case !isSpecial:
-		return argument(t, 0), nil
-	case special.Detail == nil && special.Err == nil:
+	case !sealed:
+		return spec.Argument(t, 0), nil
+	case special.Detail == nil && special.Argument.Stored == nil && special.Err == nil:
 		return abi.Argument{}, fmt.Errorf("it is the zero %v", t)
 	}
 	return special.Argument, special.Err

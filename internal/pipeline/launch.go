@@ -30,7 +30,7 @@ func (l *launcher) describe(job *Job) (*device.Launch, error) {
 		l.arguments.ask(job)
 		l.setHooked(nil)
 	}
-	return l.arguments.bind(job, l.mems)
+	return l.arguments.bind(l.device, job, l.mems)
 }
 
 func (l *launcher) setHooked(job *Job) {
@@ -91,7 +91,7 @@ func (l *launcher) launch(job *Job, taped bool) error {
 	case d.settings.Check:
 		err = l.launchChecked(job, stream, launch)
 	default:
-		err = l.streams.launch(job, stream, launch)
+		err = l.launchKernel(job, stream, launch)
 	}
 	if err != nil {
 		if begun { // the job is about to give up the blocks that those commands use

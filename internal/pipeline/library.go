@@ -20,14 +20,17 @@ type calling struct {
 // its blocks until its fence, and is never tried on another device.
 func (l *launcher) call(job *Job, stream int) (err error) {
 	call := l.streams.call(l.device, stream)
+	if err := l.guardCall(job, stream); err != nil {
+		return l.dropGuard(job, stream, err)
+	}
 	var stopwatch device.Stopwatch
 	if job.Timed {
 		if stopwatch, err = call.Stream().StartTimer(); err != nil {
-			return err
+			return l.dropGuard(job, stream, err)
 		}
 	}
 	for i, use := range job.Task.Uses {
-		call.Bind(libcall.Block{Handle: use.Ref.Handle, Mem: l.mems[i]})
+		call.Bind(libcall.Block{Handle: use.Ref.Handle, Mem: job.guard.substitute(l.mems[i])})
 	}
 	l.calling = calling{job, stream, stopwatch}
 	l.device.holding.call(job)
@@ -50,7 +53,8 @@ func (l *launcher) endCall(err error) {
 	var failed error
 	job.outcome, failed = l.streams.calls[c.stream].End(err == nil)
 	job.Timed = job.timer != nil && !job.outcome.FirstUse
-	if err = cmp.Or(err, d.note(failed)); d.settings.Check {
+	err = cmp.Or(err, d.note(failed), d.note(l.compareCopies(job, c.stream)))
+	if d.settings.Check {
 		err = cmp.Or(err, l.endCheck(job, c.stream))
 	}
 	job.Err = err

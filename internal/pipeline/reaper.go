@@ -22,6 +22,7 @@ func (d *Device) reap() {
 			expected += job.Run
 			d.readTimer(job)
 			d.settle(job)
+			d.settleGuard(job)
 			if job.gatherErr != nil { // the view counts as valid, and any later job may have read it
 				d.lose(job.gatherErr)
 			}

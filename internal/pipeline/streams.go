@@ -97,7 +97,7 @@ func (s *streams) open(d *Device, index int) error {
 // call returns an open stream as library functions see it.
 func (s *streams) call(d *Device, index int) *libcall.Call {
 	if s.calls[index] == nil {
-		s.calls[index] = libcall.New(d.context, s.all[index].(device.Exposed), d.info.MaxAlloc, maxDepth)
+		s.calls[index] = libcall.New(d.context, s.all[index].(device.Exposed), d.info.MaxAlloc, statusSlots)
 	}
 	return s.calls[index]
 }

@@ -40,7 +40,7 @@ type tape struct {
 // tapes reports whether a job can go on a tape.
 func (l *launcher) tapes(job *Job) bool {
 	d := l.device
-	return job.Replay.Stretch != 0 && job.Brief && d.info.Tapes && !d.settings.Check && (job.Kernel == nil || job.Kernel.impl.Library == nil)
+	return job.Replay.Stretch != 0 && job.Brief && d.info.Tapes && !d.settings.Check && (job.Kernel == nil || job.Kernel.tapes())
 }
 
 // mayReplay reports whether a tape can be opened.

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"reflect"
+
 	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/access"
 )
@@ -35,19 +37,27 @@ type OpaqueLaunch struct{ launch Launch }
 // Open returns the answers so far.
 func (o *OpaqueLaunch) Open() *Launch { return &o.launch }
 
-// Special is an argument that is neither a value nor a buffer: local memory, an image or a sampler.
+// Argument describes a value, whose mode is 0, or an access with elements of type t.
+func Argument(t reflect.Type, mode access.Mode) abi.Argument {
+	if mode == 0 {
+		return abi.Argument{Type: t}
+	}
+	return abi.Argument{Kind: abi.Pointer, Type: t, Writes: mode != access.Read, Produces: !mode.Reads() || mode&access.Reduces != 0}
+}
+
+// Special is an argument that is neither a value nor a plain access: local memory, an image, a sampler or a recast buffer.
 type Special struct {
 	// Argument needs no Name.
 	Argument abi.Argument
-	// Handle is the data behind an image, whose block arrives as the device.Arg's Mem.
+	// Handle is the data behind an image or a buffer, whose block arrives as the device.Arg's Mem.
 	Handle *access.Handle
-	// Detail arrives as the device.Arg's, and must not be nil.
+	// Detail arrives as the device.Arg's, and is nil only for a buffer.
 	Detail any
 	// Err says why the argument cannot be used.
 	Err error
 }
 
-// OpaqueSpecial is the underlying type of a back end's type for special arguments.
+// OpaqueSpecial is the underlying type of the public types for special arguments.
 type OpaqueSpecial struct{ sealedSpecial }
 
 type sealedSpecial struct{ special Special }

@@ -72,6 +72,11 @@ func (s *Signature) Slots(slots []Slot, args unsafe.Pointer) []Slot {
 // HasLists reports whether the number of accesses differs from task to task.
 func (s *Signature) HasLists() bool { return len(s.lists) > 0 }
 
+// HasIn reports whether a task may have an access that it only reads.
+func (s *Signature) HasIn() bool {
+	return slices.ContainsFunc(slices.Concat(s.Accesses, s.listed), func(f Field) bool { return f.Mode == access.Read })
+}
+
 // NewSlab allocates n argument structs in a row, typed for the garbage collector.
 func (s *Signature) NewSlab(n int) unsafe.Pointer {
 	return reflect.MakeSlice(reflect.SliceOf(s.Type), n, n).UnsafePointer()

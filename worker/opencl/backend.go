@@ -11,7 +11,7 @@ import (
 	"github.com/starling-go/starling/internal/device"
 )
 
-var backend = &device.Backend{Name: device.OpenCL, Devices: devices, Fold: foldKernel}
+var backend = &device.Backend{Name: device.OpenCL, Devices: devices, Fold: foldKernel, Compare: compareKernel}
 
 // The loader looks for drivers once in a process, so a second search would find the same.
 var discover = sync.OnceValues(cl.Devices)

@@ -29,11 +29,7 @@ func (c *deviceContext) make(r *recipe, target stage) (*built, error) {
 		return c.restore(saved)
 	}
 	b := &builder{deviceContext: c, units: r.allUnits(), objects: map[*unit]cl.Program{}}
-	defer func() {
-		for _, handle := range b.scratch {
-			handle.Release()
-		}
-	}()
+	defer b.releaseScratch()
 	result := &built{context: c, manifest: manifest{Stage: target, Device: identify(c.device)}}
 	m := &result.manifest
 	direct := len(r.units) == 1 && len(r.binaries)+len(r.linkFlags) == 0
@@ -57,6 +53,12 @@ func (c *deviceContext) make(r *recipe, target stage) (*built, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+func (b *builder) releaseScratch() {
+	for _, handle := range b.scratch {
+		handle.Release()
+	}
 }
 
 func (b *builder) logged(handle cl.Program, log string, err error) (cl.Program, error) {

@@ -58,6 +58,7 @@ func (b *builder) describe(program cl.Program, direct bool) ([]description, erro
 			return nil, fmt.Errorf("kernel %s: %w", name, err)
 		}
 	}
+	b.trustConsts(kernels)
 	return kernels, b.resolveTypes(kernels)
 }
 

@@ -115,10 +115,7 @@ func TestWrongTypesAreRefused(t *testing.T) {
 		if stats := rt.Stats(); len(stats.Warnings) > 0 || buildsOf(rt) != 1 {
 			r.Errorf("want one build and no warning: %+v", stats)
 		}
-		r.ok(prepare[int32](r, rt, "of_count"))
-		if warnings := fmt.Sprint(rt.Stats().Warnings); !strings.Contains(warnings, "signs differ") {
-			r.Errorf("the warnings are %s", warnings)
-		}
+		r.ok(prepare[int32](r, rt, "of_count")) // whether it fits depends on each value
 
 		// The language forbids these as values, whose width Go could not know.
 		for _, name := range []string{"size_t", "ptrdiff_t", "bool"} {

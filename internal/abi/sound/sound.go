@@ -16,5 +16,7 @@ func Type(t abi.Type) bool {
 
 // Params reports whether each parameter has a known kind and a sound type.
 func Params(params []abi.Param) bool {
-	return !slices.ContainsFunc(params, func(p abi.Param) bool { return p.Kind > abi.Unsupported || !Type(p.Type) })
+	return !slices.ContainsFunc(params, func(p abi.Param) bool {
+		return p.Kind > abi.Unsupported || p.Writing > abi.MayBeWritten || !Type(p.Type)
+	})
 }

@@ -91,7 +91,7 @@ func (b *build) run() (*Artefact, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := b.facts.describe(whole)
+	a := b.facts.describe(whole, b.objects)
 	if len(a.Kernels) == 0 && b.goal != ToLink {
 		return nil, refuse(checker, "the program has no kernel: "+b.kernelAdvice())
 	}

@@ -97,7 +97,7 @@ func TestCXXArgumentsAreChecked(t *testing.T) {
 	)
 	text := cxxTypes + "__global__ void k(int n, real scale, Padded p, reals x, size_t count, bool flag, unsigned* y) {}"
 	k := kernel(t, build(t, cxx, text, hopper), "k")
-	check := func(at int, value any) ([]string, error) {
+	check := func(at int, value any) ([]abi.Condition, error) {
 		args := make([]abi.Argument, len(k.Params))
 		for i, fitting := range []any{int32(0), float32(0), padded{}, []float32{}, uint64(0), false, []uint32{}} {
 			if i == at {
@@ -109,8 +109,8 @@ func TestCXXArgumentsAreChecked(t *testing.T) {
 		}
 		return abi.Check("k", k.Params, args, false)
 	}
-	if warnings, err := check(-1, nil); err != nil || warnings != nil {
-		t.Fatal(err, warnings)
+	if conditions, err := check(-1, nil); err != nil || conditions != nil {
+		t.Fatal(err, conditions)
 	}
 	for _, c := range []struct {
 		at    int
@@ -124,18 +124,11 @@ func TestCXXArgumentsAreChecked(t *testing.T) {
 		{4, uint32(0), "(count): the kernel takes size_t (uint64)"},
 		{5, int32(0), "(flag): the kernel takes bool"},
 		{5, uint8(0), "a bool must be 0 or 1"},
+		{6, []int32{}, "the signs differ"},
 	} {
 		_, err := check(c.at, c.value)
 		if wantError(t, err, c.want); !errors.Is(err, abi.ErrArgument) {
 			t.Errorf("%v is not an ErrArgument", err)
-		}
-	}
-	for at, c := range map[int]struct {
-		value any
-		want  string
-	}{4: {int64(0), "signs differ"}, 6: {[]uint32{}, "may write it"}} {
-		if warnings, err := check(at, c.value); err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], c.want) {
-			t.Errorf("a %T gives the warnings %q (%v), want %q", c.value, warnings, err, c.want)
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (f *facts) addPTX(module ptx.Module) {
 }
 
 // describe takes a cubin's word for what the program holds, if there is a cubin.
-func (f *facts) describe(whole object) *Artefact {
+func (f *facts) describe(whole object, parts []object) *Artefact {
 	a := &Artefact{PTX: whole.ptx.text, PTXVersion: whole.ptx.Version, Aliases: f.aliases}
 	module := whole.module
 	if whole.Form == nvjitlink.Cubin {
@@ -50,8 +50,13 @@ func (f *facts) describe(whole object) *Artefact {
 	} else if module = f.module(whole); whole.Form != nvjitlink.PTX {
 		a.Parts = whole.Code
 	}
+	stores := ptx.TraceStores(listings(whole, parts))
 	for _, k := range module.Kernels {
-		a.Kernels = append(a.Kernels, Kernel{Name: mangled.Name(k.Symbol), Kernel: k, Params: f.params(k)})
+		params := f.params(k)
+		for i := range params {
+			params[i].Writing = writing(params[i], stores.Through(k.Symbol, i))
+		}
+		a.Kernels = append(a.Kernels, Kernel{Name: mangled.Name(k.Symbol), Kernel: k, Params: params})
 	}
 	for _, c := range module.Constants {
 		a.Constants = append(a.Constants, f.constant(c))
@@ -59,6 +64,33 @@ func (f *facts) describe(whole object) *Artefact {
 	slices.SortFunc(a.Kernels, func(a, b Kernel) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Symbol, b.Symbol)) })
 	slices.SortFunc(a.Constants, func(a, b Constant) int { return cmp.Compare(a.Name, b.Name) })
 	return a
+}
+
+// listings returns all the PTX that there is of a program.
+func listings(whole object, parts []object) (texts []string) {
+	if whole.ptx.text != "" {
+		return []string{whole.ptx.text}
+	}
+	for _, part := range parts {
+		texts = append(texts, part.ptx.text)
+	}
+	return texts
+}
+
+// writing believes a const, unless the code plainly casts it away. So a debug build, whose
+// pointers all pass through the stack, does not slow a kernel that declares its inputs.
+func writing(p abi.Param, reach ptx.Reach) abi.Writing {
+	switch {
+	case p.Kind != abi.Pointer && p.Kind != abi.Word:
+		return abi.WritingUnknown
+	case reach == ptx.Direct:
+		return abi.MayBeWritten
+	case reach == ptx.None || p.ReadOnly():
+		return abi.NeverWritten
+	case reach == ptx.Indirect:
+		return abi.MayBeWritten
+	}
+	return abi.WritingUnknown
 }
 
 // module stands in for the cubin of a program that has none.

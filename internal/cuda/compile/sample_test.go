@@ -15,15 +15,15 @@ import (
 
 // Save wrote this for the kernel cache. Never regenerate it: raise formatVersion, and add another.
 //
-//go:embed testdata/artefact-v1.gob
-var version1Sample []byte
+//go:embed testdata/artefact-v2.gob
+var version2Sample []byte
 
 // Gob drops a renamed field in silence, so an entry would load with part of it missing.
-func TestTheVersion1Sample(t *testing.T) {
-	if formatVersion != 1 {
+func TestTheVersion2Sample(t *testing.T) {
+	if formatVersion != 2 {
 		t.Fatal("the version is in the cache's key, so this sample is never read again: replace it with one of the new version")
 	}
-	got, err := Restore(version1Sample)
+	got, err := Restore(version2Sample)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func TestTheVersion1Sample(t *testing.T) {
 				Resources: cubin.Resources{Registers: kernel.Known(8), Shared: kernel.Known(0), Local: kernel.Known(0)},
 			},
 			Params: []abi.Param{
-				{Name: "x", Kind: abi.Pointer, Type: float, Const: no, Volatile: no},
+				{Name: "x", Kind: abi.Pointer, Type: float, Const: no, Volatile: no, Writing: abi.MayBeWritten},
 				{Name: "n", Kind: abi.Value, Type: integer, Const: no, Restrict: no, Volatile: no},
 			},
 		}},

@@ -25,6 +25,8 @@ type variable struct {
 	// fitted is the last type that passed the check, which so costs a task nothing.
 	fitted      reflect.Type
 	fittedSlice bool
+	// condition is what each value of that type must meet.
+	condition abi.Condition
 }
 
 func (v *variable) mustChange() bool {
@@ -88,30 +90,32 @@ func unknown(name string, declared []compile.Constant) error {
 
 func (v *variable) check(s device.Symbol) error {
 	if s.Type != v.fitted || s.Slice != v.fittedSlice {
-		if err := v.checkType(s); err != nil {
+		condition, err := v.checkType(s)
+		if err != nil {
 			return err
 		}
 		v.fitted, v.fittedSlice = s.Type, s.Slice
+		v.condition = condition
 	}
 	if len(s.Value) > v.Type.Size {
 		return fmt.Errorf("it has %d bytes, but the slice of %v has %d", v.Type.Size, s.Type, len(s.Value))
 	}
-	return nil
+	return v.condition.CheckValue(s.Value)
 }
 
-func (v *variable) checkType(s device.Symbol) error {
+func (v *variable) checkType(s device.Symbol) (abi.Condition, error) {
 	if !s.Slice {
-		_, err := abi.CheckOne(abi.Param{Type: v.Type}, abi.Argument{Name: "the value", Type: s.Type}, false)
+		condition, err := abi.CheckOne(abi.Param{Type: v.Type}, abi.Argument{Name: "the value", Type: s.Type}, false)
 		if err != nil || v.Type.Scalars != nil || s.Type.Kind() != reflect.Array {
-			return err
+			return condition, err
 		}
 	}
 	// A slice, or an array too long to be compared whole, must have elements that fit at some depth.
 	element := abi.Param{Kind: abi.Pointer, Type: v.Element}
 	for t := s.Type; ; t = t.Elem() {
-		_, err := abi.CheckOne(element, abi.Argument{Name: "the value", Kind: abi.Pointer, Type: t}, true)
+		condition, err := abi.CheckOne(element, abi.Argument{Name: "the value", Kind: abi.Pointer, Type: t, Symbol: true}, true)
 		if err == nil || t.Kind() != reflect.Array {
-			return err
+			return condition, err
 		}
 	}
 }

@@ -96,6 +96,20 @@ func TestSymbolsOfCXXAreChecked(t *testing.T) {
 	}
 }
 
+func TestASymbolOfAnotherSignNeverChangesANumber(t *testing.T) {
+	a := declaredBy(t, units(source.File{Name: "k.cu", Content: "__constant__ int one, many[4]; __global__ void k(int* x) { *x = one + many[*x]; }"}))
+	judge(t, a, verdict{"one", uint32(0), ""}, verdict{"many", []uint32{0}, "signs differ"})
+
+	g := newGPU(func(int) int { return 0 })
+	g.memory["one"] = make([]byte, 4)
+	bank := NewBank(g, a.Constants)
+	defer bank.Close()
+	err := bank.Prepare(g.streams[0], []device.Symbol{{Name: "one", Type: reflect.TypeFor[uint32](), Value: []byte{0, 0, 0, 0x80}}})
+	if !errors.Is(err, abi.ErrArgument) || !strings.Contains(err.Error(), "holds 2147483648") {
+		t.Errorf("a value that does not fit gives %v", err)
+	}
+}
+
 func TestSymbolsOfOtherFormsAreCheckedAsFarAsTheyTell(t *testing.T) {
 	cxx := declaredBy(t, units(source.File{Name: "k.cu", Content: program}))
 	bySize := []verdict{{"gain", float32(0), ""}, {"gain", 0.0, "float64"}, {"ns::pair", [2]float64{}, ""}, {"table", make([]byte, 4001), "4000 bytes"}}

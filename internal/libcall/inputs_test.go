@@ -1,0 +1,27 @@
+package libcall_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/runtime"
+)
+
+func TestAFunctionThatWritesItsInFailsAndHarmsNobody(t *testing.T) {
+	onEachBackEnd(t, func(r rig) {
+		g, c := r.runtime(runtime.Config{}).Group(r.Context()), r.codelet(nil)
+		table := data.Clone([]uint32{1, 2}, data.Name("table"))
+		overwrite := func(c call, a args) error { return r.fill(c, c.Mem(a.From), 9, 2) }
+		read := func(c call, a args) error { return r.copy(c, c.Mem(a.To), c.Mem(a.From), 2) }
+		for range 40 { // once caught, it is never trusted
+			got := []uint32{0, 0}
+			runtime.Submit(g, c, args{table.In(), data.Clone(got).InOut(), overwrite})
+			runtime.Submit(g, c, args{table.In(), data.Wrap(got).InOut(), read})
+			if err := g.Wait(); err == nil || !strings.Contains(err.Error(), `changed data "table"`) || !slices.Equal(got, []uint32{1, 2}) {
+				r.Fatalf("the next task read %v, and the error is %v", got, err)
+			}
+		}
+	})
+}
