@@ -20,9 +20,9 @@ type Stats struct {
 	// Memories lists the devices that have had to make room.
 	Memories []MemoryStats
 	// Warnings are problems that failed no task, each given once: a kernel that
-	// did not build on one device while another could run the codelet, an argument
-	// that fits but looks like a mistake, a disk cache or saved models that cannot be
-	// used, or a copy or fold that had to take a slower way. Only the first 32 are kept.
+	// did not build on one device while another could run the codelet, a disk cache
+	// or saved models that cannot be used, or a copy or fold that had to take a slower
+	// way. Only the first 32 are kept.
 	Warnings []string
 }
 

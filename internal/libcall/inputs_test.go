@@ -25,3 +25,27 @@ func TestAFunctionThatWritesItsInFailsAndHarmsNobody(t *testing.T) {
 		}
 	})
 }
+
+func TestAFunctionThatLeavesItsInAloneGetsACopyOnlyAtFirst(t *testing.T) {
+	onEachBackEnd(t, func(r rig) {
+		g, c := r.runtime(runtime.Config{}).Group(r.Context()), r.codelet(nil)
+		table, other := data.Clone([]uint32{1}), data.Clone([]uint32{2})
+		var given []uintptr
+		for range 20 {
+			runtime.Submit(g, c, args{table.In(), other.InOut(), func(c call, a args) error {
+				given = append(given, c.Mem(a.From))
+				return nil
+			}})
+			r.ok(g.Wait())
+		}
+		var own uintptr
+		runtime.Submit(g, c, args{other.In(), table.InOut(), func(c call, a args) error {
+			own = c.Mem(a.To)
+			return nil
+		}})
+		r.ok(g.Wait())
+		if copies := len(slices.DeleteFunc(given, func(mem uintptr) bool { return mem == own })); copies != 16 {
+			r.Errorf("%d calls of 20 got a copy, want 16", copies)
+		}
+	})
+}

@@ -6,7 +6,7 @@ import "slices"
 // Without it, a kernel that only omits const in a helper function would look like one that writes.
 type constSpread struct {
 	*outline
-	// found says that the first parameter's declaration was.
+	// found says that the source spells out the parameter where the spread began.
 	found bool
 	// numeric says that the pointer is cast to an integer, which no const can follow.
 	numeric bool

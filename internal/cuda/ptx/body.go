@@ -83,16 +83,7 @@ func cutOpcode(statement string) (opcode, rest string) {
 		statement = strings.TrimLeft(statement, spaces+"{}")
 		predicated := strings.HasPrefix(statement, "@")
 		statement = strings.TrimLeft(statement, spaces+"@!")
-		end := 0
-		for end < len(statement) {
-			if strings.HasPrefix(statement[end:], "::") { // as in ld.param::func
-				end += 2
-			} else if isWordByte(statement[end]) {
-				end++
-			} else {
-				break
-			}
-		}
+		end := wordLength(statement)
 		opcode, rest = statement[:end], statement[end:]
 		after, labelled := strings.CutPrefix(strings.TrimLeft(rest, spaces), ":")
 		if !predicated && !labelled {
@@ -100,6 +91,21 @@ func cutOpcode(statement string) (opcode, rest string) {
 		}
 		statement = after
 	}
+}
+
+// wordLength takes in a pair of colons, as in ld.param::func, but not a label's one.
+func wordLength(text string) (length int) {
+	for length < len(text) {
+		switch {
+		case strings.HasPrefix(text[length:], "::"):
+			length += 2
+		case isWordByte(text[length]):
+			length++
+		default:
+			return length
+		}
+	}
+	return length
 }
 
 func splitOperands(text string) (operands []string) {

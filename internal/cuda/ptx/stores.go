@@ -171,7 +171,7 @@ func keepsPointer(opcode string, operand int) bool {
 	return false
 }
 
-// onlyReads lists what does. Any other instruction that takes an address is taken to write through the first.
+// onlyReads reports whether an instruction is known to write no memory. Any other instruction that takes an address is taken to write through the first.
 func onlyReads(opcode string) bool {
 	readers := []string{"ld", "ldu", "ldmatrix", "prefetch", "prefetchu", "tex", "tld4", "txq", "suld", "suq", "createpolicy", "applypriority", "fence"}
 	return slices.Contains(readers, family(opcode)) || strings.Contains(opcode, ".prefetch") ||
