@@ -19,6 +19,9 @@ type Padding struct {
 // PerItem returns the bytes of a buffer that each work-item is taken to use. Scratch may have several elements for each.
 func (p Padding) PerItem(b *Buffer) int { return b.Box.Len() / p.Length * int(b.Elem.Size()) }
 
+// Room returns the bytes of a buffer's block that the claim's task may reach.
+func (c *Claim) Room(b *Buffer) int { return c.Padding.room(b) }
+
 func (p Padding) room(b *Buffer) int {
 	if p.Items == 0 {
 		return b.Bytes

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/clock"
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/diskcache"
@@ -33,6 +34,8 @@ type entry struct {
 	mu      sync.Mutex
 	program device.Program
 	err     error
+	// writings are the answers of Writing.
+	writings map[string]abi.Writing
 	// kernels is by name. Codelets share them, which is safe because a device has one launcher.
 	kernels map[string]device.Kernel
 }

@@ -44,6 +44,7 @@ type Job struct {
 	padding  coherence.Padding
 	timer    device.Timer
 	outcome  libcall.Outcome
+	guard    *guard // nil unless the job has private copies of its Ins
 	fetchErr error
 	// gatherErr is that of a held command which later jobs rely on: a copy between views, or one that covers leftovers.
 	gatherErr error

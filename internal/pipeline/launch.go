@@ -26,13 +26,13 @@ func (l *launcher) describe(job *Job) (*device.Launch, error) {
 	l.arguments.launch.Tenant = job.Tenant
 	if job.Kernel.impl.Hook == nil {
 		l.arguments.ask(job)
-		return l.arguments.bind(job, l.mems)
+		return l.arguments.bind(l.device, job, l.mems)
 	}
 	l.setHooked(job)
 	l.arguments.ask(job)
 	l.setHooked(nil)
 	byDefault := len(l.arguments.answers.Open().Range) == 0
-	launch, err := l.arguments.bind(job, l.mems)
+	launch, err := l.arguments.bind(l.device, job, l.mems)
 	if launch == nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (l *launcher) launch(job *Job, taped bool) error {
 	case d.settings.Check:
 		err = l.launchChecked(job, stream, launch)
 	default:
-		err = l.streams.launch(job, stream, launch)
+		err = l.launchKernel(job, stream, launch)
 	}
 	if err != nil {
 		if begun { // the job is about to give up the blocks that those commands use
