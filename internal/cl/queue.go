@@ -66,6 +66,17 @@ func (q Queue) Fill(dst Buffer, bytes int, word uint32) error {
 	return f.call(q.object, api.enqueueFillBuffer, q.id, uintptr(dst), address(&f.word), 4, 0, uintptr(bytes), 0, 0, 0).commandErr("clEnqueueFillBuffer")
 }
 
+// TickBytes is the size of the buffer that Tick needs.
+const TickBytes = 4
+
+// Tick enqueues the least work that a device times, a fill of one word, and returns its event.
+func (q Queue) Tick(b Buffer) (Event, error) {
+	f := newFrame()
+	defer f.release()
+	s := f.call(q.object, api.enqueueFillBuffer, q.id, uintptr(b), address(&f.word), TickBytes, 0, TickBytes, 0, 0, address(&f.handle))
+	return Event{q.sibling(f.handle)}, s.commandErr("clEnqueueFillBuffer")
+}
+
 // ReadNow copies the start of src to dst, which may be Go's memory, and waits.
 func (q Queue) ReadNow(dst []byte, src Buffer) error {
 	s := status(q.call(api.enqueueReadBuffer, q.id, uintptr(src), blocking, 0, uintptr(len(dst)), uintptr(unsafe.Pointer(&dst[0])), 0, 0, 0))

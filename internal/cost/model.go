@@ -42,6 +42,8 @@ type Model struct {
 	known   atomic.Uint64
 	classes [classes]class
 	mu      sync.Mutex
+	// hostTimed says that the device's clock is wrong, so that the host takes the samples.
+	hostTimed bool
 }
 
 type class struct {
@@ -54,6 +56,8 @@ type class struct {
 	count, fresh int
 	// restored is the part of forgone that came from the file.
 	restored time.Duration
+	// hostTimed says that the samples from the file were taken by the host.
+	hostTimed bool
 }
 
 func classOf(size int64) int { return bits.Len64(uint64(max(1, size))) - 1 }
@@ -93,6 +97,22 @@ func (m *Model) add(s Sample) {
 	if c.count++; c.count >= trusted {
 		c.fastest.Store(pack(slices.MinFunc(c.samples[:min(c.count, remembered)], byPace)))
 		m.known.Or(1 << at)
+	}
+}
+
+// TimeByHost says that the device's clock is wrong. It comes before any Observe, and drops what was restored from that clock.
+func (m *Model) TimeByHost() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.hostTimed {
+		return
+	}
+	m.hostTimed = true
+	for at := range m.classes {
+		if c := &m.classes[at]; !c.hostTimed {
+			m.known.And(^(1 << at))
+			c.count, c.fresh = 0, 0
+		}
 	}
 }
 

@@ -46,6 +46,8 @@ type Class struct {
 	// Samples has the latest last.
 	Samples []Sample      `json:"samples,omitempty"`
 	Forgone time.Duration `json:"forgone_ns,omitempty"`
+	// HostTimed says that the host took the samples, because the device's clock is wrong.
+	HostTimed bool `json:"host_timed,omitempty"`
 }
 
 // Fastest returns the sample that estimates come from, if there are enough.
@@ -71,7 +73,8 @@ func (m *Model) Restore(saved []Class) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, s := range saved {
-		if c := &m.classes[s.Log2]; c.count == 0 && c.restored == 0 {
+		if c := &m.classes[s.Log2]; c.count == 0 && c.restored == 0 && (s.HostTimed || !m.hostTimed) {
+			c.hostTimed = s.HostTimed
 			for _, sample := range s.Samples {
 				m.add(sample)
 			}
@@ -92,6 +95,7 @@ func News(models ...*Model) (news []Class) {
 			for i := own.count - min(own.fresh, remembered); i < own.count; i++ {
 				c.Samples = append(c.Samples, own.samples[i%remembered])
 			}
+			c.HostTimed = c.HostTimed || m.hostTimed && own.fresh > 0
 			c.Forgone = min(c.Forgone, time.Duration(own.forgone.Load())-own.restored)
 			m.mu.Unlock()
 		}
@@ -116,6 +120,9 @@ func (r *Record) absorb(news []Class) {
 		}
 		c := &r.Classes[at]
 		if len(n.Samples) > 0 {
+			if n.HostTimed != c.HostTimed { // the samples of two clocks do not mix
+				c.Samples, c.HostTimed = nil, n.HostTimed
+			}
 			all := slices.Concat(c.Samples, n.Samples)
 			c.Samples, c.Forgone = all[max(0, len(all)-remembered):], 0
 		}

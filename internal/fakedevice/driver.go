@@ -43,6 +43,8 @@ type Driver struct {
 	Before func(op Op, device int) error
 	// Took, if set before the first use, is called as each kernel ends, for the time that it reports.
 	Took func(device int) time.Duration
+	// Clock, if set before the first use, turns each true time into the one that the devices' clocks count.
+	Clock func(time.Duration) time.Duration
 	// Version, if set, lets programs into the disk cache.
 	Version string
 	// Taken is memory that is gone from each device, although Available does not say so.

@@ -139,7 +139,7 @@ func (s *stream) launch(k *entry, l *device.Launch, t *timer) error {
 		}
 		k.body(items, args)
 		t.ended = clock.Now()
-		if t.elapsed = time.Since(start); c.driver.Took != nil {
+		if t.elapsed = c.driver.counted(time.Since(start)); c.driver.Took != nil {
 			t.elapsed = c.driver.Took(c.index)
 		}
 	})

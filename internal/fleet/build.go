@@ -82,6 +82,11 @@ func (f *Fleet) build(t *Target, o order) {
 			kernel, compiled, err = opened.Build(t.impl, t.codelet.Signature, o.book)
 			t.ownBuild.Store(compiled && o.forTask)
 		}
+		if err == nil && opened.HostTimed() {
+			t.byBytes.TimeByHost()
+			t.byFlops.TimeByHost()
+			t.hinted.TimeByHost()
+		}
 		if err != nil && o.forTask && o.spare {
 			o.book.Warn(fmt.Sprintf("codelet %q cannot run on %s: %v", t.codelet.Name, t.Device.Name, err))
 		}

@@ -47,6 +47,8 @@ type Device struct {
 	memory   *devmem.Pool
 	store    *coherence.Store
 	kernels  *kernelcache.Cache
+	// hostTimed says that the device's clock is not believed.
+	hostTimed bool
 
 	inbox   inbox
 	batches chan *batch
@@ -70,6 +72,7 @@ func Open(driver device.Device, settings Settings) (*Device, error) {
 	}
 	d := &Device{settings: settings, info: settings.Info, context: context, batches: make(chan *batch, maxDepth)}
 	d.attached(d.openMemory)
+	d.attached(d.checkClock)
 	d.kernels = kernelcache.New(settings.Name, context, settings.Disk)
 	d.inbox.init()
 	d.uploads.init(d, settings.Uploads)

@@ -61,7 +61,7 @@ func (l *launcher) launch(job *Job, taped bool) error {
 		defer l.streams.tape.stream.Hold(nil)
 	}
 	begun, err := job.claim.Gather(l.streams.all[stream])
-	if job.Stream = stream; job.Traced {
+	if job.Stream = stream; job.Traced || d.hostTimed {
 		if job.Launched = clock.Now(); launch != nil {
 			job.Dims, job.Range = launch.Dims, launch.Range
 		}

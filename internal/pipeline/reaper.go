@@ -10,8 +10,12 @@ import (
 )
 
 func (d *Device) reap() {
-	var claims []*coherence.Claim
+	var (
+		claims []*coherence.Claim
+		host   hostTimer
+	)
 	for b := range d.batches {
+		late := d.hostTimed && allDone(b.fences)
 		for _, fence := range b.fences {
 			_ = d.await(fence) // Lost tells, below
 		}
@@ -28,7 +32,10 @@ func (d *Device) reap() {
 			claims = append(claims, &job.claim)
 		}
 		d.store.ReleaseAll(claims)
-		if claims = claims[:0]; b.timer != nil {
+		claims = claims[:0]
+		if d.hostTimed {
+			host.time(b, late)
+		} else if b.timer != nil {
 			d.shareTime(b, expected)
 		}
 		b.fences, b.links = release(b.fences), release(b.links)
@@ -63,16 +70,20 @@ func (d *Device) readTimer(job *Job) {
 	if job.timer == nil {
 		return
 	}
-	if elapsed, err := job.timer.Elapsed(); d.note(err) == nil {
+	timer := job.timer
+	job.timer = nil
+	defer timer.Release()
+	if d.hostTimed {
+		return
+	}
+	if elapsed, err := timer.Elapsed(); d.note(err) == nil {
 		job.Run = elapsed
 	} else {
 		job.Timed = false
 	}
 	if job.Traced {
-		job.Ended = d.endOf(job.timer)
+		job.Ended = d.endOf(timer)
 	}
-	job.timer.Release()
-	job.timer = nil
 }
 
 // endOf returns 0 if the device cannot tell.

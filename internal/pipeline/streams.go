@@ -55,7 +55,7 @@ func (s *streams) choose(d *Device, job *Job, idle bool) (chosen int, err error)
 	if len(s.lanes) > 0 {
 		return s.lanes[0].Stream(), s.order(behind, s.lanes[0].Stream())
 	}
-	if s.next = (s.next + 1) % streamCount; idle {
+	if s.next = (s.next + 1) % streamCount; idle || d.hostTimed {
 		s.next = 0
 	}
 	if err := s.open(d, s.next); err != nil {

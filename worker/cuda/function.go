@@ -13,16 +13,19 @@ import (
 
 // function is a loaded kernel, and the launch that its one user is preparing.
 type function struct {
-	module *module
-	kernel *compile.Kernel
-	handle driver.Function
-	limits limits
+	module      *module
+	kernel      *compile.Kernel
+	handle      driver.Function
+	limits      limits
+	cooperation compile.Cooperation
 
 	params paramBuffer
 	shared int
 	// The shape is kept with the request that it answers, which seldom changes.
 	shape        shape
 	items, group [3]int
+	cooperative  bool
+	resident     residency
 }
 
 func (f *function) Params() []abi.Param { return f.kernel.Params }
@@ -40,6 +43,9 @@ func (f *function) prepare(s *stream, l *device.Launch) error {
 	err := f.setShape(l)
 	if err == nil {
 		err = f.setShared(l.Shared)
+	}
+	if err == nil && f.cooperation != compile.Independent {
+		err = f.setCooperative()
 	}
 	if err == nil {
 		err = f.module.constants.Prepare(s, l.Symbols)
@@ -80,6 +86,9 @@ func (f *function) setShared(bytes int) error {
 }
 
 func (f *function) enqueue(queue *driver.Stream) error {
+	if f.cooperative {
+		return f.named(queue.LaunchCooperative(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers))
+	}
 	return f.named(queue.Launch(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers))
 }
 

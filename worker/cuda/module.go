@@ -17,6 +17,7 @@ type module struct {
 	context  *context
 	artefact *compile.Artefact
 	handle   driver.Module
+	launches map[string]compile.Launch
 	// constants belongs to the goroutine that launches.
 	constants *constants.Bank
 }
@@ -30,11 +31,15 @@ func (c *context) Build(source device.Source) (device.Program, error) {
 }
 
 func (c *context) load(a *compile.Artefact) (device.Program, error) {
+	launches, err := a.Launches()
+	if err != nil {
+		return nil, err
+	}
 	handle, err := loadCode(a, driver.Version(), driver.LoadModule)
 	if err != nil {
 		return nil, err
 	}
-	m := &module{context: c, artefact: a, handle: handle}
+	m := &module{context: c, artefact: a, handle: handle, launches: launches}
 	m.constants = constants.NewBank(m, a.Constants)
 	return m, nil
 }
@@ -73,9 +78,13 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("loading kernel %s: %w", name, err)
 	}
-	gpu := m.context.gpu
-	bounds := limits{threads: k.Bound(handle.MaxThreads), block: gpu.MaxBlock, grid: gpu.MaxGrid, required: k.RequiredBlock}
-	return &function{module: m, kernel: k, handle: handle, limits: bounds, params: newParamBuffer(k.Sizes)}, nil
+	gpu, launch := m.context.gpu, m.launches[k.Symbol]
+	cluster, err := clusterOf(&handle, gpu.Arch, launch)
+	if err != nil {
+		return nil, fmt.Errorf("kernel %s: %w", name, err)
+	}
+	bounds := limits{threads: k.Bound(handle.MaxThreads), block: gpu.MaxBlock, grid: gpu.MaxGrid, required: k.RequiredBlock, cluster: cluster}
+	return &function{module: m, kernel: k, handle: handle, limits: bounds, cooperation: launch.Cooperation, params: newParamBuffer(k.Sizes)}, nil
 }
 
 func (m *module) Log() string { return m.artefact.Log }

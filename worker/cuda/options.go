@@ -51,6 +51,9 @@ const (
 const maxRegisters = 255
 
 func (o *Options) apply(r *compile.Request) error {
+	if err := flags.CheckOneEach(flags.Raw{CXX: o.CXX.Raw, NVVM: o.NVVM.Raw, PTX: o.PTX.Raw}); err != nil {
+		return err
+	}
 	raw, folders, preIncludes, err := source.LiftIncludes(o.CXX.Raw)
 	cxx, ir, assembler := o.CXX.render(), o.NVVM.render(), o.PTX.render()
 	if err := cmp.Or(err, cxx.err, ir.err, assembler.err); err != nil {

@@ -14,12 +14,19 @@ type limits struct {
 	threads     int // in a block
 	block, grid [3]int
 	required    [3]int // the only block that the kernel accepts, or zeros
+	cluster     [3]int // the blocks in each of its clusters, or zeros
 }
 
 // fit returns the shape that runs exactly items threads, in blocks of group unless that is all zero.
 func (l *limits) fit(items, group [3]int) (shape, error) {
 	var unset [3]int
-	block := group
+	block, perCluster := group, items
+	for axis, blocks := range l.cluster {
+		if blocks > 0 && items[axis]%blocks != 0 {
+			return shape{}, fmt.Errorf("the range %v cannot be divided into the kernel's clusters of %v blocks", items, l.cluster)
+		}
+		perCluster[axis] /= max(1, blocks)
+	}
 	switch {
 	case min(items[0], items[1], items[2]) < 1:
 		return shape{}, fmt.Errorf("the range %v is empty", items)
@@ -28,7 +35,7 @@ func (l *limits) fit(items, group [3]int) (shape, error) {
 	case l.required != unset:
 		block = l.required
 	case group == unset:
-		if block = device.ChooseGroup(items, l.threads, l.block, l.grid); block == unset {
+		if block = device.ChooseGroup(perCluster, l.threads, l.block, l.grid); block == unset {
 			return shape{}, fmt.Errorf("no block of at most %d threads divides the range %v into a grid of at most %v: "+
 				"set a group size, or use a smaller range", l.threads, items, l.grid)
 		}
@@ -41,6 +48,9 @@ func (l *limits) fit(items, group [3]int) (shape, error) {
 		}
 		if items[axis]%size != 0 {
 			return shape{}, fmt.Errorf("the range %v is not a multiple of the kernel's group size, %v", items, block)
+		}
+		if perCluster[axis]%size != 0 {
+			return shape{}, fmt.Errorf("the range %v is not a whole number of the kernel's clusters, which are %v groups of %v", items, l.cluster, block)
 		}
 		if s.grid[axis] = items[axis] / size; s.grid[axis] > l.grid[axis] {
 			return shape{}, fmt.Errorf("the range %v in groups of %v needs more than the device's %v blocks", items, block, l.grid)

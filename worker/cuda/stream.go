@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/driver"
 	"github.com/starling-go/starling/internal/device"
 )
@@ -50,13 +51,14 @@ func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
 
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 	f := k.(*function)
-	if s.holding == nil {
+	atOnce := s.holding == nil || f.cooperation != compile.Independent // a graph's nodes are ordinary launches
+	if atOnce {
 		s.direct()
 	}
 	if err := f.prepare(s, l); err != nil {
 		return err
 	}
-	if s.holding == nil {
+	if atOnce {
 		return f.enqueue(s.queue)
 	}
 	s.hold(driver.KernelNode(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers), f)

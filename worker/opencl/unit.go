@@ -23,6 +23,9 @@ type unit struct {
 func (p *Program) hasSource() bool { return p.Source != "" || len(p.Files.Names) > 0 }
 
 func newUnit(p *Program) (*unit, error) {
+	if err := source.CheckRaw(p.Options.Raw...); err != nil {
+		return nil, err
+	}
 	macros, raw, err := liftMacros(p.Options.Defines, p.Options.Raw)
 	if err != nil {
 		return nil, err

@@ -2,31 +2,56 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/starling-go/starling/internal/cuda/cubin"
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
+	"github.com/starling-go/starling/internal/cuda/ptx"
 )
 
 // When parts define a symbol twice or disagree on its type, the linker prints
 // that on standard error, and then reports success. So they are compared first.
 
-// linkagesOf assembles PTX only to see what it defines and expects. LTO-IR does
-// not tell, and nor does PTX before version 13 of the linker.
+// assemblesApart is the first major version of the linker that makes relocatable code of PTX.
+const assemblesApart = 13
+
+// linkagesOf returns what a part defines and expects. LTO-IR does not tell.
 func (b *build) linkagesOf(o object) ([]cubin.Linkage, error) {
 	if o.module != nil {
 		return o.module.Linkages, nil
 	}
 	linker, err := nvjitlink.Load()
-	if err != nil || linker.Major < 13 || o.Form != nvjitlink.PTX {
+	switch {
+	case err != nil || o.Form != nvjitlink.PTX:
 		return nil, err
+	case linker.Major < assemblesApart:
+		return ptx.Linkages(o.ptx.text), nil
 	}
-	aside := &build{Source: b.Source, machine: b.machine} // the real link will log the same
-	assembled, err := aside.runLinker([]object{o}, "-r")
+	assembled, err := b.aside().runLinker([]object{o}, "-r")
 	if err != nil {
 		return nil, err
 	}
 	return assembled.module.Linkages, nil
+}
+
+// aside returns a build whose log is dropped, because the real link will log the same.
+func (b *build) aside() *build { return &build{Source: b.Source, machine: b.machine} }
+
+// partsToCompare gives LTO-IR as the PTX that it becomes, if it is linked with other forms by
+// a linker before version 13. Later ones report a disagreement with it in their log.
+func (b *build) partsToCompare() ([]object, error) {
+	plain := slices.DeleteFunc(slices.Clone(b.objects), object.isLTO)
+	lto := slices.DeleteFunc(slices.Clone(b.objects), func(o object) bool { return !o.isLTO() })
+	if len(plain) == 0 || len(lto) == 0 || b.goal == ToLink {
+		return b.objects, nil
+	}
+	if linker, err := nvjitlink.Load(); err != nil || linker.Major >= assemblesApart {
+		return b.objects, err
+	}
+	optimised, err := b.aside().runLinker(lto, "-ptx")
+	optimised.Name = "the LTO-IR"
+	return append(plain, optimised), err
 }
 
 func (b *build) checkAgreement() error {
@@ -34,8 +59,12 @@ func (b *build) checkAgreement() error {
 		cubin.Linkage
 		part string
 	}
+	parts, err := b.partsToCompare()
+	if err != nil {
+		return err
+	}
 	earlier := map[string][]mention{}
-	for _, o := range b.objects {
+	for _, o := range parts {
 		linkages, err := b.linkagesOf(o)
 		if err != nil {
 			return err

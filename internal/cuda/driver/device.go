@@ -16,7 +16,10 @@ type Device struct {
 	Arch              int
 	MaxBlock, MaxGrid [3]int
 	// MaxShared is the most shared memory, static and dynamic, that a block can ask for.
-	MaxShared int
+	MaxShared       int
+	Multiprocessors int
+	// Cooperative says that it can launch a grid whose blocks wait for each other.
+	Cooperative bool
 
 	handle uintptr
 }
@@ -25,8 +28,10 @@ type Device struct {
 const (
 	attributeMaxBlockX       = 2
 	attributeMaxGridX        = 5
+	attributeMultiprocessors = 16
 	attributeCapabilityMajor = 75
 	attributeCapabilityMinor = 76
+	attributeCooperative     = 95
 	attributeMaxSharedOptIn  = 97
 )
 
@@ -68,6 +73,7 @@ func (d *Device) describe(ordinal int) error {
 	}
 	d.Arch = 10*attribute(attributeCapabilityMajor) + attribute(attributeCapabilityMinor)
 	d.MaxShared = attribute(attributeMaxSharedOptIn)
+	d.Multiprocessors, d.Cooperative = attribute(attributeMultiprocessors), attribute(attributeCooperative) != 0
 	for axis := range 3 {
 		d.MaxBlock[axis], d.MaxGrid[axis] = attribute(attributeMaxBlockX+axis), attribute(attributeMaxGridX+axis)
 	}

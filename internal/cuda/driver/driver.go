@@ -37,6 +37,8 @@ var (
 	cuMemcpyHtoDAsync, cuMemcpyDtoHAsync, cuLaunchKernel clib.Func
 	cuMemcpyDtoDAsync, cuMemcpy3DAsync, cuMemsetD32Async clib.Func
 
+	cuLaunchCooperativeKernel, cuOccupancy clib.Func
+
 	cuEventCreate, cuEventDestroy, cuEventRecord         clib.Func
 	cuEventQuery, cuEventSynchronize, cuEventElapsedTime clib.Func
 )
@@ -91,6 +93,9 @@ var required = map[string]*clib.Func{
 	"cuEventQuery":                 &cuEventQuery,
 	"cuEventSynchronize":           &cuEventSynchronize,
 	"cuEventElapsedTime":           &cuEventElapsedTime,
+
+	"cuLaunchCooperativeKernel":                   &cuLaunchCooperativeKernel,
+	"cuOccupancyMaxActiveBlocksPerMultiprocessor": &cuOccupancy,
 }
 
 var files = map[string][]string{"linux": {"libcuda.so.1"}, "windows": {"nvcuda.dll"}}

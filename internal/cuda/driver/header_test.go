@@ -37,6 +37,11 @@ func facts() map[string]uintptr {
 		"CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES": attributeShared, "CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES": attributeLocal,
 		"CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES": attributeMaxDynamicShared,
 
+		"CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT": attributeMultiprocessors, "CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH": attributeCooperative,
+		"CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH": attributeClusterWidth, "CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH": attributeClusterWidth + 2,
+		"CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET":          attributeNeedsCluster,
+		"CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED": attributeLargeClusters,
+
 		"CU_JIT_ERROR_LOG_BUFFER": jitErrorLog, "CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES": jitErrorLogSize,
 		"CU_EVENT_BLOCKING_SYNC": uintptr(eventBlockingSync), "CU_EVENT_DISABLE_TIMING": uintptr(eventDisableTiming),
 		"CU_MEMHOSTALLOC_PORTABLE": portable, "CU_MEMHOSTREGISTER_PORTABLE": portable,

@@ -74,13 +74,19 @@ func (m Module) Function(symbol string) (Function, error) {
 		attributeMaxThreads: &f.MaxThreads, attributeShared: &f.Shared, attributeLocal: &f.Local,
 		attributeRegisters: &f.Registers, attributeMaxDynamicShared: &f.DynamicShared,
 	} {
-		var value int32
-		if err := check("cuFuncGetAttribute", cuFuncGetAttribute.Call(uintptr(unsafe.Pointer(&value)), attribute, handle)); err != nil {
+		value, err := f.attribute(attribute)
+		if err != nil {
 			return Function{}, err
 		}
-		*field = int(value)
+		*field = value
 	}
 	return f, nil
+}
+
+func (f *Function) attribute(which uintptr) (int, error) {
+	var value int32
+	result := cuFuncGetAttribute.Call(uintptr(unsafe.Pointer(&value)), which, f.handle)
+	return int(value), check("cuFuncGetAttribute", result)
 }
 
 // AllowShared sets the most dynamic shared memory that a launch may ask for. It

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/starling-go/starling/internal/source"
 )
 
 // Set holds the options of each tool.
@@ -13,6 +15,23 @@ type Set struct{ CXX, NVVM, PTX List }
 
 // Raw holds options as their user spelt them.
 type Raw struct{ CXX, NVVM, PTX []string }
+
+// CheckOneEach refuses a string that holds two options. Only the value of --ptxas-options is a list.
+func CheckOneEach(raw Raw) error {
+	var single []string
+	for i := 0; i < len(raw.CXX); i++ {
+		body := strings.TrimLeft(raw.CXX[i], "- \t")
+		if body == "" {
+			continue
+		}
+		if f := nvrtc.split(body); f.Name != ptxasOptions {
+			single = append(single, raw.CXX[i])
+		} else if f.Value == "" {
+			i++
+		}
+	}
+	return source.CheckRaw(slices.Concat(single, raw.NVVM, raw.PTX)...)
+}
 
 // With returns the set followed by raw options, or what is wrong with them together.
 func (s Set) With(raw Raw) (Set, error) {

@@ -82,6 +82,10 @@ var Load = sync.OnceValues(func() (l *Library, err error) {
 
 // Link makes one program of its inputs. A bad program gives a *ccall.Refusal.
 func (l *Library) Link(inputs []Input, options []string) (result Result, err error) {
+	if l.keepsItsLock() {
+		onLinkerThread(func() { result, err = l.link(inputs, options) })
+		return result, err
+	}
 	if !slices.Contains(options, "-lto") {
 		return l.link(inputs, options)
 	}
@@ -94,6 +98,30 @@ func (l *Library) Link(inputs []Input, options []string) (result Result, err err
 	})
 	linking.Wait()
 	return result, err
+}
+
+// keepsItsLock reports a version that keeps a lock after it has refused an input. Only the thread that holds the lock can link again.
+func (l *Library) keepsItsLock() bool { return l.Major == 12 && l.Minor < 6 }
+
+// linkerThread lasts as long as the process, as the library does.
+var linkerThread = sync.OnceValue(func() chan<- func() {
+	calls := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		for call := range calls {
+			call()
+		}
+	}()
+	return calls
+})
+
+func onLinkerThread(call func()) {
+	done := make(chan struct{})
+	linkerThread() <- func() {
+		defer close(done)
+		call()
+	}
+	<-done
 }
 
 // loggedError is needed because version 13.0 now and then logs an undefined reference, and still reports success.

@@ -1,0 +1,36 @@
+package opencl
+
+import (
+	"time"
+
+	"github.com/starling-go/starling/internal/cl"
+)
+
+// TimeAcross times fills and not markers, to which a driver need not give a time of their own.
+func (c *deviceContext) TimeAcross(pause func()) (time.Duration, error) {
+	queue, err := c.handle.NewQueue(true)
+	if err != nil {
+		return 0, err
+	}
+	defer queue.Release()
+	buffer, err := c.handle.NewBuffer(cl.TickBytes)
+	if err != nil {
+		return 0, err
+	}
+	defer c.handle.ReleaseBuffer(buffer)
+	first, err := queue.Tick(buffer)
+	if err != nil {
+		return 0, err
+	}
+	defer first.Release()
+	if err := first.Wait(); err != nil {
+		return 0, err
+	}
+	pause()
+	second, err := queue.Tick(buffer)
+	if err != nil {
+		return 0, err
+	}
+	defer second.Release()
+	return second.Since(first)
+}
