@@ -49,6 +49,11 @@ func loaderNames() []string {
 	case "windows":
 		return []string{"OpenCL.dll"}
 	}
+	// The oclgrind command preloads its simulator under this name, to stand in for the loader. A
+	// driver that the real loader found would then call into the simulator's LLVM, and crash.
+	if clib.IsLoaded("libOpenCL.so") {
+		return []string{"libOpenCL.so"}
+	}
 	return []string{"libOpenCL.so.1", "libOpenCL.so"}
 }
 

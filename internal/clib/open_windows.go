@@ -19,5 +19,5 @@ func lookup(handle uintptr, name string) uintptr {
 	return address
 }
 
-// IsLoaded is not needed here: it is for MPI, of which Windows has neither family.
+// IsLoaded is not needed here: it is for MPI, of which Windows has neither family, and for preloaded libraries.
 func IsLoaded(string) bool { return false }

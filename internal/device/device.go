@@ -54,6 +54,8 @@ type Info struct {
 	Tapes    bool     // its streams are Tapers
 	Memory   int64
 	MaxAlloc int64
+	// RefusesFuncs, if set, is why no library function may be handed one of its streams.
+	RefusesFuncs string
 }
 
 // Device is a device that may not have been opened yet.

@@ -21,7 +21,7 @@ const (
 // those bounds, so it cannot make a good clock look bad.
 func keepsTime(context device.Clocked) bool {
 	pause := shortestPause
-	for range maxChecks {
+	for check := range maxChecks {
 		var least time.Duration
 		called := clock.Now()
 		counted, err := context.TimeAcross(func() {
@@ -36,7 +36,9 @@ func keepsTime(context device.Clocked) bool {
 		if most <= 2*least {
 			break
 		}
-		pause = min(2*(most-least), longestPause)
+		if check > 0 { // the first may have waited for the driver to start
+			pause = min(2*(most-least), longestPause)
+		}
 	}
 	return true
 }

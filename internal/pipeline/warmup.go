@@ -17,6 +17,9 @@ const rehearsal = streamCount
 
 // warmUp is the build of a library function: it prepares every stream.
 func (d *Device) warmUp(library *spec.Library) error {
+	if d.info.RefusesFuncs != "" {
+		return errors.New(d.info.RefusesFuncs)
+	}
 	s := &d.launcher.streams
 	err := d.prepare(library, rehearsal, &s.rehearsing)
 	for stream := 0; stream < streamCount && err == nil && library.Prepare != nil; stream++ {

@@ -51,7 +51,7 @@ func TestBadOptions(t *testing.T) {
 		{forPTX(assembler{DefaultStoreCache: cuda.StoreGlobal, Raw: []string{"-fscm=wt"}}), "mode of stores"},
 
 		{rawCXX("--restrict"), "__restrict__"}, {rawCXX("-restrict"), "__restrict__"}, {rawCXX(" --restrict=true"), "__restrict__"},
-		{rawCXX("-w --restrict"), "__restrict__"}, {rawCXX("-Xnvvm", "--kernel-params-are-restrict"), "__restrict__"},
+		{rawCXX("-w=--restrict"), "__restrict__"}, {rawCXX("-Xnvvm", "--kernel-params-are-restrict"), "__restrict__"},
 		{rawCXX("--version-ident=true"), "cannot read the PTX"},
 		{rawCXX("-arch", "sm_90"), "set the Target"},
 		{rawCXX("-pch"), "writes files"},
@@ -63,6 +63,12 @@ func TestBadOptions(t *testing.T) {
 		{cuda.Options{NVVM: cuda.NVVMOptions{Raw: []string{"-gen-lto"}}}, "must be PTX"},
 		{rawPTX("--compile-only"), "Compile gives"}, {rawPTX("-astoolspatch"), "Compile gives"}, {rawPTX("-ewp"), "Compile gives"},
 		{rawPTX("--gpu-name=compute_90"), "set the Target"},
+		{rawCXX("-DTILE=16 -DWIDE"), "a string of its own"},
+		{rawCXX("--define-macro", "TILE=16 --use_fast_math"), "a string of its own"},
+		{rawCXX("-Iinclude -DWIDE"), "a string of its own"},
+		{rawCXX("-Xptxas", "-v -O1", "-lineinfo -DWIDE"), "holds a second one, -DWIDE"},
+		{rawPTX("-O1 -v"), "a string of its own"},
+		{cuda.Options{NVVM: cuda.NVVMOptions{Raw: []string{"-ftz=1 -fma=0"}}}, "a string of its own"},
 		{rawPTX("-V"), "standard output"},
 		{rawPTX("-optf", "more"), "writes files"},
 	} {

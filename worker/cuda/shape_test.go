@@ -64,3 +64,15 @@ func TestChosenShapeRunsExactlyTheRange(t *testing.T) {
 		}
 	})
 }
+
+func TestAGridIsWholeClusters(t *testing.T) {
+	l := limitsOf(1024, [3]int{})
+	l.cluster = [3]int{4, 1, 1}
+	if got, err := l.fit([3]int{512, 1, 1}, [3]int{}); got != (shape{grid: [3]int{4, 1, 1}, block: [3]int{128, 1, 1}}) {
+		t.Errorf("got %v (%v)", got, err)
+	}
+	_, err := l.fit([3]int{512, 1, 1}, [3]int{256, 1, 1})
+	wantError(t, err, "whole number of the kernel's clusters")
+	_, err = l.fit([3]int{6, 1, 1}, [3]int{})
+	wantError(t, err, "cannot be divided")
+}

@@ -54,5 +54,9 @@ func compareDevices(a, b *cl.Device) int {
 type clDevice struct{ *cl.Device }
 
 func (d clDevice) Info() device.Info {
-	return device.Info{Model: d.Name, UUID: d.UUID, HostCPU: d.CPU, Memory: d.Memory, MaxAlloc: d.MaxAlloc}
+	info := device.Info{Model: d.Name, UUID: d.UUID, HostCPU: d.CPU, Memory: d.Memory, MaxAlloc: d.MaxAlloc}
+	if d.Platform == cl.Oclgrind {
+		info.RefusesFuncs = oclgrindRefusesFuncs
+	}
+	return info
 }

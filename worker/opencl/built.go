@@ -32,18 +32,18 @@ func (b *built) Log() string { return b.manifest.Log }
 
 // Kernel returns a new kernel each time, so that each caller has its own arguments.
 func (b *built) Kernel(name string) (device.Kernel, error) {
-	at := slices.IndexFunc(b.manifest.Kernels, func(d description) bool { return d.Name == name })
+	at := slices.IndexFunc(b.manifest.Kernels, func(d description) bool { return d.Name == name || d.symbol() == name })
 	if at < 0 {
 		return nil, b.unknownKernel(name)
 	}
 	d := b.manifest.Kernels[at]
-	// PoCL would end the process at the launch. Its version 5.0 still does, because it reports no need.
+	// PoCL would end the process at the launch.
 	if has := b.context.device.LocalMemory; d.Needs.LocalMemory > has {
 		return nil, fmt.Errorf("kernel %s: it needs %d bytes of local memory, and the device has %d", name, d.Needs.LocalMemory, has)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	handle, err := b.handle.NewKernel(name)
+	handle, err := b.handle.NewKernel(d.symbol())
 	if err != nil {
 		return nil, fmt.Errorf("kernel %s: %w", name, err)
 	}

@@ -91,6 +91,14 @@ func (c *deviceContext) compileText(text, options string, step func(cl.Program, 
 // the driver refuses them: PoCL takes none of the specification's, but tells
 // nothing about parameters without describeParams, which is not one of those.
 func (c *deviceContext) link(inputs []cl.Program, target stage, permissions []string) (linked cl.Program, log string, err error) {
+	if c.device.Platform == cl.Oclgrind {
+		if twice, err := definedTwice(inputs); err != nil {
+			return cl.Program{}, "", err
+		} else if twice != "" {
+			log = twice + " is defined in two parts"
+			return cl.Program{}, log, c.refusal(cl.ErrBuild, log)
+		}
+	}
 	attempts := []string{commandLine(permissions, []string{describeParams}), describeParams, commandLine(permissions), ""}
 	if target == library {
 		attempts = []string{libraryFlag}

@@ -15,7 +15,9 @@ import (
 
 // description is what is known about a kernel.
 type description struct {
-	Name       string
+	Name string
+	// Renamed is the driver's name for it, if that is another.
+	Renamed    string `json:",omitempty"`
 	Parameters []abi.Param
 	// Needs is as the driver gave it. The rest is what can be believed.
 	Needs                      cl.Needs
@@ -46,10 +48,9 @@ func (b *builder) describe(program cl.Program, direct bool) ([]description, erro
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(names)
 	kernels := make([]description, len(names))
 	for i, name := range names {
-		kernels[i].Name = name
+		kernels[i] = b.named(name)
 		err := kernels[i].ask(program, b.device, direct)
 		if errors.Is(err, cl.ErrKernelName) { // Oclgrind links only now
 			return nil, b.unlinkable(name)
@@ -58,11 +59,15 @@ func (b *builder) describe(program cl.Program, direct bool) ([]description, erro
 			return nil, fmt.Errorf("kernel %s: %w", name, err)
 		}
 	}
+	slices.SortFunc(kernels, func(a, b description) int { return strings.Compare(a.Name, b.Name) })
+	if err := b.countLocalMemory(program, kernels); err != nil {
+		return nil, err
+	}
 	return kernels, b.resolveTypes(kernels)
 }
 
 func (d *description) ask(program cl.Program, on *cl.Device, direct bool) error {
-	handle, err := program.NewKernel(d.Name)
+	handle, err := program.NewKernel(d.symbol())
 	if err != nil {
 		return err
 	}

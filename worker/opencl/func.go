@@ -8,6 +8,7 @@ import (
 
 // Func implements a codelet with a Go function that enqueues the work itself,
 // usually through a library such as CLBlast. docs/libraries.md has an example.
+// Oclgrind, which is not thread-safe, refuses it.
 type Func[A any] struct {
 	_ struct{}
 	// Run enqueues a task's work on the call's stream, and returns without waiting

@@ -79,9 +79,6 @@ func TestLink(t *testing.T) {
 			}
 		})
 		r.sub("a function that is defined twice is named", func(r *rig) {
-			if r.is(oclgrind) {
-				r.Skip("Oclgrind ends the process")
-			}
 			_, err := (&Program{Source: "int scale(int n) { return n; }", Parts: []*Program{callee}}).Build(r.deviceName())
 			r.wantRefusal(err, r.linkerNames("scale"))
 		})

@@ -58,7 +58,7 @@ type Options struct {
 	// NoWarnings and WarningsAsErrors exclude each other.
 	NoWarnings, WarningsAsErrors bool
 
-	// Raw holds more options, one command-line word each, which are not checked
+	// Raw holds more options, one to a string, which are not checked
 	// against the device. Starling itself carries out -D, -U, -I, -isystem and -include.
 	Raw []string
 }

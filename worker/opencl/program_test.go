@@ -62,10 +62,7 @@ func TestBuild(t *testing.T) {
 				r.Skip("NVIDIA's compiler refuses it first")
 			}
 			r.ok(err)
-			k, err := built.Kernel("k")
-			if err == nil && k.(*entry).Needs.LocalMemory == 0 {
-				r.Skip("the driver does not report the need")
-			}
+			_, err = built.Kernel("k")
 			wantError(r, err, "local memory")
 		})
 	})

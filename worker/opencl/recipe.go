@@ -39,7 +39,7 @@ func newRecipe(p *Program) (*recipe, error) {
 	seen := map[string]bool{}
 	for _, u := range r.allUnits() {
 		key := u.key()
-		if seen[key] { // Oclgrind's linker would end the process
+		if seen[key] {
 			return nil, fmt.Errorf("%s would be linked twice: a binary already holds it", u.Name)
 		}
 		seen[key] = true

@@ -9,6 +9,9 @@ import (
 	"github.com/starling-go/starling/internal/device"
 )
 
+// cacheRevision rises when the same source would be described otherwise, although saved binaries still load.
+const cacheRevision = 1
+
 var (
 	// driverSettings start the names of the environment variables that can change a driver's code.
 	driverSettings = []string{"POCL_", "OCLGRIND_", "AMD_OCL_", "IGC_", "CL_CONFIG_", "RUSTICL_", "CLOVER_"}
@@ -35,5 +38,5 @@ func (c *deviceContext) Toolchain(s device.Source) string {
 			parts = append(parts, setting)
 		}
 	}
-	return fmt.Sprintf("format %d %q", savedVersion, parts)
+	return fmt.Sprintf("format %d.%d %q", savedVersion, cacheRevision, parts)
 }

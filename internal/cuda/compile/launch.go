@@ -14,7 +14,7 @@ const (
 	Independent Cooperation = iota
 	// Aware code looks for the grid's barrier and can do without it, as in is_valid(), or in a debug build of any this_grid().
 	Aware
-	// Synchronised code traps if the grid has no barrier, as grid.sync() does.
+	// Synchronised code also waits for other blocks, as grid.sync() does, and faults if the grid has no barrier.
 	Synchronised
 )
 
@@ -30,10 +30,10 @@ func (a *Artefact) Launches() (map[string]Launch, error) {
 	launches := map[string]Launch{}
 	add := func(routines map[string]*cubin.Routine) {
 		reads := callersOf(routines, func(r *cubin.Routine) bool { return r.ReadsWorkspace })
-		traps := callersOf(routines, func(r *cubin.Routine) bool { return r.Traps })
+		waits := callersOf(routines, func(r *cubin.Routine) bool { return r.Acquires })
 		for _, k := range a.Kernels {
 			l := launches[k.Symbol]
-			if reads[k.Symbol] && traps[k.Symbol] {
+			if reads[k.Symbol] && waits[k.Symbol] {
 				l.Cooperation = Synchronised
 			} else if reads[k.Symbol] {
 				l.Cooperation = max(l.Cooperation, Aware)

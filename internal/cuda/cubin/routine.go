@@ -12,7 +12,8 @@ type Routine struct {
 	Calls []string
 	// ReadsWorkspace says that it reads the address of the grid's barrier, which only a cooperative launch sets.
 	ReadsWorkspace bool
-	Traps          bool
+	// Acquires says that it makes other blocks' writes visible, as the end of a wait for them must.
+	Acquires bool
 	// CountsClusters says that a launch's grid counts clusters, and not blocks.
 	CountsClusters bool
 }
@@ -24,7 +25,8 @@ const (
 	// Instructions have had this size, and the fields below, since firstWideArch.
 	instructionSize, firstWideArch = 16, 70
 	opcodeMask                     = 0xfff
-	trapOpcode                     = 0x95c
+	// cacheOpcode is CCTL, which an acquiring load and a fence end with.
+	cacheOpcode = 0x98f
 	// uniformLoadOpcode is LDCU, whose offset starts a bit lower than those of other instructions.
 	uniformLoadOpcode = 0x7ac
 
@@ -79,7 +81,7 @@ func scan(code []byte, arch int) *Routine {
 	var high, low bool
 	for ; len(code) >= instructionSize; code = code[instructionSize:] {
 		word := binary.LittleEndian.Uint64(code)
-		r.Traps = r.Traps || word&opcodeMask == trapOpcode
+		r.Acquires = r.Acquires || word&opcodeMask == cacheOpcode
 		if place, reads := constantOperand(word); reads {
 			high = high || place == workspaceOffset(arch)
 			low = low || place == workspaceOffset(arch)+4

@@ -86,11 +86,8 @@ func (l *Library) Link(inputs []Input, options []string) (result Result, err err
 		onLinkerThread(func() { result, err = l.link(inputs, options) })
 		return result, err
 	}
-	if !slices.Contains(options, "-lto") {
-		return l.link(inputs, options)
-	}
-	// This leaves the thread with a handler that crashes on a later link's first
-	// complaint. A goroutine that ends while it is locked takes its thread with it.
+	// Link-time optimisation, and in 12.9 an unknown architecture, leave the thread with a handler
+	// that crashes on a later link's first complaint. A goroutine that ends while it is locked takes its thread with it.
 	var linking sync.WaitGroup
 	linking.Go(func() {
 		runtime.LockOSThread()
@@ -145,7 +142,8 @@ func (l *Library) link(inputs []Input, options []string) (Result, error) {
 		return Result{}, fmt.Errorf("nvJitLinkCreate returned status %d", status)
 	}
 	defer func() { l.destroy.Call(uintptr(unsafe.Pointer(&linker))) }()
-	if status == statusUnrecognisedArch || status == statusUnsupportedArch {
+	// Version 12.9 says no more than that it could not start.
+	if status == statusUnrecognisedArch || status == statusUnsupportedArch || status != 0 && strings.TrimSpace(l.errorLog.Text(linker)) == "ERROR 1: Start" {
 		return Result{}, ErrArch
 	}
 
@@ -168,6 +166,8 @@ func (l *Library) link(inputs []Input, options []string) (Result, error) {
 	switch {
 	case status != 0 && strings.Contains(log, "is not defined for option 'gpu-name'"): // version 12 leaves that to its assembler
 		return Result{}, ErrArch
+	case status != 0 && strings.TrimSpace(log) == "ERROR 9: finish":
+		return Result{}, ccall.Refuse(log+"This version prints its reason on standard error. Look for a symbol that no part defines.", status)
 	case status != 0 || loggedError.MatchString(log):
 		return Result{}, ccall.Refuse(log, status)
 	case slices.Contains(options, "-ptx"):

@@ -45,6 +45,14 @@ func FuzzParse(f *testing.F) {
 		if commented := Parse("/* .entry no() { */\n" + text); !reflect.DeepEqual(commented, m) {
 			t.Errorf("a comment changed %+v into %+v", m, commented)
 		}
+		for _, l := range Linkages(text) {
+			if l.Symbol == "" || l.Size < 0 {
+				t.Errorf("a linkage is %+v", l)
+			}
+		}
+		if _, unnamed := Routines(text)[""]; unnamed {
+			t.Error("a routine has no symbol")
+		}
 		if data := Section(text, ".a"); len(data) > 4*len(text) {
 			t.Errorf("a section has %d bytes", len(data))
 		}

@@ -10,6 +10,7 @@ import (
 
 var (
 	indirectCall = regexp.MustCompile(`\.call(prototype|targets)\b`)
+	acquiring    = regexp.MustCompile(`\.(acquire|acq_rel)\b|\b(membar|fence)\.`)
 	movedSymbol  = regexp.MustCompile(`\bmov\.[bu]64\s+[^,;]+,\s*([\w$%]+)`)
 )
 
@@ -35,7 +36,7 @@ func Routines(text string) map[string]*cubin.Routine {
 		routines[match[3]] = &cubin.Routine{
 			Calls:          words,
 			ReadsWorkspace: slices.Contains(words, "%envreg1") && slices.Contains(words, "%envreg2"),
-			Traps:          slices.Contains(words, "trap"),
+			Acquires:       acquiring.MatchString(s.body),
 			CountsClusters: strings.Contains(s.head, ".blocksareclusters"),
 		}
 		for _, moved := range movedSymbol.FindAllStringSubmatch(s.body, -1) {

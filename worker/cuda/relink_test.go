@@ -1,0 +1,37 @@
+package cuda_test
+
+import (
+	goruntime "runtime"
+	"sync"
+	"testing"
+
+	"github.com/starling-go/starling/worker/cuda"
+)
+
+// The versions of nvJitLink differ here, so run this with CUDA_HOME set to each of 12.4, 12.6, 12.9 and 13.
+func TestALinkFailsAndTheNextWorks(t *testing.T) {
+	const k = ptxHeader + ".visible .entry k() { ret; }\n"
+	beside := func(more, source string) cuda.Program { return inline("a.ptx", k+more, "b.cu", source) }
+	good := offline(t, beside("", "__global__ void j() {}"))
+	goruntime.LockOSThread() // so that the good links are on another thread
+	defer goruntime.UnlockOSThread()
+	for want, bad := range map[string]cuda.Program{
+		"k":      beside("", `extern "C" __global__ void k() {}`),
+		"twice":  beside(".visible .global .b32 twice;", "__device__ int twice; __global__ void j(int* x) { *x = twice; }"),
+		"sized":  beside(".visible .global .b32 sized[4];", "extern __device__ int sized; __global__ void j(int* x) { *x = sized; }"),
+		"typed":  beside(".visible .func typed(.param .b64 a) { ret; }", `extern "C" __device__ int typed(); __global__ void j(int* x) { *x = typed(); }`),
+		"define": beside("", "__device__ int f(); __global__ void j(int* x) { *x = f(); }"), // undefined, or no part defines
+		"bogus":  beside("bogus", "__global__ void j() {}"),
+	} {
+		for _, lto := range []bool{false, true} {
+			refused(t, with(bad, forCXX(cxx{LTO: lto})), want)
+			var next sync.WaitGroup
+			next.Go(func() {
+				if _, err := good.Build(""); err != nil {
+					t.Errorf("after the link with %q: %v", want, err)
+				}
+			})
+			next.Wait()
+		}
+	}
+}
