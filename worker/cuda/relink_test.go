@@ -35,3 +35,16 @@ func TestALinkFailsAndTheNextWorks(t *testing.T) {
 		}
 	}
 }
+
+// Before version 13 of the linker, Starling reads from PTX what it compares with the other parts.
+func TestPartsThatAgreeLink(t *testing.T) {
+	const types = "struct S { double d; char c; };\n"
+	const rich = "__device__ S rich(char c, short s, int i, long l, float f, double d, S v, float4 q, int* p)"
+	callee := compiled(t, with(cuda.Program{Source: types + "__device__ S shared[3] = {{1, 2}}; __constant__ float2 pair; __managed__ int count;\n" +
+		rich + " { v.d += c + s + i + l + f + d + q.w + *p; return v; }"}, cuda.Options{Target: "compute_75"}))
+	caller := types + "extern __device__ S shared[3]; extern __constant__ float2 pair; extern __managed__ int count;\n" +
+		rich + ";\n__global__ void k(S* x) { *x = rich(1, 2, count, 4, pair.y, 6, shared[2], {}, nullptr); }"
+	for _, lto := range []bool{false, true} {
+		hasKernels(t, built(t, with(inline("callee.ptx", callee.PTX, "caller.cu", caller), forCXX(cxx{LTO: lto}))), "k")
+	}
+}

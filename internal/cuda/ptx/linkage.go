@@ -76,9 +76,9 @@ func variables(head string, defined bool) (all []cubin.Linkage) {
 
 // prototype spells a function's type as a cubin does. It is empty if a type has no known spelling.
 func prototype(result, params string) string {
-	spelt := "#"
+	letters := []string{"#"}
 	if strings.TrimSpace(result) == "" {
-		spelt += "v"
+		letters = append(letters, "v")
 	}
 	for declaration := range strings.SplitSeq(result+","+params, ",") {
 		if strings.TrimSpace(declaration) == "" {
@@ -97,7 +97,7 @@ func prototype(result, params string) string {
 		if strings.Contains(declaration, "[") {
 			letter = "b" + strconv.Itoa(size)
 		}
-		spelt += letter
+		letters = append(letters, letter)
 	}
-	return spelt
+	return strings.Join(letters, "")
 }
