@@ -46,7 +46,7 @@ func TestBadDefinitions(t *testing.T) {
 		"raw option -D":   raw("-D"),
 		"raw option -U":   raw("-U1"),
 		"needs a path":    raw("-I"),
-		"one word":        raw("-w -I."),
+		"one word":        raw("-w 1"),
 		"1.1 removed it":  raw("-cl-strict-aliasing"),
 		"Program.Library": raw("-create-library"),
 		"a library keeps": raw("-enable-link-options"),

@@ -1,23 +1,19 @@
 package opencl
 
-import (
-	"github.com/starling-go/starling/internal/cl"
-	"github.com/starling-go/starling/internal/cuda/bitcode"
-)
+import "github.com/starling-go/starling/internal/cl"
 
 // oclgrindRefusesFuncs is why a Func cannot run there. Starling's own calls take turns under a lock.
 const oclgrindRefusesFuncs = "Oclgrind is not thread-safe, so it cannot run an opencl.Func: give the codelet a Kernel or a cpu.Func as well"
 
 // definedTwice returns a symbol that two of Oclgrind's objects or libraries define, or "".
-// Its linker would end the process over one. Its binaries are LLVM bitcode.
+// Its linker would end the process over one.
 func definedTwice(inputs []cl.Program) (string, error) {
 	seen := map[string]bool{}
 	for _, input := range inputs {
-		binary, err := input.Binary()
+		symbols, err := input.Definitions()
 		if err != nil {
 			return "", err
 		}
-		symbols, _ := bitcode.Definitions(binary) // in another format, the linker must be left to judge
 		for _, symbol := range symbols {
 			if seen[symbol] {
 				return symbol, nil

@@ -32,6 +32,16 @@ func TestUnderTheOclgrindCommand(t *testing.T) {
 	newRig(t, oclgrind, all[0]).wantInts(&Program{Source: "__kernel void k(__global int *x) { x[get_global_id(0)] = 3; }"}, 3, 3)
 }
 
+func TestOclgrindLinksWhatPartsMayShare(t *testing.T) {
+	const common = "static int own(int n) { return n + 1; }\nstatic inline int small(int n) { return n; }\nint elsewhere(int);\n"
+	on(t, []testDriver{oclgrind}, func(r *rig) {
+		part := &Program{Source: common + "__constant int table[] = {1, 2};\nint elsewhere(int n) { return own(small(n)) + table[n]; }"}
+		r.wantInts(&Program{Source: common + "__kernel void k(__global int *x) { x[0] = own(elsewhere(small(x[0]))); }", Parts: []*Program{part}}, 3)
+		_, err := (&Program{Source: "__constant int table[] = {3};", Binaries: [][]byte{r.output(part.Library).Binary}}).Build(r.deviceName())
+		r.wantRefusal(err, "table is defined in two parts")
+	})
+}
+
 func TestOclgrindRefusesAFunc(t *testing.T) {
 	on(t, []testDriver{oclgrind}, func(r *rig) {
 		library := Func[intsArgs]{Run: func(*Call, intsArgs) error { return errors.New("it ran") }}
