@@ -80,7 +80,7 @@ func (l *launcher) launch(job *Job, taped bool) error {
 		gathered, err = job.claim.Gather(l.streams.all[stream])
 	}
 	begun := exposed || gathered
-	if job.Stream = stream; job.Traced {
+	if job.Stream = stream; job.Traced || d.hostTimed {
 		if job.Launched = clock.Now(); launch != nil {
 			job.Dims, job.Range = launch.Dims, launch.Range
 		}

@@ -38,6 +38,8 @@ var (
 	cuMemcpyDtoDAsync, cuMemcpy3DAsync, cuMemsetD32Async clib.Func
 	cuMemsetD8Async                                      clib.Func
 
+	cuLaunchCooperativeKernel, cuOccupancy clib.Func
+
 	cuEventCreate, cuEventDestroy, cuEventRecord         clib.Func
 	cuEventQuery, cuEventSynchronize, cuEventElapsedTime clib.Func
 )
@@ -93,6 +95,9 @@ var required = map[string]*clib.Func{
 	"cuEventQuery":                 &cuEventQuery,
 	"cuEventSynchronize":           &cuEventSynchronize,
 	"cuEventElapsedTime":           &cuEventElapsedTime,
+
+	"cuLaunchCooperativeKernel":                   &cuLaunchCooperativeKernel,
+	"cuOccupancyMaxActiveBlocksPerMultiprocessor": &cuOccupancy,
 }
 
 var files = map[string][]string{"linux": {"libcuda.so.1"}, "windows": {"nvcuda.dll"}}

@@ -82,11 +82,12 @@ var Load = sync.OnceValues(func() (l *Library, err error) {
 
 // Link makes one program of its inputs. A bad program gives a *ccall.Refusal.
 func (l *Library) Link(inputs []Input, options []string) (result Result, err error) {
-	if !slices.Contains(options, "-lto") {
-		return l.link(inputs, options)
+	if l.keepsItsLock() {
+		onLinkerThread(func() { result, err = l.link(inputs, options) })
+		return result, err
 	}
-	// This leaves the thread with a handler that crashes on a later link's first
-	// complaint. A goroutine that ends while it is locked takes its thread with it.
+	// Link-time optimisation, and in 12.9 an unknown architecture, leave the thread with a handler
+	// that crashes on a later link's first complaint. A goroutine that ends while it is locked takes its thread with it.
 	var linking sync.WaitGroup
 	linking.Go(func() {
 		runtime.LockOSThread()
@@ -94,6 +95,30 @@ func (l *Library) Link(inputs []Input, options []string) (result Result, err err
 	})
 	linking.Wait()
 	return result, err
+}
+
+// keepsItsLock reports a version that keeps a lock after it has refused an input. Only the thread that holds the lock can link again.
+func (l *Library) keepsItsLock() bool { return l.Major == 12 && l.Minor < 6 }
+
+// linkerThread lasts as long as the process, as the library does.
+var linkerThread = sync.OnceValue(func() chan<- func() {
+	calls := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		for call := range calls {
+			call()
+		}
+	}()
+	return calls
+})
+
+func onLinkerThread(call func()) {
+	done := make(chan struct{})
+	linkerThread() <- func() {
+		defer close(done)
+		call()
+	}
+	<-done
 }
 
 // loggedError is needed because version 13.0 now and then logs an undefined reference, and still reports success.
@@ -117,7 +142,8 @@ func (l *Library) link(inputs []Input, options []string) (Result, error) {
 		return Result{}, fmt.Errorf("nvJitLinkCreate returned status %d", status)
 	}
 	defer func() { l.destroy.Call(uintptr(unsafe.Pointer(&linker))) }()
-	if status == statusUnrecognisedArch || status == statusUnsupportedArch {
+	// Version 12.9 says no more than that it could not start.
+	if status == statusUnrecognisedArch || status == statusUnsupportedArch || status != 0 && strings.TrimSpace(l.errorLog.Text(linker)) == "ERROR 1: Start" {
 		return Result{}, ErrArch
 	}
 
@@ -140,6 +166,8 @@ func (l *Library) link(inputs []Input, options []string) (Result, error) {
 	switch {
 	case status != 0 && strings.Contains(log, "is not defined for option 'gpu-name'"): // version 12 leaves that to its assembler
 		return Result{}, ErrArch
+	case status != 0 && strings.TrimSpace(log) == "ERROR 9: finish":
+		return Result{}, ccall.Refuse(log+"This version prints its reason on standard error. Look for a symbol that no part defines.", status)
 	case status != 0 || loggedError.MatchString(log):
 		return Result{}, ccall.Refuse(log, status)
 	case slices.Contains(options, "-ptx"):
