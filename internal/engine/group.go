@@ -26,6 +26,7 @@ var (
 //
 // It is apart from the group's state so that the runtime can tell when the program has dropped it.
 type Group struct {
+	_ [0]func()
 	*group
 	// recorder is set instead in a group that records.
 	recorder *recorder
