@@ -10,13 +10,13 @@ var errHandedBack = errors.New("the slice has been handed back")
 
 // HandBack ends the use of a lent slice by a group that is cancelled, although devices may still
 // have its tasks. It brings home what finished tasks wrote, and calls done once no copy to or from the slice
-// is under way. None begins after that. No more of the tasks may be launched.
-func (r *Root) HandBack(book *tally.Book, done func(error)) {
+// is under way. None begins after that. No more of the tasks may be launched, and enqueued says that some have been and have not ended.
+func (r *Root) HandBack(enqueued bool, book *tally.Book, done func(error)) {
 	fetch := &errand{domain: r.shared.domain, book: book}
 	fetch.round = func(e *errand) {
 		r.shared.handedBack = true
 		for replica := range r.allReplicas {
-			if replica.writers > 0 { // its block may hold anything until they have run
+			if enqueued && replica.writers > 0 { // its block may hold anything until they have run
 				replica.dirty = nil
 			}
 		}

@@ -76,7 +76,7 @@ type slowArgs struct {
 	X     data.InOut[uint32]
 }
 
-// TestADeadlineBehindALongKernel lengthens the other group's kernel until Wait is seen to return before its end.
+// TestADeadlineBehindALongKernel lengthens the other group's kernel until Wait is seen to return long before its end.
 func TestADeadlineBehindALongKernel(t *testing.T) {
 	for _, m := range []machine{onePoCL, nvidiaOpenCL, cudaCXX} {
 		m.run(t, func(t *testing.T, r rig) {
@@ -86,16 +86,15 @@ func TestADeadlineBehindALongKernel(t *testing.T) {
 			runtime.Submit(other, r.update, updateArgs{0, shared.In(), data.Wrap([]uint32{0}).InOut()}, on)
 			succeed(t, other.Wait())
 			for turns := uint32(1 << 26); turns != 0; turns *= 2 {
-				before := tasksOn(other.Stats(), "")
 				runtime.Submit(other, slow, slowArgs{turns, shared.InOut()}, on)
 				ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 				g, began := r.rt.Group(ctx), time.Now()
 				runtime.Submit(g, r.update, updateArgs{0, shared.In(), data.Wrap([]uint32{0}).InOut()}, on)
 				err := g.Wait()
-				took, early := time.Since(began), tasksOn(other.Stats(), "") == before
+				took := time.Since(began)
 				cancel()
 				succeed(t, other.Wait())
-				if early {
+				if took < time.Since(began)/2 {
 					failWith(t, err, context.DeadlineExceeded)
 					t.Logf("with a deadline of 20 ms, Wait took %v, and the other group's kernel %v", took, time.Since(began))
 					return

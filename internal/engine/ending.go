@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/starling-go/starling/internal/access"
 	"github.com/starling-go/starling/internal/clock"
@@ -36,19 +37,32 @@ func (r *round) tryEnd() bool {
 	return r.ended
 }
 
-// mayLeave reports whether the round is cancelled, and none of its tasks is running. If that
+// devicePatience is how long a cancelled round waits for its kernels that are behind another group's.
+// They are usually about to run, and the slices can then be handed back with their results.
+const devicePatience = 2 * time.Millisecond
+
+// mayLeave reports whether the round is cancelled, and none of its tasks is running or about to. If that
 // may change, the round's waiters are woken. Messages use memory while no goroutine has them.
 func (r *round) mayLeave() bool {
 	if !r.group.cancelled() || r.hasMessages.Load() {
 		return false
 	}
 	r.leaving.Store(true)
-	running := r.entered.Load() > 0
+	return r.entered.Load() == 0 && (r.enqueued.Load() == 0 || r.impatient.Load() && r.isBehindOthers())
+}
+
+// isBehindOthers reports whether the devices are at work, and only for other rounds.
+func (r *round) isBehindOthers() bool {
+	var own, others bool
 	r.group.rt.fleet.Inspect(func(_ string, work pipeline.Work) {
 		// Of the kernels that share an event, only the last can be a long one.
-		running = running || callOf(work.Tasks[len(work.Tasks)-1]).round == r
+		if callOf(work.Tasks[len(work.Tasks)-1]).round == r {
+			own = true
+		} else {
+			others = true
+		}
 	})
-	return !running
+	return others && !own
 }
 
 // end ends a round whose tasks have all finished.
@@ -64,7 +78,8 @@ func (r *round) fetch(d *datum, done func(error)) {
 
 // endEarly ends a round that leaves tasks behind.
 func (r *round) endEarly() {
-	handBack := func(d *datum, done func(error)) { d.buffers.HandBack(&r.group.book, done) }
+	enqueued := r.enqueued.Load() > 0
+	handBack := func(d *datum, done func(error)) { d.buffers.HandBack(enqueued, &r.group.book, done) }
 	r.bringSlicesHome(func(d *datum) bool { return d.buffers.Offloaded() }, handBack)
 	r.close()
 	r.unpark()

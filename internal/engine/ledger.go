@@ -22,6 +22,8 @@ type ledger struct {
 
 	round    *round
 	finished uint64
+	// dequeued counts those of them that had been on a device's stream.
+	dequeued int32
 	chunk    *graph.Chunk
 	inChunk  int
 	entries  [6]entry
@@ -103,6 +105,10 @@ func (l *ledger) settle(yield bool) {
 		return
 	}
 	woke := l.settleCredit()
+	if l.dequeued > 0 {
+		l.round.enqueued.Add(-l.dequeued)
+		l.dequeued = 0
+	}
 	l.round.leave()
 	l.round = nil
 	if woke && yield {

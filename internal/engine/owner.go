@@ -20,6 +20,7 @@ type owner struct {
 
 	// The launcher's.
 	entered   *round // that of the last job that it asked about
+	launched  int32  // its tasks that have been enqueued since it was entered
 	followers []*graph.Task
 	now       time.Duration
 	stretch   uint64
@@ -50,8 +51,9 @@ func (o *owner) Wanted(job *pipeline.Job) bool {
 
 func (o *owner) Idle() {
 	if o.entered != nil {
+		o.entered.enqueued.Add(o.launched)
 		o.entered.leave()
-		o.entered = nil
+		o.entered, o.launched = nil, 0
 	}
 }
 
@@ -95,7 +97,8 @@ func (o *owner) Enqueued(job *pipeline.Job, lane graph.Lane) {
 	if t.PrefetchAfter(callOf(t).codelet.Signature.Size) {
 		r.prefetchAfter(t)
 	}
-	r.queued = now - t.Ready
+	r.queued, r.enqueued = now-t.Ready, true
+	o.launched++
 	r.useCopies()
 	o.followers = t.Enqueue(lane, now, o.followers[:0])
 	for _, follower := range o.followers {
@@ -133,6 +136,9 @@ func (o *owner) end(job *pipeline.Job, lost error, now time.Duration) {
 	t := job.Task
 	c, r := callOf(t), routeOf(t)
 	o.ledger.open(c.round)
+	if r.enqueued {
+		o.ledger.dequeued++
+	}
 	if c.chore == nil {
 		o.count(c, r, job.Run)
 	}

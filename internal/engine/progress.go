@@ -19,7 +19,11 @@ type progress struct {
 	// entered counts those who may be running the round's Go code, and leaving says that a waiter wants to know when none is.
 	entered atomic.Int32
 	leaving atomic.Bool
-	_       [32]byte
+	// enqueued counts the tasks on devices' streams. It is exact while nobody has entered.
+	enqueued atomic.Int32
+	// impatient says that a waiter has given those devicePatience since the cancellation.
+	impatient atomic.Bool
+	_         [24]byte
 
 	wakeMu  sync.Mutex
 	waiters []chan struct{}

@@ -20,6 +20,8 @@ type route struct {
 	shares                []share
 	// begun says that a device may have touched the outputs, and entered that the task itself has entered its round.
 	begun, entered bool
+	// enqueued says that the task counts in its round's enqueued.
+	enqueued bool
 	// learns says that the task's time goes into the models. line is where it was submitted, if a trace wants that.
 	learns bool
 	line   string
@@ -76,6 +78,6 @@ func (rt *Runtime) dropRoute(t *graph.Task) {
 	clear(r.shares)
 	r.replay, r.tookTurns, r.tookCopies, r.shares = pipeline.Replay{}, false, false, r.shares[:0]
 	r.line, r.queued, r.refusal, r.err, r.device = "", 0, nil, nil, ""
-	r.begun = false
+	r.begun, r.enqueued = false, false
 	t.Route = nil
 }

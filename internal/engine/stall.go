@@ -75,8 +75,14 @@ func (s *stall) sleep(woken <-chan struct{}) bool {
 		s.patience = max(grace, 2*s.patience)
 		s.overdue = time.After(s.patience)
 	}
+	var poll <-chan time.Time
+	if s.round.leaving.Load() && s.round.enqueued.Load() > 0 { // nothing tells when a device turns to another group's kernel
+		poll = time.After(devicePatience)
+	}
 	select {
 	case <-woken:
+	case <-poll:
+		s.round.impatient.Store(true)
 	case <-s.overdue:
 		s.overdue = nil
 		s.round.nameOverdue()
