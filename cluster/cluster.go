@@ -13,15 +13,15 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/starling-go/starling/internal/courier"
+	"github.com/starling-go/starling/internal/cluster/flow"
+	"github.com/starling-go/starling/internal/cluster/transport"
 	"github.com/starling-go/starling/internal/engine"
-	"github.com/starling-go/starling/internal/spread"
 	"github.com/starling-go/starling/runtime"
 )
 
 // ErrAbandoned means that the ranks submitted different flows, or that one was cancelled or closed a
 // group without waiting for its tasks. Every rank gets it, and from then on the cluster can only be closed.
-var ErrAbandoned = courier.ErrAbandoned
+var ErrAbandoned = transport.ErrAbandoned
 
 // RankError is the failures of another rank, in its words.
 type RankError struct {
@@ -39,8 +39,8 @@ func (e *RankError) Error() string { return fmt.Sprintf("rank %d: %s", e.Rank, e
 type Cluster struct {
 	_       [0]func()
 	rt      *runtime.Runtime
-	flow    *spread.Flow
-	courier *courier.Courier
+	flow    *flow.Flow
+	courier *transport.Courier
 	closing sync.Once
 }
 
@@ -58,7 +58,7 @@ func Join(ctx context.Context, config runtime.Config) (*Cluster, error) {
 	}
 	c, cores := new(Cluster), allowedCores()
 	var err error
-	if c.courier, err = courier.Start(ctx, cores); err != nil {
+	if c.courier, err = transport.Start(ctx, cores); err != nil {
 		return nil, fmt.Errorf("starling: %w", err)
 	}
 	if m := c.courier; m != nil {
@@ -67,8 +67,8 @@ func Join(ctx context.Context, config runtime.Config) (*Cluster, error) {
 			config.Workers = shareOfCores(cores, m.Neighbours)
 		}
 	}
-	c.flow = spread.New(c.courier)
-	c.flow.Describe = func(e spread.RankError) error { return &RankError{Rank: e.Rank, Message: e.Message} }
+	c.flow = flow.New(c.courier)
+	c.flow.Describe = func(e flow.RankError) error { return &RankError{Rank: e.Rank, Message: e.Message} }
 	if c.rt, err = runtime.New(config); err != nil {
 		if c.courier != nil {
 			c.courier.Abort(fmt.Errorf("rank %d could not start: %w", c.Rank(), err))
@@ -123,9 +123,8 @@ func (c *Cluster) Group(ctx context.Context, options ...runtime.GroupOption) *ru
 	if !c.joined() {
 		return c.Runtime().Group(ctx, options...)
 	}
-	g := new(engine.Group)
-	g.OpenRouted(c.flow.Group(ctx, (*engine.Group)(c.rt.Group(ctx, options...))))
-	return (*runtime.Group)(g)
+	local := (*engine.Group)(c.rt.Group(ctx, options...))
+	return (*runtime.Group)(engine.Delegated(c.flow.Group(ctx, local)))
 }
 
 // Close closes the runtime, waits for every rank to do so, and finalises MPI if Join initialised it.

@@ -7,10 +7,10 @@ import (
 	goruntime "runtime"
 
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/box"
+	"github.com/starling-go/starling/internal/cluster/flow"
 	"github.com/starling-go/starling/internal/engine"
-	"github.com/starling-go/starling/internal/spread"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -30,26 +30,26 @@ func New[T any](c *Cluster, owner, n int, options ...data.Option) data.Handle[T]
 // Scatter replaces data with root's slice, and sends it to its owner. Other ranks' slices
 // are ignored. Root waits as in runtime.Write, and the others do not wait.
 func Scatter[T any](g *runtime.Group, root int, h data.Handle[T], src []T) error {
-	return visit(g, root, h, true, engine.SliceOf(src), func(view access.View) { box.Unpack(elements[T](view), view.Layout, src) })
+	return visit(g, root, h, engine.Write, engine.SliceOf(src), func(view access.View) { box.Unpack(elements[T](view), view.Layout, src) })
 }
 
 // Gather copies data into root's slice. Other ranks' slices are ignored.
 // Root waits as in runtime.Read, and the others do not wait.
 func Gather[T any](g *runtime.Group, root int, h data.Handle[T], dst []T) error {
-	return visit(g, root, h, false, engine.SliceOf(dst), func(view access.View) { box.Pack(dst, elements[T](view), view.Layout) })
+	return visit(g, root, h, engine.Read, engine.SliceOf(dst), func(view access.View) { box.Pack(dst, elements[T](view), view.Layout) })
 }
 
 func elements[T any](view access.View) []T { return access.Slice[T](access.Ref{View: &view}) }
 
-func visit[T any](g *runtime.Group, root int, h data.Handle[T], write bool, slice engine.Slice, do func(access.View)) error {
-	spanning, spans := (*engine.Group)(g).Router().(*spread.Group)
+func visit[T any](g *runtime.Group, root int, h data.Handle[T], verb engine.Verb, slice engine.Slice, copyElements func(access.View)) error {
+	spanning, spans := (*engine.Group)(g).Delegate().(*flow.Group)
 	if !spans {
 		return errors.New("starling: Scatter and Gather need a group from Cluster.Group")
 	}
 	if root < 0 || root >= spanning.Size() {
 		return fmt.Errorf("starling: the root is rank %d, but the ranks are 0 to %d", root, spanning.Size()-1)
 	}
-	return spanning.VisitOn(root, access.Typed[T](h).Handle(), write, slice, do)
+	return spanning.VisitOn(root, engine.Operation{Verb: verb, Data: access.Typed[T](h).Handle(), Slice: slice, Copy: copyElements})
 }
 
 // Block returns the owner of one of count blocks, when each rank has a run of them and the runs differ by one at most.

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/starling-go/starling/internal/spread"
+	"github.com/starling-go/starling/internal/cluster/flow"
 )
 
 func TestLayouts(t *testing.T) {
-	c := &Cluster{flow: &spread.Flow{Size: 6}}
+	c := &Cluster{flow: &flow.Flow{Size: 6}}
 	var blocks, tiles []int
 	for i := range 12 {
 		blocks, tiles = append(blocks, c.Block(i, 12)), append(tiles, c.BlockCyclic(i/4, i%4))

@@ -11,8 +11,8 @@ import (
 	"github.com/starling-go/starling/cluster"
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/courier"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/cluster/transport"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cpu"
 )
@@ -90,8 +90,8 @@ func TestMisuseIsAnErrorOnEveryRank(t *testing.T) {
 }
 
 func TestAFlowIsAbandonedOnEveryRank(t *testing.T) {
-	defer func(usual int) { courier.MaxPiece = usual }(courier.MaxPiece)
-	courier.MaxPiece = 15_000 // what is dropped comes in pieces too
+	defer func(usual int) { transport.MaxPiece = usual }(transport.MaxPiece)
+	transport.MaxPiece = 15_000 // what is dropped comes in pieces too
 	for name, stray := range map[string]struct {
 		want string
 		do   func(g *runtime.Group, h []data.Handle[uint32], cancel func())

@@ -11,8 +11,8 @@ import (
 	"github.com/starling-go/starling/cluster"
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/courier"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/cluster/transport"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cpu"
 	"github.com/starling-go/starling/worker/opencl"
@@ -204,8 +204,8 @@ func TestRandomFlows(t *testing.T) {
 }
 
 func TestRandomFlowsWithNoTagFree(t *testing.T) {
-	defer func(tag, piece int) { courier.SharedTag, courier.MaxPiece = tag, piece }(courier.SharedTag, courier.MaxPiece)
-	courier.SharedTag, courier.MaxPiece = 2, 7_000
+	defer func(tag, piece int) { transport.SharedTag, transport.MaxPiece = tag, piece }(transport.SharedTag, transport.MaxPiece)
+	transport.SharedTag, transport.MaxPiece = 2, 7_000
 	onRanks(t, 3, runtime.Config{}, func(t *testing.T, c *cluster.Cluster) {
 		for seed := range uint64(10) {
 			randomFlow(t, c, seed, "cpu")
@@ -252,7 +252,7 @@ func TestAValueIsSentOnceUntilItChanges(t *testing.T) {
 func sendLarge(t *testing.T, c *cluster.Cluster, n int) {
 	t.Helper()
 	g, h := c.Group(t.Context()), cluster.New[byte](c, 0, n)
-	places := []int{0, courier.MaxPiece - 1, courier.MaxPiece, 2*courier.MaxPiece - 1, 2 * courier.MaxPiece, n - 1}
+	places := []int{0, transport.MaxPiece - 1, transport.MaxPiece, 2*transport.MaxPiece - 1, 2 * transport.MaxPiece, n - 1}
 	runtime.Fill(g, h, 0)
 	for i, at := range places {
 		runtime.Fill(g, h.Part(data.Span{From: at, To: at + 1}), byte(i+1))
@@ -269,8 +269,8 @@ func sendLarge(t *testing.T, c *cluster.Cluster, n int) {
 }
 
 func TestAMessageInPieces(t *testing.T) {
-	defer func(usual int) { courier.MaxPiece = usual }(courier.MaxPiece)
-	courier.MaxPiece = 100_000
+	defer func(usual int) { transport.MaxPiece = usual }(transport.MaxPiece)
+	transport.MaxPiece = 100_000
 	onRanks(t, 2, runtime.Config{}, func(t *testing.T, c *cluster.Cluster) { sendLarge(t, c, 250_000) })
 }
 

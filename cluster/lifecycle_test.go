@@ -13,9 +13,9 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/starling-go/starling/cluster"
-	"github.com/starling-go/starling/internal/clib"
-	"github.com/starling-go/starling/internal/mpi"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/cluster/mpi"
+	"github.com/starling-go/starling/internal/suites/testenv"
+	"github.com/starling-go/starling/internal/support/clib"
 	"github.com/starling-go/starling/runtime"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/starling-go/starling/internal/diagnose"
-	"github.com/starling-go/starling/internal/testenv"
-	"github.com/starling-go/starling/internal/tracefile"
+	"github.com/starling-go/starling/internal/observation/diagnose"
+	"github.com/starling-go/starling/internal/observation/tracefile"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/access"
 )
 
 // Recast is a buffer with another element type, for a hook to pass to [Launch.Args].

@@ -10,7 +10,7 @@ package codelet
 import (
 	"fmt"
 
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
 // Codelet is a computation on arguments A. Define it once, usually in a package

@@ -3,7 +3,7 @@ package codelet
 import (
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // ErrArgument marks a Go argument that does not fit its kernel parameter. The

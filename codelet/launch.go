@@ -1,6 +1,6 @@
 package codelet
 
-import "github.com/starling-go/starling/internal/spec"
+import "github.com/starling-go/starling/internal/kernel/spec"
 
 // Launch is how a kernel's launch hook departs from the default, which passes
 // the fields in order and, when all buffers have one length, runs a work-item

@@ -2,7 +2,7 @@ package codelet
 
 import (
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
 // NewReducer defines a reduction of your own. Define it once: only tasks with the same

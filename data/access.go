@@ -3,8 +3,8 @@ package data
 import (
 	"fmt"
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/box"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
 )
 
 // In is an argument that a task reads and must not change. Readers of the same

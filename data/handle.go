@@ -23,9 +23,9 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/box"
-	"github.com/starling-go/starling/internal/loan"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
+	"github.com/starling-go/starling/internal/memory/loan"
 )
 
 // Handle names a vector, matrix or block of T, or a view of one. It is a small value, and its copies name the same data.

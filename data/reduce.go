@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/starling-go/starling/internal/access"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/access"
 )
 
 // Reduce is an argument that many tasks contribute to at the same time. Each gets a

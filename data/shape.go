@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/starling-go/starling/internal/box"
+	"github.com/starling-go/starling/internal/memory/box"
 )
 
 // Shape makes data a matrix, from its rows and columns, or a block of three

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/box"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
 )
 
 // Span is the indices from From up to, but not including, To.

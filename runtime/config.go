@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/diskcache"
 	"github.com/starling-go/starling/internal/engine"
-	"github.com/starling-go/starling/internal/fleet"
+	"github.com/starling-go/starling/internal/kernel/diskcache"
+	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/sched"
 	"github.com/starling-go/starling/trace"
 )
@@ -92,7 +92,7 @@ func (c Config) check() (engine.Config, error) {
 		}
 	}
 	for _, name := range slices.Concat(c.Devices, c.Exclude, slices.Collect(maps.Keys(c.MemoryLimits))) {
-		if err := fleet.CheckName(name); err != nil {
+		if err := devices.CheckName(name); err != nil {
 			return engine.Config{}, fmt.Errorf("starling: Config: %w", err)
 		}
 	}

@@ -6,16 +6,17 @@ import (
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/engine"
-	"github.com/starling-go/starling/internal/fleet"
-	"github.com/starling-go/starling/internal/loan"
+	"github.com/starling-go/starling/internal/memory/loan"
+	"github.com/starling-go/starling/internal/scheduling/devices"
+	"github.com/starling-go/starling/internal/scheduling/placement"
 )
 
 // Causes of failure that a program may want to tell apart, with errors.Is.
 var (
 	// ErrClosed means that the group or its runtime has been closed.
-	ErrClosed = fleet.ErrClosed
+	ErrClosed = devices.ErrClosed
 	// ErrNoDevice means that none of the devices allowed can run the codelet.
-	ErrNoDevice = fleet.ErrNoDevice
+	ErrNoDevice = placement.ErrNoDevice
 	// ErrDeviceLost means that a device has faulted. Its unconfirmed tasks, and
 	// the data held only there, are lost with it.
 	ErrDeviceLost = device.ErrLost

@@ -6,7 +6,7 @@ import (
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/engine"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
 // Recording is a series of submissions whose dependencies have been worked out. It
@@ -20,8 +20,7 @@ func Record(submit func(*Group)) (*Recording, error) {
 	if submit == nil {
 		return nil, errors.New("starling: Record has no function to call")
 	}
-	g := new(Group)
-	recording, err := engine.Record(g.open(), func() { submit(g) })
+	recording, err := engine.Record(func(g *engine.Group) { submit((*Group)(g)) })
 	return (*Recording)(recording), err
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/internal/engine"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/trace"
 )
 

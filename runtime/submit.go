@@ -1,9 +1,11 @@
 package runtime
 
 import (
+	"unsafe"
+
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/engine"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
 // Task names a submitted task, for [After]. The zero value names none.
@@ -15,13 +17,41 @@ type Task struct{ engine engine.Task }
 // Submit copies args and returns at once, unless the group's window is full or a
 // driver has yet to load. Whatever is wrong with the task, Wait reports.
 func Submit[A any](g *Group, c *codelet.Codelet[A], args A, options ...Option) Task {
-	var s engine.Submission
-	slot := s.Begin(g.open(), (*spec.Typed[A])(c).Codelet(), selectorIn(options))
-	if slot == nil {
-		return Task{}
+	definition := (*spec.Typed[A])(c).Codelet()
+	if !g.open().Live() {
+		return submitStep(g, engine.CallStep(definition, selectorIn(options), unsafe.Pointer(new(args))), options)
 	}
-	*(*A)(slot) = args
-	return commit(&s, true, options)
+	var s engine.Submission
+	*(*A)(s.Begin(g.open(), definition, selectorIn(options))) = args
+	return commit(&s, options)
+}
+
+// commit gives a draft its options, and submits it.
+func commit(s *engine.Submission, options []Option) Task {
+	for i := range options {
+		o := &options[i]
+		o.apply(&s.Options)
+		if o.kind == afterOption {
+			s.After(o.after)
+		}
+	}
+	return Task{s.Commit()}
+}
+
+// submitStep gives a step its options, and submits it.
+func submitStep(g *Group, step *engine.Step, options []Option) Task {
+	for i := range options {
+		o := &options[i]
+		o.apply(&step.Options)
+		switch o.kind {
+		case afterOption:
+			step.After = append(step.After, o.after)
+		case rankOption:
+			step.Rank, step.HasRank = int(o.number), true
+		default:
+		}
+	}
+	return Task{g.open().Submit(step)}
 }
 
 // Option adjusts one submission. The zero value changes nothing.
@@ -85,18 +115,15 @@ func selectorIn(options []Option) (selector string) {
 	return selector
 }
 
-func (o *Option) apply(s *engine.Submission) {
+// apply sets what a draft and a step have in common.
+func (o *Option) apply(to *engine.Options) {
 	switch o.kind {
 	case priorityOption:
-		s.Priority = o.number
+		to.Priority = o.number
 	case flopsOption:
-		s.Flops = o.number
-	case rankOption:
-		s.Rank, s.HasRank = int(o.number), true
+		to.Flops = o.number
 	case labelOption:
-		s.Label = o.text
-	case afterOption:
-		s.After(o.after)
-	case noOption, deviceOption:
+		to.Label = o.text
+	default:
 	}
 }

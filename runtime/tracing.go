@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	oteltrace "go.opentelemetry.io/otel/trace"
 
-	"github.com/starling-go/starling/internal/record"
+	"github.com/starling-go/starling/internal/observation/record"
 	"github.com/starling-go/starling/trace"
 )
 

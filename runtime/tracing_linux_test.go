@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/tracefile"
+	"github.com/starling-go/starling/internal/observation/tracefile"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/trace"
 )

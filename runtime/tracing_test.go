@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/tracefile"
+	"github.com/starling-go/starling/internal/observation/tracefile"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/trace"
 )

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 var openCLFiles = map[string]string{

@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/starling-go/starling/internal/diskcache"
+	"github.com/starling-go/starling/internal/kernel/diskcache"
 )
 
 func newCache(out *printer) *cobra.Command {

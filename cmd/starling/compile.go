@@ -12,7 +12,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 	"github.com/starling-go/starling/worker/cuda"
 	"github.com/starling-go/starling/worker/opencl"
 )

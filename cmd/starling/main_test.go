@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/shlex"
 
-	"github.com/starling-go/starling/internal/diskcache"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/kernel/diskcache"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 const (

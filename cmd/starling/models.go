@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/starling-go/starling/internal/cost"
-	"github.com/starling-go/starling/internal/diskcache"
+	"github.com/starling-go/starling/internal/kernel/diskcache"
+	"github.com/starling-go/starling/internal/scheduling/cost"
 )
 
 func newModels(out *printer) *cobra.Command {

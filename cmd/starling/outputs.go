@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/starling-go/starling/internal/record"
-	"github.com/starling-go/starling/internal/seal"
+	"github.com/starling-go/starling/internal/observation/record"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 // savedLine ends the PTX and the logs that build saves. Nothing else tells them from a source, which it must not replace.
@@ -28,7 +28,7 @@ func isPage(r io.Reader) bool {
 func isBuildOutput(r io.Reader) bool {
 	const largest = 1 << 30
 	content, err := io.ReadAll(io.LimitReader(r, largest))
-	return err == nil && (bytes.HasSuffix(content, []byte(savedLine)) || seal.Subject(content) != "")
+	return err == nil && (bytes.HasSuffix(content, []byte(savedLine)) || checksum.Subject(content) != "")
 }
 
 func savePage(path string, page []byte) error {
@@ -71,7 +71,7 @@ func (r *request) saveBinary(binary []byte) error {
 	if len(binary) == 0 {
 		return fmt.Errorf("these options make no binary to save in %s", r.output)
 	}
-	if seal.Subject(binary) == "" { // it is PTX
+	if checksum.Subject(binary) == "" { // it is PTX
 		binary = withSavedLine(binary)
 	}
 	return os.WriteFile(r.output, binary, 0o666)

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/seal"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 var (
@@ -69,7 +69,7 @@ func (r *request) backend(deviceName string, binaries [][]byte) (string, error) 
 func binaryBackend(path string, binary []byte) string {
 	const elfMagic, fatbinMagic = "\x7fELF", "\x50\xed\x55\xba"
 	looksLikeCUDA := slices.Contains(cudaBinaries, extension(path)) || bytes.HasPrefix(binary, []byte(elfMagic)) || bytes.HasPrefix(binary, []byte(fatbinMagic))
-	if subject := seal.Subject(binary); subject == seal.CUDA || subject == "" && looksLikeCUDA {
+	if subject := checksum.Subject(binary); subject == checksum.CUDA || subject == "" && looksLikeCUDA {
 		return device.CUDA
 	}
 	return device.OpenCL

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/starling-go/starling/internal/diagnose"
-	"github.com/starling-go/starling/internal/tracefile"
+	"github.com/starling-go/starling/internal/observation/diagnose"
+	"github.com/starling-go/starling/internal/observation/tracefile"
 )
 
 func traceCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starling-go/starling/internal/diagnose"
+	"github.com/starling-go/starling/internal/observation/diagnose"
 )
 
 func newTraceDiff() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starling-go/starling/internal/diagnose"
-	"github.com/starling-go/starling/internal/tracefile"
+	"github.com/starling-go/starling/internal/observation/diagnose"
+	"github.com/starling-go/starling/internal/observation/tracefile"
 )
 
 // selection is the tasks to draw.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/diagnose"
-	"github.com/starling-go/starling/internal/tracefile"
+	"github.com/starling-go/starling/internal/observation/diagnose"
+	"github.com/starling-go/starling/internal/observation/tracefile"
 )
 
 // taskGraph returns DOT for some tasks, given in ascending order, and the dependencies among them.

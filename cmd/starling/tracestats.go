@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/starling-go/starling/internal/diagnose"
+	"github.com/starling-go/starling/internal/observation/diagnose"
 )
 
 func newTraceStats() *cobra.Command {

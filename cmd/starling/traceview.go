@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/starling-go/starling/internal/tracefile"
-	"github.com/starling-go/starling/internal/viewer"
+	"github.com/starling-go/starling/internal/observation/tracefile"
+	"github.com/starling-go/starling/internal/observation/viewer"
 )
 
 func traceViewCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/examples/cholesky/matrix"
 	"github.com/starling-go/starling/examples/cholesky/tiled"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 )
 

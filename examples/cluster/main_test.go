@@ -9,7 +9,7 @@ import (
 
 	"github.com/starling-go/starling/cluster"
 	"github.com/starling-go/starling/examples/cholesky/tiled"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 )
 

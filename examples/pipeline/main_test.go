@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 )
 

@@ -1,6 +1,6 @@
 package device
 
-import "github.com/starling-go/starling/internal/abi"
+import "github.com/starling-go/starling/internal/kernel/abi"
 
 // Context is an open device. It, and all that it makes, may be used only by
 // goroutines that are locked to a thread, between Attach and Detach.

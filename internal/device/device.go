@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/box"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/memory/box"
 )
 
 // The names of the back ends. A device is named by its back end and its index.
@@ -58,7 +58,7 @@ type Info struct {
 	Model    string
 	UUID     [16]byte // the same through every driver; zero if not known
 	HostCPU  bool     // it computes on the cores that the CPU workers use
-	Tapes    bool     // its streams are Tapers
+	Captures bool     // its streams are Capturers
 	Memory   int64
 	MaxAlloc int64
 	// RefusesFuncs, if set, is why no library function may be handed one of its streams.

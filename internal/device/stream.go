@@ -25,19 +25,19 @@ type Stream interface {
 	Close()
 }
 
-// Taper is a Stream that can launch many commands as one, which is faster if it has seen them before.
-type Taper interface {
+// Capturer is a Stream that can launch many commands as one, which is faster if it has seen them before.
+type Capturer interface {
 	Stream
 	// Hold makes later launches, fills, clears and copies within the device wait for Play, until it is
 	// called with nil. Any other command starts them first. If one fails by then, that is put in failed.
 	Hold(failed *error)
 	// Play starts the held commands. Those of one key are likely to be the same but for their
 	// arguments. It returns a timer for them if that is asked for and possible, or else nil.
-	Play(key TapeKey, timed bool) Timer
+	Play(key CaptureKey, timed bool) Timer
 }
 
-// TapeKey names a task of a recording.
-type TapeKey struct {
+// CaptureKey names a task of a recording.
+type CaptureKey struct {
 	Recording uint64
 	Step      int
 }

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/loan"
+	"github.com/starling-go/starling/internal/memory/loan"
+	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
-// executors maps goroutine IDs to the *executor of every runtime.
+// executors maps goroutine IDs to the *cpuExecutor of every runtime.
 var executors sync.Map
 
 // goroutineID returns the start of a stack trace, such as "goroutine 7 ".
@@ -37,7 +37,7 @@ func callerHolds(start, size uintptr, writes bool) bool {
 	e := callingExecutor()
 	if e == nil {
 		creator, _ := executors.Load(creatorID())
-		e, _ = creator.(*executor)
+		e, _ = creator.(*cpuExecutor)
 	}
 	if e == nil {
 		return false
@@ -53,21 +53,21 @@ func callerHolds(start, size uintptr, writes bool) bool {
 	return own && (e.scope == nil || e.scope.loans.Allows(start, size, writes))
 }
 
-func (e *executor) enrol() (leave func()) {
+func (e *cpuExecutor) enrol() (leave func()) {
 	id := goroutineID()
 	executors.Store(id, e)
 	return func() { executors.Delete(id) }
 }
 
 // callingExecutor returns the executor whose task is calling, or nil.
-func callingExecutor() *executor {
+func callingExecutor() *cpuExecutor {
 	e, _ := executors.Load(goroutineID())
-	caller, _ := e.(*executor)
+	caller, _ := e.(*cpuExecutor)
 	return caller
 }
 
 // lineage returns the executor's task and those that it is nested in. The task must be the caller.
-func (e *executor) lineage() (tasks []*graph.Task) {
+func (e *cpuExecutor) lineage() (tasks []*graph.Task) {
 	for e != nil && e.task != nil {
 		tasks = append(tasks, e.task)
 		s := callOf(e.task).round.group.scope
@@ -79,7 +79,7 @@ func (e *executor) lineage() (tasks []*graph.Task) {
 }
 
 // within reports whether the calling executor's task, or one around it, is rt's.
-func (e *executor) within(rt *Runtime) bool {
+func (e *cpuExecutor) within(rt *Runtime) bool {
 	for _, t := range e.lineage() {
 		if callOf(t).round.group.rt == rt {
 			return true
@@ -89,26 +89,26 @@ func (e *executor) within(rt *Runtime) bool {
 }
 
 // block gives up the executor's place until unblock. Several goroutines of one task give up only one.
-func (e *executor) block() {
+func (e *cpuExecutor) block() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch e.blocked++; {
 	case e.blocked > 1:
 	case e.worker == nil:
-		e.sideline.Block()
+		e.pool.Block()
 	default:
-		e.rt.pool.Block()
+		e.rt.workers.Block()
 	}
 }
 
-func (e *executor) unblock() {
+func (e *cpuExecutor) unblock() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch e.blocked--; {
 	case e.blocked > 0:
 	case e.worker == nil:
-		e.sideline.Unblock()
+		e.pool.Unblock()
 	default:
-		e.rt.pool.Unblock()
+		e.rt.workers.Unblock()
 	}
 }

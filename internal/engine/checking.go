@@ -5,11 +5,11 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/fault"
-	"github.com/starling-go/starling/internal/graph"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/fault"
 )
 
 // inputCopy is a task's private copy of an In. A task that writes to it harms no
@@ -19,7 +19,7 @@ type inputCopy struct {
 	view *access.View
 }
 
-func (e *executor) beginCheck(t *graph.Task) {
+func (e *cpuExecutor) beginCheck(t *graph.Task) {
 	for _, use := range t.Uses {
 		switch b := use.Buffer; use.Mode {
 		case access.Write, access.Private:
@@ -38,8 +38,8 @@ func (e *executor) beginCheck(t *graph.Task) {
 	}
 }
 
-// onHost returns a buffer's memory, with any gaps, as a slice of its elements.
-func onHost(b *coherence.Buffer) reflect.Value {
+// hostElements returns a buffer's memory, with any gaps, as a slice of its elements.
+func hostElements(b *coherence.Buffer) reflect.Value {
 	return reflect.SliceAt(b.Elem, b.View.Base, b.View.Span)
 }
 
@@ -47,7 +47,7 @@ func onHost(b *coherence.Buffer) reflect.Value {
 func copyOfInput(b *coherence.Buffer) *access.View {
 	view, private := b.View, reflect.MakeSlice(reflect.SliceOf(b.Elem), b.View.Span, b.View.Span)
 	for at, n := range view.Runs() {
-		reflect.Copy(private.Slice(at, at+n), onHost(b).Slice(at, at+n))
+		reflect.Copy(private.Slice(at, at+n), hostElements(b).Slice(at, at+n))
 	}
 	view.Base = private.UnsafePointer()
 	return &view
@@ -56,7 +56,7 @@ func copyOfInput(b *coherence.Buffer) *access.View {
 func poison(b *coherence.Buffer) {
 	if abi.PointerIn(b.Elem) != nil {
 		for at, n := range b.View.Runs() {
-			onHost(b).Slice(at, at+n).Clear() // any other pattern would crash the collector
+			hostElements(b).Slice(at, at+n).Clear() // any other pattern would crash the collector
 		}
 		return
 	}
@@ -69,7 +69,7 @@ func poison(b *coherence.Buffer) {
 }
 
 // endCheck returns the task's own error, or else one for an In that it changed.
-func (e *executor) endCheck(err error) error {
+func (e *cpuExecutor) endCheck(err error) error {
 	for _, input := range e.inputs {
 		contents, layout := input.use.Buffer.HostBytes()
 		private := unsafe.Slice((*byte)(input.view.Base), len(contents))

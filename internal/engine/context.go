@@ -5,7 +5,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/cores"
+	"github.com/starling-go/starling/internal/scheduling/cores"
 )
 
 // taskKey finds the innermost task's context in one derived from it.
@@ -26,7 +26,7 @@ type contextBlock[S any] struct {
 
 type contextHeader struct {
 	round      *round
-	executor   *executor
+	executor   *cpuExecutor
 	used, size uint16
 }
 
@@ -36,7 +36,7 @@ const smallBlock, mediumBlock, largeBlock = 20, 500, 16000
 const firstSlot = unsafe.Sizeof(contextHeader{})
 
 // newContextBlock returns the block that follows a full one, which may be nil.
-func newContextBlock(r *round, e *executor, full *contextHeader) (h *contextHeader) {
+func newContextBlock(r *round, e *cpuExecutor, full *contextHeader) (h *contextHeader) {
 	switch {
 	case full == nil:
 		h = &new(contextBlock[[smallBlock]taskContext]).contextHeader
@@ -53,7 +53,7 @@ func newContextBlock(r *round, e *executor, full *contextHeader) (h *contextHead
 }
 
 // newContext returns one that no task has had.
-func (e *executor) newContext(r *round) *taskContext {
+func (e *cpuExecutor) newContext(r *round) *taskContext {
 	block := &e.contexts
 	if e.worker != nil && e.worker.Seat != cores.NoSeat {
 		block = &r.contexts[e.worker.Seat]

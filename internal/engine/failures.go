@@ -8,9 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/fault"
-	"github.com/starling-go/starling/internal/fleet"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/scheduling/devices"
+	"github.com/starling-go/starling/internal/support/fault"
 )
 
 // maxCauses bounds the failures that one Wait reports in full.
@@ -172,7 +172,7 @@ func (r *round) newMark(cause error) *coherence.Mark {
 // fail records a root cause, and returns the mark for the task's outputs.
 func (c *call) fail(label, device string, err error) *coherence.Mark {
 	r := c.round
-	mark := r.newMark(r.group.rt.describe(c.codelet.Name, label, device, err))
+	mark := r.newMark(r.group.rt.describe(c.name, label, device, err))
 	r.failures.add(mark, mark.Cause)
 	return mark
 }
@@ -192,8 +192,20 @@ func (c *call) inherit(label string, mark *coherence.Mark) *coherence.Mark {
 	return mark
 }
 
+// deliver returns the error that the caller of an operation gets for its task's mark, which may be nil.
+func (c *call) deliver(mark *coherence.Mark) error {
+	if mark == nil {
+		return nil
+	}
+	c.round.failures.deliver(mark)
+	if mark.Origin == c.round.id {
+		return mark.Cause
+	}
+	return c.inherited("", mark)
+}
+
 func (c *call) inherited(label string, mark *coherence.Mark) error {
-	return c.round.group.rt.describe(c.codelet.Name, label, "", c.round.spoiledBy(mark))
+	return c.round.group.rt.describe(c.name, label, "", c.round.spoiledBy(mark))
 }
 
 // spoiledBy returns the error for data with a mark, which tells the round only what is its group's to know.
@@ -221,7 +233,7 @@ func (f foreignCause) Is(target error) bool {
 }
 
 func isCancellation(err error) bool {
-	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, fleet.ErrClosed)
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, devices.ErrClosed)
 }
 
 // ErrSpoiled reports a task whose input was spoiled before its round began, or by another group.

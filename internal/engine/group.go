@@ -9,17 +9,16 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/fleet"
-	"github.com/starling-go/starling/internal/tally"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/trace"
 )
 
 var (
 	errNilContext  = errors.New("the context is nil")
-	errGroupClosed = fmt.Errorf("the group is %w: open another", fleet.ErrClosed)
-	errScopeEnded  = fmt.Errorf("the group is %w, because the task that it is nested in has returned", fleet.ErrClosed)
-	errNoRuntime   = errors.New("starling: the group was not made by Runtime.Group, on a runtime from New")
+	errGroupClosed = fmt.Errorf("the group is %w: open another", devices.ErrClosed)
+	errScopeEnded  = fmt.Errorf("the group is %w, because the task that it is nested in has returned", devices.ErrClosed)
 )
 
 // Group is the program's hold on a group. The zero value refuses everything.
@@ -28,8 +27,8 @@ var (
 type Group struct {
 	_ [0]func()
 	*group
-	// recorder is set instead in a group that records.
-	recorder *recorder
+	// delegate is set instead in a group that runs no task itself.
+	delegate Delegate
 }
 
 // group is a series of rounds with one context.
@@ -76,8 +75,6 @@ func (g *Group) Open(ctx context.Context, rt *Runtime) {
 	g.done = ctx.Done()
 }
 
-func (g *Group) usable() bool { return g != nil && g.group != nil }
-
 // cancelled is the quick form of cancellation, for every task to ask.
 func (g *group) cancelled() bool {
 	if g.done != nil {
@@ -120,14 +117,8 @@ func (g *group) cancellation() error {
 
 // Err returns the cancellation or the first failure since the last Wait, without waiting.
 func (g *Group) Err() error {
-	if router := g.Router(); router != nil {
-		return router.Err()
-	}
-	if g != nil && g.recorder != nil {
-		return g.recorder.status()
-	}
-	if !g.usable() {
-		return errNoRuntime
+	if !g.Live() {
+		return g.Delegate().Err()
 	}
 	if r := g.round.Load(); r != nil {
 		if first := r.failures.deliverFirst(); first != nil {
@@ -150,7 +141,7 @@ func (g *group) withCancellation(report error) error {
 	}
 	essence := g.ctx.Err()
 	if essence == nil {
-		essence = fleet.ErrClosed
+		essence = devices.ErrClosed
 	}
 	if errors.Is(report, essence) {
 		return report
@@ -160,16 +151,13 @@ func (g *group) withCancellation(report error) error {
 
 // Wait ends the current round, and reports its failures.
 func (g *Group) Wait() error {
-	if router := g.Router(); router != nil {
-		return router.Wait()
-	}
-	if !g.usable() {
-		return g.unusable("Wait")
+	if !g.Live() {
+		return g.Delegate().Wait()
 	}
 	var report error
 	if r := g.round.Load(); r != nil {
 		r.awaited.Store(true)
-		if !g.settle(r) {
+		if !g.awaitEnd(r) {
 			r.awaited.Store(false)
 			return errors.New("starling: Wait would never return: the group is waiting for the task that called it")
 		}
@@ -188,9 +176,9 @@ func (g *Group) Wait() error {
 	return g.withCancellation(report)
 }
 
-// settle waits until a round can end, ends it, and returns with g.mu held.
+// awaitEnd waits until a round can end, ends it, and returns with g.mu held.
 // If the caller is a task that the round waits for, it returns false at once.
-func (g *group) settle(r *round) bool {
+func (g *group) awaitEnd(r *round) bool {
 	g.mu.Lock()
 	for !r.tryEnd() {
 		submitted := r.feed.Len()
@@ -206,7 +194,7 @@ func (g *group) settle(r *round) bool {
 
 // drain ends a round on behalf of someone other than Wait, and keeps its failures for Wait.
 func (g *group) drain(r *round) {
-	if g.settle(r) {
+	if g.awaitEnd(r) {
 		g.keepUnreported(r)
 		g.mu.Unlock()
 	}
@@ -214,10 +202,8 @@ func (g *group) drain(r *round) {
 
 // Close cancels the group and drains it.
 func (g *Group) Close() {
-	if router := g.Router(); router != nil {
-		router.Close()
-	}
-	if !g.usable() {
+	if !g.Live() {
+		g.Delegate().Close()
 		return
 	}
 	if r := g.cancel(); r != nil {
@@ -233,18 +219,14 @@ func (g *group) cancel() *round {
 	g.mu.Unlock()
 	if r != nil {
 		r.interrupt()
-		r.unpark()
 	}
 	return r
 }
 
 // Stats returns the group's counters.
 func (g *Group) Stats() trace.Stats {
-	if router := g.Router(); router != nil {
-		return router.Stats()
-	}
-	if !g.usable() {
-		return trace.Stats{}
+	if !g.Live() {
+		return g.Delegate().Stats()
 	}
 	return g.book.Snapshot()
 }

@@ -4,10 +4,10 @@ import (
 	goruntime "runtime"
 	"time"
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/tally"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
 // ledger holds back what one goroutine owes the shared counters, because an
@@ -66,7 +66,7 @@ func (l *ledger) finish(t *graph.Task, mark *coherence.Mark, now time.Duration, 
 		c.round.failures.spoil(t.ID, mark)
 	}
 	if t.Route != nil {
-		c.round.group.rt.dropRoute(t)
+		dropRoute(t)
 	}
 	if t.Label != "" {
 		t.Label = ""
@@ -78,15 +78,9 @@ func (l *ledger) finish(t *graph.Task, mark *coherence.Mark, now time.Duration, 
 			}
 		}
 	}
-	if c.folds != nil {
-		c.folds.end()
-	}
-	c.codelet.Clear(t.Args)
+	c.kind.finish(mark)
+	c.signature.Clear(t.Args)
 	ready = t.Finish(now, ready)
-	if c.finished != nil {
-		c.outcome = mark
-		close(c.finished)
-	}
 	if chunk := t.Chunk(); chunk != l.chunk {
 		l.settleChunk()
 		l.chunk = chunk

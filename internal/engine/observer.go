@@ -10,11 +10,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/starling-go/starling/internal/clock"
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/record"
-	"github.com/starling-go/starling/internal/tally"
-	"github.com/starling-go/starling/internal/telemetry"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/observation/record"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/observation/telemetry"
+	"github.com/starling-go/starling/internal/support/clock"
 	"github.com/starling-go/starling/trace"
 )
 

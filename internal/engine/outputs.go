@@ -3,10 +3,10 @@ package engine
 import (
 	goruntime "runtime"
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/box"
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/graph"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
 // A task that fails spoils its outputs, and so does one that is skipped. There is one exception.
@@ -56,7 +56,7 @@ func (rt *Runtime) markOutputs(t *graph.Task, mark *coherence.Mark) {
 func markSkipped(t *graph.Task, mark *coherence.Mark) {
 	g := callOf(t).round.group
 	cancelled := g.cancelled()
-	touched := t.Route != nil && routeOf(t).begun
+	touched := t.Route != nil && routeOf(t).touched
 	for _, use := range t.Uses {
 		switch {
 		case !isOutput(use):
@@ -75,11 +75,10 @@ func isOutput(use coherence.Use) bool { return use.Mode&(access.Write|access.Red
 
 // markRefused spoils the outputs of a task that never enters the graph, as submitters see them.
 // That takes effect in submission order just the same.
-func (s *Submission) markRefused(mark *coherence.Mark) {
-	r := s.round
+func (r *round) markRefused(t *graph.Task, mark *coherence.Mark) {
 	cancelled := r.group.cancelled()
 	for i, v := range r.views {
-		if !s.task.Uses[i].Mode.Writes() {
+		if !t.Uses[i].Mode.Writes() {
 			continue
 		}
 		spared := r.group.author.Load().Spares(v.buffer)
@@ -99,7 +98,7 @@ func (r *round) retract(mark *coherence.Mark) {
 	if r.retracted == nil {
 		r.retracted = map[*coherence.Mark]bool{}
 		r.spoiled = map[*datum]*box.Map[*coherence.Mark]{}
-		r.calls = r.calls[:0] // none is routine from now on
+		r.calls = r.calls[:0] // none takes commitFast from now on
 	}
 	r.retracted[mark] = true
 }

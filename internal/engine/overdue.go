@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/starling-go/starling/internal/fault"
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/tally"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/fault"
 )
 
 // grace is how long a cancelled group's tasks may take to end before the running tasks that hold them up are named.
@@ -112,31 +112,31 @@ func (rt *Runtime) culprits(late map[*round]bool) []sighting {
 	if len(late) == 0 {
 		return nil
 	}
-	var awaited, onWorkers, onSideline []sighting
+	var awaited, onWorkers, inBlockingPool []sighting
 	for _, s := range rt.sightings(inquiry{late: late}) {
 		switch {
 		case s.holdsUp:
 			awaited = append(awaited, s)
 		case s.takesPlace && s.executor.worker != nil:
 			onWorkers = append(onWorkers, s)
-		case s.takesPlace && s.executor.sideline == rt.sideline:
-			onSideline = append(onSideline, s)
+		case s.takesPlace && s.executor.pool == rt.blocking:
+			inBlockingPool = append(inBlockingPool, s)
 		}
 	}
 	switch {
 	case len(awaited) > 0:
 		return awaited
-	case rt.waitForSideline(late):
-		return onSideline
+	case rt.waitForBlockingPool(late):
+		return inBlockingPool
 	case len(onWorkers) >= rt.config.Workers:
 		return onWorkers
 	}
 	return nil
 }
 
-// waitForSideline reports whether one of some rounds cannot retire before a task gets a place there.
-func (rt *Runtime) waitForSideline(rounds map[*round]bool) (waits bool) {
-	rt.sideline.Inspect(func(waiting []*graph.Task) {
+// waitForBlockingPool reports whether one of some rounds cannot retire before a task gets a place there.
+func (rt *Runtime) waitForBlockingPool(rounds map[*round]bool) (waits bool) {
+	rt.blocking.Inspect(func(waiting []*graph.Task) {
 		for t := range graph.Downstream(waiting) {
 			waits = waits || rounds[callOf(t).round]
 		}

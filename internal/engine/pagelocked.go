@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"unsafe" // alignment is a question about addresses
 
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/coherence"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/memory/coherence"
 )
 
 // PageLocked returns zeroed pages of Go's heap that hold n elements, or none if those take no room.
@@ -34,6 +34,6 @@ func (rt *Runtime) PageLocked(elem reflect.Type, n int) (memory []byte, release 
 	memory = make([]byte, bytes+page)
 	skip := -uintptr(unsafe.Pointer(&memory[0])) % uintptr(page)
 	memory = memory[skip:][:bytes]
-	release, err = rt.fleet.PageLock(memory, &rt.book)
+	release, err = rt.devices.PageLock(memory, &rt.book)
 	return memory, release, err
 }

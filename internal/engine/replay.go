@@ -6,16 +6,20 @@ import (
 	"slices"
 	"unsafe" // arguments are untyped below the public API
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/coherence"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/pipeline"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/device/runner"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
-// replayCodelet only names the errors of a replay that cannot begin.
-var replayCodelet = defineChore[struct{}]("runtime.Replay")
+// Change alters the arguments of one codelet's tasks, for one replay.
+type Change struct {
+	Codelet *spec.Codelet
+	// Apply gets the number of the codelet's tasks before this one.
+	Apply func(nth int, args unsafe.Pointer)
+}
 
 // replay is one pass over a recording.
 type replay struct {
@@ -42,11 +46,7 @@ type replayStorage struct {
 func (g *Group) Replay(recording *Recording, changes []Change) {
 	p := replay{Recording: recording, group: g}
 	if err := p.change(changes); err != nil {
-		var s Submission
-		if s.Begin(g, replayCodelet, "") != nil {
-			s.err = err
-			s.Commit()
-		}
+		g.Submit(refusedStep("runtime.Replay", err))
 		return
 	}
 	if p.explicit {
@@ -54,7 +54,7 @@ func (g *Group) Replay(recording *Recording, changes []Change) {
 	}
 	for i := range p.segments {
 		first := i * maxSegment
-		if p.irregular || !g.usable() || !p.enterSegment(&p.segments[i], first) {
+		if p.irregular || !g.Live() || !p.enterSegment(&p.segments[i], first) {
 			p.submitEach(first, min(first+maxSegment, len(p.steps)))
 		}
 	}
@@ -64,7 +64,7 @@ func (p *replay) args(i int) unsafe.Pointer {
 	if p.changed != nil && p.changed[i] != nil {
 		return p.changed[i]
 	}
-	return p.steps[i].args
+	return p.steps[i].Args
 }
 
 // change applies the changes to copies of the arguments, before any lock is taken.
@@ -79,7 +79,7 @@ func (p *replay) change(changes []Change) error {
 		}
 		count := 0
 		for i := range p.steps {
-			if p.steps[i].codelet == c.Codelet {
+			if p.steps[i].kind == (*codeletKind)(c.Codelet) {
 				count++
 			}
 		}
@@ -92,13 +92,13 @@ func (p *replay) change(changes []Change) error {
 		signature, nth := c.Codelet.Signature, 0
 		slab := signature.NewSlab(2 * count)
 		for i := range p.steps {
-			if p.steps[i].codelet != c.Codelet {
+			if p.steps[i].kind != (*codeletKind)(c.Codelet) {
 				continue
 			}
 			// Slots changes what it is given, and other replays may be reading the step's.
 			kept, args := unsafe.Add(slab, uintptr(2*nth)*signature.Size), unsafe.Add(slab, uintptr(2*nth+1)*signature.Size)
-			c.Codelet.Copy(kept, p.args(i))
-			c.Codelet.Copy(args, kept)
+			signature.Copy(kept, p.args(i))
+			signature.Copy(args, kept)
 			before, after = signature.Slots(before[:0], kept), signature.Slots(after[:0], args)
 			c.Apply(nth, args)
 			after = signature.Slots(after[:0], args)
@@ -113,29 +113,19 @@ func sameData(a, b spec.Slot) bool {
 	return a.Field == b.Field && a.Ref.Handle == b.Ref.Handle && (a.Field.Mode&access.Reduces == 0 || spec.ReducerIn(a) == spec.ReducerIn(b))
 }
 
-// describe gives a draft all that a step has but for its data's order.
-func (p *replay) describe(s *Submission, i int, args unsafe.Pointer) {
-	step := &p.steps[i]
-	step.codelet.Copy(args, p.args(i))
-	s.Priority, s.Label, s.Flops = step.priority, step.label, step.flops
-	s.Rank, s.HasRank = step.rank, step.hasRank
-	for _, pred := range step.after {
-		s.After(p.names[pred])
-	}
-}
-
 // submitEach is ordinary submission, which gives each task its own error.
 func (p *replay) submitEach(from, to int) {
 	for i := from; i < to; i++ {
-		var s Submission
-		args := s.begin(p.group, p.steps[i].kind)
-		if args == nil {
-			return
+		step := p.steps[i]
+		step.Args, step.After = step.Signature().NewSlab(1), nil
+		step.Signature().Copy(step.Args, p.args(i))
+		for _, pred := range p.steps[i].After {
+			step.After = append(step.After, p.names[pred.id])
 		}
-		s.refuse(p.steps[i].err)
-		p.describe(&s, i, args)
-		if name := s.Commit(); p.explicit {
-			p.names[i], p.irregular = name, p.irregular || name.refused()
+		name := p.group.Submit(&step)
+		if p.explicit {
+			p.names[i] = name
+			p.irregular = p.irregular || name.refused()
 		}
 	}
 }
@@ -146,9 +136,8 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 		return false
 	}
 	r := p.group.admit()
-	holder := Submission{round: r}
-	defer holder.unlock()
-	if r.ended || p.group.cancelled() || !holder.resolveSegment(seg) {
+	defer r.unlock()
+	if r.ended || p.group.cancelled() || !r.resolveSegment(seg) {
 		return false
 	}
 	kept := &r.replays
@@ -156,16 +145,21 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 	var stretch uint64
 	for i := range seg.plans {
 		plan := &seg.plans[i]
-		if i%pipeline.MaxStretch == 0 {
+		if i%runner.MaxStretch == 0 {
 			// A device that had the start of a stretch before its end was linked would launch it in pieces.
 			r.dispatchReady()
 			stretch = lastID.Add(1)
 		}
-		s := Submission{round: r, call: kept.calls[plan.kind], skips: plan.skips}
-		s.replay = pipeline.Replay{TapeKey: device.TapeKey{Recording: p.id, Step: first + i}, Stretch: stretch}
-		p.describe(&s, first+i, s.draft())
-		s.follow(plan)
-		if kept.refs = append(kept.refs, s.task.Ref()); p.explicit {
+		step := &p.steps[first+i]
+		s := Submission{Options: step.Options, round: r, call: kept.calls[plan.call], skips: plan.skips}
+		s.replay = runner.Replay{CaptureKey: device.CaptureKey{Recording: p.id, Step: first + i}, Stretch: stretch}
+		s.call.signature.Copy(s.draft(), p.args(first+i))
+		for _, pred := range step.After {
+			s.After(p.names[pred.id])
+		}
+		r.usePlan(s.task, s.call, plan)
+		kept.refs = append(kept.refs, s.task.Ref())
+		if p.explicit {
 			p.names[first+i] = s.name()
 		}
 		s.publishWithFolds()
@@ -175,25 +169,25 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 }
 
 // resolveSegment finds a segment's calls and views, and reports whether all may be used as planned.
-func (s *Submission) resolveSegment(seg *segment) bool {
-	kept := &s.round.replays
+func (r *round) resolveSegment(seg *segment) bool {
+	kept := &r.replays
 	kept.calls, kept.views = kept.calls[:0], kept.views[:0]
-	for _, k := range seg.kinds {
-		c := s.round.call(k)
+	for _, wanted := range seg.calls {
+		c := r.callFor(wanted.kind, wanted.selector)
 		if kept.calls = append(kept.calls, c); c.err != nil {
 			return false
 		}
 	}
 	for _, wanted := range seg.views {
 		h, mode := wanted.handle, wanted.first&access.Read
-		v := s.resolve(h)
-		if v == nil || !v.datum.spoiled.Empty() || s.round.retracted != nil {
+		v, _ := r.resolve(h) // ordinary submission reports the error
+		if v == nil || !v.datum.spoiled.Empty() || r.retracted != nil {
 			return false
 		}
 		if !wanted.first.Writes() {
 			mode = wanted.all & (access.Read | access.Write)
 		}
-		if h.Kind != access.Lent && mode&^v.granted != 0 && s.grant(v, h, mode) != nil {
+		if h.Kind != access.Lent && mode&^v.granted != 0 && r.grant(v, h, mode) != nil {
 			return false
 		}
 		if lent := v.datum.lent; lent != 0 && wanted.all&access.Write&^lent != 0 { // an upgrade cannot be undone
@@ -201,13 +195,13 @@ func (s *Submission) resolveSegment(seg *segment) bool {
 		}
 		kept.views = append(kept.views, v)
 	}
-	return s.borrowSegment(seg)
+	return r.borrowSegment(seg)
 }
 
 // borrowSegment takes all of a segment's new loans or none, because one that is taken
 // ahead of its task would make ordinary submission refuse other tasks than it should.
-func (s *Submission) borrowSegment(seg *segment) bool {
-	kept := &s.round.replays
+func (r *round) borrowSegment(seg *segment) bool {
+	kept := &r.replays
 	kept.unlent = kept.unlent[:0]
 	for i, v := range kept.views {
 		if seg.views[i].handle.Kind == access.Lent && v.datum.lent == 0 {
@@ -216,7 +210,7 @@ func (s *Submission) borrowSegment(seg *segment) bool {
 	}
 	for i, v := range kept.views {
 		h, mode := seg.views[i].handle, seg.views[i].all&(access.Read|access.Write)
-		if h.Kind != access.Lent || mode&^v.granted == 0 || s.grant(v, h, mode) == nil {
+		if h.Kind != access.Lent || mode&^v.granted == 0 || r.grant(v, h, mode) == nil {
 			continue
 		}
 		for _, taken := range kept.unlent {
@@ -228,14 +222,13 @@ func (s *Submission) borrowSegment(seg *segment) bool {
 	return true
 }
 
-// follow is collect for a planned step.
-func (s *Submission) follow(plan *stepPlan) {
-	r, t := s.round, s.task
-	r.slots, r.views = s.call.codelet.Signature.Slots(r.slots[:0], t.Args), r.views[:0]
+// usePlan is collectUses for a planned step.
+func (r *round) usePlan(t *graph.Task, c *call, plan *stepPlan) {
+	r.slots, r.views = c.signature.Slots(r.slots[:0], t.Args), r.views[:0]
 	for i, use := range plan.uses {
 		var v *view
 		if use.view == ownScratch {
-			v = s.scratch(r.slots[i].Ref.Handle)
+			v = r.scratch(r.slots[i].Ref.Handle)
 		} else {
 			v = r.replays.views[use.view]
 		}

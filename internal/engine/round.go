@@ -8,13 +8,14 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/box"
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/cores"
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/spec"
-	"github.com/starling-go/starling/internal/telemetry"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/observation/telemetry"
+	"github.com/starling-go/starling/internal/scheduling/cores"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/scheduling/placement"
 )
 
 // lastID numbers rounds, runtimes, recordings and their stretches.
@@ -22,8 +23,9 @@ var lastID atomic.Uint64
 
 // round is a group's life from a first Submit to the next Wait.
 type round struct {
-	id    uint64
-	group *group
+	id     uint64
+	group  *group
+	issuer Issuer
 	// groupID is the group's, or 0 if that has had no round.
 	groupID uint64
 	// ctx is the group's, with the round's span if it has one.
@@ -40,8 +42,8 @@ type round struct {
 	// holder is the program's hold on the group, until a sweep swaps it for weakHolder.
 	holder     *Group
 	weakHolder weak.Pointer[Group]
-	// parked are its tasks that wait for a build or a trial, under parking.mu.
-	parked []*graph.Task
+	// waitingForPlace are its tasks that wait for a build or a trial.
+	waitingForPlace placement.Waiters
 	// previous and next are the registry's.
 	previous, next *round
 
@@ -63,8 +65,10 @@ type round struct {
 	openings         []opening
 	reductions       []*reduction // every one that is open
 	// retracted and spoiled are nil unless a Write has been refused for its slice.
-	retracted       map[*coherence.Mark]bool
-	spoiled         map[*datum]*box.Map[*coherence.Mark]
+	retracted map[*coherence.Mark]bool
+	spoiled   map[*datum]*box.Map[*coherence.Mark]
+	// holdsOwned says that the submitter has locked Runtime.owned too.
+	holdsOwned      bool
 	ended, reported bool
 	// report is its failures when it ended, and news those that the program had not been given.
 	report error
@@ -107,7 +111,7 @@ func (g *Group) start() *round {
 	if g.id == 0 {
 		g.id = r.id
 	}
-	r.groupID = g.id
+	r.groupID, r.issuer.round = g.id, r
 	if spans := g.rt.observer.spans; spans != nil && g.shut() == nil {
 		r.ctx, r.span = spans.Group(g.ctx, g.id)
 	}
@@ -127,14 +131,14 @@ func (g *Group) start() *round {
 // await waits until count tasks have finished or enough reports true, which may be
 // only for a cancelled group. It returns false if the caller is a task that the round waits for.
 func (r *round) await(count uint64, enough func() bool) bool {
-	s := newStall(r, nil)
-	defer s.end()
+	w := newWaiter(r, nil)
+	defer w.end()
 	for {
-		r.alarm(count, s.woken)
+		r.alarm(count, w.woken)
 		if r.finished.Load() >= count || enough() {
 			return true
 		}
-		if !s.sleep(s.woken) {
+		if !w.sleep(w.woken) {
 			return false
 		}
 	}
@@ -144,4 +148,8 @@ func (r *round) await(count uint64, enough func() bool) bool {
 func (r *round) interrupt() {
 	r.stopContext()
 	r.wake()
+	r.resumeParked()
 }
+
+// resumeParked is for a round that is cancelled, whose tasks need not wait for their builds.
+func (r *round) resumeParked() { r.group.rt.placer.Cancel(&r.waitingForPlace) }

@@ -2,42 +2,46 @@ package engine
 
 import (
 	"time"
-	"unsafe" // prefetching takes addresses
+	"unsafe"
 
-	"github.com/starling-go/starling/internal/fleet"
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/pipeline"
-	"github.com/starling-go/starling/internal/prefetch"
+	"github.com/starling-go/starling/internal/device/runner"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/scheduling/placement"
+	"github.com/starling-go/starling/internal/support/prefetch"
 )
 
-// route is the state of a task whose place is chosen, that takes turns, or whose copies failed.
+// route is what a task needs besides its record if its place is chosen, it reduces, or its copies fail. Most CPU tasks have none.
 type route struct {
-	fleet.Placement
-	job    pipeline.Job
-	replay pipeline.Replay
-	// tookTurns is for what the task commutes on, and tookCopies for a device's copies of what it reduces.
-	tookTurns, tookCopies bool
-	shares                []share
-	// begun says that a device may have touched the outputs, and entered that the task itself has entered its round.
-	begun, entered bool
-	// enqueued says that the task counts in its round's enqueued.
-	enqueued bool
-	// learns says that the task's time goes into the models. line is where it was submitted, if a trace wants that.
-	learns bool
-	line   string
-	// queued is how long the task waited to be enqueued.
-	queued time.Duration
-	// refusal is why the last device to do so turned the task down.
-	refusal error
+	placement.Placement
+	job    runner.Job
+	replay runner.Replay
+	shares []share
+
 	// err and device say why and where the task failed without running.
 	err    error
 	device string
+	// refusal is why the last device to turn the task down did so.
+	refusal error
+	// touched says that a device may have changed the outputs.
+	touched bool
+	// entered says that the task has entered its round, as a library call does until it ends.
+	entered bool
+	// enqueued says that the task counts among its round's enqueued.
+	enqueued bool
+
+	// learns says that the task's time goes into the cost models.
+	learns bool
+	// queued is how long the task waited to be enqueued.
+	queued time.Duration
+	// line is where the task was submitted, if a trace wants that.
+	line string
 }
 
-// routes has one for each record of a chunk, and is recycled with it. So a task
+// routes has a route for each record of a chunk, and is recycled with the chunk. So a task
 // allocates none, and the next task's can be prefetched.
 type routes [graph.ChunkSize]route
 
+// routeOf returns a task's route, which it gives the task if need be.
 func routeOf(t *graph.Task) *route {
 	if t.Route == nil {
 		kept := &t.Chunk().Routes
@@ -59,25 +63,37 @@ func (r *route) prefetchAfter(t *graph.Task) {
 	}
 }
 
-// withdraw gives up a task's place.
-func (rt *Runtime) withdraw(t *graph.Task) {
-	r := routeOf(t)
-	rt.fleet.Release(&r.Placement)
+// failToPlace records why a task can run nowhere. A device's own refusal says more than the placer can.
+func (r *route) failToPlace(device string, err error) {
+	if r.refusal != nil {
+		r.err = r.refusal
+		return
+	}
+	r.err, r.device = err, device
+}
+
+// giveUpPlace undoes all that a task has booked, if anything.
+func giveUpPlace(t *graph.Task) {
+	round, r := callOf(t).round, routeOf(t)
+	round.group.rt.placer.Release(&r.Placement)
 	r.returnCopies(t)
 	if r.entered {
 		r.entered = false
-		callOf(t).round.leave()
+		round.leave()
 	}
 }
 
-func (rt *Runtime) dropRoute(t *graph.Task) {
-	rt.withdraw(t)
+// dropRoute readies the route of a task that has ended for another.
+func dropRoute(t *graph.Task) {
+	giveUpPlace(t)
 	r := routeOf(t)
 	r.Reset()
 	r.job.Reset()
 	clear(r.shares)
-	r.replay, r.tookTurns, r.tookCopies, r.shares = pipeline.Replay{}, false, false, r.shares[:0]
-	r.line, r.queued, r.refusal, r.err, r.device = "", 0, nil, nil, ""
-	r.begun, r.enqueued = false, false
+	r.replay, r.shares = runner.Replay{}, r.shares[:0]
+	r.err, r.device = nil, ""
+	r.refusal = nil
+	r.touched, r.enqueued = false, false
+	r.queued, r.line = 0, ""
 	t.Route = nil
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/starling-go/starling/internal/clock"
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/pipeline"
+	"github.com/starling-go/starling/internal/device/runner"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/clock"
 )
 
 // maxNamed bounds the waiting tasks that are named for each running one.
@@ -54,7 +54,7 @@ type sighting struct {
 	// holdsUp says that a late round cannot retire before the task ends.
 	holdsUp bool
 	// The rest are for a CPU task.
-	executor   *executor
+	executor   *cpuExecutor
 	task       *graph.Task
 	goroutine  string
 	takesPlace bool
@@ -69,12 +69,12 @@ type followers struct {
 func (f *followers) add(t *graph.Task) {
 	f.count++
 	if f.count <= maxNamed {
-		f.names = append(f.names, nameOf(callOf(t).codelet.Name, t.Label))
+		f.names = append(f.names, nameOf(callOf(t).name, t.Label))
 	}
 }
 
 // sight describes work that cannot end meanwhile, once for each name in it.
-func (q inquiry) sight(work pipeline.Work, device string) (seen []sighting) {
+func (q inquiry) sight(work runner.Work, device string) (seen []sighting) {
 	if !slices.ContainsFunc(work.Tasks, q.wants) {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (q inquiry) sight(work pipeline.Work, device string) (seen []sighting) {
 	common.Waiting, common.Next = all.count, all.names
 	for _, t := range work.Tasks {
 		s := common
-		s.Codelet, s.Label = callOf(t).codelet.Name, t.Label
+		s.Codelet, s.Label = callOf(t).name, t.Label
 		if q.wants(t) && !slices.ContainsFunc(seen, func(other sighting) bool { return other.Codelet == s.Codelet && other.Label == s.Label }) {
 			seen = append(seen, s)
 		}
@@ -112,7 +112,7 @@ func nameOf(codelet, label string) string {
 }
 
 // sight keeps the running task from ending in the way that openScope does.
-func (e *executor) sight(goroutine string, q inquiry) []sighting {
+func (e *cpuExecutor) sight(goroutine string, q inquiry) []sighting {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.nested.Store(true)
@@ -120,7 +120,7 @@ func (e *executor) sight(goroutine string, q inquiry) []sighting {
 	if t == nil || !q.wants(t) {
 		return nil
 	}
-	seen := q.sight(pipeline.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName)
+	seen := q.sight(runner.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName)
 	s := &seen[0]
 	s.executor, s.task, s.goroutine, s.takesPlace = e, t, goroutine, e.blocked == 0
 	return seen
@@ -130,11 +130,11 @@ func (e *executor) sight(goroutine string, q inquiry) []sighting {
 func (rt *Runtime) sightings(q inquiry) (seen []sighting) {
 	rt.linkAll()
 	for goroutine, value := range executors.Range {
-		if e := value.(*executor); e.rt == rt {
+		if e := value.(*cpuExecutor); e.rt == rt {
 			seen = append(seen, e.sight(goroutine.(string), q)...)
 		}
 	}
-	rt.fleet.Inspect(func(device string, work pipeline.Work) { seen = append(seen, q.sight(work, device)...) })
+	rt.devices.Inspect(func(device string, work runner.Work) { seen = append(seen, q.sight(work, device)...) })
 	slices.SortStableFunc(seen, func(a, b sighting) int { return int(b.For - a.For) })
 	return seen
 }

@@ -1,8 +1,7 @@
 // Package engine runs tasks: it takes submissions, orders them, hands each ready
 // task to a CPU worker or a device, and accounts for its end.
 //
-// A task's path reads through submit.go, collect.go and publish.go, then executor.go on the CPU, or
-// placement.go and owner.go on a device.
+// LIFECYCLE.md, beside this file, follows a task from Submit to Wait.
 //
 // Locks are taken in this order: Group.mu, Runtime.owned, a log's, and then any
 // one of the rest. Workers and devices never take the first two.
@@ -15,19 +14,21 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/uuid"
 	"go.opentelemetry.io/otel/metric"
 	oteltrace "go.opentelemetry.io/otel/trace"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/cores"
-	"github.com/starling-go/starling/internal/diskcache"
-	"github.com/starling-go/starling/internal/fleet"
-	"github.com/starling-go/starling/internal/pipeline"
-	"github.com/starling-go/starling/internal/spec"
-	"github.com/starling-go/starling/internal/tally"
+	"github.com/starling-go/starling/internal/device/runner"
+	"github.com/starling-go/starling/internal/kernel/diskcache"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/scheduling/cores"
+	"github.com/starling-go/starling/internal/scheduling/devices"
+	"github.com/starling-go/starling/internal/scheduling/placement"
 	"github.com/starling-go/starling/sched"
 	"github.com/starling-go/starling/trace"
 )
@@ -58,10 +59,11 @@ type Runtime struct {
 
 	id     uint64
 	config Config
-	pool   *cores.Pool
-	// sideline is for cpu.Blocking tasks, and operations for Read, Write and the like.
-	sideline, operations *cores.Sideline
-	fleet                *fleet.Fleet
+	// workers run cpu.Func tasks, blocking runs cpu.Blocking tasks, and operations runs Read, Write and the like.
+	workers              *cores.Pool
+	blocking, operations *cores.BlockingPool
+	devices              *devices.Set
+	placer               *placement.Placer
 	book                 tally.Book
 	closed               atomic.Bool
 	observer             observer
@@ -78,12 +80,11 @@ type Runtime struct {
 	turns sync.Mutex
 
 	rounds      registry
-	parking     parking
 	leftBehind  leftBehind
 	uncollected uncollected
 	sweeper     sweeper
-	// spareStalls is not the process's, because a channel or timer that is made inside testing/synctest works only there.
-	spareStalls        sync.Pool
+	// spareWaiters is not the process's, because a channel or timer that is made inside testing/synctest works only there.
+	spareWaiters       sync.Pool
 	goroutines, sweeps sync.WaitGroup
 	closing            sync.Once
 }
@@ -91,7 +92,7 @@ type Runtime struct {
 // maxOperations bounds the goroutines for operations. They run no code of the user's, so none is held for long.
 const maxOperations = 1024
 
-var errRuntimeClosed = fmt.Errorf("the runtime is %w: Close it after its last use", fleet.ErrClosed)
+var errRuntimeClosed = fmt.Errorf("the runtime is %w: Close it after its last use", devices.ErrClosed)
 
 // New starts a runtime's CPU workers.
 func New(config Config) (*Runtime, error) {
@@ -100,18 +101,25 @@ func New(config Config) (*Runtime, error) {
 		return nil, err
 	}
 	rt.domain.Watcher = &rt.observer
-	rt.fleet = fleet.New(fleet.Settings{
-		Devices: config.Devices, Exclude: config.Exclude, Workers: config.Workers, Check: config.Check, Disk: config.Disk,
-		Domain: &rt.domain, MemoryLimits: config.MemoryLimits, Policy: config.Policy,
+	rt.devices = devices.NewSet(devices.Settings{
+		Devices: config.Devices, Exclude: config.Exclude, MemoryLimits: config.MemoryLimits,
 		HostRank: config.Member.HostRank, HostRanks: config.Member.HostRanks,
-		NewOwner: func(d *fleet.Device) pipeline.Owner { return newOwner(rt, d) },
-		Changed:  rt.unpark,
-		Seated:   rt.dispatch,
-		Built:    rt.observer.built,
-		Warn:     rt.book.Warn,
+		Check: config.Check, Disk: config.Disk, Domain: &rt.domain,
+		NewExecutor: func(d *devices.Device) runner.Executor { return newDeviceExecutor(rt, d) },
+		Loaded: func(device string, start time.Duration) {
+			rt.observer.built(nil, device, "(loading the driver)", false, nil, start)
+		},
 	})
-	rt.sideline, rt.operations = rt.newSideline(config.MaxBlocking), rt.newSideline(maxOperations)
-	rt.pool = cores.NewPool(config.Workers, func(w *cores.Worker) { newExecutor(rt, w).start(nil, nil) })
+	placing := placement.Settings{
+		Devices: rt.devices, Workers: config.Workers, Policy: config.Policy,
+		Resume: rt.dispatch, Built: rt.observer.built, Warn: rt.book.Warn,
+	}
+	if !config.Check { // which slows every task, and so would spoil the saved models
+		placing.Disk = config.Disk
+	}
+	rt.placer = placement.New(placing)
+	rt.blocking, rt.operations = rt.newBlockingPool(config.MaxBlocking), rt.newBlockingPool(maxOperations)
+	rt.workers = rt.newWorkers()
 	return rt, nil
 }
 
@@ -130,7 +138,7 @@ func (rt *Runtime) Prepare(ctx context.Context, c *spec.Codelet, selector string
 	case c.Err != nil:
 		failed("", c.Err)
 	default:
-		plan := rt.fleet.Plan(c, selector)
+		plan := rt.placer.Plan(c, selector)
 		err := plan.Err
 		if err == nil {
 			built, err = plan.Prepare(ctx, &rt.book, failed)
@@ -143,7 +151,7 @@ func (rt *Runtime) Prepare(ctx context.Context, c *spec.Codelet, selector string
 }
 
 // Devices describes where a codelet can run, and why not elsewhere.
-func (rt *Runtime) Devices(c *spec.Codelet) []fleet.Listing { return rt.fleet.List(c) }
+func (rt *Runtime) Devices(c *spec.Codelet) []placement.Listing { return rt.placer.List(c) }
 
 // Close cancels and drains every group, and then stops the workers and devices.
 func (rt *Runtime) Close() (err error) {
@@ -161,15 +169,15 @@ func (rt *Runtime) Close() (err error) {
 		for _, r := range live {
 			r.interrupt()
 		}
-		rt.unpark()
 		for _, r := range live {
 			r.group.drain(r)
 		}
 		rt.sweeps.Wait()
 		rt.leftBehind.unfinished.Wait()
 		rt.domain.Settle()
-		rt.fleet.Close()
-		rt.pool.Close()
+		rt.placer.Close()
+		rt.devices.Close()
+		rt.workers.Close()
 		rt.goroutines.Wait()
 		rt.observer.metrics.Close()
 		err = join(rt.uncollected.report(), rt.StopTrace())

@@ -6,18 +6,18 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/loan"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/loan"
+	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
 // scope is a running task that has opened groups. They end when it does, and
 // share no data with anything outside it, so they can never wait for it.
 type scope struct {
-	executor *executor
+	executor *cpuExecutor
 	parent   *scope
 	level    uint16
-	// owner is the outermost round's, so that nesting buys no more turns.
+	// owner is the outermost round's ID. Nested groups share that round's slot in the fair queue.
 	owner uint64
 	// spans are the task's own slices, which it lends on through loans.
 	spans []span
@@ -36,7 +36,7 @@ type span struct {
 	writable   bool
 }
 
-func newScope(e *executor, t *graph.Task) *scope {
+func newScope(e *cpuExecutor, t *graph.Task) *scope {
 	r := callOf(t).round
 	s := &scope{executor: e, parent: r.group.scope, level: t.Depth, owner: r.feed.Owner, loans: loan.NewTable(1)}
 	if s.level < math.MaxUint16 {
@@ -111,7 +111,7 @@ func (s *scope) end(err error) error {
 		}
 	}
 	for _, r := range left {
-		if r.group.settle(r) {
+		if r.group.awaitEnd(r) {
 			if failed {
 				r.group.keepUnreported(r)
 			} else if !r.reported {
@@ -124,4 +124,32 @@ func (s *scope) end(err error) error {
 	s.ended.Store(true)
 	s.drained.Store(true)
 	return err
+}
+
+// openScope returns the scope of the running task, nil unless c is that task's context.
+func (e *cpuExecutor) openScope(c *taskContext) *scope {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.nested.Store(true)
+	t := e.running.Load()
+	if t == nil || e.context != c {
+		return nil
+	}
+	if e.scope == nil {
+		e.scope = newScope(e, t)
+	}
+	return e.scope
+}
+
+// closeScope ends the scope of a task that has returned err, if it has one, and returns the task's error.
+func (e *cpuExecutor) closeScope(err error) error {
+	e.mu.Lock()
+	s := e.scope
+	e.scope = nil
+	e.nested.Store(false)
+	e.mu.Unlock()
+	if s == nil {
+		return err
+	}
+	return s.end(err)
 }

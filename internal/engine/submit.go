@@ -2,121 +2,78 @@ package engine
 
 import (
 	"errors"
-	goruntime "runtime"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/coherence"
-	"github.com/starling-go/starling/internal/graph"
-	"github.com/starling-go/starling/internal/pipeline"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/device/runner"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
 // Task names a submitted task. With a fifth word, Go would copy it through memory, and an empty task would cost a tenth more.
 type Task struct {
-	round *round
-	// ref is zero for a task that never entered the graph, whose id then says which of the round's causes refused it.
+	issuer *Issuer
+	// ref is zero for a task that never entered the graph. In a round, its id then says which of the round's causes refused it.
 	ref graph.Ref
 	id  uint64
 }
 
 func (t Task) refused() bool { return t.ref == graph.Ref{} }
 
-// Submission is one task being submitted. From Begin to Commit it holds its group's lock.
+// Options are what a program may say about any task.
+type Options struct {
+	Priority, Flops int64
+	Label           string
+}
+
+// Submission is the draft of one task in a live group. From Begin to Commit it holds the group's lock.
 type Submission struct {
-	Priority int64
-	Label    string
-	Flops    int64
-	// Rank means something only to a router.
-	Rank    int
-	HasRank bool
+	Options
 
 	round *round
 	call  *call
 	task  *graph.Task
-	// err is the first reason to refuse the task. legacy is the mark of an explicit predecessor that was refused.
-	err    error
-	legacy *coherence.Mark
-	// holdsOwned says that Runtime.owned is locked too.
-	holdsOwned bool
+	// err is the first reason to refuse the task.
+	err error
+	// inheritedFailure is the mark of an explicit predecessor that was refused.
+	inheritedFailure *coherence.Mark
 
-	// replay and skips are those of a planned step.
-	replay pipeline.Replay
+	// replay and skips are set for a step of a replay whose dependencies are known. See stepPlan.
+	replay runner.Replay
 	skips  uint64
-	// recorder and step take the place of the round and the task while recording.
-	recorder *recorder
-	step     *step
-	preds    []Task
 }
 
-// Begin waits for room in the window, and returns where the task's arguments
-// must be put before Commit. If it returns nil, there is nothing to commit.
+// Begin waits for room in the window of a live group, and returns where the task's arguments must be put before Commit.
 func (s *Submission) Begin(g *Group, c *spec.Codelet, selector string) unsafe.Pointer {
-	return s.begin(g, kind{codelet: c, selector: selector})
-}
-
-func (s *Submission) begin(g *Group, k kind) unsafe.Pointer {
-	if !g.usable() {
-		return s.beginStep(g, k)
-	}
 	s.round = g.admit()
-	s.call = s.round.call(k)
+	s.call = s.round.codeletCall((*codeletKind)(c), selector)
 	return s.draft()
 }
 
+// draft takes the next record in the round's log, and returns the place for its arguments.
 func (s *Submission) draft() unsafe.Pointer {
-	s.task, s.err = s.round.feed.Draft(s.call.codelet.Signature), s.call.err
+	s.task, s.err = s.round.feed.Draft(s.call.signature), s.call.err
 	return s.task.Args
-}
-
-// admit returns, with g.mu held, a round that has room for a task or will refuse it.
-func (g *Group) admit() *round {
-	r := g.awaitRoom()
-	goruntime.KeepAlive(g) // or a sweep could end the round meanwhile
-	return r
-}
-
-func (g *Group) awaitRoom() *round {
-	for {
-		g.mu.Lock()
-		r := g.start()
-		if r == nil {
-			return &round{id: lastID.Add(1), group: g.group, groupID: g.id, ctx: g.ctx, ended: true} // only to spoil the task's outputs
-		}
-		submitted := r.feed.Len()
-		if submitted < r.admitted {
-			return r
-		}
-		if r.admitted = r.finished.Load() + r.window; submitted < r.admitted || g.cancelled() {
-			return r
-		}
-		// Waiting for an eighth of the window spares a wake-up for every task.
-		resumeAt := submitted - r.window + max(1, r.window/8)
-		r.closeReductions()
-		g.mu.Unlock()
-		if !r.await(resumeAt, g.cancelled) {
-			g.mu.Lock()
-			r.window *= 2 // the window cannot drain while this task waits
-			g.mu.Unlock()
-		}
-	}
 }
 
 // After makes the task follow an earlier one.
 func (s *Submission) After(pred Task) {
-	switch {
-	case pred.round == nil:
-	case s.recorder != nil:
-		s.recordAfter(pred)
-	case pred.round.group != s.round.group:
+	if pred.issuer == nil {
+		return
+	}
+	switch r := pred.issuer.round; {
+	case r == nil || r.group != s.round.group:
 		s.refuse(errors.New("After names a task of another group: order them through owned data, or with Wait"))
-	case pred.round != s.round: // it has been waited for
+	case r != s.round: // it has been waited for
 	case pred.refused():
-		s.legacy = s.call.orForgotten(s.Label, s.round.failures.markAt(pred.id))
+		s.inheritedFailure = s.call.orForgotten(s.Label, r.failures.markAt(pred.id))
 	default:
 		s.task.FollowExplicitly(pred.ref, pred.id)
 	}
 }
 
+// refuse keeps the first error that it is given. It ignores nil.
 func (s *Submission) refuse(err error) {
 	if s.err == nil {
 		s.err = err
@@ -125,20 +82,34 @@ func (s *Submission) refuse(err error) {
 
 // Commit enters the task in the graph, or refuses it.
 func (s *Submission) Commit() Task {
-	if s.recorder != nil {
-		return s.commitStep()
-	}
-	if name := s.name(); s.commitRoutine() {
+	name := s.name()
+	if s.commitFast() {
 		return name
 	}
 	return s.conclude(s.collect())
 }
 
 func (s *Submission) name() Task {
-	return Task{round: s.round, ref: s.task.Ref(), id: s.round.feed.Len()}
+	return Task{issuer: &s.round.issuer, ref: s.task.Ref(), id: s.round.feed.Len()}
 }
 
-// conclude publishes or discards the draft, and releases the locks.
+// collect finds the task's data, and returns the task's mark if it must be refused.
+func (s *Submission) collect() *coherence.Mark {
+	r, c := s.round, s.call
+	spoiledInput, err := r.collectUses(s.task, c, s.err)
+	s.err = err
+	switch {
+	case err != nil:
+		return c.fail(s.Label, "", err)
+	case r.group.cancelled() && (!c.uncancellable || r.ended):
+		return c.cancel(s.Label)
+	case spoiledInput != nil:
+		return c.inherit(s.Label, spoiledInput)
+	}
+	return s.inheritedFailure
+}
+
+// conclude publishes the draft, or discards it if it has a mark, and releases the locks.
 func (s *Submission) conclude(refusal *coherence.Mark) Task {
 	name := s.name()
 	if refusal == nil {
@@ -147,25 +118,99 @@ func (s *Submission) conclude(refusal *coherence.Mark) Task {
 		s.discard(refusal)
 		name.ref, name.id = graph.Ref{}, s.round.failures.placeOf(refusal)
 	}
-	s.unlock()
+	s.round.unlock()
 	return name
-}
-
-func (s *Submission) unlock() {
-	g := s.round.group
-	if s.holdsOwned {
-		g.rt.owned.Unlock()
-	}
-	g.mu.Unlock()
 }
 
 // discard keeps a refused task out of the graph.
 func (s *Submission) discard(refusal *coherence.Mark) {
 	r, t := s.round, s.task
-	s.markRefused(refusal)
+	r.markRefused(t, refusal)
 	if r.group.rt.observer.watching.Load() {
-		s.reportRefusal(refusal)
+		reportRefusal(s.call, s.Label, refusal)
 	}
 	clear(t.Uses)
-	s.call.codelet.Clear(t.Args)
+	s.call.signature.Clear(t.Args)
+}
+
+// publishWithFolds is publish, followed by the folds of the reductions that the task has opened.
+func (s *Submission) publishWithFolds() {
+	r := s.round
+	s.publish()
+	if len(r.openings) == 0 {
+		return
+	}
+	for _, o := range r.openings {
+		publishFold(s, o)
+	}
+	clear(r.openings)
+	r.openings = r.openings[:0]
+}
+
+// publish makes the draft follow the earlier uses of its views, and enters it.
+func (s *Submission) publish() {
+	r, t := s.round, s.task
+	for i, v := range r.views {
+		use := t.Uses[i]
+		use.Ref.View = s.call.hostView(v)
+		if use.Mode&access.Reduces != 0 {
+			r.contribute(t, i)
+		} else if use.Mode&^access.Private != 0 && s.skips>>i&1 == 0 {
+			v.order(t, use.Mode)
+		}
+		if use.Mode.Writes() {
+			t.Uses[i].Before = v.contents()
+			v.granted, v.datum.writer = access.Read|access.Write, r.id
+			r.forgetRefusals(v)
+		}
+	}
+	s.enter()
+}
+
+// hostView returns where a task finds a view's elements. That is nil for a task that may go to a device, until a CPU executor takes it.
+func (c *call) hostView(v *view) *access.View {
+	if c.plan.Offloads {
+		return nil
+	}
+	return &v.buffer.View
+}
+
+// enter puts a draft that has its uses and predecessors in the log. A plain task is left there for a
+// CPU worker to link. Any other is linked now, and dispatched if it is ready.
+func (s *Submission) enter() {
+	r, c := s.round, s.call
+	g, t := r.group, s.task
+	t.Call, t.ID = c, r.feed.Len()
+	t.Priority, t.Depth = s.Priority, g.scope.depth()
+	t.Eager = c.plan.Offloads
+	t.Plain = !c.plan.Chooses && c.queue == forWorkers && t.Rank().Ordinary() && !c.has(access.Commutes|access.Reduces)
+	if s.Label != "" {
+		t.Label = s.Label
+	}
+	watched := g.rt.observer.watching.Load()
+	if watched {
+		g.rt.observer.submitted(t)
+	}
+	if t.Plain {
+		r.feed.Publish(t)
+		g.rt.workers.Announce(&r.feed)
+		return
+	}
+	if c.plan.Chooses {
+		p := routeOf(t)
+		p.Task, p.replay = t, s.replay
+		p.Book, p.Waiters = &g.book, &r.waitingForPlace
+		p.Flops, p.Priority = s.Flops, s.Priority
+		p.Explains = watched && g.rt.observer.session.Load() != nil
+		c.plan.Foresee(&p.Placement)
+	}
+	r.ready = r.feed.PublishAndLink(t, r.ready)
+	if s.replay.Stretch == 0 {
+		r.dispatchReady()
+	}
+}
+
+func (r *round) dispatchReady() {
+	r.group.rt.dispatchAll(r.ready)
+	r.ready = r.ready[:0]
 }

@@ -6,7 +6,7 @@ import (
 	"context"
 
 	"github.com/starling-go/starling/codelet"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
 // Func implements a codelet with a function that computes. It occupies one of

@@ -3,8 +3,8 @@ package cuda
 import (
 	"time"
 
-	"github.com/starling-go/starling/internal/clock"
 	"github.com/starling-go/starling/internal/cuda/driver"
+	"github.com/starling-go/starling/internal/support/clock"
 )
 
 // anchorLife keeps the driver's float32 milliseconds exact to well under a microsecond, and the clocks' drift small.

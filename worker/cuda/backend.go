@@ -31,7 +31,7 @@ type gpu struct{ driver.Device }
 
 // Info gives all of memory as the largest allocation: CUDA sets no other limit.
 func (g *gpu) Info() device.Info {
-	return device.Info{Model: g.Name, UUID: g.UUID, Tapes: driver.HasGraphs(), Memory: g.Memory, MaxAlloc: g.Memory}
+	return device.Info{Model: g.Name, UUID: g.UUID, Captures: driver.HasGraphs(), Memory: g.Memory, MaxAlloc: g.Memory}
 }
 
 func (g *gpu) Open() (device.Context, error) {

@@ -4,10 +4,10 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 func TestTheBuiltInKernelsAssembleAndNeedNoGuard(t *testing.T) {

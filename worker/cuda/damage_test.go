@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/codelet"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/worker/cuda"
 )
 

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 func TestEveryFoldAssembles(t *testing.T) {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/driver"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // function is a loaded kernel, and the launch that its one user is preparing.

@@ -12,7 +12,7 @@ import (
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/driver"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 // items is a multiple of the block that the PTX program requires, and not of the ideal one.

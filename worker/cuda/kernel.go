@@ -16,7 +16,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/mangled"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
 // Kernel implements a codelet with a CUDA kernel. Set exactly one of Source,

@@ -10,8 +10,8 @@ import (
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 func wantError(t *testing.T, err error, phrases ...string) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/flags"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // Options says how to build a program. The zero value of each field is its compiler's default.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/cuda/flags"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // CXXOptions are NVRTC's, for CUDA C++. It has no Restrict, because that option

@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 const pointerSize = 8

@@ -5,7 +5,7 @@ import (
 
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/internal/cuda/compile"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // Program is the code that kernels come from, and how to build it. All that it

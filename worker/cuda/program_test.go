@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/worker/cuda"
 )
 

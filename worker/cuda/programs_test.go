@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 // In each language, the kernel add adds n to every element of x.

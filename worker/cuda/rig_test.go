@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 const wordSize = 4

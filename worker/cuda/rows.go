@@ -1,9 +1,9 @@
 package cuda
 
 import (
-	"github.com/starling-go/starling/internal/box"
 	"github.com/starling-go/starling/internal/cuda/driver"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/box"
 )
 
 // tooWide reports whether a box has gaps, and rows further apart than the driver's copies allow.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/starling-go/starling/internal/box"
 	"github.com/starling-go/starling/internal/cuda/driver"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/box"
 )
 
 // widePitch is the first that the driver refuses.

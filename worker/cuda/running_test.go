@@ -9,7 +9,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cuda"
 )

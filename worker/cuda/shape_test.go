@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/starling-go/starling/internal/seeded"
+	"github.com/starling-go/starling/internal/suites/seeded"
 )
 
 func limitsOf(threads int, required [3]int) *limits {

@@ -12,7 +12,7 @@ type stream struct {
 	queue *driver.Stream
 
 	holding *error
-	held    tape
+	held    capture
 	graphs  map[graphKey]*graph
 }
 

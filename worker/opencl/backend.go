@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 var backend = &device.Backend{Name: device.OpenCL, Devices: devices, Fold: foldKernel, Compare: compareKernel}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/starling-go/starling/internal/cl"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 func TestInfo(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 func (c *deviceContext) Build(s device.Source) (device.Program, error) {

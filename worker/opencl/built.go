@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // built is a program that a driver holds.

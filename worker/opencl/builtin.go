@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // builtinScalars have the same width on every device, unlike size_t and its kin.

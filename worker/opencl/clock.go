@@ -3,7 +3,7 @@ package opencl
 import (
 	"time"
 
-	"github.com/starling-go/starling/internal/cl"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // TimeAcross times fills and not markers, to which a driver need not give a time of their own.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/codelet"
-	"github.com/starling-go/starling/internal/cl"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 const describeParams = "-cl-kernel-arg-info"

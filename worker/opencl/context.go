@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // deviceContext is an open device.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/cl"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // description is what is known about a kernel.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 var isFirstProcess bool

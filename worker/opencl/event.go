@@ -3,8 +3,8 @@ package opencl
 import (
 	"time"
 
-	"github.com/starling-go/starling/internal/cl"
-	"github.com/starling-go/starling/internal/clock"
+	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/support/clock"
 )
 
 // event is a marker in a stream that has been flushed, so it happens without further calls.

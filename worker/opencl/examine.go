@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // A kernel never writes through a parameter if the program still compiles when that is const,

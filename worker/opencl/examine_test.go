@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 func TestWhetherAKernelWritesAParameter(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // Format is the layout of a pixel.

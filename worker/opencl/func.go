@@ -2,8 +2,8 @@ package opencl
 
 import (
 	"github.com/starling-go/starling/codelet"
-	"github.com/starling-go/starling/internal/libcall"
-	"github.com/starling-go/starling/internal/libcall/guarded"
+	"github.com/starling-go/starling/internal/device/libcall"
+	"github.com/starling-go/starling/internal/device/libcall/guarded"
 )
 
 // Func implements a codelet with a Go function that enqueues the work itself,

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // chooseGrid settles a launch's work-group size, given the one that the kernel

@@ -3,8 +3,8 @@ package opencl
 import (
 	"testing"
 
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 func TestChooseGrid(t *testing.T) {

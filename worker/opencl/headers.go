@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // Headers reach a driver through a private folder. Named headers would need

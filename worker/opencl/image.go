@@ -7,10 +7,10 @@ import (
 	"reflect"
 
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/access"
-	"github.com/starling-go/starling/internal/cl"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // ReadImage passes one of the task's inputs as a read_only image, which is a

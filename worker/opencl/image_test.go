@@ -7,7 +7,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/runtime"
 )
 

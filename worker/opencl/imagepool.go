@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/starling-go/starling/internal/cl"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // A stream keeps this many images between launches, in this fraction of the device's memory.

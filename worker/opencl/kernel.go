@@ -14,7 +14,7 @@ import (
 	"errors"
 
 	"github.com/starling-go/starling/codelet"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
 // Kernel implements a codelet with arguments A as an OpenCL C kernel.

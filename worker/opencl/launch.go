@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // entry is a kernel of a built program. One goroutine at a time launches it.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 func TestArguments(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // liftMacros turns defines, and the -D and -U among raw options, into lines of

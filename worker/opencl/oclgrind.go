@@ -1,6 +1,6 @@
 package opencl
 
-import "github.com/starling-go/starling/internal/cl"
+import "github.com/starling-go/starling/internal/opencl/cl"
 
 // oclgrindRefusesFuncs is why a Func cannot run there. Starling's own calls take turns under a lock.
 const oclgrindRefusesFuncs = "Oclgrind is not thread-safe, so it cannot run an opencl.Func: give the codelet a Kernel or a cpu.Func as well"

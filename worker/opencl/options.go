@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/cl"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // Language is a version of OpenCL C. The zero value is the driver's default.

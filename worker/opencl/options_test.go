@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/cl"
+	"github.com/starling-go/starling/internal/opencl/cl"
 	"github.com/starling-go/starling/runtime"
 )
 

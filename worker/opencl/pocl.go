@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/cl"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // renamedPrefix is what PoCL's macros put before the name of each built-in function, and so before a kernel of the same name.

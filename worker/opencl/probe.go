@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/cl"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // A probe is the program plus a kernel that reports on some types. It fills a

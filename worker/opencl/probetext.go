@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // Every name in a probe has a prefix, because the program's macros are still in force.

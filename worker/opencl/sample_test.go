@@ -10,8 +10,8 @@ import (
 
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/cl"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/opencl/cl"
 	"github.com/starling-go/starling/runtime"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/cl"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/opencl/cl"
 )
 
 // Addressing says what a kernel reads outside an image.

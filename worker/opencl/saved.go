@@ -7,17 +7,17 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/starling-go/starling/internal/abi/sound"
-	"github.com/starling-go/starling/internal/cl"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/seal"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/abi/sound"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 // A saved program is the driver's binary, a manifest in JSON, the binary's
 // length in eight little-endian bytes, and a seal.
 const (
-	savedSubject = seal.OpenCL
+	savedSubject = checksum.OpenCL
 	savedVersion = 1
 	lengthBytes  = 8
 )
@@ -72,7 +72,7 @@ func (s savedProgram) seal() ([]byte, error) {
 		return nil, err
 	}
 	payload := binary.LittleEndian.AppendUint64(slices.Concat(s.code, described), uint64(len(s.code)))
-	return seal.Wrap(savedSubject, savedVersion, payload), nil
+	return checksum.Wrap(savedSubject, savedVersion, payload), nil
 }
 
 var errMalformed = errors.New("it is not an OpenCL program")
@@ -81,7 +81,7 @@ func unseal(sealed []byte) (*savedProgram, error) {
 	if err := new(source.Tally).Add("it", int64(len(sealed))); err != nil {
 		return nil, err
 	}
-	payload, err := seal.Open(savedSubject, savedVersion, sealed)
+	payload, err := checksum.Open(savedSubject, savedVersion, sealed)
 	if err != nil {
 		return nil, err
 	}

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi/sound"
-	"github.com/starling-go/starling/internal/cl"
-	"github.com/starling-go/starling/internal/seal"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/abi/sound"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 // manifests says of each whether it is sound.
@@ -27,7 +27,7 @@ var manifests = map[string]bool{
 }
 
 func sealedWith(contents string, codeBytes uint64) []byte {
-	return seal.Wrap(savedSubject, savedVersion, binary.LittleEndian.AppendUint64([]byte(contents), codeBytes))
+	return checksum.Wrap(savedSubject, savedVersion, binary.LittleEndian.AppendUint64([]byte(contents), codeBytes))
 }
 
 func TestWhatASealDoesNotVouchFor(t *testing.T) {

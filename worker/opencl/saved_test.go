@@ -11,7 +11,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/seal"
+	"github.com/starling-go/starling/internal/support/checksum"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -52,8 +52,8 @@ func TestBinaries(t *testing.T) {
 				"cut short":             of(out.Binary[:len(out.Binary)/2]),
 				"not saved by Starling": of(saved.code),
 				"checksum":              of(flipped),
-				"format version":        of(seal.Wrap(savedSubject, savedVersion+1, saved.code)),
-				"not an OpenCL program": of(seal.Wrap(savedSubject, savedVersion, []byte("no manifest here"))),
+				"format version":        of(checksum.Wrap(savedSubject, savedVersion+1, saved.code)),
+				"not an OpenCL program": of(checksum.Wrap(savedSubject, savedVersion, []byte("no manifest here"))),
 				"driver 0.1), not for":  of(otherDriver),
 				"cannot be linked":      {Source: kernels, Binaries: [][]byte{out.Binary}},
 				"with no options":       {Options: Options{FastMath: true}, Binaries: [][]byte{out.Binary}},

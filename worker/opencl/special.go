@@ -5,9 +5,9 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/spec"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
 // Arg is local memory, an image or a sampler, for a hook to pass to

@@ -3,9 +3,9 @@ package opencl
 import (
 	"fmt"
 
-	"github.com/starling-go/starling/internal/cl"
-	"github.com/starling-go/starling/internal/clock"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/support/clock"
 )
 
 // stream is an in-order command queue. On a GPU it is two that take turns, because a launch

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // unit is a translation unit, with all that it needs in order to compile on any machine.

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // Enter begins a compilation, which lasts until leave. It keeps the goroutine on

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/abi/sound"
 	"github.com/starling-go/starling/internal/cuda/cubin"
 	"github.com/starling-go/starling/internal/cuda/debuginfo"
 	"github.com/starling-go/starling/internal/cuda/mangled"
-	"github.com/starling-go/starling/internal/seal"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/abi/sound"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 // formatVersion must rise whenever an Artefact's fields change, or the same source would give another.
@@ -90,9 +90,9 @@ func (c Constant) malformed() bool {
 func (a *Artefact) Binary() []byte {
 	switch {
 	case a.Cubin != nil:
-		return seal.Wrap(sealSubject, sealVersion, a.Cubin)
+		return checksum.Wrap(sealSubject, sealVersion, a.Cubin)
 	case a.Parts != nil:
-		return seal.Wrap(sealSubject, sealVersion, a.Parts)
+		return checksum.Wrap(sealSubject, sealVersion, a.Parts)
 	case a.PTX != "":
 		return []byte(a.PTX)
 	}

@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/codelet"
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/clib"
 	"github.com/starling-go/starling/internal/cuda/compile"
-	"github.com/starling-go/starling/internal/source"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/suites/testenv"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
 	"github.com/starling-go/starling/internal/cuda/nvrtc"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // cxxCompiler compiles the units of one build.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/debuginfo"
 	"github.com/starling-go/starling/internal/cuda/flags"
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/cuda/ptx"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // alignmentProbe makes the compiler spell out, in a symbol, the alignment of each

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/cubin"
 	"github.com/starling-go/starling/internal/cuda/debuginfo"
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
 	"github.com/starling-go/starling/internal/cuda/ptx"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 const pointerSize = 8

@@ -7,7 +7,7 @@ import (
 
 	"github.com/starling-go/starling/internal/cuda/nvrtc"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // headers hands NVRTC a bundle so that it reads no other file but the toolkit's.

@@ -2,7 +2,7 @@ package compile
 
 import (
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // The limits of every architecture since 7.0.

@@ -11,7 +11,7 @@ import (
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/cuda/nvvm"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 const (

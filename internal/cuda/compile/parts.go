@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
-	"github.com/starling-go/starling/internal/seal"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 // The linker's own relocatable output is of no use: it has already fixed the
@@ -44,8 +44,8 @@ func (b *build) keepRelocatable() (object, error) {
 
 // unpack checks a binary's seal if it has one, and returns its parts.
 func unpack(f source.File) ([]source.File, error) {
-	payload, err := seal.Open(sealSubject, sealVersion, []byte(f.Content))
-	if errors.Is(err, seal.ErrUnsealed) && !strings.HasPrefix(f.Content, archiveMagic) {
+	payload, err := checksum.Open(sealSubject, sealVersion, []byte(f.Content))
+	if errors.Is(err, checksum.ErrUnsealed) && !strings.HasPrefix(f.Content, archiveMagic) {
 		return []source.File{f}, nil
 	} else if err != nil {
 		return nil, err

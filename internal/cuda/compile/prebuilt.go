@@ -11,8 +11,8 @@ import (
 	"github.com/starling-go/starling/internal/cuda/fatbin"
 	"github.com/starling-go/starling/internal/cuda/flags"
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
-	"github.com/starling-go/starling/internal/seal"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	// ltoHeaderSize is the least that the linker reads of LTO-IR.
 	ltoHeaderSize = 64
 
-	sealSubject = seal.CUDA
+	sealSubject = checksum.CUDA
 	sealVersion = 1
 )
 

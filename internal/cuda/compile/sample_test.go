@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/cubin"
 	"github.com/starling-go/starling/internal/cuda/debuginfo"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // Save wrote this for the kernel cache. Never regenerate it: raise formatVersion, and add another.

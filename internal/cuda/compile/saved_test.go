@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/cubin"
-	"github.com/starling-go/starling/internal/seal"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 // saved returns a small artefact after a change to its kernel.
@@ -85,7 +85,7 @@ func FuzzUnpack(f *testing.F) {
 	f.Add(archive.Bytes())
 	f.Add([]byte(".version 8.0"))
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		parts, err := unpack(source.File{Name: "file", Content: string(seal.Wrap(sealSubject, sealVersion, payload))})
+		parts, err := unpack(source.File{Name: "file", Content: string(checksum.Wrap(sealSubject, sealVersion, payload))})
 		if !bytes.HasPrefix(payload, []byte(archiveMagic)) && (err != nil || len(parts) != 1 || parts[0].Content != string(payload)) {
 			t.Errorf("it came back as %q, %v", parts, err)
 		}

@@ -3,7 +3,7 @@ package compile_test
 import (
 	"testing"
 
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 func TestSignalHandlersSurviveTheFirstBuilds(t *testing.T) {

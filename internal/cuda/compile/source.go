@@ -11,8 +11,8 @@ import (
 
 	"github.com/starling-go/starling/internal/cuda/bitcode"
 	"github.com/starling-go/starling/internal/cuda/flags"
-	"github.com/starling-go/starling/internal/seal"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/support/checksum"
 )
 
 // Request is a program as its user gives it.
@@ -126,7 +126,7 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 func IsCXX(name string) bool { return extension(name) == ".cu" }
 
 func (s *Source) addBinary(f source.File) {
-	if code := []byte(f.Content); bitcode.Is(code) && seal.Subject(code) == "" { // an OpenCL binary may start as bitcode
+	if code := []byte(f.Content); bitcode.Is(code) && checksum.Subject(code) == "" { // an OpenCL binary may start as bitcode
 		s.ir = append(s.ir, f)
 	} else {
 		s.prebuilt = append(s.prebuilt, f)

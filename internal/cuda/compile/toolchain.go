@@ -8,7 +8,7 @@ import (
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
 	"github.com/starling-go/starling/internal/cuda/nvvm"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 var errUnidentified = errors.New("a file of the toolkit cannot be identified")

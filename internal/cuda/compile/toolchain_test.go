@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/internal/cuda/compile"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 func toolchainOf(t *testing.T, language, text string, arch int) string {

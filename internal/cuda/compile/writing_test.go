@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 func TestCXXStoresAreTracedToTheirParameter(t *testing.T) {

@@ -11,11 +11,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/debuginfo"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/seeded"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/suites/seeded"
 )
 
 // sizes has one variable large enough to turn the staging memory over.

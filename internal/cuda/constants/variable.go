@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // variable is a constant that some launch has named.

@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/flags"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/source"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 const program = `

@@ -9,8 +9,8 @@ import (
 	"debug/dwarf"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
 	"github.com/starling-go/starling/internal/cuda/ptx"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // attrMIPSLinkageName is where DWARF 2, which NVRTC writes, puts a symbol.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi/sound"
+	"github.com/starling-go/starling/internal/kernel/abi/sound"
 )
 
 // The kinds of entry in abbreviations.

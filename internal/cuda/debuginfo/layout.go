@@ -5,9 +5,9 @@ import (
 	"debug/dwarf"
 	"fmt"
 
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/abi/sound"
 	"github.com/starling-go/starling/internal/cuda/mangled"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/abi/sound"
 )
 
 // layout gives size 0 to void, and to a struct that the program never looks

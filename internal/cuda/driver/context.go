@@ -3,7 +3,7 @@ package driver
 import (
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // Context is one reference to a device's primary context, which the whole process shares.

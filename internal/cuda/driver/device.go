@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // Device is a GPU, or a MIG instance of one.

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 var (

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // Status is a CUresult other than success. Every error from a call wraps one.

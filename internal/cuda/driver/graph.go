@@ -4,8 +4,8 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 var (

@@ -13,7 +13,7 @@ import (
 	"unsafe" // layouts are what is tested
 
 	"github.com/starling-go/starling/internal/cuda/toolkit"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 // facts pairs expressions in C with the values that this package takes them to have.

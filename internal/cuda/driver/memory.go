@@ -3,7 +3,7 @@ package driver
 import (
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // portable makes allocated or registered memory page-locked for every context.

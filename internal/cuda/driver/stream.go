@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 const streamNonBlocking = 0x1

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // Kind is the form of an image's code.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 func sample(tb testing.TB, name string) []byte {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/source"
+	"github.com/starling-go/starling/internal/kernel/source"
 )
 
 // Set holds the options of each tool.

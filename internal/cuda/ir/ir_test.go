@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi/sound"
+	"github.com/starling-go/starling/internal/kernel/abi/sound"
 )
 
 func FuzzSignatures(f *testing.F) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // Signatures returns the parameters of each function that a verified module

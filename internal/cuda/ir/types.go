@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // The address spaces that a buffer can be in.

@@ -9,7 +9,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/starling-go/starling/codelet/kernel"
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 // madeUp matches what compilers put before names that are private to a file, and may differ between builds.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi/sound"
+	"github.com/starling-go/starling/internal/kernel/abi/sound"
 )
 
 // doubling returns a symbol each of whose parameters is a pair of the one before.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/internal/cuda/nvrtc"
-	"github.com/starling-go/starling/internal/source"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 func TestAComplaintAfterLinkTimeOptimisationIsNotFatal(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
 	"github.com/starling-go/starling/internal/cuda/ccall"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // Library is NVRTC, loaded. It is safe for concurrent use.

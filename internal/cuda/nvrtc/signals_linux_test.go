@@ -3,8 +3,8 @@ package nvrtc
 import (
 	"testing"
 
-	"github.com/starling-go/starling/internal/source"
-	"github.com/starling-go/starling/internal/testenv"
+	"github.com/starling-go/starling/internal/kernel/source"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 func TestTheFirstProgramRunsUnderGosSignalHandlers(t *testing.T) {

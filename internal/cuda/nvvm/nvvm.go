@@ -9,9 +9,9 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
 	"github.com/starling-go/starling/internal/cuda/ccall"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // ErrArch marks an architecture that the library does not know.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi"
-	"github.com/starling-go/starling/internal/abi/sound"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/abi/sound"
 )
 
 const (

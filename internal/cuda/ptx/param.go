@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/starling-go/starling/internal/abi"
+	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
 func TestParse(t *testing.T) {

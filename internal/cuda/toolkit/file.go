@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/starling-go/starling/internal/clib"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // File is a file of the toolkit.

@@ -5,7 +5,7 @@ package toolkit
 import (
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/clib"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // fileOf returns the file that a function was loaded from, or "".

@@ -3,7 +3,7 @@ package toolkit
 import (
 	"golang.org/x/sys/windows"
 
-	"github.com/starling-go/starling/internal/clib"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // fileOf returns the file that a function was loaded from, or "".

@@ -12,8 +12,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/starling-go/starling/internal/clib"
 	"github.com/starling-go/starling/internal/cuda/ccall"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // ErrMissing marks a part of the toolkit that is absent or does not load.

@@ -1,2 +1,0 @@
-// Package teeth shows that the model test finds faults, by planting some in the runtime's source.
-package teeth

@@ -1,0 +1,96 @@
+package runner
+
+import (
+	"bytes"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
+	"github.com/starling-go/starling/internal/support/fault"
+)
+
+// launchChecked runs a job to its end with each Out poisoned, and then compares
+// each In with what it was, putting it back if it has changed.
+func (l *launcher) launchChecked(job *Job, stream int, launch *device.Launch) error {
+	if err := l.beginCheck(job, stream); err != nil {
+		return err
+	}
+	if err := l.launchKernel(job, stream, launch); err != nil {
+		return err
+	}
+	err := l.endCheck(job, stream)
+	if err != nil {
+		job.Traced = false      // only the reaper may ask when it ended
+		l.device.readTimer(job) // the reaper will never see this job
+		l.device.settleGuard(job)
+	}
+	return err
+}
+
+func (l *launcher) beginCheck(job *Job, stream int) error {
+	d, uses := l.device, job.Task.Uses
+	if err := l.drain(stream); err != nil { // of the copies that gather the inputs
+		return err
+	}
+	inputs := make([][]byte, len(uses))
+	for i, use := range uses {
+		var err error
+		switch use.Mode {
+		case access.Write, access.Private:
+			err = d.uploads.copyNow(l.mems[i], bytes.Repeat([]byte{fault.Poison}, use.Buffer.Bytes))
+		case access.Read:
+			inputs[i] = make([]byte, use.Buffer.Bytes)
+			err = d.downloads.copyNow(l.mems[i], inputs[i])
+		default:
+		}
+		if err != nil {
+			return err
+		}
+	}
+	l.inputs = inputs
+	return nil
+}
+
+func (l *launcher) endCheck(job *Job, stream int) error {
+	d, uses, inputs := l.device, job.Task.Uses, l.inputs
+	l.inputs = nil
+	err := l.drain(stream)
+	for i, before := range inputs {
+		changed, failed := d.restore(l.mems[i], before)
+		if changed && failed == nil {
+			failed = fault.WroteInput(uses[i].Ref.Handle)
+		}
+		if err == nil {
+			err = failed
+		}
+	}
+	return err
+}
+
+func (l *launcher) drain(stream int) error {
+	event, err := l.streams.all[stream].Record()
+	if err != nil {
+		l.device.lose(err)
+		return l.device.Lost()
+	}
+	defer event.Release()
+	return l.device.await(event)
+}
+
+func (d *Device) restore(mem device.Mem, before []byte) (changed bool, err error) {
+	after := make([]byte, len(before))
+	if err := d.downloads.copyNow(mem, after); err != nil || bytes.Equal(before, after) {
+		return false, err
+	}
+	return true, d.uploads.copyNow(mem, before)
+}
+
+func (l *lane) copyNow(mem device.Mem, host []byte) error {
+	if len(host) == 0 {
+		return nil
+	}
+	done := make(chan error, 1)
+	all := box.Packed([3]int{1, 1, len(host)})
+	l.copy(device.Place{Mem: mem, Layout: all}, device.Place{Host: host, Layout: all}, func(err error) { done <- err })
+	return <-done
+}

@@ -1,0 +1,71 @@
+package runner
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/clock"
+)
+
+// holding lists the jobs that a device is at work on. Each leaves it before it ends, so
+// whoever has mu may look at their tasks, and at those that wait for them.
+type holding struct {
+	mu sync.Mutex
+	// batches are the reaper's, which has waited for the first since then.
+	batches []*batch
+	since   time.Duration
+	// called is the job whose launch hook or library function is running.
+	called   *Job
+	calledAt time.Duration
+}
+
+func (h *holding) add(b *batch) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.batches = append(h.batches, b); len(h.batches) == 1 {
+		h.since = clock.Now()
+	}
+}
+
+func (h *holding) removeFirst() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.batches, h.since = slices.Delete(h.batches, 0, 1), clock.Now()
+}
+
+// call takes nil when the users' code has returned.
+func (h *holding) call(job *Job) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.called = job; job != nil {
+		h.calledAt = clock.Now()
+	}
+}
+
+// Work is tasks of which one has been running since some time, and those that are enqueued behind them.
+type Work struct {
+	Tasks, Behind []*graph.Task
+	Since         time.Duration
+}
+
+// Inspect calls look with what the device is at work on. None of it can end meanwhile.
+func (d *Device) Inspect(look func(Work)) {
+	h := &d.holding
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.batches) > 0 {
+		var tasks []*graph.Task
+		for _, b := range h.batches {
+			for _, job := range b.jobs {
+				tasks = append(tasks, job.Task)
+			}
+		}
+		first := len(h.batches[0].jobs)
+		look(Work{Tasks: tasks[:first], Behind: tasks[first:], Since: h.since})
+	}
+	if h.called != nil {
+		look(Work{Tasks: []*graph.Task{h.called.Task}, Since: h.calledAt})
+	}
+}

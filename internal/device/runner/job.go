@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"time"
+	"unsafe" // prefetching takes addresses
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/device/libcall"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/prefetch"
+)
+
+// Job is a task on its way through a device. Its predecessors must have
+// finished, or have been enqueued on the same device.
+type Job struct {
+	Task *graph.Task
+	// A job has a Kernel, or a Commands that enqueues other commands, given a block for each use.
+	Kernel   *Kernel
+	Commands func(device.Stream, []device.Mem) error
+	// Prologue, if not nil, enqueues commands like a Commands, ahead of the kernel.
+	Prologue func(device.Stream, []device.Mem) error
+	// Tenant is the ID of the task's group.
+	Tenant uint64
+	// Book counts the job's copies.
+	Book *tally.Book
+	// Run is the expected run time and, once a Timed job has ended, the true one.
+	Run   time.Duration
+	Timed bool
+	// Brief says that it is known to be short, or is a chore.
+	Brief  bool
+	Replay Replay
+	// Captured says that it is launched as one with others of its stretch.
+	Captured bool
+	// Traced asks for the Timeline.
+	Traced bool
+	Timeline
+	// Err is why a job that has ended failed, although the device is sound.
+	Err error
+
+	claim coherence.Claim
+	// padding is what the job's hook was found to need, if its blocks were too small for that.
+	padding  coherence.Padding
+	timer    device.Timer
+	outcome  libcall.Outcome
+	guard    *guard // nil unless the job has private copies of its Ins
+	fetchErr error
+	// gatherErr is that of a held command which later jobs rely on: a copy between views, or one that covers leftovers.
+	gatherErr error
+}
+
+// Timeline is where and when a job ran. Its Stream is always set.
+type Timeline struct {
+	Stream int
+	// Launched is just before its commands were enqueued. Ended is by the device's clock, or 0 if it was not timed.
+	Launched, Ended time.Duration
+	Dims            int
+	Range           [3]int
+}
+
+// CallsLibrary reports whether the job's commands come from a function of the user's.
+func (j *Job) CallsLibrary() bool { return j.Kernel != nil && j.Kernel.impl.Library != nil }
+
+// Reset readies a job that has ended for another task, and keeps its storage.
+func (j *Job) Reset() {
+	j.Task, j.Kernel, j.Commands, j.Prologue, j.Book = nil, nil, nil, nil, nil
+	j.Run, j.Timed, j.Brief, j.Captured, j.Replay, j.Err = 0, false, false, false, Replay{}, nil
+	j.Traced, j.Timeline = false, Timeline{}
+	j.Tenant, j.padding = 0, coherence.Padding{}
+	j.timer, j.outcome, j.fetchErr, j.gatherErr = nil, libcall.Outcome{}, nil, nil
+}
+
+// prefetch asks for the lines of a job that is about to end.
+func (j *Job) prefetch() { prefetch.Write(uintptr(unsafe.Pointer(j)), unsafe.Sizeof(*j)) }
+
+// Executor follows a device's jobs. Each ends in exactly one call of Refused or
+// Ended. No method may block.
+type Executor interface {
+	// Wanted reports whether a job should still run. If not, it is Refused with no error.
+	Wanted(*Job) bool
+	// Begin is asked last, before any command of the job is enqueued. If it reports false, the job is Refused with no error.
+	Begin(*Job) bool
+	// Idle says that the launcher has no job in hand.
+	Idle()
+	// Refused returns a job that left nothing on the device's streams.
+	Refused(*Job, error)
+	// Enqueued says that later jobs can be ordered behind this one. It is left out for a
+	// job that already has an Err, so that what depends on that waits, and then does not run.
+	Enqueued(*Job, graph.Stream)
+	// Ended reports enqueued jobs. An error means that the device is lost.
+	Ended([]*Job, error)
+}

@@ -1,0 +1,136 @@
+package runner
+
+import (
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/clock"
+)
+
+// start enqueues a loaded job. A captured one has only just been loaded, so it is still wanted.
+func (l *launcher) start(job *Job, captured bool) {
+	if !captured && l.turnsDown(job) {
+		return
+	}
+	l.streams.turn.Lock() // run unlocks it after a panic
+	if err := l.launch(job, captured); err != nil {
+		l.refuse(job, l.device.note(err))
+	}
+	l.streams.turn.Unlock()
+}
+
+// describe returns nil for a job that launches no kernel.
+func (l *launcher) describe(job *Job) (*device.Launch, error) {
+	if job.Commands != nil || job.Kernel.impl.Library != nil {
+		return nil, nil
+	}
+	l.arguments.launch.Tenant = job.Tenant
+	if job.Kernel.impl.Hook == nil {
+		l.arguments.ask(job)
+		return l.arguments.bind(l.device, job, l.mems)
+	}
+	l.setHooked(job)
+	l.arguments.ask(job)
+	l.setHooked(nil)
+	byDefault := len(l.arguments.answers.Open().Range) == 0
+	launch, err := l.arguments.bind(l.device, job, l.mems)
+	if launch == nil {
+		return nil, err
+	}
+	return launch, l.pad(job, launch, byDefault)
+}
+
+func (l *launcher) setHooked(job *Job) {
+	l.hooked = job
+	l.device.holding.call(job)
+}
+
+func (l *launcher) launch(job *Job, captured bool) error {
+	l.mems = l.mems[:0]
+	for i := range job.Task.Uses {
+		l.mems = append(l.mems, job.claim.Mem(i))
+	}
+	launch, err := l.describe(job)
+	if err != nil {
+		return err
+	}
+	if !job.claim.Fits() {
+		l.reserveAgain(job)
+		return nil
+	}
+	d, stream := l.device, captureStream
+	if !d.settings.Executor.Begin(job) {
+		l.refuse(job, nil)
+		return nil
+	}
+	if captured {
+		err = l.streams.chooseCapture(d, job)
+	} else {
+		stream, err = l.streams.choose(d, job, l.enqueued == 0)
+	}
+	if err != nil {
+		return err
+	}
+	if captured {
+		l.streams.capture.stream.Hold(&job.gatherErr)
+		defer l.streams.capture.stream.Hold(nil)
+	}
+	exposed, err := job.claim.Clear(l.streams.all[stream], job.Commands != nil)
+	gathered := false
+	if err == nil {
+		gathered, err = job.claim.Gather(l.streams.all[stream])
+	}
+	begun := exposed || gathered
+	if job.Stream = stream; job.Traced || d.hostTimed {
+		if job.Launched = clock.Now(); launch != nil {
+			job.Dims, job.Range = launch.Dims, launch.Range
+		}
+	}
+	if err == nil && job.Prologue != nil {
+		begun, err = true, job.Prologue(l.streams.all[stream], l.mems)
+	}
+	// A held chore stands in for the clearing of an exposed block. If it fails, only losing the device hides the leftovers.
+	if captured && (job.Commands == nil || !exposed) {
+		l.streams.capture.stream.Hold(&job.Err)
+	}
+	switch {
+	case err != nil:
+	case job.Commands != nil:
+		err = job.Commands(l.streams.all[stream], l.mems)
+	case job.Kernel.impl.Library != nil:
+		if d.settings.Check {
+			err = l.beginCheck(job, stream)
+		}
+		if err == nil {
+			err = l.call(job, stream)
+		}
+		if err == nil {
+			return nil // endCall has enqueued it
+		}
+	case launch == nil: // an empty range, which still keeps its place in the stream
+		job.Run, job.Timed = 0, false
+	case d.settings.Check:
+		err = l.launchChecked(job, stream, launch)
+	default:
+		err = l.launchKernel(job, stream, launch)
+	}
+	if err != nil {
+		if begun { // the job is about to give up the blocks that those commands use
+			_ = l.drain(stream) // Lost tells
+		}
+		return err
+	}
+	l.enqueue(job, stream)
+	return nil
+}
+
+// enqueue hands on a job whose commands are on a stream.
+func (l *launcher) enqueue(job *Job, stream int) {
+	d := l.device
+	job.claim.Enqueued(stream)
+	l.enqueued++
+	l.lead += job.Run
+	if job.Err == nil {
+		d.settings.Executor.Enqueued(job, graph.NewStream(d.settings.Index, stream))
+	}
+	l.streams.add(d, job, stream)
+}

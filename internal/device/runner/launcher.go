@@ -1,0 +1,192 @@
+package runner
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/fault"
+)
+
+// What is enqueued can be neither cancelled nor overtaken, so the launcher runs
+// only far enough ahead to hide its own latency.
+const (
+	minDepth = 4
+	maxDepth = 256
+	maxLead  = 20 * time.Millisecond
+	// maxFetching bounds the jobs whose copies an urgent one may have to wait for.
+	maxFetching = 16
+	// maxLoaded bounds those that hold memory while they wait for their launch.
+	maxLoaded = 16
+)
+
+// launcher is the state of the goroutine that enqueues kernels.
+type launcher struct {
+	device *Device
+	mail   mail
+	// hungry jobs needed copies when they came, and resident ones did not. Both wait
+	// for their memory. loaded ones have that, and their inputs.
+	resident, hungry, loaded graph.Queue[*Job]
+	contests                 uint
+	// replayed jobs can go on a capture. Captures take turns with other jobs.
+	replayed    graph.Queue[*Job]
+	replaysTurn bool
+	// starved waits for room, and until it has some no other job gets any.
+	starved  *Job
+	roomier  bool
+	fetching int
+	enqueued int
+	lead     time.Duration
+
+	streams   streams
+	arguments arguments
+	mems      []device.Mem // one for each use of the job in hand
+	// hooked is the job whose launch hook is running.
+	hooked  *Job
+	calling calling
+	// inputs are what each In held before the job in hand, in checking mode.
+	inputs [][]byte
+}
+
+func (l *launcher) run() {
+	defer func() {
+		switch job := l.hooked; {
+		case job != nil:
+			l.setHooked(nil)
+			l.refuse(job, fault.Safe(fault.Recovered("the launch hook", recover())))
+		case l.calling.job != nil:
+			l.endCall(fault.Recovered("the function", recover()))
+		default:
+			return
+		}
+		l.streams.turn.Unlock()
+		l.device.start(l.run) // nothing can stop a Goexit
+	}()
+	d := l.device
+	for l.readMail(); !l.mail.closed; l.readMail() {
+		admits := l.starved == nil && l.loaded.Len() < maxLoaded
+		switch {
+		case l.streams.capture.stream != nil:
+			l.continueCapture()
+		case l.replaysTurn && l.mayReplay():
+			l.replay(l.replayed.Pop())
+		case l.starved != nil && l.roomier:
+			job := l.starved
+			l.starved, l.roomier = nil, false
+			l.admit(job)
+		case admits && l.hungryGoesFirst():
+			l.admit(l.hungry.Pop())
+		case admits && l.resident.Len() > 0:
+			l.admit(l.resident.Pop())
+		case l.loaded.Len() > 0 && !l.fullAt(maxDepth):
+			l.replaysTurn = true
+			l.start(l.loaded.Pop(), false)
+		case l.loaded.Len() == 0 && l.mayReplay(): // or else it would keep the device too full for them
+			l.replay(l.replayed.Pop())
+		default:
+			l.fence()
+			d.settings.Executor.Idle()
+			d.inbox.wait(l.loaded.Len() > 0 || l.replayed.Len() > 0 && l.starved == nil, !d.info.HostCPU)
+		}
+	}
+	d.settings.Executor.Idle()
+	close(d.batches)
+}
+
+// hungryGoesFirst goes by rank, and now and then against it, so that neither queue starves.
+func (l *launcher) hungryGoesFirst() bool {
+	if possible := l.hungry.Len() > 0 && l.fetching < maxFetching; !possible || l.resident.Len() == 0 {
+		return possible
+	}
+	l.contests++
+	return l.hungry.TopRank().Compare(l.resident.TopRank()) >= 0 != (l.contests%graph.FairShare == 0)
+}
+
+func (l *launcher) fence() {
+	l.streams.turn.Lock()
+	defer l.streams.turn.Unlock()
+	l.streams.fence(l.device)
+}
+
+func (l *launcher) isResident(job *Job) bool {
+	return coherence.Resident(job.Task.Uses, l.device.settings.Index)
+}
+
+func (l *launcher) fullAt(depth int) bool {
+	return l.enqueued >= depth || l.enqueued >= minDepth && l.lead >= maxLead
+}
+
+func (l *launcher) readMail() {
+	if !l.device.inbox.urgent.Load() && (l.streams.capture.stream != nil || !l.fullAt(maxDepth)) {
+		return
+	}
+	l.device.inbox.take(&l.mail)
+	l.enqueued -= l.mail.ended
+	l.lead -= l.mail.endedRun
+	l.fetching -= len(l.mail.fetched)
+	l.roomier = l.roomier || l.mail.roomier
+	for _, job := range l.mail.fetched {
+		l.loaded.Push(job, job.Task)
+	}
+	for _, job := range l.mail.submitted {
+		l.queue(job)
+	}
+}
+
+func (l *launcher) queue(job *Job) {
+	switch {
+	case l.captures(job):
+		l.replayed.Push(job, job.Task)
+	case l.isResident(job):
+		l.resident.Push(job, job.Task)
+	default:
+		l.hungry.Push(job, job.Task)
+	}
+}
+
+// turnsDown refuses a job that should go no further, and reports whether it did.
+func (l *launcher) turnsDown(job *Job) bool {
+	err := cmp.Or(l.device.Lost(), job.fetchErr)
+	if err == nil && l.device.settings.Executor.Wanted(job) {
+		return false
+	}
+	l.refuse(job, err)
+	return true
+}
+
+func (l *launcher) refuse(job *Job, err error) {
+	job.claim.Release()
+	l.device.settings.Executor.Refused(job, err)
+}
+
+func (l *launcher) admit(job *Job) {
+	if l.load(job) {
+		l.loaded.Push(job, job.Task)
+	}
+}
+
+// load reserves a job's memory, and reports whether it has its inputs. If not, it sends for them.
+func (l *launcher) load(job *Job) bool {
+	if l.turnsDown(job) {
+		return false
+	}
+	d := l.device
+	l.prepareClaim(job)
+	switch reserved, err := d.store.Reserve(&job.claim, job.Task.Uses, job.Book); {
+	case err != nil:
+		l.refuse(job, err)
+	case !reserved:
+		l.starved = job
+	case l.isResident(job) || job.claim.Gatherable():
+		return true
+	default:
+		l.fetching++
+		job.claim.Fetch(job.Book, func(err error) {
+			job.fetchErr = err
+			d.inbox.fetched(job)
+		})
+	}
+	return false
+}

@@ -1,0 +1,50 @@
+package runner
+
+// fewBlocks is enough staging memory for pieces that no helper works on.
+const fewBlocks = 2
+
+// staging is a lane's page-locked memory, in blocks of one piece. Locking a block
+// takes far longer than copying it, so they are added only as long copies need them.
+type staging struct {
+	spare [][]byte
+	frees []func()
+	// refused says that the driver would give no more.
+	refused bool
+}
+
+// stage returns a block for some bytes of a transfer, or fails the transfer.
+func (l *lane) stage(t *transfer, bytes int) []byte {
+	s := &l.staging
+	for len(s.spare) == 0 {
+		if len(s.frees) > 0 && s.refused || len(s.frees) >= fewBlocks && bytes < l.sizes.Shared {
+			l.push() // every block is in the ring
+			continue
+		}
+		block, free, err := l.device.context.AllocStaging(l.sizes.Piece)
+		switch {
+		case l.device.note(err) == nil:
+			s.frees = append(s.frees, free)
+			return block
+		case len(s.frees) == 0:
+			t.err = err
+			return nil
+		}
+		s.refused = true
+	}
+	last := len(s.spare) - 1
+	block := s.spare[last]
+	s.spare = s.spare[:last]
+	return block
+}
+
+func (s *staging) put(block []byte) {
+	if block != nil {
+		s.spare = append(s.spare, block)
+	}
+}
+
+func (s *staging) close() {
+	for _, free := range s.frees {
+		free()
+	}
+}

@@ -1,0 +1,66 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/device/libcall"
+	"github.com/starling-go/starling/internal/kernel/spec"
+)
+
+// rehearsal is the index of a stream that runs no job. A library is prepared there
+// first, so that the launcher need not wait while it loads, or fails to.
+const rehearsal = streamCount
+
+// warmUp is the build of a library function: it prepares every stream.
+func (d *Device) warmUp(library *spec.Library) error {
+	if d.info.RefusesFuncs != "" {
+		return errors.New(d.info.RefusesFuncs)
+	}
+	s := &d.launcher.streams
+	err := d.prepare(library, rehearsal, &s.rehearsing)
+	for stream := 0; stream < streamCount && err == nil && library.Prepare != nil; stream++ {
+		err = d.prepare(library, stream, &s.turn)
+	}
+	return err
+}
+
+// prepare holds the stream's lock while it enqueues, but not while the commands run.
+func (d *Device) prepare(library *spec.Library, stream int, lock *sync.Mutex) error {
+	lock.Lock()
+	end, outcome, err := d.enqueuePreparation(library, stream)
+	lock.Unlock()
+	if end != nil {
+		err = cmp.Or(d.await(end), err)
+		end.Release()
+	}
+	_, _ = outcome.Settle(d.context) // no status was sent for
+	return err
+}
+
+func (d *Device) enqueuePreparation(library *spec.Library, stream int) (end device.Event, outcome libcall.Outcome, err error) {
+	s := &d.launcher.streams
+	if err := s.open(d, stream); err != nil {
+		return nil, outcome, err
+	}
+	if _, exposed := s.all[stream].(device.Exposed); !exposed {
+		return nil, outcome, errors.New("its back end cannot hand a stream to a function")
+	}
+	if library.Prepare == nil {
+		return nil, outcome, nil
+	}
+	call := s.call(d, stream)
+	if err = call.Aside("the function", func() error { return library.Prepare(call) }); err != nil {
+		err = fmt.Errorf("in Prepare: %w", err)
+	}
+	outcome, _ = call.End(false) // only a report can fail
+	end, failed := call.Stream().Record()
+	if failed != nil {
+		d.lose(failed)
+		return nil, outcome, d.Lost()
+	}
+	return end, outcome, err
+}

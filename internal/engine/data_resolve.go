@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"fmt"
+	goruntime "runtime"
+	"sync"
+
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/memory/loan"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+)
+
+// resolve returns the view that a handle names. A round that has ended can take no loan or temporary, and returns nil for those.
+func (r *round) resolve(h *access.Handle) (*view, error) {
+	if h.Err != nil {
+		return nil, h.Err
+	}
+	if h.Kind == access.Scratchpad {
+		return r.scratch(h), nil
+	}
+	d, err := r.datumOf(h.Root())
+	if d == nil {
+		return nil, err
+	}
+	v := d.view(h)
+	if h.Whole != nil && stateOf(h.Whole) == d && viewOf(h) != v {
+		d.viewed = true
+		h.State.Store(v)
+	}
+	return v, nil
+}
+
+// scratch returns memory for one argument of one task. The handle keeps what earlier tasks have finished with.
+func (r *round) scratch(h *access.Handle) *view {
+	if h.State.Load() == nil {
+		h.State.CompareAndSwap(nil, new(sync.Pool))
+	}
+	d := newDatum(r.id)
+	d.buffers.InitScratch(&r.group.rt.domain, h.Elem, h.Layout, h.State.Load().(*sync.Pool), r.groupID)
+	return &d.whole
+}
+
+// datumOf returns the record of some whole data, or else nil and perhaps the reason.
+func (r *round) datumOf(h *access.Handle) (d *datum, err error) {
+	d = stateOf(h)
+	switch {
+	case d != nil && d.whole.holder.Load() == r.id:
+	case h.Kind == access.Owned:
+		d, err = r.own(h)
+	case r.ended:
+		return nil, nil
+	case h.Kind == access.Lent:
+		d = r.borrow(h)
+	default:
+		d, err = r.adoptTemporary(h)
+	}
+	if err == nil && d.freed {
+		return nil, fmt.Errorf("data %v has been freed: Free it after its last use", h)
+	}
+	return d, err
+}
+
+func (r *round) borrow(h *access.Handle) *datum {
+	if d := r.guests[h]; d != nil {
+		return d
+	}
+	d := spareData.Get().(*datum)
+	d.whole.holder.Store(r.id)
+	d.handle = h
+	d.init(r.group.rt, h)
+	if !claim(h, d) {
+		if r.guests == nil {
+			r.guests = map[*access.Handle]*datum{}
+		}
+		r.guests[h] = d
+	}
+	r.borrowed = append(r.borrowed, d)
+	return d
+}
+
+func (r *round) adoptTemporary(h *access.Handle) (*datum, error) {
+	if d := newDatum(r.id); claim(h, d) {
+		d.handle = h
+		d.init(r.group.rt, h)
+		r.borrowed = appendPruned(r.borrowed, d, func(d *datum) bool { return d.freed }) // its Free releases it
+	}
+	if d := stateOf(h); d.whole.holder.Load() == r.id {
+		return d, nil
+	}
+	return nil, fmt.Errorf("data %v is a temporary of another group, or Wait has freed it: use data.New for data that outlives a Wait", h)
+}
+
+// giveBack ends a round's hold on lent data or a temporary, as far as other groups can tell.
+func (d *datum) giveBack() {
+	d.loan.Return()
+	d.whole.history = graph.History{}
+	d.whole.overlapping, d.parts = nil, nil
+	if d.handle.Kind == access.Lent {
+		d.handle.State.CompareAndSwap(&d.whole, (*view)(nil))
+	}
+}
+
+// release frees the memory of data that has been given back, once no task has it.
+func (d *datum) release() {
+	d.buffers.Release()
+	if d.handle.Kind == access.Lent && !d.viewed && !d.buffers.Offloaded() {
+		d.recycle()
+	}
+}
+
+// own returns the record of owned data, which the runtime adopts on its first use.
+func (r *round) own(h *access.Handle) (*datum, error) {
+	g := r.group
+	r.holdOwned()
+	if stateOf(h) == nil {
+		g.adopt(h)
+	}
+	d := stateOf(h)
+	switch {
+	case d.whole.holder.Load() != g.rt.id:
+		return nil, fmt.Errorf("data %v belongs to another runtime: Read it there, and make new data here", h)
+	case d.scope == g.scope:
+	case d.scope != nil && d.scope.drained.Load():
+		d.scope = g.scope // the task that made it has passed it on
+	case g.scope != nil:
+		return nil, fmt.Errorf("data %v was not made in the task that the group is nested in: "+
+			"make it an argument of that task, and wrap its slice", h)
+	default:
+		return nil, fmt.Errorf("data %v belongs to the groups nested in a task that is still running", h)
+	}
+	return d, nil
+}
+
+func (g *group) adopt(h *access.Handle) {
+	d := newDatum(g.rt.id)
+	if d.scope = g.scope; !claim(h, d) {
+		return
+	}
+	d.init(g.rt, h)
+	d.buffers.TrackAuthors()
+	if h.Base != nil {
+		d.whole.granted = access.Read | access.Write
+	}
+	h.Base = nil
+	// Unfinished tasks hold the handle in their arguments.
+	goruntime.AddCleanup(h, (*coherence.Buffer).Release, d.whole.buffer)
+}
+
+func (d *datum) lend(within *scope, mode access.Mode) error {
+	if mode &= access.Read | access.Write; mode&^d.lent == 0 {
+		return nil
+	}
+	start, size := uintptr(d.handle.Base), uintptr(d.handle.Layout.Span())*d.handle.Elem.Size()
+	table, writable := within.lender(start, size)
+	if mode.Writes() && !writable {
+		return fmt.Errorf("data %v cannot be written: the enclosing task has it as In", d.handle)
+	}
+	if d.lent == 0 && !d.loan.Take(table, start, size, mode.Writes()) || d.lent != 0 && !d.loan.Upgrade() {
+		return fmt.Errorf("data %v %w, and one of the two is written: wrap a slice once, and Wait before another group uses it",
+			d.handle, loan.ErrOverlap)
+	}
+	d.lent |= access.Read | mode
+	return nil
+}

@@ -1,0 +1,271 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/observation/telemetry"
+	"github.com/starling-go/starling/internal/scheduling/cores"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/clock"
+	"github.com/starling-go/starling/internal/support/fault"
+)
+
+const cpuName = device.CPU
+
+// cpuExecutor is a goroutine that runs tasks on the CPU.
+type cpuExecutor struct {
+	rt *Runtime
+	// An executor takes its tasks from a worker, or else from a blocking pool.
+	worker *cores.Worker
+	pool   *cores.BlockingPool
+	// task is the latest to have started. It stays while its nested groups drain.
+	task *graph.Task
+	// context is that task's. contexts is the block that it is in, for an executor with no seat.
+	context  *taskContext
+	contexts *contextHeader
+	// now is the end of the last task, which serves as the start of the next.
+	now time.Duration
+	// released are the successors that the last task released, and feed is where it came from.
+	released []*graph.Task
+	feed     *cores.Feed
+	ledger   ledger
+	span     telemetry.Span // the running task's
+	inputs   []inputCopy    // in checking mode
+
+	// Any goroutine with the task's context may open a nested group. It sets nested
+	// and then reads running; the executor clears running and then reads nested. So
+	// either the opener finds the task gone, or the executor waits for mu and ends the scope.
+	running atomic.Pointer[graph.Task]
+	nested  atomic.Bool
+	mu      sync.Mutex
+	scope   *scope
+	// blocked counts the goroutines that wait on the running task's behalf. Guarded by mu.
+	blocked int
+	_       [64]byte
+}
+
+func newCPUExecutor(rt *Runtime) *cpuExecutor {
+	// Together the workers hold back at most a quarter of a window.
+	return &cpuExecutor{rt: rt, ledger: ledger{limit: uint64(rt.config.Window / (4 * rt.config.Workers))}}
+}
+
+// newWorkers returns a pool whose workers each have an executor.
+func (rt *Runtime) newWorkers() *cores.Pool {
+	return cores.NewPool(rt.config.Workers, func(w *cores.Worker) {
+		e := newCPUExecutor(rt)
+		e.worker = w
+		e.start(nil, nil)
+	})
+}
+
+// newBlockingPool returns a pool that starts an executor for each of its places.
+func (rt *Runtime) newBlockingPool(places int) (pool *cores.BlockingPool) {
+	pool = cores.NewBlockingPool(places, func(t *graph.Task) {
+		e := newCPUExecutor(rt)
+		e.pool = pool
+		e.start(t, nil)
+	})
+	return pool
+}
+
+// start serves on a new goroutine, beginning with t if it is not nil. If abort
+// is not nil, that is how t ended on the last goroutine.
+func (e *cpuExecutor) start(t *graph.Task, abort error) {
+	e.rt.goroutines.Go(func() {
+		defer e.enrol()()
+		// One deferred call here costs less than one for each task, and catches Goexit too.
+		defer func() {
+			if t := e.running.Load(); t != nil {
+				e.start(t, fault.Recovered("it", recover()))
+			}
+		}()
+		if abort != nil {
+			e.conclude(t, abort)
+			t = e.next()
+		}
+		e.serve(t)
+	})
+}
+
+// serve runs tasks, beginning with t if it is not nil, until the executor must stop.
+func (e *cpuExecutor) serve(t *graph.Task) {
+	for {
+		e.now = clock.Now()
+		for ; t != nil; t = e.next() {
+			c := callOf(t)
+			e.feed = &c.round.feed
+			e.ledger.open(c.round)
+			c.kind.run(e, t)
+		}
+		if e.worker != nil {
+			if t = e.worker.Glance(e.now); t != nil {
+				continue
+			}
+		}
+		e.ledger.settle(true)
+		if e.worker == nil {
+			return
+		}
+		if t = e.worker.Search(); t == nil {
+			return
+		}
+	}
+}
+
+// next hands on the tasks that the last one released, and returns one to run.
+func (e *cpuExecutor) next() *graph.Task {
+	local := e.released[:0]
+	for _, t := range e.released {
+		switch {
+		case !t.Plain && !e.rt.advance(t, holder{}):
+		case e.worker != nil && (t.Plain || staysLocal(t)):
+			local = append(local, t)
+		default:
+			e.rt.queueOnHost(t)
+		}
+	}
+	e.released = e.released[:0]
+	if e.worker == nil {
+		e.ledger.settle(false)
+		return e.pool.Next()
+	}
+	return e.worker.Next(local, e.feed, e.now)
+}
+
+// staysLocal reports whether the worker that released a task that is not Plain may keep it.
+func staysLocal(t *graph.Task) bool {
+	c := callOf(t)
+	return t.Rank().Ordinary() && c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)
+}
+
+// The rest are the parts from which each kind makes its run. One that reports false has ended the task, or handed it on.
+
+// admit reports whether a task is to run on this executor.
+func (e *cpuExecutor) admit(t *graph.Task) bool {
+	if t.Route != nil {
+		return e.admitRouted(t)
+	}
+	if mark := callOf(t).skipReason(t); mark != nil {
+		e.skip(t, mark)
+		return false
+	}
+	return true
+}
+
+// admitRouted is admit for a task that has a route. A place that was chosen before a device was built for or timed is chosen again.
+func (e *cpuExecutor) admitRouted(t *graph.Task) bool {
+	c, r := callOf(t), routeOf(t)
+	if c.plan.Chooses && (!r.Committed() || r.Provisional) {
+		moveOn(t, stageChoosing)
+		if !e.rt.advance(t, holder{executor: true}) {
+			return false
+		}
+	}
+	e.now = clock.Now()
+	mark := c.skipReason(t)
+	if mark == nil && r.err == nil {
+		r.err, r.device = r.takeHostCopies(t), cpuName
+	}
+	if mark == nil && r.err != nil && !c.hint {
+		mark = c.fail(t.Label, r.device, r.err)
+	}
+	if mark != nil || r.err != nil {
+		e.skip(t, mark)
+		return false
+	}
+	for _, use := range t.Uses {
+		use.Ref.View = &use.Buffer.View
+	}
+	return true
+}
+
+// takeData reports whether the host has the task's data, and may change its outputs.
+func (e *cpuExecutor) takeData(t *graph.Task) bool {
+	c := callOf(t)
+	if !c.round.group.beginChanges(t.Uses) {
+		e.skip(t, c.cancel(t.Label))
+		return false
+	}
+	for _, use := range t.Uses {
+		if !use.Buffer.ReadyOnHost(use.Mode) {
+			return e.takeHostMemory(t)
+		}
+	}
+	return true
+}
+
+func (e *cpuExecutor) takeHostMemory(t *graph.Task) bool {
+	taken, err := coherence.TakeHost(t.Uses)
+	if err != nil {
+		e.skip(t, callOf(t).fail(t.Label, cpuName, err))
+	} else if !taken {
+		e.rt.fetchToHost(t)
+	}
+	return taken
+}
+
+// begin returns the context for a function of the user's, whose outcome must then go to conclude.
+func (e *cpuExecutor) begin(t *graph.Task) context.Context {
+	if e.rt.config.Check {
+		e.beginCheck(t)
+	}
+	e.context = e.newContext(callOf(t).round)
+	ctx := context.Context(e.context)
+	if e.rt.observer.watching.Load() {
+		ctx = e.watchStart(ctx, t)
+	}
+	e.task = t
+	e.running.Store(t)
+	return ctx
+}
+
+// conclude ends a task whose function has returned.
+func (e *cpuExecutor) conclude(t *graph.Task, err error) {
+	e.running.Store(nil)
+	if e.nested.Load() {
+		err = e.closeScope(err)
+	}
+	if e.rt.config.Check {
+		err = e.endCheck(err)
+	}
+	c, started := callOf(t), e.now
+	e.now = clock.Now()
+	e.ledger.ran(c.row, e.now-started, started-t.Ready)
+	if err != nil {
+		e.finish(t, c.fail(t.Label, cpuName, err), started)
+		return
+	}
+	if c.plan.Chooses {
+		routeOf(t).Observe(e.now - started)
+	}
+	e.finish(t, nil, started)
+}
+
+// runOwn runs and ends a task whose work is the runtime's own code, which cannot fail.
+func (e *cpuExecutor) runOwn(t *graph.Task, work func(*graph.Task)) {
+	started := clock.Now()
+	work(t)
+	e.now = clock.Now()
+	e.finish(t, nil, started)
+}
+
+// skip ends a task that has not touched its outputs. mark may be nil.
+func (e *cpuExecutor) skip(t *graph.Task, mark *coherence.Mark) { e.finish(t, mark, 0) }
+
+// finish ends a task whose outputs are on the host, or spoiled by mark. started is 0 if it did not run.
+func (e *cpuExecutor) finish(t *graph.Task, mark *coherence.Mark, started time.Duration) {
+	if e.rt.observer.watching.Load() {
+		e.reportEnd(t, mark, started)
+	}
+	if mark != nil && started == 0 {
+		markSkipped(t, mark)
+	} else {
+		e.rt.markOutputs(t, mark)
+	}
+	e.released = e.ledger.finish(t, mark, e.now, e.released)
+}

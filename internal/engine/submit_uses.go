@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+)
+
+// collectUses gives a draft its uses, and leaves their views in r.views. It returns the mark on an input that submitters know to be
+// spoiled, and the first reason to refuse the task, beginning with err. A task that is refused takes no more loans.
+func (r *round) collectUses(t *graph.Task, c *call, err error) (spoiledInput *coherence.Mark, _ error) {
+	r.slots = c.signature.Slots(r.slots[:0], t.Args)
+	r.views = r.views[:0]
+	for _, slot := range r.slots {
+		v, unusable := r.resolveSlot(t, slot)
+		if v != nil {
+			unusable = addUse(t, slot, v)
+			r.views = append(r.views, v)
+		}
+		err = cmp.Or(err, unusable)
+	}
+	err = cmp.Or(err, checkOverlaps(t, r.views))
+	for i, v := range r.views {
+		use := t.Uses[i]
+		if c.hint && use.Ref.Handle.Kind != access.Lent {
+			continue // a hint suits data whatever it holds
+		}
+		if err == nil && use.Mode&(access.Read|access.Write)&^v.granted != 0 {
+			err = r.grant(v, use.Ref.Handle, use.Mode)
+		}
+		if use.Mode.Reads() && !c.hint {
+			spoiledInput = cmp.Or(r.refusalOn(v), spoiledInput)
+		}
+	}
+	return spoiledInput, err
+}
+
+// resolveSlot returns the view that one of a draft's accesses names. In a group that is shut, it may return neither that nor an error.
+func (r *round) resolveSlot(t *graph.Task, slot spec.Slot) (*view, error) {
+	h := slot.Ref.Handle
+	if h == nil {
+		return nil, fmt.Errorf("field %s names no data: set it from a handle's In, Out, InOut, Commute or Reduce, or from data.NewScratch", slot.Field.Path)
+	}
+	if h.Kind == access.Scratchpad && slices.ContainsFunc(t.Uses, func(use coherence.Use) bool { return use.Ref.Handle == h }) {
+		return nil, fmt.Errorf("scratch %v is passed twice: make one with data.NewScratch for each field", h)
+	}
+	return r.resolve(h)
+}
+
+// addUse gives a draft a use of a view. If the draft has that view already, the modes are merged into its
+// first use. checkOverlaps must follow the last call.
+func addUse(t *graph.Task, slot spec.Slot, v *view) (err error) {
+	use := coherence.Use{Buffer: v.buffer, Ref: slot.Ref, Mode: slot.Field.Mode}
+	if use.Mode&access.Reduces != 0 {
+		err = checkReducer(slot)
+	}
+	if v.use == 0 {
+		v.use = int32(len(t.Uses) + 1)
+	} else {
+		first := &t.Uses[v.use-1]
+		first.Mode = first.Mode.Merge(use.Mode)
+		use.Mode = 0
+		if err == nil && first.Mode&access.Reduces != 0 {
+			err = fmt.Errorf("it reduces data %v, and also has it as another argument: use two tasks", slot.Ref.Handle)
+		}
+	}
+	t.Uses = append(t.Uses, use)
+	return err
+}
+
+// checkOverlaps refuses views that would be one piece of memory on the host, and two on a device.
+func checkOverlaps(t *graph.Task, views []*view) (err error) {
+	for i, v := range views {
+		if err != nil || !t.Uses[i].Mode.Writes() || len(views) == 1 {
+			continue
+		}
+		if rival := v.rival(); rival != nil {
+			err = fmt.Errorf("it writes data %v, which overlaps its other argument %v: pass one view that has both, or write to other data",
+				t.Uses[i].Ref.Handle, t.Uses[rival.use-1].Ref.Handle)
+		}
+	}
+	for _, v := range views {
+		v.use = 0
+	}
+	return err
+}

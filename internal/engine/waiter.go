@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/starling-go/starling/internal/scheduling/graph"
+)
+
+// A task that waits for other tasks must give up its place, or they may never run.
+//
+// Whoever waits on a nested group acts for the enclosing task, so that place is
+// given up at once. But a task can also wait on any other group, and nothing in the
+// call says that it is a task. Only the goroutine's ID tells, which is slow to get,
+// so it is asked after a wait has lasted a while. Such a wait can close a cycle,
+// so these waits are listed, and the one that finds itself in a cycle fails.
+const (
+	firstLook = 10 * time.Millisecond
+	// nextLook repeats the search for a cycle, which a later submission may close.
+	nextLook = 50 * time.Millisecond
+)
+
+var (
+	taskWaitsMu sync.Mutex
+	taskWaits   = map[*waiter]bool{}
+)
+
+// waiter is one goroutine's wait for some of a round's tasks.
+type waiter struct {
+	// woken and timer outlast the wait, so that a full window allocates nothing.
+	woken chan struct{}
+	timer *time.Timer
+
+	round *round
+	// only, if not nil, is the one call that is waited for.
+	only  *call
+	slept bool
+	done  <-chan struct{}
+	// overdue rings once a cancelled group has had patience to end, which then doubles.
+	overdue  <-chan time.Time
+	patience time.Duration
+	// enclosing and caller have given up their places.
+	enclosing, caller *cpuExecutor
+	// tasks cannot finish until the wait does.
+	tasks []*graph.Task
+}
+
+func newWaiter(r *round, only *call) *waiter {
+	w, reused := r.group.rt.spareWaiters.Get().(*waiter)
+	if !reused {
+		w = &waiter{woken: make(chan struct{}, 1), timer: time.NewTimer(math.MaxInt64)}
+	}
+	w.round, w.only = r, only
+	return w
+}
+
+// needs reports whether the wait lasts until t has finished.
+func (w *waiter) needs(t *graph.Task) bool {
+	return callOf(t) == w.only || w.only == nil && callOf(t).round == w.round
+}
+
+// sleep returns when woken is ready or something else has changed, or false if the wait can never end.
+func (w *waiter) sleep(woken <-chan struct{}) bool {
+	g := w.round.group
+	if !w.slept {
+		w.slept, w.done = true, g.done
+		w.timer.Reset(firstLook)
+		if g.scope != nil {
+			w.enclosing = g.scope.executor
+			w.enclosing.block()
+		}
+	}
+	if w.overdue == nil && g.cancelled() {
+		w.patience = max(grace, 2*w.patience)
+		w.overdue = time.After(w.patience)
+	}
+	var poll <-chan time.Time
+	if w.round.leaving.Load() && w.round.enqueued.Load() > 0 { // nothing tells when a device turns to another group's kernel
+		poll = time.After(devicePatience)
+	}
+	select {
+	case <-woken:
+	case <-poll:
+		w.round.impatient.Store(true)
+	case <-w.overdue:
+		w.overdue = nil
+		w.round.nameOverdue()
+	case <-w.done:
+		w.done = nil
+		w.round.resumeParked()
+	case <-w.timer.C:
+		return w.look()
+	}
+	return true
+}
+
+func (w *waiter) look() bool {
+	if w.caller == nil {
+		caller := callingExecutor()
+		if caller == nil || caller == w.enclosing {
+			return true
+		}
+		w.caller, w.tasks = caller, caller.lineage()
+		caller.block()
+	}
+	w.timer.Reset(nextLook)
+	w.round.group.rt.linkAll()
+	taskWaitsMu.Lock()
+	defer taskWaitsMu.Unlock()
+	if taskWaits[w] = true; w.waitsFor(w, map[*waiter]bool{}) {
+		delete(taskWaits, w) // so that no other wait in the cycle fails too
+		return false
+	}
+	return true
+}
+
+// linkAll makes every edge visible.
+func (rt *Runtime) linkAll() {
+	for _, r := range rt.rounds.all() {
+		rt.dispatchAll(r.feed.LinkAll(nil))
+	}
+}
+
+func (w *waiter) waitsFor(goal *waiter, seen map[*waiter]bool) bool {
+	seen[w] = true
+	for other := range taskWaits {
+		if (other == goal || !seen[other]) && w.heldUpBy(other) && (other == goal || other.waitsFor(goal, seen)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *waiter) heldUpBy(other *waiter) bool {
+	for t := range graph.Downstream(other.tasks) {
+		if w.needs(t) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *waiter) end() {
+	w.timer.Stop()
+	if w.enclosing != nil {
+		w.enclosing.unblock()
+	}
+	if w.caller != nil {
+		taskWaitsMu.Lock()
+		delete(taskWaits, w)
+		taskWaitsMu.Unlock()
+		w.caller.unblock()
+	}
+	rt := w.round.group.rt
+	*w = waiter{woken: w.woken, timer: w.timer}
+	rt.spareWaiters.Put(w)
+}

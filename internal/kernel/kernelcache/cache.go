@@ -1,0 +1,160 @@
+// Package kernelcache builds each program once per device, however many ask for
+// it, and not at all if an earlier run left it on disk.
+package kernelcache
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/kernel/diskcache"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/support/clock"
+)
+
+// Cache holds the programs of one open device. Attached goroutines may share it.
+type Cache struct {
+	device  string
+	context device.Context
+	disk    *diskcache.Cache
+
+	mu       sync.Mutex
+	programs map[string]*entry
+	// unheld lists the entries whose holds have all been released, the earliest first.
+	unheld []*entry
+}
+
+// entry keeps a failure too, for the same source would only fail again, unless it lacked memory.
+type entry struct {
+	key string
+	// holds is under Cache.mu.
+	holds int
+
+	mu      sync.Mutex
+	program device.Program
+	err     error
+	// writings are the answers of Writing.
+	writings map[string]abi.Writing
+	// kernels is by name. Codelets share them, which is safe because a device has one launcher.
+	kernels map[string]device.Kernel
+}
+
+func (e *entry) kernel(name string) (device.Kernel, error) {
+	if k := e.kernels[name]; k != nil {
+		return k, nil
+	}
+	k, err := e.program.Kernel(name)
+	if err == nil {
+		e.kernels[name] = k
+	}
+	return k, err
+}
+
+func (e *entry) close() {
+	if e.program != nil && e.err == nil {
+		e.program.Close()
+	}
+}
+
+// New returns an empty cache for the named device. disk may be nil.
+func New(name string, context device.Context, disk *diskcache.Cache) *Cache {
+	return &Cache{device: name, context: context, disk: disk, programs: map[string]*entry{}}
+}
+
+// Found is a kernel and its program's log.
+type Found struct {
+	Kernel device.Kernel
+	Log    string
+	// Compiled says that this call ran the compiler, even if that failed.
+	Compiled bool
+}
+
+// Kernel returns a kernel of a source, waiting only for that source's build.
+// If this call is the one that builds or loads it, that is counted in book.
+func (c *Cache) Kernel(source device.Source, name string, book *tally.Book) (found Found, err error) {
+	e := c.entry(source.Key())
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.program == nil && e.err == nil || errors.Is(e.err, device.ErrOutOfMemory) {
+		key := c.diskKey(source)
+		if e.program, e.err = c.restore(key, source, book), nil; e.program == nil {
+			e.program, e.err = c.build(key, source, book)
+			found.Compiled = true
+		}
+	}
+	if e.err != nil {
+		return found, e.err
+	}
+	found.Log = e.program.Log()
+	found.Kernel, err = e.kernel(name)
+	return found, err
+}
+
+func (c *Cache) entry(key string) *entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entryLocked(key)
+}
+
+func (c *Cache) entryLocked(key string) *entry {
+	if c.programs[key] == nil {
+		c.programs[key] = &entry{key: key, kernels: map[string]device.Kernel{}}
+	}
+	return c.programs[key]
+}
+
+// diskKey is empty for a program that stays off the disk.
+func (c *Cache) diskKey(source device.Source) string {
+	if c.disk == nil {
+		return ""
+	}
+	if toolchain := c.context.Toolchain(source); toolchain != "" {
+		return source.Key() + "\x00" + toolchain
+	}
+	return ""
+}
+
+// restore returns nil if the program must be built, whatever the reason.
+func (c *Cache) restore(key string, source device.Source, book *tally.Book) device.Program {
+	if key == "" {
+		return nil
+	}
+	saved, found := c.disk.Get(key)
+	if !found {
+		return nil
+	}
+	program, err := c.context.Restore(source, saved)
+	if err != nil {
+		return nil
+	}
+	book.Loaded(c.device)
+	return program
+}
+
+func (c *Cache) build(key string, source device.Source, book *tally.Book) (device.Program, error) {
+	start := clock.Now()
+	program, err := c.context.Build(source)
+	if err == nil && key != "" {
+		if err := c.save(key, program); err != nil {
+			book.Warn("kernels will be compiled again in the next run: " + err.Error())
+		}
+	}
+	book.Built(c.device, clock.Now()-start)
+	return program, err
+}
+
+func (c *Cache) save(key string, program device.Program) error {
+	saved, err := program.Save()
+	if err != nil {
+		return err
+	}
+	return c.disk.Put(key, saved)
+}
+
+// Close releases the programs. No call of Kernel may be running.
+func (c *Cache) Close() {
+	for _, e := range c.programs {
+		e.close()
+	}
+}

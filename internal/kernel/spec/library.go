@@ -1,0 +1,36 @@
+package spec
+
+import (
+	"fmt"
+	"reflect"
+	goruntime "runtime"
+	"unsafe"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/device/libcall"
+)
+
+// Library is a device implementation that is a Go function, which enqueues the work itself.
+type Library struct {
+	Run func(call *libcall.Call, args unsafe.Pointer) error
+	// Prepare may be nil.
+	Prepare func(*libcall.Call) error
+
+	key string
+}
+
+// Key is the function's name, which is all that stays the same from one process to the next.
+func (l *Library) Key() string { return l.key }
+
+// LibraryImpl returns an implementation by a function. C is the back end's name for libcall.Call, and as converts to it.
+func LibraryImpl[A, C any](backend *device.Backend, as func(*libcall.Call) *C, run func(*C, A) error, prepare func(*libcall.Call) error) Impl[A] {
+	if run == nil {
+		return Impl[A]{err: fmt.Errorf("its %s.Func has no Run", backend.Name)}
+	}
+	library := &Library{
+		Run:     func(call *libcall.Call, args unsafe.Pointer) error { return run(as(call), *(*A)(args)) },
+		Prepare: prepare,
+		key:     goruntime.FuncForPC(reflect.ValueOf(run).Pointer()).Name(),
+	}
+	return Impl[A]{kernel: &Kernel{Backend: backend, Name: "Func", Source: library, Library: library}}
+}

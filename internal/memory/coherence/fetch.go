@@ -1,0 +1,136 @@
+package coherence
+
+import (
+	"github.com/starling-go/starling/internal/memory/box"
+	"github.com/starling-go/starling/internal/observation/tally"
+)
+
+// errand brings about some state of the replicas, in rounds. A round starts the
+// copies that are needed, or watches another errand's that are in the way. When
+// they have all ended there is another round, until one finds nothing to do.
+// So only its own copies can fail an errand.
+type errand struct {
+	domain *Domain
+	// book counts its copies.
+	book *tally.Book
+	// round is called under Domain.mu, and done once, without it.
+	round func(*errand)
+	done  func(error)
+
+	// Under Domain.mu.
+	pending int
+	err     error
+	// viaHost says that a pull has failed, so that the errand tries no other.
+	viaHost bool
+}
+
+func (e *errand) run() {
+	e.domain.mu.Lock()
+	if e.err == nil {
+		e.round(e)
+	}
+	over := e.pending == 0
+	e.domain.mu.Unlock()
+	if over {
+		e.done(e.err)
+	}
+}
+
+// fail reports whether err is one.
+func (e *errand) fail(err error) bool {
+	if e.err == nil {
+		e.err = err
+	}
+	return err != nil
+}
+
+// watch waits for one of the copies of a replica, which may be nil, and reports whether there is one.
+func (e *errand) watch(r *replica) bool {
+	if r != nil {
+		e.pending++
+		r.watchers = append(r.watchers, e)
+	}
+	return r != nil
+}
+
+// bringHome reports whether the host has some of a buffer's points, and otherwise sends for them.
+func (e *errand) bringHome(b *Buffer, part box.Box) bool {
+	if b.CurrentIn(Host) {
+		return true
+	}
+	if e.watch(b.downloadingTo(part)) {
+		return false
+	}
+	home := true
+	for _, other := range b.overlapping {
+		for _, r := range other.replicas {
+			for _, piece := range r.dirty.Within(part) {
+				r.download(piece, e)
+				home = false
+			}
+		}
+	}
+	if home && part == b.Box {
+		b.current.Or(1 << Host)
+	}
+	return home
+}
+
+// Resident reports whether all that uses read is known to be current in a memory.
+func Resident(uses []Use, index int) bool {
+	for _, use := range uses {
+		if use.Mode.Reads() && !use.Buffer.CurrentIn(index) {
+			return false
+		}
+	}
+	return true
+}
+
+// Fetch makes all that uses read current on the host, and waits out the evictions
+// of what they write. It calls done once, with the first error, when every copy has
+// ended; perhaps before it returns. The copies that it starts are counted in book.
+func Fetch(uses []Use, book *tally.Book, done func(error)) {
+	e := &errand{domain: uses[0].Buffer.whole.domain, book: book, done: done}
+	e.round = func(e *errand) {
+		for _, use := range uses {
+			if b := use.Buffer; use.Mode.Reads() {
+				e.bringHome(b, b.Box)
+			} else if use.Mode.Writes() {
+				e.watch(b.downloadingTo(b.Box))
+			}
+		}
+	}
+	e.run()
+}
+
+// Distance returns the bytes that must be downloaded, and uploaded, to make the buffer current in a memory.
+func (b *Buffer) Distance(index int) (down, up int) {
+	switch {
+	case b.CurrentIn(index):
+		return 0, 0
+	case !b.whole.offloaded.Load() && index == Host:
+		return 0, 0
+	case !b.whole.offloaded.Load():
+		return 0, b.Bytes
+	}
+	b.whole.domain.mu.Lock()
+	defer b.whole.domain.mu.Unlock()
+	// Points that several replicas have count more than once, which is close enough.
+	present, elsewhere := 0, 0
+	for _, other := range b.overlapping {
+		for _, r := range other.replicas {
+			region, count := r.dirty, &elsewhere
+			if r.store.memory.Index() == index {
+				region, count = r.valid, &present
+			}
+			for _, piece := range region {
+				*count += piece.Intersect(b.Box).Len()
+			}
+		}
+	}
+	size, lacking := int(b.Elem.Size()), max(0, b.Box.Len()-present)
+	if index == Host {
+		return elsewhere * size, 0
+	}
+	return min(elsewhere, lacking) * size, lacking * size
+}

@@ -1,0 +1,108 @@
+package coherence
+
+import (
+	"slices"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/pool"
+)
+
+// tenancy is a replica's block, and whose leftovers it may hold. A tenant is a group, by its ID.
+//
+// Before a task's commands, all that they can reach of each block is made safe: it holds only
+// zeros, the data's own contents, and what the task's group has left there. Bytes that an upload,
+// a gather or a fill overwrites need nothing more, and the rest are cleared. Nothing counts as safe
+// until the task is enqueued, so one that fails before that leaves the next to clear again.
+//
+// The launcher changes a tenancy while it has the replica pinned. It is read again when the block is freed.
+type tenancy struct {
+	pool.Block
+	// shared says that more than one group has used the block, so that none gets it back uncleared.
+	shared bool
+	// covered says that no leftovers remain among the data's own bytes, except as its contents.
+	covered bool
+	// stained says that the safe bytes past the data's end may be other than zeros.
+	stained bool
+}
+
+// enter makes a group the tenant of a block that holds some bytes of data.
+func (t *tenancy) enter(tenant uint64, bytes int) {
+	if t.Tenant == tenant {
+		return
+	}
+	t.Tenant, t.shared = tenant, true
+	switch {
+	case !t.covered:
+		t.Safe = 0
+	case t.stained:
+		t.Safe = bytes
+	}
+	t.stained = false
+}
+
+// vacate returns the block as the pool must remember it.
+func (t *tenancy) vacate() pool.Block {
+	if t.shared {
+		return pool.Block{Mem: t.Mem, Size: t.Size}
+	}
+	return t.Block
+}
+
+// Clear enqueues the zeroing of whatever the task could see of another group's. overwrites says that
+// the task is known to write the whole of its outputs. Clear reports whether any block was unsafe.
+func (c *Claim) Clear(stream device.Stream, overwrites bool) (exposed bool, err error) {
+	for i, r := range c.held {
+		if r == nil {
+			continue
+		}
+		b, mode := r.buffer, c.uses[i].Mode
+		r.block.enter(c.Tenant, b.Bytes)
+		from, to := r.block.Safe, c.Padding.room(b)
+		if from >= to {
+			continue
+		}
+		// A reduction's copy is read, or else filled with the identity.
+		if from < b.Bytes && (overwrites || mode&(access.Read|access.Reduces) != 0 || r.keepsContents()) {
+			exposed = exposed || !mode.Reads()
+			from = b.Bytes
+		}
+		if from == to {
+			continue
+		}
+		exposed = true
+		if !mode.Writes() && mode != access.Private {
+			c.clearedPads = append(c.clearedPads, r)
+		}
+		if err := stream.Clear(r.block.Mem, from, to-from); err != nil {
+			return true, err
+		}
+	}
+	return exposed, nil
+}
+
+// keepsContents reports whether every point is valid, as after an upload for a task that never ran.
+// If not, the block is about to be cleared, so it gives up the points that are also elsewhere.
+func (r *replica) keepsContents() bool {
+	r.store.domain.mu.Lock()
+	defer r.store.domain.mu.Unlock()
+	if r.valid.Len() == r.buffer.Box.Len() {
+		return true
+	}
+	r.valid = slices.Clone(r.dirty)
+	return false
+}
+
+// markSafe records what Clear and the task's own commands will have done.
+func (c *Claim) markSafe() {
+	for i, r := range c.held {
+		if r == nil {
+			continue
+		}
+		t, room := &r.block, c.Padding.room(r.buffer)
+		t.Safe, t.covered = max(t.Safe, room), true
+		if room > r.buffer.Bytes && c.uses[i].Mode != access.Read {
+			t.stained = true
+		}
+	}
+}

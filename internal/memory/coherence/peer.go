@@ -1,0 +1,72 @@
+package coherence
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/box"
+	"github.com/starling-go/starling/internal/support/clock"
+)
+
+// pullDirty sends for those of some points that are dirty on a device within reach, and returns the rest.
+// Points that are merely valid there will not do: a gather that has not run yet may have promised them.
+func (r *replica) pullDirty(part box.Box, e *errand) (rest box.Region) {
+	rest = box.Region{part}
+	if e.viaHost || r.buffer.CurrentIn(Host) {
+		return rest
+	}
+	for _, other := range r.buffer.overlapping {
+		for _, from := range other.replicas {
+			if !r.store.memory.Reaches(from.store.memory.Index()) {
+				continue
+			}
+			for _, piece := range from.dirty.Within(part) {
+				r.pull(from, piece, e)
+				rest.Remove(piece)
+			}
+		}
+	}
+	return rest
+}
+
+// pull copies points from another device, whose block it holds meanwhile.
+// If that fails, the errand's next round goes through the host.
+func (r *replica) pull(from *replica, part box.Box, e *errand) {
+	r.buffer.share()
+	r.uploading.Add(part)
+	from.pin()
+	src, source, memory, asked := from.place(part), from.store.memory, r.store.memory, clock.Now()
+	memory.Pull(r.place(part), src, source.Index(), r.copying(e, func(err error) error {
+		from.unpin()
+		if r.uploading.Remove(part); err == nil {
+			r.validate(part)
+			e.copied(Copy{r.buffer, source.Name(), memory.Name(), src.Len(), asked})
+			return nil
+		}
+		if e.viaHost = true; !errors.Is(err, device.ErrLost) {
+			e.book.Warn(fmt.Sprintf("a copy from %s to %s went through the host: %v", source.Name(), memory.Name(), err))
+		}
+		return nil
+	}))
+}
+
+// bequeath makes dirty points of a lost device dirty on others that have them, and reports whether none is left.
+func (r *replica) bequeath(part box.Box) bool {
+	for _, other := range r.buffer.overlapping {
+		for _, heir := range other.replicas {
+			if heir.store == r.store || heir.gatherers.Load() > 0 {
+				continue
+			}
+			for _, has := range heir.valid.Within(part) {
+				for _, piece := range r.dirty.Within(has) {
+					heir.dirty.Add(piece)
+					r.dirty.Remove(piece)
+					r.valid.Remove(piece) // so that an heir which is lost too cannot hand them back
+					r.buffer.current.And(^(uint64(1) << r.store.memory.Index()))
+				}
+			}
+		}
+	}
+	return !r.dirty.Overlaps(part)
+}

@@ -1,0 +1,60 @@
+package coherence
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/starling-go/starling/internal/memory/box"
+	"github.com/starling-go/starling/internal/observation/record"
+	"github.com/starling-go/starling/internal/observation/tally"
+)
+
+// Copy is one that has ended.
+type Copy struct {
+	Buffer   *Buffer
+	From, To string
+	Bytes    int
+	Asked    time.Duration
+}
+
+// Watcher is told what happens on the devices, under Domain.mu.
+type Watcher interface {
+	Copied(*tally.Book, Copy)
+	Evicted(device string, b *Buffer)
+	Holds(device string, bytes int)
+}
+
+func (e *errand) copied(c Copy) {
+	if e.book.Copied(c.From, c.To, c.Bytes); e.domain.Watcher != nil {
+		e.domain.Watcher.Copied(e.book, c)
+	}
+}
+
+func (s *Store) grow(bytes int) {
+	if s.used += bytes; s.domain.Watcher != nil {
+		s.domain.Watcher.Holds(s.memory.Name(), s.used)
+	}
+}
+
+// SetName names the data in traces, before its first use.
+func (r *Root) SetName(name string) { r.shared.name = name }
+
+// Tag is for package record.
+func (b *Buffer) Tag() *record.Tag { return &b.tag }
+
+// Describe is for package record.
+func (b *Buffer) Describe() (record.Data, record.Description) {
+	root := b.whole.root
+	var shape, part strings.Builder
+	for axis, size := range root.Box.Size() {
+		if size != 1 || axis == box.Columns || shape.Len() > 0 {
+			fmt.Fprintf(&shape, "[%d]", size)
+			fmt.Fprintf(&part, "[%d:%d]", b.Box.Lo[axis], b.Box.Hi[axis])
+		}
+	}
+	if b == root {
+		part.Reset()
+	}
+	return root, record.Description{Name: b.whole.name, Type: shape.String() + b.Elem.String(), Part: part.String(), Bytes: b.Bytes, Box: b.Box}
+}

@@ -1,0 +1,145 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"github.com/starling-go/starling/internal/observation/tracefile"
+)
+
+// Path describes the critical path.
+type Path struct {
+	Tasks int `json:"tasks"`
+	// Length is from its first task's submission to its last one's end. It is Running plus all of Waiting.
+	Length  time.Duration `json:"length"`
+	Running time.Duration `json:"running"`
+	Waiting Times         `json:"waiting"`
+	// Parallelism is the run time of all tasks over Running: more workers than this cannot all be kept busy.
+	Parallelism float64 `json:"parallelism"`
+	// Moves counts the steps from one device to another.
+	Moves    int        `json:"moves"`
+	Codelets []PathPart `json:"codelets"`
+}
+
+// PathPart is the critical path's tasks of one codelet on one device.
+type PathPart struct {
+	Name   string        `json:"name"`
+	Device string        `json:"device"`
+	Count  int           `json:"count"`
+	Total  time.Duration `json:"total"`
+}
+
+// CriticalPath is that of a Report. It follows only predecessors that started earlier, so it ascends and a cycle does no harm.
+func CriticalPath(t *tracefile.Trace) []int32 {
+	length, via := make([]time.Duration, len(t.Tasks)), make([]int32, len(t.Tasks))
+	last := int32(-1)
+	for i := range int32(len(t.Tasks)) {
+		task := &t.Tasks[i]
+		via[i] = -1
+		for _, pred := range task.After {
+			if pred < i && length[pred] >= length[i] {
+				length[i], via[i] = length[pred], pred
+			}
+		}
+		length[i] += task.End - task.Start
+		if ran(task) && (last < 0 || length[i] >= length[last]) {
+			last = i
+		}
+	}
+	var chain []int32
+	for ; last >= 0; last = via[last] {
+		chain = append(chain, last)
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+// release returns when a task had been submitted and its predecessors had ended, and the last of those to end, or -1.
+func release(t *tracefile.Trace, task *tracefile.Task) (at time.Duration, last int32) {
+	at, last = max(task.Submitted, task.Ready), -1
+	for _, pred := range task.After {
+		if last < 0 || t.Tasks[pred].End > t.Tasks[last].End {
+			at, last = max(at, t.Tasks[pred].End), pred
+		}
+	}
+	return min(at, task.Start), last
+}
+
+func describePath(t *tracefile.Trace, chain []int32, start time.Duration) Path {
+	p := Path{Tasks: len(chain)}
+	var (
+		parts     rows[[2]string, PathPart]
+		obstacles = findObstacles(t)
+		now       time.Duration
+		previous  string
+	)
+	// until moves along the path. Times that run backwards add nothing, so the parts sum to the length.
+	until := func(end time.Duration) time.Duration {
+		passed := max(0, end-now)
+		now, p.Length = now+passed, p.Length+passed
+		return passed
+	}
+	for n, i := range chain {
+		task := &t.Tasks[i]
+		name, device := t.Codelets[task.Codelet], DeviceOf(t, task)
+		if n == 0 {
+			now = max(start, min(task.Submitted, task.Start))
+		} else if device != previous {
+			p.Moves++
+		}
+		previous = device
+		released, _ := release(t, task)
+		p.Waiting[NothingSubmitted] += until(min(task.Submitted, released))
+		p.Waiting[Dependency] += until(released)
+		building, moving := obstacles[device].within(now, max(now, task.Start))
+		p.Waiting[Building] += building
+		p.Waiting[Transfer] += moving
+		p.Waiting[Queued] += until(task.Start) - building - moving
+		took := until(task.End)
+		p.Running += took
+		part := parts.at([2]string{name, device})
+		*part = PathPart{Name: name, Device: device, Count: part.Count + 1, Total: part.Total + took}
+	}
+	var work time.Duration
+	for i := range t.Tasks {
+		work += max(0, t.Tasks[i].End-max(t.Tasks[i].Start, start))
+	}
+	p.Parallelism = ratio(work, p.Running)
+	p.Codelets = longestFirst(parts.list, func(p PathPart) time.Duration { return p.Total })
+	return p
+}
+
+// obstacles are the times at which a device was building, and at which it was building or copying.
+type obstacles struct{ builds, either cover }
+
+func findObstacles(t *tracefile.Trace) map[string]obstacles {
+	found := map[string]obstacles{}
+	for _, b := range t.Builds {
+		device := t.Lanes[b.Lane].Device
+		o, s := found[device], stretch{start: b.Start, end: b.End}
+		found[device] = obstacles{append(o.builds, s), append(o.either, s)}
+	}
+	for _, x := range t.Transfers {
+		for _, device := range heldUpBy(&t.Lanes[x.Lane]) {
+			o := found[device]
+			found[device] = obstacles{o.builds, append(o.either, stretch{start: x.Start, end: x.End})}
+		}
+	}
+	for device, o := range found {
+		found[device] = obstacles{o.builds.merged(), o.either.merged()}
+	}
+	return found
+}
+
+func (o obstacles) within(start, end time.Duration) (building, moving time.Duration) {
+	building = o.builds.before(end) - o.builds.before(start)
+	return building, o.either.before(end) - o.either.before(start) - building
+}
+
+// heldUpBy names the devices that may have to wait for a link. A device waits for a copy to the host when that makes room.
+func heldUpBy(link *tracefile.Lane) [2]string {
+	if link.Device == tracefile.Host {
+		return [2]string{tracefile.CPU, link.From}
+	}
+	return [2]string{link.Device, link.Device}
+}

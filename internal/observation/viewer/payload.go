@@ -1,0 +1,125 @@
+package viewer
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/starling-go/starling/internal/observation/diagnose"
+	"github.com/starling-go/starling/internal/observation/tracefile"
+)
+
+// The bits of a task's flags, as in page/model.js.
+const (
+	failedFlag = 1 << iota
+	sampledFlag
+)
+
+// pack returns, gzipped, a line of JSON and then the columns that it lists. page/decode.js reads it.
+func pack(name string, trace *tracefile.Trace) ([]byte, error) {
+	var (
+		report    *diagnose.Report
+		analysing sync.WaitGroup
+		all       columns
+	)
+	analysing.Go(func() { report = diagnose.Analyse(trace) })
+	texts := newStringTable()
+	addTasks(&all, texts, trace.Tasks)
+	addDependencies(&all, trace)
+	addOtherEvents(&all, texts, trace)
+	analysing.Wait()
+	addAnalysis(&all, report)
+
+	head := newHeader(name, trace, report)
+	head.Strings, head.Columns = texts.all, all
+	var packed bytes.Buffer
+	zipper, err := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.NewEncoder(zipper).Encode(head); err != nil {
+		return nil, err
+	}
+	for _, c := range all {
+		if _, err := zipper.Write(c.encoded); err != nil {
+			return nil, err
+		}
+	}
+	err = zipper.Close()
+	return packed.Bytes(), err
+}
+
+func addTasks(all *columns, texts *stringTable, tasks []tracefile.Task) {
+	var plain tracefile.Details
+	names := strings.Fields("id group codelet lane submitted ready start end predicted flags label error why line range")
+	addTable(all, "tasks", tasks, names, func(t *tracefile.Task, row []int64) []int64 {
+		d := t.Details
+		if d == nil {
+			d = &plain
+		}
+		return append(row, int64(t.ID), int64(t.Group), int64(t.Codelet), int64(t.Lane),
+			int64(t.Submitted), int64(t.Ready), int64(t.Start), int64(t.End), int64(d.Predicted),
+			flagIf(d.Error != "", failedFlag)|flagIf(d.Sampled, sampledFlag),
+			texts.number(d.Label), texts.number(d.Error), texts.number(d.Why), texts.number(d.Line), texts.number(rangeText(d.Range)))
+	})
+}
+
+func addDependencies(all *columns, trace *tracefile.Trace) {
+	reads, writes, after := all.lists("reads"), all.lists("writes"), all.lists("after")
+	behind := all.lists("behind") // a row for each value of after
+	conflicts := tracefile.NewConflicts(trace)
+	for i := range trace.Tasks {
+		task := &trace.Tasks[i]
+		reads.add(task.Reads)
+		writes.add(task.Writes)
+		after.add(task.After)
+		for _, pred := range task.After {
+			behind.add(conflicts.Behind(pred, int32(i)))
+		}
+	}
+}
+
+func addOtherEvents(all *columns, texts *stringTable, trace *tracefile.Trace) {
+	addTable(all, "data", trace.Data, strings.Fields("name bytes"), func(d *tracefile.Data, row []int64) []int64 {
+		return append(row, texts.number(d.Name), d.Bytes)
+	})
+	addTable(all, "transfers", trace.Transfers, strings.Fields("lane start end data bytes"), func(t *tracefile.Transfer, row []int64) []int64 {
+		return append(row, int64(t.Lane), int64(t.Start), int64(t.End), int64(t.Data), t.Bytes)
+	})
+	addTable(all, "builds", trace.Builds, strings.Fields("lane start end codelet compiled error"), func(b *tracefile.Build, row []int64) []int64 {
+		return append(row, int64(b.Lane), int64(b.Start), int64(b.End), texts.number(b.Codelet), flagIf(b.Compiled, 1), texts.number(b.Error))
+	})
+	addTable(all, "evictions", trace.Evictions, strings.Fields("lane start end data bytes"), func(e *tracefile.Eviction, row []int64) []int64 {
+		return append(row, int64(e.Lane), int64(e.At), int64(e.At), int64(e.Data), e.Bytes)
+	})
+	addTable(all, "memory", trace.Memory, strings.Fields("device at bytes"), func(m *tracefile.MemoryLevel, row []int64) []int64 {
+		return append(row, texts.number(m.Device), int64(m.At), m.Bytes)
+	})
+}
+
+func addAnalysis(all *columns, report *diagnose.Report) {
+	addTable(all, "path", report.CriticalPath, []string{"task"}, func(task *int32, row []int64) []int64 {
+		return append(row, int64(*task))
+	})
+	addTable(all, "gaps", report.Gaps, strings.Fields("lane start end reason data task"), func(g *diagnose.Gap, row []int64) []int64 {
+		return append(row, int64(g.Lane), int64(g.Start), int64(g.End), int64(g.Reason), int64(g.Data), int64(g.Task))
+	})
+}
+
+func flagIf(set bool, flag int64) int64 {
+	if set {
+		return flag
+	}
+	return 0
+}
+
+func rangeText(sizes []int) string {
+	parts := make([]string, len(sizes))
+	for i, size := range sizes {
+		parts[i] = strconv.Itoa(size)
+	}
+	return strings.Join(parts, " × ")
+}

@@ -1,0 +1,71 @@
+package cores
+
+import (
+	"sync"
+
+	"github.com/starling-go/starling/internal/scheduling/graph"
+)
+
+// BlockingPool runs tasks that mostly wait, each on a goroutine that is no worker.
+// It limits their number, because each may hold a thread in a system call.
+type BlockingPool struct {
+	start func(*graph.Task)
+
+	mu      sync.Mutex
+	free    int // places; negative while unblocked tasks finish beside their stand-ins
+	waiting graph.Queue[*graph.Task]
+}
+
+// NewBlockingPool returns a pool with limit places. start must start a goroutine
+// that runs the task it is given, and then those that Next returns.
+func NewBlockingPool(limit int, start func(*graph.Task)) *BlockingPool {
+	return &BlockingPool{start: start, free: limit}
+}
+
+// Push starts a ready task, or queues it until there is a place.
+func (p *BlockingPool) Push(t *graph.Task) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waiting.Push(t, t)
+	p.fill()
+}
+
+func (p *BlockingPool) fill() {
+	if p.free > 0 && p.waiting.Len() > 0 {
+		p.free--
+		p.start(p.waiting.Pop())
+	}
+}
+
+// Next returns another task for a goroutine that has finished one, or nil if it must stop.
+func (p *BlockingPool) Next() *graph.Task {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.free >= 0 && p.waiting.Len() > 0 {
+		return p.waiting.Pop()
+	}
+	p.free++
+	return nil
+}
+
+// Inspect calls look with the tasks that wait for a place. None of them can start meanwhile.
+func (p *BlockingPool) Inspect(look func(waiting []*graph.Task)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	look(p.waiting.Items())
+}
+
+// Block gives up the place of a task that waits for other tasks, until Unblock.
+func (p *BlockingPool) Block() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.free++
+	p.fill()
+}
+
+// Unblock undoes Block.
+func (p *BlockingPool) Unblock() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.free--
+}

@@ -1,0 +1,69 @@
+package cores
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/starling-go/starling/internal/scheduling/graph"
+)
+
+const noRank = math.MinInt64
+
+// sharedQueue holds the ready tasks that are in no worker's ring: those that
+// other goroutines released, those with a rank, and overflow.
+type sharedQueue struct {
+	// top is the sign of the highest rank, or noRank. Workers read it between tasks.
+	top   atomic.Int64
+	_     [56]byte
+	mu    sync.Mutex
+	tasks graph.Queue[*graph.Task]
+}
+
+func (q *sharedQueue) push(tasks ...*graph.Task) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, t := range tasks {
+		q.tasks.Push(t, t)
+	}
+	q.publishTop()
+}
+
+// take appends the next task to into, if the sign of some rank is at least floor. An ordinary
+// task brings others with it, up to limit, to spare the lock.
+func (q *sharedQueue) take(into []*graph.Task, floor int64, limit int) []*graph.Task {
+	if q.top.Load() < floor {
+		return into
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.tasks.Len() == 0 || int64(q.tasks.TopRank().Sign()) < floor {
+		return into
+	}
+	ordinary := q.tasks.TopRank().Ordinary()
+	into = append(into, q.tasks.Pop())
+	for ordinary && len(into) < limit && q.tasks.Len() > 0 && q.tasks.TopRank().Ordinary() {
+		into = append(into, q.tasks.Pop())
+	}
+	q.publishTop()
+	return into
+}
+
+func (q *sharedQueue) hasRival(owner uint64) bool {
+	if q.top.Load() == noRank {
+		return false
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.tasks.HasRival(owner)
+}
+
+func (q *sharedQueue) publishTop() {
+	top := int64(noRank)
+	if q.tasks.Len() > 0 {
+		top = int64(q.tasks.TopRank().Sign())
+	}
+	if q.top.Load() != top {
+		q.top.Store(top)
+	}
+}

@@ -1,0 +1,195 @@
+package cores
+
+import (
+	"math/rand/v2"
+	goruntime "runtime"
+	"time"
+
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/clock"
+)
+
+const (
+	// NoSeat is the seat of a spare, which has no ring and works from the shared queue.
+	NoSeat = -1
+	// searchTime is how long a worker looks for work before it parks.
+	searchTime = 40 * time.Microsecond
+	// searchGap spaces its looks, each of which costs a busy worker a cache miss.
+	searchGap = time.Microsecond
+	// yieldGap spaces its offers of the core to other goroutines.
+	yieldGap = 10 * time.Microsecond
+	// turn is how long a busy worker keeps to its own tasks before it looks at others'.
+	turn = 100 * time.Microsecond
+)
+
+// Worker is one goroutine's view of the pool.
+type Worker struct {
+	// Seat is the worker's index, or NoSeat.
+	Seat int
+
+	pool    *Pool
+	ring    *ring
+	alarm   chan struct{}
+	turnEnd time.Duration
+	// lastTail is where the ring ended when the last turn did.
+	turns, lastTail uint64
+	found           []*graph.Task
+	logsFirst       bool
+	dismissed       bool
+	_               [64]byte
+}
+
+func newWorker(p *Pool, seat int, own *ring) *Worker {
+	return &Worker{Seat: seat, pool: p, ring: own, alarm: make(chan struct{}, 1)}
+}
+
+// Next takes the Plain tasks that the last one released, and returns the task to
+// run now. If there is none at hand it returns nil, and the caller must Search.
+// from is the feed that the last task came from.
+func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *graph.Task {
+	p := w.pool
+	if w.ring == nil {
+		w.queue(released)
+		return nil
+	}
+	floor := int64(1)
+	if now >= w.turnEnd {
+		if floor = w.endTurn(from, now); floor <= 0 && p.shared.top.Load() >= floor {
+			w.share(released)
+			released = nil
+		}
+	}
+	w.found = p.shared.take(w.found[:0], floor, 1)
+	switch {
+	case len(w.found) > 0:
+		w.queue(released)
+		return w.takeFirst(w.found)
+	case len(released) > 0:
+		return w.takeFirst(released) // its input is still in this core's cache
+	default:
+		return w.ring.pop()
+	}
+}
+
+// endTurn moves what has been kept waiting to the shared queue, where groups take
+// turns. It returns the least sign of a rank there that the worker's own tasks give way to.
+func (w *Worker) endTurn(from *Feed, now time.Duration) (floor int64) {
+	w.turnEnd, w.turns = now+turn, w.turns+1
+	w.found = graph.LinkBatch(w.pool.feeds.claim(now, from), w.found[:0])
+	for w.ring.head.Load() < w.lastTail {
+		w.found = w.ring.steal(w.found, ringSize)
+	}
+	w.lastTail = w.ring.tail.Load()
+	w.share(w.found)
+	switch rival, due := w.pool.shared.hasRival(from.Owner), w.turns%graph.FairShare == 0; {
+	case rival && due:
+		return noRank + 1
+	case rival || due:
+		return 0
+	}
+	return 1
+}
+
+func (w *Worker) share(tasks []*graph.Task) {
+	if len(tasks) > 0 {
+		w.pool.shared.push(tasks...)
+		w.pool.sleepers.wake(len(tasks))
+	}
+}
+
+func (w *Worker) takeFirst(tasks []*graph.Task) *graph.Task {
+	w.queue(tasks[1:])
+	return tasks[0]
+}
+
+func (w *Worker) queue(tasks []*graph.Task) {
+	added := len(tasks)
+	if added == 0 {
+		return
+	}
+	if w.ring != nil {
+		tasks = w.ring.push(tasks)
+	}
+	if len(tasks) > 0 {
+		w.pool.shared.push(tasks...)
+	}
+	w.pool.sleepers.wake(added)
+}
+
+// Glance looks for a task once, which costs less than going idle does.
+func (w *Worker) Glance(now time.Duration) *graph.Task {
+	if w.ring == nil || !w.look(now) {
+		return nil
+	}
+	return w.takeFirst(w.found)
+}
+
+// Search waits for a task. It returns nil when the worker must stop.
+func (w *Worker) Search() *graph.Task {
+	p := w.pool
+	// More searchers than this would only get in each other's way.
+	patient := p.sleepers.startSearch() <= max(1, len(p.rings)/2)
+	found := w.search(patient)
+	for !found && !w.dismissed && p.sleepers.park(w) {
+		p.wakeIfWork(1)
+		<-w.alarm
+		found = w.search(true)
+	}
+	var (
+		t      *graph.Task
+		queued int
+	)
+	if found {
+		t, queued = w.takeFirst(w.found), len(w.found)-1
+	}
+	if p.sleepers.stopSearch() {
+		p.wakeIfWork(max(1, queued))
+	}
+	return t
+}
+
+func (w *Worker) search(patient bool) bool {
+	now := clock.Now()
+	for end, yieldAt := now+searchTime, now+yieldGap; ; now = clock.Spin(searchGap) {
+		if w.ring == nil && w.pool.dismissSpare() {
+			w.dismissed = true
+			return false
+		}
+		if w.look(now) {
+			return true
+		}
+		if !patient || now >= end {
+			return false
+		}
+		if now >= yieldAt {
+			goruntime.Gosched()
+			yieldAt = now + yieldGap
+		}
+	}
+}
+
+// look tries each source of work once, and leaves what it finds in w.found.
+func (w *Worker) look(now time.Duration) bool {
+	p, limit := w.pool, graph.ChunkSize
+	if w.ring == nil {
+		limit = 1
+	}
+	w.found = w.found[:0]
+	// The logs go first every other time, so that neither source starves the other.
+	if w.logsFirst = !w.logsFirst; w.logsFirst && p.shared.top.Load() <= 0 {
+		w.found = graph.LinkBatch(p.feeds.claim(now, nil), w.found)
+	}
+	if len(w.found) == 0 {
+		w.found = p.shared.take(w.found, 0, limit)
+	}
+	if len(w.found) == 0 && !w.logsFirst {
+		w.found = graph.LinkBatch(p.feeds.claim(now, nil), w.found)
+	}
+	for i, first := 0, rand.IntN(len(p.rings)); i < len(p.rings) && len(w.found) == 0; i++ {
+		w.found = p.rings[(first+i)%len(p.rings)].steal(w.found, uint64(limit))
+	}
+	if len(w.found) == 0 {
+		w.found = p.shared.take(w.found, noRank+1, 1)
+	}
+	return len(w.found) > 0
+}

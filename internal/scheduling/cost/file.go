@@ -1,0 +1,166 @@
+package cost
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/starling-go/starling/internal/kernel/diskcache"
+)
+
+const (
+	// Version is that of the file's format.
+	Version = 1
+	// maxBytes is the size past which the least recently updated models are dropped.
+	maxBytes = 1 << 20
+	// maxRead leaves room for a file that was reformatted, or is a later version's. Decoding may take forty times as much.
+	maxRead = 4 * maxBytes
+)
+
+var (
+	// ErrDamaged reports a file that the next save replaces.
+	ErrDamaged = errors.New("the file is damaged")
+	// ErrNewer reports a file that is neither used nor replaced.
+	ErrNewer = errors.New("the file is from a newer Starling")
+)
+
+// File is the saved models. It is replaced whole, so only writers need its lock.
+type File struct{ path string }
+
+// Beside returns the file that shares a root with a kernel cache, or nil if that is nil. It touches no file.
+func Beside(cache *diskcache.Cache) *File {
+	if cache == nil {
+		return nil
+	}
+	return &File{filepath.Join(filepath.Dir(cache.Dir()), "models.json")}
+}
+
+// Path returns where the file is, or would be.
+func (f *File) Path() string { return f.path }
+
+// Read returns the saved models, without any class that makes no sense. An absent file has none.
+func (f *File) Read() ([]Record, error) {
+	switch info, err := os.Stat(f.path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular(): // opening a pipe would block
+		return nil, errors.New("it is not a plain file")
+	case info.Size() > maxRead:
+		return nil, fmt.Errorf("it has %d bytes, which is past the limit of %d MiB", info.Size(), maxRead>>20)
+	}
+	text, err := os.ReadFile(f.path)
+	if err != nil {
+		return nil, err
+	}
+	return decode(text)
+}
+
+func decode(text []byte) (records []Record, err error) {
+	var contents struct {
+		Version int             `json:"version"`
+		Models  json.RawMessage `json:"models"`
+	}
+	switch err = json.Unmarshal(text, &contents); {
+	case err != nil:
+	case contents.Version > Version:
+		return nil, fmt.Errorf("%w: its version is %d, and this one reads %d", ErrNewer, contents.Version, Version)
+	case contents.Version < Version:
+		err = errors.New("it has no version")
+	default:
+		err = json.Unmarshal(contents.Models, &records)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	for i := range records {
+		records[i].Classes = slices.DeleteFunc(records[i].Classes, Class.invalid)
+		if _, err := records[i].Updated.MarshalJSON(); err != nil { // Go reads times that it cannot write, and no save would succeed
+			records[i].Updated = time.Time{}
+		}
+	}
+	return records, nil
+}
+
+// encode writes a line for each record, leaving out those that would not fit.
+func encode(records []Record) ([]byte, error) {
+	const end = "\n]}\n"
+	text, separator := fmt.Appendf(nil, `{"version":%d,"models":[`, Version), "\n"
+	for _, r := range records {
+		line, err := json.Marshal(r)
+		if err != nil {
+			return nil, err
+		}
+		if len(text)+len(separator)+len(line)+len(end) <= maxBytes {
+			text, separator = append(append(text, separator...), line...), ",\n"
+		}
+	}
+	return append(text, end...), nil
+}
+
+// Merge adds news to whatever the file holds by now.
+func (f *File) Merge(news map[Key][]Class) error {
+	if len(news) == 0 {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		return err
+	}
+	return f.locked(func() error {
+		saved, err := f.Read()
+		if err != nil && !errors.Is(err, ErrDamaged) {
+			return err
+		}
+		text, err := encode(merged(saved, news))
+		if err != nil {
+			return err
+		}
+		return f.replace(text)
+	})
+}
+
+// merged keeps the records in order of their last update, the latest first.
+func merged(saved []Record, news map[Key][]Class) (records []Record) {
+	now := time.Now().UTC().Truncate(time.Second)
+	earlier := map[Key][]Class{}
+	for _, r := range slices.Backward(saved) {
+		earlier[r.Key] = r.Classes
+	}
+	for key, classes := range news {
+		r := Record{Key: key, Updated: now, Classes: earlier[key]}
+		r.absorb(classes)
+		records = append(records, r)
+	}
+	return append(records, slices.DeleteFunc(saved, func(r Record) bool { return news[r.Key] != nil })...)
+}
+
+// replace needs the lock, under which one name serves for every draft.
+func (f *File) replace(text []byte) error {
+	path := f.path + ".draft"
+	_ = os.Remove(path) // a crash may have left it; if it stays, creating it fails
+	draft, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(text)
+	if err = cmp.Or(err, draft.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return os.Rename(path, f.path)
+}
+
+// Clear removes the file, whatever its version.
+func (f *File) Clear() error {
+	err := f.locked(func() error { return os.Remove(f.path) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

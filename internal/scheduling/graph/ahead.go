@@ -1,0 +1,73 @@
+package graph
+
+import (
+	"unsafe" // prefetching takes addresses
+
+	"github.com/starling-go/starling/internal/support/prefetch"
+)
+
+const (
+	// Lookahead is how many records ahead their lines are asked for: enough to hide one transfer.
+	Lookahead = 3
+
+	// draftStride is how many drafts are asked for at once, and how far ahead.
+	draftStride = 4
+
+	recordSize = unsafe.Sizeof(Task{})
+	// draftedSize is the part of a record that the submitter writes.
+	draftedSize = unsafe.Offsetof(Task{}.state)
+)
+
+func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
+
+// Index returns the record's place in its chunk.
+func (t *Task) Index() int { return int((address(t) - address(&t.chunk.tasks[0])) / recordSize) }
+
+// prefetchDrafts asks for what the submitter will write for n drafts, some way after t, if they are like the last task.
+func (l *Log) prefetchDrafts(t *Task, argsSize, from, n uintptr) {
+	if l.last == (footprint{}) {
+		return
+	}
+	for i := range n {
+		prefetch.Write(address(t)+(from+i)*recordSize, l.last.record)
+	}
+	prefetch.Write(uintptr(t.Args)+from*argsSize, n*min(argsSize, 4*prefetch.Line))
+	prefetch.Write(address(unsafe.SliceData(t.Uses))+from*l.last.uses, n*l.last.uses)
+	prefetch.Write(address(unsafe.SliceData(t.preds))+from*l.last.preds, n*l.last.preds)
+}
+
+// footprint is the bytes that the submitter wrote for a task.
+type footprint struct{ record, uses, preds uintptr }
+
+func (t *Task) footprint() footprint {
+	const most = 8
+	f := footprint{draftedSize, uintptr(min(most, len(t.Uses))) * unsafe.Sizeof(t.Uses[0]), uintptr(min(most, len(t.preds))) * unsafe.Sizeof(Ref{})}
+	if !t.Plain { // the submitter links it too
+		f.record = recordSize
+	}
+	return f
+}
+
+// prefetchBatch asks for the records that are about to be linked.
+func prefetchBatch(batch []Task) {
+	for i := range batch {
+		prefetch.Read(address(&batch[i]), draftedSize)
+		prefetch.Write(address(&batch[i].state), prefetch.Line)
+	}
+}
+
+// PrefetchAfter asks for the record that is Lookahead after t, and its lists, for a goroutine
+// that takes a log's tasks in order. It reports false if that is in another chunk.
+func (t *Task) PrefetchAfter(argsSize uintptr) bool {
+	if t.Index()+Lookahead >= ChunkSize {
+		return false
+	}
+	prefetch.Write(address(t)+Lookahead*recordSize, recordSize)
+	prefetch.Write(uintptr(t.Args)+Lookahead*argsSize, min(argsSize, 4*prefetch.Line))
+	prefetch.Read(address(unsafe.SliceData(t.Uses))+uintptr(Lookahead*len(t.Uses))*unsafe.Sizeof(t.Uses[0]), prefetch.Line)
+	prefetch.Read(address(unsafe.SliceData(t.preds))+uintptr(Lookahead*len(t.preds))*unsafe.Sizeof(Ref{}), prefetch.Line)
+	return true
+}
+
+// Prefetch asks for the record of a task that is about to end.
+func (t *Task) Prefetch() { prefetch.Write(address(t), recordSize) }

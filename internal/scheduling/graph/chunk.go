@@ -1,0 +1,125 @@
+package graph
+
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/coherence"
+)
+
+const (
+	// ChunkSize is the number of records in a chunk, and so the largest batch.
+	ChunkSize = 32
+	// maxKeptSlabs and maxKeptArena bound what a retired chunk keeps.
+	maxKeptSlabs = 8
+	maxKeptArena = 64 * ChunkSize
+)
+
+// Chunk is a run of records with the storage that they point into. Chunks are
+// recycled one by one, so a long task holds up only its own.
+type Chunk struct {
+	_     [56]byte // with the allocator's 8-byte header, starts tasks on a cache line
+	tasks [ChunkSize]Task
+
+	// The submitter's, until the chunk retires.
+	generation uint64
+	owner      uint64 // its log's
+	next       *Chunk // set before the next chunk's first task is published
+	uses       arena[coherence.Use]
+	preds      arena[Ref]
+	slabs      []slab
+	after      [ChunkSize][]uint64 // see Task.After
+	// Routes is storage for the records' Route, which lasts as long as they do.
+	Routes atomic.Value
+	_      [64]byte
+
+	// holds counts the records still needed, plus one for the log's cursor.
+	holds atomic.Int32
+}
+
+// slab has an argument struct for each record of a chunk.
+type slab struct {
+	signature *spec.Signature
+	base      unsafe.Pointer
+}
+
+var retired = sync.Pool{New: func() any {
+	c := new(Chunk)
+	for i := range c.tasks {
+		t := &c.tasks[i]
+		t.chunk, t.successors = c, t.firstSuccessors[:0]
+	}
+	return c
+}}
+
+// generations numbers the uses of all chunks, so that a Ref has a serial.
+var generations atomic.Uint64
+
+func newChunk() *Chunk {
+	c := retired.Get().(*Chunk)
+	c.generation = generations.Add(1)
+	c.holds.Store(ChunkSize + 1)
+	return c
+}
+
+func (c *Chunk) args(signature *spec.Signature, index int) unsafe.Pointer {
+	at := 0
+	for at < len(c.slabs) && c.slabs[at].signature != signature {
+		at++
+	}
+	if at == len(c.slabs) {
+		c.slabs = append(c.slabs, slab{signature, signature.NewSlab(ChunkSize)})
+	}
+	return unsafe.Add(c.slabs[at].base, uintptr(index)*signature.Size)
+}
+
+// Drop says that n of the chunk's finished tasks will not be touched again.
+func (c *Chunk) Drop(n int) {
+	if c.holds.Add(int32(-n)) != 0 {
+		return
+	}
+	// A stale Ref may keep the chunk reachable, so it must refer to nothing.
+	for i := range c.tasks {
+		t := &c.tasks[i]
+		if t.Call == nil {
+			break
+		}
+		t.Call, t.Args, t.Uses, t.preds = nil, nil, nil, nil
+	}
+	c.next = nil
+	c.uses.reset()
+	c.preds.reset()
+	if len(c.slabs) > maxKeptSlabs {
+		c.slabs = nil
+	}
+	retired.Put(c)
+}
+
+// arena packs the short lists of a chunk's tasks next to each other.
+type arena[T any] struct {
+	store []T
+	// needed counts what the lists hold, whether or not they fitted.
+	needed int
+}
+
+// open returns an empty list that appends into the arena while there is room.
+func (a *arena[T]) open() []T { return a.store[min(a.needed, len(a.store)):][:0] }
+
+// keep ends the list that open began.
+func (a *arena[T]) keep(list []T) { a.needed += len(list) }
+
+// reserve makes room in an empty arena.
+func (a *arena[T]) reserve(needed int) {
+	if needed > len(a.store) && len(a.store) < maxKeptArena {
+		a.store = make([]T, min(needed+needed/2, maxKeptArena))
+	}
+}
+
+// reset sizes the arena for a chunk like the last one.
+func (a *arena[T]) reset() {
+	clear(a.store[:min(a.needed, len(a.store))])
+	a.reserve(a.needed)
+	a.needed = 0
+}

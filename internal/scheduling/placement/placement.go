@@ -1,0 +1,113 @@
+package placement
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/scheduling/cost"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+)
+
+const (
+	// Timing a kernel costs 2 µs, so of those under alwaysTimed only one in sampleGap is timed.
+	alwaysTimed = 100 * time.Microsecond
+	sampleGap   = 256
+)
+
+// Placement is one task's dealings with the placer: Plan.Choose, Commit, Observe and Release.
+type Placement struct {
+	Task *graph.Task
+	// Book gets the builds that the task causes.
+	Book *tally.Book
+	// Flops is the task's hint, or 0. Priority is its own, which the policy may replace in the Task.
+	Flops    int64
+	Priority int64
+	// Avoid has a bit, by memory index, for each device that has turned the task down.
+	Avoid uint64
+	// Waiters is where the task is parked, if it has to be.
+	Waiters *Waiters
+	// Explains asks for the Explanation.
+	Explains bool
+	why      string
+
+	// Choice is the outcome of Choose.
+	Choice
+	// Local is the policy's. Provisional says that the CPU won while a device had no estimate.
+	Local, Provisional bool
+
+	foreseen, committed bool
+	// hasSlot says that the task holds one of the waitQueue's slots, in the memory with index slot.
+	hasSlot bool
+	slot    int
+}
+
+// Reset readies a released placement for another task.
+func (p *Placement) Reset() { *p = Placement{} }
+
+// Choice is one target, and what a task should expect there.
+type Choice struct {
+	// Target is nil if none is chosen.
+	Target *Target
+	// Run is the expected run time.
+	Run time.Duration
+
+	work
+	// plan is nil if the task had no other choice.
+	plan   *Plan
+	copies copyTimes
+	// delay is how long the target has been closed to tasks, by its build or its trials.
+	delay time.Duration
+	// A trial has no estimate of its own, and a retrial one that lost. measured says that runs of its size made it.
+	known, trial, retrial, measured bool
+}
+
+func (c *Choice) booked() int64 {
+	if c.Target.Device == nil {
+		return int64(c.Run)
+	}
+	return int64(c.Run + c.copies.expected + cost.Launch)
+}
+
+// Foreseen reports whether Foresee has made a choice that has not been tried yet.
+func (p *Placement) Foreseen() bool { return p.foreseen }
+
+// Committed reports whether the task is booked on its target.
+func (p *Placement) Committed() bool { return p.committed }
+
+// Commit books the task on its target, until Release.
+func (p *Placement) Commit() {
+	p.foreseen, p.committed = false, true
+	if p.trial || p.retrial {
+		p.Target.beginTrial()
+	}
+	if l := p.Target.load; l != nil {
+		l.begun.add(p.booked())
+	}
+}
+
+// Timed reports whether a device should time the task.
+func (p *Placement) Timed() bool { return !p.Brief() || rand.N(sampleGap) == 0 }
+
+// Brief reports whether the task is known to be too short to time every run of.
+func (c *Choice) Brief() bool { return c.Run < alwaysTimed && c.measured && !c.retrial }
+
+// Release undoes Commit, and gives up any slot.
+func (pl *Placer) Release(p *Placement) {
+	pl.unbook(p)
+	pl.leaveSlot(p)
+}
+
+func (pl *Placer) unbook(p *Placement) {
+	if !p.committed {
+		return
+	}
+	p.committed = false
+	if l := p.Target.load; l != nil {
+		l.ended.add(p.booked())
+	}
+	if p.trial || p.retrial {
+		p.Target.trials.Add(-1)
+		pl.resumeParked()
+	}
+}

@@ -1,0 +1,88 @@
+// Package placement decides where each ready task runs. A Plan lists the Targets that a codelet has, which
+// are its implementations on each device. Plan.Choose asks the policy for one, builds kernels as they are
+// needed, and keeps the tasks that must wait meanwhile. The cost models learn from each run.
+package placement
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/diskcache"
+	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/scheduling/cost"
+	"github.com/starling-go/starling/internal/scheduling/devices"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/sched"
+)
+
+// Settings configure a placer.
+type Settings struct {
+	Devices *devices.Set
+	Workers int
+	Policy  sched.Policy
+	// Disk has the saved cost models beside it. It is nil if they are not to be used.
+	Disk *diskcache.Cache
+	// Resume gives back a task that Choose has kept, which must ask again.
+	Resume func(*graph.Task)
+	// Built is told of each build that has ended.
+	Built func(book *tally.Book, device, codelet string, compiled bool, err error, start time.Duration)
+	// Warn takes the warnings that are no group's.
+	Warn func(string)
+}
+
+// Placer places the tasks of one runtime.
+type Placer struct {
+	settings Settings
+	// cpuOnly is the plan of every codelet that has just one CPU function. It is nil if even those need a choice.
+	cpuOnly *Plan
+	archive archive
+	// byDefault says that the policy is sched.Default, whose answer is known where there is no choice.
+	byDefault bool
+	// builtIn says that the policy is any of package sched's, which always return.
+	builtIn bool
+	// places has what is known of the CPU and of each device, by memory node.
+	places [coherence.MaxDevices + 1]place
+
+	waiting waiting
+
+	mu sync.Mutex
+	// codelets has those that the placer knows, and forgotten those that have become unreachable since.
+	codelets  map[*remains]struct{}
+	forgotten []*remains
+	closed    bool
+	builders  sync.WaitGroup
+}
+
+// place is the CPU or a device.
+type place struct {
+	load load
+	// hinted is what codelets with a hint achieve there.
+	hinted cost.Model
+}
+
+// New returns a placer that knows no codelet yet.
+func New(settings Settings) *Placer {
+	pl := &Placer{settings: settings, codelets: map[*remains]struct{}{}}
+	pl.archive.file, pl.archive.warn = cost.Beside(settings.Disk), settings.Warn
+	builtIns := []sched.Policy{sched.Default(), sched.Eager(), sched.Priority(), sched.WorkStealing(), sched.EarliestFinish()}
+	pl.builtIn = slices.Contains(builtIns, settings.Policy)
+	pl.byDefault = settings.Policy == sched.Default()
+	if pl.byDefault && settings.Devices.Excluded(device.CPU, device.CPU) == nil {
+		pl.cpuOnly = &Plan{placer: pl}
+	}
+	return pl
+}
+
+// Close waits for the builds under way, and saves the models. No task may be left.
+func (pl *Placer) Close() {
+	pl.mu.Lock()
+	pl.closed = true
+	pl.mu.Unlock()
+	pl.builders.Wait()
+	pl.leaveCodelets()
+	pl.waiting.stopTimer()
+	pl.archive.save()
+}

@@ -1,0 +1,230 @@
+package placement
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/starling-go/starling/codelet/kernel"
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/scheduling/devices"
+)
+
+// ErrNoDevice reports a codelet that no permitted device has an implementation of.
+var ErrNoDevice = errors.New("no device can run it")
+
+// Plan lists where the tasks of one codelet may run, under one selector.
+type Plan struct {
+	// Err says why they can run nowhere.
+	Err error
+	// Chooses says that each needs Choose, and Offloads that it may go to a device.
+	Chooses, Offloads bool
+
+	// sole is the only candidate, if there is just one and the policy need not be asked.
+	sole       *Target
+	placer     *Placer
+	codelet    *spec.Codelet
+	candidates []candidate // by device, and the last resorts last
+	missing    []Listing
+}
+
+type candidate struct {
+	*Target
+	// twins are on the same card through CUDA, and are preferred while one works.
+	twins []*Target
+	// lastResort marks an OpenCL device that would compete with the CPU workers for cores.
+	lastResort bool
+}
+
+// Plan returns the plan for a selector, which is empty or a device's or back
+// end's name. The first call for a back end loads its driver.
+func (pl *Placer) Plan(c *spec.Codelet, selector string) *Plan {
+	if len(c.Kernels) == 0 && len(c.Funcs) == 1 && pl.cpuOnly != nil && (selector == "" || selector == device.CPU) {
+		return pl.cpuOnly
+	}
+	if selector != "" {
+		if err := devices.CheckName(selector); err != nil {
+			return &Plan{Err: err}
+		}
+	}
+	return pl.cachedPlan(c, selector)
+}
+
+// FoldPlan returns the plan for a reducer's fold on a target's device.
+func (pl *Placer) FoldPlan(r *spec.Reducer, beside *Target) *Plan {
+	return pl.cachedPlan(r.On(beside.impl.Backend), beside.Device.Name)
+}
+
+func (pl *Placer) cachedPlan(c *spec.Codelet, selector string) *Plan {
+	plans := &pl.know(c).plans
+	p, found := plans.Load(selector)
+	if !found {
+		p, _ = plans.LoadOrStore(selector, pl.newPlan(c, selector))
+	}
+	return p.(*Plan)
+}
+
+func (pl *Placer) newPlan(c *spec.Codelet, selector string) *Plan {
+	p := &Plan{placer: pl, codelet: c}
+	if len(c.Funcs) > 0 && devices.Selects(selector, device.CPU, device.CPU) && p.admit(device.CPU, pl.settings.Devices.Excluded(device.CPU, device.CPU)) {
+		for _, fn := range c.Funcs {
+			p.candidates = append(p.candidates, candidate{Target: pl.target(targetKey{codelet: c, fn: fn})})
+		}
+	}
+	for _, impl := range c.Kernels {
+		if devices.Selects(selector, impl.Backend.Name, "") {
+			p.addBackend(c, impl, selector)
+		}
+	}
+	if p.rank(); (p.Offloads || len(c.Funcs) > 1) && len(p.candidates) > 1 {
+		pl.recall(p.candidates)
+	}
+	if len(p.candidates) == 0 {
+		p.Err = p.nowhere(selector)
+	}
+	return p
+}
+
+// admit reports whether err is nil, and otherwise keeps it as the reason why a device is missing.
+func (p *Plan) admit(name string, err error) bool {
+	if err != nil && !slices.ContainsFunc(p.missing, func(l Listing) bool { return l.Name == name }) {
+		p.missing = append(p.missing, Listing{Name: name, Err: err})
+	}
+	return err == nil
+}
+
+func (p *Plan) addBackend(c *spec.Codelet, impl *spec.Kernel, selector string) {
+	pl, backend := p.placer, impl.Backend.Name
+	if !p.admit(backend, pl.settings.Devices.Excluded(backend, "")) {
+		return
+	}
+	found, err := pl.settings.Devices.Discover(impl.Backend)
+	if !p.admit(backend, err) {
+		return
+	}
+	selected := false
+	for i, d := range found {
+		if !devices.Selects(selector, backend, d.Name) {
+			continue
+		}
+		if selected = true; p.admit(d.Name, cmp.Or(pl.settings.Devices.Excluded(backend, d.Name), pl.settings.Devices.LeftToOthers(i, len(found)))) {
+			unasked := !pl.settings.Devices.Listed()
+			target := pl.target(targetKey{codelet: c, impl: impl, device: d})
+			p.candidates = append(p.candidates, candidate{Target: target, lastResort: d.Info.HostCPU && unasked})
+		}
+	}
+	if !selected {
+		p.admit(selector, fmt.Errorf("there is no such device: %s has %d, numbered from 0", backend, len(found)))
+	}
+}
+
+func (p *Plan) rank() {
+	var first, last []candidate
+	slices.SortStableFunc(p.candidates, func(a, b candidate) int { return a.Index() - b.Index() })
+	for _, c := range p.candidates {
+		for _, other := range p.candidates {
+			if c.on(device.OpenCL) && other.on(device.CUDA) && c.Device.Info.UUID == other.Device.Info.UUID &&
+				c.Device.Info.UUID != [16]byte{} {
+				c.twins = append(c.twins, other.Target)
+			}
+		}
+		if c.lastResort {
+			last = append(last, c)
+		} else {
+			first = append(first, c)
+		}
+	}
+	p.candidates = slices.Concat(first, last)
+	// The CPU never fails as a device can, so next to it a last resort is never needed.
+	p.Offloads = len(first) == 0 || first[len(first)-1].Device != nil
+	if len(p.candidates) == 1 && p.Offloads && p.placer.byDefault {
+		p.sole = p.candidates[0].Target
+	}
+	p.Chooses = p.Offloads || len(first) > 1 || !p.placer.byDefault
+}
+
+func (c candidate) on(backend string) bool { return c.impl != nil && c.impl.Backend.Name == backend }
+
+func (p *Plan) nowhere(selector string) error {
+	if len(p.missing) == 0 {
+		return fmt.Errorf("%w: it has no implementation for %s: add one, or change On", ErrNoDevice, selector)
+	}
+	var reasons []string
+	for _, m := range p.missing {
+		reasons = append(reasons, m.Name+": "+m.Err.Error())
+	}
+	return fmt.Errorf("%w (Runtime.Devices lists those that could): %s", ErrNoDevice, strings.Join(reasons, "; "))
+}
+
+// inService returns the candidates that are neither broken nor standing by for one that works.
+func (p *Plan) inService() []*Target {
+	var targets []*Target
+	hasFirstChoice, works := false, func(t *Target) bool { return t.broken() == nil }
+	for _, c := range p.candidates {
+		if works(c.Target) && !slices.ContainsFunc(c.twins, works) && (!c.lastResort || !hasFirstChoice) {
+			targets, hasFirstChoice = append(targets, c.Target), !c.lastResort
+		}
+	}
+	return targets
+}
+
+// Prepare builds for every device that would get tasks, and calls failed for
+// each on which they could not run. It describes the kernels that did build.
+func (p *Plan) Prepare(ctx context.Context, book *tally.Book, failed func(device string, err error)) (built []kernel.Report, err error) {
+	for _, t := range p.inService() {
+		p.placer.build(t, order{book: book})
+	}
+	for _, c := range p.candidates {
+		a := c.attempt.Load()
+		if a == nil {
+			continue
+		}
+		select {
+		case <-a.ended:
+		case <-ctx.Done():
+			return built, ctx.Err()
+		}
+		if a.kernel != nil {
+			built = append(built, a.kernel.Report())
+		}
+		if err := cmp.Or(a.err, c.broken()); err != nil {
+			failed(c.Name(), err)
+		} else if a.kernel != nil && a.kernel.Err() != nil {
+			failed(c.Name(), a.kernel.Err())
+		}
+	}
+	return built, nil
+}
+
+// Listing describes a device, or a back end that has none. It mirrors runtime.Device.
+type Listing struct {
+	Name, Model string
+	Memory      int64
+	Standby     bool
+	Err         error
+}
+
+// List describes where a codelet can run, and why not elsewhere.
+func (pl *Placer) List(c *spec.Codelet) []Listing {
+	p := pl.cachedPlan(c, "")
+	var list []Listing
+	serving := p.inService()
+	for _, c := range p.candidates {
+		l := Listing{Name: c.Name(), Model: fmt.Sprintf("%d workers", pl.settings.Workers), Err: c.broken()}
+		if c.Device != nil {
+			l.Model, l.Memory = c.Device.Info.Model, c.Device.Info.Memory
+		}
+		l.Standby = l.Err == nil && !slices.Contains(serving, c.Target)
+		if last := len(list) - 1; last < 0 || list[last].Name != l.Name {
+			list = append(list, l)
+		} else if list[last].Err != nil && l.Err == nil { // one implementation that works is enough
+			list[last] = l
+		}
+	}
+	return append(list, p.missing...)
+}

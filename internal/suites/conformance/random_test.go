@@ -1,0 +1,125 @@
+package conformance
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/starling-go/starling/internal/suites/seeded"
+	"github.com/starling-go/starling/runtime"
+	"github.com/starling-go/starling/sched"
+)
+
+// PoCL compiles a kernel anew for each length, so there are few. The small ones are about equally long, to fit one limit.
+var (
+	smallShapes     = [][]int{{108}, {9, 12}, {3, 6, 6}, {107}, {1}}
+	largeShapes     = [][]int{{1031}, {25, 41}, {8, 9, 14}, {1 << 16}, {200, 300}}
+	simulatedShapes = [][]int{{11}, {2, 5}, {2, 2, 2}, {1}}
+)
+
+// limited returns a configuration whose devices have room for a number of elements.
+func limited(elements int) runtime.Config {
+	return runtime.Config{MemoryLimits: map[string]int{"opencl": 4 * elements, "cuda": 4 * elements}}
+}
+
+func (m machine) shapes() [][]int {
+	if m.slow {
+		return simulatedShapes
+	}
+	return smallShapes
+}
+
+// theatre is a machine's runtimes for random programs. They are kept from one program to the next, to spare the builds.
+type theatre struct {
+	stages []*stage
+	// tiny has room for one task.
+	tiny *stage
+	// policy is that of the stages which do not have the default.
+	policy atomic.Pointer[sched.Policy]
+}
+
+func newTheatre(t *testing.T, r rig) *theatre {
+	th := new(theatre)
+	switching := sched.Func(func(t *sched.Task) sched.Decision { return (*th.policy.Load()).Place(t) })
+	room := r.shapes()[0][0]
+	tiny, tight := limited(3*room+2), limited(5*room)
+	tiny.Policy, tight.Workers, tight.Window = switching, 1, 2
+	for _, config := range []runtime.Config{{}, tiny, {Workers: 3, Window: 5, Policy: switching}, tight} {
+		th.stages = append(th.stages, newStage(r.restart(t, config)))
+	}
+	th.tiny = th.stages[1]
+	return th
+}
+
+type performance struct {
+	Stage   int
+	Policy  string
+	Program program
+}
+
+func (th *theatre) performances() *rapid.Generator[performance] {
+	names := slices.Sorted(maps.Keys(policies))
+	return rapid.Custom(func(t *rapid.T) performance {
+		return performance{below(t, len(th.stages), "stage"), oneOf(t, names, "policy"), programs(th.tiny.shapes(), 80).Draw(t, "program")}
+	})
+}
+
+func (th *theatre) perform(t *testing.T, p performance) error {
+	th.policy.Store(new(policies[p.Policy]))
+	return th.stages[p.Stage].run(t.Context(), p.Program)
+}
+
+func (th *theatre) mustHaveEvicted(t *testing.T) {
+	if stats := th.tiny.rt.Stats(); len(stats.Memories) == 0 && th.tiny.devices[0] != "cpu" {
+		t.Errorf("no device had to evict anything:\n%v", stats)
+	}
+}
+
+// TestTheSerialModel shrinks a program that fails. RAPID_CHECKS and RAPID_SEED set how many it tries, and which.
+func TestTheSerialModel(t *testing.T) {
+	check := func(t *testing.T, r rig) {
+		th := newTheatre(t, r)
+		seeded.Check(t, func(property *rapid.T) {
+			if err := th.perform(t, th.performances().Draw(property, "performance")); err != nil {
+				property.Fatal(err)
+			}
+		})
+		th.mustHaveEvicted(t)
+	}
+	for _, m := range []machine{hostOnly, twoPoCL, bothOnNVIDIA} {
+		m.run(t, check)
+	}
+	t.Run("stalling", func(t *testing.T) {
+		r, _ := fakeRig(t, stallSometimes, linked, linked)
+		check(t, r)
+	})
+}
+
+const fewPrograms = 16
+
+// checkRandomPrograms is a short run of the model, with large data too.
+func checkRandomPrograms(t *testing.T, r rig) {
+	th := newTheatre(t, r)
+	for seed := range fewPrograms {
+		p := th.performances().Example(seed)
+		p.Stage = seed % len(th.stages)
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { succeed(t, th.perform(t, p)) })
+	}
+	if th.mustHaveEvicted(t); !r.slow {
+		runPrograms(t, r, largeShapes)
+	}
+}
+
+// runPrograms runs one on each shape.
+func runPrograms(t *testing.T, r rig, shapes [][]int) {
+	t.Helper()
+	for seed, shape := range shapes {
+		if err := newStage(r).run(t.Context(), programs([][]int{shape}, 40).Example(seed)); err != nil {
+			t.Errorf("on shape %v: %v", shape, err)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package mutation
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var plant = flag.Bool("plant", false, "compile and test the runtime with each fault, and not just check that it still applies")
+
+var faults = []struct{ name, file, right, wrong string }{
+	{"a writer overtakes readers", "scheduling/graph/history.go", "last := h.readers", "last := h.readers[:0]"},
+	{"a writer overtakes another view's readers", "scheduling/graph/history.go", "t.followSince(other.readers, since)", ""},
+	{"a replay skips every history", "engine/replay_segment.go", "before[i].meets(earlier) && followed.has(i)", "earlier != followed"},
+	{"streams are not ordered", "device/runner/streams.go", "return s.all[then].Await(event)", "return nil"},
+	{"a write leaves other copies valid", "memory/coherence/buffer.go", "r.valid.Remove(b.Box)", ""},
+	{"a write leaves other copies dirty", "memory/coherence/buffer.go", "r.dirty.Remove(b.Box)", ""},
+	{"eviction writes nothing back", "memory/coherence/store.go", "r.download(piece, e)", "defer r.dirty.Remove(piece)"},
+	{"a failure spoils nothing", "engine/outputs.go", "if isOutput(use) {", "if isOutput(use) && mark == nil {"},
+	{"a failed contribution is folded", "engine/reduction.go", "s.reduction.mark.CompareAndSwap(nil, mark)", "_ = s"},
+	{"After ignores a failure", "engine/skip.go", "len(t.After()) == 0", "len(t.After()) >= 0"},
+	{"a cancellation leaks into another group", "engine/failures.go", "!isCancellation(target) && ", ""},
+	{"a cancelled task spoils unchanged data", "engine/outputs.go", "case cancelled && use.Before", "case cancelled && false && use.Before"},
+	{"a cancelled Submit spoils unchanged data", "engine/outputs.go", "case spared && cancelled:", "case spared && cancelled && false:"},
+	{"a cancellation spares data that is changed in part", "memory/coherence/authors.go", "return list.last != a && !list.earlier[a]", "return true"},
+	{"Salvage heals what a failed task touched", "memory/coherence/mark.go", "w.marks.lost.Set(b.Extent(), mark)", ""},
+	{"a device's block keeps its leftovers", "memory/pool/pool.go", "Size: blocks[0].Size,", "Size: blocks[0].Size, Safe: blocks[0].Safe,"},
+	{"the host's scratch keeps its leftovers", "memory/coherence/scratch.go", "s.block.elements.Clear()", ""},
+}
+
+var caught = regexp.MustCompile(`\[rapid\] (failed after \d+ tests|flaky test)`)
+
+func TestTheModelCatchesEachFault(t *testing.T) {
+	for _, f := range faults {
+		t.Run(f.name, func(t *testing.T) {
+			original, err := filepath.Abs(filepath.Join("..", "..", f.file))
+			must(t, err)
+			source, err := os.ReadFile(original)
+			must(t, err)
+			if n := strings.Count(string(source), f.right); n != 1 {
+				t.Fatalf("%s has %q %d times", f.file, f.right, n)
+			}
+			if !*plant {
+				return
+			}
+			broken, overlay := filepath.Join(t.TempDir(), "broken.go"), filepath.Join(t.TempDir(), "overlay.json")
+			must(t, os.WriteFile(broken, []byte(strings.Replace(string(source), f.right, f.wrong, 1)), 0o600))
+			replacement, err := json.Marshal(map[string]map[string]string{"Replace": {original: broken}})
+			must(t, err)
+			must(t, os.WriteFile(overlay, replacement, 0o600))
+
+			test := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-failfast", "-run", "TestTheSerialModel", "../conformance")
+			test.Env = append(os.Environ(), "RAPID_CHECKS=1000", "RAPID_SHRINKTIME=0s")
+			output, _ := test.CombinedOutput() // the output tells
+			if !caught.Match(output) {
+				t.Fatalf("the model test did not catch it:\n%.2000s", output)
+			}
+			t.Logf("%s", caught.Find(output))
+		})
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
