@@ -39,7 +39,8 @@ func compare(ctx context.Context, s settings, self string, chosen []suite, out *
 	var failures []error
 	for _, suite := range chosen {
 		began, rows := time.Now(), suite.rows(s)
-		if h.measure(ctx, rows); ctx.Err() != nil {
+		h.measure(ctx, rows)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if slices.ContainsFunc(rows, row.failed) {
@@ -50,7 +51,8 @@ func compare(ctx context.Context, s settings, self string, chosen []suite, out *
 		}
 		result := suiteResult{suite.name, suite.about, rows}
 		out.Printf("%s\n[took %.1f s]", result.report(s.cores), time.Since(began).Seconds())
-		if all.Suites = append(all.Suites, result); s.json != "" {
+		all.Suites = append(all.Suites, result)
+		if s.json != "" {
 			if err := all.save(s.json); err != nil {
 				return err
 			}

@@ -39,7 +39,9 @@ func jobsOf(rows []row) (jobs []job) {
 // measure fills in the rows. The jobs take turns, in an order that is reversed
 // at each pass, so that a machine that drifts favours no side.
 func (h harness) measure(ctx context.Context, rows []row) {
-	jobs, outcomes, checksums := jobsOf(rows), map[job]*outcome{}, ledger{}
+	jobs := jobsOf(rows)
+	outcomes := map[job]*outcome{}
+	checksums := ledger{}
 	for _, j := range jobs {
 		outcomes[j] = &outcome{}
 	}
@@ -65,7 +67,8 @@ func (h harness) measure(ctx context.Context, rows []row) {
 			side := &r.Sides[i]
 			o := outcomes[side.job]
 			if oracle := outcomes[side.oracle]; oracle != nil {
-				if o.err = cmp.Or(o.err, oracle.err); oracle.absent != "" {
+				o.err = cmp.Or(o.err, oracle.err)
+				if oracle.absent != "" {
 					side.Note = "(not checked against the serial loop: " + oracle.absent + ")"
 				}
 			}

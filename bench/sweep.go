@@ -55,7 +55,8 @@ func shortestTask(rows []row, column int, lengths []float64) side {
 			efficiencies = append(efficiencies, r.Sides[column].Samples[run])
 		}
 		length, inside := crossing(lengths, efficiencies)
-		if s.Samples = append(s.Samples, length); !inside {
+		s.Samples = append(s.Samples, length)
+		if !inside {
 			s.Note = "(a run crossed 50% outside the sweep, and counts as its end)"
 		}
 	}

@@ -128,7 +128,10 @@ func newHandle[T any](kind access.Kind, n int, contents []T, options []Option) H
 	case err != nil:
 		h.Err = fmt.Errorf("data %v: %w", h, err)
 	default:
-		h.Len, h.Dims, h.Box.Hi, h.Layout = layout.Len(), max(1, len(all.shape)), layout.Size, layout
+		h.Len = layout.Len()
+		h.Dims = max(1, len(all.shape))
+		h.Box.Hi = layout.Size
+		h.Layout = layout
 	}
 	return Handle[T](access.TypedAs[T](h))
 }

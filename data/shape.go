@@ -33,7 +33,9 @@ func (o Option) layout(n int) (box.Layout, error) {
 	if o.strides != nil && len(o.strides) != dims-1 {
 		return box.Layout{}, fmt.Errorf("its shape %v needs %d strides, not %d", o.shape, dims-1, len(o.strides))
 	}
-	size, strides, span := [3]int{1, 1, 1}, [3]int{}, 1
+	size := [3]int{1, 1, 1}
+	strides := [3]int{}
+	span := 1
 	copy(size[3-dims:], o.shape)
 	for axis := box.Columns; axis >= box.Planes; axis-- {
 		strides[axis] = span

@@ -35,7 +35,9 @@ func isolate(ctx context.Context, limit time.Duration, crashed func(error) error
 	child := exec.CommandContext(ctx, self, os.Args[1:]...)
 	child.WaitDelay = time.Second // a linker that the driver started may keep the pipe open
 	child.Env = append(os.Environ(), isolatedVariable+"=1")
-	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, &stderr
+	child.Stdin = os.Stdin
+	child.Stdout = os.Stdout
+	child.Stderr = &stderr
 	err = child.Run()
 	status := child.ProcessState.ExitCode()
 	switch {

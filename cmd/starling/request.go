@@ -72,7 +72,10 @@ func absolute(path string) string {
 
 // check refuses a senseless combination with the rule that it breaks.
 func (r *request) check() error {
-	sources, binaries, headers, names := len(r.sources), len(r.binaries), len(r.headers), len(r.headerNames)
+	sources := len(r.sources)
+	binaries := len(r.binaries)
+	headers := len(r.headers)
+	names := len(r.headerNames)
 	for _, rule := range []struct {
 		broken bool
 		text   string

@@ -47,7 +47,11 @@ type multiplyArgs struct {
 }
 
 var multiply = define("multiply", func(a multiplyArgs) {
-	starts, columns, values, x, y := a.A.Starts.Slice(), a.A.Columns.Slice(), a.A.Values.Slice(), a.X.Slice(), a.Y.Slice()
+	starts := a.A.Starts.Slice()
+	columns := a.A.Columns.Slice()
+	values := a.A.Values.Slice()
+	x := a.X.Slice()
+	y := a.Y.Slice()
 	for i := range y {
 		sum := 0.0
 		for at := starts[i] - starts[0]; at < starts[i+1]-starts[0]; at++ {
@@ -89,7 +93,11 @@ type advanceArgs struct {
 }
 
 var advance = define("advance", func(a advanceArgs) {
-	alpha, p, q, x, r := a.Alpha.value(), a.P.Slice(), a.Q.Slice(), a.X.Slice(), a.R.Slice()
+	alpha := a.Alpha.value()
+	p := a.P.Slice()
+	q := a.Q.Slice()
+	x := a.X.Slice()
+	r := a.R.Slice()
 	for i := range x {
 		x[i] += alpha * p[i]
 		r[i] -= alpha * q[i]
@@ -104,7 +112,9 @@ type turnArgs struct {
 }
 
 var turn = define("turn", func(a turnArgs) {
-	beta, r, p := a.Beta.value(), a.R.Slice(), a.P.Slice()
+	beta := a.Beta.value()
+	r := a.R.Slice()
+	p := a.P.Slice()
 	for i := range p {
 		p[i] = r[i] + beta*p[i]
 	}

@@ -34,7 +34,9 @@ func run(ctx context.Context, s settings) (report string, err error) {
 	}
 	defer rt.Close()
 
-	a, b, start := poisson(s.n), sources(s.n), time.Now()
+	a := poisson(s.n)
+	b := sources(s.n)
+	start := time.Now()
 	x, iterations, err := solve(rt.Group(ctx), a, b, s)
 	if err != nil {
 		return "", err

@@ -32,8 +32,13 @@ type solver struct {
 
 func newSolver(a sparse, x, b []float64, s settings) *solver {
 	z := &solver{on: runtime.On(s.on), rr: data.Temp[float64](1), next: data.Temp[float64](1), pq: data.Temp[float64](1)}
-	starts, columns, values := data.Wrap(a.starts), data.Wrap(a.columns), data.Wrap(a.values)
-	xs, r, p, q := data.Wrap(x).Blocks(s.blocks), data.Clone(b), data.Clone(b), data.Temp[float64](len(b))
+	starts := data.Wrap(a.starts)
+	columns := data.Wrap(a.columns)
+	values := data.Wrap(a.values)
+	xs := data.Wrap(x).Blocks(s.blocks)
+	r := data.Clone(b)
+	p := data.Clone(b)
+	q := data.Temp[float64](len(b))
 	for i := range s.blocks {
 		rows := data.Span{From: xs.At(i).Origin(0), To: xs.At(i).Origin(0) + xs.At(i).Len()}
 		entries := data.Span{From: int(a.starts[rows.From]), To: int(a.starts[rows.To])}

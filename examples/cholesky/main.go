@@ -37,7 +37,8 @@ func (s settings) config() (config runtime.Config, err error) {
 	if s.n < 1 || s.n > largest || s.tile < 0 || s.tile > largestTile || s.repeat < 1 || s.bits != 32 && s.bits != 64 {
 		return config, fmt.Errorf("-n must be 1 to %d, -tile at most %d, -bits 32 or 64, and -repeat at least 1", largest, largestTile)
 	}
-	if config.Trace.File = s.trace; s.limit == "" {
+	config.Trace.File = s.trace
+	if s.limit == "" {
 		return config, nil
 	}
 	bytes, err := humanize.ParseBytes(s.limit)

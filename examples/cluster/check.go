@@ -42,10 +42,13 @@ type compareArgs struct {
 }
 
 var compare = codelet.New("compare", cpu.Func(func(_ context.Context, a compareArgs) error {
-	n, ux, differences := a.At.N, a.Ux.Slice(), a.Differences.Slice()
+	n := a.At.N
+	ux := a.Ux.Slice()
+	differences := a.Differences.Slice()
 	a.At.each(a.U, func(i, j int, u float64) {
 		element := matrix.Element(n, i, j)
-		if differences[j] += element*matrix.Sign(n, i) - u*ux[i]; i < j {
+		differences[j] += element*matrix.Sign(n, i) - u*ux[i]
+		if i < j {
 			differences[i] += element * matrix.Sign(n, j)
 		}
 	})

@@ -25,7 +25,10 @@ var step = codelet.New("step",
 // On the CPU a task works in place, so the rows of a tile have gaps between them.
 func stepOnCPU(_ context.Context, a stepArgs) error {
 	for y := range a.Tile.Size(0) {
-		above, row, below, out := a.Around.Row(y), a.Around.Row(y+1), a.Around.Row(y+2), a.Tile.Row(y)
+		above := a.Around.Row(y)
+		row := a.Around.Row(y + 1)
+		below := a.Around.Row(y + 2)
+		out := a.Tile.Row(y)
 		for x := range out {
 			out[x] = (above[x+1] + below[x+1] + row[x] + row[x+2] + row[x+1]) / 5
 		}

@@ -27,7 +27,9 @@ func submitPicture(g *runtime.Group, j job, h header, on runtime.Option) {
 func submitEdges(g *runtime.Group, s size, rgba data.Handle[uint8], on runtime.Option) data.Handle[uint8] {
 	n := s.pixels()
 	plane := func(name string) data.Handle[uint8] { return data.Temp[uint8](n, data.Name(name)) }
-	sharp, smooth, edges := plane("sharp"), plane("smooth"), plane("edges")
+	sharp := plane("sharp")
+	smooth := plane("smooth")
+	edges := plane("edges")
 	counts, table := data.Temp[uint32](shades, data.Name("counts")), data.Temp[uint8](shades, data.Name("table"))
 
 	runtime.Submit(g, grey, greyArgs{N: int32(n), RGBA: rgba.In(), Grey: sharp.Out()}, on)

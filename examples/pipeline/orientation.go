@@ -27,9 +27,14 @@ func (o orientation) upright(stored *image.Gray) *image.Gray {
 		return stored
 	}
 	w, h := stored.Rect.Dx(), stored.Rect.Dy()
-	bounds, start, stepX, stepY := stored.Rect, 0, 1, w
+	bounds := stored.Rect
+	start := 0
+	stepX := 1
+	stepY := w
 	if o.swap {
-		bounds, stepX, stepY = image.Rect(0, 0, h, w), h, 1
+		bounds = image.Rect(0, 0, h, w)
+		stepX = h
+		stepY = 1
 	}
 	if o.reverseX {
 		start, stepX = start+(w-1)*stepX, -stepX

@@ -40,7 +40,8 @@ func nameOutputs(inputs []input, outDir string) []job {
 	taken, clashes := map[string]bool{}, map[string]int{}
 	for i, in := range inputs {
 		j := &jobs[i]
-		if j.input, j.err = in.path, in.err; j.err != nil {
+		j.input, j.err = in.path, in.err
+		if j.err != nil {
 			continue
 		}
 		stem := strings.TrimSuffix(in.name, filepath.Ext(in.name))

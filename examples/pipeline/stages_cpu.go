@@ -19,11 +19,18 @@ func blurOnCPU(_ context.Context, a filterArgs) error {
 	padded := make([]uint16, 2+w+2)
 	sums := padded[2:][:w]
 	for y := range int(a.Height) {
-		r0, r1, r2, r3, r4 := a.srcRow(y-2), a.srcRow(y-1), a.srcRow(y), a.srcRow(y+1), a.srcRow(y+2)
+		r0 := a.srcRow(y - 2)
+		r1 := a.srcRow(y - 1)
+		r2 := a.srcRow(y)
+		r3 := a.srcRow(y + 1)
+		r4 := a.srcRow(y + 2)
 		for x := range sums {
 			sums[x] = uint16(r0[x]) + 4*uint16(r1[x]) + 6*uint16(r2[x]) + 4*uint16(r3[x]) + uint16(r4[x])
 		}
-		padded[0], padded[1], padded[w+2], padded[w+3] = sums[0], sums[0], sums[w-1], sums[w-1]
+		padded[0] = sums[0]
+		padded[1] = sums[0]
+		padded[w+2] = sums[w-1]
+		padded[w+3] = sums[w-1]
 		dst := a.Dst.Slice()[y*w:][:w]
 		for x := range dst {
 			s := padded[x : x+5]
@@ -36,7 +43,9 @@ func blurOnCPU(_ context.Context, a filterArgs) error {
 func sobelOnCPU(_ context.Context, a filterArgs) error {
 	w := int(a.Width)
 	for y := range int(a.Height) {
-		up, mid, down := a.srcRow(y-1), a.srcRow(y), a.srcRow(y+1)
+		up := a.srcRow(y - 1)
+		mid := a.srcRow(y)
+		down := a.srcRow(y + 1)
 		dst := a.Dst.Slice()[y*w:][:w]
 		for x := range dst {
 			l, r := max(x-1, 0), min(x+1, w-1)

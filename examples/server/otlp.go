@@ -32,7 +32,9 @@ func startExporting(ctx context.Context) (*exporting, error) {
 			return nil, err
 		}
 		provider := trace.NewTracerProvider(trace.WithBatcher(exporter))
-		e.Tracers, e.TaskSpans, e.providers = provider, true, append(e.providers, provider)
+		e.Tracers = provider
+		e.TaskSpans = true
+		e.providers = append(e.providers, provider)
 	}
 	if wanted, err := configured("METRICS"); err != nil {
 		return nil, err

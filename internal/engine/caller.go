@@ -71,7 +71,8 @@ func (e *cpuExecutor) lineage() (tasks []*graph.Task) {
 	for e != nil && e.task != nil {
 		tasks = append(tasks, e.task)
 		s := callOf(e.task).round.group.scope
-		if e = nil; s != nil {
+		e = nil
+		if s != nil {
 			e = s.executor
 		}
 	}
@@ -92,7 +93,8 @@ func (e *cpuExecutor) within(rt *Runtime) bool {
 func (e *cpuExecutor) block() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	switch e.blocked++; {
+	e.blocked++
+	switch {
 	case e.blocked > 1:
 	case e.worker == nil:
 		e.pool.Block()
@@ -104,7 +106,8 @@ func (e *cpuExecutor) block() {
 func (e *cpuExecutor) unblock() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	switch e.blocked--; {
+	e.blocked--
+	switch {
 	case e.blocked > 0:
 	case e.worker == nil:
 		e.pool.Unblock()

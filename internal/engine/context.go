@@ -101,7 +101,8 @@ func (r *round) context() context.Context {
 	defer r.derivedMu.Unlock()
 	if r.derived.Load() == nil {
 		ctx, cancel := context.WithCancel(r.ctx)
-		if r.cancel = cancel; r.stopped {
+		r.cancel = cancel
+		if r.stopped {
 			cancel()
 		}
 		r.derived.Store(&ctx)
@@ -112,7 +113,8 @@ func (r *round) context() context.Context {
 func (r *round) stopContext() {
 	r.derivedMu.Lock()
 	defer r.derivedMu.Unlock()
-	if r.stopped = true; r.cancel != nil {
+	r.stopped = true
+	if r.cancel != nil {
 		r.cancel()
 	}
 }

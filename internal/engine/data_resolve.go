@@ -134,7 +134,8 @@ func (r *round) own(h *access.Handle) (*datum, error) {
 
 func (g *group) adopt(h *access.Handle) {
 	d := newDatum(g.rt.id)
-	if d.scope = g.scope; !claim(h, d) {
+	d.scope = g.scope
+	if !claim(h, d) {
 		return
 	}
 	d.init(g.rt, h)
@@ -148,7 +149,8 @@ func (g *group) adopt(h *access.Handle) {
 }
 
 func (d *datum) lend(within *scope, mode access.Mode) error {
-	if mode &= access.Read | access.Write; mode&^d.lent == 0 {
+	mode &= access.Read | access.Write
+	if mode&^d.lent == 0 {
 		return nil
 	}
 	start, size := uintptr(d.handle.Base), uintptr(d.handle.Layout.Span())*d.handle.Elem.Size()

@@ -56,7 +56,10 @@ func (l *ledger) ran(row *tally.Row, run, queue time.Duration) {
 		at = 0
 	}
 	e := &l.entries[at]
-	e.row, e.count, e.run, e.queue = row, e.count+1, e.run+run, e.queue+max(0, queue)
+	e.row = row
+	e.count = e.count + 1
+	e.run = e.run + run
+	e.queue = e.queue + max(0, queue)
 }
 
 // finish ends a task of the open round, and appends those it releases to ready.

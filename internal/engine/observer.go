@@ -45,7 +45,8 @@ func (rt *Runtime) startObserver() (err error) {
 		return fmt.Errorf("starling: Config.Telemetry.Meters: %w", err)
 	}
 	o.always = o.detailed() || o.metrics != nil || config.ProfileLabels
-	if o.watching.Store(o.always); config.Trace.File == "" {
+	o.watching.Store(o.always)
+	if config.Trace.File == "" {
 		return nil
 	}
 	if err = rt.StartTrace(config.Trace); err != nil {

@@ -136,7 +136,8 @@ func (e *cpuExecutor) reportEnd(t *graph.Task, mark *coherence.Mark, started tim
 		}
 		recordTask(session, seat, row, t, &end, detailsOf(t, &end))
 	}
-	if e.span = (telemetry.Span{}); o.always {
+	e.span = (telemetry.Span{})
+	if o.always {
 		o.export(t, &end)
 	}
 }
@@ -170,7 +171,8 @@ func (e *deviceExecutor) reportEnd(job *runner.Job, mark *coherence.Mark, now ti
 		recordTask(session, cores.NoSeat, row, t, &end, details)
 	}
 	known := &e.recent[t.Ref().Serial()%uint64(len(e.recent))]
-	if known.serial, known.end = t.Ref().Serial(), end.end; e.rt.observer.always {
+	known.serial, known.end = t.Ref().Serial(), end.end
+	if e.rt.observer.always {
 		e.rt.observer.export(t, &end)
 	}
 }
@@ -220,7 +222,8 @@ func (o *observer) export(t *graph.Task, end *ending) {
 	if o.detailed() && !end.span.Begun() {
 		_, end.span = o.spans.Task(c.round.ctx, spanOf(t, end.device), end.start)
 	}
-	if end.span.End(end.end, end.err()); o.metrics == nil {
+	end.span.End(end.end, end.err())
+	if o.metrics == nil {
 		return
 	}
 	if end.ran && c.counted {

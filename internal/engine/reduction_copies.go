@@ -46,7 +46,8 @@ func (x *reduction) fillOnHost(p *privateCopy) error {
 		return nil
 	}
 	_, err := coherence.TakeHost([]coherence.Use{{Buffer: &p.buffers.Buffer, Mode: access.Write}})
-	if p.filled = err == nil; p.filled {
+	p.filled = err == nil
+	if p.filled {
 		x.reducer.Reset(p.buffers.View)
 	}
 	return err
@@ -54,7 +55,8 @@ func (x *reduction) fillOnHost(p *privateCopy) error {
 
 func (s *share) bind(t *graph.Task) {
 	use := &t.Uses[s.use]
-	if use.Buffer, use.Mode = &s.private.buffers.Buffer, access.Write|access.Reduces; s.private.filled {
+	use.Buffer, use.Mode = &s.private.buffers.Buffer, access.Write|access.Reduces
+	if s.private.filled {
 		use.Mode |= access.Read
 	}
 }

@@ -174,7 +174,8 @@ func (r *round) resolveSegment(seg *segment) bool {
 	kept.calls, kept.views = kept.calls[:0], kept.views[:0]
 	for _, wanted := range seg.calls {
 		c := r.callFor(wanted.kind, wanted.selector)
-		if kept.calls = append(kept.calls, c); c.err != nil {
+		kept.calls = append(kept.calls, c)
+		if c.err != nil {
 			return false
 		}
 	}

@@ -163,7 +163,8 @@ func (a *analysis) note(v *view, h *access.Handle, mode access.Mode) int {
 		a.index[v] = len(a.views)
 		a.views, a.records = append(a.views, segmentView{handle: h, first: mode}), append(a.records, v)
 	}
-	if a.views[a.index[v]].all |= mode; mode&(access.Commutes|access.Reduces) != 0 {
+	a.views[a.index[v]].all |= mode
+	if mode&(access.Commutes|access.Reduces) != 0 {
 		a.loose[v.datum] = true
 	}
 	return a.index[v]
@@ -181,7 +182,8 @@ func (a *analysis) findSkips() {
 		for _, use := range slices.DeleteFunc(slices.Clone(plan.uses), func(use plannedUse) bool { return !a.orders(use) }) {
 			u := &usages[use.view]
 			u.users.add(i)
-			if u.beforeUsers.addAll(&before[i]); use.mode.Excludes() {
+			u.beforeUsers.addAll(&before[i])
+			if use.mode.Excludes() {
 				u.writers.add(i)
 				u.beforeWriters.addAll(&before[i])
 			}

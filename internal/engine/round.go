@@ -103,9 +103,13 @@ func (g *Group) start() *round {
 	}
 	config := &g.rt.config
 	r := &round{id: lastID.Add(1), group: g.group, holder: g, ctx: g.ctx, contexts: make([]*contextHeader, config.Workers)}
-	r.calls, r.borrowed, r.slots, r.views = r.first.calls[:0], r.first.borrowed[:0], r.first.slots[:0], r.first.views[:0]
+	r.calls = r.first.calls[:0]
+	r.borrowed = r.first.borrowed[:0]
+	r.slots = r.first.slots[:0]
+	r.views = r.first.views[:0]
 	r.window, r.admitted = uint64(config.Window), uint64(config.Window)
-	if r.feed.Owner = r.id; g.scope != nil {
+	r.feed.Owner = r.id
+	if g.scope != nil {
 		r.feed.Owner = g.scope.owner
 	}
 	if g.id == 0 {

@@ -26,7 +26,8 @@ func (l *registry) add(r *round) (crowded bool) {
 	s := &l.shards[r.id%uint64(len(l.shards))]
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r.next = s.first; r.next != nil {
+	r.next = s.first
+	if r.next != nil {
 		r.next.previous = r
 	}
 	s.first = r

@@ -122,7 +122,10 @@ func (e *cpuExecutor) sight(goroutine string, q inquiry) []sighting {
 	}
 	seen := q.sight(runner.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName)
 	s := &seen[0]
-	s.executor, s.task, s.goroutine, s.takesPlace = e, t, goroutine, e.blocked == 0
+	s.executor = e
+	s.task = t
+	s.goroutine = goroutine
+	s.takesPlace = e.blocked == 0
 	return seen
 }
 

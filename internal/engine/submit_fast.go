@@ -19,7 +19,9 @@ func allowsFastSubmit(s *spec.Signature) bool {
 // usual: its data has been used in this way before, and nothing is wrong. It changes
 // nothing, and reports false, if the task is not one.
 func (s *Submission) commitFast() bool {
-	r, c, t := s.round, s.call, s.task
+	r := s.round
+	c := s.call
+	t := s.task
 	if !c.fast || s.err != nil || s.inheritedFailure != nil || r.group.cancelled() {
 		return false
 	}
@@ -46,7 +48,9 @@ func (s *Submission) commitFast() bool {
 		views[i] = v
 	}
 	for i := range fields {
-		v, ref, mode := views[i], (*access.Ref)(unsafe.Add(t.Args, fields[i].Offset)), fields[i].Mode
+		v := views[i]
+		ref := (*access.Ref)(unsafe.Add(t.Args, fields[i].Offset))
+		mode := fields[i].Mode
 		ref.View = c.hostView(v)
 		t.Uses = append(t.Uses, coherence.Use{Buffer: v.buffer, Ref: ref, Mode: mode})
 		v.order(t, mode)

@@ -108,7 +108,8 @@ func (w *waiter) look() bool {
 	w.round.group.rt.linkAll()
 	taskWaitsMu.Lock()
 	defer taskWaitsMu.Unlock()
-	if taskWaits[w] = true; w.waitsFor(w, map[*waiter]bool{}) {
+	taskWaits[w] = true
+	if w.waitsFor(w, map[*waiter]bool{}) {
 		delete(taskWaits, w) // so that no other wait in the cycle fails too
 		return false
 	}

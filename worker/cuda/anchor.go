@@ -30,7 +30,8 @@ func (a *anchor) hostTime(e *driver.Event) (time.Duration, error) {
 
 // renew is late by the few microseconds that the host takes to see an event.
 func (a *anchor) renew() (err error) {
-	if a.at = 0; a.stream == nil {
+	a.at = 0
+	if a.stream == nil {
 		if a.stream, err = driver.NewStream(); err != nil {
 			return err
 		}

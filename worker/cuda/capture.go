@@ -93,7 +93,8 @@ func (s *stream) Play(key device.CaptureKey, timed bool) device.Timer {
 	if g != nil && s.queue.LaunchGraph(&g.Graph) == nil {
 		s.held.clear()
 	}
-	if s.direct(); watch == nil {
+	s.direct()
+	if watch == nil {
 		return nil
 	}
 	if watch.Stop() != nil {
@@ -120,7 +121,8 @@ func (s *stream) graphFor(key graphKey) *graph {
 	for i := 0; i < key.commands && !g.refused; i++ {
 		g.refused = g.Add(s.context.primary, s.held.load(i)) != nil
 	}
-	if g.refused = g.refused || g.Finish() != nil; g.refused {
+	g.refused = g.refused || g.Finish() != nil
+	if g.refused {
 		g.Destroy()
 		return nil
 	}

@@ -13,7 +13,9 @@ type residency struct{ threads, shared, blocks int }
 
 // setCooperative chooses the kind of launch for a kernel that is not Independent, once its shape and shared memory are set.
 func (f *function) setCooperative() error {
-	gpu, block, grid := f.module.context.gpu, f.shape.block, f.shape.grid
+	gpu := f.module.context.gpu
+	block := f.shape.block
+	grid := f.shape.grid
 	threads := block[0] * block[1] * block[2]
 	if gpu.Cooperative && (f.resident.threads != threads || f.resident.shared != f.shared) {
 		each, err := f.handle.ResidentBlocks(threads, f.shared)

@@ -67,14 +67,17 @@ func (f *function) setShape(l *device.Launch) error {
 		if err != nil {
 			return err
 		}
-		f.shape, f.items, f.group = fitted, l.Range, l.Group
+		f.shape = fitted
+		f.items = l.Range
+		f.group = l.Group
 	}
 	return nil
 }
 
 // setShared raises the kernel's allowance all the way, so that no other user of it can find it lowered.
 func (f *function) setShared(bytes int) error {
-	if f.shared = bytes; bytes <= f.handle.DynamicShared {
+	f.shared = bytes
+	if bytes <= f.handle.DynamicShared {
 		return nil
 	}
 	limit := f.module.context.gpu.MaxShared

@@ -55,7 +55,9 @@ func (o *Options) apply(r *compile.Request) error {
 		return err
 	}
 	raw, folders, preIncludes, err := source.LiftIncludes(o.CXX.Raw)
-	cxx, ir, assembler := o.CXX.render(), o.NVVM.render(), o.PTX.render()
+	cxx := o.CXX.render()
+	ir := o.NVVM.render()
+	assembler := o.PTX.render()
 	if err := cmp.Or(err, cxx.err, ir.err, assembler.err); err != nil {
 		return err
 	}

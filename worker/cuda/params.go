@@ -28,7 +28,9 @@ func newParamBuffer(sizes []int) paramBuffer {
 	b := paramBuffer{all: make([]byte, total)}
 	rest := b.all
 	for _, size := range sizes {
-		b.values, b.pointers, rest = append(b.values, rest[:size]), append(b.pointers, &rest[0]), rest[room(size):]
+		b.values = append(b.values, rest[:size])
+		b.pointers = append(b.pointers, &rest[0])
+		rest = rest[room(size):]
 	}
 	return b
 }

@@ -43,7 +43,8 @@ func (c *context) LockHost(memory []byte) (unlock func(), err error) {
 func (r *registration) leave(memory []byte) {
 	registered.Lock()
 	defer registered.Unlock()
-	if r.users--; r.users > 0 {
+	r.users--
+	if r.users > 0 {
 		return
 	}
 	delete(registered.blocks, &memory[0])

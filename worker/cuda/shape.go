@@ -52,7 +52,8 @@ func (l *limits) fit(items, group [3]int) (shape, error) {
 		if perCluster[axis]%size != 0 {
 			return shape{}, fmt.Errorf("the range %v is not a whole number of the kernel's clusters, which are %v groups of %v", items, l.cluster, block)
 		}
-		if s.grid[axis] = items[axis] / size; s.grid[axis] > l.grid[axis] {
+		s.grid[axis] = items[axis] / size
+		if s.grid[axis] > l.grid[axis] {
 			return shape{}, fmt.Errorf("the range %v in groups of %v needs more than the device's %v blocks", items, block, l.grid)
 		}
 	}

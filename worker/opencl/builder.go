@@ -46,7 +46,8 @@ func (c *deviceContext) make(r *recipe, target stage) (*built, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.Log = strings.Join(b.logs, "\n"); target != executable {
+	m.Log = strings.Join(b.logs, "\n")
+	if target != executable {
 		m.Units = b.units
 	} else if m.Kernels, err = b.describe(result.handle, direct); err != nil {
 		result.Close()

@@ -67,7 +67,8 @@ func (w *stopwatch) Elapsed() (time.Duration, error) { return w.end.Since(w.star
 func (w *stopwatch) Ended() (time.Duration, error) { return w.end.Ended() }
 
 func (w *stopwatch) Release() {
-	if w.start.Release(); w.stopped {
+	w.start.Release()
+	if w.stopped {
 		w.end.Release()
 	}
 }

@@ -51,7 +51,8 @@ func checkRange(grid cl.Grid, d *cl.Device) error {
 		if side < 1 {
 			return fmt.Errorf("a range of %s has no work-items", shape(grid.Range, grid.Dims))
 		}
-		if room /= side; room == 0 {
+		room /= side
+		if room == 0 {
 			return fmt.Errorf("a range of %s is too large: the device counts up to %d work-items", shape(grid.Range, grid.Dims), limit)
 		}
 		if grid.Offset[i] > limit-side {
@@ -67,7 +68,8 @@ func checkGroup(grid cl.Grid, d *cl.Device) error {
 		if side < 1 {
 			return fmt.Errorf("a work-group of %s has no work-items", shape(grid.Group, grid.Dims))
 		}
-		if items *= side; side > d.MaxGroupSides[i] || items > d.MaxGroup {
+		items *= side
+		if side > d.MaxGroupSides[i] || items > d.MaxGroup {
 			return fmt.Errorf("a work-group of %s is too large: the device allows %d work-items, within %s",
 				shape(grid.Group, grid.Dims), d.MaxGroup, shape(d.MaxGroupSides, 3))
 		}

@@ -58,7 +58,8 @@ func (l *layout) write() error {
 	if err != nil {
 		return err
 	}
-	if l.folder = filepath.ToSlash(folder); strings.ContainsAny(l.folder, "\"\r\n") {
+	l.folder = filepath.ToSlash(folder)
+	if strings.ContainsAny(l.folder, "\"\r\n") {
 		return errors.New("its path has a quote or a line end, so no #include can name it")
 	}
 	const include = `#include "`

@@ -129,7 +129,9 @@ func (e *entry) setMem(index int, mem device.Mem, frees uint64) error {
 		return nil
 	}
 	err := e.handle.SetBuffer(index, cl.Buffer(mem))
-	held.valid, held.mem, held.frees = err == nil, mem, frees
+	held.valid = err == nil
+	held.mem = mem
+	held.frees = frees
 	return err
 }
 

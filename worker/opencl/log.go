@@ -78,12 +78,14 @@ func origin(text string, physical int) (string, bool) {
 	var name string
 	number := 1
 	for line := range strings.Lines(text) {
-		if physical--; physical <= 0 {
+		physical--
+		if physical <= 0 {
 			break
 		}
 		number++
 		if next, file, found := control(line); found {
-			if number = next; file != "" {
+			number = next
+			if file != "" {
 				name = file
 			}
 		}

@@ -26,7 +26,9 @@ func classify(d cl.Param) abi.Param {
 		return kernel.Known(pointer && (d.Qualifiers&q != 0 || slices.Contains(strings.Fields(d.Type), word)))
 	}
 	p := abi.Param{Name: d.Name, Type: abi.Type{Name: name}}
-	p.Const, p.Restrict, p.Volatile = has(cl.Const, "const"), has(cl.Restrict, "restrict"), has(cl.Volatile, "volatile")
+	p.Const = has(cl.Const, "const")
+	p.Restrict = has(cl.Restrict, "restrict")
+	p.Volatile = has(cl.Volatile, "volatile")
 	if t, builtin := builtinType(name); builtin {
 		p.Type = t
 	}
@@ -41,7 +43,9 @@ func classify(d cl.Param) abi.Param {
 	case name == "sampler_t":
 		p.Kind = abi.Sampler
 	case accesses[d.Access] != "":
-		p.Kind, p.Dims, p.Access = abi.Image, imageDims[name], accesses[d.Access]
+		p.Kind = abi.Image
+		p.Dims = imageDims[name]
+		p.Access = accesses[d.Access]
 	case d.Space != cl.Private:
 		p.Kind = abi.Unsupported
 	}

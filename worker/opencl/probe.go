@@ -119,7 +119,8 @@ func (q *question) read(slot []byte) {
 		q.opaque = first
 		return
 	}
-	if q.layout.Size = first; q.ambition != sizeOnly && first <= imageBytes {
+	q.layout.Size = first
+	if q.ambition != sizeOnly && first <= imageBytes {
 		q.layout = abi.FromProbe(q.layout.Name, slot[layoutAt:][:first])
 	}
 	if q.ambition == everything {

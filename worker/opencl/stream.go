@@ -62,7 +62,8 @@ func (s *stream) expose() {
 func (s *stream) Close() {
 	_ = s.queue.Finish() // fails only on a lost device
 	s.images.trim(0, 0)
-	if s.profiled.Release(); s.plain != s.profiled {
+	s.profiled.Release()
+	if s.plain != s.profiled {
 		s.plain.Release()
 	}
 }

@@ -62,7 +62,10 @@ func newUnit(p *Program) (*unit, error) {
 	for _, f := range bundle.Units {
 		text.WriteString(f.Content + "\n") // in case it ends with a backslash
 	}
-	u.Name, u.Text, u.Headers, u.Computed = files[0].Name, text.String(), bundle.Headers, bundle.Computed
+	u.Name = files[0].Name
+	u.Text = text.String()
+	u.Headers = bundle.Headers
+	u.Computed = bundle.Computed
 	return u, nil
 }
 

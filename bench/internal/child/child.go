@@ -120,7 +120,8 @@ func (b *bench) parse(args []string) error {
 		n, err := strconv.ParseInt(arg, 10, 32)
 		switch {
 		case strings.Contains(name, "|"):
-			if b.word = arg; !slices.Contains(strings.Split(name, "|"), arg) {
+			b.word = arg
+			if !slices.Contains(strings.Split(name, "|"), arg) {
 				return fmt.Errorf("%q is not one of %s", arg, name)
 			}
 		case err != nil || int(n) < least:

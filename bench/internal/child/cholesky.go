@@ -22,7 +22,9 @@ func cholesky(b *bench) error {
 // factor times the example's factorisation from the first Submit until the
 // factor is back in the host's memory. Only the tiles of one triangle travel.
 func factor[T tiled.Float](b *bench) error {
-	n, tile, on := b.numbers[0], b.numbers[2], runtime.On(b.on)
+	n := b.numbers[0]
+	tile := b.numbers[2]
+	on := runtime.On(b.on)
 	if err := tiled.Prepare[T](b.ctx, b.rt, on); err != nil {
 		return err
 	}

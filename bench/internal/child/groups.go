@@ -33,7 +33,9 @@ func serially(updates, rounds int) (c cell) {
 // groups has 64 goroutines each make requests of 10 independent tasks, one request at a time, on data of its own.
 func groups(b *bench) error {
 	const clients, tasks = 64, 10
-	requests, rounds, state := b.numbers[0], b.numbers[1], make([][]cell, clients)
+	requests := b.numbers[0]
+	rounds := b.numbers[1]
+	state := make([][]cell, clients)
 	serve := func(requests int) error {
 		var all errgroup.Group
 		for client := range state {

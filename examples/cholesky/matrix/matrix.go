@@ -66,7 +66,9 @@ func differences[T tiled.Float](u []T, n int) []float64 {
 	onEveryCore(func(first, step int) {
 		part := make([]float64, n)
 		for i := first; i < n; i += step {
-			row, ux, ax := u[i*n:][:n], 0.0, 0.0
+			row := u[i*n:][:n]
+			ux := 0.0
+			ax := 0.0
 			for j := i; j < n; j++ {
 				ux += float64(row[j]) * x[j]
 			}

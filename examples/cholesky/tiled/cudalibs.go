@@ -44,7 +44,9 @@ func handles(prefix, suffix string, files []string, routines functions) *cuda.Re
 		setStream func(handle, stream uintptr) int32
 		destroy   func(handle uintptr) int32
 	)
-	routines[prefix+"Create"+suffix], routines[prefix+"SetStream"+suffix], routines[prefix+"Destroy"+suffix] = &create, &setStream, &destroy
+	routines[prefix+"Create"+suffix] = &create
+	routines[prefix+"SetStream"+suffix] = &setStream
+	routines[prefix+"Destroy"+suffix] = &destroy
 	load := sync.OnceValue(func() error { return bind(files, routines) })
 	return &cuda.Resource[uintptr]{
 		Open: func(c *cuda.Call) (handle uintptr, err error) {

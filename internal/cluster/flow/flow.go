@@ -46,7 +46,9 @@ type Flow struct {
 func New(c *transport.Courier) *Flow {
 	f := &Flow{Size: 1, data: map[*access.Handle]*datum{}, open: map[*Group]bool{}}
 	if c != nil && c.Size > 1 {
-		f.Rank, f.Size, f.courier = c.Rank, c.Size, c
+		f.Rank = c.Rank
+		f.Size = c.Size
+		f.courier = c
 	}
 	return f
 }
@@ -112,7 +114,8 @@ func (f *Flow) bring(g *engine.Group, d *datum, to int) {
 		return
 	}
 	var h *access.Handle
-	if d.hold(to); f.Rank == d.source || f.Rank == to {
+	d.hold(to)
+	if f.Rank == d.source || f.Rank == to {
 		h = d.here(d.handle)
 	}
 	f.transfer(g, h, d.source, to)
@@ -126,7 +129,8 @@ func (f *Flow) spoil(g *engine.Group, d *datum, cause error) {
 // evict has the ranks drop their copies, but for the owner and the one that wrote it last.
 func (f *Flow) evict(g *engine.Group, d *datum) {
 	ownerHolds := d.heldBy(d.owner)
-	if d.holders = nil; ownerHolds {
+	d.holders = nil
+	if ownerHolds {
 		d.hold(d.owner)
 	}
 	if f.Rank != d.source {
@@ -136,7 +140,8 @@ func (f *Flow) evict(g *engine.Group, d *datum) {
 
 // transfer submits this rank's side, if it has one, in which h is sent or received.
 func (f *Flow) transfer(g *engine.Group, h *access.Handle, from, to int) {
-	if f.history.add(from, to); f.Rank != from && f.Rank != to {
+	f.history.add(from, to)
+	if f.Rank != from && f.Rank != to {
 		return
 	}
 	key := uint64(f.history)

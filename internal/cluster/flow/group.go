@@ -83,7 +83,9 @@ func (g *Group) VisitOn(rank int, op engine.Operation) error {
 	f := g.flow
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	d, mode, name := f.find(h), access.Read, "Read or Gather"
+	d := f.find(h)
+	mode := access.Read
+	name := "Read or Gather"
 	if write {
 		mode, name = access.Write, "Write or Scatter"
 	}
@@ -95,7 +97,8 @@ func (g *Group) VisitOn(rank int, op engine.Operation) error {
 	}
 	var sum digest
 	sum.addUse(d, h, mode)
-	if sum.add(rank); !g.note(sum, name) {
+	sum.add(rank)
+	if !g.note(sum, name) {
 		return f.err()
 	}
 	for r := range f.Size {

@@ -75,7 +75,8 @@ func (f *Flow) fold(g *engine.Group, d *datum) {
 		if f.Rank == d.source {
 			partial = blankLike(d.handle)
 		}
-		if f.transfer(g, partial, rank, d.source); f.Rank == d.source {
+		f.transfer(g, partial, rank, d.source)
+		if f.Rank == d.source {
 			g.Submit(engine.FoldStep(x.reducer, d.here(d.handle), partial))
 		}
 		if f.Rank == d.source || f.Rank == rank {

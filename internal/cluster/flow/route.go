@@ -41,7 +41,8 @@ func (g *Group) Submit(submitted *engine.Step) engine.Task {
 	for _, slot := range step.slots {
 		h := slot.Ref.Handle
 		d := f.find(h)
-		if data = append(data, d); d == nil && h != nil && slot.Field.Mode.Writes() {
+		data = append(data, d)
+		if d == nil && h != nil && slot.Field.Mode.Writes() {
 			step.Refuse(errNoOwner(h))
 		}
 	}
@@ -137,7 +138,8 @@ func (f *Flow) wontUse(g *engine.Group, step *task, d *datum) engine.Task {
 
 // need brings a rank some data for one access. Data travels whole, so a rank needs it to write only a part.
 func (f *Flow) need(g *engine.Group, d *datum, h *access.Handle, mode access.Mode, rank int) {
-	if f.fold(g, d); mode.Reads() || h.Box != d.handle.Box {
+	f.fold(g, d)
+	if mode.Reads() || h.Box != d.handle.Box {
 		f.bring(g, d, rank)
 	}
 }

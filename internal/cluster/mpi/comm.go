@@ -160,7 +160,8 @@ func (c *Comm) Take() (message []byte, from int) {
 		c.iprobe.Call(uintptr(c.anySource), 0, c.notes, uintptr(unsafe.Pointer(&found)), uintptr(unsafe.Pointer(&status)))
 	}
 	// Open MPI reads what has come only after it has looked, or in a Poll that has requests.
-	if probe(); found == 0 && len(c.requests) == 0 {
+	probe()
+	if found == 0 && len(c.requests) == 0 {
 		probe()
 	}
 	if found == 0 {

@@ -122,7 +122,8 @@ func (l *Library) Join() (*Comm, error) {
 		return nil, errors.New("MPI has been finalised, and a process can initialise it only once")
 	case c.finalizes:
 		var provided int32
-		if l.initThread.Call(0, 0, funneled, uintptr(unsafe.Pointer(&provided))); provided < funneled {
+		l.initThread.Call(0, 0, funneled, uintptr(unsafe.Pointer(&provided)))
+		if provided < funneled {
 			l.finalize.Call()
 			return nil, fmt.Errorf("%s was built without MPI_THREAD_FUNNELED, which a process with threads needs", l.Version())
 		}

@@ -98,10 +98,13 @@ func (c *Courier) compare() {
 	)
 	c.mu.Lock()
 	if len(l.unsent) > 0 && (l.urgent || len(l.unsent) >= 8*manyDigests || clock.Now()-l.oldest >= digestDelay) {
-		due, l.unsent, l.urgent = l.unsent, nil, false
+		due = l.unsent
+		l.unsent = nil
+		l.urgent = false
 	}
 	for ; len(l.theirs) > 0 && len(l.unchecked) > 0 && diverged == nil; l.theirs, l.unchecked = l.theirs[8:], l.unchecked[1:] {
-		if l.checked++; binary.LittleEndian.Uint64(l.theirs) != l.unchecked[0].digest {
+		l.checked++
+		if binary.LittleEndian.Uint64(l.theirs) != l.unchecked[0].digest {
 			diverged = c.divergence(binary.LittleEndian.Uint64(l.theirs))
 		}
 	}

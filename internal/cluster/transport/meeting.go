@@ -25,7 +25,11 @@ func (c *Courier) AnnounceWait(digest uint64) { c.note(waitKind, digest, "Wait")
 // Meet ends a Wait, and returns every rank's report.
 func (c *Courier) Meet(report string) ([]string, error) {
 	outcome := make(chan []string, 1)
-	c.do(func() { c.meeting.outcome, c.meeting.report, c.meeting.reported = outcome, report, false })
+	c.do(func() {
+		c.meeting.outcome = outcome
+		c.meeting.report = report
+		c.meeting.reported = false
+	})
 	select {
 	case reports := <-outcome:
 		if reports != nil {

@@ -62,7 +62,9 @@ type receiver struct {
 }
 
 func (t *transfers) init() {
-	t.outboxes, t.envelopes, t.receivers = map[int]*outbox{}, map[address]envelope{}, map[address]receiver{}
+	t.outboxes = map[int]*outbox{}
+	t.envelopes = map[address]envelope{}
+	t.receivers = map[address]receiver{}
 	t.sending, t.fetching = map[address]bool{}, map[address]bool{}
 }
 
@@ -155,7 +157,8 @@ func (c *Courier) arrived(note []byte, from int) {
 }
 
 func (c *Courier) settle(at address) {
-	if c.match(at); c.Err() != nil {
+	c.match(at)
+	if c.Err() != nil {
 		c.dropTransfers()
 	}
 }
@@ -188,7 +191,8 @@ func (c *Courier) match(at address) {
 		return // a size that differs comes of a cancellation, after which the flow is given up
 	}
 	delete(t.envelopes, at)
-	switch delete(t.receivers, at); {
+	delete(t.receivers, at)
+	switch {
 	case e.failure != "":
 		r.done(errors.New(e.failure[1:]))
 	case e.early != nil:

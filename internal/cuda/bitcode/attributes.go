@@ -55,7 +55,8 @@ func (m module) spellAttributeGroup(group record) string {
 		case numberAttribute:
 			i++
 		case typedAttribute:
-			if i++; name != "" {
+			i++
+			if name != "" {
 				spelt.WriteString(" " + name + "(" + m.types.spelling(group.operand(i+1)) + ")")
 			}
 		default: // strings and ranges, which come last

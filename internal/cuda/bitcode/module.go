@@ -128,7 +128,9 @@ func (m module) firstArgument() uint64 {
 
 func (m module) outline() (string, error) {
 	var out strings.Builder
-	bodies, first, version := m.children(functionBlock), m.firstArgument(), uint64(0)
+	bodies := m.children(functionBlock)
+	first := m.firstArgument()
+	version := uint64(0)
 	for _, rec := range m.records {
 		switch rec.code {
 		case versionRecord:
@@ -138,7 +140,9 @@ func (m module) outline() (string, error) {
 		case layoutRecord:
 			fmt.Fprintf(&out, "target datalayout = %s\n", quoted(rec.operands))
 		case functionRecord:
-			at, size, isDeclaration := rec.operand(0), rec.operand(1), rec.operand(4) != 0
+			at := rec.operand(0)
+			size := rec.operand(1)
+			isDeclaration := rec.operand(4) != 0
 			switch {
 			case version < namedVersion:
 			case at > uint64(len(m.names)) || size > uint64(len(m.names))-at:
@@ -186,7 +190,8 @@ func (m module) params(function record, body *block, firstArgument uint64) strin
 func text[C byte | uint64](characters []C) string {
 	spelt := make([]byte, len(characters))
 	for i, c := range characters {
-		if spelt[i] = byte(c); c < ' ' || c == '"' || uint64(c) > 0xff {
+		spelt[i] = byte(c)
+		if c < ' ' || c == '"' || uint64(c) > 0xff {
 			spelt[i] = '?'
 		}
 	}

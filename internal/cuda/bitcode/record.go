@@ -48,7 +48,8 @@ func (r *reader) field() field {
 	f := field{encoding: r.fixed(3)}
 	switch f.encoding {
 	case fixedField, variableField:
-		if f.value = r.variable(5); f.value == 0 {
+		f.value = r.variable(5)
+		if f.value == 0 {
 			return field{literalField, 0}
 		}
 		if f.value > wordBits || f.value == 1 && f.encoding == variableField {

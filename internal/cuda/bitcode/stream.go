@@ -104,7 +104,8 @@ func (r *reader) variable(width uint64) (value uint64) {
 	more := uint64(1) << (width - 1)
 	for shift := uint64(0); shift < 64; shift += width - 1 {
 		chunk := r.fixed(width)
-		if value |= chunk &^ more << shift; chunk&more == 0 {
+		value |= chunk &^ more << shift
+		if chunk&more == 0 {
 			return value
 		}
 	}
@@ -152,7 +153,8 @@ func (r *reader) block(depth int) *block {
 		r.charge(recordCost)
 		switch entry := r.fixed(width); {
 		case entry == endBlock:
-			if r.align(); r.bit != (b.word+words)*wordBits {
+			r.align()
+			if r.bit != (b.word+words)*wordBits {
 				r.fail("a block of the wrong length")
 			}
 			return b

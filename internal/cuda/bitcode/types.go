@@ -53,7 +53,9 @@ func newTypeTable(records []record, b *budget) typeTable {
 			if name == "" {
 				name = fmt.Sprint("%", len(t.records))
 			}
-			t.records, t.spellings, name = append(t.records, rec), append(t.spellings, name), ""
+			t.records = append(t.records, rec)
+			t.spellings = append(t.spellings, name)
+			name = ""
 		default:
 			t.records, t.spellings = append(t.records, rec), append(t.spellings, unknownType)
 		}

@@ -84,7 +84,8 @@ func (b *build) run() (*Artefact, error) {
 			return nil, err
 		}
 	}
-	if b.warnOfIdleOptions(); b.SyntaxOnly() {
+	b.warnOfIdleOptions()
+	if b.SyntaxOnly() {
 		return new(Artefact), nil
 	}
 	whole, err := b.link()

@@ -22,7 +22,9 @@ type Compiler struct {
 
 // Compilers looks for each part of the toolkit that a build may need. It compiles nothing.
 func Compilers() []Compiler {
-	cxx, ir, linker := Compiler{Name: "NVRTC"}, Compiler{Name: "libNVVM"}, Compiler{Name: "nvJitLink"}
+	cxx := Compiler{Name: "NVRTC"}
+	ir := Compiler{Name: "libNVVM"}
+	linker := Compiler{Name: "nvJitLink"}
 	if library, err := nvrtc.Load(); err != nil {
 		cxx.Err = err
 	} else {

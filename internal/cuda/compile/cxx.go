@@ -104,7 +104,8 @@ func (b *build) compileUnit(c *cxxCompiler, unit source.File) error {
 	if err != nil {
 		return err
 	}
-	if b.note(result.Log); b.SyntaxOnly() {
+	b.note(result.Log)
+	if b.SyntaxOnly() {
 		return nil
 	}
 	maps.Copy(b.facts.aliases, result.Symbols)

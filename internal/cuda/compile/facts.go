@@ -114,7 +114,8 @@ func (f *facts) module(whole object) *cubin.Module {
 func (f *facts) params(k cubin.Kernel) []abi.Param {
 	params := make([]abi.Param, len(k.Sizes))
 	for i, size := range k.Sizes {
-		if params[i].Type.Size = size; size == pointerSize {
+		params[i].Type.Size = size
+		if size == pointerSize {
 			params[i].Kind = abi.Word
 		}
 	}

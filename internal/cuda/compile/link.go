@@ -40,7 +40,8 @@ func (b *build) link() (object, error) {
 }
 
 func (b *build) linkAsPTX() (whole object, err error) {
-	switch whole = b.objects[0]; {
+	whole = b.objects[0]
+	switch {
 	case !slices.ContainsFunc(b.objects, func(o object) bool { return !o.isLTO() }):
 		if whole, err = b.runLinker(b.objects, append(b.kernelsUsed(), "-ptx")...); err != nil {
 			return whole, err

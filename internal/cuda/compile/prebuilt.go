@@ -111,7 +111,9 @@ func (b *build) fromFatbin(name string, code []byte) (object, error) {
 	if err != nil {
 		return object{}, fmt.Errorf("the fatbin is damaged: %w", err)
 	}
-	machineCode, text, lto := best[fatbin.Cubin], string(best[fatbin.PTX]), best[fatbin.LTO]
+	machineCode := best[fatbin.Cubin]
+	text := string(best[fatbin.PTX])
+	lto := best[fatbin.LTO]
 	if strings.Contains(text, "\x00") {
 		return object{}, errors.New("the fatbin is damaged: its PTX has a NUL byte")
 	}
@@ -120,7 +122,8 @@ func (b *build) fromFatbin(name string, code []byte) (object, error) {
 		return object{Input: nvjitlink.Input{Name: name, Form: nvjitlink.Fatbin, Code: lto}}, nil
 	case machineCode != nil:
 		o, err := b.fromCubin(name, machineCode)
-		if o.ptx = newListing(text); err != nil || text == "" || !o.isLinked() || !b.needsLinking() {
+		o.ptx = newListing(text)
+		if err != nil || text == "" || !o.isLinked() || !b.needsLinking() {
 			return o, err
 		}
 	case text == "":

@@ -51,7 +51,8 @@ func (a arch) runsOn(device int) bool {
 
 // targets returns what the sources are compiled for, and what PTX is assembled for. Device is 0 if there is none.
 func (s *Source) targets(device int) (code, machine arch, err error) {
-	switch code = s.target; {
+	code = s.target
+	switch {
 	case code == arch{}:
 		return arch{number: device}, arch{number: device}, nil
 	case device != 0 && !code.runsOn(device):

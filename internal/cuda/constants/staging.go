@@ -49,7 +49,9 @@ func (s *staging) turn(stream device.Stream) error {
 	if s.drained != nil {
 		s.drained.Release()
 	}
-	s.half, s.used, s.drained = 1-s.half, 0, filled
+	s.half = 1 - s.half
+	s.used = 0
+	s.drained = filled
 	return nil
 }
 

@@ -108,11 +108,16 @@ func (f *file) kernel(name string) (Kernel, error) {
 	if err != nil {
 		return Kernel{}, err
 	}
-	k, sizes, end, total := Kernel{Symbol: name}, map[int]int{}, 0, 0
+	k := Kernel{Symbol: name}
+	sizes := map[int]int{}
+	end := 0
+	total := 0
 	for _, a := range all {
 		switch a.id {
 		case paramInfo, largeParam:
-			ordinal, offset, size := a.half(2), a.half(3), a.word(2)>>18
+			ordinal := a.half(2)
+			offset := a.half(3)
+			size := a.word(2) >> 18
 			if a.id == largeParam {
 				size = a.half(4)
 			}
@@ -148,7 +153,8 @@ func (f *file) factsBySymbol() map[int][]attribute {
 func (f *file) resources(name string, facts []attribute, arch int) Resources {
 	r := Resources{Shared: kernel.Known(0)}
 	if shared := f.section(".nv.shared." + name); shared != nil {
-		if r.Shared.Value = int(shared.Size); arch >= reservingArch && shared.Size >= reservedShared {
+		r.Shared.Value = int(shared.Size)
+		if arch >= reservingArch && shared.Size >= reservedShared {
 			r.Shared.Value -= reservedShared
 		}
 	}

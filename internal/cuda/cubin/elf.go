@@ -57,7 +57,8 @@ var (
 )
 
 func (f *file) use(size int) error {
-	if f.room -= int64(size); f.room < 0 {
+	f.room -= int64(size)
+	if f.room < 0 {
 		return errOverlap
 	}
 	return nil
@@ -158,7 +159,8 @@ func (f *file) readSections(data []byte) error {
 	f.sections = make([]section, len(headers))
 	for i, header := range headers {
 		s := &f.sections[i]
-		if s.Section64 = header; s.hasBytes() {
+		s.Section64 = header
+		if s.hasBytes() {
 			if s.data, err = slice(data, s.Off, s.Size); err != nil {
 				return err
 			}

@@ -15,7 +15,8 @@ import (
 func layout(t dwarf.Type) abi.Type {
 	described := abi.Type{Name: name(t), Size: int(max(t.Size(), 0))}
 	var w walk
-	if described.Scalars = w.appendScalars(nil, t, 0); w.steps > maxSteps || !sound.Type(described) {
+	described.Scalars = w.appendScalars(nil, t, 0)
+	if w.steps > maxSteps || !sound.Type(described) {
 		described.Scalars = nil
 	}
 	if _, isStruct := resolve(innermost(t)).(*dwarf.StructType); !isStruct { // DWARF 2 does not record alignas
@@ -87,7 +88,8 @@ const maxSteps = 64 * abi.MaxScalars
 // appendScalars leaves out unions and bit fields, which have no one layout that
 // Go could match. It stops soon after MaxScalars, so that a huge array costs nothing.
 func (w *walk) appendScalars(scalars []abi.Scalar, t dwarf.Type, offset int) []abi.Scalar {
-	if w.steps++; w.steps > maxSteps || len(scalars) > abi.MaxScalars {
+	w.steps++
+	if w.steps > maxSteps || len(scalars) > abi.MaxScalars {
 		return scalars
 	}
 	switch t := resolve(t).(type) {

@@ -76,8 +76,12 @@ func KernelNode(f Function, grid, block [3]int, sharedBytes int, params []*byte)
 func CopyNode(dst, src device.Place) Node {
 	if dst.Contiguous() && src.Contiguous() {
 		n := src.Len()
-		dst.Size, dst.RowStride, dst.PlaneStride = [3]int{1, 1, n}, n, n
-		src.Size, src.RowStride, src.PlaneStride = dst.Size, n, n
+		dst.Size = [3]int{1, 1, n}
+		dst.RowStride = n
+		dst.PlaneStride = n
+		src.Size = dst.Size
+		src.RowStride = n
+		src.PlaneStride = n
 	}
 	return Node{kind: copyNode, box: &boxCopy{side(src), side(dst), src.Size[2], src.Size[1], src.Size[0]}}
 }

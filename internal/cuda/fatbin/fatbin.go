@@ -107,7 +107,8 @@ func (i Image) String() string {
 // which therefore comes as a fat binary of one image.
 func (i Image) Code() (code []byte, err error) {
 	h := i.header
-	switch code = i.whole[h.Size:]; {
+	code = i.whole[h.Size:]
+	switch {
 	case i.Kind == LTO:
 		file := fileHeader{[4]byte([]byte(magic)), 1, uint16(binary.Size(fileHeader{})), uint64(len(i.whole))}
 		start, err := binary.Append(nil, binary.LittleEndian, file)

@@ -27,7 +27,8 @@ func unpackLZ4(packed []byte, size int) ([]byte, error) {
 		if literals > len(packed) {
 			return nil, errLZ4
 		}
-		if plain, packed = append(plain, packed[:literals]...), packed[literals:]; len(packed) < 2 {
+		plain, packed = append(plain, packed[:literals]...), packed[literals:]
+		if len(packed) < 2 {
 			break
 		}
 		distance := int(binary.LittleEndian.Uint16(packed))

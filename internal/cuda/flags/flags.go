@@ -47,7 +47,8 @@ func (l List) Without(names ...string) List {
 func (l List) Strings(prefix string) []string {
 	spelt := make([]string, len(l))
 	for i, f := range l {
-		if spelt[i] = prefix + f.Name; f.Value != "" {
+		spelt[i] = prefix + f.Name
+		if f.Value != "" {
 			spelt[i] += "=" + f.Value
 		}
 	}

@@ -73,7 +73,9 @@ func (types typeTable) param(declaration []string) abi.Param {
 		}
 	}
 	has := func(attribute string) bool { return slices.Contains(r.rest, attribute) }
-	p.Const, p.Restrict, p.Volatile = kernel.Known(false), kernel.Known(has("noalias")), kernel.Known(false)
+	p.Const = kernel.Known(false)
+	p.Restrict = kernel.Known(has("noalias"))
+	p.Volatile = kernel.Known(false)
 	switch byValue := slices.Index(r.rest, "byval"); {
 	case t.pointee == nil && has("signext"):
 		p.Type = withSign(t.Type, abi.Signed)
@@ -82,7 +84,8 @@ func (types typeTable) param(declaration []string) abi.Param {
 	case t.pointee == nil:
 		p.Type = t.Type
 	case byValue >= 0:
-		if r.rest = r.rest[byValue+1:]; r.accept("(") {
+		r.rest = r.rest[byValue+1:]
+		if r.accept("(") {
 			p.Type = r.read().Type
 		} else {
 			p.Type = *t.pointee

@@ -151,7 +151,9 @@ func (l *Library) link(inputs []Input, options []string) (Result, error) {
 		if status != 0 {
 			break
 		}
-		code, size, name := clib.CString(string(input.Code)), len(input.Code), clib.CString(input.Name)
+		code := clib.CString(string(input.Code))
+		size := len(input.Code)
+		name := clib.CString(input.Name)
 		if input.Form == PTX {
 			size++ // with its NUL
 		}

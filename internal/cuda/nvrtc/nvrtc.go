@@ -60,7 +60,8 @@ var Load = sync.OnceValues(func() (l *Library, err error) {
 	}
 
 	var count int32
-	if countArchs.Call(uintptr(unsafe.Pointer(&count))); count <= 0 {
+	countArchs.Call(uintptr(unsafe.Pointer(&count)))
+	if count <= 0 {
 		return nil, fmt.Errorf("%s lists no architecture", l.Path)
 	}
 	archs := make([]int32, count)

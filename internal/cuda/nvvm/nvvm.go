@@ -70,7 +70,9 @@ func (l *Library) Compile(modules []Module, options []string) (ptx, log string, 
 	defer func() { l.destroy.Call(uintptr(unsafe.Pointer(&program))) }()
 
 	for _, module := range modules {
-		add, code, name := l.add, clib.CString(module.Code), clib.CString(module.Name)
+		add := l.add
+		code := clib.CString(module.Code)
+		name := clib.CString(module.Name)
 		if module.Lazy {
 			add = l.addLazily
 		}

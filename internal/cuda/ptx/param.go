@@ -31,14 +31,17 @@ func parseParam(declaration string) (p abi.Param, size int) {
 	for _, token := range paramToken.FindAllString(declaration, -1) {
 		switch scalar := scalarType.FindStringSubmatch(token); {
 		case scalar != nil:
-			typeName, class, width = token, classes[scalar[1]], number(scalar[2])/8
+			typeName = token
+			class = classes[scalar[1]]
+			width = number(scalar[2]) / 8
 		case token == ".ptr":
 			pointer = true
 		case token == ".shared" || token == ".local" || token == ".const":
 			onChip = true
 		case token[0] == '.':
 		case p.Name != "":
-			if count *= int64(number(token)); count > maxSize {
+			count *= int64(number(token))
+			if count > maxSize {
 				count = 0
 			}
 			fmt.Fprintf(&bounds, "[%d]", number(token))

@@ -50,7 +50,9 @@ func (s *status) open(context device.Context) error {
 		free()
 		return err
 	}
-	s.word, s.ring, s.freeRing = word, ring, free
+	s.word = word
+	s.ring = ring
+	s.freeRing = free
 	return nil
 }
 

@@ -180,7 +180,8 @@ func (a *arguments) mayWrite(job *Job, mem device.Mem) bool {
 // setMemory passes on the shared memory and the symbols.
 func (a *arguments) setMemory(answers *spec.Launch) error {
 	l := &a.launch
-	if l.Shared, l.Symbols = answers.Shared, l.Symbols[:0]; l.Shared < 0 {
+	l.Shared, l.Symbols = answers.Shared, l.Symbols[:0]
+	if l.Shared < 0 {
 		return fmt.Errorf("the shared memory is %d bytes", l.Shared)
 	}
 	for _, s := range answers.Symbols {

@@ -52,7 +52,9 @@ func (l *launcher) beginCheck(job *Job, stream int) error {
 }
 
 func (l *launcher) endCheck(job *Job, stream int) error {
-	d, uses, inputs := l.device, job.Task.Uses, l.inputs
+	d := l.device
+	uses := job.Task.Uses
+	inputs := l.inputs
 	l.inputs = nil
 	err := l.drain(stream)
 	for i, before := range inputs {

@@ -24,7 +24,8 @@ type holding struct {
 func (h *holding) add(b *batch) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.batches = append(h.batches, b); len(h.batches) == 1 {
+	h.batches = append(h.batches, b)
+	if len(h.batches) == 1 {
 		h.since = clock.Now()
 	}
 }
@@ -39,7 +40,8 @@ func (h *holding) removeFirst() {
 func (h *holding) call(job *Job) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.called = job; job != nil {
+	h.called = job
+	if job != nil {
 		h.calledAt = clock.Now()
 	}
 }

@@ -64,11 +64,23 @@ func (j *Job) CallsLibrary() bool { return j.Kernel != nil && j.Kernel.impl.Libr
 
 // Reset readies a job that has ended for another task, and keeps its storage.
 func (j *Job) Reset() {
-	j.Task, j.Kernel, j.Commands, j.Prologue, j.Book = nil, nil, nil, nil, nil
-	j.Run, j.Timed, j.Brief, j.Captured, j.Replay, j.Err = 0, false, false, false, Replay{}, nil
+	j.Task = nil
+	j.Kernel = nil
+	j.Commands = nil
+	j.Prologue = nil
+	j.Book = nil
+	j.Run = 0
+	j.Timed = false
+	j.Brief = false
+	j.Captured = false
+	j.Replay = Replay{}
+	j.Err = nil
 	j.Traced, j.Timeline = false, Timeline{}
 	j.Tenant, j.padding = 0, coherence.Padding{}
-	j.timer, j.outcome, j.fetchErr, j.gatherErr = nil, libcall.Outcome{}, nil, nil
+	j.timer = nil
+	j.outcome = libcall.Outcome{}
+	j.fetchErr = nil
+	j.gatherErr = nil
 }
 
 // prefetch asks for the lines of a job that is about to end.

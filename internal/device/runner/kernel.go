@@ -61,7 +61,8 @@ func (d *Device) Build(impl *spec.Kernel, signature *spec.Signature, book *tally
 		} else {
 			var found kernelcache.Found
 			found, err = d.kernels.Kernel(impl.Source, impl.Name, book)
-			if compiled = found.Compiled; d.note(err) == nil {
+			compiled = found.Compiled
+			if d.note(err) == nil {
 				k = d.newKernel(impl, signature, found.Kernel, found.Log)
 			}
 		}
@@ -154,7 +155,8 @@ func (k *Kernel) fitsAsBefore(list []any, regroup bool) bool {
 		}
 		if before := k.fitted.args[i]; isSpecial(before) {
 			now, err := describe(item) // its type says too little
-			if now.Name = before.Name; now != before || err != nil {
+			now.Name = before.Name
+			if now != before || err != nil {
 				return false
 			}
 		}

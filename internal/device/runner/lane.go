@@ -73,7 +73,10 @@ type stretch struct {
 }
 
 func (l *lane) init(d *Device, link *cost.Link) {
-	l.device, l.link, l.sizes, l.arrived.L = d, link, Lanes, &l.mu
+	l.device = d
+	l.link = link
+	l.sizes = Lanes
+	l.arrived.L = &l.mu
 }
 
 // copy queues a transfer between a block and the host, in the lane's direction.
@@ -165,7 +168,8 @@ func (l *lane) begin(t *transfer) {
 	for part := range box.Pieces(size, limit) {
 		dst, src := t.dst, t.src
 		dst.Layout, src.Layout = dst.Part([3]int{}, part), src.Part([3]int{}, part)
-		if l.enter(t, dst, src, staged); t.err != nil {
+		l.enter(t, dst, src, staged)
+		if t.err != nil {
 			return
 		}
 	}
@@ -194,7 +198,8 @@ func (l *lane) plan(t *transfer, size [3]int) (limit int, staged bool) {
 
 // settle counts off one of a transfer's unfinished, and ends it with the last.
 func (l *lane) settle(t *transfer) {
-	if t.unfinished--; t.unfinished > 0 {
+	t.unfinished--
+	if t.unfinished > 0 {
 		return
 	}
 	if t.locked != nil {
@@ -209,7 +214,9 @@ func (l *lane) settle(t *transfer) {
 
 func (l *lane) learn(t *transfer) {
 	s := &l.stretch
-	s.transfers, s.bytes, s.failed = s.transfers+1, s.bytes+t.src.Len(), s.failed || t.err != nil
+	s.transfers = s.transfers + 1
+	s.bytes = s.bytes + t.src.Len()
+	s.failed = s.failed || t.err != nil
 	if !l.ring.empty() && s.transfers < maxStretch {
 		return
 	}

@@ -80,8 +80,10 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		gathered, err = job.claim.Gather(l.streams.all[stream])
 	}
 	begun := exposed || gathered
-	if job.Stream = stream; job.Traced || d.hostTimed {
-		if job.Launched = clock.Now(); launch != nil {
+	job.Stream = stream
+	if job.Traced || d.hostTimed {
+		job.Launched = clock.Now()
+		if launch != nil {
 			job.Dims, job.Range = launch.Dims, launch.Range
 		}
 	}

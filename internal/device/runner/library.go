@@ -41,7 +41,9 @@ func (l *launcher) call(job *Job, stream int) (err error) {
 
 // endCall takes the function's error, panic or Goexit.
 func (l *launcher) endCall(err error) {
-	d, c, job := l.device, l.calling, l.calling.job
+	d := l.device
+	c := l.calling
+	job := l.calling.job
 	l.calling = calling{}
 	d.holding.call(nil)
 	if c.stopwatch != nil {

@@ -32,7 +32,10 @@ func commonLength(uses []coherence.Use) (int, error) {
 
 func setRange(l *device.Launch, answers *spec.Launch) error {
 	sizes, group := answers.Range, answers.Group
-	l.Dims, l.Range, l.Group, l.Offset = len(sizes), [3]int{1, 1, 1}, [3]int{}, [3]int{}
+	l.Dims = len(sizes)
+	l.Range = [3]int{1, 1, 1}
+	l.Group = [3]int{}
+	l.Offset = [3]int{}
 	switch {
 	case len(sizes) > len(l.Range) || slices.Min(sizes) < 0:
 		return fmt.Errorf("the range %v must be one to three sizes, none negative", sizes)
@@ -61,7 +64,8 @@ func setOffset(l *device.Launch, offset []int) error {
 		return fmt.Errorf("the offset %v must have an index for each dimension of the range %v", offset, l.Range[:l.Dims])
 	}
 	for i, first := range offset {
-		if l.Offset[i] = first; first < 0 || first > math.MaxInt-l.Range[i] {
+		l.Offset[i] = first
+		if first < 0 || first > math.MaxInt-l.Range[i] {
 			return fmt.Errorf("the offset %v is negative or too large", offset)
 		}
 	}

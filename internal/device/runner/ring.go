@@ -61,7 +61,10 @@ func (l *lane) enter(t *transfer, dst, src device.Place, staged bool) {
 		return
 	}
 	p := r.at(r.entered)
-	p.transfer, p.dst, p.src, p.staged = t, dst, src, memory
+	p.transfer = t
+	p.dst = dst
+	p.src = src
+	p.staged = memory
 	r.entered++
 	t.unfinished++
 	if src.Host != nil {
@@ -116,7 +119,10 @@ func (l *lane) leave() {
 	l.ring.left++
 	t := p.transfer
 	l.staging.put(p.staged)
-	p.transfer, p.dst, p.src, p.staged = nil, device.Place{}, device.Place{}, nil
+	p.transfer = nil
+	p.dst = device.Place{}
+	p.src = device.Place{}
+	p.staged = nil
 	l.settle(t)
 }
 
@@ -179,7 +185,8 @@ func (p *piece) hostLeg() {
 // cross starts the link's leg.
 func (l *lane) cross(p *piece) {
 	t, d := p.transfer, l.device
-	if t.err = d.Lost(); t.err != nil {
+	t.err = d.Lost()
+	if t.err != nil {
 		return
 	}
 	if t.route != nil {
@@ -208,7 +215,8 @@ func (p *piece) enqueue(stream device.Stream) error {
 	if p.staged != nil {
 		*host = device.Place{Host: p.staged[:n], Layout: box.Packed(src.Size)}
 	}
-	if host.Host, host.Offset = host.Host[host.Offset:], 0; host.Size[box.Planes] == 1 {
+	host.Host, host.Offset = host.Host[host.Offset:], 0
+	if host.Size[box.Planes] == 1 {
 		host.PlaneStride = host.Size[box.Rows] * host.RowStride // a matrix's stops at its last element
 	}
 	switch {

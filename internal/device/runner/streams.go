@@ -55,7 +55,8 @@ func (s *streams) choose(d *Device, job *Job, idle bool) (chosen int, err error)
 	if len(s.lanes) > 0 {
 		return s.lanes[0].Index(), s.order(behind, s.lanes[0].Index())
 	}
-	if s.next = (s.next + 1) % streamCount; idle || d.hostTimed {
+	s.next = (s.next + 1) % streamCount
+	if idle || d.hostTimed {
 		s.next = 0
 	}
 	if err := s.open(d, s.next); err != nil {
@@ -171,7 +172,9 @@ func (s *streams) seal(d *Device) {
 		}
 	}
 	s.handOver(d)
-	s.sealed, s.filling, s.used = b, nil, [streamCount]bool{}
+	s.sealed = b
+	s.filling = nil
+	s.used = [streamCount]bool{}
 }
 
 func (s *streams) close() {

@@ -43,7 +43,8 @@ func Check(name string, params []Param, args []Argument, regroup bool) (conditio
 	if len(params) != len(args) {
 		var wanted, given []string
 		for _, p := range params {
-			if wanted = append(wanted, p.declared()); p.Kind == Local {
+			wanted = append(wanted, p.declared())
+			if p.Kind == Local {
 				wanted[len(wanted)-1] += " from opencl.Local in a Launch hook"
 			}
 		}

@@ -60,7 +60,8 @@ func (c *Cache) evict() {
 func (c *Cache) Usage() (entries int, bytes int64, err error) {
 	files, err := c.files()
 	for _, file := range files {
-		if bytes += file.Size(); !isDraft(file) {
+		bytes += file.Size()
+		if !isDraft(file) {
 			entries++
 		}
 	}

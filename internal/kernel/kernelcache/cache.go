@@ -78,7 +78,8 @@ func (c *Cache) Kernel(source device.Source, name string, book *tally.Book) (fou
 	defer e.mu.Unlock()
 	if e.program == nil && e.err == nil || errors.Is(e.err, device.ErrOutOfMemory) {
 		key := c.diskKey(source)
-		if e.program, e.err = c.restore(key, source, book), nil; e.program == nil {
+		e.program, e.err = c.restore(key, source, book), nil
+		if e.program == nil {
 			e.program, e.err = c.build(key, source, book)
 			found.Compiled = true
 		}

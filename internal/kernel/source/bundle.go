@@ -115,7 +115,10 @@ func Gather(request Request) (*Bundle, error) {
 
 func newGatherer(request Request) *gatherer {
 	g := &gatherer{Request: request, reader: newReader(request.Files, request.Others), missing: map[string]bool{}, defined: map[[2]string]bool{}}
-	g.names, g.macros, g.offers, g.listings = map[place]string{}, map[string][]string{}, map[string]offer{}, map[place][]string{}
+	g.names = map[place]string{}
+	g.macros = map[string][]string{}
+	g.offers = map[string]offer{}
+	g.listings = map[place][]string{}
 	for _, define := range request.Defines {
 		macro, body, _ := strings.Cut(define, "=")
 		g.define(macro, body)

@@ -118,7 +118,8 @@ func (g *gatherer) listing(folder place) []string {
 				names = append(names, name)
 			}
 		}
-		if visited++; visited > maxFiles {
+		visited++
+		if visited > maxFiles {
 			return fs.SkipAll
 		}
 		return nil
@@ -135,7 +136,8 @@ func (g *gatherer) offered() (files []File) {
 		for _, at := range g.offers[name] {
 			content, paths = `#include "`+g.admit(at)+`"`, append(paths, at.path)
 		}
-		if slices.Sort(paths); len(paths) == 0 {
+		slices.Sort(paths)
+		if len(paths) == 0 {
 			content = notFound(name)
 		} else if len(paths) > 1 {
 			content = "#error " + strconv.Quote("a macro names the header "+name+", which could be "+strings.Join(paths, " or "))

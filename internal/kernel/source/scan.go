@@ -57,7 +57,8 @@ func scan(file string, define func(macro, body string)) (refs []reference) {
 		if first := strings.TrimLeft(text, " \t\f\v"); strings.HasPrefix(first, "#") || strings.HasPrefix(first, "%:") {
 			if m := directive.FindStringSubmatchIndex(text); m != nil {
 				ref, keyword := refer(m[2], m[3], text[m[6]:m[7]]), text[m[4]:m[5]]
-				if ref.next, tests = keyword == "include_next", len(text); !strings.HasPrefix(keyword, "include") {
+				ref.next, tests = keyword == "include_next", len(text)
+				if !strings.HasPrefix(keyword, "include") {
 					ref.name = "" // it stays as it is, and is found as a macro's would be
 				}
 			} else if m := definition.FindStringSubmatchIndex(text); m != nil {

@@ -7,7 +7,8 @@ type Region []Box
 
 // Add puts in a box that the region may overlap.
 func (r *Region) Add(b Box) {
-	if r.Remove(b); !b.Empty() {
+	r.Remove(b)
+	if !b.Empty() {
 		*r = append(*r, b)
 	}
 }

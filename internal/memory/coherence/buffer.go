@@ -146,8 +146,13 @@ func (r *Root) Init(domain *Domain, elem reflect.Type, layout box.Layout, base u
 func (r *Root) Offloaded() bool { return r.shared.offloaded.Load() }
 
 func (b *Buffer) init(w *whole, elem reflect.Type, extent box.Box, layout box.Layout, current uint64) {
-	b.whole, b.Elem, b.Box, b.Bytes = w, elem, extent, extent.Len()*int(elem.Size())
-	b.View, b.justItself[0], b.overlapping = access.NewView(nil, layout), b, b.justItself[:]
+	b.whole = w
+	b.Elem = elem
+	b.Box = extent
+	b.Bytes = extent.Len() * int(elem.Size())
+	b.View = access.NewView(nil, layout)
+	b.justItself[0] = b
+	b.overlapping = b.justItself[:]
 	if b.Bytes == 0 {
 		current = everywhere
 	}

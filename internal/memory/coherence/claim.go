@@ -43,7 +43,9 @@ func (c *Claim) open(s *Store, uses []Use) {
 	if c.held == nil {
 		c.held = c.firstHeld[:0]
 	}
-	c.store, c.uses, c.held = s, uses, append(c.held, make([]*replica, len(uses))...)
+	c.store = s
+	c.uses = uses
+	c.held = append(c.held, make([]*replica, len(uses))...)
 	c.limit = s.limit
 }
 
@@ -235,7 +237,8 @@ func (s *Store) ReleaseAll(claims []*Claim) {
 
 func (c *Claim) release() {
 	for _, g := range c.gathers {
-		if g.from.unpin(); c.gathered {
+		g.from.unpin()
+		if c.gathered {
 			g.to.gatherers.Add(-1)
 		}
 	}

@@ -78,7 +78,8 @@ func (b *Buffer) reserveHost() error {
 		root.hosted.Store(true)
 	}
 	if !b.hosted.Load() {
-		if b.View.Base = root.View.Base; !b.Box.Empty() {
+		b.View.Base = root.View.Base
+		if !b.Box.Empty() {
 			b.View.Base = unsafe.Add(root.View.Base, b.onHost(b.Box).Offset*int(b.Elem.Size()))
 		}
 		b.hosted.Store(true)

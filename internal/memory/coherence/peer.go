@@ -36,15 +36,20 @@ func (r *replica) pull(from *replica, part box.Box, e *errand) {
 	r.buffer.share()
 	r.uploading.Add(part)
 	from.pin()
-	src, source, memory, asked := from.place(part), from.store.memory, r.store.memory, clock.Now()
+	src := from.place(part)
+	source := from.store.memory
+	memory := r.store.memory
+	asked := clock.Now()
 	memory.Pull(r.place(part), src, source.Index(), r.copying(e, func(err error) error {
 		from.unpin()
-		if r.uploading.Remove(part); err == nil {
+		r.uploading.Remove(part)
+		if err == nil {
 			r.validate(part)
 			e.copied(Copy{r.buffer, source.Name(), memory.Name(), src.Len(), asked})
 			return nil
 		}
-		if e.viaHost = true; !errors.Is(err, device.ErrLost) {
+		e.viaHost = true
+		if !errors.Is(err, device.ErrLost) {
 			e.book.Warn(fmt.Sprintf("a copy from %s to %s went through the host: %v", source.Name(), memory.Name(), err))
 		}
 		return nil

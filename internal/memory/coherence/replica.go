@@ -95,9 +95,12 @@ func (r *replica) upload(part box.Box, e *errand) {
 	}
 	r.buffer.share()
 	r.uploading.Add(part)
-	from, memory, asked := r.hostPlace(part), r.store.memory, clock.Now()
+	from := r.hostPlace(part)
+	memory := r.store.memory
+	asked := clock.Now()
 	memory.Copy(r.place(part), from, r.copying(e, func(err error) error {
-		if r.uploading.Remove(part); err == nil {
+		r.uploading.Remove(part)
+		if err == nil {
 			r.validate(part)
 			e.copied(Copy{r.buffer, hostName, memory.Name(), from.Len(), asked})
 		}
@@ -112,9 +115,12 @@ func (r *replica) download(part box.Box, e *errand) {
 	}
 	r.buffer.share()
 	r.downloading.Add(part)
-	to, memory, asked := r.hostPlace(part), r.store.memory, clock.Now()
+	to := r.hostPlace(part)
+	memory := r.store.memory
+	asked := clock.Now()
 	memory.Copy(to, r.place(part), r.copying(e, func(err error) error {
-		if r.downloading.Remove(part); errors.Is(err, device.ErrLost) && r.bequeath(part) {
+		r.downloading.Remove(part)
+		if errors.Is(err, device.ErrLost) && r.bequeath(part) {
 			return nil // the next round asks the heirs
 		}
 		if err != nil {
@@ -136,7 +142,8 @@ func (r *replica) copying(e *errand, record func(error) error) (done func(error)
 		e.fail(record(err))
 		var due []*errand
 		for _, waiting := range append(r.watchers, e) {
-			if waiting.pending--; waiting.pending == 0 {
+			waiting.pending--
+			if waiting.pending == 0 {
 				due = append(due, waiting)
 			}
 		}
@@ -150,13 +157,15 @@ func (r *replica) copying(e *errand, record func(error) error) (done func(error)
 }
 
 func (r *replica) pin() {
-	if r.pins++; r.pins == 1 {
+	r.pins++
+	if r.pins == 1 {
 		r.store.idle.remove(r)
 	}
 }
 
 func (r *replica) unpin() {
-	if r.pins--; r.pins > 0 {
+	r.pins--
+	if r.pins > 0 {
 		return
 	}
 	s := r.store
@@ -174,7 +183,8 @@ func (r *replica) unpin() {
 
 // leave frees the block as soon as nothing uses it.
 func (r *replica) leave() {
-	if r.pin(); !r.leaving {
+	r.pin()
+	if !r.leaving {
 		r.leaving = true
 		r.store.leaving += r.size
 	}
@@ -215,7 +225,8 @@ func (r *replica) gatheredOn(stream int) {
 type queue struct{ oldest, newest *replica }
 
 func (q *queue) add(r *replica) {
-	if r.older = q.newest; r.older == nil {
+	r.older = q.newest
+	if r.older == nil {
 		q.oldest = r
 	} else {
 		r.older.newer = r

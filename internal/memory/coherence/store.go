@@ -97,7 +97,8 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 		c.tight = true
 		fresh, departing = c.pinExisting()
 	}
-	if err, s.fault = s.fault, nil; err != nil {
+	err, s.fault = s.fault, nil
+	if err != nil {
 		return 0, false, fmt.Errorf("%w: making room: %w", device.ErrOutOfMemory, err)
 	}
 	if departing {
@@ -237,7 +238,8 @@ func (b *Buffer) Evict(book *tally.Book) {
 // evict frees a block that no task uses, once the host has what only it has.
 // If that fails and the room is needed, the reservation fails.
 func (s *Store) evict(r *replica, book *tally.Book, needed bool) {
-	if book.Evicted(s.memory.Name()); s.domain.Watcher != nil {
+	book.Evicted(s.memory.Name())
+	if s.domain.Watcher != nil {
 		s.domain.Watcher.Evicted(s.memory.Name(), r.buffer)
 	}
 	s.domain.background.Add(1)
@@ -267,7 +269,8 @@ func (s *Store) evict(r *replica, book *tally.Book, needed bool) {
 		defer s.domain.mu.Unlock()
 		finish(err)
 	}
-	if writeBack.round(writeBack); writeBack.pending == 0 {
+	writeBack.round(writeBack)
+	if writeBack.pending == 0 {
 		finish(writeBack.err)
 	}
 }

@@ -26,13 +26,15 @@ type Watcher interface {
 }
 
 func (e *errand) copied(c Copy) {
-	if e.book.Copied(c.From, c.To, c.Bytes); e.domain.Watcher != nil {
+	e.book.Copied(c.From, c.To, c.Bytes)
+	if e.domain.Watcher != nil {
 		e.domain.Watcher.Copied(e.book, c)
 	}
 }
 
 func (s *Store) grow(bytes int) {
-	if s.used += bytes; s.domain.Watcher != nil {
+	s.used += bytes
+	if s.domain.Watcher != nil {
 		s.domain.Watcher.Holds(s.memory.Name(), s.used)
 	}
 }

@@ -53,7 +53,9 @@ func (l *Loan) shards() (own, other run) {
 
 // Take enters a loan of a non-empty stretch, and reports whether it was granted.
 func (l *Loan) Take(table *Table, start, size uintptr, writable bool) bool {
-	l.table, l.nodes, l.writable = table, l.one[:], writable
+	l.table = table
+	l.nodes = l.one[:]
+	l.writable = writable
 	l.one[0] = node{start: start, end: start + size}
 	own, other := l.shards()
 	if own.count > 1 {

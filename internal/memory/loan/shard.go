@@ -42,7 +42,8 @@ func (l *level) covering(stretch *node) run {
 }
 
 func (r run) at(i int) *shard {
-	if i += r.first; i >= len(r.shards) {
+	i += r.first
+	if i >= len(r.shards) {
 		i -= len(r.shards)
 	}
 	return &r.shards[i]

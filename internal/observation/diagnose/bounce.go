@@ -44,9 +44,13 @@ func bouncing(t *tracefile.Trace, idle *idleness) []Bounce {
 		if slices.Contains(view.visited, lane.Device) {
 			view.returns++
 		}
-		view.data, view.bytes, view.visited = x.Data, view.bytes+x.Bytes, including(view.visited, lane.From, lane.Device)
+		view.data = x.Data
+		view.bytes = view.bytes + x.Bytes
+		view.visited = including(view.visited, lane.From, lane.Device)
 		row := wholes.at(whole)
-		row.Data, row.Name, row.Between = whole, t.Data[whole].Name, including(row.Between, lane.From, lane.Device)
+		row.Data = whole
+		row.Name = t.Data[whole].Name
+		row.Between = including(row.Between, lane.From, lane.Device)
 		row.Transfers++
 		row.Bytes += x.Bytes
 		row.Total += x.End - x.Start

@@ -46,7 +46,9 @@ func Compare(before, after *Report) *Diff {
 		side := func(c *Change) *Amount { return [...]*Amount{&c.Before, &c.After}[run] }
 		set := func(table *rows[[2]string, Change], name, device string, a Amount) {
 			row := table.at([2]string{name, device})
-			row.Name, row.Device, *side(row) = name, device, a
+			row.Name = name
+			row.Device = device
+			*side(row) = a
 		}
 		*side(&d.Run) = Amount{Time: r.Span(), Count: r.Tasks}
 		*side(&d.Path) = Amount{Time: r.Path.Running, Count: r.Path.Tasks}

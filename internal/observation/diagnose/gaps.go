@@ -74,7 +74,8 @@ func (s *idleness) culprits(d *device, c cause) (data, task int32) {
 	b := &d.blamed
 	if b.next != c.next {
 		b.next, b.data = c.next, -1
-		if _, b.pred = release(s.trace, &s.trace.Tasks[c.next]); b.pred >= 0 {
+		_, b.pred = release(s.trace, &s.trace.Tasks[c.next])
+		if b.pred >= 0 {
 			if behind := s.conflicts.Behind(b.pred, c.next); len(behind) > 0 {
 				b.data = behind[0]
 			}

@@ -48,13 +48,17 @@ func Analyse(t *tracefile.Trace) *Report {
 	r.Start, r.End = extent(t)
 	var tables sync.WaitGroup
 	tables.Go(func() {
-		r.Codelets, r.Links, r.Builds = codelets(t), links(t), builds(t)
+		r.Codelets = codelets(t)
+		r.Links = links(t)
+		r.Builds = builds(t)
 		r.CriticalPath = CriticalPath(t)
 		r.Path = describePath(t, r.CriticalPath, r.Start)
 	})
 	idle := sweep(t, r.Start, r.End)
 	tables.Wait()
-	r.Devices, r.Gaps, r.Bouncing = idle.summary(), idle.gaps(), bouncing(t, idle)
+	r.Devices = idle.summary()
+	r.Gaps = idle.gaps()
+	r.Bouncing = bouncing(t, idle)
 	for _, c := range r.Codelets {
 		r.Failed += c.Failed
 	}

@@ -71,7 +71,8 @@ func (a *arrows) appendResolved(text []byte) []byte {
 		text = fmt.Appendf(text, `{"ph":"s",%s,"tid":%d,"ts":%s},`+"\n"+`{"ph":"f",%s,"tid":%d,"ts":%s,"bp":"e"},`+"\n",
 			common, from.row, from.at.appendTo(nil), common, pending.to.row, pending.to.at.appendTo(nil))
 	}
-	if a.unresolved = left; a.noted == maxArrows && len(left) == 0 {
+	a.unresolved = left
+	if a.noted == maxArrows && len(left) == 0 {
 		a.tasks, a.unresolved = nil, nil
 	}
 	return text

@@ -48,7 +48,9 @@ func (w *writer) head(codelet string) []byte {
 
 // appendTasks formats by hand, because encoding/json would take ten times as long as a small task.
 func (w *writer) appendTasks(b *block) {
-	text, words, origin := w.text, b.words, w.session.origin
+	text := w.text
+	words := b.words
+	origin := w.session.origin
 	for i := range b.tasks {
 		t := &b.tasks[i]
 		preds, uses := words[:t.preds], words[t.preds:][:t.uses]

@@ -98,7 +98,9 @@ func (w *writer) write(b *block) {
 	}
 	clear(b.tasks)
 	clear(b.others)
-	b.tasks, b.words, b.others = b.tasks[:0], b.words[:0], b.others[:0]
+	b.tasks = b.tasks[:0]
+	b.words = b.words[:0]
+	b.others = b.others[:0]
 	w.session.spare <- b
 }
 
@@ -134,7 +136,8 @@ func (w *writer) send() {
 // flush leaves the file readable as far as it goes.
 func (w *writer) flush() {
 	w.nameRows()
-	if w.send(); w.packer != nil && w.err == nil {
+	w.send()
+	if w.packer != nil && w.err == nil {
 		w.fail(w.packer.Flush())
 	}
 }

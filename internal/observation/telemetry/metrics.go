@@ -65,7 +65,9 @@ func NewMetrics(provider metric.MeterProvider, source Source, warn func(string))
 		{&m.evictions, "starling.evictions", "{block}", "Blocks that a device gave up."},
 	} {
 		counter, err := meter.Int64ObservableCounter(c.name, metric.WithUnit(c.unit), metric.WithDescription(c.about))
-		*c.counter, observed, failures[0] = counter, append(observed, counter), errors.Join(failures[0], err)
+		*c.counter = counter
+		observed = append(observed, counter)
+		failures[0] = errors.Join(failures[0], err)
 	}
 	m.duration, failures[1] = meter.Float64Histogram("starling.task.duration", metric.WithUnit("s"), metric.WithDescription("How long tasks run."),
 		metric.WithExplicitBucketBoundaries(1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10, 100))

@@ -93,7 +93,9 @@ func (c *collection) addMetadata(e *event) {
 		c.trace.Data[i], c.described[i] = d, true
 	case "starling_end":
 		at, _ := instant(a.at)
-		c.trace.End, c.trace.Dropped, c.closed = max(c.trace.End, at), count(a.dropped), true
+		c.trace.End = max(c.trace.End, at)
+		c.trace.Dropped = count(a.dropped)
+		c.closed = true
 	}
 }
 

@@ -112,7 +112,9 @@ func align(ranks []*Trace) {
 
 func (t *Trace) absorb(r *Trace) {
 	prefix, delay := fmt.Sprint("rank", r.Rank, " "), r.Began.Sub(t.Began)
-	lanes, data, tasks := int32(len(t.Lanes)), int32(len(t.Data)), int32(len(t.Tasks))
+	lanes := int32(len(t.Lanes))
+	data := int32(len(t.Data))
+	tasks := int32(len(t.Tasks))
 	named := func(device string) string {
 		if device == Host {
 			device = CPU
@@ -125,12 +127,15 @@ func (t *Trace) absorb(r *Trace) {
 		}
 		return index + data
 	}
-	t.Workers, t.End, t.Dropped = min(t.Workers, r.Workers), max(t.End, r.End+delay), t.Dropped+r.Dropped
+	t.Workers = min(t.Workers, r.Workers)
+	t.End = max(t.End, r.End+delay)
+	t.Dropped = t.Dropped + r.Dropped
 	for _, warning := range r.Warnings {
 		t.Warnings = append(t.Warnings, fmt.Sprintf("rank %d: %s", r.Rank, warning))
 	}
 	for _, l := range r.Lanes {
-		if l.Name, l.Device = prefix+l.Name, named(l.Device); l.Kind == Link {
+		l.Name, l.Device = prefix+l.Name, named(l.Device)
+		if l.Kind == Link {
 			l.From = named(l.From)
 		}
 		t.Lanes = append(t.Lanes, l)
@@ -142,22 +147,32 @@ func (t *Trace) absorb(r *Trace) {
 	for _, task := range r.Tasks {
 		codelet, _ := slices.BinarySearch(t.Codelets, r.Codelets[task.Codelet])
 		task.Codelet, task.Lane = int32(codelet), task.Lane+lanes
-		task.Submitted, task.Ready, task.Start, task.End = task.Submitted+delay, task.Ready+delay, task.Start+delay, task.End+delay
+		task.Submitted = task.Submitted + delay
+		task.Ready = task.Ready + delay
+		task.Start = task.Start + delay
+		task.End = task.End + delay
 		shift(task.After, tasks)
 		shift(task.Reads, data)
 		shift(task.Writes, data)
 		t.Tasks = append(t.Tasks, task)
 	}
 	for _, x := range r.Transfers {
-		x.Lane, x.Data, x.Start, x.End = x.Lane+lanes, moved(x.Data), x.Start+delay, x.End+delay
+		x.Lane = x.Lane + lanes
+		x.Data = moved(x.Data)
+		x.Start = x.Start + delay
+		x.End = x.End + delay
 		t.Transfers = append(t.Transfers, x)
 	}
 	for _, b := range r.Builds {
-		b.Lane, b.Start, b.End = b.Lane+lanes, b.Start+delay, b.End+delay
+		b.Lane = b.Lane + lanes
+		b.Start = b.Start + delay
+		b.End = b.End + delay
 		t.Builds = append(t.Builds, b)
 	}
 	for _, e := range r.Evictions {
-		e.Lane, e.Data, e.At = e.Lane+lanes, moved(e.Data), e.At+delay
+		e.Lane = e.Lane + lanes
+		e.Data = moved(e.Data)
+		e.At = e.At + delay
 		t.Evictions = append(t.Evictions, e)
 	}
 	for _, level := range r.Memory {
@@ -193,7 +208,8 @@ func (t *Trace) joinMessages() {
 		if !found {
 			continue
 		}
-		if receive.After = append(receive.After, sent); receive.Error != "" || len(receive.Writes) == 0 {
+		receive.After = append(receive.After, sent)
+		if receive.Error != "" || len(receive.Writes) == 0 {
 			continue
 		}
 		link := Lane{Kind: Link, From: t.Lanes[t.Tasks[sent].Lane].Device, Device: t.Lanes[receive.Lane].Device}

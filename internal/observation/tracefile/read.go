@@ -114,7 +114,8 @@ func (f *file) parse() error {
 		return err
 	}
 	// Reading on also checks gzip's checksum.
-	if d.Next(); !errors.Is(f.source.ended, io.EOF) {
+	d.Next()
+	if !errors.Is(f.source.ended, io.EOF) {
 		return errors.New("no clean end")
 	}
 	return nil

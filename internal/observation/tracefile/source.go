@@ -49,7 +49,8 @@ func (s *source) Read(p []byte) (n int, err error) {
 		n, s.pending = s.text.Read(p)
 	}
 	s.start = append(s.start, p[:min(n, len(opening)-len(s.start))]...)
-	switch s.read += int64(n); {
+	s.read += int64(n)
+	switch {
 	case s.read > s.limits.bytes:
 		n, s.pending = 0, tooLarge(humanize.IBytes(uint64(s.limits.bytes))+" of JSON")
 	case s.read-s.lastEvent > s.limits.eventBytes:

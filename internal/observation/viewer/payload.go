@@ -68,7 +68,9 @@ func addTasks(all *columns, texts *stringTable, tasks []tracefile.Task) {
 }
 
 func addDependencies(all *columns, trace *tracefile.Trace) {
-	reads, writes, after := all.lists("reads"), all.lists("writes"), all.lists("after")
+	reads := all.lists("reads")
+	writes := all.lists("writes")
+	after := all.lists("after")
 	behind := all.lists("behind") // a row for each value of after
 	conflicts := tracefile.NewConflicts(trace)
 	for i := range trace.Tasks {

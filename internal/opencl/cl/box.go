@@ -12,13 +12,24 @@ func (q Queue) Copy(dst, src device.Place) error {
 	f := newFrame()
 	defer f.release()
 	// The calls that involve the host name the buffer first, whichever way they copy.
-	first, second, fn, name := src, dst, api.enqueueReadBufferRect, "clEnqueueReadBufferRect"
+	first := src
+	second := dst
+	fn := api.enqueueReadBufferRect
+	name := "clEnqueueReadBufferRect"
 	if src.Host != nil {
-		first, second, fn, name = dst, src, api.enqueueWriteBufferRect, "clEnqueueWriteBufferRect"
+		first = dst
+		second = src
+		fn = api.enqueueWriteBufferRect
+		name = "clEnqueueWriteBufferRect"
 	}
 	f.origins, f.global = [2][3]int{origin(first), origin(second)}, [3]int{src.Size[2], src.Size[1], src.Size[0]}
-	firstAt, secondAt, size := address(&f.origins[0]), address(&f.origins[1]), address(&f.global)
-	firstRow, firstPlane, secondRow, secondPlane := uintptr(first.RowStride), uintptr(first.PlaneStride), uintptr(second.RowStride), uintptr(second.PlaneStride)
+	firstAt := address(&f.origins[0])
+	secondAt := address(&f.origins[1])
+	size := address(&f.global)
+	firstRow := uintptr(first.RowStride)
+	firstPlane := uintptr(first.PlaneStride)
+	secondRow := uintptr(second.RowStride)
+	secondPlane := uintptr(second.PlaneStride)
 	switch {
 	case second.Host != nil:
 		return f.call(q.object, fn, q.id, uintptr(first.Mem), nonBlocking, firstAt, secondAt, size,

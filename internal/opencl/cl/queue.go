@@ -135,7 +135,10 @@ type Grid struct {
 func (q Queue) Launch(k Kernel, grid Grid, withEvent bool) (Event, error) {
 	f := newFrame()
 	defer f.release()
-	f.offset, f.global, f.local, f.handle = grid.Offset, grid.Range, grid.Group, 0
+	f.offset = grid.Offset
+	f.global = grid.Range
+	f.local = grid.Group
+	f.handle = 0
 	var offset, local, event uintptr
 	if grid.Offset != [3]int{} {
 		offset = address(&f.offset)

@@ -79,7 +79,8 @@ func (l *feeds) claim(now time.Duration, skip *Feed) []graph.Task {
 	defer l.mu.Unlock()
 	for range l.count.Load() {
 		f := l.first
-		if l.first, f.next = f.next, nil; l.first == nil {
+		l.first, f.next = f.next, nil
+		if l.first == nil {
 			l.last = nil
 		}
 		if f == skip || now < f.nextPoll && !f.paused.Load() {
@@ -91,7 +92,8 @@ func (l *feeds) claim(now time.Duration, skip *Feed) []graph.Task {
 			l.count.Add(-1)
 		} else {
 			l.append(f)
-			if f.wasEmpty = len(batch) == 0; !more {
+			f.wasEmpty = len(batch) == 0
+			if !more {
 				f.nextPoll = now + pollGap
 			}
 		}

@@ -176,7 +176,8 @@ func (w *Worker) look(now time.Duration) bool {
 	}
 	w.found = w.found[:0]
 	// The logs go first every other time, so that neither source starves the other.
-	if w.logsFirst = !w.logsFirst; w.logsFirst && p.shared.top.Load() <= 0 {
+	w.logsFirst = !w.logsFirst
+	if w.logsFirst && p.shared.top.Load() <= 0 {
 		w.found = graph.LinkBatch(p.feeds.claim(now, nil), w.found)
 	}
 	if len(w.found) == 0 {

@@ -68,7 +68,8 @@ func decode(text []byte) (records []Record, err error) {
 		Version int             `json:"version"`
 		Models  json.RawMessage `json:"models"`
 	}
-	switch err = json.Unmarshal(text, &contents); {
+	err = json.Unmarshal(text, &contents)
+	switch {
 	case err != nil:
 	case contents.Version > Version:
 		return nil, fmt.Errorf("%w: its version is %d, and this one reads %d", ErrNewer, contents.Version, Version)

@@ -94,7 +94,8 @@ func (m *Model) add(s Sample) {
 	at := classOf(s.Size)
 	c := &m.classes[at]
 	c.samples[c.count%remembered] = s
-	if c.count++; c.count >= trusted {
+	c.count++
+	if c.count >= trusted {
 		c.fastest.Store(pack(slices.MinFunc(c.samples[:min(c.count, remembered)], byPace)))
 		m.known.Or(1 << at)
 	}

@@ -86,7 +86,10 @@ func (c *Chunk) Drop(n int) {
 		if t.Call == nil {
 			break
 		}
-		t.Call, t.Args, t.Uses, t.preds = nil, nil, nil, nil
+		t.Call = nil
+		t.Args = nil
+		t.Uses = nil
+		t.preds = nil
 	}
 	c.next = nil
 	c.uses.reset()

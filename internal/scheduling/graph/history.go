@@ -60,7 +60,8 @@ func (h *History) Order(t *Task, mode access.Mode, at uint64) {
 	case mode.Excludes():
 		h.write(t, this, mode&access.Commutes != 0)
 	default:
-		if h.followWriters(t, 0); h.run != nil && len(h.run.members) > maxFan {
+		h.followWriters(t, 0)
+		if h.run != nil && len(h.run.members) > maxFan {
 			h.writer.Ref, h.run = this.Ref, nil
 		}
 		h.readers = remember(h.readers, this)
@@ -78,7 +79,8 @@ func (h *History) write(t *Task, this use, commutes bool) {
 	for _, pred := range last {
 		t.Follow(pred.Ref)
 	}
-	if h.run = nil; commutes {
+	h.run = nil
+	if commutes {
 		h.run = &run{members: []use{this}, base: []Ref{this.Ref}, since: this.at}
 		if len(last) <= maxFan {
 			h.run.base, h.run.since = h.run.base[:0], h.writer.at
@@ -133,7 +135,8 @@ func (h *History) OrderAcross(t *Task, mode access.Mode, other *History) {
 	if h.joins(mode) {
 		since = h.run.since
 	}
-	if other.followWriters(t, since); mode.Excludes() {
+	other.followWriters(t, since)
+	if mode.Excludes() {
 		t.followSince(other.readers, since)
 	}
 }

@@ -190,7 +190,8 @@ func Downstream(tasks []*Task) iter.Seq[*Task] {
 			if seen[next] {
 				continue
 			}
-			if seen[next] = true; !yield(next) {
+			seen[next] = true
+			if !yield(next) {
 				return
 			}
 			state := next.state.Load()

@@ -64,7 +64,8 @@ func (l *Log) Draft(signature *spec.Signature) *Task {
 	} else if l.filled%draftStride == 0 && l.filled+draftStride < ChunkSize {
 		l.prefetchDrafts(t, signature.Size, draftStride, draftStride)
 	}
-	if t.submitted = l.openedAt; !l.hurried && l.filled > 0 {
+	t.submitted = l.openedAt
+	if !l.hurried && l.filled > 0 {
 		t.submitted = clock.Now()
 	}
 	return t
@@ -72,7 +73,8 @@ func (l *Log) Draft(signature *spec.Signature) *Task {
 
 func (l *Log) extend() {
 	c, now := newChunk(), clock.Now()
-	if c.owner = l.Owner; l.tail == nil {
+	c.owner = l.Owner
+	if l.tail == nil {
 		l.first = c
 	} else {
 		c.uses.reserve(l.tail.uses.needed)
@@ -80,14 +82,17 @@ func (l *Log) extend() {
 		l.tail.next = c
 		l.hurried = now-l.openedAt < hurriedChunk
 	}
-	l.tail, l.filled, l.openedAt = c, 0, now
+	l.tail = c
+	l.filled = 0
+	l.openedAt = now
 }
 
 // Publish lets the draft be claimed.
 func (l *Log) Publish(draft *Task) {
 	l.tail.uses.keep(draft.Uses)
 	l.tail.preds.keep(draft.preds)
-	if l.filled++; l.filled%draftStride == 0 {
+	l.filled++
+	if l.filled%draftStride == 0 {
 		l.last = draft.footprint()
 	}
 	l.count++
@@ -198,9 +203,13 @@ func (l *Log) Seal() {
 	if l.tail != nil {
 		if l.filled < ChunkSize {
 			draft := &l.tail.tasks[l.filled]
-			draft.Args, draft.Uses, draft.preds = nil, nil, nil
+			draft.Args = nil
+			draft.Uses = nil
+			draft.preds = nil
 		}
 		l.tail.Drop(ChunkSize - l.filled + 1)
 	}
-	l.first, l.head, l.tail = nil, nil, nil
+	l.first = nil
+	l.head = nil
+	l.tail = nil
 }

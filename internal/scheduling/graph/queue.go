@@ -63,7 +63,8 @@ func (q *Queue[T]) Push(item T, t *Task) {
 		q.ranked++
 	}
 	if len(l.items) == 1 {
-		if l.since = q.ticks; len(q.lines) == 0 { // as in a chain, which would pay for the heap at every link
+		l.since = q.ticks
+		if len(q.lines) == 0 { // as in a chain, which would pay for the heap at every link
 			l.index, q.lines = 0, append(q.lines, l)
 		} else {
 			heap.Push(&q.lines, l)
@@ -96,7 +97,8 @@ func (q *Queue[T]) lineOf(owner uint64) *line[T] {
 // Pop removes the next item, which must exist.
 func (q *Queue[T]) Pop() T {
 	l := q.lines[0]
-	if q.pops++; q.pops%FairShare == 0 && q.ranked > 0 {
+	q.pops++
+	if q.pops%FairShare == 0 && q.ranked > 0 {
 		l = slices.MinFunc(q.lines, func(a, b *line[T]) int { return cmp.Compare(a.since, b.since) })
 	}
 	return q.popFrom(l)
@@ -124,7 +126,8 @@ func (q *Queue[T]) popFrom(l *line[T]) T {
 		q.ranked--
 	}
 	q.ticks++
-	if l.since = q.ticks; len(l.items) == 0 {
+	l.since = q.ticks
+	if len(l.items) == 0 {
 		if len(q.lines) == 1 {
 			q.lines = q.lines[:0]
 		} else {

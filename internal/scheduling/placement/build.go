@@ -31,7 +31,8 @@ type attempt struct {
 func newAttempt() *attempt { return &attempt{began: clock.Now(), ended: make(chan struct{})} }
 
 func (a *attempt) end(kernel *runner.Kernel, err error) {
-	if a.kernel, a.err = kernel, err; errors.Is(err, device.ErrOutOfMemory) {
+	a.kernel, a.err = kernel, err
+	if errors.Is(err, device.ErrOutOfMemory) {
 		a.retryAt = clock.Now() + retryGap
 	}
 	a.over.Store(true)

@@ -181,7 +181,8 @@ func (plan *Plan) implement(p *deliberation, index int) bool {
 	if best == nil {
 		return false
 	}
-	if p.Choice = *best; p.Run == 0 && p.trial {
+	p.Choice = *best
+	if p.Run == 0 && p.trial {
 		p.Run = unknownRun
 	}
 	return true

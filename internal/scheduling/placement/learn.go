@@ -49,7 +49,8 @@ func (t *Target) estimate(w work) (run time.Duration, known bool) {
 func (c *Choice) Observe(took time.Duration) {
 	t := c.Target
 	m, size := t.model(c.work)
-	if m.Observe(size, took); c.flops > 0 {
+	m.Observe(size, took)
+	if c.flops > 0 {
 		t.hinted.Observe(c.flops, took)
 	}
 	if c.retrial {

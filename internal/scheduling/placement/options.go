@@ -37,7 +37,8 @@ func (plan *Plan) survey(p *deliberation) (device string, err error) {
 		} else {
 			c.copies = plan.placer.copyTime(uses, c.Target)
 		}
-		if c.predict(); len(p.options) > 1 {
+		c.predict()
+		if len(p.options) > 1 {
 			c.plan, c.delay = plan, c.Target.closedFor(c.trial)
 			c.retrial = c.retrialIsDue(p.options)
 		}
@@ -75,7 +76,10 @@ func (c *Choice) hoped() time.Duration {
 func (plan *Plan) describe(p *deliberation, atHand bool) *sched.Task {
 	var storage [8]graph.Stream
 	streams, offer := p.Task.Streams(storage[:0]), &p.offer
-	offer.Codelet, offer.Label, offer.Priority, offer.Places = plan.codelet.Name, p.Task.Label, int(p.Priority), offer.Places[:0]
+	offer.Codelet = plan.codelet.Name
+	offer.Label = p.Task.Label
+	offer.Priority = int(p.Priority)
+	offer.Places = offer.Places[:0]
 	for i := range p.options {
 		c := &p.options[i]
 		place := sched.Place{

@@ -81,7 +81,8 @@ func (pl *Placer) newPlan(c *spec.Codelet, selector string) *Plan {
 			p.addBackend(c, impl, selector)
 		}
 	}
-	if p.rank(); (p.Offloads || len(c.Funcs) > 1) && len(p.candidates) > 1 {
+	p.rank()
+	if (p.Offloads || len(c.Funcs) > 1) && len(p.candidates) > 1 {
 		pl.recall(p.candidates)
 	}
 	if len(p.candidates) == 0 {
@@ -112,7 +113,8 @@ func (p *Plan) addBackend(c *spec.Codelet, impl *spec.Kernel, selector string) {
 		if !devices.Selects(selector, backend, d.Name) {
 			continue
 		}
-		if selected = true; p.admit(d.Name, cmp.Or(pl.settings.Devices.Excluded(backend, d.Name), pl.settings.Devices.LeftToOthers(i, len(found)))) {
+		selected = true
+		if p.admit(d.Name, cmp.Or(pl.settings.Devices.Excluded(backend, d.Name), pl.settings.Devices.LeftToOthers(i, len(found)))) {
 			unasked := !pl.settings.Devices.Listed()
 			target := pl.target(targetKey{codelet: c, impl: impl, device: d})
 			p.candidates = append(p.candidates, candidate{Target: target, lastResort: d.Info.HostCPU && unasked})

@@ -44,7 +44,9 @@ func (pl *Placer) recall(candidates []candidate) {
 		}
 	}
 	for _, c := range candidates {
-		name, impl, kind := c.codelet.Name, c.implementation(), c.kind()
+		name := c.codelet.Name
+		impl := c.implementation()
+		kind := c.kind()
 		a.tie(c.byBytes, cost.Key{Codelet: name, Implementation: impl, Device: kind, Unit: cost.Bytes})
 		a.tie(c.byFlops, cost.Key{Codelet: name, Implementation: impl, Device: kind, Unit: cost.Flops})
 		a.tie(c.hinted, cost.Key{Implementation: cost.Hinted, Device: kind, Unit: cost.Flops})

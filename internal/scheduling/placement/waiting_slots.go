@@ -86,7 +86,8 @@ func (pl *Placer) leaveSlot(p *Placement) {
 func (pl *Placer) handOver(t *graph.Task) {
 	l := &pl.waiting.slots
 	l.mu.Lock()
-	if l.due = append(l.due, t); l.handing < maxHanding {
+	l.due = append(l.due, t)
+	if l.handing < maxHanding {
 		for l.handing++; len(l.due) > 0; l.mu.Lock() {
 			t = l.due[0]
 			l.due = slices.Delete(l.due, 0, 1)

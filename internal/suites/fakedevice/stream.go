@@ -93,7 +93,9 @@ func (s *stream) Download(dst []byte, src device.Mem, offset int) error {
 }
 
 func (s *stream) Copy(dst, src device.Place) error {
-	op, to, from := Gather, s.context.contents(dst.Mem), s.context.contents(src.Mem)
+	op := Gather
+	to := s.context.contents(dst.Mem)
+	from := s.context.contents(src.Mem)
 	if dst.Host != nil {
 		op, to = Download, dst.Host
 	} else if src.Host != nil {
@@ -130,9 +132,12 @@ func (s *stream) LaunchTimed(k device.Kernel, l *device.Launch) (device.Timer, e
 }
 
 func (s *stream) launch(k *entry, l *device.Launch, t *timer) error {
-	c, items, args := s.context, l.Range[0]*l.Range[1]*l.Range[2], make([][]byte, len(l.Args))
+	c := s.context
+	items := l.Range[0] * l.Range[1] * l.Range[2]
+	args := make([][]byte, len(l.Args))
 	for i, arg := range l.Args {
-		if args[i] = slices.Clone(arg.Value); arg.Value == nil {
+		args[i] = slices.Clone(arg.Value)
+		if arg.Value == nil {
 			args[i] = c.contents(arg.Mem)
 		}
 	}
@@ -144,7 +149,8 @@ func (s *stream) launch(k *entry, l *device.Launch, t *timer) error {
 		}
 		k.body(items, args)
 		t.ended = clock.Now()
-		if t.elapsed = c.driver.counted(time.Since(start)); c.driver.Took != nil {
+		t.elapsed = c.driver.counted(time.Since(start))
+		if c.driver.Took != nil {
 			t.elapsed = c.driver.Took(c.index)
 		}
 	})

@@ -29,7 +29,8 @@ func ChildUnder(t *testing.T, launcher []string, settings ...string) (inChild bo
 		return true, ""
 	}
 	printed, err := again(t.Context(), t, launcher, settings).CombinedOutput()
-	switch output = string(printed); {
+	output = string(printed)
+	switch {
 	case err != nil:
 		t.Fatalf("in a child process: %v\n%s", err, output)
 	case skipped(t, output):
@@ -48,7 +49,8 @@ func EndedChild(t *testing.T, settings ...string) (inChild bool, end *os.Process
 	}
 	child := again(t.Context(), t, nil, settings)
 	printed, err := child.CombinedOutput()
-	switch output = string(printed); {
+	output = string(printed)
+	switch {
 	case child.ProcessState == nil:
 		t.Fatal(err)
 	case skipped(t, output):

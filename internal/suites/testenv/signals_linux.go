@@ -21,7 +21,8 @@ func SignalActions() (all Actions) {
 // through does not count: libc puts in its own when a library restores an action.
 func (a Actions) Changed() (signals []unix.Signal) {
 	for signal, now := range SignalActions() {
-		if now.restorer = a[signal].restorer; now != a[signal] {
+		now.restorer = a[signal].restorer
+		if now != a[signal] {
 			signals = append(signals, unix.Signal(signal))
 		}
 	}

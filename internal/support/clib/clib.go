@@ -45,7 +45,8 @@ func (l *Library) Lookup(name string) Func { return Func(lookup(l.handle, name))
 // Bind looks up functions that the library must have.
 func (l *Library) Bind(funcs map[string]*Func) error {
 	for name, f := range funcs {
-		if *f = l.Lookup(name); *f == 0 {
+		*f = l.Lookup(name)
+		if *f == 0 {
 			return fmt.Errorf("%s is too old: it lacks %s", l.Path, name)
 		}
 	}

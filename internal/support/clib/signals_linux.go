@@ -34,7 +34,8 @@ var guard struct {
 func GuardSignals() (restore func()) {
 	guard.Lock()
 	defer guard.Unlock()
-	if guard.holders++; guard.holders == 1 {
+	guard.holders++
+	if guard.holders == 1 {
 		for signal := 1; signal < signalCount; signal++ {
 			sigaction(signal, nil, &guard.saved[signal])
 		}

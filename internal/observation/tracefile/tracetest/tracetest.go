@@ -63,7 +63,9 @@ func micros(b byte) any {
 func event(e []byte) string {
 	kinds, devices := []string{"worker", "stream", "link", "spare", "build", "memory", "refused", "new"}, []string{"cpu", "cuda0", "host", "cuda1"}
 	device := func(b byte) string { return devices[int(b)%len(devices)] }
-	id, x, y := number(e[4]), number(e[5]), number(e[6])
+	id := number(e[4])
+	x := number(e[5])
+	y := number(e[6])
 	span := fmt.Sprintf(`{"name":"codelet %d","tid":%v,"ts":%v,"dur":%v,`, e[4]%2, number(e[1]), micros(e[2]), micros(e[3]))
 	switch e[0] % 8 {
 	case 0:
