@@ -1,5 +1,5 @@
 // Package device is the seam between the engine and a driver. A back end
-// allocates, copies, builds, launches and records events; pipelining,
+// allocates, copies, builds, launches and records events; launching,
 // coherence, pooling and caching are written once, above it.
 package device
 

@@ -174,7 +174,7 @@ func (rt *Runtime) Close() (err error) {
 		}
 		rt.sweeps.Wait()
 		rt.leftBehind.unfinished.Wait()
-		rt.domain.Settle()
+		rt.domain.Drain()
 		rt.placer.Close()
 		rt.devices.Close()
 		rt.workers.Close()

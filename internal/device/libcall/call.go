@@ -43,7 +43,7 @@ type Outcome struct {
 	meaning error
 }
 
-// New allocates nothing on the device. At most depth calls may lie between End and Settle.
+// New allocates nothing on the device. At most depth calls may lie between End and Collect.
 func New(context device.Context, stream device.Exposed, maxAlloc int64, depth int) *Call {
 	return &Call{context: context, stream: stream, workspace: workspace{limit: int(maxAlloc)}, status: status{slots: depth}}
 }
@@ -85,9 +85,9 @@ func (c *Call) End(report bool) (outcome Outcome, err error) {
 	return outcome, err
 }
 
-// Settle frees what the call outgrew, and returns its status and what that means if it is not 0.
+// Collect frees what the call outgrew, and returns its status and what that means if it is not 0.
 // The call's commands must have run. Any attached goroutine may call it.
-func (o *Outcome) Settle(context device.Context) (status int32, meaning error) {
+func (o *Outcome) Collect(context device.Context) (status int32, meaning error) {
 	for _, mem := range o.outgrown {
 		context.Free(mem)
 	}

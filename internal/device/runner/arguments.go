@@ -17,11 +17,11 @@ import (
 // arguments turns a job into a launch, reusing its storage from job to job.
 type arguments struct {
 	answers spec.OpaqueLaunch
-	// asked says that answers may have more than a default range, as after a hook that panicked.
+	// asked says that a hook has filled in answers, perhaps one that panicked, so that they need a reset.
 	asked  bool
 	launch device.Launch
 	values []uint64 // copies of a hook's values, aligned for any of them
-	// suspects are those of the launch's verdict.
+	// suspects are the positions of the launch's Ins that the kernel may write.
 	suspects []int
 }
 
@@ -47,7 +47,7 @@ func (a *arguments) bind(d *Device, job *Job, mems []device.Mem) (*device.Launch
 	}
 	a.launch.Args, a.values = a.launch.Args[:0], a.values[:0]
 	var (
-		v   *verdict
+		v   *argumentCheck
 		err error
 	)
 	if regroup := len(answers.Range) > 0; answers.HasArgs {
@@ -83,7 +83,7 @@ func (a *arguments) bind(d *Device, job *Job, mems []device.Mem) (*device.Launch
 	return &a.launch, nil
 }
 
-func (a *arguments) bindFields(d *Device, job *Job, mems []device.Mem, regroup bool) (*verdict, error) {
+func (a *arguments) bindFields(d *Device, job *Job, mems []device.Mem, regroup bool) (*argumentCheck, error) {
 	v := job.Kernel.checkFields(regroup)
 	if v.err != nil {
 		return nil, v.err
@@ -105,7 +105,7 @@ func (a *arguments) bindFields(d *Device, job *Job, mems []device.Mem, regroup b
 	return v, nil
 }
 
-func (a *arguments) bindList(d *Device, job *Job, mems []device.Mem, list []any, regroup bool) (*verdict, error) {
+func (a *arguments) bindList(d *Device, job *Job, mems []device.Mem, list []any, regroup bool) (*argumentCheck, error) {
 	v, err := d.checkList(job.Kernel, list, regroup, job.Book)
 	if err != nil {
 		return nil, err

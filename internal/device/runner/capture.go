@@ -31,7 +31,7 @@ type Replay struct {
 //
 // Jobs come in the order of their submission, so a stretch makes the same commands each time.
 type capture struct {
-	// stream is nil unless the capture is open. first is its first job's.
+	// stream is nil unless the capture is open. first and owner are those of its first job.
 	stream device.Capturer
 	first  Replay
 	owner  uint64
@@ -45,20 +45,20 @@ func (l *launcher) captures(job *Job) bool {
 
 // mayReplay reports whether a capture can be opened.
 func (l *launcher) mayReplay() bool {
-	return l.replayed.Len() > 0 && l.starved == nil && !l.fullAt(captureDepth)
+	return l.replayed.Len() > 0 && l.needsRoom == nil && !l.fullAt(captureDepth)
 }
 
 // continueCapture adds a job to the open capture, or plays it.
 func (l *launcher) continueCapture() {
 	t := &l.streams.capture
-	if l.starved == nil {
+	if l.needsRoom == nil {
 		if job, found := l.replayed.PopIf(t.owner, func(job *Job) bool { return job.Replay.Stretch == t.first.Stretch }); found {
 			l.replay(job)
 			return
 		}
 	}
-	l.streams.turn.Lock()
-	defer l.streams.turn.Unlock()
+	l.streams.enqueuing.Lock()
+	defer l.streams.enqueuing.Unlock()
 	l.streams.seal(l.device)
 }
 
@@ -66,7 +66,7 @@ func (l *launcher) continueCapture() {
 func (l *launcher) replay(job *Job) {
 	l.replaysTurn = false
 	if l.fetching >= maxFetching && !l.isResident(job) {
-		l.hungry.Push(job, job.Task)
+		l.needsCopy.Push(job, job.Task)
 	} else if l.load(job) {
 		l.start(job, true)
 	}

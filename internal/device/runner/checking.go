@@ -22,7 +22,7 @@ func (l *launcher) launchChecked(job *Job, stream int, launch *device.Launch) er
 	if err != nil {
 		job.Traced = false      // only the reaper may ask when it ended
 		l.device.readTimer(job) // the reaper will never see this job
-		l.device.settleGuard(job)
+		l.device.finishGuard(job)
 	}
 	return err
 }
@@ -87,12 +87,12 @@ func (d *Device) restore(mem device.Mem, before []byte) (changed bool, err error
 	return true, d.uploads.copyNow(mem, before)
 }
 
-func (l *lane) copyNow(mem device.Mem, host []byte) error {
+func (c *copier) copyNow(mem device.Mem, host []byte) error {
 	if len(host) == 0 {
 		return nil
 	}
 	done := make(chan error, 1)
 	all := box.Packed([3]int{1, 1, len(host)})
-	l.copy(device.Place{Mem: mem, Layout: all}, device.Place{Host: host, Layout: all}, func(err error) { done <- err })
+	c.copy(device.Place{Mem: mem, Layout: all}, device.Place{Host: host, Layout: all}, func(err error) { done <- err })
 	return <-done
 }

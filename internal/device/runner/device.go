@@ -1,10 +1,12 @@
 // Package runner keeps one device busy, whatever its driver.
 //
-// A few goroutines share the work, each locked to a thread. The launcher reserves
-// memory, starts the copies that a job needs, and enqueues kernels. Lanes for uploads,
-// downloads and pulls from other devices copy on streams of their own, so
-// copies overlap kernels. The reaper waits for kernels to end, in the order in
-// which they were enqueued, so that no job ends before those it was queued behind.
+// A few goroutines share the work, each locked to a thread:
+//
+//   - The launcher reserves memory, starts the copies that a job needs, and enqueues kernels.
+//   - Three copiers make the uploads, the downloads and the pulls from other devices. Each
+//     has a stream of its own, so that copies overlap kernels.
+//   - The reaper waits for kernels to end. It does so in the order in which they were
+//     enqueued, so that no job ends before those that it was queued behind.
 package runner
 
 import (
@@ -21,10 +23,10 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/cost"
 )
 
-// Settings are what a pipeline needs besides its driver.
+// Settings are what a Device needs besides its driver.
 type Settings struct {
 	Name string
-	// Index is that of the device's memory.
+	// Index is the device's memory node.
 	Index    int
 	Executor Executor
 	// Check poisons each Out, and detects writes to each In.
@@ -35,7 +37,7 @@ type Settings struct {
 	// Limited says that Info.Memory is the user's limit, and not the size of the device.
 	Info    device.Info
 	Limited bool
-	// These learn from the copies.
+	// Uploads, Downloads and Pulls are the cost models that learn from the copies.
 	Uploads, Downloads, Pulls *cost.Link
 }
 
@@ -50,15 +52,15 @@ type Device struct {
 	// hostTimed says that the device's clock is not believed.
 	hostTimed bool
 
-	inbox   inbox
-	batches chan *batch
-	holding holding
-	lost    atomic.Pointer[error]
+	inbox    inbox
+	batches  chan *batch
+	activity activity
+	lost     atomic.Pointer[error]
 
-	uploads, downloads, pulls lane
+	uploads, downloads, pulls copier
 	locked                    lockedBlocks
-	// routes has, by the index of its memory, the way to copy from each device that has one.
-	routes [coherence.MaxDevices + 1]atomic.Pointer[route]
+	// peers has, by memory node, the way to copy directly from each device that allows it.
+	peers [coherence.MaxDevices + 1]atomic.Pointer[peer]
 
 	comparer comparer
 	copies   privateCopies
@@ -67,7 +69,7 @@ type Device struct {
 	goroutines sync.WaitGroup
 }
 
-// Open opens a device and starts its pipeline.
+// Open opens a device and starts its goroutines.
 func Open(driver device.Device, settings Settings) (*Device, error) {
 	context, err := driver.Open()
 	if err != nil {

@@ -22,7 +22,7 @@ import (
 type guard struct {
 	inputs  []guardedInput
 	outcome libcall.Outcome
-	// compared says that outcome will have the verdict.
+	// compared says that outcome will have the result.
 	compared bool
 }
 
@@ -109,7 +109,7 @@ func (l *launcher) protect(job *Job, stream int, mem device.Mem) error {
 	return l.streams.all[stream].Copy(device.Place{Mem: private.mem, Layout: all}, device.Place{Mem: mem, Layout: all})
 }
 
-// compareCopies enqueues the comparisons of a job's guard, if it has one, and sends for their verdict.
+// compareCopies enqueues the comparisons of a job's guard, if it has one, and sends for their result.
 func (l *launcher) compareCopies(job *Job, stream int) error {
 	g := job.guard
 	if g == nil {
@@ -143,13 +143,13 @@ func (c *comparer) launch(stream device.Stream, input guardedInput, status devic
 func (l *launcher) dropGuard(job *Job, stream int, err error) error {
 	if job.guard != nil {
 		_ = l.drain(stream) // of the copies; Lost tells
-		l.device.settleGuard(job)
+		l.device.finishGuard(job)
 	}
 	return err
 }
 
-// settleGuard follows up the guard of a job whose commands have run, if it has one.
-func (d *Device) settleGuard(job *Job) {
+// finishGuard follows up the guard of a job whose commands have run, if it has one.
+func (d *Device) finishGuard(job *Job) {
 	g := job.guard
 	if g == nil {
 		return
@@ -161,7 +161,7 @@ func (d *Device) settleGuard(job *Job) {
 	if !g.compared || d.Lost() != nil {
 		return
 	}
-	number, _ := g.outcome.Settle(d.context) // a guard's status has no meaning attached
+	number, _ := g.outcome.Collect(d.context) // a guard's status has no meaning attached
 	if number == 0 {
 		job.Kernel.inputs.clean.Add(1)
 		return

@@ -8,17 +8,17 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
-// patience is how long a goroutine of the pipeline polls before it sleeps.
-// Waking a locked thread costs about as much.
-const patience = 30 * time.Microsecond
+// pollTime is how long the launcher, the reaper or a copier polls before it sleeps.
+// Waking a locked thread takes about as long.
+const pollTime = 30 * time.Microsecond
 
 // mail is all that has happened since the launcher last looked.
 type mail struct {
 	submitted, fetched []*Job
 	// ended and endedRun sum the jobs that the reaper has seen end.
-	ended           int
-	endedRun        time.Duration
-	roomier, closed bool
+	ended             int
+	endedRun          time.Duration
+	roomFreed, closed bool
 }
 
 // inbox carries mail from any goroutine to the launcher.
@@ -55,7 +55,7 @@ func (b *inbox) ended(n int, run time.Duration) {
 	b.post(func(m *mail) bool { m.ended += n; m.endedRun += run; return b.full })
 }
 
-func (b *inbox) roomier() { b.post(func(m *mail) bool { m.roomier = true; return true }) }
+func (b *inbox) roomFreed() { b.post(func(m *mail) bool { m.roomFreed = true; return true }) }
 
 func (b *inbox) close() { b.post(func(m *mail) bool { m.closed = true; return true }) }
 
@@ -71,7 +71,7 @@ func (b *inbox) take(m *mail) {
 
 // wait returns when there is mail that the launcher can act on.
 func (b *inbox) wait(full, poll bool) {
-	for end := clock.Now() + patience; poll && !full && clock.Now() < end; {
+	for end := clock.Now() + pollTime; poll && !full && clock.Now() < end; {
 		if b.urgent.Load() {
 			return
 		}

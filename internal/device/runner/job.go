@@ -16,10 +16,10 @@ import (
 // finished, or have been enqueued on the same device.
 type Job struct {
 	Task *graph.Task
-	// A job has a Kernel, or a Commands that enqueues other commands, given a block for each use.
+	// A job has either a Kernel or Commands. That function enqueues a fill, a copy or the like, given a block for each use.
 	Kernel   *Kernel
 	Commands func(device.Stream, []device.Mem) error
-	// Prologue, if not nil, enqueues commands like a Commands, ahead of the kernel.
+	// Prologue, if not nil, enqueues commands in the same way, ahead of the kernel.
 	Prologue func(device.Stream, []device.Mem) error
 	// Tenant is the ID of the task's group.
 	Tenant uint64
@@ -28,10 +28,10 @@ type Job struct {
 	// Run is the expected run time and, once a Timed job has ended, the true one.
 	Run   time.Duration
 	Timed bool
-	// Brief says that it is known to be short, or is a chore.
+	// Brief says that the job is known to be short, or has Commands.
 	Brief  bool
 	Replay Replay
-	// Captured says that it is launched as one with others of its stretch.
+	// Captured says that the job is launched as one with others of its stretch.
 	Captured bool
 	// Traced asks for the Timeline.
 	Traced bool
@@ -46,7 +46,7 @@ type Job struct {
 	outcome  libcall.Outcome
 	guard    *guard // nil unless the job has private copies of its Ins
 	fetchErr error
-	// gatherErr is that of a held command which later jobs rely on: a copy between views, or one that covers leftovers.
+	// gatherErr is the error of a held command that later jobs rely on: a copy between views, or one that covers leftovers.
 	gatherErr error
 }
 
@@ -68,22 +68,24 @@ func (j *Job) Reset() {
 	j.Kernel = nil
 	j.Commands = nil
 	j.Prologue = nil
+	j.Tenant = 0
 	j.Book = nil
 	j.Run = 0
 	j.Timed = false
 	j.Brief = false
-	j.Captured = false
 	j.Replay = Replay{}
+	j.Captured = false
+	j.Traced = false
+	j.Timeline = Timeline{}
 	j.Err = nil
-	j.Traced, j.Timeline = false, Timeline{}
-	j.Tenant, j.padding = 0, coherence.Padding{}
+	j.padding = coherence.Padding{}
 	j.timer = nil
 	j.outcome = libcall.Outcome{}
 	j.fetchErr = nil
 	j.gatherErr = nil
 }
 
-// prefetch asks for the lines of a job that is about to end.
+// prefetch asks for the cache lines of a job that is about to end.
 func (j *Job) prefetch() { prefetch.Write(uintptr(unsafe.Pointer(j)), unsafe.Sizeof(*j)) }
 
 // Executor follows a device's jobs. Each ends in exactly one call of Refused or

@@ -24,21 +24,20 @@ type Kernel struct {
 	device    string
 	log       string
 	// fields and regrouped say how the fields fit, under the default range and under a hook's.
-	fields, regrouped verdict
+	fields, regrouped argumentCheck
 
 	// inputs decides which Ins are guarded.
 	inputs inputWatch
 
-	// The launcher's: the last of a hook's lists that fitted.
-	fitted        verdict
+	// fitted is the last of a hook's lists that fitted. Only the launcher uses these fields.
+	fitted        argumentCheck
 	fittedTypes   []reflect.Type
 	fittedRegroup bool
-	// overrun is the launcher's too.
-	overrun overrun
+	overrun       overrun
 }
 
-// verdict is how a list of arguments fits the kernel.
-type verdict struct {
+// argumentCheck is how a list of arguments fits the kernel.
+type argumentCheck struct {
 	args       []abi.Argument
 	conditions []abi.Condition
 	// suspects are the positions of the Ins that the kernel is not known to leave alone.
@@ -87,8 +86,8 @@ func (d *Device) newKernel(impl *spec.Kernel, signature *spec.Signature, compile
 	return k
 }
 
-func (k *Kernel) check(args []abi.Argument, regroup bool) verdict {
-	v := verdict{args: args}
+func (k *Kernel) check(args []abi.Argument, regroup bool) argumentCheck {
+	v := argumentCheck{args: args}
 	v.conditions, v.err = abi.Check(k.impl.Name, k.compiled.Params(), args, regroup)
 	return v
 }
@@ -112,7 +111,7 @@ func (k *Kernel) Report() kernel.Report {
 	return kernel.Report{Device: k.device, Log: k.log, Kernels: []kernel.Info{info}}
 }
 
-func (k *Kernel) checkFields(regroup bool) *verdict {
+func (k *Kernel) checkFields(regroup bool) *argumentCheck {
 	if regroup {
 		return &k.regrouped
 	}
@@ -120,7 +119,7 @@ func (k *Kernel) checkFields(regroup bool) *verdict {
 }
 
 // checkList checks a hook's arguments, and describes them.
-func (d *Device) checkList(k *Kernel, list []any, regroup bool, book *tally.Book) (*verdict, error) {
+func (d *Device) checkList(k *Kernel, list []any, regroup bool, book *tally.Book) (*argumentCheck, error) {
 	if k.fitsAsBefore(list, regroup) {
 		return &k.fitted, nil
 	}

@@ -6,19 +6,19 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
-// start enqueues a loaded job. A captured one has only just been loaded, so it is still wanted.
+// start enqueues a loaded job. A captured job has only just been loaded, so it is still wanted.
 func (l *launcher) start(job *Job, captured bool) {
-	if !captured && l.turnsDown(job) {
+	if !captured && l.refusesUnwanted(job) {
 		return
 	}
-	l.streams.turn.Lock() // run unlocks it after a panic
+	l.streams.enqueuing.Lock() // run unlocks it after a panic
 	if err := l.launch(job, captured); err != nil {
 		l.refuse(job, l.device.note(err))
 	}
-	l.streams.turn.Unlock()
+	l.streams.enqueuing.Unlock()
 }
 
-// describe returns nil for a job that launches no kernel.
+// describe returns the launch of a job's kernel, or nil if the job launches none.
 func (l *launcher) describe(job *Job) (*device.Launch, error) {
 	if job.Commands != nil || job.Kernel.impl.Library != nil {
 		return nil, nil
@@ -41,9 +41,10 @@ func (l *launcher) describe(job *Job) (*device.Launch, error) {
 
 func (l *launcher) setHooked(job *Job) {
 	l.hooked = job
-	l.device.holding.call(job)
+	l.device.activity.call(job)
 }
 
+// launch enqueues all of a job's commands: the clearing of its blocks, the gathering of its views, and its own work.
 func (l *launcher) launch(job *Job, captured bool) error {
 	l.mems = l.mems[:0]
 	for i := range job.Task.Uses {
@@ -90,7 +91,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 	if err == nil && job.Prologue != nil {
 		begun, err = true, job.Prologue(l.streams.all[stream], l.mems)
 	}
-	// A held chore stands in for the clearing of an exposed block. If it fails, only losing the device hides the leftovers.
+	// Held Commands stand in for the clearing of an exposed block. If they fail, only losing the device hides the leftovers.
 	if captured && (job.Commands == nil || !exposed) {
 		l.streams.capture.stream.Hold(&job.Err)
 	}

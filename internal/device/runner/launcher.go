@@ -26,16 +26,18 @@ const (
 type launcher struct {
 	device *Device
 	mail   mail
-	// hungry jobs needed copies when they came, and resident ones did not. Both wait
-	// for their memory. loaded ones have that, and their inputs.
-	resident, hungry, loaded graph.Queue[*Job]
-	contests                 uint
+	// The jobs in resident had their inputs on the device when they came, and those in needsCopy
+	// did not. Both kinds wait for their blocks. The jobs in loaded have their blocks and their inputs.
+	resident, needsCopy, loaded graph.Queue[*Job]
+	// contests counts the choices between resident and needsCopy.
+	contests uint
 	// replayed jobs can go on a capture. Captures take turns with other jobs.
 	replayed    graph.Queue[*Job]
 	replaysTurn bool
-	// starved waits for room, and until it has some no other job gets any.
-	starved  *Job
-	roomier  bool
+	// needsRoom is a job that waits for device memory. Until it has some, no other job gets any.
+	needsRoom *Job
+	roomFreed bool
+	// fetching and enqueued count the jobs in those stages. lead is how long the enqueued ones are expected to run.
 	fetching int
 	enqueued int
 	lead     time.Duration
@@ -50,6 +52,8 @@ type launcher struct {
 	inputs [][]byte
 }
 
+// run is the launcher's loop. Users' hooks and library functions run inside it, so after a panic or a
+// Goexit it fails their job, and carries on in a new goroutine.
 func (l *launcher) run() {
 	defer func() {
 		switch job := l.hooked; {
@@ -61,52 +65,57 @@ func (l *launcher) run() {
 		default:
 			return
 		}
-		l.streams.turn.Unlock()
-		l.device.start(l.run) // nothing can stop a Goexit
+		l.streams.enqueuing.Unlock()
+		l.device.start(l.run)
 	}()
 	d := l.device
-	for l.readMail(); !l.mail.closed; l.readMail() {
-		admits := l.starved == nil && l.loaded.Len() < maxLoaded
+	for {
+		l.readMail()
+		if l.mail.closed {
+			break
+		}
+		admits := l.needsRoom == nil && l.loaded.Len() < maxLoaded
 		switch {
 		case l.streams.capture.stream != nil:
 			l.continueCapture()
 		case l.replaysTurn && l.mayReplay():
 			l.replay(l.replayed.Pop())
-		case l.starved != nil && l.roomier:
-			job := l.starved
-			l.starved, l.roomier = nil, false
+		case l.needsRoom != nil && l.roomFreed:
+			job := l.needsRoom
+			l.needsRoom, l.roomFreed = nil, false
 			l.admit(job)
-		case admits && l.hungryGoesFirst():
-			l.admit(l.hungry.Pop())
+		case admits && l.copiesGoFirst():
+			l.admit(l.needsCopy.Pop())
 		case admits && l.resident.Len() > 0:
 			l.admit(l.resident.Pop())
 		case l.loaded.Len() > 0 && !l.fullAt(maxDepth):
 			l.replaysTurn = true
 			l.start(l.loaded.Pop(), false)
-		case l.loaded.Len() == 0 && l.mayReplay(): // or else it would keep the device too full for them
+		case l.loaded.Len() == 0 && l.mayReplay(): // a replay would keep the device too full for loaded jobs
 			l.replay(l.replayed.Pop())
 		default:
 			l.fence()
 			d.settings.Executor.Idle()
-			d.inbox.wait(l.loaded.Len() > 0 || l.replayed.Len() > 0 && l.starved == nil, !d.info.HostCPU)
+			d.inbox.wait(l.loaded.Len() > 0 || l.replayed.Len() > 0 && l.needsRoom == nil, !d.info.HostCPU)
 		}
 	}
 	d.settings.Executor.Idle()
 	close(d.batches)
 }
 
-// hungryGoesFirst goes by rank, and now and then against it, so that neither queue starves.
-func (l *launcher) hungryGoesFirst() bool {
-	if possible := l.hungry.Len() > 0 && l.fetching < maxFetching; !possible || l.resident.Len() == 0 {
+// copiesGoFirst reports whether the next job comes from needsCopy rather than resident.
+// The choice goes by rank, and now and then against it, so that neither queue starves.
+func (l *launcher) copiesGoFirst() bool {
+	if possible := l.needsCopy.Len() > 0 && l.fetching < maxFetching; !possible || l.resident.Len() == 0 {
 		return possible
 	}
 	l.contests++
-	return l.hungry.TopRank().Compare(l.resident.TopRank()) >= 0 != (l.contests%graph.FairShare == 0)
+	return l.needsCopy.TopRank().Compare(l.resident.TopRank()) >= 0 != (l.contests%graph.FairShare == 0)
 }
 
 func (l *launcher) fence() {
-	l.streams.turn.Lock()
-	defer l.streams.turn.Unlock()
+	l.streams.enqueuing.Lock()
+	defer l.streams.enqueuing.Unlock()
 	l.streams.fence(l.device)
 }
 
@@ -114,6 +123,7 @@ func (l *launcher) isResident(job *Job) bool {
 	return coherence.Resident(job.Task.Uses, l.device.settings.Index)
 }
 
+// fullAt reports whether the device has enough work enqueued, given the most jobs that it may have.
 func (l *launcher) fullAt(depth int) bool {
 	return l.enqueued >= depth || l.enqueued >= minDepth && l.lead >= maxLead
 }
@@ -126,7 +136,7 @@ func (l *launcher) readMail() {
 	l.enqueued -= l.mail.ended
 	l.lead -= l.mail.endedRun
 	l.fetching -= len(l.mail.fetched)
-	l.roomier = l.roomier || l.mail.roomier
+	l.roomFreed = l.roomFreed || l.mail.roomFreed
 	for _, job := range l.mail.fetched {
 		l.loaded.Push(job, job.Task)
 	}
@@ -142,12 +152,12 @@ func (l *launcher) queue(job *Job) {
 	case l.isResident(job):
 		l.resident.Push(job, job.Task)
 	default:
-		l.hungry.Push(job, job.Task)
+		l.needsCopy.Push(job, job.Task)
 	}
 }
 
-// turnsDown refuses a job that should go no further, and reports whether it did.
-func (l *launcher) turnsDown(job *Job) bool {
+// refusesUnwanted refuses a job that should go no further, and reports whether it did.
+func (l *launcher) refusesUnwanted(job *Job) bool {
 	err := cmp.Or(l.device.Lost(), job.fetchErr)
 	if err == nil && l.device.settings.Executor.Wanted(job) {
 		return false
@@ -169,7 +179,7 @@ func (l *launcher) admit(job *Job) {
 
 // load reserves a job's memory, and reports whether it has its inputs. If not, it sends for them.
 func (l *launcher) load(job *Job) bool {
-	if l.turnsDown(job) {
+	if l.refusesUnwanted(job) {
 		return false
 	}
 	d := l.device
@@ -178,7 +188,7 @@ func (l *launcher) load(job *Job) bool {
 	case err != nil:
 		l.refuse(job, err)
 	case !reserved:
-		l.starved = job
+		l.needsRoom = job
 	case l.isResident(job) || job.claim.Gatherable():
 		return true
 	default:

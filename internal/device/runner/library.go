@@ -34,18 +34,18 @@ func (l *launcher) call(job *Job, stream int) (err error) {
 		call.Bind(libcall.Block{Handle: use.Ref.Handle, Mem: job.guard.substitute(l.mems[i])})
 	}
 	l.calling = calling{job, stream, stopwatch}
-	l.device.holding.call(job)
+	l.device.activity.call(job)
 	l.endCall(job.Kernel.impl.Library.Run(call, job.Task.Args))
 	return nil
 }
 
-// endCall takes the function's error, panic or Goexit.
+// endCall enqueues the job of a function that has returned err, or has ended in a panic or a Goexit.
 func (l *launcher) endCall(err error) {
 	d := l.device
 	c := l.calling
-	job := l.calling.job
+	job := c.job
 	l.calling = calling{}
-	d.holding.call(nil)
+	d.activity.call(nil)
 	if c.stopwatch != nil {
 		if d.note(c.stopwatch.Stop()) == nil {
 			job.timer = c.stopwatch
@@ -64,9 +64,9 @@ func (l *launcher) endCall(err error) {
 	l.enqueue(job, c.stream)
 }
 
-// settle follows up a library call whose commands have run.
-func (d *Device) settle(job *Job) {
-	if status, meaning := job.outcome.Settle(d.context); status != 0 && job.Err == nil {
+// finishCall reads the status of a library call whose commands have run.
+func (d *Device) finishCall(job *Job) {
+	if status, meaning := job.outcome.Collect(d.context); status != 0 && job.Err == nil {
 		job.Err = &codelet.StatusError{Status: status, Err: meaning}
 	}
 }

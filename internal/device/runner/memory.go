@@ -46,7 +46,7 @@ func (m *memory) Copy(dst, src device.Place, done func(error)) {
 func (m *memory) Reaches(index int) bool { return (*Device)(m).Reaches(index) }
 
 func (m *memory) Pull(dst, src device.Place, index int, done func(error)) {
-	m.pulls.add(&transfer{dst: dst, src: src, route: m.routes[index].Load(), done: done})
+	m.pulls.add(&transfer{dst: dst, src: src, peer: m.peers[index].Load(), done: done})
 }
 
-func (m *memory) Roomier() { m.inbox.roomier() }
+func (m *memory) RoomFreed() { m.inbox.roomFreed() }

@@ -2,8 +2,8 @@ package runner
 
 import "github.com/starling-go/starling/internal/device"
 
-// route is the way to copy from another device.
-type route struct {
+// peer is another device, and the way to copy directly from it.
+type peer struct {
 	from *Device
 	pull device.Pull
 }
@@ -12,13 +12,13 @@ type route struct {
 func (d *Device) Connect(from *Device) {
 	d.attached(func() {
 		if pull := d.context.Reach(from.context); pull != nil {
-			d.routes[from.settings.Index].Store(&route{from, pull})
+			d.peers[from.settings.Index].Store(&peer{from, pull})
 		}
 	})
 }
 
-// Reaches reports whether d copies directly from the memory of an index.
+// Reaches reports whether d copies directly from a memory node.
 func (d *Device) Reaches(index int) bool {
-	r := d.routes[index].Load()
+	r := d.peers[index].Load()
 	return r != nil && r.from.Lost() == nil
 }

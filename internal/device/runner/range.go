@@ -52,7 +52,8 @@ func setRange(l *device.Launch, answers *spec.Launch) error {
 	items := uint(1)
 	for _, size := range l.Range {
 		overflow, product := bits.Mul(items, uint(max(1, size)))
-		if items = product; size < 0 || overflow != 0 || items > math.MaxInt {
+		items = product
+		if size < 0 || overflow != 0 || items > math.MaxInt {
 			return fmt.Errorf("the range %v has too many work-items to count", sizes)
 		}
 	}

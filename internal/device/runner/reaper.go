@@ -9,6 +9,7 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
+// reap is the reaper's loop. It waits for each batch, frees its blocks, and reports the end of its jobs.
 func (d *Device) reap() {
 	var (
 		claims []*coherence.Claim
@@ -19,14 +20,14 @@ func (d *Device) reap() {
 		for _, fence := range b.fences {
 			_ = d.await(fence) // Lost tells, below
 		}
-		d.holding.removeFirst()
+		d.activity.removeFirst()
 		var expected time.Duration
 		for i, job := range b.jobs {
 			b.jobs[min(i+graph.Lookahead, len(b.jobs)-1)].prefetch()
 			expected += job.Run
 			d.readTimer(job)
-			d.settle(job)
-			d.settleGuard(job)
+			d.finishCall(job)
+			d.finishGuard(job)
 			if job.gatherErr != nil { // the view counts as valid, and any later job may have read it
 				d.lose(job.gatherErr)
 			}
@@ -55,7 +56,7 @@ func (d *Device) await(event device.Event) error {
 		done bool
 		err  error
 	)
-	for end := clock.Now() + patience; !d.info.HostCPU && !done && err == nil && clock.Now() < end; {
+	for end := clock.Now() + pollTime; !d.info.HostCPU && !done && err == nil && clock.Now() < end; {
 		done, err = event.Done()
 	}
 	if !done && err == nil {
@@ -87,7 +88,7 @@ func (d *Device) readTimer(job *Job) {
 	}
 }
 
-// endOf returns 0 if the device cannot tell.
+// endOf returns when a timer stopped, or 0 if the device cannot tell.
 func (d *Device) endOf(timer device.Timer) time.Duration {
 	if ended, err := timer.Ended(); d.note(err) == nil {
 		return ended

@@ -27,16 +27,16 @@ var spareBatches = sync.Pool{New: func() any { return new(batch) }}
 
 // streams are a device's kernel streams, and the batch being filled.
 type streams struct {
-	// The launcher holds turn while it enqueues, and so does a build that prepares a stream for
-	// a library. rehearsing guards the last stream instead. Nobody holds both.
-	turn, rehearsing sync.Mutex
-	all              [streamCount + 1]device.Stream
-	calls            [streamCount + 1]*libcall.Call
+	// The launcher holds enqueuing while it enqueues, and so does a build that prepares a stream for
+	// a library. warmingUp guards the last stream instead. Nobody holds both.
+	enqueuing, warmingUp sync.Mutex
+	all                  [streamCount + 1]device.Stream
+	calls                [streamCount + 1]*libcall.Call
 
-	// The launcher's.
+	// Only the launcher uses these.
 	used            [streamCount]bool // since the last fence
 	next            int
-	lanes           []graph.Stream
+	predecessors    []graph.Stream
 	filling, sealed *batch
 	capture         capture
 }
@@ -52,8 +52,8 @@ func (s *streams) batch() *batch {
 // chain stays on one stream, where order is free, and independent work spreads out.
 func (s *streams) choose(d *Device, job *Job, idle bool) (chosen int, err error) {
 	behind := s.behind(job)
-	if len(s.lanes) > 0 {
-		return s.lanes[0].Index(), s.order(behind, s.lanes[0].Index())
+	if len(s.predecessors) > 0 {
+		return s.predecessors[0].Index(), s.order(behind, s.predecessors[0].Index())
 	}
 	s.next = (s.next + 1) % streamCount
 	if idle || d.hostTimed {
@@ -65,12 +65,12 @@ func (s *streams) choose(d *Device, job *Job, idle bool) (chosen int, err error)
 	return s.next, s.order(behind, s.next)
 }
 
-// behind has a bit for each stream that a job must follow. It leaves its predecessors' in s.lanes.
+// behind has a bit for each stream that a job must follow. It leaves the streams of the job's predecessors in s.predecessors.
 func (s *streams) behind(job *Job) uint8 {
 	behind := job.claim.Streams()
-	s.lanes = job.Task.Streams(s.lanes[:0])
-	for _, lane := range s.lanes {
-		behind |= 1 << lane.Index()
+	s.predecessors = job.Task.Streams(s.predecessors[:0])
+	for _, stream := range s.predecessors {
+		behind |= 1 << stream.Index()
 	}
 	return behind
 }
@@ -109,7 +109,8 @@ func (s *streams) link(first, then int) error {
 		return err
 	}
 	b := s.batch()
-	b.links, s.used[then] = append(b.links, event), true
+	b.links = append(b.links, event)
+	s.used[then] = true
 	return s.all[then].Await(event)
 }
 
@@ -124,10 +125,11 @@ func (s *streams) launch(job *Job, index int, launch *device.Launch) error {
 	return err
 }
 
-// add puts an enqueued job in the batch. One that may be long has its end reported at once.
+// add puts an enqueued job in the batch. A job that may be long ends the batch, so that its end is reported at once.
 func (s *streams) add(d *Device, job *Job, index int) {
 	b := s.batch()
-	b.jobs, s.used[index] = append(b.jobs, job), true
+	b.jobs = append(b.jobs, job)
+	s.used[index] = true
 	switch {
 	case s.capture.stream != nil:
 	case !job.Brief:
@@ -145,7 +147,7 @@ func (s *streams) fence(d *Device) {
 
 func (s *streams) handOver(d *Device) {
 	if s.sealed != nil {
-		d.holding.add(s.sealed)
+		d.activity.add(s.sealed)
 		d.batches <- s.sealed
 		s.sealed = nil
 	}

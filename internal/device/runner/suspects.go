@@ -86,8 +86,8 @@ func (d *Device) examine(k *Kernel, indices []int) (map[int]abi.Writing, error) 
 	return writable, nil
 }
 
-// findSuspects completes the verdict on arguments that fit.
-func (d *Device) findSuspects(k *Kernel, v *verdict, book *tally.Book) error {
+// findSuspects fills in the suspects of arguments that fit.
+func (d *Device) findSuspects(k *Kernel, v *argumentCheck, book *tally.Book) error {
 	var ins []int
 	for i, arg := range v.args {
 		if arg.Kind == abi.Pointer && !arg.Writes && k.impl.Backend.Compare != nil {

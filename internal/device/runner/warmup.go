@@ -11,9 +11,9 @@ import (
 	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
-// rehearsal is the index of a stream that runs no job. A library is prepared there
+// warmUpStream is the index of a stream that runs no job. A library is prepared there
 // first, so that the launcher need not wait while it loads, or fails to.
-const rehearsal = streamCount
+const warmUpStream = streamCount
 
 // warmUp is the build of a library function: it prepares every stream.
 func (d *Device) warmUp(library *spec.Library) error {
@@ -21,9 +21,9 @@ func (d *Device) warmUp(library *spec.Library) error {
 		return errors.New(d.info.RefusesFuncs)
 	}
 	s := &d.launcher.streams
-	err := d.prepare(library, rehearsal, &s.rehearsing)
+	err := d.prepare(library, warmUpStream, &s.warmingUp)
 	for stream := 0; stream < streamCount && err == nil && library.Prepare != nil; stream++ {
-		err = d.prepare(library, stream, &s.turn)
+		err = d.prepare(library, stream, &s.enqueuing)
 	}
 	return err
 }
@@ -37,7 +37,7 @@ func (d *Device) prepare(library *spec.Library, stream int, lock *sync.Mutex) er
 		err = cmp.Or(d.await(end), err)
 		end.Release()
 	}
-	_, _ = outcome.Settle(d.context) // no status was sent for
+	_, _ = outcome.Collect(d.context) // no status was sent for
 	return err
 }
 

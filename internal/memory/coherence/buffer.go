@@ -32,13 +32,13 @@ import (
 	"github.com/starling-go/starling/internal/observation/record"
 )
 
-// Host is the index of the host's memory. Devices' are 1 to MaxDevices.
+// Host is the host's memory node. The nodes of devices are 1 to MaxDevices.
 const (
 	Host       = 0
 	MaxDevices = 63
 )
 
-// everywhere is where an empty buffer is current.
+// everywhere has the bit of every memory node. An empty buffer is current in all of them.
 const everywhere = ^uint64(0)
 
 // Domain is the lock on all the replicas of one runtime. A task on data that has
@@ -56,8 +56,8 @@ type Domain struct {
 	background sync.WaitGroup
 }
 
-// Settle waits for the evictions and collections under way, which may yet call on any device. No task may be left.
-func (d *Domain) Settle() { d.background.Wait() }
+// Drain waits for the evictions and collections under way, which may yet call on any device. No task may be left.
+func (d *Domain) Drain() { d.background.Wait() }
 
 // Buffer is some data, or a view of it, and its copies.
 type Buffer struct {

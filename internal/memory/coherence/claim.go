@@ -70,22 +70,22 @@ func (c *Claim) Mem(use int) device.Mem {
 
 // Fetch sends for what the task reads and the device lacks. It calls done like the function Fetch.
 func (c *Claim) Fetch(book *tally.Book, done func(error)) {
-	e := &errand{domain: c.store.domain, book: book, done: done}
-	e.round = func(e *errand) {
+	f := &fetch{domain: c.store.domain, book: book, done: done}
+	f.round = func(f *fetch) {
 		c.gathers = c.gathers[:0]
 		for i, r := range c.held {
 			if r != nil && c.uses[i].Mode.Reads() {
-				c.fill(r, e)
+				c.fill(r, f)
 			}
 		}
-		if e.pending > 0 || e.err != nil {
+		if f.pending > 0 || f.err != nil {
 			c.gathers = c.gathers[:0]
 		}
 		for _, g := range c.gathers {
 			g.from.pin()
 		}
 	}
-	e.run()
+	f.run()
 }
 
 // Gatherable reports whether the device has all that the task reads, if only in other views. If so, it needs no Fetch.
@@ -129,16 +129,16 @@ func (c *Claim) planGathers(to *replica) box.Region {
 	return lacking
 }
 
-func (c *Claim) fill(to *replica, e *errand) {
+func (c *Claim) fill(to *replica, f *fetch) {
 	if len(to.uploading) > 0 {
-		e.watch(to)
+		f.watch(to)
 		return
 	}
 	b := to.buffer
 	for _, part := range c.planGathers(to) {
-		for _, rest := range to.pullDirty(part, e) {
-			if e.bringHome(b, rest) {
-				to.upload(rest, e)
+		for _, rest := range to.pullDirty(part, f) {
+			if f.bringToHost(b, rest) {
+				to.upload(rest, f)
 			}
 		}
 	}

@@ -5,67 +5,67 @@ import (
 	"github.com/starling-go/starling/internal/observation/tally"
 )
 
-// errand brings about some state of the replicas, in rounds. A round starts the
-// copies that are needed, or watches another errand's that are in the way. When
+// fetch brings about some state of the replicas, in rounds. A round starts the
+// copies that are needed, or watches another fetch's that are in the way. When
 // they have all ended there is another round, until one finds nothing to do.
-// So only its own copies can fail an errand.
-type errand struct {
+// So only its own copies can fail a fetch.
+type fetch struct {
 	domain *Domain
 	// book counts its copies.
 	book *tally.Book
 	// round is called under Domain.mu, and done once, without it.
-	round func(*errand)
+	round func(*fetch)
 	done  func(error)
 
 	// Under Domain.mu.
 	pending int
 	err     error
-	// viaHost says that a pull has failed, so that the errand tries no other.
+	// viaHost says that a pull has failed, so that the fetch tries no other.
 	viaHost bool
 }
 
-func (e *errand) run() {
-	e.domain.mu.Lock()
-	if e.err == nil {
-		e.round(e)
+func (f *fetch) run() {
+	f.domain.mu.Lock()
+	if f.err == nil {
+		f.round(f)
 	}
-	over := e.pending == 0
-	e.domain.mu.Unlock()
+	over := f.pending == 0
+	f.domain.mu.Unlock()
 	if over {
-		e.done(e.err)
+		f.done(f.err)
 	}
 }
 
-// fail reports whether err is one.
-func (e *errand) fail(err error) bool {
-	if e.err == nil {
-		e.err = err
+// fail records the fetch's first error, and reports whether err is an error.
+func (f *fetch) fail(err error) bool {
+	if f.err == nil {
+		f.err = err
 	}
 	return err != nil
 }
 
 // watch waits for one of the copies of a replica, which may be nil, and reports whether there is one.
-func (e *errand) watch(r *replica) bool {
+func (f *fetch) watch(r *replica) bool {
 	if r != nil {
-		e.pending++
-		r.watchers = append(r.watchers, e)
+		f.pending++
+		r.watchers = append(r.watchers, f)
 	}
 	return r != nil
 }
 
-// bringHome reports whether the host has some of a buffer's points, and otherwise sends for them.
-func (e *errand) bringHome(b *Buffer, part box.Box) bool {
+// bringToHost reports whether the host has some of a buffer's points, and otherwise sends for them.
+func (f *fetch) bringToHost(b *Buffer, part box.Box) bool {
 	if b.CurrentIn(Host) {
 		return true
 	}
-	if e.watch(b.downloadingTo(part)) {
+	if f.watch(b.downloadingTo(part)) {
 		return false
 	}
 	home := true
 	for _, other := range b.overlapping {
 		for _, r := range other.replicas {
 			for _, piece := range r.dirty.Within(part) {
-				r.download(piece, e)
+				r.download(piece, f)
 				home = false
 			}
 		}
@@ -90,17 +90,17 @@ func Resident(uses []Use, index int) bool {
 // of what they write. It calls done once, with the first error, when every copy has
 // ended; perhaps before it returns. The copies that it starts are counted in book.
 func Fetch(uses []Use, book *tally.Book, done func(error)) {
-	e := &errand{domain: uses[0].Buffer.whole.domain, book: book, done: done}
-	e.round = func(e *errand) {
+	f := &fetch{domain: uses[0].Buffer.whole.domain, book: book, done: done}
+	f.round = func(f *fetch) {
 		for _, use := range uses {
 			if b := use.Buffer; use.Mode.Reads() {
-				e.bringHome(b, b.Box)
+				f.bringToHost(b, b.Box)
 			} else if use.Mode.Writes() {
-				e.watch(b.downloadingTo(b.Box))
+				f.watch(b.downloadingTo(b.Box))
 			}
 		}
 	}
-	e.run()
+	f.run()
 }
 
 // Distance returns the bytes that must be downloaded, and uploaded, to make the buffer current in a memory.

@@ -12,29 +12,29 @@ var errHandedBack = errors.New("the slice has been handed back")
 // have its tasks. It brings home what finished tasks wrote, and calls done once no copy to or from the slice
 // is under way. None begins after that. No more of the tasks may be launched, and enqueued says that some have been and have not ended.
 func (r *Root) HandBack(enqueued bool, book *tally.Book, done func(error)) {
-	fetch := &errand{domain: r.shared.domain, book: book}
-	fetch.round = func(e *errand) {
+	download := &fetch{domain: r.shared.domain, book: book}
+	download.round = func(f *fetch) {
 		r.shared.handedBack = true
 		for replica := range r.allReplicas {
 			if enqueued && replica.writers > 0 { // its block may hold anything until they have run
 				replica.dirty = nil
 			}
 		}
-		e.bringHome(&r.Buffer, r.Box)
+		f.bringToHost(&r.Buffer, r.Box)
 	}
-	fetch.done = func(err error) {
-		quiesce := &errand{domain: r.shared.domain, round: r.watchCopies, done: func(error) { done(err) }}
+	download.done = func(err error) {
+		quiesce := &fetch{domain: r.shared.domain, round: r.watchCopies, done: func(error) { done(err) }}
 		quiesce.run()
 	}
-	fetch.run()
+	download.run()
 }
 
 // watchCopies waits for a copy that is under way, and leaves nothing for an eviction to write back.
-func (r *Root) watchCopies(e *errand) {
+func (r *Root) watchCopies(f *fetch) {
 	for replica := range r.allReplicas {
 		replica.dirty = nil
 		if len(replica.uploading) > 0 || len(replica.downloading) > 0 {
-			e.watch(replica)
+			f.watch(replica)
 		}
 	}
 }

@@ -11,9 +11,9 @@ import (
 
 // pullDirty sends for those of some points that are dirty on a device within reach, and returns the rest.
 // Points that are merely valid there will not do: a gather that has not run yet may have promised them.
-func (r *replica) pullDirty(part box.Box, e *errand) (rest box.Region) {
+func (r *replica) pullDirty(part box.Box, f *fetch) (rest box.Region) {
 	rest = box.Region{part}
-	if e.viaHost || r.buffer.CurrentIn(Host) {
+	if f.viaHost || r.buffer.CurrentIn(Host) {
 		return rest
 	}
 	for _, other := range r.buffer.overlapping {
@@ -22,7 +22,7 @@ func (r *replica) pullDirty(part box.Box, e *errand) (rest box.Region) {
 				continue
 			}
 			for _, piece := range from.dirty.Within(part) {
-				r.pull(from, piece, e)
+				r.pull(from, piece, f)
 				rest.Remove(piece)
 			}
 		}
@@ -31,8 +31,8 @@ func (r *replica) pullDirty(part box.Box, e *errand) (rest box.Region) {
 }
 
 // pull copies points from another device, whose block it holds meanwhile.
-// If that fails, the errand's next round goes through the host.
-func (r *replica) pull(from *replica, part box.Box, e *errand) {
+// If that fails, the fetch's next round goes through the host.
+func (r *replica) pull(from *replica, part box.Box, f *fetch) {
 	r.buffer.share()
 	r.uploading.Add(part)
 	from.pin()
@@ -40,34 +40,34 @@ func (r *replica) pull(from *replica, part box.Box, e *errand) {
 	source := from.store.memory
 	memory := r.store.memory
 	asked := clock.Now()
-	memory.Pull(r.place(part), src, source.Index(), r.copying(e, func(err error) error {
+	memory.Pull(r.place(part), src, source.Index(), r.copying(f, func(err error) error {
 		from.unpin()
 		r.uploading.Remove(part)
 		if err == nil {
 			r.validate(part)
-			e.copied(Copy{r.buffer, source.Name(), memory.Name(), src.Len(), asked})
+			f.copied(Copy{r.buffer, source.Name(), memory.Name(), src.Len(), asked})
 			return nil
 		}
-		e.viaHost = true
+		f.viaHost = true
 		if !errors.Is(err, device.ErrLost) {
-			e.book.Warn(fmt.Sprintf("a copy from %s to %s went through the host: %v", source.Name(), memory.Name(), err))
+			f.book.Warn(fmt.Sprintf("a copy from %s to %s went through the host: %v", source.Name(), memory.Name(), err))
 		}
 		return nil
 	}))
 }
 
-// bequeath makes dirty points of a lost device dirty on others that have them, and reports whether none is left.
-func (r *replica) bequeath(part box.Box) bool {
+// handOverDirty makes dirty points of a lost device dirty on others that have them, and reports whether none is left.
+func (r *replica) handOverDirty(part box.Box) bool {
 	for _, other := range r.buffer.overlapping {
-		for _, heir := range other.replicas {
-			if heir.store == r.store || heir.gatherers.Load() > 0 {
+		for _, successor := range other.replicas {
+			if successor.store == r.store || successor.gatherers.Load() > 0 {
 				continue
 			}
-			for _, has := range heir.valid.Within(part) {
+			for _, has := range successor.valid.Within(part) {
 				for _, piece := range r.dirty.Within(has) {
-					heir.dirty.Add(piece)
+					successor.dirty.Add(piece)
 					r.dirty.Remove(piece)
-					r.valid.Remove(piece) // so that an heir which is lost too cannot hand them back
+					r.valid.Remove(piece) // so that a successor which is lost too cannot hand them back
 					r.buffer.current.And(^(uint64(1) << r.store.memory.Index()))
 				}
 			}

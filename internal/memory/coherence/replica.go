@@ -28,7 +28,7 @@ type replica struct {
 	valid, dirty box.Region
 	// uploading, which includes pulls, and downloading are being copied. watchers wait for any such copy to end.
 	uploading, downloading box.Region
-	watchers               []*errand
+	watchers               []*fetch
 
 	// pins counts the tasks and copies that use the block. With none, it is in the store's queue.
 	pins         int
@@ -85,12 +85,12 @@ func (b *Buffer) downloadingTo(part box.Box) *replica {
 }
 
 // upload copies points that the host has.
-func (r *replica) upload(part box.Box, e *errand) {
+func (r *replica) upload(part box.Box, f *fetch) {
 	if r.buffer.whole.handedBack {
-		e.fail(errHandedBack)
+		f.fail(errHandedBack)
 		return
 	}
-	if e.fail(r.buffer.whole.root.reserveHost()) {
+	if f.fail(r.buffer.whole.root.reserveHost()) {
 		return
 	}
 	r.buffer.share()
@@ -98,19 +98,19 @@ func (r *replica) upload(part box.Box, e *errand) {
 	from := r.hostPlace(part)
 	memory := r.store.memory
 	asked := clock.Now()
-	memory.Copy(r.place(part), from, r.copying(e, func(err error) error {
+	memory.Copy(r.place(part), from, r.copying(f, func(err error) error {
 		r.uploading.Remove(part)
 		if err == nil {
 			r.validate(part)
-			e.copied(Copy{r.buffer, hostName, memory.Name(), from.Len(), asked})
+			f.copied(Copy{r.buffer, hostName, memory.Name(), from.Len(), asked})
 		}
 		return err
 	}))
 }
 
 // download copies dirty points, to which no other copy is under way.
-func (r *replica) download(part box.Box, e *errand) {
-	if e.fail(r.buffer.whole.root.reserveHost()) {
+func (r *replica) download(part box.Box, f *fetch) {
+	if f.fail(r.buffer.whole.root.reserveHost()) {
 		return
 	}
 	r.buffer.share()
@@ -118,30 +118,30 @@ func (r *replica) download(part box.Box, e *errand) {
 	to := r.hostPlace(part)
 	memory := r.store.memory
 	asked := clock.Now()
-	memory.Copy(to, r.place(part), r.copying(e, func(err error) error {
+	memory.Copy(to, r.place(part), r.copying(f, func(err error) error {
 		r.downloading.Remove(part)
-		if errors.Is(err, device.ErrLost) && r.bequeath(part) {
-			return nil // the next round asks the heirs
+		if errors.Is(err, device.ErrLost) && r.handOverDirty(part) {
+			return nil // the next round asks the successors
 		}
 		if err != nil {
 			return fmt.Errorf("copying data held only on %s: %w", memory.Name(), err)
 		}
 		r.dirty.Remove(part)
-		e.copied(Copy{r.buffer, memory.Name(), hostName, to.Len(), asked})
+		f.copied(Copy{r.buffer, memory.Name(), hostName, to.Len(), asked})
 		return nil
 	}))
 }
 
-// copying holds the block and the errand for one copy, and returns what to call
+// copying holds the block and the fetch for one copy, and returns what to call
 // when that ends. record is then called under the lock.
-func (r *replica) copying(e *errand, record func(error) error) (done func(error)) {
+func (r *replica) copying(f *fetch, record func(error) error) (done func(error)) {
 	r.pin()
-	e.pending++
+	f.pending++
 	return func(err error) {
 		r.store.domain.mu.Lock()
-		e.fail(record(err))
-		var due []*errand
-		for _, waiting := range append(r.watchers, e) {
+		f.fail(record(err))
+		var due []*fetch
+		for _, waiting := range append(r.watchers, f) {
 			waiting.pending--
 			if waiting.pending == 0 {
 				due = append(due, waiting)

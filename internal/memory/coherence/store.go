@@ -20,12 +20,12 @@ type Memory interface {
 	Free(pool.Block)
 	// Copy copies between the device and the host, and then calls done on another goroutine.
 	Copy(dst, src device.Place, done func(error))
-	// Reaches reports whether Pull can copy from the memory of an index.
+	// Reaches reports whether Pull can copy from a memory node.
 	Reaches(index int) bool
 	// Pull is Copy from a block in that memory.
 	Pull(dst, src device.Place, index int, done func(error))
-	// Roomier says that the reservation which had to wait should be tried again.
-	Roomier()
+	// RoomFreed says that the reservation which had to wait should be tried again.
+	RoomFreed()
 }
 
 // Store keeps one device's replicas within a limit.
@@ -38,7 +38,7 @@ type Store struct {
 	domain *Domain
 	memory Memory
 	limit  int
-	// groupSizes are the launcher's: those of the work-groups that new blocks get room for.
+	// groupSizes are the sizes of work-groups that new blocks get room for. Only the launcher uses them.
 	groupSizes []int
 
 	// Under Domain.mu.
@@ -59,12 +59,12 @@ func NewStore(domain *Domain, memory Memory, limit int) *Store {
 func (s *Store) changed() {
 	if s.waited {
 		s.waited = false
-		s.memory.Roomier()
+		s.memory.RoomFreed()
 	}
 }
 
 // Reserve gives a claim a block for each use, or reports false if it must be
-// called again after Memory.Roomier. Whatever it returns, the claim must be released
+// called again after Memory.RoomFreed. Whatever it returns, the claim must be released
 // in the end. Evictions are counted in book.
 func (s *Store) Reserve(c *Claim, uses []Use, book *tally.Book) (bool, error) {
 	for {
@@ -175,7 +175,7 @@ func (s *Store) evictOldest(book *tally.Book) {
 	}
 }
 
-// newReplica returns one that is pinned, and has no block yet.
+// newReplica returns a replica that is pinned, and has no block yet.
 func (s *Store) newReplica(use Use, size int) *replica {
 	b := use.Buffer
 	r := &replica{buffer: b, store: s, size: size, owner: ownerOf(use), pins: 1}
@@ -245,21 +245,21 @@ func (s *Store) evict(r *replica, book *tally.Book, needed bool) {
 	s.domain.background.Add(1)
 	r.pin()
 	r.leave()
-	writeBack := &errand{domain: s.domain, book: book}
-	writeBack.round = func(e *errand) {
+	writeBack := &fetch{domain: s.domain, book: book}
+	writeBack.round = func(f *fetch) {
 		for _, piece := range r.dirty {
-			if e.watch(r.buffer.downloadingTo(piece)) {
+			if f.watch(r.buffer.downloadingTo(piece)) {
 				return
 			}
 		}
 		for _, piece := range r.dirty {
-			r.download(piece, e)
+			r.download(piece, f)
 		}
 	}
 	finish := func(err error) {
 		if needed && err != nil && len(r.dirty) > 0 {
 			s.fault = err
-			defer s.memory.Roomier()
+			defer s.memory.RoomFreed()
 		}
 		r.unpin()
 		s.domain.background.Done()

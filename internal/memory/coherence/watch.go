@@ -10,7 +10,7 @@ import (
 	"github.com/starling-go/starling/internal/observation/tally"
 )
 
-// Copy is one that has ended.
+// Copy describes a copy that has ended.
 type Copy struct {
 	Buffer   *Buffer
 	From, To string
@@ -25,10 +25,10 @@ type Watcher interface {
 	Holds(device string, bytes int)
 }
 
-func (e *errand) copied(c Copy) {
-	e.book.Copied(c.From, c.To, c.Bytes)
-	if e.domain.Watcher != nil {
-		e.domain.Watcher.Copied(e.book, c)
+func (f *fetch) copied(c Copy) {
+	f.book.Copied(c.From, c.To, c.Bytes)
+	if f.domain.Watcher != nil {
+		f.domain.Watcher.Copied(f.book, c)
 	}
 }
 

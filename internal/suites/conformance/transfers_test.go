@@ -16,15 +16,15 @@ var (
 	transferOn   = flag.String("transfer.on", "cuda0", "the device of BenchmarkTransfer")
 	transferSide = flag.Int("transfer.side", 16384, "the side of its matrix of 4-byte elements")
 	transferTile = flag.Int("transfer.tile", 2048, "the side of a tile")
-	lanePiece    = flag.Int("transfer.piece", runner.Lanes.Piece, "the bytes staged at once")
-	laneDepth    = flag.Int("transfer.depth", runner.Lanes.Depth, "the pieces under way")
-	laneShared   = flag.Int("transfer.shared", runner.Lanes.Shared, "the bytes from which other cores stage a piece")
+	copierPiece    = flag.Int("transfer.piece", runner.Copiers.Piece, "the bytes staged at once")
+	copierDepth    = flag.Int("transfer.depth", runner.Copiers.Depth, "the pieces under way")
+	copierShared   = flag.Int("transfer.shared", runner.Copiers.Shared, "the bytes from which other cores stage a piece")
 )
 
 // BenchmarkTransfer times the copies around kernels of one work-item, from Submit to Wait.
 // The bytes of a round trip count twice.
 func BenchmarkTransfer(b *testing.B) {
-	useLanes(b, runner.LaneSizes{Piece: *lanePiece, Depth: *laneDepth, Shared: *laneShared})
+	useCopiers(b, runner.CopierSizes{Piece: *copierPiece, Depth: *copierDepth, Shared: *copierShared})
 	check := func(b *testing.B, err error) {
 		if b.Helper(); err != nil {
 			b.Fatal(err)

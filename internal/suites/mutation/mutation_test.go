@@ -20,7 +20,7 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"streams are not ordered", "device/runner/streams.go", "return s.all[then].Await(event)", "return nil"},
 	{"a write leaves other copies valid", "memory/coherence/buffer.go", "r.valid.Remove(b.Box)", ""},
 	{"a write leaves other copies dirty", "memory/coherence/buffer.go", "r.dirty.Remove(b.Box)", ""},
-	{"eviction writes nothing back", "memory/coherence/store.go", "r.download(piece, e)", "defer r.dirty.Remove(piece)"},
+	{"eviction writes nothing back", "memory/coherence/store.go", "r.download(piece, f)", "defer r.dirty.Remove(piece)"},
 	{"a failure spoils nothing", "engine/outputs.go", "if isOutput(use) {", "if isOutput(use) && mark == nil {"},
 	{"a failed contribution is folded", "engine/reduction.go", "s.reduction.mark.CompareAndSwap(nil, mark)", "_ = s"},
 	{"After ignores a failure", "engine/skip.go", "len(t.After()) == 0", "len(t.After()) >= 0"},

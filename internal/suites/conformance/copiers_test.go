@@ -14,15 +14,15 @@ import (
 	"github.com/starling-go/starling/runtime"
 )
 
-// useLanes holds for the devices that open until the test ends, so the test must not be parallel.
-func useLanes(tb testing.TB, sizes runner.LaneSizes) {
-	usual := runner.Lanes
-	tb.Cleanup(func() { runner.Lanes = usual })
-	runner.Lanes = sizes
+// useCopiers holds for the devices that open until the test ends, so the test must not be parallel.
+func useCopiers(tb testing.TB, sizes runner.CopierSizes) {
+	usual := runner.Copiers
+	tb.Cleanup(func() { runner.Copiers = usual })
+	runner.Copiers = sizes
 }
 
-// tinyLanes cut small data into many pieces, which end inside elements.
-var tinyLanes = runner.LaneSizes{Piece: 1001, Depth: 3, Shared: 500}
+// tinyCopiers cut small data into many pieces, which end inside elements.
+var tinyCopiers = runner.CopierSizes{Piece: 1001, Depth: 3, Shared: 500}
 
 func stallSometimes(fakedevice.Op, int) error {
 	if rand.IntN(500) == 0 {
@@ -32,13 +32,13 @@ func stallSometimes(fakedevice.Op, int) error {
 }
 
 func TestRandomProgramsInTinyPieces(t *testing.T) {
-	useLanes(t, tinyLanes)
+	useCopiers(t, tinyCopiers)
 	r, _ := fakeRig(t, stallSometimes, roomy, roomy)
 	runPrograms(t, r, slices.Repeat(largeShapes[:3], 3))
 }
 
 func TestEachPieceOfACopyMayFail(t *testing.T) {
-	useLanes(t, tinyLanes)
+	useCopiers(t, tinyCopiers)
 	const n, pieces = 1500, 6
 	for _, op := range []fakedevice.Op{fakedevice.Upload, fakedevice.Download} {
 		for piece := range int64(pieces) {
@@ -56,7 +56,7 @@ func TestEachPieceOfACopyMayFail(t *testing.T) {
 }
 
 func TestALaneMakesDoWithTheStagingMemoryThatItGets(t *testing.T) {
-	useLanes(t, tinyLanes)
+	useCopiers(t, tinyCopiers)
 	var blocks atomic.Int64 // that the driver would still give
 	r, _ := fakeRig(t, func(op fakedevice.Op, _ int) error {
 		if op == fakedevice.Stage && blocks.Add(-1) < 0 {

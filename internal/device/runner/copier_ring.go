@@ -7,13 +7,13 @@ import (
 	"github.com/starling-go/starling/internal/memory/box"
 )
 
-// ring is a lane's pieces under way. Each has two legs: an upload is packed into
+// ring is a copier's pieces under way. Each has two legs: an upload is packed into
 // staging memory and then crosses the link, and a download crosses and is then
 // unpacked. A piece that is not staged only crosses. Pieces enter, turn from one
 // leg to the next, and leave in order, but their legs overlap: the link carries some
 // while other cores pack or unpack the rest.
 //
-// Only the lane's goroutine moves pieces on. It waits only for a leg that has begun,
+// Only the copier's goroutine moves pieces on. It waits only for a leg that has begun,
 // and takes over one that no helper has picked up, so busy cores cannot hold it up.
 type ring struct {
 	pieces []piece
@@ -47,17 +47,17 @@ func (r *ring) at(count int) *piece { return &r.pieces[count%len(r.pieces)] }
 func (r *ring) empty() bool { return r.left == r.entered }
 
 // enter waits for room in the ring, and starts a piece's first leg unless its transfer has failed.
-func (l *lane) enter(t *transfer, dst, src device.Place, staged bool) {
-	r := &l.ring
+func (c *copier) enter(t *transfer, dst, src device.Place, staged bool) {
+	r := &c.ring
 	for r.entered-r.left == len(r.pieces) {
-		l.push()
+		c.push()
 	}
 	var memory []byte
 	if staged && t.err == nil {
-		memory = l.stage(t, src.Len())
+		memory = c.stage(t, src.Len())
 	}
 	if t.err != nil {
-		l.staging.put(memory)
+		c.staging.put(memory)
 		return
 	}
 	p := r.at(r.entered)
@@ -68,21 +68,21 @@ func (l *lane) enter(t *transfer, dst, src device.Place, staged bool) {
 	r.entered++
 	t.unfinished++
 	if src.Host != nil {
-		l.offer(p)
+		c.offer(p)
 	} else {
-		l.cross(p)
+		c.cross(p)
 	}
-	l.hurry()
+	c.hurry()
 }
 
 // hurry moves on every piece that needs no waiting for, and reports whether there was one.
-func (l *lane) hurry() (moved bool) {
-	for r := &l.ring; ; moved = true {
+func (c *copier) hurry() (moved bool) {
+	for r := &c.ring; ; moved = true {
 		switch {
 		case r.turned < r.entered && r.at(r.turned).legOver():
-			l.turn()
+			c.turn()
 		case r.left < r.turned && r.at(r.left).legOver():
-			l.leave()
+			c.leave()
 		default:
 			return moved
 		}
@@ -90,40 +90,40 @@ func (l *lane) hurry() (moved bool) {
 }
 
 // push moves at least one piece on. The ring must not be empty.
-func (l *lane) push() {
-	switch r := &l.ring; {
-	case l.hurry():
+func (c *copier) push() {
+	switch r := &c.ring; {
+	case c.hurry():
 	case r.turned < r.entered:
-		l.turn()
+		c.turn()
 	default:
-		l.leave()
+		c.leave()
 	}
 }
 
-func (l *lane) turn() {
-	p := l.ring.at(l.ring.turned)
-	l.endLeg(p)
-	l.ring.turned++
+func (c *copier) turn() {
+	p := c.ring.at(c.ring.turned)
+	c.endLeg(p)
+	c.ring.turned++
 	switch {
 	case p.transfer.err != nil:
 	case p.src.Host != nil:
-		l.cross(p)
+		c.cross(p)
 	default:
-		l.offer(p)
+		c.offer(p)
 	}
 }
 
-func (l *lane) leave() {
-	p := l.ring.at(l.ring.left)
-	l.endLeg(p)
-	l.ring.left++
+func (c *copier) leave() {
+	p := c.ring.at(c.ring.left)
+	c.endLeg(p)
+	c.ring.left++
 	t := p.transfer
-	l.staging.put(p.staged)
+	c.staging.put(p.staged)
 	p.transfer = nil
 	p.dst = device.Place{}
 	p.src = device.Place{}
 	p.staged = nil
-	l.settle(t)
+	c.countOff(t)
 }
 
 func (p *piece) legOver() bool {
@@ -135,9 +135,9 @@ func (p *piece) legOver() bool {
 }
 
 // endLeg waits for the leg under way.
-func (l *lane) endLeg(p *piece) {
+func (c *copier) endLeg(p *piece) {
 	if p.event != nil {
-		p.transfer.err = cmp.Or(p.transfer.err, l.device.await(p.event))
+		p.transfer.err = cmp.Or(p.transfer.err, c.device.await(p.event))
 		p.event.Release()
 	}
 	if p.offered && !p.tryHostLeg() {
@@ -147,17 +147,17 @@ func (l *lane) endLeg(p *piece) {
 }
 
 // offer starts the host's leg, and ends it too if it is short.
-func (l *lane) offer(p *piece) {
+func (c *copier) offer(p *piece) {
 	if p.staged == nil {
 		return
 	}
-	if p.src.Len() < l.sizes.Shared {
+	if p.src.Len() < c.sizes.Shared {
 		p.hostLeg()
 		return
 	}
 	p.offered = true
 	p.work <- struct{}{}
-	l.device.goroutines.Go(func() {
+	c.device.goroutines.Go(func() {
 		if p.tryHostLeg() {
 			p.worked <- struct{}{}
 		}
@@ -183,21 +183,21 @@ func (p *piece) hostLeg() {
 }
 
 // cross starts the link's leg.
-func (l *lane) cross(p *piece) {
-	t, d := p.transfer, l.device
+func (c *copier) cross(p *piece) {
+	t, d := p.transfer, c.device
 	t.err = d.Lost()
 	if t.err != nil {
 		return
 	}
-	if t.route != nil {
-		t.err = t.route.pull(l.stream, p.dst, p.src) // the fault may be the other device's
+	if t.peer != nil {
+		t.err = t.peer.pull(c.stream, p.dst, p.src) // the fault may be the other device's
 	} else {
-		t.err = d.note(p.enqueue(l.stream))
+		t.err = d.note(p.enqueue(c.stream))
 	}
 	if t.err != nil {
 		return
 	}
-	event, err := l.stream.Record()
+	event, err := c.stream.Record()
 	if err != nil {
 		d.lose(err) // nothing can confirm the copy
 		t.err = d.Lost()
@@ -207,7 +207,8 @@ func (l *lane) cross(p *piece) {
 }
 
 func (p *piece) enqueue(stream device.Stream) error {
-	dst, src, n := p.dst, p.src, p.src.Len()
+	dst, src := p.dst, p.src
+	n := src.Len()
 	host := &dst
 	if src.Host != nil {
 		host = &src
@@ -217,7 +218,7 @@ func (p *piece) enqueue(stream device.Stream) error {
 	}
 	host.Host, host.Offset = host.Host[host.Offset:], 0
 	if host.Size[box.Planes] == 1 {
-		host.PlaneStride = host.Size[box.Rows] * host.RowStride // a matrix's stops at its last element
+		host.PlaneStride = host.Size[box.Rows] * host.RowStride // a matrix's own plane stride stops at its last element
 	}
 	switch {
 	case !dst.Contiguous() || !src.Contiguous():

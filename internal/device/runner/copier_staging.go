@@ -3,7 +3,7 @@ package runner
 // fewBlocks is enough staging memory for pieces that no helper works on.
 const fewBlocks = 2
 
-// staging is a lane's page-locked memory, in blocks of one piece. Locking a block
+// staging is a copier's page-locked memory, in blocks of one piece. Locking a block
 // takes far longer than copying it, so they are added only as long copies need them.
 type staging struct {
 	spare [][]byte
@@ -13,16 +13,16 @@ type staging struct {
 }
 
 // stage returns a block for some bytes of a transfer, or fails the transfer.
-func (l *lane) stage(t *transfer, bytes int) []byte {
-	s := &l.staging
+func (c *copier) stage(t *transfer, bytes int) []byte {
+	s := &c.staging
 	for len(s.spare) == 0 {
-		if len(s.frees) > 0 && s.refused || len(s.frees) >= fewBlocks && bytes < l.sizes.Shared {
-			l.push() // every block is in the ring
+		if len(s.frees) > 0 && s.refused || len(s.frees) >= fewBlocks && bytes < c.sizes.Shared {
+			c.push() // every block is in the ring
 			continue
 		}
-		block, free, err := l.device.context.AllocStaging(l.sizes.Piece)
+		block, free, err := c.device.context.AllocStaging(c.sizes.Piece)
 		switch {
-		case l.device.note(err) == nil:
+		case c.device.note(err) == nil:
 			s.frees = append(s.frees, free)
 			return block
 		case len(s.frees) == 0:

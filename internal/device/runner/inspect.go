@@ -9,11 +9,11 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
-// holding lists the jobs that a device is at work on. Each leaves it before it ends, so
-// whoever has mu may look at their tasks, and at those that wait for them.
-type holding struct {
+// activity lists the jobs that a device is at work on. A job leaves the list before it ends, so
+// whoever holds mu may look at their tasks, and at those that wait for them.
+type activity struct {
 	mu sync.Mutex
-	// batches are the reaper's, which has waited for the first since then.
+	// batches have been handed to the reaper. since is when it began to wait for the first.
 	batches []*batch
 	since   time.Duration
 	// called is the job whose launch hook or library function is running.
@@ -21,7 +21,7 @@ type holding struct {
 	calledAt time.Duration
 }
 
-func (h *holding) add(b *batch) {
+func (h *activity) add(b *batch) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.batches = append(h.batches, b)
@@ -30,14 +30,14 @@ func (h *holding) add(b *batch) {
 	}
 }
 
-func (h *holding) removeFirst() {
+func (h *activity) removeFirst() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.batches, h.since = slices.Delete(h.batches, 0, 1), clock.Now()
 }
 
-// call takes nil when the users' code has returned.
-func (h *holding) call(job *Job) {
+// call records the job whose hook or function is about to run, or nil when that has returned.
+func (h *activity) call(job *Job) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.called = job
@@ -54,7 +54,7 @@ type Work struct {
 
 // Inspect calls look with what the device is at work on. None of it can end meanwhile.
 func (d *Device) Inspect(look func(Work)) {
-	h := &d.holding
+	h := &d.activity
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if len(h.batches) > 0 {
