@@ -53,7 +53,8 @@ func callerHolds(start, size uintptr, writes bool) bool {
 	return own && (e.scope == nil || e.scope.loans.Allows(start, size, writes))
 }
 
-func (e *cpuExecutor) enrol() (leave func()) {
+// register lets callingExecutor find e from the calling goroutine, until leave is called.
+func (e *cpuExecutor) register() (leave func()) {
 	id := goroutineID()
 	executors.Store(id, e)
 	return func() { executors.Delete(id) }

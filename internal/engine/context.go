@@ -52,7 +52,7 @@ func newContextBlock(r *round, e *cpuExecutor, full *contextHeader) (h *contextH
 	return h
 }
 
-// newContext returns one that no task has had.
+// newContext returns a context that no task has had.
 func (e *cpuExecutor) newContext(r *round) *taskContext {
 	block := &e.contexts
 	if e.worker != nil && e.worker.Seat != cores.NoSeat {
@@ -88,7 +88,7 @@ func (c *taskContext) Value(key any) any {
 	return c.header().round.context().Value(key)
 }
 
-// scope returns that of the context's task, nil if the task has returned.
+// scope returns the scope of the context's task, or nil if the task has returned.
 func (c *taskContext) scope() *scope { return c.header().executor.openScope(c) }
 
 // context derives the round's context when a task first looks at it. Most never

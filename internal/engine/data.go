@@ -12,7 +12,7 @@ import (
 // datum is the engine's record of one piece of data. Lent data has one for each
 // round that borrows it.
 type datum struct {
-	// The submitters': under Group.mu, or Runtime.owned for owned data. Every task reads the first few.
+	// Only submitters use these fields, under Group.mu, or Runtime.owned for owned data. Every task reads the first few.
 	whole view
 	// uses counts the uses of all the views.
 	uses uint64
@@ -27,9 +27,9 @@ type datum struct {
 	viewed bool
 	// lent holds the modes that the loan allows.
 	lent access.Mode
-	// spoiled has the marks of refused tasks that would have written it.
+	// spoiled has the marks of refused tasks that would have written the data.
 	spoiled box.Map[*coherence.Mark]
-	// parts is nil until a task uses one.
+	// parts is nil until a task uses a view of the data.
 	parts *parts
 	// handle is nil for owned data, which must not keep its handle reachable.
 	handle *access.Handle

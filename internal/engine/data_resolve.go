@@ -62,7 +62,7 @@ func (r *round) datumOf(h *access.Handle) (d *datum, err error) {
 }
 
 func (r *round) borrow(h *access.Handle) *datum {
-	if d := r.guests[h]; d != nil {
+	if d := r.alsoLent[h]; d != nil {
 		return d
 	}
 	d := spareData.Get().(*datum)
@@ -70,10 +70,10 @@ func (r *round) borrow(h *access.Handle) *datum {
 	d.handle = h
 	d.init(r.group.rt, h)
 	if !claim(h, d) {
-		if r.guests == nil {
-			r.guests = map[*access.Handle]*datum{}
+		if r.alsoLent == nil {
+			r.alsoLent = map[*access.Handle]*datum{}
 		}
-		r.guests[h] = d
+		r.alsoLent[h] = d
 	}
 	r.borrowed = append(r.borrowed, d)
 	return d

@@ -21,7 +21,7 @@ type view struct {
 	buffer *coherence.Buffer
 	// granted holds the modes that need no further check.
 	granted access.Mode
-	// use is one more than the index of its first use in the task being submitted.
+	// use is one more than the index of the view's first use in the task being submitted.
 	use     int32
 	history graph.History
 	// overlapping leaves out the view itself.
@@ -56,7 +56,8 @@ func (d *datum) view(h *access.Handle) *view {
 		d.parts.index.Add(h.Box, v)
 	}
 	for _, other := range v.overlapping {
-		other.overlapping, buffers = append(other.overlapping, v), append(buffers, other.buffer)
+		other.overlapping = append(other.overlapping, v)
+		buffers = append(buffers, other.buffer)
 	}
 	v.buffer.InitView(&d.buffers, h.Box, buffers)
 	d.parts.byExtent[h.Box] = v
@@ -75,8 +76,8 @@ func (v *view) order(t *graph.Task, mode access.Mode) {
 	v.history.Order(t, mode, v.datum.uses)
 }
 
-// rival returns an overlapping view in the task being submitted, or nil.
-func (v *view) rival() *view {
+// overlapInDraft returns an overlapping view in the task being submitted, or nil.
+func (v *view) overlapInDraft() *view {
 	for _, other := range v.overlapping {
 		if other.use != 0 {
 			return other

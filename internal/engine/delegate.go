@@ -44,7 +44,7 @@ func (noRuntime) Stats() trace.Stats { return trace.Stats{} }
 
 // Issuer gives out the names of tasks. Each round has one. A delegate has its own, for the steps that it passes to no round.
 type Issuer struct {
-	// round is nil for a delegate's.
+	// round is nil for a delegate's issuer.
 	round *round
 }
 

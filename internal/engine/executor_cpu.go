@@ -25,7 +25,7 @@ type cpuExecutor struct {
 	pool   *cores.BlockingPool
 	// task is the latest to have started. It stays while its nested groups drain.
 	task *graph.Task
-	// context is that task's. contexts is the block that it is in, for an executor with no seat.
+	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
 	context  *taskContext
 	contexts *contextHeader
 	// now is the end of the last task, which serves as the start of the next.
@@ -77,7 +77,8 @@ func (rt *Runtime) newBlockingPool(places int) (pool *cores.BlockingPool) {
 // is not nil, that is how t ended on the last goroutine.
 func (e *cpuExecutor) start(t *graph.Task, abort error) {
 	e.rt.goroutines.Go(func() {
-		defer e.enrol()()
+		unregister := e.register()
+		defer unregister()
 		// One deferred call here costs less than one for each task, and catches Goexit too.
 		defer func() {
 			if t := e.running.Load(); t != nil {
@@ -143,7 +144,7 @@ func staysLocal(t *graph.Task) bool {
 	return t.Rank().Ordinary() && c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)
 }
 
-// The rest are the parts from which each kind makes its run. One that reports false has ended the task, or handed it on.
+// Each kind builds its run method from the methods below. One that reports false has ended the task, or handed it on.
 
 // admit reports whether a task is to run on this executor.
 func (e *cpuExecutor) admit(t *graph.Task) bool {
@@ -186,24 +187,29 @@ func (e *cpuExecutor) admitRouted(t *graph.Task) bool {
 
 // takeData reports whether the host has the task's data, and may change its outputs.
 func (e *cpuExecutor) takeData(t *graph.Task) bool {
-	c := callOf(t)
-	if !c.round.group.beginChanges(t.Uses) {
-		e.skip(t, c.cancel(t.Label))
-		return false
-	}
-	for _, use := range t.Uses {
-		if !use.Buffer.ReadyOnHost(use.Mode) {
-			return e.takeHostMemory(t)
+	author := callOf(t).round.group.author.Load()
+	for i := range t.Uses {
+		if use := &t.Uses[i]; !use.Buffer.ReadyOnHost(use.Mode) || use.Lacks(author) {
+			return e.takeDataSlowly(t)
 		}
 	}
 	return true
 }
 
-func (e *cpuExecutor) takeHostMemory(t *graph.Task) bool {
-	taken, err := coherence.TakeHost(t.Uses)
-	if err != nil {
-		e.skip(t, callOf(t).fail(t.Label, cpuName, err))
-	} else if !taken {
+// takeDataSlowly is takeData for a task that needs memory or copies, or is its group's first to change some shared data.
+func (e *cpuExecutor) takeDataSlowly(t *graph.Task) bool {
+	c := callOf(t)
+	cancelled := false
+	taken, err := coherence.TakeHost(t.Uses, func() bool {
+		cancelled = !c.round.group.beginChanges(t.Uses)
+		return !cancelled
+	})
+	switch {
+	case err != nil:
+		e.skip(t, c.fail(t.Label, cpuName, err))
+	case cancelled:
+		e.skip(t, c.cancel(t.Label))
+	case !taken:
 		e.rt.fetchToHost(t)
 	}
 	return taken

@@ -41,16 +41,16 @@ type failures struct {
 
 	mu      sync.Mutex
 	causes  []error
-	marks   []*coherence.Mark // behind causes, where there is one
+	marks   []*coherence.Mark // the mark of each cause, or nil
 	dropped int
 	// delivered has a bit for each cause that the program has been given.
 	delivered uint32
 	// spoiled has a bit for each task ID.
-	spoiled map[victims]uint64
+	spoiled map[spoiledBlock]uint64
 }
 
-// victims are 64 tasks, and the index of a mark that some of them ended with, or -1 for any that is not a root cause's.
-type victims struct {
+// spoiledBlock names 64 tasks, and a mark that some of them ended with. mark is an index into marks, or -1 for a mark that is not there.
+type spoiledBlock struct {
 	block uint64
 	mark  int
 }
@@ -64,7 +64,8 @@ func (f *failures) add(mark *coherence.Mark, cause error) {
 	case len(f.causes) == maxCauses:
 		f.dropped++
 	default:
-		f.causes, f.marks = append(f.causes, cause), append(f.marks, mark)
+		f.causes = append(f.causes, cause)
+		f.marks = append(f.marks, mark)
 		f.first.CompareAndSwap(nil, &cause)
 	}
 }
@@ -116,9 +117,9 @@ func (f *failures) spoil(id uint64, mark *coherence.Mark) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.spoiled == nil {
-		f.spoiled = map[victims]uint64{}
+		f.spoiled = map[spoiledBlock]uint64{}
 	}
-	f.spoiled[victims{id / 64, slices.Index(f.marks, mark)}] |= 1 << (id % 64)
+	f.spoiled[spoiledBlock{id / 64, slices.Index(f.marks, mark)}] |= 1 << (id % 64)
 }
 
 // anySpoiled reports whether one of some tasks has failed, and gives its mark if that has been kept.
@@ -127,26 +128,26 @@ func (f *failures) anySpoiled(ids []uint64) (*coherence.Mark, bool) {
 	defer f.mu.Unlock()
 	for _, id := range ids {
 		for i, mark := range f.marks {
-			if f.spoiled[victims{id / 64, i}]&(1<<(id%64)) != 0 {
+			if f.spoiled[spoiledBlock{id / 64, i}]&(1<<(id%64)) != 0 {
 				return mark, true
 			}
 		}
 	}
-	return nil, slices.ContainsFunc(ids, func(id uint64) bool { return f.spoiled[victims{id / 64, -1}]&(1<<(id%64)) != 0 })
+	return nil, slices.ContainsFunc(ids, func(id uint64) bool { return f.spoiled[spoiledBlock{id / 64, -1}]&(1<<(id%64)) != 0 })
 }
 
 // report returns all the causes as one error, and those that had not been delivered.
-func (f *failures) report() (all error, news []error) {
+func (f *failures) report() (all error, undelivered []error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.spoiled = nil
 	for i, cause := range f.causes {
 		if f.delivered&(1<<i) == 0 {
-			news = append(news, cause)
+			undelivered = append(undelivered, cause)
 		}
 	}
 	f.delivered = 1<<len(f.causes) - 1
-	return joinCounting(f.causes, f.dropped), news
+	return joinCounting(f.causes, f.dropped), undelivered
 }
 
 // joinCounting joins some failures, and says how many more there were.
@@ -159,7 +160,8 @@ func joinCounting(causes []error, more int) error {
 
 // join is errors.Join, except that a lone error stays itself.
 func join(errs ...error) error {
-	if errs = slices.DeleteFunc(slices.Clone(errs), func(err error) bool { return err == nil }); len(errs) == 1 {
+	errs = slices.DeleteFunc(slices.Clone(errs), func(err error) bool { return err == nil })
+	if len(errs) == 1 {
 		return errs[0]
 	}
 	return errors.Join(errs...)

@@ -34,7 +34,7 @@ type Group struct {
 // group is a series of rounds with one context.
 type group struct {
 	rt *Runtime
-	// id is that of its first round.
+	// id is the ID of the group's first round.
 	id   uint64
 	ctx  context.Context
 	done <-chan struct{}
@@ -139,11 +139,11 @@ func (g *group) withCancellation(report error) error {
 	if err == nil {
 		return report
 	}
-	essence := g.ctx.Err()
-	if essence == nil {
-		essence = devices.ErrClosed
+	sentinel := g.ctx.Err()
+	if sentinel == nil {
+		sentinel = devices.ErrClosed
 	}
-	if errors.Is(report, essence) {
+	if errors.Is(report, sentinel) {
 		return report
 	}
 	return join(report, fmt.Errorf("starling: %w", err))

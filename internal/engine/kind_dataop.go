@@ -24,7 +24,7 @@ type dataOp struct {
 	runOnHost func(*graph.Task)
 	// enqueue does it on a device, given a block for each operand, and writes the whole of any Out. It is nil if no device can.
 	enqueue func(device.Stream, []device.Mem) error
-	// value is a Fill's.
+	// value has the bytes of a Fill's value.
 	value []byte
 }
 
@@ -51,7 +51,7 @@ func (op *dataOp) place(t *graph.Task, by holder) bool {
 	return false
 }
 
-// deviceFor returns nil for the host.
+// deviceFor returns the device that the task should run on, or nil for the host.
 func (op *dataOp) deviceFor(t *graph.Task) *devices.Device {
 	c, r := callOf(t), routeOf(t)
 	first := t.Uses[0].Buffer

@@ -15,7 +15,7 @@ import (
 // It runs on a device if that has the only copy, and otherwise on the host.
 type fold struct {
 	*reduction
-	// from is the second of its arguments, which stands for each copy in turn.
+	// from is the fold's second argument, which stands for each copy in turn.
 	from *access.Ref
 }
 

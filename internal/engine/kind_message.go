@@ -80,7 +80,7 @@ func (m *Message) takeMemory(rt *Runtime, t *graph.Task) bool {
 		expect(func() { rt.queueOnHost(t) })
 		return false
 	}
-	taken, err := coherence.TakeHost(t.Uses)
+	taken, err := coherence.TakeHost(t.Uses, coherence.Always)
 	if t.Route != nil && routeOf(t).err != nil {
 		err = routeOf(t).err
 	}

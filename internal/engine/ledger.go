@@ -22,7 +22,7 @@ type ledger struct {
 
 	round    *round
 	finished uint64
-	// dequeued counts those of them that had been on a device's stream.
+	// dequeued counts the finished tasks that had been on a device's stream.
 	dequeued int32
 	chunk    *graph.Chunk
 	inChunk  int
@@ -35,6 +35,7 @@ type entry struct {
 	run, queue time.Duration
 }
 
+// open makes r the round that the ledger counts for, having settled with any other.
 func (l *ledger) open(r *round) {
 	if l.round != r {
 		l.settle(false)
@@ -43,6 +44,7 @@ func (l *ledger) open(r *round) {
 	}
 }
 
+// ran adds a task's times to a row of the statistics, which may be nil.
 func (l *ledger) ran(row *tally.Row, run, queue time.Duration) {
 	if row == nil {
 		return
@@ -57,9 +59,9 @@ func (l *ledger) ran(row *tally.Row, run, queue time.Duration) {
 	}
 	e := &l.entries[at]
 	e.row = row
-	e.count = e.count + 1
-	e.run = e.run + run
-	e.queue = e.queue + max(0, queue)
+	e.count++
+	e.run += run
+	e.queue += max(0, queue)
 }
 
 // finish ends a task of the open round, and appends those it releases to ready.

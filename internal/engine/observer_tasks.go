@@ -20,7 +20,7 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
-// These report tasks to the observer, and are called only while it is watching.
+// The functions in this file report tasks to the observer, and are called only while it is watching.
 
 // ending is how a task ended.
 type ending struct {
@@ -136,7 +136,7 @@ func (e *cpuExecutor) reportEnd(t *graph.Task, mark *coherence.Mark, started tim
 		}
 		recordTask(session, seat, row, t, &end, detailsOf(t, &end))
 	}
-	e.span = (telemetry.Span{})
+	e.span = telemetry.Span{}
 	if o.always {
 		o.export(t, &end)
 	}

@@ -16,22 +16,22 @@ const grace = 100 * time.Millisecond
 // nameOverdue reports the running tasks of a cancelled round. Its error names no task of another group.
 func (r *round) nameOverdue() {
 	rt := r.group.rt
-	culprits := rt.sightings(inquiry{only: r})
-	if len(culprits) > 0 && !r.overdue.Swap(true) {
-		for _, s := range culprits {
+	blockers := rt.findRunning(runningFilter{only: r})
+	if len(blockers) > 0 && !r.overdue.Swap(true) {
+		for _, s := range blockers {
 			err := fmt.Errorf("%w, and the task was still running after %v; %s",
 				r.group.cancellation(), s.For.Round(time.Millisecond), Followers(s.own.count, s.own.names))
 			r.failures.add(nil, rt.describe(s.Codelet, s.Label, s.Device, err))
 		}
 	}
-	rt.tellOverdue(culprits, &r.group.book)
+	rt.tellOverdue(blockers, &r.group.book)
 }
 
-func (rt *Runtime) tellOverdue(culprits []sighting, book *tally.Book) {
+func (rt *Runtime) tellOverdue(blockers []runningTask, book *tally.Book) {
 	if rt.config.Overdue == nil {
 		return
 	}
-	for _, running := range withStacks(culprits) {
+	for _, running := range withStacks(blockers) {
 		if abort := fault.Contain("Config.Overdue", func() { rt.config.Overdue(running) }); abort != nil {
 			book.Warn(abort.Error())
 		}
@@ -43,7 +43,7 @@ type leftBehind struct {
 	unfinished sync.WaitGroup
 
 	mu sync.Mutex
-	// since has when each ended.
+	// since has the time at which each round ended.
 	since map[*round]time.Time
 	// emptied is nil unless a goroutine is watching them, which stops when it is closed.
 	emptied chan struct{}
@@ -91,15 +91,16 @@ func (l *leftBehind) late() map[*round]bool {
 }
 
 func (rt *Runtime) watchLeftBehind(emptied <-chan struct{}) {
-	for patience := grace; ; {
+	patience := grace
+	for {
 		select {
 		case <-emptied:
 			return
 		case <-time.After(patience):
 		}
-		culprits := rt.culprits(rt.leftBehind.late())
-		rt.tellOverdue(culprits, &rt.book)
-		if len(culprits) > 0 {
+		blockers := rt.blockers(rt.leftBehind.late())
+		rt.tellOverdue(blockers, &rt.book)
+		if len(blockers) > 0 {
 			patience *= 2
 		} else {
 			patience = grace
@@ -107,13 +108,13 @@ func (rt *Runtime) watchLeftBehind(emptied <-chan struct{}) {
 	}
 }
 
-// culprits are the running tasks that keep some rounds from retiring. Even a cancelled task needs a place, to end it.
-func (rt *Runtime) culprits(late map[*round]bool) []sighting {
+// blockers returns the running tasks that keep some rounds from retiring. Even a cancelled task needs a place, to end it.
+func (rt *Runtime) blockers(late map[*round]bool) []runningTask {
 	if len(late) == 0 {
 		return nil
 	}
-	var awaited, onWorkers, inBlockingPool []sighting
-	for _, s := range rt.sightings(inquiry{late: late}) {
+	var awaited, onWorkers, inBlockingPool []runningTask
+	for _, s := range rt.findRunning(runningFilter{late: late}) {
 		switch {
 		case s.holdsUp:
 			awaited = append(awaited, s)

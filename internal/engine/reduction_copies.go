@@ -19,17 +19,17 @@ import (
 type privateCopy struct {
 	buffers coherence.Root
 	ref     access.Ref
-	// target is that of the first member, and nil on the CPU.
+	// target is where the copy's first member runs. It is nil for the CPU.
 	target *placement.Target
 	// filled says that it has contents, and used that a member has run or been enqueued.
 	filled, used bool
 	// shared marks the copy that a device's members take turns on.
 	shared bool
-	// last had the latest turn. It changes under Runtime.turns.
+	// last is the member that had the latest turn. It changes under Runtime.turns.
 	last graph.Ref
 }
 
-// newCopy needs x.mu.
+// newCopy adds a copy for a target, which is nil for the CPU. The caller holds x.mu.
 func (x *reduction) newCopy(rt *Runtime, target *placement.Target) *privateCopy {
 	p := &privateCopy{ref: access.Ref{Handle: x.shape}, target: target}
 	p.buffers.Init(&rt.domain, x.shape.Elem, box.Packed(x.shape.Box.Size()), nil)
@@ -45,7 +45,7 @@ func (x *reduction) fillOnHost(p *privateCopy) error {
 	if p.filled {
 		return nil
 	}
-	_, err := coherence.TakeHost([]coherence.Use{{Buffer: &p.buffers.Buffer, Mode: access.Write}})
+	_, err := coherence.TakeHost([]coherence.Use{{Buffer: &p.buffers.Buffer, Mode: access.Write}}, coherence.Always)
 	p.filled = err == nil
 	if p.filled {
 		x.reducer.Reset(p.buffers.View)
@@ -103,7 +103,8 @@ func (rt *Runtime) takeDeviceCopies(t *graph.Task) bool {
 		}
 		s.tookTurn = true
 		x.mu.Unlock()
-		before, s.private.last = append(before, s.private.last), t.Ref()
+		before = append(before, s.private.last)
+		s.private.last = t.Ref()
 	}
 	rt.turns.Unlock()
 	return t.FollowLate(before)

@@ -103,7 +103,8 @@ func (p *replay) change(changes []Change) error {
 			c.Apply(nth, args)
 			after = signature.Slots(after[:0], args)
 			p.irregular = p.irregular || !slices.EqualFunc(before, after, sameData)
-			p.changed[i], nth = args, nth+1
+			p.changed[i] = args
+			nth++
 		}
 	}
 	return nil
@@ -233,7 +234,8 @@ func (r *round) usePlan(t *graph.Task, c *call, plan *stepPlan) {
 		} else {
 			v = r.replays.views[use.view]
 		}
-		t.Uses, r.views = append(t.Uses, coherence.Use{Buffer: v.buffer, Ref: r.slots[i].Ref, Mode: use.mode}), append(r.views, v)
+		t.Uses = append(t.Uses, coherence.Use{Buffer: v.buffer, Ref: r.slots[i].Ref, Mode: use.mode})
+		r.views = append(r.views, v)
 	}
 	for _, pred := range plan.preds {
 		t.Follow(r.replays.refs[pred])

@@ -83,13 +83,13 @@ type analysis struct {
 	domain coherence.Domain
 	data   map[*access.Handle]*datum
 	index  map[*view]int
-	// records has the record of each of the segment's views, and loose the data that keeps its histories.
-	records []*view
-	loose   map[*datum]bool
+	// records has the record of each of the segment's views, and keepsHistories the data that keeps its histories.
+	records        []*view
+	keepsHistories map[*datum]bool
 }
 
 func analyse(steps []Step) segment {
-	a := &analysis{data: map[*access.Handle]*datum{}, index: map[*view]int{}, loose: map[*datum]bool{}}
+	a := &analysis{data: map[*access.Handle]*datum{}, index: map[*view]int{}, keepsHistories: map[*datum]bool{}}
 	tasks, calls := graph.Sketch(len(steps)), map[segmentCall]int{}
 	for i := range steps {
 		uses, valid := a.usesOf(&steps[i], &tasks[i])
@@ -117,7 +117,7 @@ func analyse(steps []Step) segment {
 
 // orders reports whether the segment has the edges of a use.
 func (a *analysis) orders(use plannedUse) bool {
-	return use.view != ownScratch && use.mode != 0 && !a.loose[a.records[use.view].datum]
+	return use.view != ownScratch && use.mode != 0 && !a.keepsHistories[a.records[use.view].datum]
 }
 
 // usesOf returns a step's uses, and whether the step would be accepted.
@@ -161,11 +161,12 @@ func (a *analysis) recordOf(slot spec.Slot) *view {
 func (a *analysis) note(v *view, h *access.Handle, mode access.Mode) int {
 	if _, known := a.index[v]; !known {
 		a.index[v] = len(a.views)
-		a.views, a.records = append(a.views, segmentView{handle: h, first: mode}), append(a.records, v)
+		a.views = append(a.views, segmentView{handle: h, first: mode})
+		a.records = append(a.records, v)
 	}
 	a.views[a.index[v]].all |= mode
 	if mode&(access.Commutes|access.Reduces) != 0 {
-		a.loose[v.datum] = true
+		a.keepsHistories[v.datum] = true
 	}
 	return a.index[v]
 }

@@ -26,12 +26,12 @@ type round struct {
 	id     uint64
 	group  *group
 	issuer Issuer
-	// groupID is the group's, or 0 if that has had no round.
+	// groupID is the group's ID, or 0 if the group has had no round.
 	groupID uint64
-	// ctx is the group's, with the round's span if it has one.
+	// ctx is the group's context, with the round's span if it has one.
 	ctx  context.Context
 	span telemetry.Span
-	// contexts has a block for each seat, which makes its own.
+	// contexts has a block of task contexts for each worker's seat. Only that worker touches it.
 	contexts []*contextHeader
 	failures failures
 	// overdue says that the failures name the tasks which outlasted its cancellation.
@@ -39,12 +39,12 @@ type round struct {
 	// awaited says that a Wait is there to report its failures.
 	awaited     atomic.Bool
 	hasMessages atomic.Bool
-	// holder is the program's hold on the group, until a sweep swaps it for weakHolder.
-	holder     *Group
-	weakHolder weak.Pointer[Group]
+	// handle is the program's hold on the group, until a sweep swaps it for weakHandle.
+	handle     *Group
+	weakHandle weak.Pointer[Group]
 	// waitingForPlace are its tasks that wait for a build or a trial.
 	waitingForPlace placement.Waiters
-	// previous and next are the registry's.
+	// previous and next link the round into the registry.
 	previous, next *round
 
 	derivedMu sync.Mutex
@@ -53,11 +53,11 @@ type round struct {
 	stopped   bool // derived, whenever it is made, must be cancelled
 
 	_ [64]byte
-	// The submitters', under Group.mu.
+	// Only submitters use these fields, under Group.mu.
 	window, admitted uint64 // admitted is how long the log may grow without a look at finished
 	calls            []*call
 	borrowed         []*datum
-	guests           map[*access.Handle]*datum // lent data whose handle points to another round
+	alsoLent         map[*access.Handle]*datum // lent data whose handle points to another round
 	slots            []spec.Slot
 	views            []*view
 	ready            []*graph.Task
@@ -70,10 +70,10 @@ type round struct {
 	// holdsOwned says that the submitter has locked Runtime.owned too.
 	holdsOwned      bool
 	ended, reported bool
-	// report is its failures when it ended, and news those that the program had not been given.
-	report error
-	news   []error
-	first  firstLists
+	// report is its failures when it ended, and undelivered those that the program had not been given.
+	report      error
+	undelivered []error
+	first       firstLists
 
 	feed cores.Feed
 	progress
@@ -102,7 +102,7 @@ func (g *Group) start() *round {
 		return r
 	}
 	config := &g.rt.config
-	r := &round{id: lastID.Add(1), group: g.group, holder: g, ctx: g.ctx, contexts: make([]*contextHeader, config.Workers)}
+	r := &round{id: lastID.Add(1), group: g.group, handle: g, ctx: g.ctx, contexts: make([]*contextHeader, config.Workers)}
 	r.calls = r.first.calls[:0]
 	r.borrowed = r.first.borrowed[:0]
 	r.slots = r.first.slots[:0]
@@ -152,8 +152,8 @@ func (r *round) await(count uint64, enough func() bool) bool {
 func (r *round) interrupt() {
 	r.stopContext()
 	r.wake()
-	r.resumeParked()
+	r.resumeWaitingTasks()
 }
 
-// resumeParked is for a round that is cancelled, whose tasks need not wait for their builds.
-func (r *round) resumeParked() { r.group.rt.placer.Cancel(&r.waitingForPlace) }
+// resumeWaitingTasks takes a cancelled round's tasks back from the placer, because they need not wait for their builds.
+func (r *round) resumeWaitingTasks() { r.group.rt.placer.Cancel(&r.waitingForPlace) }

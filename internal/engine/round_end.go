@@ -37,9 +37,9 @@ func (r *round) tryEnd() bool {
 	return r.ended
 }
 
-// devicePatience is how long a cancelled round waits for its kernels that are behind another group's.
+// deviceGrace is how long a cancelled round waits for its kernels that are behind another group's.
 // They are usually about to run, and the slices can then be handed back with their results.
-const devicePatience = 2 * time.Millisecond
+const deviceGrace = 2 * time.Millisecond
 
 // mayLeave reports whether the round is cancelled, and none of its tasks is running or about to. If that
 // may change, the round's waiters are woken. Messages use memory while no goroutine has them.
@@ -48,7 +48,7 @@ func (r *round) mayLeave() bool {
 		return false
 	}
 	r.leaving.Store(true)
-	return r.entered.Load() == 0 && (r.enqueued.Load() == 0 || r.impatient.Load() && r.isBehindOthers())
+	return r.entered.Load() == 0 && (r.enqueued.Load() == 0 || r.waitedForDevices.Load() && r.isBehindOthers())
 }
 
 // isBehindOthers reports whether the devices are at work, and only for other rounds.
@@ -67,7 +67,7 @@ func (r *round) isBehindOthers() bool {
 
 // end ends a round whose tasks have all finished.
 func (r *round) end() {
-	r.bringSlicesHome(func(d *datum) bool { return !d.buffers.CurrentIn(coherence.Host) }, r.fetch)
+	r.fetchLentSlices(func(d *datum) bool { return !d.buffers.CurrentIn(coherence.Host) }, r.fetch)
 	r.close()
 	r.retire()
 }
@@ -80,16 +80,16 @@ func (r *round) fetch(d *datum, done func(error)) {
 func (r *round) endEarly() {
 	enqueued := r.enqueued.Load() > 0
 	handBack := func(d *datum, done func(error)) { d.buffers.HandBack(enqueued, &r.group.book, done) }
-	r.bringSlicesHome(func(d *datum) bool { return d.buffers.Offloaded() }, handBack)
+	r.fetchLentSlices(func(d *datum) bool { return d.buffers.Offloaded() }, handBack)
 	r.close()
-	r.resumeParked()
+	r.resumeWaitingTasks()
 	r.group.rt.leaveBehind(r)
 	r.retireAt.Store(r.feed.Len())
 	r.retireIfFinished(r.finished.Load())
 }
 
-// bringSlicesHome calls bring for each lent slice that needs it, and waits for them all.
-func (r *round) bringSlicesHome(needs func(*datum) bool, bring func(*datum, func(error))) {
+// fetchLentSlices calls bring for each lent slice that needs it, and waits for them all.
+func (r *round) fetchLentSlices(needs func(*datum) bool, bring func(*datum, func(error))) {
 	var copies *sync.WaitGroup
 	for _, d := range r.borrowed {
 		if d.handle.Kind != access.Lent || !needs(d) {
@@ -120,14 +120,14 @@ func (r *round) close() {
 	}
 	r.stopContext()
 	r.ended = true
-	r.report, r.news = r.failures.report()
+	r.report, r.undelivered = r.failures.report()
 	if r.span.Begun() {
 		r.span.End(clock.Now(), g.withCancellation(r.report))
 	}
-	r.calls, r.guests = nil, nil
+	r.calls, r.alsoLent = nil, nil
 	r.slots, r.views = nil, nil
 	r.retracted, r.spoiled = nil, nil
-	r.ready, r.holder = nil, nil
+	r.ready, r.handle = nil, nil
 	r.replays = replayStorage{}
 	g.endChanges()
 	g.round.Store(nil)
@@ -144,7 +144,7 @@ func (r *round) retireIfFinished(finished uint64) {
 	rt := r.group.rt
 	_, late := r.failures.report()
 	late = slices.DeleteFunc(late, func(err error) bool { return errors.Is(err, ErrSpoiled) })
-	rt.uncollected.add(&unreported{news: r.group.withoutCancellations(late)})
+	rt.uncollected.add(&unreported{undelivered: r.group.withoutCancellations(late)})
 	r.retire()
 	rt.leftBehind.remove(r)
 }

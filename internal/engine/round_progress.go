@@ -21,9 +21,9 @@ type progress struct {
 	leaving atomic.Bool
 	// enqueued counts the tasks on devices' streams. It is exact while nobody has entered.
 	enqueued atomic.Int32
-	// impatient says that a waiter has given those devicePatience since the cancellation.
-	impatient atomic.Bool
-	_         [24]byte
+	// waitedForDevices says that a waiter has given those deviceGrace since the cancellation.
+	waitedForDevices atomic.Bool
+	_                [24]byte
 
 	wakeMu  sync.Mutex
 	waiters []chan struct{}

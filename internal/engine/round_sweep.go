@@ -19,7 +19,7 @@ const (
 
 type sweeper struct {
 	running atomic.Bool
-	// collectAt is the idle rounds from which a collection is due. It is the running sweep's.
+	// collectAt is the idle rounds from which a collection is due. Only the running sweep uses it.
 	collectAt int
 }
 
@@ -68,14 +68,14 @@ func endForgotten(rounds []*round) (left []*round, idle int) {
 	return left, idle
 }
 
-// endIfForgotten needs Group.mu.
+// endIfForgotten ends the round if its group is dropped or cancelled, and reports whether it did. The caller holds Group.mu.
 func (r *round) endIfForgotten() bool {
 	g := r.group
-	if r.holder != nil {
-		r.weakHolder = weak.Make(r.holder)
-		r.holder = nil
+	if r.handle != nil {
+		r.weakHandle = weak.Make(r.handle)
+		r.handle = nil
 	}
-	dropped := r.weakHolder.Value() == nil
+	dropped := r.weakHandle.Value() == nil
 	if !dropped && !g.cancelled() || !r.tryEnd() {
 		return false
 	}

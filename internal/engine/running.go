@@ -36,24 +36,24 @@ func Followers(waiting int, next []string) string {
 	}
 }
 
-// inquiry says which running tasks are wanted.
-type inquiry struct {
+// runningFilter says which running tasks are wanted.
+type runningFilter struct {
 	// only, if not nil, is the round whose tasks they are.
 	only *round
 	// late are rounds that the tasks may hold up.
 	late map[*round]bool
 }
 
-func (q inquiry) wants(t *graph.Task) bool { return q.only == nil || callOf(t).round == q.only }
+func (q runningFilter) wants(t *graph.Task) bool { return q.only == nil || callOf(t).round == q.only }
 
-// sighting is a running task, as it was a moment ago.
-type sighting struct {
+// runningTask is a running task, as it was a moment ago.
+type runningTask struct {
 	Running
 	// own are those of the waiting tasks that are in the only round that was asked about.
 	own followers
 	// holdsUp says that a late round cannot retire before the task ends.
 	holdsUp bool
-	// The rest are for a CPU task.
+	// The remaining fields are set only for a CPU task.
 	executor   *cpuExecutor
 	task       *graph.Task
 	goroutine  string
@@ -73,12 +73,12 @@ func (f *followers) add(t *graph.Task) {
 	}
 }
 
-// sight describes work that cannot end meanwhile, once for each name in it.
-func (q inquiry) sight(work runner.Work, device string) (seen []sighting) {
+// describeRunning describes work that cannot end meanwhile, once for each name in it.
+func (q runningFilter) describeRunning(work runner.Work, device string) (seen []runningTask) {
 	if !slices.ContainsFunc(work.Tasks, q.wants) {
 		return nil
 	}
-	common := sighting{Running: Running{Device: device, For: clock.Now() - work.Since}}
+	common := runningTask{Running: Running{Device: device, For: clock.Now() - work.Since}}
 	var all followers
 	running := len(work.Tasks)
 	for t := range graph.Downstream(slices.Concat(work.Tasks, work.Behind)) {
@@ -97,7 +97,7 @@ func (q inquiry) sight(work runner.Work, device string) (seen []sighting) {
 	for _, t := range work.Tasks {
 		s := common
 		s.Codelet, s.Label = callOf(t).name, t.Label
-		if q.wants(t) && !slices.ContainsFunc(seen, func(other sighting) bool { return other.Codelet == s.Codelet && other.Label == s.Label }) {
+		if q.wants(t) && !slices.ContainsFunc(seen, func(other runningTask) bool { return other.Codelet == s.Codelet && other.Label == s.Label }) {
 			seen = append(seen, s)
 		}
 	}
@@ -111,8 +111,8 @@ func nameOf(codelet, label string) string {
 	return fmt.Sprintf("%s %q", codelet, label)
 }
 
-// sight keeps the running task from ending in the way that openScope does.
-func (e *cpuExecutor) sight(goroutine string, q inquiry) []sighting {
+// describeRunning describes the executor's task, which it keeps from ending in the way that openScope does.
+func (e *cpuExecutor) describeRunning(goroutine string, q runningFilter) []runningTask {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.nested.Store(true)
@@ -120,7 +120,7 @@ func (e *cpuExecutor) sight(goroutine string, q inquiry) []sighting {
 	if t == nil || !q.wants(t) {
 		return nil
 	}
-	seen := q.sight(runner.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName)
+	seen := q.describeRunning(runner.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName)
 	s := &seen[0]
 	s.executor = e
 	s.task = t
@@ -129,21 +129,21 @@ func (e *cpuExecutor) sight(goroutine string, q inquiry) []sighting {
 	return seen
 }
 
-// sightings has the longest-running first.
-func (rt *Runtime) sightings(q inquiry) (seen []sighting) {
+// findRunning returns the running tasks that pass a filter, the longest-running first.
+func (rt *Runtime) findRunning(q runningFilter) (seen []runningTask) {
 	rt.linkAll()
 	for goroutine, value := range executors.Range {
 		if e := value.(*cpuExecutor); e.rt == rt {
-			seen = append(seen, e.sight(goroutine.(string), q)...)
+			seen = append(seen, e.describeRunning(goroutine.(string), q)...)
 		}
 	}
-	rt.devices.Inspect(func(device string, work runner.Work) { seen = append(seen, q.sight(work, device)...) })
-	slices.SortStableFunc(seen, func(a, b sighting) int { return int(b.For - a.For) })
+	rt.devices.Inspect(func(device string, work runner.Work) { seen = append(seen, q.describeRunning(work, device)...) })
+	slices.SortStableFunc(seen, func(a, b runningTask) int { return int(b.For - a.For) })
 	return seen
 }
 
-// withStacks stops the whole process for a moment, if there is a CPU task.
-func withStacks(seen []sighting) (running []Running) {
+// withStacks gives each CPU task its stack. If there is one, that stops the whole process for a moment.
+func withStacks(seen []runningTask) (running []Running) {
 	var dump strings.Builder
 	for _, s := range seen {
 		if s.executor != nil && dump.Len() == 0 {
@@ -161,4 +161,4 @@ func withStacks(seen []sighting) (running []Running) {
 }
 
 // Running describes the tasks that have started and not ended.
-func (rt *Runtime) Running() []Running { return withStacks(rt.sightings(inquiry{})) }
+func (rt *Runtime) Running() []Running { return withStacks(rt.findRunning(runningFilter{})) }

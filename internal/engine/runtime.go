@@ -54,7 +54,7 @@ type Config struct {
 
 // Runtime is the workers and devices that a set of groups share.
 type Runtime struct {
-	// Run is its UUID.
+	// Run is the runtime's UUID.
 	Run string
 
 	id     uint64

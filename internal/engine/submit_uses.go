@@ -79,9 +79,9 @@ func checkOverlaps(t *graph.Task, views []*view) (err error) {
 		if err != nil || !t.Uses[i].Mode.Writes() || len(views) == 1 {
 			continue
 		}
-		if rival := v.rival(); rival != nil {
+		if other := v.overlapInDraft(); other != nil {
 			err = fmt.Errorf("it writes data %v, which overlaps its other argument %v: pass one view that has both, or write to other data",
-				t.Uses[i].Ref.Handle, t.Uses[rival.use-1].Ref.Handle)
+				t.Uses[i].Ref.Handle, t.Uses[other.use-1].Ref.Handle)
 		}
 	}
 	for _, v := range views {

@@ -10,26 +10,26 @@ import (
 
 // unreported is the failures of rounds that ended with no Wait.
 type unreported struct {
-	// report is for the group's next Wait, and news, which leaves out cancellations, for Runtime.Close until then.
-	report error
-	news   []error
+	// report is for the group's next Wait, and undelivered, which leaves out cancellations, for Runtime.Close until then.
+	report      error
+	undelivered []error
 }
 
 // uncollected is the failures that the program has not been given, for Runtime.Close to return.
 type uncollected struct {
 	mu sync.Mutex
-	// kept has the first few, and count counts the news of all.
+	// kept has the first few, and count counts the undelivered of all.
 	kept  []*unreported
 	count int
 }
 
 func (u *uncollected) add(failures *unreported) {
-	if len(failures.news) == 0 {
+	if len(failures.undelivered) == 0 {
 		return
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.count += len(failures.news)
+	u.count += len(failures.undelivered)
 	if len(u.kept) < maxCauses {
 		u.kept = append(u.kept, failures)
 	}
@@ -39,8 +39,8 @@ func (u *uncollected) add(failures *unreported) {
 func (u *uncollected) collect(failures *unreported) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.count -= len(failures.news)
-	failures.news = nil
+	u.count -= len(failures.undelivered)
+	failures.undelivered = nil
 	u.kept = slices.DeleteFunc(u.kept, func(other *unreported) bool { return other == failures })
 }
 
@@ -52,7 +52,7 @@ func (u *uncollected) report() error {
 	}
 	var causes []error
 	for _, failures := range u.kept {
-		causes = append(causes, failures.news...)
+		causes = append(causes, failures.undelivered...)
 	}
 	causes = causes[:min(len(causes), maxCauses)]
 	return fmt.Errorf("starling: no Wait collected these failures:\n%w", joinCounting(causes, u.count-len(causes)))
@@ -69,7 +69,7 @@ func (g *group) keepUnreported(r *round) {
 	}
 	kept := &unreported{report: r.report}
 	if !r.awaited.Load() {
-		kept.news = g.withoutCancellations(r.news)
+		kept.undelivered = g.withoutCancellations(r.undelivered)
 	}
 	g.rt.uncollected.add(kept)
 	g.unreported.CompareAndSwap(nil, kept) // later rounds can only have been refused their tasks

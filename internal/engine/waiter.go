@@ -77,24 +77,25 @@ func (w *waiter) sleep(woken <-chan struct{}) bool {
 	}
 	var poll <-chan time.Time
 	if w.round.leaving.Load() && w.round.enqueued.Load() > 0 { // nothing tells when a device turns to another group's kernel
-		poll = time.After(devicePatience)
+		poll = time.After(deviceGrace)
 	}
 	select {
 	case <-woken:
 	case <-poll:
-		w.round.impatient.Store(true)
+		w.round.waitedForDevices.Store(true)
 	case <-w.overdue:
 		w.overdue = nil
 		w.round.nameOverdue()
 	case <-w.done:
 		w.done = nil
-		w.round.resumeParked()
+		w.round.resumeWaitingTasks()
 	case <-w.timer.C:
 		return w.look()
 	}
 	return true
 }
 
+// look finds out whether the caller is a task, and if so reports false if its wait closes a cycle.
 func (w *waiter) look() bool {
 	if w.caller == nil {
 		caller := callingExecutor()
@@ -123,6 +124,7 @@ func (rt *Runtime) linkAll() {
 	}
 }
 
+// waitsFor reports whether w cannot end before goal does, through any chain of waits.
 func (w *waiter) waitsFor(goal *waiter, seen map[*waiter]bool) bool {
 	seen[w] = true
 	for other := range taskWaits {
@@ -133,6 +135,7 @@ func (w *waiter) waitsFor(goal *waiter, seen map[*waiter]bool) bool {
 	return false
 }
 
+// heldUpBy reports whether w waits for a task that cannot finish until the other wait ends.
 func (w *waiter) heldUpBy(other *waiter) bool {
 	for t := range graph.Downstream(other.tasks) {
 		if w.needs(t) {

@@ -51,14 +51,15 @@ func (r *Root) TrackAuthors() { r.tracked = true }
 // Known reports whether all the shared data that uses write has the author already. The author may be nil.
 func (a *Author) Known(uses []Use) bool {
 	for i := range uses {
-		if uses[i].lacks(a) {
+		if uses[i].Lacks(a) {
 			return false
 		}
 	}
 	return true
 }
 
-func (u *Use) lacks(a *Author) bool {
+// Lacks reports whether the use writes shared data that does not have the author yet. The author may be nil.
+func (u *Use) Lacks(a *Author) bool {
 	return u.Mode.Writes() && u.Buffer.tracked && (a == nil || u.Buffer.author.Load() != a)
 }
 
@@ -67,7 +68,7 @@ func (a *Author) Begin(uses []Use, cancelled func() bool) bool {
 	var storage [4]*authors
 	lists := storage[:0]
 	for i := range uses {
-		if uses[i].lacks(a) {
+		if uses[i].Lacks(a) {
 			lists = append(lists, &uses[i].Buffer.whole.authors)
 		}
 	}
@@ -85,7 +86,7 @@ func (a *Author) Begin(uses []Use, cancelled func() bool) bool {
 		list.mu.Unlock()
 	}
 	for i := range uses {
-		if begun && uses[i].lacks(a) {
+		if begun && uses[i].Lacks(a) {
 			uses[i].Buffer.author.Store(a)
 		}
 	}

@@ -20,9 +20,9 @@ func (b *Buffer) ReadyOnHost(mode access.Mode) bool {
 }
 
 // TakeHost gives a CPU task's buffers host memory, and makes that the only copy of
-// those that it writes. It does nothing, and reports false, if the task must Fetch
-// again because an eviction has begun.
-func TakeHost(uses []Use) (bool, error) {
+// those that it writes. It changes no contents, and reports false, if the task must Fetch
+// first, or if begin reports false. begin is called last, and only if nothing else is in the way.
+func TakeHost(uses []Use, begin func() bool) (bool, error) {
 	var domain *Domain
 	for _, use := range uses {
 		b := use.Buffer
@@ -34,7 +34,7 @@ func TakeHost(uses []Use) (bool, error) {
 		}
 	}
 	if domain == nil {
-		return true, nil
+		return begin(), nil
 	}
 	domain.mu.Lock()
 	defer domain.mu.Unlock()
@@ -43,6 +43,9 @@ func TakeHost(uses []Use) (bool, error) {
 			return false, nil
 		}
 	}
+	if !begin() {
+		return false, nil
+	}
 	for _, use := range uses {
 		if use.Mode.Writes() {
 			use.Buffer.written(nil)
@@ -50,6 +53,9 @@ func TakeHost(uses []Use) (bool, error) {
 	}
 	return true, nil
 }
+
+// Always is the begin of a TakeHost that nothing can cancel.
+func Always() bool { return true }
 
 // FitsHost reports an allocation that the system would refuse, from which Go cannot recover.
 func FitsHost(bytes int) error {

@@ -104,3 +104,21 @@ func TestADeadlineBehindALongKernel(t *testing.T) {
 		})
 	}
 }
+
+func TestATaskCancelledWhileItsInputIsDownloadedSpoilsNothing(t *testing.T) {
+	download := newStall(fakedevice.Download)
+	r, _ := fakeRig(t, download.before, roomy)
+	g, other := r.rt.Group(t.Context()), r.rt.Group(t.Context())
+	shared := data.New[uint32](1)
+	runtime.Submit(other, r.fill, fillArgs{7, shared.Out()}, onFake)
+	succeed(t, other.Wait())
+
+	download.arm()
+	runtime.Submit(g, r.update, updateArgs{0, shared.In(), shared.InOut()}, runtime.On("cpu"))
+	<-download.reached
+	g.Close()
+	download.release()
+	got := []uint32{0}
+	succeed(t, runtime.Read(other, shared, got))
+	same(t, "the shared data", got, []uint32{7})
+}
