@@ -12,7 +12,7 @@ type BlockingPool struct {
 	start func(*graph.Task)
 
 	mu      sync.Mutex
-	free    int // places; negative while unblocked tasks finish beside their stand-ins
+	free    int // how many more tasks may start; negative while unblocked tasks finish beside their stand-ins
 	waiting graph.Queue[*graph.Task]
 }
 

@@ -46,7 +46,7 @@ type feeds struct {
 	_           [40]byte
 }
 
-// list reports whether the feed was not listed.
+// list adds a feed to the queue, and reports whether it was not listed already.
 func (l *feeds) list(f *Feed) bool {
 	if f.listed.Swap(true) {
 		return false
@@ -110,15 +110,17 @@ func (f *Feed) unlist() bool {
 	return f.Empty() || f.listed.Swap(true)
 }
 
-// board is all the listed feeds. It has a queue for every few workers, so that many small groups do not meet at one lock.
-type board []feeds
+// feedShards holds all the listed feeds. It has a queue for every few workers, so that many small groups do not meet at one lock.
+type feedShards []feeds
 
-func newBoard(workers int) board { return make(board, min((workers+3)/4, 16)) }
+func newFeedShards(workers int) feedShards { return make(feedShards, min((workers+3)/4, 16)) }
 
-func (b board) list(f *Feed) bool { return b[f.Owner*0x9e3779b97f4a7c15>>32%uint64(len(b))].list(f) }
+func (b feedShards) list(f *Feed) bool {
+	return b[f.Owner*0x9e3779b97f4a7c15>>32%uint64(len(b))].list(f)
+}
 
-// claim begins with another queue each time, so that none starves.
-func (b board) claim(now time.Duration, skip *Feed) []graph.Task {
+// claim returns a batch from any feed. It begins with another queue each time, so that none starves.
+func (b feedShards) claim(now time.Duration, skip *Feed) []graph.Task {
 	for i, first := 0, rand.IntN(len(b)); i < len(b); i++ {
 		if batch := b[(first+i)%len(b)].claim(now, skip); len(batch) > 0 {
 			return batch
@@ -127,7 +129,7 @@ func (b board) claim(now time.Duration, skip *Feed) []graph.Task {
 	return nil
 }
 
-func (b board) empty() bool {
+func (b feedShards) empty() bool {
 	for i := range b {
 		if b[i].count.Load() > 0 {
 			return false

@@ -15,7 +15,7 @@ import (
 // Pool is the CPU workers of one runtime.
 type Pool struct {
 	rings []*ring
-	feeds board
+	feeds feedShards
 	start func(*Worker)
 
 	_        [64]byte
@@ -32,7 +32,7 @@ type Pool struct {
 // NewPool makes n workers. It calls start for each of them, and for each spare
 // later on. That must start a goroutine that takes the worker's tasks.
 func NewPool(n int, start func(*Worker)) *Pool {
-	p := &Pool{feeds: newBoard(n), start: start}
+	p := &Pool{feeds: newFeedShards(n), start: start}
 	p.shared.top.Store(noRank)
 	for range n {
 		p.rings = append(p.rings, new(ring))

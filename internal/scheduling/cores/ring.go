@@ -41,14 +41,14 @@ func (r *ring) pop() *graph.Task {
 	}
 }
 
-// steal appends half of the tasks, rounded up and at most limit, to loot.
-func (r *ring) steal(loot []*graph.Task, limit uint64) []*graph.Task {
+// steal appends half of the tasks, rounded up and at most limit, to stolen.
+func (r *ring) steal(stolen []*graph.Task, limit uint64) []*graph.Task {
 	for {
 		head, tail := r.head.Load(), r.tail.Load()
 		if head >= tail {
-			return loot
+			return stolen
 		}
-		n, grown := min((tail-head+1)/2, limit), loot
+		n, grown := min((tail-head+1)/2, limit), stolen
 		for i := range n {
 			grown = append(grown, r.slots[(head+i)%ringSize].Load())
 		}

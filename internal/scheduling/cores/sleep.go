@@ -54,7 +54,7 @@ func (s *sleepers) wake(tasks int) {
 func (s *sleepers) wakeLast() {
 	last := len(s.parked) - 1
 	s.state.Add(searcher - 1)
-	s.parked[last].alarm <- struct{}{}
+	s.parked[last].wakeup <- struct{}{}
 	s.parked[last] = nil
 	s.parked = s.parked[:last]
 }
@@ -66,7 +66,7 @@ func (s *sleepers) startSearch() int { return int(s.state.Add(searcher) / search
 func (s *sleepers) stopSearch() bool { return needsWaking(s.state.Add(^uint64(searcher - 1))) }
 
 // park ends w's search. It must then look for work once more and wait for its
-// alarm, by which time it is searching again. After close, park returns false.
+// wakeup channel, by which time it is searching again. After close, park returns false.
 func (s *sleepers) park(w *Worker) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// NoSeat is the seat of a spare, which has no ring and works from the shared queue.
+	// NoSeat is the seat of a spare worker, which stands in for a blocked one. A spare has no ring and works from the shared queue.
 	NoSeat = -1
 	// searchTime is how long a worker looks for work before it parks.
 	searchTime = 40 * time.Microsecond
-	// searchGap spaces its looks, each of which costs a busy worker a cache miss.
+	// searchGap spaces a worker's looks, each of which costs a busy worker a cache miss.
 	searchGap = time.Microsecond
-	// yieldGap spaces its offers of the core to other goroutines.
+	// yieldGap spaces a searching worker's offers of the core to other goroutines.
 	yieldGap = 10 * time.Microsecond
 	// turn is how long a busy worker keeps to its own tasks before it looks at others'.
 	turn = 100 * time.Microsecond
@@ -24,12 +24,12 @@ const (
 
 // Worker is one goroutine's view of the pool.
 type Worker struct {
-	// Seat is the worker's index, or NoSeat.
+	// Seat is the worker's index in the pool, or NoSeat.
 	Seat int
 
 	pool    *Pool
 	ring    *ring
-	alarm   chan struct{}
+	wakeup  chan struct{}
 	turnEnd time.Duration
 	// lastTail is where the ring ended when the last turn did.
 	turns, lastTail uint64
@@ -40,7 +40,7 @@ type Worker struct {
 }
 
 func newWorker(p *Pool, seat int, own *ring) *Worker {
-	return &Worker{Seat: seat, pool: p, ring: own, alarm: make(chan struct{}, 1)}
+	return &Worker{Seat: seat, pool: p, ring: own, wakeup: make(chan struct{}, 1)}
 }
 
 // Next takes the Plain tasks that the last one released, and returns the task to
@@ -132,7 +132,7 @@ func (w *Worker) Search() *graph.Task {
 	found := w.search(patient)
 	for !found && !w.dismissed && p.sleepers.park(w) {
 		p.wakeIfWork(1)
-		<-w.alarm
+		<-w.wakeup
 		found = w.search(true)
 	}
 	var (

@@ -16,7 +16,7 @@ type Device struct {
 	Index int
 	// Info has the configured limit, if there is one, as its sizes.
 	Info device.Info
-	// These learn how long copies to and from the device take.
+	// Uploads, Downloads and Pulls model the copies from the host, to the host, and from other devices.
 	Uploads, Downloads, Pulls cost.Link
 
 	limited bool

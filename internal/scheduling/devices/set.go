@@ -28,7 +28,7 @@ type Settings struct {
 	// MemoryLimits is by the name of a device or a back end.
 	MemoryLimits map[string]int
 
-	// These are passed on to each device's runner.
+	// Check, Disk and Domain are passed on to each device's runner.
 	Check  bool
 	Disk   *diskcache.Cache
 	Domain *coherence.Domain
@@ -43,13 +43,13 @@ type Set struct {
 	settings Settings
 
 	mu sync.Mutex
-	// backends has a function for each, which loads its driver the first time.
+	// backends has a function for each back end, which loads its driver the first time.
 	backends map[*device.Backend]func() ([]*Device, error)
 	found    []*Device
 	// byIndex has the same devices, for readers that take no lock.
 	byIndex [coherence.MaxDevices + 1]atomic.Pointer[Device]
 
-	wiring wiring
+	connections connections
 }
 
 // NewSet returns a set that has loaded no driver yet.
@@ -106,7 +106,7 @@ func (s *Set) Open(d *Device) (*runner.Device, error) {
 		Domain: s.settings.Domain, Info: d.Info, Limited: d.limited, Uploads: &d.Uploads, Downloads: &d.Downloads, Pulls: &d.Pulls,
 	})
 	if err == nil {
-		s.wire(d, opened)
+		s.connect(d, opened)
 	}
 	return opened, err
 }

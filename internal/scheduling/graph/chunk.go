@@ -23,9 +23,9 @@ type Chunk struct {
 	_     [56]byte // with the allocator's 8-byte header, starts tasks on a cache line
 	tasks [ChunkSize]Task
 
-	// The submitter's, until the chunk retires.
+	// The submitter writes these fields, until the chunk retires.
 	generation uint64
-	owner      uint64 // its log's
+	owner      uint64 // the Owner of its log
 	next       *Chunk // set before the next chunk's first task is published
 	uses       arena[coherence.Use]
 	preds      arena[Ref]

@@ -20,7 +20,7 @@ type History struct {
 	writer  use
 	readers []use
 	// run, if not nil, stands for the writer.
-	run *run
+	run *commuteRun
 }
 
 type use struct {
@@ -29,8 +29,8 @@ type use struct {
 	at uint64
 }
 
-// run is tasks that commute. They have no edges between them until they take turns.
-type run struct {
+// commuteRun is tasks that commute. They have no edges between them until they take turns.
+type commuteRun struct {
 	members []use
 	// Each follows base, which had followed all the overlapping uses before since.
 	base  []Ref
@@ -81,7 +81,7 @@ func (h *History) write(t *Task, this use, commutes bool) {
 	}
 	h.run = nil
 	if commutes {
-		h.run = &run{members: []use{this}, base: []Ref{this.Ref}, since: this.at}
+		h.run = &commuteRun{members: []use{this}, base: []Ref{this.Ref}, since: this.at}
 		if len(last) <= maxFan {
 			h.run.base, h.run.since = h.run.base[:0], h.writer.at
 			for _, pred := range last {

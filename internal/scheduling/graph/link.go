@@ -40,10 +40,10 @@ const MaxStreams = 8
 // Stream names one stream of one device. No device has index 0, so the zero Stream is none.
 type Stream uint16
 
-// NewStream returns a stream of the device with a memory index.
+// NewStream returns a stream of the device with a memory node.
 func NewStream(device, stream int) Stream { return Stream(device*MaxStreams + stream) }
 
-// Device returns the device's memory index.
+// Device returns the device's memory node.
 func (s Stream) Device() int { return int(s / MaxStreams) }
 
 // Index returns the stream's index on its device.
@@ -82,7 +82,7 @@ func (t *Task) FollowLate(preds []Ref) bool {
 func (t *Task) link(device int) bool {
 	var edges int32
 	for _, pred := range t.preds {
-		if t.hangOn(pred, device) {
+		if t.addEdge(pred, device) {
 			edges++
 		} else {
 			t.Ready = max(t.Ready, time.Duration(pred.task.finishedAt.Load()))
@@ -91,8 +91,8 @@ func (t *Task) link(device int) bool {
 	return edges == 0 || t.pending.Add(edges) == 0
 }
 
-// hangOn adds an edge from pred, unless t need not wait for it.
-func (t *Task) hangOn(pred Ref, device int) bool {
+// addEdge adds an edge from pred, unless t need not wait for it.
+func (t *Task) addEdge(pred Ref, device int) bool {
 	for p, tries := pred.task, 0; ; tries++ {
 		state := p.state.Load()
 		if stream := streamIn(state); pred.finishedIn(state) || stream != 0 && (t.Eager || stream.Device() == device) {

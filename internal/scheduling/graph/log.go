@@ -9,9 +9,9 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
-// hurriedChunk is the time within which a chunk must fill for the next one's
+// burstTime is the time within which a chunk must fill for the next one's
 // tasks to share one reading of the clock.
-const hurriedChunk = 32 * time.Microsecond
+const burstTime = 32 * time.Microsecond
 
 // Log carries tasks from one submitter at a time to any number of claimers.
 // The zero value is empty.
@@ -20,12 +20,12 @@ type Log struct {
 	Owner uint64
 	_     [56]byte
 
-	// The submitter's.
+	// Only the submitter touches these fields.
 	tail     *Chunk
 	filled   int // the published records in tail
 	count    uint64
 	openedAt time.Duration
-	hurried  bool
+	inBurst  bool
 	last     footprint
 	first    *Chunk // where the first claim starts
 	_        [64]byte
@@ -34,7 +34,7 @@ type Log struct {
 	published atomic.Uint64
 	_         [64]byte
 
-	// The claimers', under mu.
+	// The claimers share these fields, under mu.
 	mu      sync.Mutex
 	head    *Chunk
 	claimed uint64
@@ -65,7 +65,7 @@ func (l *Log) Draft(signature *spec.Signature) *Task {
 		l.prefetchDrafts(t, signature.Size, draftStride, draftStride)
 	}
 	t.submitted = l.openedAt
-	if !l.hurried && l.filled > 0 {
+	if !l.inBurst && l.filled > 0 {
 		t.submitted = clock.Now()
 	}
 	return t
@@ -80,7 +80,7 @@ func (l *Log) extend() {
 		c.uses.reserve(l.tail.uses.needed)
 		c.preds.reserve(l.tail.preds.needed)
 		l.tail.next = c
-		l.hurried = now-l.openedAt < hurriedChunk
+		l.inBurst = now-l.openedAt < burstTime
 	}
 	l.tail = c
 	l.filled = 0
@@ -169,7 +169,7 @@ func (l *Log) claim() []Task {
 	if len(batch) > 1 {
 		prefetchBatch(batch)
 	}
-	// A submitter that paused in a hurried chunk left times that are too early.
+	// A submitter that paused in a burst left times that are too early.
 	for i := 0; i < len(batch) && batch[i].submitted < l.emptyAt; i++ {
 		batch[i].submitted = l.emptyAt
 	}
@@ -179,10 +179,10 @@ func (l *Log) claim() []Task {
 // Resume says that the submitter paused before its latest task, long enough for
 // the claimers to stop watching. Only the submitter may call it.
 func (l *Log) Resume() {
-	if l.hurried {
+	if l.inBurst {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.hurried, l.emptyAt = false, clock.Now()
+		l.inBurst, l.emptyAt = false, clock.Now()
 	}
 }
 

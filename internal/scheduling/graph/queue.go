@@ -14,20 +14,20 @@ const FairShare = 8
 // owner, one item in FairShare is the best of the owner that has waited longest.
 // It is not safe for concurrent use.
 type Queue[T any] struct {
-	lines   lines[T]
-	byOwner map[uint64]*line[T]
-	// emptied stays in byOwner, because one owner's line empties and fills all the time.
-	emptied *line[T]
+	subqueues subqueues[T]
+	byOwner   map[uint64]*subqueue[T]
+	// emptied stays in byOwner, because one owner's subqueue empties and fills all the time.
+	emptied *subqueue[T]
 	// ranked counts the items that are not ordinary.
 	length, ranked int
 	ticks, pops    uint64
 }
 
-// line is one owner's items.
-type line[T any] struct {
+// subqueue is one owner's items.
+type subqueue[T any] struct {
 	items rankHeap[T]
 	owner uint64
-	// since is the tick at which it was last served, or began.
+	// since is the tick at which the subqueue was last served, or began.
 	since uint64
 	index int
 }
@@ -35,9 +35,9 @@ type line[T any] struct {
 // Len returns the number of items.
 func (q *Queue[T]) Len() int { return q.length }
 
-// Items returns them all, in no order.
+// Items returns all the items, in no order.
 func (q *Queue[T]) Items() (items []T) {
-	for _, l := range q.lines {
+	for _, l := range q.subqueues {
 		for _, e := range l.items {
 			items = append(items, e.item)
 		}
@@ -46,16 +46,16 @@ func (q *Queue[T]) Items() (items []T) {
 }
 
 // TopRank returns the highest rank of any item, of which there must be one.
-func (q *Queue[T]) TopRank() Rank { return q.lines[0].items[0].rank }
+func (q *Queue[T]) TopRank() Rank { return q.subqueues[0].items[0].rank }
 
 // HasRival reports whether some item is not the owner's.
 func (q *Queue[T]) HasRival(owner uint64) bool {
-	return len(q.lines) > 1 || len(q.lines) == 1 && q.lines[0].owner != owner
+	return len(q.subqueues) > 1 || len(q.subqueues) == 1 && q.subqueues[0].owner != owner
 }
 
 // Push adds an item that stands for a task.
 func (q *Queue[T]) Push(item T, t *Task) {
-	l, rank := q.lineOf(t.Owner()), t.Rank()
+	l, rank := q.subqueueOf(t.Owner()), t.Rank()
 	q.ticks++
 	l.items.push(entry[T]{item, rank, t.ID})
 	q.length++
@@ -64,27 +64,27 @@ func (q *Queue[T]) Push(item T, t *Task) {
 	}
 	if len(l.items) == 1 {
 		l.since = q.ticks
-		if len(q.lines) == 0 { // as in a chain, which would pay for the heap at every link
-			l.index, q.lines = 0, append(q.lines, l)
+		if len(q.subqueues) == 0 { // as in a chain, which would pay for the heap at every link
+			l.index, q.subqueues = 0, append(q.subqueues, l)
 		} else {
-			heap.Push(&q.lines, l)
+			heap.Push(&q.subqueues, l)
 		}
-	} else if len(q.lines) > 1 && l.items[0].order == t.ID {
-		heap.Fix(&q.lines, l.index)
+	} else if len(q.subqueues) > 1 && l.items[0].order == t.ID {
+		heap.Fix(&q.subqueues, l.index)
 	}
 }
 
-func (q *Queue[T]) lineOf(owner uint64) *line[T] {
+func (q *Queue[T]) subqueueOf(owner uint64) *subqueue[T] {
 	l := q.emptied
 	if l == nil || l.owner != owner {
 		if known := q.byOwner[owner]; known != nil {
 			return known
 		}
 		if q.byOwner == nil {
-			q.byOwner = map[uint64]*line[T]{}
+			q.byOwner = map[uint64]*subqueue[T]{}
 		}
 		if l == nil {
-			l = new(line[T])
+			l = new(subqueue[T])
 		} else {
 			delete(q.byOwner, l.owner)
 		}
@@ -96,10 +96,10 @@ func (q *Queue[T]) lineOf(owner uint64) *line[T] {
 
 // Pop removes the next item, which must exist.
 func (q *Queue[T]) Pop() T {
-	l := q.lines[0]
+	l := q.subqueues[0]
 	q.pops++
 	if q.pops%FairShare == 0 && q.ranked > 0 {
-		l = slices.MinFunc(q.lines, func(a, b *line[T]) int { return cmp.Compare(a.since, b.since) })
+		l = slices.MinFunc(q.subqueues, func(a, b *subqueue[T]) int { return cmp.Compare(a.since, b.since) })
 	}
 	return q.popFrom(l)
 }
@@ -109,7 +109,7 @@ func (q *Queue[T]) PopIf(owner uint64, wanted func(T) bool) (item T, found bool)
 	if q.length == 0 {
 		return item, false
 	}
-	l := q.lines[0]
+	l := q.subqueues[0]
 	if l.owner != owner {
 		l = q.byOwner[owner]
 	}
@@ -119,7 +119,7 @@ func (q *Queue[T]) PopIf(owner uint64, wanted func(T) bool) (item T, found bool)
 	return q.popFrom(l), true
 }
 
-func (q *Queue[T]) popFrom(l *line[T]) T {
+func (q *Queue[T]) popFrom(l *subqueue[T]) T {
 	e := l.items.pop()
 	q.length--
 	if !e.rank.Ordinary() {
@@ -128,43 +128,43 @@ func (q *Queue[T]) popFrom(l *line[T]) T {
 	q.ticks++
 	l.since = q.ticks
 	if len(l.items) == 0 {
-		if len(q.lines) == 1 {
-			q.lines = q.lines[:0]
+		if len(q.subqueues) == 1 {
+			q.subqueues = q.subqueues[:0]
 		} else {
-			heap.Remove(&q.lines, l.index)
+			heap.Remove(&q.subqueues, l.index)
 		}
 		if q.emptied != nil {
 			delete(q.byOwner, q.emptied.owner)
 		}
 		q.emptied = l
-	} else if len(q.lines) > 1 {
-		heap.Fix(&q.lines, l.index)
+	} else if len(q.subqueues) > 1 {
+		heap.Fix(&q.subqueues, l.index)
 	}
 	return e.item
 }
 
-// lines is a heap.Interface over the lines that have items.
-type lines[T any] []*line[T]
+// subqueues is a heap.Interface over the subqueues that have items.
+type subqueues[T any] []*subqueue[T]
 
-func (h *lines[T]) Len() int { return len(*h) }
+func (h *subqueues[T]) Len() int { return len(*h) }
 
-func (h *lines[T]) Less(i, j int) bool {
+func (h *subqueues[T]) Less(i, j int) bool {
 	a, b := (*h)[i], (*h)[j]
 	return cmp.Or(b.items[0].rank.Compare(a.items[0].rank), cmp.Compare(a.since, b.since)) < 0
 }
 
-func (h *lines[T]) Swap(i, j int) {
+func (h *subqueues[T]) Swap(i, j int) {
 	all := *h
 	all[i], all[j] = all[j], all[i]
 	all[i].index, all[j].index = i, j
 }
 
-func (h *lines[T]) Push(added any) {
-	l := added.(*line[T])
+func (h *subqueues[T]) Push(added any) {
+	l := added.(*subqueue[T])
 	l.index, *h = len(*h), append(*h, l)
 }
 
-func (h *lines[T]) Pop() any {
+func (h *subqueues[T]) Pop() any {
 	last := len(*h) - 1
 	(*h)[last], *h = nil, (*h)[:last]
 	return nil

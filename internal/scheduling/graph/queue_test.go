@@ -41,8 +41,8 @@ func TestQueueYieldsByRankAndThenBySubmission(t *testing.T) {
 			}
 			waiting = slices.DeleteFunc(waiting, func(i item) bool { return i == got })
 		}
-		if len(q.byOwner) > len(q.lines)+1 {
-			t.Errorf("%d owners are remembered for %d lines", len(q.byOwner), len(q.lines))
+		if len(q.byOwner) > len(q.subqueues)+1 {
+			t.Errorf("%d owners are remembered for %d lines", len(q.byOwner), len(q.subqueues))
 		}
 	}
 }

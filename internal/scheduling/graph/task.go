@@ -105,7 +105,7 @@ func (t *Task) FollowExplicitly(pred Ref, id uint64) {
 	t.Follow(pred)
 }
 
-// Owner returns that of the task's log.
+// Owner returns the Owner of the task's log, which names its turn in a Queue.
 func (t *Task) Owner() uint64 { return t.chunk.owner }
 
 // Chunk returns the chunk that must be told when the task is no longer needed.
@@ -121,7 +121,7 @@ type Ref struct {
 // Serial returns a number that no other task in the process has.
 func (r Ref) Serial() uint64 { return r.generation*ChunkSize + uint64(r.task.Index()) }
 
-// UnusedSerial returns one for a task that has no record.
+// UnusedSerial returns a serial for a task that has no record.
 func UnusedSerial() uint64 { return generations.Add(1) * ChunkSize }
 
 // Preds returns the task's predecessors.

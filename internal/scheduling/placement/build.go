@@ -17,8 +17,8 @@ import (
 // Another program may have filled the device, and only for a while.
 const retryGap = time.Second
 
-// attempt is one try at opening a target's device and building its kernel.
-type attempt struct {
+// buildAttempt is one try at opening a target's device and building its kernel.
+type buildAttempt struct {
 	began time.Duration
 	// The rest are set before over, and over before ended is closed.
 	over    atomic.Bool
@@ -28,9 +28,9 @@ type attempt struct {
 	retryAt time.Duration // 0 if the outcome is final
 }
 
-func newAttempt() *attempt { return &attempt{began: clock.Now(), ended: make(chan struct{})} }
+func newAttempt() *buildAttempt { return &buildAttempt{began: clock.Now(), ended: make(chan struct{})} }
 
-func (a *attempt) end(kernel *runner.Kernel, err error) {
+func (a *buildAttempt) end(kernel *runner.Kernel, err error) {
 	a.kernel, a.err = kernel, err
 	if errors.Is(err, device.ErrOutOfMemory) {
 		a.retryAt = clock.Now() + retryGap
@@ -39,27 +39,29 @@ func (a *attempt) end(kernel *runner.Kernel, err error) {
 	close(a.ended)
 }
 
-func (a *attempt) expired() bool { return a.over.Load() && a.retryAt != 0 && clock.Now() >= a.retryAt }
+func (a *buildAttempt) expired() bool {
+	return a.over.Load() && a.retryAt != 0 && clock.Now() >= a.retryAt
+}
 
-// built returns the attempt whose outcome stands, nil if there is none yet.
-func (t *Target) built() *attempt {
+// finishedBuild returns the latest build if it has ended and has not expired, or else nil.
+func (t *Target) finishedBuild() *buildAttempt {
 	if a := t.attempt.Load(); a != nil && a.over.Load() && !a.expired() {
 		return a
 	}
 	return nil
 }
 
-// order is who asks for a build.
-type order struct {
+// buildRequest says who asks for a build, and why.
+type buildRequest struct {
 	book *tally.Book
 	// forTask is false for a build ahead of time, whose failure is returned to the caller.
 	forTask bool
-	// spare says that other devices may take over if the build fails.
-	spare bool
+	// hasFallback says that other devices may take over if the build fails.
+	hasFallback bool
 }
 
 // build opens the device and builds the kernel in the background, unless that has begun.
-func (pl *Placer) build(t *Target, o order) {
+func (pl *Placer) build(t *Target, request buildRequest) {
 	last := t.attempt.Load()
 	if last != nil && !last.expired() {
 		return
@@ -82,18 +84,18 @@ func (pl *Placer) build(t *Target, o order) {
 		opened, err := pl.settings.Devices.Open(t.Device)
 		if err == nil {
 			pl.holdProgram(t, opened)
-			kernel, compiled, err = opened.Build(t.impl, t.codelet.Signature, o.book)
-			t.ownBuild.Store(compiled && o.forTask)
+			kernel, compiled, err = opened.Build(t.impl, t.codelet.Signature, request.book)
+			t.ownBuild.Store(compiled && request.forTask)
 		}
 		if err == nil && opened.HostTimed() {
 			t.byBytes.TimeByHost()
 			t.byFlops.TimeByHost()
 			t.hinted.TimeByHost()
 		}
-		if err != nil && o.forTask && o.spare {
-			o.book.Warn(fmt.Sprintf("codelet %q cannot run on %s: %v", t.codelet.Name, t.Device.Name, err))
+		if err != nil && request.forTask && request.hasFallback {
+			request.book.Warn(fmt.Sprintf("codelet %q cannot run on %s: %v", t.codelet.Name, t.Device.Name, err))
 		}
-		pl.settings.Built(o.book, t.Name(), t.codelet.Name, compiled, err, a.began)
+		pl.settings.Built(request.book, t.Name(), t.codelet.Name, compiled, err, a.began)
 		a.end(kernel, err)
 		pl.resumeParked()
 	})

@@ -18,25 +18,25 @@ type Outcome uint8
 const (
 	// Chosen tasks have a Target.
 	Chosen Outcome = iota
-	// Kept tasks are the placer's, until it passes them to Settings.Resume.
+	// Kept tasks wait in the placer, until it passes them to Settings.Resume.
 	Kept
 	// AskAgain says that something has changed, which may be that the task's group is cancelled.
 	AskAgain
-	// closed says that the task's place takes none yet. Choose parks the task, and never returns this.
-	closed
+	// unavailable says that the task's place is busy with a build or with trials. Choose parks the task, and never returns this.
+	unavailable
 )
 
-// Choose asks the policy for a ready task's device, and picks an implementation there. atHand says that a CPU worker is free to run
+// Choose asks the policy for a ready task's device, and picks an implementation there. workerFree says that a CPU worker is free to run
 // the task now. An error means that it can run nowhere, and comes with a device's name if only one failed.
-func (plan *Plan) Choose(placement *Placement, atHand bool) (_ Outcome, device string, err error) {
+func (plan *Plan) Choose(placement *Placement, workerFree bool) (_ Outcome, device string, err error) {
 	waiting := &plan.placer.waiting
 	epoch := waiting.epoch.Load()
-	p := deliberations.Get().(*deliberation)
+	p := selections.Get().(*selection)
 	p.Placement = placement
-	outcome, device, err := plan.choose(p, atHand)
+	outcome, device, err := plan.choose(p, workerFree)
 	p.Placement = nil
-	deliberations.Put(p)
-	if outcome == closed {
+	selections.Put(p)
+	if outcome == unavailable {
 		outcome = waiting.park(placement, epoch)
 	}
 	return outcome, device, err
@@ -46,7 +46,7 @@ func (plan *Plan) Choose(placement *Placement, atHand bool) (_ Outcome, device s
 // work off the goroutine that will release it, which in a chain is the one that launches.
 func (plan *Plan) Foresee(p *Placement) {
 	t := plan.sole
-	if t == nil || t.built() == nil {
+	if t == nil || t.finishedBuild() == nil {
 		return
 	}
 	p.Choice = Choice{Target: t, work: p.size()}
@@ -54,127 +54,133 @@ func (plan *Plan) Foresee(p *Placement) {
 	p.foreseen = p.Brief() && t.unfit(p.Task.Uses, p.bytes) == nil
 }
 
-// deliberation is a placement with the storage that choosing needs.
-type deliberation struct {
+// selection is a placement during one call of Choose, with reusable storage.
+type selection struct {
 	*Placement
-	options []Choice
-	offer   sched.Task
+	// choices has an entry for each target that could run the task.
+	choices []Choice
+	// policyTask is what the policy is shown.
+	policyTask sched.Task
 }
 
-var deliberations = sync.Pool{New: func() any { return new(deliberation) }}
+var selections = sync.Pool{New: func() any { return new(selection) }}
 
-func (plan *Plan) choose(p *deliberation, atHand bool) (_ Outcome, device string, err error) {
+// choose is Choose without the parking.
+func (plan *Plan) choose(p *selection, workerFree bool) (_ Outcome, device string, err error) {
 	pl := plan.placer
 	pl.unbook(p.Placement)
 	p.Choice = Choice{}
-	if device, err = plan.survey(p); err != nil {
+	device, err = plan.listChoices(p)
+	if err != nil {
 		return 0, device, err
 	}
-	if p.hasSlot && !plan.implement(p, p.slot) {
-		pl.leaveSlot(p.Placement)
+	if p.hasSlot && !plan.chooseImplementation(p, p.slot) {
+		pl.releaseSlot(p.Placement)
 	}
 	if p.hasSlot {
 		return Chosen, "", nil
 	}
-	decision, home, err := plan.decide(p, atHand)
+	decision, home, err := plan.decide(p, workerFree)
 	if err != nil {
 		return 0, "", err
 	}
 	p.Task.Priority, p.Local = int64(decision.Priority), decision.Local
 	if home == sched.Anywhere || decision.Stealable {
-		return plan.roam(p, home), "", nil
+		return plan.placeAnywhere(p, home), "", nil
 	}
-	if plan.implement(p, home) {
+	if plan.chooseImplementation(p, home) {
 		return Chosen, "", nil
 	}
-	if len(p.options) > 1 {
-		at := slices.IndexFunc(p.options, func(c Choice) bool { return c.Target.Index() == home })
-		pl.resumeWithin(p.options[at].delay)
+	if len(p.choices) > 1 {
+		at := slices.IndexFunc(p.choices, func(c Choice) bool { return c.Target.Index() == home })
+		pl.resumeWithin(p.choices[at].delay)
 	}
-	return closed, "", nil
+	return unavailable, "", nil
 }
 
-// decide returns the policy's decision, and the memory index of its place.
-func (plan *Plan) decide(p *deliberation, atHand bool) (d sched.Decision, home int, err error) {
+// decide returns the policy's decision, and the memory node of its place.
+func (plan *Plan) decide(p *selection, workerFree bool) (d sched.Decision, home int, err error) {
 	pl := plan.placer
-	if len(p.options) == 1 && pl.byDefault {
-		return sched.Decision{Priority: int(p.Priority), Local: true}, p.options[0].Target.Index(), nil
+	if len(p.choices) == 1 && pl.byDefault {
+		return sched.Decision{Priority: int(p.Priority), Local: true}, p.choices[0].Target.Index(), nil
 	}
-	offer := plan.describe(p, atHand)
+	policyTask := plan.describeChoices(p, workerFree)
 	if p.Explains {
 		p.explain()
 	}
-	if d, err = pl.ask(offer); err != nil || d.Place == sched.Anywhere {
+	d, err = pl.ask(policyTask)
+	if err != nil || d.Place == sched.Anywhere {
 		return d, sched.Anywhere, err
 	}
 	home, exists := p.indexOf(d.Place)
 	if !exists {
-		err = fmt.Errorf("the scheduling policy chose place %d of %d: it must return an index into Places, or sched.Anywhere", d.Place, len(offer.Places))
+		err = fmt.Errorf("the scheduling policy chose place %d of %d: it must return an index into Places, or sched.Anywhere", d.Place, len(policyTask.Places))
 	}
 	return d, home, err
 }
 
-// ask contains a user's policy, because its caller may hold locks and other ready tasks.
-func (pl *Placer) ask(offer *sched.Task) (sched.Decision, error) {
+// ask calls the policy. It turns a panic or Goexit in a user's policy into an error, because the caller may hold locks and other ready tasks.
+func (pl *Placer) ask(policyTask *sched.Task) (sched.Decision, error) {
 	if pl.builtIn {
-		return pl.settings.Policy.Place(offer), nil
+		return pl.settings.Policy.Place(policyTask), nil
 	}
 	var d sched.Decision
-	if abort := fault.Contain("the scheduling policy", func() { d = pl.settings.Policy.Place(offer) }); abort != nil {
+	if abort := fault.Contain("the scheduling policy", func() { d = pl.settings.Policy.Place(policyTask) }); abort != nil {
 		return d, abort
 	}
 	return d, nil
 }
 
-// roam places a task wherever there is a slot first.
-func (plan *Plan) roam(p *deliberation, home int) Outcome {
+// placeAnywhere gives a task to whichever place has a free slot first. home is the place that it prefers, or sched.Anywhere.
+func (plan *Plan) placeAnywhere(p *selection, home int) Outcome {
 	var places uint64
-	for i := range p.options {
-		if c := &p.options[i]; plan.built(p, c.Target) {
+	for i := range p.choices {
+		if c := &p.choices[i]; plan.ensureBuilt(p, c.Target) {
 			places |= 1 << c.Target.Index()
 		}
 	}
 	if places == 0 {
-		return closed
+		return unavailable
 	}
 	index := bits.TrailingZeros64(places)
-	if !p.urgent() && bits.OnesCount64(places) > 1 {
-		if !plan.placer.enter(p.Placement, places, home) {
+	if !p.turnedDown() && bits.OnesCount64(places) > 1 {
+		if !plan.placer.takeSlot(p.Placement, places, home) {
 			return Kept
 		}
 		index = p.slot
 	}
-	if plan.implement(p, index) {
+	if plan.chooseImplementation(p, index) {
 		return Chosen
 	}
-	plan.placer.leaveSlot(p.Placement)
-	return closed
+	plan.placer.releaseSlot(p.Placement)
+	return unavailable
 }
 
-// urgent reports whether a device has turned the task down. Tasks that are committed
+// turnedDown reports whether a device has turned the task down. Tasks that are committed
 // there may be waiting for it, so it must not wait for their slots or their trials.
-func (p *deliberation) urgent() bool { return p.Avoid != 0 }
+func (p *selection) turnedDown() bool { return p.Avoid != 0 }
 
-// built reports whether a target can take tasks, and otherwise has it built, after which parked tasks are resumed.
-func (plan *Plan) built(p *deliberation, t *Target) bool {
-	a := t.built()
+// ensureBuilt reports whether a target is built and can take tasks. If it is not built yet, ensureBuilt starts
+// the build, whose end resumes the parked tasks.
+func (plan *Plan) ensureBuilt(p *selection, t *Target) bool {
+	a := t.finishedBuild()
 	if a == nil {
-		plan.placer.build(t, order{book: p.Book, forTask: true, spare: len(plan.candidates) > 1})
+		plan.placer.build(t, buildRequest{book: p.Book, forTask: true, hasFallback: len(plan.candidates) > 1})
 	}
 	return a != nil && a.err == nil
 }
 
-// implement chooses among the options in one memory, and reports whether any can take the task now.
-func (plan *Plan) implement(p *deliberation, index int) bool {
+// chooseImplementation picks the best of the choices in one place, and reports whether any can take the task now.
+func (plan *Plan) chooseImplementation(p *selection, index int) bool {
 	var best *Choice
 	p.Provisional = false
-	for i := range p.options {
-		c := &p.options[i]
+	for i := range p.choices {
+		c := &p.choices[i]
 		switch t := c.Target; {
 		case t.Index() != index:
-			p.Provisional = p.Provisional || !c.known || t.built() == nil
-		case best != nil && c.promise() >= best.promise() || !plan.built(p, t):
-		case c.delay == 0 || t.Device == nil || p.hasSlot || p.urgent():
+			p.Provisional = p.Provisional || !c.known || t.finishedBuild() == nil
+		case best != nil && c.sortKey() >= best.sortKey() || !plan.ensureBuilt(p, t):
+		case c.delay == 0 || t.Device == nil || p.hasSlot || p.turnedDown():
 			best = c
 		}
 	}
@@ -188,13 +194,13 @@ func (plan *Plan) implement(p *deliberation, index int) bool {
 	return true
 }
 
-// promise orders the implementations for one device. Those that have room for a trial come first.
-func (c *Choice) promise() time.Duration {
+// sortKey orders the implementations for one device, lowest first. Those that have room for a trial come first.
+func (c *Choice) sortKey() time.Duration {
 	switch {
 	case c.delay > 0:
 		return math.MaxInt64
 	case c.trial:
 		return 0
 	}
-	return c.hoped()
+	return c.competingRun()
 }

@@ -7,23 +7,24 @@ import (
 )
 
 // explain notes what the policy saw, for a trace.
-func (p *deliberation) explain() {
-	if len(p.offer.Places) == 1 {
+func (p *selection) explain() {
+	if len(p.policyTask.Places) == 1 {
 		p.why = ""
 		return
 	}
 	var places []string
-	for _, place := range p.offer.Places {
+	for _, place := range p.policyTask.Places {
 		guess := ""
 		if !place.Known {
 			guess = "?"
 		}
-		places = append(places, fmt.Sprintf("%s (wait %v, copy %v, run %v%s)", place.Device, brief(place.Wait), brief(place.Copy), brief(place.Run), guess))
+		places = append(places, fmt.Sprintf("%s (wait %v, copy %v, run %v%s)", place.Device, roundDuration(place.Wait), roundDuration(place.Copy), roundDuration(place.Run), guess))
 	}
 	p.why = "the policy's choice among " + strings.Join(places, ", ")
 }
 
-func brief(d time.Duration) time.Duration {
+// roundDuration keeps three significant digits.
+func roundDuration(d time.Duration) time.Duration {
 	unit := time.Duration(1)
 	for d/unit >= 1000 {
 		unit *= 10
@@ -36,7 +37,8 @@ func (p *Placement) Explanation() (why string, predicted time.Duration) {
 	if !p.committed || !p.Explains {
 		return "", 0
 	}
-	if why = p.why; why == "" {
+	why = p.why
+	if why == "" {
 		why = "the only place allowed"
 	}
 	switch {

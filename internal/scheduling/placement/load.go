@@ -12,7 +12,7 @@ import (
 // It leaves out CPU tasks that needed no choice, whose time is not known.
 type load struct{ begun, ended total }
 
-// total has a cache line to itself, because tasks begin on one core and end on another.
+// total sums tasks and their expected time. It has a cache line to itself, because tasks begin on one core and end on another.
 type total struct {
 	_           [64]byte
 	tasks, time atomic.Int64
@@ -24,7 +24,7 @@ func (t *total) add(time int64) {
 	t.time.Add(time)
 }
 
-// now reads the ends first, so that neither result is negative.
+// now returns the unfinished tasks and their expected time. It reads ended first, so that neither result is negative.
 func (l *load) now() (tasks int64, backlog time.Duration) {
 	tasks, backlog = -l.ended.tasks.Load(), -time.Duration(l.ended.time.Load())
 	return tasks + l.begun.tasks.Load(), backlog + time.Duration(l.begun.time.Load())
@@ -36,11 +36,12 @@ func (pl *Placer) deviceWait(index int) time.Duration {
 	return backlog + cost.Launch
 }
 
-// wait returns how long a task would take to start on a target. streams are those of its predecessors in flight.
-func (pl *Placer) wait(t *Target, atHand bool, streams []graph.Stream) (wait time.Duration) {
-	if workers := int64(pl.settings.Workers); t.Device != nil {
+// expectedWait returns how long a task would take to start on a target. streams hold its predecessors in flight.
+func (pl *Placer) expectedWait(t *Target, workerFree bool, streams []graph.Stream) (wait time.Duration) {
+	workers := int64(pl.settings.Workers)
+	if t.Device != nil {
 		wait = pl.deviceWait(t.Index())
-	} else if !atHand && t.load != nil {
+	} else if !workerFree && t.load != nil {
 		if tasks, backlog := t.load.now(); tasks >= workers {
 			wait = backlog / time.Duration(workers)
 		}

@@ -15,15 +15,15 @@ const (
 	sampleGap   = 256
 )
 
-// Placement is one task's dealings with the placer: Plan.Choose, Commit, Observe and Release.
+// Placement is the placer's state for one task. It goes through Plan.Choose, Commit, Observe and Release, in that order.
 type Placement struct {
 	Task *graph.Task
-	// Book gets the builds that the task causes.
+	// Book counts the builds that the task causes.
 	Book *tally.Book
-	// Flops is the task's hint, or 0. Priority is its own, which the policy may replace in the Task.
+	// Flops is the task's hint, or 0. Priority is what it was submitted with, which the policy may replace in the Task.
 	Flops    int64
 	Priority int64
-	// Avoid has a bit, by memory index, for each device that has turned the task down.
+	// Avoid has a bit, by memory node, for each device that has turned the task down.
 	Avoid uint64
 	// Waiters is where the task is parked, if it has to be.
 	Waiters *Waiters
@@ -33,11 +33,11 @@ type Placement struct {
 
 	// Choice is the outcome of Choose.
 	Choice
-	// Local is the policy's. Provisional says that the CPU won while a device had no estimate.
+	// Local is the policy's Decision.Local. Provisional says that the CPU won while a device had no estimate.
 	Local, Provisional bool
 
 	foreseen, committed bool
-	// hasSlot says that the task holds one of the waitQueue's slots, in the memory with index slot.
+	// hasSlot says that the task holds a slot of the waitQueue. slot is the place that the slot belongs to.
 	hasSlot bool
 	slot    int
 }
@@ -56,12 +56,14 @@ type Choice struct {
 	// plan is nil if the task had no other choice.
 	plan   *Plan
 	copies copyTimes
-	// delay is how long the target has been closed to tasks, by its build or its trials.
+	// delay is how long the target has been unavailable, because of its build or its trials.
 	delay time.Duration
-	// A trial has no estimate of its own, and a retrial one that lost. measured says that runs of its size made it.
+	// known says that Run comes from the target's own runs, and measured that some of those had this size.
+	// trial and retrial say that the task would be one there.
 	known, trial, retrial, measured bool
 }
 
+// booked returns the time that the task adds to its place's load.
 func (c *Choice) booked() int64 {
 	if c.Target.Device == nil {
 		return int64(c.Run)
@@ -95,9 +97,10 @@ func (c *Choice) Brief() bool { return c.Run < alwaysTimed && c.measured && !c.r
 // Release undoes Commit, and gives up any slot.
 func (pl *Placer) Release(p *Placement) {
 	pl.unbook(p)
-	pl.leaveSlot(p)
+	pl.releaseSlot(p)
 }
 
+// unbook undoes Commit, if the task is committed.
 func (pl *Placer) unbook(p *Placement) {
 	if !p.committed {
 		return

@@ -1,6 +1,9 @@
 // Package placement decides where each ready task runs. A Plan lists the Targets that a codelet has, which
 // are its implementations on each device. Plan.Choose asks the policy for one, builds kernels as they are
 // needed, and keeps the tasks that must wait meanwhile. The cost models learn from each run.
+//
+// A place is the CPU or one device, and is numbered by its memory node. A trial is a task that is sent to a
+// target to learn its run time. A retrial is one sent to a target that keeps losing, in case its estimate is wrong.
 package placement
 
 import (
@@ -23,13 +26,13 @@ type Settings struct {
 	Devices *devices.Set
 	Workers int
 	Policy  sched.Policy
-	// Disk has the saved cost models beside it. It is nil if they are not to be used.
+	// Disk is the kernel cache, whose folder also holds the saved cost models. It is nil if they are not to be used.
 	Disk *diskcache.Cache
 	// Resume gives back a task that Choose has kept, which must ask again.
 	Resume func(*graph.Task)
 	// Built is told of each build that has ended.
 	Built func(book *tally.Book, device, codelet string, compiled bool, err error, start time.Duration)
-	// Warn takes the warnings that are no group's.
+	// Warn takes the warnings that belong to no group.
 	Warn func(string)
 }
 
@@ -37,8 +40,8 @@ type Settings struct {
 type Placer struct {
 	settings Settings
 	// cpuOnly is the plan of every codelet that has just one CPU function. It is nil if even those need a choice.
-	cpuOnly *Plan
-	archive archive
+	cpuOnly    *Plan
+	modelStore modelStore
 	// byDefault says that the policy is sched.Default, whose answer is known where there is no choice.
 	byDefault bool
 	// builtIn says that the policy is any of package sched's, which always return.
@@ -49,9 +52,9 @@ type Placer struct {
 	waiting waiting
 
 	mu sync.Mutex
-	// codelets has those that the placer knows, and forgotten those that have become unreachable since.
-	codelets  map[*remains]struct{}
-	forgotten []*remains
+	// codelets has the resources of the live codelets, and forgotten those of unreachable ones that await release.
+	codelets  map[*codeletResources]struct{}
+	forgotten []*codeletResources
 	closed    bool
 	builders  sync.WaitGroup
 }
@@ -59,14 +62,14 @@ type Placer struct {
 // place is the CPU or a device.
 type place struct {
 	load load
-	// hinted is what codelets with a hint achieve there.
+	// hinted is the cost model of all tasks there that have a flops hint, whatever their codelet.
 	hinted cost.Model
 }
 
 // New returns a placer that knows no codelet yet.
 func New(settings Settings) *Placer {
-	pl := &Placer{settings: settings, codelets: map[*remains]struct{}{}}
-	pl.archive.file, pl.archive.warn = cost.Beside(settings.Disk), settings.Warn
+	pl := &Placer{settings: settings, codelets: map[*codeletResources]struct{}{}}
+	pl.modelStore.file, pl.modelStore.warn = cost.Beside(settings.Disk), settings.Warn
 	builtIns := []sched.Policy{sched.Default(), sched.Eager(), sched.Priority(), sched.WorkStealing(), sched.EarliestFinish()}
 	pl.builtIn = slices.Contains(builtIns, settings.Policy)
 	pl.byDefault = settings.Policy == sched.Default()
@@ -82,7 +85,7 @@ func (pl *Placer) Close() {
 	pl.closed = true
 	pl.mu.Unlock()
 	pl.builders.Wait()
-	pl.leaveCodelets()
+	pl.detachFromCodelets()
 	pl.waiting.stopTimer()
-	pl.archive.save()
+	pl.modelStore.save()
 }

@@ -2,16 +2,13 @@ package placement
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/spec"
-	"github.com/starling-go/starling/internal/observation/tally"
 	"github.com/starling-go/starling/internal/scheduling/devices"
 )
 
@@ -20,9 +17,9 @@ var ErrNoDevice = errors.New("no device can run it")
 
 // Plan lists where the tasks of one codelet may run, under one selector.
 type Plan struct {
-	// Err says why they can run nowhere.
+	// Err says why the tasks can run nowhere.
 	Err error
-	// Chooses says that each needs Choose, and Offloads that it may go to a device.
+	// Chooses says that each task needs Choose, and Offloads that it may go to a device.
 	Chooses, Offloads bool
 
 	// sole is the only candidate, if there is just one and the policy need not be asked.
@@ -33,9 +30,10 @@ type Plan struct {
 	missing    []Listing
 }
 
+// candidate is a target in a plan.
 type candidate struct {
 	*Target
-	// twins are on the same card through CUDA, and are preferred while one works.
+	// twins are the CUDA targets on the same card as this OpenCL one. They are preferred while one of them works.
 	twins []*Target
 	// lastResort marks an OpenCL device that would compete with the CPU workers for cores.
 	lastResort bool
@@ -61,7 +59,7 @@ func (pl *Placer) FoldPlan(r *spec.Reducer, beside *Target) *Plan {
 }
 
 func (pl *Placer) cachedPlan(c *spec.Codelet, selector string) *Plan {
-	plans := &pl.know(c).plans
+	plans := &pl.stateOf(c).plans
 	p, found := plans.Load(selector)
 	if !found {
 		p, _ = plans.LoadOrStore(selector, pl.newPlan(c, selector))
@@ -81,12 +79,12 @@ func (pl *Placer) newPlan(c *spec.Codelet, selector string) *Plan {
 			p.addBackend(c, impl, selector)
 		}
 	}
-	p.rank()
+	p.sortCandidates()
 	if (p.Offloads || len(c.Funcs) > 1) && len(p.candidates) > 1 {
-		pl.recall(p.candidates)
+		pl.restoreModels(p.candidates)
 	}
 	if len(p.candidates) == 0 {
-		p.Err = p.nowhere(selector)
+		p.Err = p.noDeviceError(selector)
 	}
 	return p
 }
@@ -125,7 +123,8 @@ func (p *Plan) addBackend(c *spec.Codelet, impl *spec.Kernel, selector string) {
 	}
 }
 
-func (p *Plan) rank() {
+// sortCandidates orders the candidates, finds their twins, and works out whether tasks need a choice.
+func (p *Plan) sortCandidates() {
 	var first, last []candidate
 	slices.SortStableFunc(p.candidates, func(a, b candidate) int { return a.Index() - b.Index() })
 	for _, c := range p.candidates {
@@ -152,7 +151,8 @@ func (p *Plan) rank() {
 
 func (c candidate) on(backend string) bool { return c.impl != nil && c.impl.Backend.Name == backend }
 
-func (p *Plan) nowhere(selector string) error {
+// noDeviceError explains a plan that has no candidates.
+func (p *Plan) noDeviceError(selector string) error {
 	if len(p.missing) == 0 {
 		return fmt.Errorf("%w: it has no implementation for %s: add one, or change On", ErrNoDevice, selector)
 	}
@@ -161,72 +161,4 @@ func (p *Plan) nowhere(selector string) error {
 		reasons = append(reasons, m.Name+": "+m.Err.Error())
 	}
 	return fmt.Errorf("%w (Runtime.Devices lists those that could): %s", ErrNoDevice, strings.Join(reasons, "; "))
-}
-
-// inService returns the candidates that are neither broken nor standing by for one that works.
-func (p *Plan) inService() []*Target {
-	var targets []*Target
-	hasFirstChoice, works := false, func(t *Target) bool { return t.broken() == nil }
-	for _, c := range p.candidates {
-		if works(c.Target) && !slices.ContainsFunc(c.twins, works) && (!c.lastResort || !hasFirstChoice) {
-			targets, hasFirstChoice = append(targets, c.Target), !c.lastResort
-		}
-	}
-	return targets
-}
-
-// Prepare builds for every device that would get tasks, and calls failed for
-// each on which they could not run. It describes the kernels that did build.
-func (p *Plan) Prepare(ctx context.Context, book *tally.Book, failed func(device string, err error)) (built []kernel.Report, err error) {
-	for _, t := range p.inService() {
-		p.placer.build(t, order{book: book})
-	}
-	for _, c := range p.candidates {
-		a := c.attempt.Load()
-		if a == nil {
-			continue
-		}
-		select {
-		case <-a.ended:
-		case <-ctx.Done():
-			return built, ctx.Err()
-		}
-		if a.kernel != nil {
-			built = append(built, a.kernel.Report())
-		}
-		if err := cmp.Or(a.err, c.broken()); err != nil {
-			failed(c.Name(), err)
-		} else if a.kernel != nil && a.kernel.Err() != nil {
-			failed(c.Name(), a.kernel.Err())
-		}
-	}
-	return built, nil
-}
-
-// Listing describes a device, or a back end that has none. It mirrors runtime.Device.
-type Listing struct {
-	Name, Model string
-	Memory      int64
-	Standby     bool
-	Err         error
-}
-
-// List describes where a codelet can run, and why not elsewhere.
-func (pl *Placer) List(c *spec.Codelet) []Listing {
-	p := pl.cachedPlan(c, "")
-	var list []Listing
-	serving := p.inService()
-	for _, c := range p.candidates {
-		l := Listing{Name: c.Name(), Model: fmt.Sprintf("%d workers", pl.settings.Workers), Err: c.broken()}
-		if c.Device != nil {
-			l.Model, l.Memory = c.Device.Info.Model, c.Device.Info.Memory
-		}
-		l.Standby = l.Err == nil && !slices.Contains(serving, c.Target)
-		if last := len(list) - 1; last < 0 || list[last].Name != l.Name {
-			list = append(list, l)
-		} else if list[last].Err != nil && l.Err == nil { // one implementation that works is enough
-			list[last] = l
-		}
-	}
-	return append(list, p.missing...)
 }

@@ -27,25 +27,25 @@ type Target struct {
 
 	codelet *spec.Codelet
 	impl    *spec.Kernel
-	// byFlops is for tasks with a hint. hinted is the device's, for those of every codelet.
+	// byFlops models the tasks that have a flops hint, and byBytes the rest. hinted is shared by every codelet in the place.
 	byBytes, byFlops, hinted *cost.Model
-	remains                  *remains
+	resources                *codeletResources
 
 	// attempt is the latest build, nil before the first.
-	attempt atomic.Pointer[attempt]
+	attempt atomic.Pointer[buildAttempt]
 	// ownBuild says that a task caused a compilation, and has not been charged with it yet.
 	ownBuild atomic.Bool
 
 	// load is nil for tasks that hold no core.
 	load *load
-	// trials counts the committed tasks that are trials or retrials, the last of which began at closedAt.
-	trials   atomic.Int32
-	closedAt atomic.Int64
-	retrials atomic.Uint32
+	// trials counts the committed tasks that are trials or retrials, the last of which began at lastTrialAt.
+	trials      atomic.Int32
+	lastTrialAt atomic.Int64
+	retrials    atomic.Uint32
 }
 
 func (pl *Placer) target(key targetKey) *Target {
-	k := pl.know(key.codelet)
+	k := pl.stateOf(key.codelet)
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
 	if k.targets[key] != nil {
@@ -53,9 +53,9 @@ func (pl *Placer) target(key targetKey) *Target {
 	}
 	t := &Target{
 		Device: key.device, Func: key.fn, codelet: key.codelet, impl: key.impl,
-		byBytes: new(cost.Model), byFlops: new(cost.Model), remains: k.remains,
+		byBytes: new(cost.Model), byFlops: new(cost.Model), resources: k.resources,
 	}
-	k.remains.models = append(k.remains.models, t.byBytes, t.byFlops)
+	k.resources.models = append(k.resources.models, t.byBytes, t.byFlops)
 	place := &pl.places[t.Index()]
 	t.hinted = &place.hinted
 	if t.Device != nil || !t.Func.Blocking {
@@ -94,7 +94,7 @@ func (t *Target) Hit() bool { return !t.ownBuild.Load() || !t.ownBuild.Swap(fals
 
 // broken returns why no task can run here, or nil.
 func (t *Target) broken() error {
-	if a := t.built(); a != nil && a.err != nil {
+	if a := t.finishedBuild(); a != nil && a.err != nil {
 		return a.err
 	}
 	if t.Device == nil {

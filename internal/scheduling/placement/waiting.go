@@ -20,13 +20,13 @@ type waiting struct {
 
 	epoch atomic.Uint64 // changes under mu
 	mu    sync.Mutex
-	// groups has each that has parked tasks, and perhaps some that have none.
+	// groups lists every group that has parked tasks, and perhaps some that have none.
 	groups []*Waiters
 	// timer resumes the parked tasks each time that their wait has doubled, for another place may be better by then.
 	timer *time.Timer
 	due   time.Duration // 0 if the timer is not set
-	// ringing counts the calls that the timer has made or will make.
-	ringing sync.WaitGroup
+	// timerCalls counts the calls that the timer has made or will make.
+	timerCalls sync.WaitGroup
 }
 
 // Waiters is the parked tasks of one group, under waiting.mu. The zero value has none.
@@ -50,7 +50,7 @@ func (w *waiting) park(p *Placement, epoch uint64) Outcome {
 	return Kept
 }
 
-// resumeParked follows any change in what parked tasks wait for.
+// resumeParked begins a new epoch and resumes every parked task. Call it after a build or a trial has ended.
 func (pl *Placer) resumeParked() {
 	w := &pl.waiting
 	var tasks []*graph.Task
@@ -78,7 +78,7 @@ func (pl *Placer) Cancel(group *Waiters) {
 	}
 }
 
-// shortestTimer spares a timer for every task of a burst.
+// shortestTimer is the least delay of the timer, so that a burst of tasks shares one.
 const shortestTimer = time.Millisecond
 
 // resumeWithin resumes the parked tasks within twice a delay.
@@ -92,9 +92,9 @@ func (pl *Placer) resumeWithin(delay time.Duration) {
 	}
 	w.unsetTimer()
 	w.due = now + delay
-	w.ringing.Add(1)
+	w.timerCalls.Add(1)
 	w.timer = time.AfterFunc(delay, func() {
-		defer w.ringing.Done()
+		defer w.timerCalls.Done()
 		w.mu.Lock()
 		w.due = 0
 		w.mu.Unlock()
@@ -104,7 +104,7 @@ func (pl *Placer) resumeWithin(delay time.Duration) {
 
 func (w *waiting) unsetTimer() {
 	if w.timer != nil && w.timer.Stop() {
-		w.ringing.Done()
+		w.timerCalls.Done()
 	}
 }
 
@@ -113,5 +113,5 @@ func (w *waiting) stopTimer() {
 	w.mu.Lock()
 	w.unsetTimer()
 	w.mu.Unlock()
-	w.ringing.Wait()
+	w.timerCalls.Wait()
 }

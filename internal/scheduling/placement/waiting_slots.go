@@ -10,31 +10,32 @@ import (
 	"github.com/starling-go/starling/sched"
 )
 
-// deviceSlots is enough to keep copies and kernels overlapping.
+// deviceSlots is the number of slots that a device has: enough to keep copies and kernels overlapping.
 const deviceSlots = 4
 
-// maxHanding bounds the stack. A task that cannot use its slot passes it on from within Settings.Resume, and so may a whole line.
+// maxHanding bounds the calls of handOver that are under way, and so the stack. A task that cannot use
+// its slot passes it on from within Settings.Resume, and so may every task that waits.
 const maxHanding = 64
 
 // waitQueue holds the tasks that may go to whichever place is free first.
 //
-// Each place has a few slots for such tasks. One takes a free slot or waits in line,
+// Each place has a few slots for such tasks. A task takes a free slot or waits for one,
 // and keeps the slot until it ends, when the slot passes straight to one that waits.
 // Both happen under one lock, so no slot is free while a task could use it. Tasks with
-// a fixed place take no slot, so they cannot keep the waitQueue from being served.
+// a fixed place take no slot, so they cannot starve the tasks that wait here.
 type waitQueue struct {
 	mu    sync.Mutex
 	taken [coherence.MaxDevices + 1]int
-	// lines has the one that was served longest ago first.
-	lines  []*line
-	served uint
-	// due have slots, and wait for one of the handing calls of handOver.
+	// subqueues are in the order that they were last served, oldest first.
+	subqueues []*subqueue
+	served    uint
+	// due are tasks that have been given a slot and are yet to be resumed. handing counts the calls of handOver that are resuming them.
 	due     []*graph.Task
 	handing int
 }
 
-// line is the tasks that have the same places, by memory index.
-type line struct {
+// subqueue is the waiting tasks that have the same places and home. places has a bit for each memory node.
+type subqueue struct {
 	places uint64
 	// home is the place that they prefer, or sched.Anywhere.
 	home  int
@@ -48,82 +49,85 @@ func (pl *Placer) slots(index int) int {
 	return deviceSlots
 }
 
-// enter slots a task, or reports false and passes it to Settings.Resume later.
-func (pl *Placer) enter(p *Placement, places uint64, home int) bool {
-	l := &pl.waiting.slots
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// takeSlot gives a task a slot in one of some places. If none is free it reports false, and queues the task for Settings.Resume.
+func (pl *Placer) takeSlot(p *Placement, places uint64, home int) bool {
+	q := &pl.waiting.slots
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	for rest := places; rest != 0; rest &= rest - 1 {
 		index := bits.TrailingZeros64(rest)
-		if l.taken[index] < pl.slots(index) && (!p.hasSlot || index == home || p.slot != home && l.taken[index] < l.taken[p.slot]) {
+		if q.taken[index] < pl.slots(index) && (!p.hasSlot || index == home || p.slot != home && q.taken[index] < q.taken[p.slot]) {
 			p.hasSlot, p.slot = true, index
 		}
 	}
 	if p.hasSlot {
-		l.taken[p.slot]++
+		q.taken[p.slot]++
 		return true
 	}
-	at := slices.IndexFunc(l.lines, func(other *line) bool { return other.places == places && other.home == home })
+	at := slices.IndexFunc(q.subqueues, func(other *subqueue) bool { return other.places == places && other.home == home })
 	if at < 0 {
-		at, l.lines = len(l.lines), append(l.lines, &line{places: places, home: home})
+		at, q.subqueues = len(q.subqueues), append(q.subqueues, &subqueue{places: places, home: home})
 	}
-	l.lines[at].tasks.Push(p, p.Task)
+	q.subqueues[at].tasks.Push(p, p.Task)
 	return false
 }
 
-func (pl *Placer) leaveSlot(p *Placement) {
+// releaseSlot passes the task's slot, if it has one, to the next task that waits for it.
+func (pl *Placer) releaseSlot(p *Placement) {
 	if !p.hasSlot {
 		return
 	}
 	p.hasSlot = false
-	if next := pl.waiting.slots.pass(p.slot); next != nil {
+	if next := pl.waiting.slots.passSlot(p.slot); next != nil {
 		next.hasSlot, next.slot = true, p.slot
 		pl.handOver(next.Task)
 	}
 }
 
-// handOver calls Settings.Resume, or leaves that to a call that is under way.
+// handOver calls Settings.Resume for a task that has been given a slot, or leaves that to a call that is under way.
 func (pl *Placer) handOver(t *graph.Task) {
-	l := &pl.waiting.slots
-	l.mu.Lock()
-	l.due = append(l.due, t)
-	if l.handing < maxHanding {
-		for l.handing++; len(l.due) > 0; l.mu.Lock() {
-			t = l.due[0]
-			l.due = slices.Delete(l.due, 0, 1)
-			l.mu.Unlock()
+	q := &pl.waiting.slots
+	q.mu.Lock()
+	q.due = append(q.due, t)
+	if q.handing < maxHanding {
+		q.handing++
+		for len(q.due) > 0 {
+			t = q.due[0]
+			q.due = slices.Delete(q.due, 0, 1)
+			q.mu.Unlock()
 			pl.settings.Resume(t)
+			q.mu.Lock()
 		}
-		l.handing--
+		q.handing--
 	}
-	l.mu.Unlock()
+	q.mu.Unlock()
 }
 
-// pass returns the task that gets a slot, or frees the slot.
-func (l *waitQueue) pass(slot int) *Placement {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// passSlot returns the waiting task that gets a place's slot. If there is none it frees the slot, and returns nil.
+func (q *waitQueue) passSlot(slot int) *Placement {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	best := -1
-	for i, candidate := range l.lines {
+	for i, candidate := range q.subqueues {
 		eligible := candidate.places&(1<<slot) != 0 && candidate.tasks.Len() > 0
-		if eligible && (best < 0 || l.served%graph.FairShare != 0 && candidate.before(l.lines[best], slot)) {
+		if eligible && (best < 0 || q.served%graph.FairShare != 0 && candidate.before(q.subqueues[best], slot)) {
 			best = i
 		}
 	}
 	if best < 0 {
-		l.taken[slot]--
+		q.taken[slot]--
 		return nil
 	}
-	chosen := l.lines[best]
-	l.lines, l.served = append(slices.Delete(l.lines, best, best+1), chosen), l.served+1
+	chosen := q.subqueues[best]
+	q.subqueues, q.served = append(slices.Delete(q.subqueues, best, best+1), chosen), q.served+1
 	return chosen.tasks.Pop()
 }
 
-// before reports whether a place should serve one line before another: by rank, and then its own before it steals.
-func (l *line) before(other *line, slot int) bool {
-	own := func(l *line) bool { return l.home == slot || l.home == sched.Anywhere }
-	if mine, theirs := l.tasks.TopRank(), other.tasks.TopRank(); mine != theirs {
+// before reports whether a place should serve s before other: the higher rank first, and then its own tasks before those it would steal.
+func (s *subqueue) before(other *subqueue, slot int) bool {
+	own := func(s *subqueue) bool { return s.home == slot || s.home == sched.Anywhere }
+	if mine, theirs := s.tasks.TopRank(), other.tasks.TopRank(); mine != theirs {
 		return mine.Compare(theirs) > 0
 	}
-	return own(l) && !own(other)
+	return own(s) && !own(other)
 }

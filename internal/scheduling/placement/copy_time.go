@@ -22,6 +22,7 @@ func (c *copyTimes) add(link *cost.Link, bytes int) {
 	c.least += min(expected, typical)
 }
 
+// copyTime estimates how long the data that a task reads would take to reach a target.
 func (pl *Placer) copyTime(uses []coherence.Use, to *Target) (total copyTimes) {
 	for _, use := range uses {
 		if !use.Mode.Reads() {

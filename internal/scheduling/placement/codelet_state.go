@@ -11,17 +11,17 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/cost"
 )
 
-// known is what a placer knows of one codelet. Only the codelet points to it, so a
+// codeletState is a placer's plans and targets for one codelet. Only the codelet points to it, so a
 // codelet that is made at run time takes its plans and targets with it when it is dropped.
-type known struct {
+type codeletState struct {
 	plans sync.Map // by selector
 	// targets is under Placer.mu.
-	targets map[targetKey]*Target
-	remains *remains
+	targets   map[targetKey]*Target
+	resources *codeletResources
 }
 
-// remains is what must be seen to when a codelet has become unreachable. Nothing in it leads back to the codelet.
-type remains struct {
+// codeletResources is what must be released when a codelet has become unreachable. Nothing in it leads back to the codelet.
+type codeletResources struct {
 	codelet weak.Pointer[spec.Codelet]
 	cleanup runtime.Cleanup
 	// Under Placer.mu.
@@ -34,19 +34,20 @@ type heldProgram struct {
 	hold   kernelcache.Hold
 }
 
-func (pl *Placer) know(c *spec.Codelet) *known {
+// stateOf returns the placer's state for a codelet, which it makes the first time.
+func (pl *Placer) stateOf(c *spec.Codelet) *codeletState {
 	if k, found := c.Placers.Load(pl); found {
-		return k.(*known)
+		return k.(*codeletState)
 	}
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
 	if k, found := c.Placers.Load(pl); found {
-		return k.(*known)
+		return k.(*codeletState)
 	}
-	k := &known{targets: map[targetKey]*Target{}, remains: &remains{codelet: weak.Make(c)}}
+	k := &codeletState{targets: map[targetKey]*Target{}, resources: &codeletResources{codelet: weak.Make(c)}}
 	if !pl.closed { // or else the codelet would keep the placer for good
-		k.remains.cleanup = runtime.AddCleanup(c, pl.forget, k.remains)
-		pl.codelets[k.remains] = struct{}{}
+		k.resources.cleanup = runtime.AddCleanup(c, pl.forget, k.resources)
+		pl.codelets[k.resources] = struct{}{}
 		c.Placers.Store(pl, k)
 	}
 	return k
@@ -60,11 +61,12 @@ func (pl *Placer) holdProgram(t *Target, device *runner.Device) {
 	held := heldProgram{device, device.HoldProgram(t.impl.Source)}
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
-	t.remains.programs = append(t.remains.programs, held)
+	t.resources.programs = append(t.resources.programs, held)
 }
 
-// forget runs among the process's cleanups, so it leaves whatever may block to a goroutine, which Close waits for.
-func (pl *Placer) forget(r *remains) {
+// forget queues an unreachable codelet's resources for release. It runs among the process's cleanups,
+// so it leaves whatever may block to a goroutine, which Close waits for.
+func (pl *Placer) forget(r *codeletResources) {
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
 	if pl.closed {
@@ -77,7 +79,7 @@ func (pl *Placer) forget(r *remains) {
 	pl.forgotten = append(pl.forgotten, r)
 }
 
-// releaseForgotten empties Placer.forgotten. Each stays listed until it is done, so that only one goroutine is at work.
+// releaseForgotten empties Placer.forgotten. An entry stays listed until it is done, so that only one goroutine is at work.
 func (pl *Placer) releaseForgotten() {
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
@@ -85,18 +87,18 @@ func (pl *Placer) releaseForgotten() {
 		batch := pl.forgotten
 		pl.mu.Unlock()
 		for _, r := range batch {
-			pl.archive.retire(r.models)
+			pl.modelStore.retire(r.models)
 			for _, p := range r.programs {
 				p.device.ReleaseProgram(p.hold)
 			}
 		}
 		pl.mu.Lock()
-		pl.forgotten = append([]*remains(nil), pl.forgotten[len(batch):]...)
+		pl.forgotten = append([]*codeletResources(nil), pl.forgotten[len(batch):]...)
 	}
 }
 
-// leaveCodelets takes a closed placer out of the codelets that outlive it.
-func (pl *Placer) leaveCodelets() {
+// detachFromCodelets takes a closed placer out of the codelets that outlive it.
+func (pl *Placer) detachFromCodelets() {
 	pl.mu.Lock()
 	defer pl.mu.Unlock()
 	for r := range pl.codelets {

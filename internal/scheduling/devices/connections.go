@@ -9,19 +9,20 @@ import (
 	"github.com/starling-go/starling/internal/observation/tally"
 )
 
-// wiring introduces each open device to the others, and to every page-locked block.
+// connections connects each open device to the others, and registers every page-locked block with it.
 // Devices and blocks join under one lock, so the later of any two meets the earlier.
-type wiring struct {
+type connections struct {
 	mu      sync.Mutex
 	devices []*Device
 	blocks  map[*hostBlock]struct{}
 	closed  bool
 }
 
+// hostBlock is a page-locked slice.
 type hostBlock struct {
 	memory []byte
 	pinner runtime.Pinner
-	// book hears of the devices that refuse the block.
+	// book gets a warning for each device that refuses the block.
 	book *tally.Book
 }
 
@@ -31,9 +32,9 @@ func (b *hostBlock) lock(name string, opened *runner.Device) {
 	}
 }
 
-// wire puts a device that has just been opened to use.
-func (s *Set) wire(d *Device, opened *runner.Device) {
-	w := &s.wiring
+// connect connects a device that has just been opened, and marks it as open.
+func (s *Set) connect(d *Device, opened *runner.Device) {
+	w := &s.connections
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for b := range w.blocks {
@@ -50,7 +51,7 @@ func (s *Set) wire(d *Device, opened *runner.Device) {
 
 // PageLock locks whole pages of Go's heap for the devices that are open or open later, until release or Close.
 func (s *Set) PageLock(memory []byte, book *tally.Book) (release func(), err error) {
-	w := &s.wiring
+	w := &s.connections
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
@@ -72,7 +73,7 @@ func (s *Set) PageLock(memory []byte, book *tally.Book) (release func(), err err
 	}, nil
 }
 
-func (w *wiring) unlock(b *hostBlock) {
+func (w *connections) unlock(b *hostBlock) {
 	if b.memory == nil {
 		return
 	}
@@ -85,7 +86,7 @@ func (w *wiring) unlock(b *hostBlock) {
 }
 
 func (s *Set) unlockAll() {
-	w := &s.wiring
+	w := &s.connections
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.closed = true

@@ -15,37 +15,38 @@ import (
 // unknownRun is what a trial on a device is booked at until it ends.
 const unknownRun = 2500 * time.Microsecond
 
-// survey fills in the options of a task, with those of one device next to each other.
+// listChoices fills in p.choices, with those of one device next to each other.
 // An error means that there is none, and comes with a device's name if only one failed.
-func (plan *Plan) survey(p *deliberation) (device string, err error) {
+func (plan *Plan) listChoices(p *selection) (device string, err error) {
 	uses, w := p.Task.Uses, p.size()
 	fits := func(t *Target) bool { return p.Avoid&(1<<t.Index()) == 0 && t.unfit(uses, w.bytes) == nil }
-	p.options = p.options[:0]
+	p.choices = p.choices[:0]
 	hasFirstChoice := false
 	for _, c := range plan.candidates {
 		if (!c.lastResort || !hasFirstChoice) && !slices.ContainsFunc(c.twins, fits) && fits(c.Target) {
-			p.options, hasFirstChoice = append(p.options, Choice{Target: c.Target, work: w}), !c.lastResort
+			p.choices, hasFirstChoice = append(p.choices, Choice{Target: c.Target, work: w}), !c.lastResort
 		}
 	}
-	if len(p.options) == 0 {
+	if len(p.choices) == 0 {
 		return plan.whyNone(uses, w.bytes)
 	}
-	for i := range p.options {
-		c := &p.options[i]
-		if i > 0 && c.Target.Device == p.options[i-1].Target.Device {
-			c.copies = p.options[i-1].copies
+	for i := range p.choices {
+		c := &p.choices[i]
+		if i > 0 && c.Target.Device == p.choices[i-1].Target.Device {
+			c.copies = p.choices[i-1].copies
 		} else {
 			c.copies = plan.placer.copyTime(uses, c.Target)
 		}
 		c.predict()
-		if len(p.options) > 1 {
-			c.plan, c.delay = plan, c.Target.closedFor(c.trial)
-			c.retrial = c.retrialIsDue(p.options)
+		if len(p.choices) > 1 {
+			c.plan, c.delay = plan, c.Target.unavailableFor(c.trial)
+			c.retrial = c.retrialIsDue(p.choices)
 		}
 	}
 	return "", nil
 }
 
+// size returns the task's bytes and flops.
 func (p *Placement) size() work {
 	w := work{flops: p.Flops}
 	for _, use := range p.Task.Uses {
@@ -56,6 +57,7 @@ func (p *Placement) size() work {
 	return w
 }
 
+// predict fills in the expected run time, and whether the task would be a trial.
 func (c *Choice) predict() {
 	t := c.Target
 	model, size := t.model(c.work)
@@ -64,44 +66,44 @@ func (c *Choice) predict() {
 	c.trial = !c.known && (t.Device != nil || len(t.codelet.Funcs) > 1)
 }
 
-// hoped is the run time that an option competes with.
-func (c *Choice) hoped() time.Duration {
+// competingRun is the run time that a choice competes with. It is 0 for a retrial, so that the retrial wins.
+func (c *Choice) competingRun() time.Duration {
 	if c.retrial {
 		return 0
 	}
 	return c.Run
 }
 
-// describe turns the options into what a policy sees: the most promising on each device.
-func (plan *Plan) describe(p *deliberation, atHand bool) *sched.Task {
+// describeChoices turns the choices into what a policy sees: the one that would finish first on each device.
+func (plan *Plan) describeChoices(p *selection, workerFree bool) *sched.Task {
 	var storage [8]graph.Stream
-	streams, offer := p.Task.Streams(storage[:0]), &p.offer
-	offer.Codelet = plan.codelet.Name
-	offer.Label = p.Task.Label
-	offer.Priority = int(p.Priority)
-	offer.Places = offer.Places[:0]
-	for i := range p.options {
-		c := &p.options[i]
+	streams, policyTask := p.Task.Streams(storage[:0]), &p.policyTask
+	policyTask.Codelet = plan.codelet.Name
+	policyTask.Label = p.Task.Label
+	policyTask.Priority = int(p.Priority)
+	policyTask.Places = policyTask.Places[:0]
+	for i := range p.choices {
+		c := &p.choices[i]
 		place := sched.Place{
-			Device: c.Target.Name(), Wait: plan.placer.wait(c.Target, atHand, streams) + c.delay,
-			Copy: c.copies.expected, Run: c.hoped(), Known: c.known && !c.retrial,
+			Device: c.Target.Name(), Wait: plan.placer.expectedWait(c.Target, workerFree, streams) + c.delay,
+			Copy: c.copies.expected, Run: c.competingRun(), Known: c.known && !c.retrial,
 		}
 		if c.retrial {
 			place.Copy = c.copies.least
 		}
-		if i == 0 || c.Target.Device != p.options[i-1].Target.Device {
-			offer.Places = append(offer.Places, place)
-		} else if last := &offer.Places[len(offer.Places)-1]; place.Finish() < last.Finish() {
+		if i == 0 || c.Target.Device != p.choices[i-1].Target.Device {
+			policyTask.Places = append(policyTask.Places, place)
+		} else if last := &policyTask.Places[len(policyTask.Places)-1]; place.Finish() < last.Finish() {
 			*last = place
 		}
 	}
-	return offer
+	return policyTask
 }
 
-// indexOf returns the memory index of one of the places that describe lists.
-func (p *deliberation) indexOf(place int) (index int, exists bool) {
-	for i, c := range p.options {
-		if i > 0 && c.Target.Device != p.options[i-1].Target.Device {
+// indexOf returns the memory node of the place with an index in the policy's Places.
+func (p *selection) indexOf(place int) (index int, exists bool) {
+	for i, c := range p.choices {
+		if i > 0 && c.Target.Device != p.choices[i-1].Target.Device {
 			place--
 		}
 		if place == 0 {
@@ -111,6 +113,7 @@ func (p *deliberation) indexOf(place int) (index int, exists bool) {
 	return 0, false
 }
 
+// whyNone explains why no target can run a task. It names a device if there is only one.
 func (plan *Plan) whyNone(uses []coherence.Use, bytes int) (device string, err error) {
 	if len(plan.candidates) == 1 {
 		if err := plan.candidates[0].unfit(uses, bytes); err != nil {

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// Lookahead is how many records ahead their lines are asked for: enough to hide one transfer.
+	// Lookahead is how many records ahead a goroutine prefetches: enough to hide one transfer of a cache line.
 	Lookahead = 3
 
 	// draftStride is how many drafts are asked for at once, and how far ahead.
