@@ -37,11 +37,11 @@ func (e *RankError) Error() string { return fmt.Sprintf("rank %d: %s", e.Rank, e
 
 // Cluster is this process's part in a job.
 type Cluster struct {
-	_       [0]func()
-	rt      *runtime.Runtime
-	flow    *flow.Flow
-	courier *transport.Courier
-	closing sync.Once
+	_         [0]func()
+	rt        *runtime.Runtime
+	flow      *flow.Flow
+	transport *transport.Transport
+	closing   sync.Once
 }
 
 // Join starts this rank's runtime. Every rank must call it, and it waits for them.
@@ -58,31 +58,33 @@ func Join(ctx context.Context, config runtime.Config) (*Cluster, error) {
 	}
 	c, cores := new(Cluster), allowedCores()
 	var err error
-	if c.courier, err = transport.Start(ctx, cores); err != nil {
+	c.transport, err = transport.Start(ctx, cores)
+	if err != nil {
 		return nil, fmt.Errorf("starling: %w", err)
 	}
-	if m := c.courier; m != nil {
-		*engine.MemberOf(&config) = engine.Member{Run: m.Run, Rank: m.Rank, Ranks: m.Size, HostRank: m.Local, HostRanks: len(m.Neighbours)}
+	if t := c.transport; t != nil {
+		*engine.MemberOf(&config) = engine.Member{Run: t.Run, Rank: t.Rank, Ranks: t.Size, HostRank: t.Local, HostRanks: len(t.Neighbours)}
 		if config.Workers == 0 {
-			config.Workers = shareOfCores(cores, m.Neighbours)
+			config.Workers = shareOfCores(cores, t.Neighbours)
 		}
 	}
-	c.flow = flow.New(c.courier)
+	c.flow = flow.New(c.transport)
 	c.flow.Describe = func(e flow.RankError) error { return &RankError{Rank: e.Rank, Message: e.Message} }
-	if c.rt, err = runtime.New(config); err != nil {
-		if c.courier != nil {
-			c.courier.Abort(fmt.Errorf("rank %d could not start: %w", c.Rank(), err))
-			c.courier.Close()
+	c.rt, err = runtime.New(config)
+	if err != nil {
+		if c.transport != nil {
+			c.transport.Abort(fmt.Errorf("rank %d could not start: %w", c.Rank(), err))
+			c.transport.Close()
 		}
 		return nil, err
 	}
 	return c, nil
 }
 
-// joined is false for nil and the zero value, whose groups report that.
+// joined reports whether c came from Join. It is false for nil and the zero value, whose groups report that.
 func (c *Cluster) joined() bool { return c != nil && c.flow != nil }
 
-// Rank returns this process's, from 0.
+// Rank returns this process's rank, counted from 0.
 func (c *Cluster) Rank() int {
 	if !c.joined() {
 		return 0
@@ -100,13 +102,13 @@ func (c *Cluster) Size() int {
 
 // Library describes the MPI in use. It is empty if there is none.
 func (c *Cluster) Library() string {
-	if !c.joined() || c.courier == nil {
+	if !c.joined() || c.transport == nil {
 		return ""
 	}
-	return c.courier.Library
+	return c.transport.Library
 }
 
-// Runtime returns this rank's, for Prepare, Stats, tracing, and groups that are this rank's alone.
+// Runtime returns this rank's runtime, for Prepare, Stats, tracing, and groups that are this rank's alone.
 func (c *Cluster) Runtime() *runtime.Runtime {
 	if !c.joined() {
 		return nil
@@ -135,8 +137,8 @@ func (c *Cluster) Close() (err error) {
 	c.closing.Do(func() {
 		c.flow.Interrupt()
 		err = c.rt.Close()
-		if c.courier != nil {
-			c.courier.Close()
+		if c.transport != nil {
+			c.transport.Close()
 		}
 	})
 	return err

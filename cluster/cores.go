@@ -6,10 +6,10 @@ import (
 	goruntime "runtime"
 )
 
-// maxCores is how many a set has a bit for.
+// maxCores is the number of bits in a set of cores.
 const maxCores = 1024
 
-// firstCores stands in where the system does not tell which cores a process may use.
+// firstCores returns the set of the first NumCPU cores. It is used where the system does not tell which cores a process may use.
 func firstCores() []byte {
 	set := make([]byte, maxCores/8)
 	for core := range min(goruntime.NumCPU(), maxCores) {
@@ -18,7 +18,8 @@ func firstCores() []byte {
 	return set
 }
 
-// shareOfCores divides each core among the ranks that may use it, so it suits any binding that a launcher makes.
+// shareOfCores returns how many workers this rank should have.
+// It divides each core among the ranks that may use it, so it suits any binding that a launcher makes.
 func shareOfCores(own []byte, onHost [][]byte) int {
 	share, allowed := 0.0, 0
 	for core := range maxCores {

@@ -89,7 +89,7 @@ func readable(h *access.Handle) bool {
 // WrapValue is [Wrap] for a single value. One that holds pointers can be used only on the CPU.
 func WrapValue[T any](p *T, options ...Option) Handle[T] {
 	if p == nil {
-		return Wrap([]T{}, options...).broken(errors.New("wraps a nil pointer: give it a variable"))
+		return Wrap([]T{}, options...).invalidView(errors.New("wraps a nil pointer: give it a variable"))
 	}
 	return Wrap(unsafe.Slice(p, 1), options...)
 }

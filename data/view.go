@@ -25,12 +25,12 @@ func (h Handle[T]) Part(spans ...Span) Handle[T] {
 		return h
 	}
 	if len(spans) > parent.Dims {
-		return h.broken(fmt.Errorf("has no part %v, for it has only %d dimensions", slices.Clone(spans), parent.Dims))
+		return h.invalidView(fmt.Errorf("has no part %v, for it has only %d dimensions", slices.Clone(spans), parent.Dims))
 	}
 	extent := parent.Box
 	for dim, s := range spans {
 		if s.From < 0 || s.From > s.To || s.To > parent.Size(dim) {
-			return h.broken(fmt.Errorf("has no part from %d to %d in dimension %d: keep within 0 to %d", s.From, s.To, dim, parent.Size(dim)))
+			return h.invalidView(fmt.Errorf("has no part from %d to %d in dimension %d: keep within 0 to %d", s.From, s.To, dim, parent.Size(dim)))
 		}
 		axis, _ := parent.Axis(dim)
 		extent.Lo[axis], extent.Hi[axis] = parent.Box.Lo[axis]+s.From, parent.Box.Lo[axis]+s.To
@@ -46,7 +46,8 @@ func (h Handle[T]) view(extent box.Box, err error) Handle[T] {
 	}))
 }
 
-func (h Handle[T]) broken(why error) Handle[T] {
+// invalidView returns a view that carries an error, for the group that uses it to report.
+func (h Handle[T]) invalidView(why error) Handle[T] {
 	if parent := h.ref().Handle; parent != nil && parent.Err == nil {
 		return h.view(box.Box{}, fmt.Errorf("data %v %w", parent, why))
 	}
@@ -75,11 +76,12 @@ func (h Handle[T]) Blocks(counts ...int) Grid[T] {
 	return h.cut(counts, func(length, count int) (int, int, int) { return count, length / count, length % count })
 }
 
+// cut makes a grid. divide turns a dimension's length and the caller's number for it into Grid's fields.
 func (h Handle[T]) cut(numbers []int, divide func(length, number int) (count, size, longer int)) Grid[T] {
 	// A bad grid has one tile, so that a loop over them reports it.
 	g := Grid[T]{whole: h, count: [3]int{1, 1, 1}, size: [3]int{h.Size(0), h.Size(1), h.Size(2)}}
 	if len(numbers) == 0 || len(numbers) > h.Dims() || slices.Min(numbers) < 1 {
-		g.whole = h.broken(fmt.Errorf("cannot be cut by %v: give a positive number for each dimension", slices.Clone(numbers)))
+		g.whole = h.invalidView(fmt.Errorf("cannot be cut by %v: give a positive number for each dimension", slices.Clone(numbers)))
 		return g
 	}
 	if h.ref().Handle.Err != nil { // its size means nothing, and may be negative
@@ -137,7 +139,7 @@ func (g *Grid[T]) kept(index []int) *atomic.Pointer[access.Handle] {
 func (g Grid[T]) Halo(width int, index ...int) Handle[T] {
 	dims := g.whole.Dims()
 	if width < 0 {
-		return g.whole.broken(errors.New("has no halo of a negative width"))
+		return g.whole.invalidView(errors.New("has no halo of a negative width"))
 	}
 	var spans [3]Span
 	for dim := range dims {
@@ -146,7 +148,7 @@ func (g Grid[T]) Halo(width int, index ...int) Handle[T] {
 			i = index[dim]
 		}
 		if i < 0 || i >= g.count[dim] || len(index) > dims || dim >= len(index) && g.count[dim] > 1 {
-			return g.whole.broken(fmt.Errorf("has no tile %v: the grid is %v", slices.Clone(index), slices.Clone(g.count[:dims])))
+			return g.whole.invalidView(fmt.Errorf("has no tile %v: the grid is %v", slices.Clone(index), slices.Clone(g.count[:dims])))
 		}
 		length := g.whole.Size(dim)
 		from := i*g.size[dim] + min(i, g.longer[dim])

@@ -23,7 +23,7 @@ func WorkStealing() Policy { return stealing{} }
 // first, counting queues and copies, where it waits by priority. StarPU calls it dmdas.
 func EarliestFinish() Policy { return earliest{} }
 
-// Each is a type of its own, so that the runtime can tell them from a user's, which it calls with more care.
+// Each built-in policy is a type of its own, so that the runtime can tell it from a user's, which it calls with more care.
 type (
 	balanced    struct{}
 	eager       struct{}

@@ -63,7 +63,7 @@ type Decision struct {
 	Place int
 	// Stealable lets a place that is free take the task while its own is busy.
 	Stealable bool
-	// Priority orders the tasks that wait for one place, highest first. Pass on the task's to honour it.
+	// Priority orders the tasks that wait for one place, highest first. Pass on Task.Priority to honour it.
 	Priority int
 	// Local lets a CPU worker keep a task that it has released, whose input is in its
 	// cache, until an idle one steals it. Otherwise the workers share one queue.

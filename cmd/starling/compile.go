@@ -23,7 +23,7 @@ type inputs struct {
 	binaries [][]byte
 }
 
-// run builds. Its error is wrong usage: any other is part of the result.
+// run carries out the build. An error that it returns is wrong usage, and any other is part of the result.
 func (r *request) run() (*result, error) {
 	name, err := r.deviceName()
 	if err != nil {

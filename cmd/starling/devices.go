@@ -37,7 +37,7 @@ func newDevices(out *printer) *cobra.Command {
 type inventory struct {
 	Devices   []foundDevice   `json:"devices"`
 	Compilers []foundCompiler `json:"compilers"`
-	Missing   []absence       `json:"missing"`
+	Missing   []missingPart   `json:"missing"`
 }
 
 type foundDevice struct {
@@ -55,12 +55,12 @@ type foundCompiler struct {
 	Path    string `json:"path"`
 }
 
-type absence struct {
+type missingPart struct {
 	Name   string `json:"name"`
 	Reason string `json:"reason"`
 }
 
-// anywhere is never built. It makes a runtime list the devices of every back end.
+// anywhere is a codelet that is never built. It makes a runtime list the devices of every back end.
 var anywhere = codelet.New("anywhere",
 	cpu.Func(func(context.Context, struct{}) error { return nil }),
 	opencl.Kernel[struct{}]{Name: "anywhere", Source: "kernel void anywhere() {}"},
@@ -69,7 +69,7 @@ var anywhere = codelet.New("anywhere",
 
 // findDevices loads the drivers of the given back ends, or of all.
 func findDevices(backends ...string) *inventory {
-	found := &inventory{Devices: []foundDevice{}, Compilers: []foundCompiler{}, Missing: []absence{}}
+	found := &inventory{Devices: []foundDevice{}, Compilers: []foundCompiler{}, Missing: []missingPart{}}
 	_ = os.Unsetenv("STARLING_TRACE") // or this runtime would replace the user's trace; fails only for a bad name
 	var config runtime.Config
 	for _, backend := range []string{device.CPU, device.OpenCL, device.CUDA} {
@@ -83,7 +83,7 @@ func findDevices(backends ...string) *inventory {
 		switch {
 		case slices.Contains(config.Exclude, d.Name):
 		case d.Err != nil:
-			found.Missing = append(found.Missing, absence{d.Name, d.Err.Error()})
+			found.Missing = append(found.Missing, missingPart{d.Name, d.Err.Error()})
 		default:
 			found.Devices = append(found.Devices, foundDevice{Name: d.Name, Model: d.Model, Memory: d.Memory, Standby: d.Standby})
 		}
@@ -107,7 +107,7 @@ func backendOf(name string) string { return strings.TrimRight(name, "0123456789"
 func (v *inventory) addCompilers() {
 	for _, c := range compile.Compilers() {
 		if c.Err != nil {
-			v.Missing = append(v.Missing, absence{c.Name, c.Err.Error()})
+			v.Missing = append(v.Missing, missingPart{c.Name, c.Err.Error()})
 		} else {
 			v.Compilers = append(v.Compilers, foundCompiler{c.Name, c.Version, c.Path})
 		}
@@ -127,7 +127,8 @@ func (v *inventory) String() string {
 		devices = append(devices, row)
 	}
 	text := table("", devices)
-	if compilers := [][]string{{"COMPILER", "VERSION", "PATH"}}; len(v.Compilers) > 0 {
+	if len(v.Compilers) > 0 {
+		compilers := [][]string{{"COMPILER", "VERSION", "PATH"}}
 		for _, c := range v.Compilers {
 			compilers = append(compilers, []string{c.Name, cmp.Or(c.Version, "-"), c.Path})
 		}

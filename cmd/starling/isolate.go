@@ -47,8 +47,8 @@ func isolate(ctx context.Context, limit time.Duration, crashed func(error) error
 	case child.ProcessState == nil:
 		return failure{err}
 	default:
-		lastWords, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return crashed(fmt.Errorf("the compiler crashed, perhaps on a damaged input (%w): %s", err, lastWords))
+		firstLine, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+		return crashed(fmt.Errorf("the compiler crashed, perhaps on a damaged input (%w): %s", err, firstLine))
 	}
 	fmt.Fprint(os.Stderr, stderr.String())
 	if status == 0 {

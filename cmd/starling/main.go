@@ -64,14 +64,14 @@ func newRoot() *cobra.Command {
 	}
 	out := new(printer)
 	root.PersistentFlags().BoolVar(&out.json, "json", false, "report in JSON")
-	root.AddCommand(newDevices(out), newBuild(out), newCache(out), newModels(out), traceCommand())
+	root.AddCommand(newDevices(out), newBuild(out), newCache(out), newModels(out), newTrace())
 	return root
 }
 
 // printer writes a command's report to standard output.
 type printer struct{ json bool }
 
-// print takes a report whose exported fields are its JSON form.
+// print writes a report as text or JSON. The report's exported fields are its JSON form.
 func (p *printer) print(report fmt.Stringer) error {
 	var err error
 	if p.json {

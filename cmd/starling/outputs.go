@@ -60,7 +60,7 @@ func (r *request) checkOutputs() error {
 
 var errSameOutputs = errors.New("the binary (-o) and the log (-u) need different files")
 
-// sameFile is false for a device, such as /dev/null, which can take any number of outputs.
+// sameFile reports whether two paths name one regular file. It is false for a device, such as /dev/null, which can take any number of outputs.
 func sameFile(a, b string) bool {
 	first, err1 := os.Stat(a)
 	second, err2 := os.Stat(b)

@@ -7,7 +7,7 @@ import (
 	"github.com/starling-go/starling/internal/observation/tracefile"
 )
 
-func traceCommand() *cobra.Command {
+func newTrace() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "trace",
 		Short: "Find out from a trace why a run was slow",
@@ -16,7 +16,7 @@ func traceCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(newTraceStats(), traceViewCommand(), newTraceDot(), newTraceDiff())
+	command.AddCommand(newTraceStats(), newTraceView(), newTraceDot(), newTraceDiff())
 	return command
 }
 
@@ -28,7 +28,7 @@ func analyseRun(paths ...string) (*diagnose.Report, error) {
 	return diagnose.Analyse(t), nil
 }
 
-// printerFor follows the root command's --json.
+// printerFor returns a printer that follows the root command's --json.
 func printerFor(command *cobra.Command) *printer {
 	asJSON, _ := command.Flags().GetBool("json") // false if there is no such flag
 	return &printer{json: asJSON}

@@ -18,7 +18,8 @@ func newTraceDiff() *cobra.Command {
 			warnings := []string{}
 			for i, path := range args {
 				var err error
-				if reports[i], err = analyseRun(path); err != nil {
+				reports[i], err = analyseRun(path)
+				if err != nil {
 					return err
 				}
 				for _, warning := range reports[i].Warnings {

@@ -67,7 +67,7 @@ func writeGraph(paths []string, s selection) error {
 	return err
 }
 
-// pick returns indices in ascending order.
+// pick returns the indices of the selected tasks, in ascending order.
 func (s selection) pick(t *tracefile.Trace) (tasks []int32, err error) {
 	for i := range t.Tasks {
 		task := &t.Tasks[i]

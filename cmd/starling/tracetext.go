@@ -61,7 +61,7 @@ func (p *page) findings(list []string, none string) {
 	}
 }
 
-// addTable adds nothing if there are no items. The headings are separated by commas.
+// addTable adds a table with a row for each item, or nothing if there are none. The headings are separated by commas.
 func addTable[T any](p *page, title, headings string, items []T, cells func(T) []string) {
 	if len(items) == 0 {
 		return

@@ -14,7 +14,7 @@ import (
 	"github.com/starling-go/starling/internal/observation/viewer"
 )
 
-func traceViewCommand() *cobra.Command {
+func newTraceView() *cobra.Command {
 	var (
 		output string
 		port   uint16

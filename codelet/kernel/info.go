@@ -37,7 +37,7 @@ type Info struct {
 // Param describes one parameter of a kernel.
 type Param struct {
 	_ struct{}
-	// Name is the parameter's in the source.
+	// Name is the parameter's name in the source.
 	Name Maybe[string] `json:"name"`
 	// Type is as the source spells it, such as "float*", without qualifiers.
 	Type Maybe[string] `json:"type"`
@@ -51,7 +51,7 @@ type Param struct {
 	Const    Maybe[bool] `json:"const"`
 	Restrict Maybe[bool] `json:"restrict"`
 	Volatile Maybe[bool] `json:"volatile"`
-	// Access is an image's.
+	// Access is an image's access qualifier.
 	Access Maybe[Access] `json:"access"`
 }
 

@@ -10,12 +10,12 @@ import (
 // datum is one piece of data that has an owner.
 type datum struct {
 	handle *access.Handle
-	// local is handle on the owner. Elsewhere it is a stand-in, which can be freed while the data lives on, or nil.
+	// local equals handle on the owner. On other ranks it is a stand-in, which can be freed while the data lives on, or nil.
 	local *access.Handle
 	// id is from dataDigest.
 	id    digest
 	owner int
-	// source wrote it last. holders has a bit for each rank that has that value, or is nil if only the source does.
+	// source is the rank that wrote the data last. holders has a bit for each rank that has that value, or is nil if only the source does.
 	source    int
 	holders   *big.Int
 	reduction *reduction
@@ -34,15 +34,15 @@ func (d *datum) hold(rank int) {
 	d.holders.SetBit(d.holders, rank, 1)
 }
 
-// here returns what this rank's runtime knows h as, which is the data or a view of it.
-func (d *datum) here(h *access.Handle) *access.Handle {
+// localHandle returns the handle by which this rank's runtime knows h, which is the data or a view of it.
+func (d *datum) localHandle(h *access.Handle) *access.Handle {
 	if d.local == nil {
 		d.local = blankLike(d.handle)
 	}
 	return within(d.local, h)
 }
 
-// dropStandIn frees it, once the earlier tasks have used it.
+// dropStandIn frees this rank's stand-in for the data, once the earlier tasks have used it.
 func (d *datum) dropStandIn(g *engine.Group) {
 	if d.local != nil && d.local != d.handle {
 		free(g, d.local)
@@ -50,6 +50,7 @@ func (d *datum) dropStandIn(g *engine.Group) {
 	}
 }
 
+// blankLike returns new, unwritten data with the type and shape of h.
 func blankLike(h *access.Handle) *access.Handle {
 	return &access.Handle{Kind: access.Owned, Elem: h.Elem, Len: h.Len, Name: h.Name, Dims: h.Dims, Box: h.Box, Layout: h.Layout}
 }

@@ -23,8 +23,8 @@ const lateBytes = 64 << 10
 // Flow is one rank's record of the flow.
 type Flow struct {
 	Rank, Size int
-	// courier is nil on a lone rank.
-	courier *transport.Courier
+	// transport is nil if there is only one rank.
+	transport *transport.Transport
 
 	// Describe turns another rank's report into the error that users see.
 	Describe func(RankError) error
@@ -42,18 +42,18 @@ type Flow struct {
 	history digest
 }
 
-// New returns a flow. c may be nil.
-func New(c *transport.Courier) *Flow {
+// New returns a flow. t is nil if the process has no MPI.
+func New(t *transport.Transport) *Flow {
 	f := &Flow{Size: 1, data: map[*access.Handle]*datum{}, open: map[*Group]bool{}}
-	if c != nil && c.Size > 1 {
-		f.Rank = c.Rank
-		f.Size = c.Size
-		f.courier = c
+	if t != nil && t.Size > 1 {
+		f.Rank = t.Rank
+		f.Size = t.Size
+		f.transport = t
 	}
 	return f
 }
 
-// Declare gives new owned data an owner. A bad one becomes the handle's error. line is where the program made the data.
+// Declare gives new owned data an owner. A bad owner becomes the handle's error. line is where the program made the data.
 func (f *Flow) Declare(h *access.Handle, owner int, line string) {
 	switch inner := abi.PointerIn(h.Elem); {
 	case h.Err != nil:
@@ -74,7 +74,7 @@ func (f *Flow) Declare(h *access.Handle, owner int, line string) {
 	}
 }
 
-// find returns nil for data that has no owner.
+// find returns the flow's record of some data, or nil if the data has no owner.
 func (f *Flow) find(h *access.Handle) *datum {
 	if h == nil || h.Err != nil {
 		return nil
@@ -93,17 +93,17 @@ func errNoOwner(h *access.Handle) error {
 }
 
 func (f *Flow) err() error {
-	if f.courier == nil {
+	if f.transport == nil {
 		return nil
 	}
-	return f.courier.Err()
+	return f.transport.Err()
 }
 
-// note enters a submission, and reports whether the flow still stands.
-func (f *Flow) note(d digest, name string) bool {
+// record adds a submission to the history that the ranks compare, and reports false if the flow has been given up.
+func (f *Flow) record(d digest, name string) bool {
 	f.history.add(int(d))
-	if f.courier != nil {
-		f.courier.Note(uint64(f.history), name)
+	if f.transport != nil {
+		f.transport.AddSubmission(uint64(f.history), name)
 	}
 	return f.err() == nil
 }
@@ -116,14 +116,14 @@ func (f *Flow) bring(g *engine.Group, d *datum, to int) {
 	var h *access.Handle
 	d.hold(to)
 	if f.Rank == d.source || f.Rank == to {
-		h = d.here(d.handle)
+		h = d.localHandle(d.handle)
 	}
 	f.transfer(g, h, d.source, to)
 }
 
 // spoil makes this rank's copy of some data unreadable, as a transfer that failed would.
 func (f *Flow) spoil(g *engine.Group, d *datum, cause error) {
-	g.Post(d.here(d.handle), &engine.Message{Receives: true, Begin: func(_ []byte, _ error, done func(error)) { done(cause) }})
+	g.Post(d.localHandle(d.handle), &engine.Message{Receives: true, Begin: func(_ []byte, _ error, done func(error)) { done(cause) }})
 }
 
 // evict has the ranks drop their copies, but for the owner and the one that wrote it last.
@@ -138,7 +138,7 @@ func (f *Flow) evict(g *engine.Group, d *datum) {
 	}
 }
 
-// transfer submits this rank's side, if it has one, in which h is sent or received.
+// transfer submits this rank's side of a transfer between two ranks, if it has one. h is the data to send or to receive into.
 func (f *Flow) transfer(g *engine.Group, h *access.Handle, from, to int) {
 	f.history.add(from, to)
 	if f.Rank != from && f.Rank != to {
@@ -150,17 +150,17 @@ func (f *Flow) transfer(g *engine.Group, h *access.Handle, from, to int) {
 		Begin: func(memory []byte, failure error, done func(error)) {
 			switch {
 			case f.Rank == from:
-				f.courier.Send(to, key, memory, failure, done)
+				f.transport.Send(to, key, memory, failure, done)
 			case failure != nil: // it has no room for the data, or has been cancelled, and the sender must not wait for it
-				f.courier.Abort(fmt.Errorf("rank %d cannot receive: %w", f.Rank, failure))
+				f.transport.Abort(fmt.Errorf("rank %d cannot receive: %w", f.Rank, failure))
 				done(nil)
 			default:
-				f.courier.Receive(from, key, memory, done)
+				f.transport.Receive(from, key, memory, done)
 			}
 		},
 	}
 	if m.Receives && h.Bytes() >= lateBytes {
-		m.Expect = func(sent func()) { f.courier.Expect(from, key, sent) }
+		m.Expect = func(sent func()) { f.transport.Expect(from, key, sent) }
 	}
 	g.Post(h, m)
 }

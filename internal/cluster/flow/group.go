@@ -20,12 +20,12 @@ type Group struct {
 	ctx   context.Context
 	local *engine.Group
 	names engine.Issuer
-	// open says that there has been a submission since the last Wait. Until then, unwatch stops watching the context.
+	// open says that there has been a submission since the last Wait. The context is watched meanwhile, until unwatch is called.
 	open    atomic.Bool
 	unwatch func() bool
-	// busy says that one of those was a task. It is under Flow.mu, like unwatch and the fields below.
+	// busy says that one of those submissions was a task. It is under Flow.mu, like unwatch and the fields below.
 	busy bool
-	// number tells it from the other open groups, and is the same on every rank.
+	// number tells the group from the other open groups, and is the same on every rank.
 	number int
 	values values
 }
@@ -38,23 +38,26 @@ func (f *Flow) Group(ctx context.Context, local *engine.Group) *Group {
 	return &Group{flow: f, ctx: ctx, local: local}
 }
 
-func (g *Group) note(d digest, name string) bool {
-	g.watch()
+// record is Flow.record for a submission to this group.
+func (g *Group) record(d digest, name string) bool {
+	g.markOpen()
 	d.add(g.number)
-	return g.flow.note(d, name)
+	return g.flow.record(d, name)
 }
 
-func (g *Group) watch() {
-	if f := g.flow; !g.open.Load() && f.courier != nil {
+// markOpen lists the group as open, and has its cancellation give the flow up.
+func (g *Group) markOpen() {
+	if f := g.flow; !g.open.Load() && f.transport != nil {
 		f.open[g] = true
 		f.opened++
 		g.number = f.opened
 		g.open.Store(true)
-		g.unwatch = context.AfterFunc(g.ctx, func() { f.courier.Abort(fmt.Errorf("rank %d was cancelled: %w", f.Rank, context.Cause(g.ctx))) })
+		g.unwatch = context.AfterFunc(g.ctx, func() { f.transport.Abort(fmt.Errorf("rank %d was cancelled: %w", f.Rank, context.Cause(g.ctx))) })
 	}
 }
 
-func (g *Group) waited() {
+// markWaited undoes markOpen.
+func (g *Group) markWaited() {
 	g.unwatch()
 	g.open.Store(false)
 	g.busy, g.values = false, values{}
@@ -70,12 +73,12 @@ func (g *Group) Do(op engine.Operation) error {
 	case engine.Salvage:
 		return errors.New("starling: a cluster's data cannot be salvaged, because the rank that has it may not have its earlier contents: Write it")
 	default:
-		return g.VisitOn(Usual, op)
+		return g.VisitOn(DefaultRank, op)
 	}
 }
 
-// Usual is the rank that stands for all of them in a read, and for the owner in a write.
-const Usual = -1
+// DefaultRank stands for every rank in a read, and for the owner in a write.
+const DefaultRank = -1
 
 // VisitOn reads or writes data on one rank. On the others it only does their part, and does not wait.
 func (g *Group) VisitOn(rank int, op engine.Operation) error {
@@ -92,23 +95,23 @@ func (g *Group) VisitOn(rank int, op engine.Operation) error {
 	if d == nil {
 		return fmt.Errorf("starling: %s: %w", name, errNoOwner(h))
 	}
-	if write && rank == Usual {
+	if write && rank == DefaultRank {
 		rank = d.owner
 	}
 	var sum digest
 	sum.addUse(d, h, mode)
 	sum.add(rank)
-	if !g.note(sum, name) {
+	if !g.record(sum, name) {
 		return f.err()
 	}
 	for r := range f.Size {
-		if r == rank || rank == Usual {
-			f.need(g.local, d, h, mode, r)
+		if r == rank || rank == DefaultRank {
+			f.bringForAccess(g.local, d, h, mode, r)
 		}
 	}
 	var err error
-	if rank == f.Rank || rank == Usual {
-		op.Data = d.here(h)
+	if rank == f.Rank || rank == DefaultRank {
+		op.Data = d.localHandle(h)
 		err = g.local.Do(op)
 	}
 	if write {
@@ -128,7 +131,7 @@ func (g *Group) free(h *access.Handle) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if d := f.find(h); d != nil && h.Whole == nil {
-		if g.note(d.id, "Free") {
+		if g.record(d.id, "Free") {
 			f.fold(g.local, d)
 		}
 		d.dropStandIn(g.local)
@@ -153,21 +156,21 @@ func (g *Group) Wait() error {
 	f := g.flow
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.courier == nil {
+	if f.transport == nil {
 		return g.local.Wait()
 	}
-	g.watch()
+	g.markOpen()
 	for len(f.reducing) > 0 && f.err() == nil {
 		f.fold(g.local, f.reducing[0])
 	}
 	f.history.add(g.number)
-	f.courier.AnnounceWait(uint64(f.history))
+	f.transport.AnnounceWait(uint64(f.history))
 	own, report := g.local.Wait(), ""
 	if own != nil {
 		report = own.Error()
 	}
-	reports, err := f.courier.Meet(g.values.encode() + report[:min(len(report), maxReport)])
-	g.waited()
+	reports, err := f.transport.ExchangeReports(g.values.encode() + report[:min(len(report), maxReport)])
+	g.markWaited()
 	if disorder := checkOrder(reports); disorder != nil {
 		f.abandon(disorder)
 		err = f.err()
@@ -181,7 +184,8 @@ func (g *Group) Wait() error {
 	return errors.Join(failures...)
 }
 
-// Err leaves out failures, because ranks that stopped submitting as each heard of one would diverge.
+// Err reports a cancellation or an abandoned flow.
+// It leaves out tasks' failures, because ranks that stopped submitting as each heard of one would diverge.
 func (g *Group) Err() error {
 	if err := g.flow.err(); err != nil || g.ctx.Err() == nil {
 		return err
@@ -189,57 +193,8 @@ func (g *Group) Err() error {
 	return fmt.Errorf("starling: %w", g.ctx.Err())
 }
 
-// Close gives the flow up if the group has tasks that have not been waited for.
-func (g *Group) Close() {
-	if g.open.Load() {
-		g.flow.windUp(func(open *Group) bool { return open == g })
-	}
-	g.local.Close()
-}
-
 // Size returns the number of ranks.
 func (g *Group) Size() int { return g.flow.Size }
 
-// Stats returns this rank's.
+// Stats returns this rank's statistics for the group.
 func (g *Group) Stats() trace.Stats { return g.local.Stats() }
-
-// Interrupt comes before the runtime is closed, and is like a Close of every group.
-func (f *Flow) Interrupt() {
-	if f.courier != nil {
-		f.windUp(func(*Group) bool { return true })
-	}
-}
-
-// windUp readies some groups for closing. One that has only read, written or freed since
-// its Wait finishes its transfers, because a slower rank may still be waiting for them.
-func (f *Flow) windUp(closing func(*Group) bool) {
-	if !f.mu.TryLock() { // another goroutine is using the flow, and may be waiting for what is being closed
-		f.giveUp()
-		return
-	}
-	defer f.mu.Unlock()
-	for g := range f.open {
-		if closing(g) && g.busy {
-			f.giveUp()
-		}
-	}
-	for g := range f.open {
-		if !closing(g) {
-			continue
-		}
-		if f.err() == nil {
-			_ = g.local.Wait() // Close reports nothing
-		}
-		g.waited()
-	}
-}
-
-func (f *Flow) giveUp() {
-	f.abandon(fmt.Errorf("rank %d closed a group that it had not waited for", f.Rank))
-}
-
-// abandon gives the flow up, and returns once this rank's operations will say so.
-func (f *Flow) abandon(cause error) {
-	f.courier.Abort(cause)
-	<-f.courier.Aborted
-}

@@ -12,7 +12,7 @@ import (
 type reduction struct {
 	reducer *spec.Reducer
 	ranks   []int
-	// index is its place in Flow.reducing.
+	// index is the data's position in Flow.reducing.
 	index int
 	// own is this rank's copy, or nil.
 	own *access.Handle
@@ -77,7 +77,7 @@ func (f *Flow) fold(g *engine.Group, d *datum) {
 		}
 		f.transfer(g, partial, rank, d.source)
 		if f.Rank == d.source {
-			g.Submit(engine.FoldStep(x.reducer, d.here(d.handle), partial))
+			g.Submit(engine.FoldStep(x.reducer, d.localHandle(d.handle), partial))
 		}
 		if f.Rank == d.source || f.Rank == rank {
 			free(g, partial)

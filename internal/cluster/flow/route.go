@@ -8,7 +8,7 @@ import (
 	"github.com/starling-go/starling/internal/memory/access"
 )
 
-// task is a step that the flow is routing.
+// task is a submitted step that the flow is routing to a rank.
 type task struct {
 	*engine.Step
 	// slots are the step's accesses, whose handles are replaced by this rank's.
@@ -46,11 +46,11 @@ func (g *Group) Submit(submitted *engine.Step) engine.Task {
 			step.Refuse(errNoOwner(h))
 		}
 	}
-	rank := f.place(step, data)
-	if !g.note(stepDigest(step, data, rank), step.Name()) {
+	rank := f.chooseRank(step, data)
+	if !g.record(stepDigest(step, data, rank), step.Name()) {
 		return step.elsewhere(rank)
 	}
-	if f.courier != nil {
+	if f.transport != nil {
 		g.values.add(step, data, rank)
 	}
 	if step.Evicts() && data[0] != nil {
@@ -58,11 +58,11 @@ func (g *Group) Submit(submitted *engine.Step) engine.Task {
 	}
 	if !step.Hint() {
 		g.busy = true
-		f.prepare(g.local, step, data, rank)
+		f.bringInputs(g.local, step, data, rank)
 	}
 	for i, d := range data {
 		if d != nil {
-			f.use(g.local, step, data, i, rank)
+			f.recordAccess(g.local, step, data, i, rank)
 		}
 	}
 	if rank != f.Rank {
@@ -71,8 +71,8 @@ func (g *Group) Submit(submitted *engine.Step) engine.Task {
 	return step.submitTo(g.local)
 }
 
-// place returns the rank that a task asks for, or the owner of the first data that it writes, or reads, or reduces.
-func (f *Flow) place(step *task, data []*datum) (rank int) {
+// chooseRank returns the rank that a task asks for, or else the owner of the first data that it writes, or reads, or reduces.
+func (f *Flow) chooseRank(step *task, data []*datum) (rank int) {
 	if step.HasRank && step.Rank >= 0 && step.Rank < f.Size {
 		return step.Rank
 	}
@@ -94,22 +94,22 @@ func (f *Flow) place(step *task, data []*datum) (rank int) {
 	return rank
 }
 
-// prepare brings a rank what a task needs.
-func (f *Flow) prepare(g *engine.Group, step *task, data []*datum, rank int) {
+// bringInputs brings a task's data to the rank that runs it.
+func (f *Flow) bringInputs(g *engine.Group, step *task, data []*datum, rank int) {
 	for i, d := range data {
 		if d == nil {
 			continue
 		}
 		if slot, reducer := step.slots[i], soleReducer(step, data, i); reducer == nil {
-			f.need(g, d, slot.Ref.Handle, slot.Field.Mode, rank)
+			f.bringForAccess(g, d, slot.Ref.Handle, slot.Field.Mode, rank)
 		} else if d.reduction != nil && d.reduction.reducer != reducer {
 			f.fold(g, d)
 		}
 	}
 }
 
-// use records one of a task's accesses, and points it to this rank's memory if the task runs here.
-func (f *Flow) use(g *engine.Group, step *task, data []*datum, i, rank int) {
+// recordAccess records one of a task's accesses, and points it to this rank's memory if the task runs here.
+func (f *Flow) recordAccess(g *engine.Group, step *task, data []*datum, i, rank int) {
 	d, slot := data[i], step.slots[i]
 	if rank != d.source && soleReducer(step, data, i) != nil {
 		f.contribute(g, d, slot, rank)
@@ -119,7 +119,7 @@ func (f *Flow) use(g *engine.Group, step *task, data []*datum, i, rank int) {
 		d.writtenOn(rank)
 	}
 	if rank == f.Rank {
-		slot.Ref.Handle = d.here(slot.Ref.Handle)
+		slot.Ref.Handle = d.localHandle(slot.Ref.Handle)
 	}
 }
 
@@ -132,12 +132,12 @@ func (f *Flow) wontUse(g *engine.Group, step *task, d *datum) engine.Task {
 	if d.local == nil {
 		return step.elsewhere(d.owner)
 	}
-	ref.Handle = d.here(ref.Handle)
+	ref.Handle = d.localHandle(ref.Handle)
 	return step.submitTo(g)
 }
 
-// need brings a rank some data for one access. Data travels whole, so a rank needs it to write only a part.
-func (f *Flow) need(g *engine.Group, d *datum, h *access.Handle, mode access.Mode, rank int) {
+// bringForAccess brings a rank some data for one access. Data travels whole, so a rank needs it to write only a part.
+func (f *Flow) bringForAccess(g *engine.Group, d *datum, h *access.Handle, mode access.Mode, rank int) {
 	f.fold(g, d)
 	if mode.Reads() || h.Box != d.handle.Box {
 		f.bring(g, d, rank)

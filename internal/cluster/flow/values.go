@@ -17,7 +17,7 @@ type values struct {
 	ordered, unordered digest
 }
 
-// valuesSize is the length of their encoding.
+// valuesSize is the length of what values.encode returns.
 const valuesSize = 16
 
 func (v *values) add(step *task, data []*datum, rank int) {

@@ -32,7 +32,7 @@ type request struct {
 	done        func()
 }
 
-func (c *Comm) place(handle uintptr) (rank, size int) {
+func (c *Comm) rankAndSize(handle uintptr) (rank, size int) {
 	var answers [2]int32
 	c.rank.Call(handle, uintptr(unsafe.Pointer(&answers[0])))
 	c.size.Call(handle, uintptr(unsafe.Pointer(&answers[1])))
@@ -62,7 +62,7 @@ func (c *Comm) Broadcast(bytes []byte) {
 func (c *Comm) GatherOnHost(own []byte) (all []byte, index int) {
 	var host uintptr
 	c.splitType.Call(c.handle, uintptr(c.sharedMemory), uintptr(c.Rank), c.noInfo, uintptr(unsafe.Pointer(&host)))
-	index, count := c.place(host)
+	index, count := c.rankAndSize(host)
 	sent, received := c.staging.copyOf(own), c.staging.take(count*len(own))
 	defer c.staging.release(sent)
 	defer c.staging.release(received)
@@ -82,12 +82,13 @@ func (c *Comm) start(f clib.Func, comm uintptr, peer, tag int, r *request) {
 	c.track(handle, r)
 }
 
-// Send starts to send a copy of from 1 byte to 1 GiB. Poll calls done once the peer has begun to receive it, and MPI has finished with it.
+// Send starts to send a copy of bytes, whose length is from 1 to 1 GiB.
+// Poll calls done once the peer has begun to receive it, and MPI has finished with it.
 func (c *Comm) Send(bytes []byte, to, tag int, done func()) {
 	c.start(c.issend, c.handle, to, tag, &request{block: c.staging.copyOf(bytes), done: done})
 }
 
-// Tell is Send for a note, which the peer gets from Take.
+// Tell is Send for a note: a short control message, which the peer gets from Take.
 func (c *Comm) Tell(to int, note []byte) {
 	c.start(c.issend, c.notes, to, 0, &request{block: c.staging.copyOf(note), done: func() {}})
 }
@@ -144,13 +145,13 @@ func (c *Comm) Poll() bool {
 	return true
 }
 
-// status has room for either family's, and the alignment of Open MPI's size_t.
+// status has room for the MPI_Status of Open MPI or MPICH, and the alignment of Open MPI's size_t.
 type status struct {
 	_     [0]uintptr
 	words [6]int32
 }
 
-// Take receives a note from any rank, if one has come. None may be empty.
+// Take receives a note from any rank, if one has come. No note may be empty.
 func (c *Comm) Take() (message []byte, from int) {
 	var (
 		found, length int32

@@ -26,8 +26,8 @@ type launch struct {
 
 func isSet(variable string) bool { return os.Getenv(variable) != "" }
 
-// number returns a variable's value, or 0 if it has none.
-func number(variable string) int {
+// envInt returns a variable's value, or 0 if it has none.
+func envInt(variable string) int {
 	n, err := strconv.ParseInt(os.Getenv(variable), 10, 32)
 	if err != nil {
 		return 0
@@ -39,13 +39,13 @@ func number(variable string) int {
 func launched() launch {
 	switch {
 	case isSet("OMPI_COMM_WORLD_SIZE"):
-		return launch{files: openMPIFiles, ranks: number("OMPI_COMM_WORLD_SIZE"), exact: true}
+		return launch{files: openMPIFiles, ranks: envInt("OMPI_COMM_WORLD_SIZE"), exact: true}
 	case isSet("PMI_SIZE"):
-		return launch{files: mpichFiles, ranks: number("PMI_SIZE"), exact: true}
+		return launch{files: mpichFiles, ranks: envInt("PMI_SIZE"), exact: true}
 	case isSet("PMI_RANK") || isSet("PMI_PORT") || isSet("PMI_FD"):
-		return launch{files: mpichFiles, ranks: max(number("PMI_RANK")+1, number("PMI_ID")+1, number("MPI_LOCALNRANKS"))}
+		return launch{files: mpichFiles, ranks: max(envInt("PMI_RANK")+1, envInt("PMI_ID")+1, envInt("MPI_LOCALNRANKS"))}
 	case isSet("PMIX_RANK"):
-		ranks := max(number("PMIX_RANK")+1, slurmTasks())
+		ranks := max(envInt("PMIX_RANK")+1, slurmTasks())
 		return launch{files: allFiles, ranks: ranks, exact: ranks == 1 && strings.HasPrefix(os.Getenv("PMIX_NAMESPACE"), "slurm")}
 	case slurmTasks() > 1:
 		return launch{ranks: slurmTasks()}
@@ -56,7 +56,7 @@ func launched() launch {
 // slurmTasks returns how many copies of the process srun started. A batch script and an
 // interactive shell have the allocation's SLURM_NTASKS too, but what they start runs once.
 func slurmTasks() int {
-	task := number("SLURM_PROCID")
+	task := envInt("SLURM_PROCID")
 	if task == 0 && isSet("SLURM_PTY_PORT") && hasTerminal() {
 		return 1
 	}
@@ -65,9 +65,9 @@ func slurmTasks() int {
 	ordinaryStep := err == nil && id >= 0 // Slurm numbers its batch and interactive steps down from 2³²
 	switch {
 	case ordinaryStep || task > 0:
-		return max(task+1, cmp.Or(number("SLURM_STEP_NUM_TASKS"), number("SLURM_NTASKS")))
+		return max(task+1, cmp.Or(envInt("SLURM_STEP_NUM_TASKS"), envInt("SLURM_NTASKS")))
 	case step == "":
-		return number("SLURM_STEP_NUM_TASKS")
+		return envInt("SLURM_STEP_NUM_TASKS")
 	}
 	return 1
 }

@@ -15,11 +15,11 @@ import (
 // Variable names the library to load, in place of the launcher's.
 const Variable = "STARLING_MPI"
 
-// abi has what the two families define differently.
+// abi has what Open MPI and MPICH define differently.
 type abi struct {
 	world, bytes, noInfo, ignoredStatus, errorsAreFatal uintptr
 	anySource, sharedMemory                             int
-	// handleSize is that of a request. sourceAt is the index of MPI_SOURCE in a status.
+	// handleSize is the size of an MPI_Request. sourceAt is the index of MPI_SOURCE in a status.
 	handleSize, sourceAt int
 }
 
@@ -92,7 +92,7 @@ func Find() (*Library, error) {
 	return nil, fmt.Errorf("%v, but its MPI library does not load: put that on the loader's path, or name it in $%s: %w", job, Variable, err)
 }
 
-func ask(f clib.Func) int {
+func queryInt(f clib.Func) int {
 	var answer int32
 	f.Call(uintptr(unsafe.Pointer(&answer)))
 	return int(answer)
@@ -115,10 +115,10 @@ const (
 // Join returns a communicator of all the ranks, having initialised MPI unless the application has.
 func (l *Library) Join() (*Comm, error) {
 	defer clib.GuardSignals()() // both families install handlers of their own
-	c := &Comm{Library: l, finalizes: ask(l.initialized) == 0}
+	c := &Comm{Library: l, finalizes: queryInt(l.initialized) == 0}
 	c.staging = staging{library: l, spare: map[int][][]byte{}}
 	switch {
-	case ask(l.finalized) != 0:
+	case queryInt(l.finalized) != 0:
 		return nil, errors.New("MPI has been finalised, and a process can initialise it only once")
 	case c.finalizes:
 		var provided int32
@@ -127,13 +127,13 @@ func (l *Library) Join() (*Comm, error) {
 			l.finalize.Call()
 			return nil, fmt.Errorf("%s was built without MPI_THREAD_FUNNELED, which a process with threads needs", l.Version())
 		}
-	case ask(l.queryThread) < multiple:
+	case queryInt(l.queryThread) < multiple:
 		return nil, errors.New("the application initialised MPI without MPI_THREAD_MULTIPLE, which Starling's own thread needs")
 	}
 	l.dup.Call(l.world, uintptr(unsafe.Pointer(&c.handle)))
 	l.setErrhandler.Call(c.handle, l.errorsAreFatal) // it would inherit the application's
 	l.dup.Call(c.handle, uintptr(unsafe.Pointer(&c.notes)))
-	c.Rank, c.Size = c.place(c.handle)
+	c.Rank, c.Size = c.rankAndSize(c.handle)
 	if job := launched(); !job.allows(c.Size) {
 		err := fmt.Errorf("%v, but %s sees %d: use its own launcher, or name the right library in $%s", job, l.Version(), c.Size, Variable)
 		c.Leave()

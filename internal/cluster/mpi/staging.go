@@ -72,5 +72,5 @@ func (s *staging) close() {
 	}
 }
 
-// address returns a block's. It stays valid, because Go does not manage that memory.
+// address returns a block's address. It stays valid, because Go does not manage that memory.
 func address(block []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(block))) }

@@ -27,10 +27,10 @@ const (
 	kindMask = 1<<kindBits - 1
 )
 
-// ledger checks that the ranks submit the same flow. Each sends a digest of every submission to
+// agreement checks that the ranks submit the same flow. Each sends a digest of every submission to
 // the next in a ring, which compares it with its own. Wait and Close count as submissions.
-type ledger struct {
-	// Under Courier.mu.
+type agreement struct {
+	// Under Transport.mu.
 	unsent    []byte
 	oldest    time.Duration
 	unchecked []submission
@@ -38,7 +38,7 @@ type ledger struct {
 	open, urgent bool
 	room         sync.Cond
 
-	// The thread's.
+	// Only the MPI thread touches these fields.
 	theirs  []byte
 	checked int
 }
@@ -48,77 +48,80 @@ type submission struct {
 	name   string
 }
 
-// Note enters a submission. It waits if the rank is far ahead.
-func (c *Courier) Note(digest uint64, name string) { c.note(taskKind, digest, name) }
+// AddSubmission adds a submission to those that the ranks compare. It waits if the rank is far ahead.
+func (t *Transport) AddSubmission(digest uint64, name string) { t.addDigest(taskKind, digest, name) }
 
-func (c *Courier) note(kind, digest uint64, name string) {
+func (t *Transport) addDigest(kind, digest uint64, name string) {
 	digest = digest<<kindBits | kind
-	l := &c.ledger
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for len(l.unchecked) >= maxLead && c.Err() == nil {
-		l.room.Wait()
+	a := &t.agreement
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for len(a.unchecked) >= maxLead && t.Err() == nil {
+		a.room.Wait()
 	}
-	if c.Err() != nil {
+	if t.Err() != nil {
 		return
 	}
-	if len(l.unsent) == 0 {
-		l.oldest = clock.Now()
+	if len(a.unsent) == 0 {
+		a.oldest = clock.Now()
 	}
-	l.unsent, l.unchecked = binary.LittleEndian.AppendUint64(l.unsent, digest), append(l.unchecked, submission{digest, name})
-	l.urgent = l.urgent || kind != taskKind
-	if l.urgent || !l.open {
-		l.open = true
-		c.rouse()
+	a.unsent, a.unchecked = binary.LittleEndian.AppendUint64(a.unsent, digest), append(a.unchecked, submission{digest, name})
+	a.urgent = a.urgent || kind != taskKind
+	if a.urgent || !a.open {
+		a.open = true
+		t.wakeThread()
 	}
 }
 
-func (c *Courier) inFlow() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.ledger.open
+func (t *Transport) inFlow() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.agreement.open
 }
 
 // agreed reports whether the rank has nothing more to compare.
-func (c *Courier) agreed() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.ledger.unchecked)+len(c.ledger.unsent) == 0 || c.Err() != nil
+func (t *Transport) agreed() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.agreement.unchecked)+len(t.agreement.unsent) == 0 || t.Err() != nil
 }
 
-func (c *Courier) compare() {
-	l := &c.ledger
-	if c.Err() != nil {
-		l.theirs = nil
+// compare checks the previous rank's digests against this rank's, and sends this rank's to the next when they are due.
+func (t *Transport) compare() {
+	a := &t.agreement
+	if t.Err() != nil {
+		a.theirs = nil
 		return
 	}
 	var (
 		due      []byte
 		diverged error
 	)
-	c.mu.Lock()
-	if len(l.unsent) > 0 && (l.urgent || len(l.unsent) >= 8*manyDigests || clock.Now()-l.oldest >= digestDelay) {
-		due = l.unsent
-		l.unsent = nil
-		l.urgent = false
+	t.mu.Lock()
+	if len(a.unsent) > 0 && (a.urgent || len(a.unsent) >= 8*manyDigests || clock.Now()-a.oldest >= digestDelay) {
+		due = a.unsent
+		a.unsent = nil
+		a.urgent = false
 	}
-	for ; len(l.theirs) > 0 && len(l.unchecked) > 0 && diverged == nil; l.theirs, l.unchecked = l.theirs[8:], l.unchecked[1:] {
-		l.checked++
-		if binary.LittleEndian.Uint64(l.theirs) != l.unchecked[0].digest {
-			diverged = c.divergence(binary.LittleEndian.Uint64(l.theirs))
+	for len(a.theirs) > 0 && len(a.unchecked) > 0 && diverged == nil {
+		a.checked++
+		if binary.LittleEndian.Uint64(a.theirs) != a.unchecked[0].digest {
+			diverged = t.divergence(binary.LittleEndian.Uint64(a.theirs))
 		}
+		a.theirs = a.theirs[8:]
+		a.unchecked = a.unchecked[1:]
 	}
-	l.room.Broadcast()
-	c.mu.Unlock()
+	a.room.Broadcast()
+	t.mu.Unlock()
 	if diverged != nil {
-		c.abort(diverged, true)
+		t.abort(diverged, true)
 	} else if due != nil {
-		c.comm.Tell((c.Rank+1)%c.Size, append([]byte{digestsNote}, due...))
+		t.comm.Tell((t.Rank+1)%t.Size, append([]byte{digestsNote}, due...))
 	}
 }
 
-func (c *Courier) divergence(theirs uint64) error {
-	own, before := c.ledger.unchecked[0], (c.Rank+c.Size-1)%c.Size
+func (t *Transport) divergence(theirs uint64) error {
+	own, before := t.agreement.unchecked[0], (t.Rank+t.Size-1)%t.Size
 	var other string
 	switch kind := theirs & kindMask; {
 	case kind == closeKind:
@@ -131,5 +134,5 @@ func (c *Courier) divergence(theirs uint64) error {
 		other = "another codelet, group, reducer or rank for it, or other data: every rank must make data in one order, " +
 			"with the same owner, type, shape and name, and on the same line if it has no name"
 	}
-	return fmt.Errorf("they diverge at step %d, where rank %d has %s, and rank %d has %s", c.ledger.checked, c.Rank, own.name, before, other)
+	return fmt.Errorf("they diverge at step %d, where rank %d has %s, and rank %d has %s", t.agreement.checked, t.Rank, own.name, before, other)
 }

@@ -7,17 +7,17 @@ var MaxPiece = 256 << 10
 const (
 	// piecesAhead is how many of a transfer's pieces may be under way.
 	piecesAhead = 8
-	// crowded is the memory in use from which a transfer starts with one piece, since the other rank may be far from ready.
-	crowded = 16 << 20
+	// stagingPressure is the staging memory in use from which a transfer starts with one piece, since the other rank may be far from ready.
+	stagingPressure = 16 << 20
 )
 
 // inPieces starts a message for each piece, in order, and calls done when all have ended.
-func (c *Courier) inPieces(start func([]byte, int, int, func()), bytes []byte, rank, tag int, done func()) {
+func (t *Transport) inPieces(start func([]byte, int, int, func()), bytes []byte, rank, tag int, done func()) {
 	first := piecesAhead
 	switch {
 	case tag == SharedTag: // the next transfer's pieces must not come between this one's
 		first = len(bytes)
-	case c.comm.Staged() >= crowded:
+	case t.comm.Staged() >= stagingPressure:
 		first = 1
 	}
 	underWay := 0

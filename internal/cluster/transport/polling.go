@@ -9,41 +9,42 @@ import (
 // core some tens of microseconds, so it pauses for longer while nothing happens, and stops between flows.
 const (
 	shortestPause = 20 * time.Microsecond
-	// longestPause is for a rank that waits for another. One that only keeps its ledger pauses for up to digestDelay.
+	// longestPause is for a rank that waits for another. One that only compares digests pauses for up to digestDelay.
 	longestPause = time.Millisecond
 	// movingPause is for a large transfer, of which MPI may move only a few fragments between two looks.
 	movingPause = 50 * time.Microsecond
 )
 
-func (c *Courier) serve() {
+// serve is the MPI thread's loop. It returns when the rank has left the job.
+func (t *Transport) serve() {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	for pause := shortestPause; !c.left || c.comm.Pending() > 0; {
-		if c.step() {
+	for pause := shortestPause; !t.left || t.comm.Pending() > 0; {
+		if t.step() {
 			pause = shortestPause
 			continue
 		}
-		if c.transfers.moving() {
-			goruntime.Gosched() // Go is slow to take its processor from a thread that naps, and there may be no other
-			nap(movingPause)
+		if t.transfers.moving() {
+			goruntime.Gosched() // Go is slow to take its processor from a thread that sleeps, and there may be no other
+			shortSleep(movingPause)
 			continue
 		}
 		var due <-chan time.Time
-		if limit, polls := c.patience(); polls {
+		if limit, polls := t.pauseLimit(); polls {
 			timer.Reset(pause)
 			due, pause = timer.C, min(pause+pause/4, limit)
 		}
 		select {
-		case <-c.wake:
+		case <-t.wake:
 		case <-due:
 		}
 	}
 }
 
-// patience returns the longest that the thread may pause, unless only a command can give it work.
-func (c *Courier) patience() (limit time.Duration, polls bool) {
-	if c.comm.Pending() > 0 || len(c.transfers.receivers) > 0 || c.meeting.outcome != nil || c.leaving {
+// pauseLimit returns the longest that the MPI thread may pause. polls is false if only a command can give it work.
+func (t *Transport) pauseLimit() (limit time.Duration, polls bool) {
+	if t.comm.Pending() > 0 || len(t.transfers.receivers) > 0 || t.reportExchange.outcome != nil || t.leaving {
 		return longestPause, true
 	}
-	return digestDelay, c.inFlow()
+	return digestDelay, t.inFlow()
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/starling-go/starling/internal/cluster/mpi"
 )
 
-// large is the size from which MPI takes many turns at each end to move a message.
-const large = 64 << 10
+// largeBytes is the size from which MPI takes many turns at each end to move a message.
+const largeBytes = 64 << 10
 
 // transfers matches data with its receivers.
 //
@@ -21,7 +21,8 @@ type transfers struct {
 	outboxes  map[int]*outbox
 	envelopes map[address]envelope
 	receivers map[address]receiver
-	// receiving counts the large transfers that this rank is fetching. sending has its large sends, and fetching those of them that the other rank is.
+	// receiving counts the large transfers that this rank is fetching. sending has its large sends,
+	// and fetching those of them that the other rank has begun to fetch.
 	receiving         int
 	sending, fetching map[address]bool
 	// unwanted has the pieces that have yet to be dropped. They go through sink one at a time, for there may be no room for more.
@@ -40,12 +41,14 @@ type piece struct {
 	tag, bytes int
 }
 
+// outbox hands out the tags of the transfers to one rank.
 type outbox struct {
 	// fresh counts the tags that have been used, and spare has those that are free again.
 	fresh int
 	spare []int
 }
 
+// envelope announces a transfer to its receiver.
 type envelope struct {
 	tag, bytes int
 	// failure says why there is no data, if there is none.
@@ -54,26 +57,27 @@ type envelope struct {
 	early []byte
 }
 
+// receiver is a call of Receive or Expect that waits for its envelope.
 type receiver struct {
 	into []byte
 	done func(error)
-	// expects says that it has no memory yet, and only waits for the envelope.
+	// expects says that the receiver has no memory yet, and only waits for the envelope.
 	expects bool
 }
 
-func (t *transfers) init() {
-	t.outboxes = map[int]*outbox{}
-	t.envelopes = map[address]envelope{}
-	t.receivers = map[address]receiver{}
-	t.sending, t.fetching = map[address]bool{}, map[address]bool{}
+func (ts *transfers) init() {
+	ts.outboxes = map[int]*outbox{}
+	ts.envelopes = map[address]envelope{}
+	ts.receivers = map[address]receiver{}
+	ts.sending, ts.fetching = map[address]bool{}, map[address]bool{}
 }
 
 // moving reports whether a large transfer has begun at both its ends.
-func (t *transfers) moving() bool { return t.receiving+len(t.fetching) > 0 }
+func (ts *transfers) moving() bool { return ts.receiving+len(ts.fetching) > 0 }
 
-func (t *transfers) fetched(note []byte, by int) {
-	if at := (address{by, binary.LittleEndian.Uint64(note)}); t.sending[at] {
-		t.fetching[at] = true
+func (ts *transfers) receiveFetching(note []byte, by int) {
+	if at := (address{by, binary.LittleEndian.Uint64(note)}); ts.sending[at] {
+		ts.fetching[at] = true
 	}
 }
 
@@ -92,31 +96,31 @@ func (o *outbox) takeTag() int {
 }
 
 // Send gives a rank some bytes, or else the failure that has spoiled them. done is called on the
-// courier's thread when the bytes are free again, and must not block.
-func (c *Courier) Send(to int, key uint64, bytes []byte, failure error, done func(error)) {
-	c.do(func() {
-		if err := c.Err(); err != nil {
+// MPI thread when the bytes are free again, and must not block.
+func (t *Transport) Send(to int, key uint64, bytes []byte, failure error, done func(error)) {
+	t.do(func() {
+		if err := t.Err(); err != nil {
 			done(err)
 			return
 		}
-		if c.transfers.outboxes[to] == nil {
-			c.transfers.outboxes[to] = new(outbox)
+		if t.transfers.outboxes[to] == nil {
+			t.transfers.outboxes[to] = new(outbox)
 		}
-		box := c.transfers.outboxes[to]
+		box := t.transfers.outboxes[to]
 		tag := box.takeTag()
 		note := binary.LittleEndian.AppendUint64([]byte{envelopeNote}, key)
 		note = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint16(note, uint16(tag)), uint64(len(bytes)))
 		if failure != nil {
 			note = append(append(note, '!'), failure.Error()...)
 		}
-		c.comm.Tell(to, note)
-		t, at := &c.transfers, address{to, key}
-		if len(bytes) >= large {
-			t.sending[at] = true
+		t.comm.Tell(to, note)
+		ts, at := &t.transfers, address{to, key}
+		if len(bytes) >= largeBytes {
+			ts.sending[at] = true
 		}
-		c.inPieces(c.comm.Send, bytes, to, tag, func() {
-			delete(t.sending, at)
-			delete(t.fetching, at)
+		t.inPieces(t.comm.Send, bytes, to, tag, func() {
+			delete(ts.sending, at)
+			delete(ts.fetching, at)
 			if tag != SharedTag {
 				box.spare = append(box.spare, tag)
 			}
@@ -125,73 +129,76 @@ func (c *Courier) Send(to int, key uint64, bytes []byte, failure error, done fun
 	})
 }
 
-// Expect calls sent, like a done of Send's, once Receive would not have to wait for the sender.
-func (c *Courier) Expect(from int, key uint64, sent func()) {
-	c.do(func() {
-		c.transfers.receivers[address{from, key}] = receiver{done: func(error) { sent() }, expects: true}
-		c.settle(address{from, key})
+// Expect calls sent once Receive would not have to wait for the sender. sent runs on the MPI thread, and must not block.
+func (t *Transport) Expect(from int, key uint64, sent func()) {
+	t.do(func() {
+		t.transfers.receivers[address{from, key}] = receiver{done: func(error) { sent() }, expects: true}
+		t.matchOrDrop(address{from, key})
 	})
 }
 
 // Receive is the other side of Send. done gets the sender's failure as its error.
-func (c *Courier) Receive(from int, key uint64, into []byte, done func(error)) {
-	c.do(func() {
-		c.transfers.receivers[address{from, key}] = receiver{into: into, done: done}
-		c.settle(address{from, key})
+func (t *Transport) Receive(from int, key uint64, into []byte, done func(error)) {
+	t.do(func() {
+		t.transfers.receivers[address{from, key}] = receiver{into: into, done: done}
+		t.matchOrDrop(address{from, key})
 	})
 }
 
-func (c *Courier) arrived(note []byte, from int) {
-	t, at := &c.transfers, address{from, binary.LittleEndian.Uint64(note)}
+func (t *Transport) receiveEnvelope(note []byte, from int) {
+	ts, at := &t.transfers, address{from, binary.LittleEndian.Uint64(note)}
 	e := envelope{tag: int(binary.LittleEndian.Uint16(note[8:])), bytes: int(binary.LittleEndian.Uint64(note[10:])), failure: string(note[18:])}
 	if e.tag == SharedTag && e.bytes > 0 {
 		early := make([]byte, e.bytes)
-		c.fetch(early, at, e.tag, func() {
-			t.envelopes[at] = envelope{early: early}
-			c.settle(at)
+		t.fetch(early, at, e.tag, func() {
+			ts.envelopes[at] = envelope{early: early}
+			t.matchOrDrop(at)
 		})
 		return
 	}
-	t.envelopes[at] = e
-	c.settle(at)
+	ts.envelopes[at] = e
+	t.matchOrDrop(at)
 }
 
-func (c *Courier) settle(at address) {
-	c.match(at)
-	if c.Err() != nil {
-		c.dropTransfers()
+// matchOrDrop matches a transfer's two sides, and drops what is left if the flow has been given up.
+func (t *Transport) matchOrDrop(at address) {
+	t.match(at)
+	if t.Err() != nil {
+		t.dropTransfers()
 	}
 }
 
-func (c *Courier) fetch(into []byte, at address, tag int, done func()) {
-	if len(into) < large {
-		c.inPieces(c.comm.Receive, into, at.rank, tag, done)
+// fetch receives a transfer's data, and tells the sender if it is large.
+func (t *Transport) fetch(into []byte, at address, tag int, done func()) {
+	if len(into) < largeBytes {
+		t.inPieces(t.comm.Receive, into, at.rank, tag, done)
 		return
 	}
-	if !c.waiting { // the sender could leave without taking a note from a rank that is in the barrier
-		c.comm.Tell(at.rank, binary.LittleEndian.AppendUint64([]byte{fetchingNote}, at.key))
+	if !t.inBarrier { // the sender could leave without taking a note from a rank that is in the barrier
+		t.comm.Tell(at.rank, binary.LittleEndian.AppendUint64([]byte{fetchingNote}, at.key))
 	}
-	c.transfers.receiving++
-	c.inPieces(c.comm.Receive, into, at.rank, tag, func() {
-		c.transfers.receiving--
+	t.transfers.receiving++
+	t.inPieces(t.comm.Receive, into, at.rank, tag, func() {
+		t.transfers.receiving--
 		done()
 	})
 }
 
-func (c *Courier) match(at address) {
-	t := &c.transfers
-	e, sent := t.envelopes[at]
-	r, wanted := t.receivers[at]
+// match starts or ends a transfer, if both its envelope and its receiver are here.
+func (t *Transport) match(at address) {
+	ts := &t.transfers
+	e, sent := ts.envelopes[at]
+	r, wanted := ts.receivers[at]
 	if sent && r.expects {
-		delete(t.receivers, at)
+		delete(ts.receivers, at)
 		r.done(nil)
 		return
 	}
 	if !sent || !wanted || e.failure == "" && max(e.bytes, len(e.early)) != len(r.into) {
 		return // a size that differs comes of a cancellation, after which the flow is given up
 	}
-	delete(t.envelopes, at)
-	delete(t.receivers, at)
+	delete(ts.envelopes, at)
+	delete(ts.receivers, at)
 	switch {
 	case e.failure != "":
 		r.done(errors.New(e.failure[1:]))
@@ -199,39 +206,39 @@ func (c *Courier) match(at address) {
 		copy(r.into, e.early)
 		r.done(nil)
 	default:
-		c.fetch(r.into, at, e.tag, func() { r.done(nil) })
+		t.fetch(r.into, at, e.tag, func() { r.done(nil) })
 	}
 }
 
 // dropTransfers fails the receivers, and takes the data that was meant for them so that its senders can end.
-func (c *Courier) dropTransfers() {
-	t := &c.transfers
-	for at, r := range t.receivers {
-		delete(t.receivers, at)
-		r.done(c.Err())
+func (t *Transport) dropTransfers() {
+	ts := &t.transfers
+	for at, r := range ts.receivers {
+		delete(ts.receivers, at)
+		r.done(t.Err())
 	}
-	idle := len(t.unwanted) == 0
-	for at, e := range t.envelopes {
-		delete(t.envelopes, at)
+	idle := len(ts.unwanted) == 0
+	for at, e := range ts.envelopes {
+		delete(ts.envelopes, at)
 		for left := e.bytes; left > 0; left -= MaxPiece {
-			t.unwanted = append(t.unwanted, piece{at, e.tag, min(left, MaxPiece)})
+			ts.unwanted = append(ts.unwanted, piece{at, e.tag, min(left, MaxPiece)})
 		}
 	}
 	if idle {
-		c.dropNext()
+		t.dropNext()
 	}
 }
 
-func (c *Courier) dropNext() {
-	t := &c.transfers
-	if len(t.unwanted) == 0 {
-		t.sink = nil
+func (t *Transport) dropNext() {
+	ts := &t.transfers
+	if len(ts.unwanted) == 0 {
+		ts.sink = nil
 		return
 	}
-	next := t.unwanted[0]
-	t.sink = slices.Grow(t.sink, next.bytes)
-	c.fetch(t.sink[:next.bytes], next.address, next.tag, func() {
-		t.unwanted = t.unwanted[1:]
-		c.dropNext()
+	next := ts.unwanted[0]
+	ts.sink = slices.Grow(ts.sink, next.bytes)
+	t.fetch(ts.sink[:next.bytes], next.address, next.tag, func() {
+		ts.unwanted = ts.unwanted[1:]
+		t.dropNext()
 	})
 }

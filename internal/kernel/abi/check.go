@@ -19,7 +19,7 @@ type Argument struct {
 	Name, Field string
 	// Kind is Value, Pointer for a buffer, Local, Image or Sampler.
 	Kind Kind
-	// Type is the value's or an element's. A Sampler has none.
+	// Type is the type of the value, or of one element. A Sampler has none.
 	Type reflect.Type
 	// Writes says that the task declares that it writes a buffer or an image.
 	Writes bool
@@ -27,9 +27,9 @@ type Argument struct {
 	Produces bool
 	// Stored is the type of a buffer's own elements if codelet.As passes them as Type, or else nil.
 	Stored reflect.Type
-	// Symbol says that it is the value of a variable, which no hook can recast.
+	// Symbol says that the argument is the value of a variable, which no hook can recast.
 	Symbol bool
-	// Dims is an image's.
+	// Dims is an image's number of dimensions.
 	Dims int
 }
 
@@ -79,9 +79,9 @@ func Check(name string, params []Param, args []Argument, regroup bool) (conditio
 
 // misplaced finds fields of one type that have changed places, which only their names can show.
 func misplaced(params []Param, args []Argument, at int) error {
-	namesakes := func(p Param, a Argument) bool { return p.Name != "" && strings.EqualFold(p.Name, a.Field) }
-	meant := slices.IndexFunc(args, func(a Argument) bool { return namesakes(params[at], a) })
-	if meant < 0 || namesakes(params[at], args[at]) || !slices.ContainsFunc(params, func(p Param) bool { return namesakes(p, args[at]) }) {
+	sameName := func(p Param, a Argument) bool { return p.Name != "" && strings.EqualFold(p.Name, a.Field) }
+	meant := slices.IndexFunc(args, func(a Argument) bool { return sameName(params[at], a) })
+	if meant < 0 || sameName(params[at], args[at]) || !slices.ContainsFunc(params, func(p Param) bool { return sameName(p, args[at]) }) {
 		return nil
 	}
 	return fmt.Errorf("it gets %s, and not %s, because fields go by position: reorder them, or pass them with Launch.Args", args[at].Name, args[meant].Name)
@@ -91,7 +91,8 @@ func misplaced(params []Param, args []Argument, at int) error {
 func CheckOne(p Param, a Argument, regroup bool) (c Condition, err error) {
 	var host Type
 	if a.Type != nil {
-		if host, err = Layout(a.Type); err != nil {
+		host, err = Layout(a.Type)
+		if err != nil {
 			return c, fmt.Errorf("the kernel takes %s, and %s cannot be passed: %w", p.declared(), a.Name, err)
 		}
 	}

@@ -12,11 +12,11 @@ type Condition struct {
 	// Unwritten, if not nil, is the error unless the same data also goes to a parameter that can write it.
 	Unwritten error
 
-	// subject starts each message, and name is the argument's.
+	// subject starts each message, and name is the argument's name.
 	subject, name string
 	// signs are the integers in a value that the two sides read with opposite signs.
 	signs []scalarPair
-	// element is the kernel's, if a buffer's length need not be a whole number of them.
+	// element is the kernel's element type, if a buffer's length need not be a whole number of them.
 	element Type
 }
 
@@ -28,13 +28,13 @@ func (c *Condition) CheckValue(value []byte) error {
 		stored := value[pair.host.Offset:][:pair.host.Size]
 		if int8(stored[len(stored)-1]) < 0 {
 			return fmt.Errorf("%s%s holds %s, which does not fit the kernel's %v: give both sides the same type",
-				c.subject, c.name, spell(stored, pair.host.Class), pair.device)
+				c.subject, c.name, formatInteger(stored, pair.host.Class), pair.device)
 		}
 	}
 	return nil
 }
 
-func spell(stored []byte, class Class) string {
+func formatInteger(stored []byte, class Class) string {
 	var wide [8]byte
 	copy(wide[:], stored)
 	number, unused := binary.LittleEndian.Uint64(wide[:]), 64-8*len(stored)

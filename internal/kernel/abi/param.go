@@ -23,7 +23,7 @@ const (
 // Writing is what a kernel's code shows about stores through a parameter.
 type Writing uint8
 
-// The answers.
+// The values of Writing.
 const (
 	WritingUnknown Writing = iota
 	NeverWritten
@@ -41,7 +41,7 @@ type Param struct {
 	Const, Restrict, Volatile kernel.Maybe[bool]
 	// Writing is for a Pointer or a Word.
 	Writing Writing `json:",omitzero"`
-	// Dims and Access are an Image's.
+	// Dims and Access describe an Image.
 	Dims   int
 	Access kernel.Access
 }

@@ -48,11 +48,11 @@ type Type struct {
 	Scalars []Scalar // in order of offset; nil if not known
 }
 
-// Vector returns the type of lanes scalars in a row. One lane is a plain scalar.
-func Vector(name string, class Class, size, lanes int) Type {
-	t := Type{Name: name, Size: size * lanes}
-	for lane := range lanes {
-		t.Scalars = append(t.Scalars, Scalar{Offset: lane * size, Size: size, Class: class})
+// Vector returns the type of count scalars in a row. A count of 1 gives a plain scalar.
+func Vector(name string, class Class, size, count int) Type {
+	t := Type{Name: name, Size: size * count}
+	for i := range count {
+		t.Scalars = append(t.Scalars, Scalar{Offset: i * size, Size: size, Class: class})
 	}
 	return t
 }

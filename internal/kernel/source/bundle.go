@@ -21,7 +21,7 @@ type Request struct {
 	// Units are the sources, as Read gives them. One that Files.Names does not
 	// list is a string, and has no folder.
 	Units []File
-	// Folders are the operating system's, and are searched after Files.Include.
+	// Folders are include folders on disk, and are searched after Files.Include.
 	Folders []string
 	// PreIncludes are included at the top of each unit, or only of the first if they are Joined into one.
 	PreIncludes []string
@@ -51,26 +51,27 @@ type Bundle struct {
 	Computed bool
 }
 
-// Key differs whenever the bundle does.
+// Key returns a digest that differs whenever the bundle does.
 func (b *Bundle) Key() string { return Key(Flatten(b.Units), Flatten(b.Headers)) }
 
+// gatherer is the state of one call of Gather.
 type gatherer struct {
 	Request
 	*reader
 	bundle Bundle
 	// roots are searched in order.
-	roots []place
+	roots []location
 	// names has the name in the bundle of each header, by identity. pending are yet to be read.
-	names   map[place]string
-	pending []place
+	names   map[location]string
+	pending []location
 	missing map[string]bool
 
 	// For the includes that macros complete.
 	macros   map[string][]string
 	defined  map[[2]string]bool
-	sites    []site
+	computed []computedIncludes
 	offers   map[string]offer
-	listings map[place][]string
+	listings map[location][]string
 }
 
 // Gather finds the headers of a request's units.
@@ -87,7 +88,7 @@ func Gather(request Request) (*Bundle, error) {
 		prefix.WriteString(`#include "` + name + "\"\n")
 	}
 	for _, unit := range request.Units {
-		var at place
+		var at location
 		if slices.Contains(request.Files.Names, unit.Name) {
 			at = g.locate(unit.Name)
 		}
@@ -104,7 +105,7 @@ func Gather(request Request) (*Bundle, error) {
 	for _, name := range slices.Sorted(maps.Keys(g.inline)) {
 		isUnit := slices.ContainsFunc(request.Files.Names, func(unit string) bool { return path.Clean(unit) == name })
 		if !isUnit && fs.ValidPath(name) && name != "." {
-			g.offer(name, place{inline, name})
+			g.offer(name, location{inline, name})
 		}
 	}
 	if err := g.readHeaders(); err != nil {
@@ -115,20 +116,20 @@ func Gather(request Request) (*Bundle, error) {
 
 func newGatherer(request Request) *gatherer {
 	g := &gatherer{Request: request, reader: newReader(request.Files, request.Others), missing: map[string]bool{}, defined: map[[2]string]bool{}}
-	g.names = map[place]string{}
+	g.names = map[location]string{}
 	g.macros = map[string][]string{}
 	g.offers = map[string]offer{}
-	g.listings = map[place][]string{}
+	g.listings = map[location][]string{}
 	for _, define := range request.Defines {
 		macro, body, _ := strings.Cut(define, "=")
 		g.define(macro, body)
 	}
-	g.roots = []place{{inline, "."}}
+	g.roots = []location{{inline, "."}}
 	for _, folder := range request.Files.Include {
 		g.roots = append(g.roots, g.stored(cmp.Or(folder, ".")))
 	}
 	for _, folder := range request.Folders {
-		g.roots = append(g.roots, place{onDisk, filepath.ToSlash(folder)})
+		g.roots = append(g.roots, location{onDisk, filepath.ToSlash(folder)})
 	}
 	return g
 }
@@ -154,14 +155,15 @@ func (g *gatherer) readHeaders() error {
 				return err
 			}
 		}
-		if err := g.offerHeaders(); err != nil || len(g.pending) == 0 {
-			g.bundle.Headers, g.bundle.Computed = append(g.bundle.Headers, g.offered()...), len(g.sites) > 0
+		err := g.offerHeaders()
+		if err != nil || len(g.pending) == 0 {
+			g.bundle.Headers, g.bundle.Computed = append(g.bundle.Headers, g.offered()...), len(g.computed) > 0
 			return err
 		}
 	}
 }
 
-func (g *gatherer) readHeader(at place) error {
+func (g *gatherer) readHeader(at location) error {
 	f, err := g.read(at)
 	if err == nil {
 		f, err = f.decode()
@@ -178,8 +180,8 @@ func (g *gatherer) readHeader(at place) error {
 	return nil
 }
 
-// admit returns a header's name in the bundle.
-func (g *gatherer) admit(at place) string {
+// addHeader returns a header's name in the bundle, and queues the header to be read if it is new.
+func (g *gatherer) addHeader(at location) string {
 	id := at.identity()
 	if g.names[id] == "" {
 		g.names[id] = fmt.Sprintf("starling_header_%d.h", len(g.names))
@@ -188,13 +190,13 @@ func (g *gatherer) admit(at place) string {
 	return g.names[id]
 }
 
-// Digest differs whenever the headers that a compiler would find for these names
+// Digest returns a key that differs whenever the headers that a compiler would find for these names
 // in these folders do, or those that they include.
 func Digest(folders, names []string) (string, error) {
 	g := newGatherer(Request{Folders: folders, KeepMissing: true})
 	found := make([]string, len(names))
 	for i, name := range names {
-		found[i] = g.replacement(reference{header: header{name: name}}, place{})
+		found[i] = g.replacement(reference{header: header{name: name}}, location{})
 	}
 	err := g.readHeaders()
 	return Key(found, Flatten(g.bundle.Headers)), err

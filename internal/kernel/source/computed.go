@@ -16,14 +16,14 @@ import (
 // real one. A name is offered once for the whole program, so one that means different
 // files in different places becomes an #error.
 
-// site is such includes in one file.
-type site struct {
+// computedIncludes is the includes in one file that macros complete.
+type computedIncludes struct {
 	operands []string
-	from     place
+	from     location
 }
 
-// offer is the files that one name means. The zero place stands for none.
-type offer map[place]place // by identity
+// offer is the files that one name means. The zero location stands for none.
+type offer map[location]location // by identity
 
 // maxOffered is the size past which a file that no macro spells out is taken for no header.
 const maxOffered = 4 << 20
@@ -31,22 +31,23 @@ const maxOffered = 4 << 20
 var headerExtensions = []string{".h", ".hh", ".hpp", ".hxx", ".cuh", ".clh", ".cl", ".cu", ".inc", ".inl", ".def"}
 
 func (g *gatherer) define(macro, body string) {
-	if body = strings.TrimSpace(body); !g.defined[[2]string{macro, body}] {
+	body = strings.TrimSpace(body)
+	if !g.defined[[2]string{macro, body}] {
 		g.defined[[2]string{macro, body}], g.macros[macro] = true, append(g.macros[macro], body)
 	}
 }
 
-func (g *gatherer) addSite(operand string, from place) {
-	if n := len(g.sites); n == 0 || g.sites[n-1].from != from {
-		g.sites = append(g.sites, site{from: from})
+func (g *gatherer) addComputed(operand string, from location) {
+	if n := len(g.computed); n == 0 || g.computed[n-1].from != from {
+		g.computed = append(g.computed, computedIncludes{from: from})
 	}
-	last := &g.sites[len(g.sites)-1]
+	last := &g.computed[len(g.computed)-1]
 	last.operands = append(last.operands, operand)
 }
 
-// spellings returns the headers that some operands may expand to, and whether those are all.
+// expansions returns the headers that some operands may expand to, and whether those are all.
 // It does not recurse, because a chain of macros may be as long as a file.
-func (g *gatherer) spellings(operands []string) (headers []header, all bool) {
+func (g *gatherer) expansions(operands []string) (headers []header, all bool) {
 	seen, all := map[string]bool{}, true
 	for queue := slices.Clone(operands); len(queue) > 0; queue = queue[1:] {
 		text := queue[0]
@@ -63,10 +64,10 @@ func (g *gatherer) spellings(operands []string) (headers []header, all bool) {
 	return headers, all
 }
 
-// offerHeaders admits what the sites so far could name.
+// offerHeaders adds to the bundle the headers that the computed includes so far could name.
 func (g *gatherer) offerHeaders() error {
-	for _, s := range g.sites {
-		headers, all := g.spellings(s.operands)
+	for _, s := range g.computed {
+		headers, all := g.expansions(s.operands)
 		for _, h := range headers {
 			at, found := g.find(reference{header: h}, s.from)
 			switch name := path.Clean(h.name); {
@@ -91,18 +92,18 @@ func (g *gatherer) offerHeaders() error {
 	return nil
 }
 
-func (g *gatherer) offer(name string, at place) {
+func (g *gatherer) offer(name string, at location) {
 	if g.offers[name] == nil {
 		g.offers[name] = offer{}
 	}
 	if at.medium != nowhere {
 		g.offers[name][at.identity()] = at
-		g.admit(at)
+		g.addHeader(at)
 	}
 }
 
 // listing returns the names of what look like headers under a folder.
-func (g *gatherer) listing(folder place) []string {
+func (g *gatherer) listing(folder location) []string {
 	names, known := g.listings[folder]
 	if known || folder.medium == inline {
 		return names
@@ -134,7 +135,7 @@ func (g *gatherer) offered() (files []File) {
 		var content string
 		var paths []string
 		for _, at := range g.offers[name] {
-			content, paths = `#include "`+g.admit(at)+`"`, append(paths, at.path)
+			content, paths = `#include "`+g.addHeader(at)+`"`, append(paths, at.path)
 		}
 		slices.Sort(paths)
 		if len(paths) == 0 {

@@ -50,7 +50,8 @@ options:
 			if !found {
 				continue
 			}
-			if value = strings.TrimLeft(value, "= "); value == "" && i+1 < len(raw) {
+			value = strings.TrimLeft(value, "= ")
+			if value == "" && i+1 < len(raw) {
 				i++
 				value = raw[i]
 			}

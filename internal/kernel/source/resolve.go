@@ -9,35 +9,35 @@ import (
 )
 
 // searchPath returns where to look for a name in the file at from.
-func (g *gatherer) searchPath(from place, quoted bool) []place {
+func (g *gatherer) searchPath(from location, quoted bool) []location {
 	if !quoted || g.NoSourceFolder || from.medium == nowhere {
 		return g.roots
 	}
-	return append([]place{from.folder()}, g.roots...)
+	return append([]location{from.folder()}, g.roots...)
 }
 
-func (g *gatherer) find(ref reference, from place) (place, bool) {
+func (g *gatherer) find(ref reference, from location) (location, bool) {
 	if filepath.IsAbs(ref.name) {
-		if at := (place{inline, path.Clean(ref.name)}); g.isFile(at) {
+		if at := (location{inline, path.Clean(ref.name)}); g.isFile(at) {
 			return at, true
 		}
-		at := place{onDisk, ref.name}
+		at := location{onDisk, ref.name}
 		return at, g.isFile(at)
 	}
 	folders := g.searchPath(from, ref.quoted && !ref.next)
 	if ref.next {
-		folders = folders[1+slices.IndexFunc(folders, func(folder place) bool { return folder.join(ref.name).identity() == from.identity() }):]
+		folders = folders[1+slices.IndexFunc(folders, func(folder location) bool { return folder.join(ref.name).identity() == from.identity() }):]
 	}
 	for _, folder := range folders {
 		if at := folder.join(ref.name); g.isFile(at) {
 			return at, true
 		}
 	}
-	return place{}, false
+	return location{}, false
 }
 
 // rewrite points the includes of the file at from at the bundle's headers.
-func (g *gatherer) rewrite(text string, from place) string {
+func (g *gatherer) rewrite(text string, from location) string {
 	var out strings.Builder
 	done := 0
 	for _, ref := range scan(text, g.define) {
@@ -53,17 +53,17 @@ func (g *gatherer) rewrite(text string, from place) string {
 	return out.String() + text[done:]
 }
 
-// replacement is empty for a reference that stays as it is.
-func (g *gatherer) replacement(ref reference, from place) string {
+// replacement returns the text to put in place of a reference, or "" if it stays as it is.
+func (g *gatherer) replacement(ref reference, from location) string {
 	if ref.name == "" {
-		g.addSite(ref.operand, from)
+		g.addComputed(ref.operand, from)
 		return ""
 	}
 	switch at, found := g.find(ref, from); {
 	case found && ref.test:
 		return "1"
 	case found:
-		return `#include "` + g.admit(at) + `"`
+		return `#include "` + g.addHeader(at) + `"`
 	case g.KeepMissing:
 		if !g.missing[ref.name] {
 			g.missing[ref.name], g.bundle.Missing = true, append(g.bundle.Missing, ref.name)

@@ -36,7 +36,8 @@ var (
 )
 
 func parseHeader(text string) (h header) {
-	if text = strings.TrimSpace(text); literal.MatchString(text) {
+	text = strings.TrimSpace(text)
+	if literal.MatchString(text) {
 		// Windows compilers take either slash.
 		h.name, h.quoted = strings.ReplaceAll(text[1:len(text)-1], `\`, "/"), text[0] == '"'
 	}

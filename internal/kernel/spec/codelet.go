@@ -23,8 +23,8 @@ type Codelet struct {
 	Funcs   []*Func
 	Kernels []*Kernel
 	Err     error
-	// Placers has each runtime's plans for the codelet, by its placer, whose types cannot be named here.
-	// They point back to the codelet, so they must hang from it for it to become unreachable.
+	// Placers has each runtime's plans for the codelet, keyed by its placer. Their types cannot be named here.
+	// The plans point back to the codelet, so they must be stored in it, or it would never become unreachable.
 	Placers sync.Map
 }
 

@@ -47,11 +47,11 @@ func Argument(t reflect.Type, mode access.Mode) abi.Argument {
 
 // Special is an argument that is neither a value nor a plain access: local memory, an image, a sampler or a recast buffer.
 type Special struct {
-	// Argument needs no Name.
+	// Argument describes the argument for package abi. Its Name may be empty.
 	Argument abi.Argument
 	// Handle is the data behind an image or a buffer, whose block arrives as the device.Arg's Mem.
 	Handle *access.Handle
-	// Detail arrives as the device.Arg's, and is nil only for a buffer.
+	// Detail becomes the device.Arg's Detail, and is nil only for a buffer.
 	Detail any
 	// Err says why the argument cannot be used.
 	Err error
@@ -64,7 +64,7 @@ type sealedSpecial struct{ special Special }
 
 func (s sealedSpecial) open() Special { return s.special }
 
-// SealSpecial closes s up for a hook to pass.
+// SealSpecial wraps s in an opaque value, for a hook to pass.
 func SealSpecial(s Special) OpaqueSpecial { return OpaqueSpecial{sealedSpecial{s}} }
 
 // OpenSpecial undoes SealSpecial, if arg came from there.

@@ -13,13 +13,13 @@ import (
 // Library is a device implementation that is a Go function, which enqueues the work itself.
 type Library struct {
 	Run func(call *libcall.Call, args unsafe.Pointer) error
-	// Prepare may be nil.
+	// Prepare readies the library on a device. It may be nil.
 	Prepare func(*libcall.Call) error
 
 	key string
 }
 
-// Key is the function's name, which is all that stays the same from one process to the next.
+// Key returns the function's name, which is all that stays the same from one process to the next.
 func (l *Library) Key() string { return l.key }
 
 // LibraryImpl returns an implementation by a function. C is the back end's name for libcall.Call, and as converts to it.

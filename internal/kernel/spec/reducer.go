@@ -21,7 +21,7 @@ type Reducer struct {
 	Reset    func(access.View)
 	Err      error
 
-	// op is empty unless the back ends have the kernels.
+	// op is empty unless the reducer is built in, so that the back ends have kernels for it.
 	op        device.FoldOp
 	elem      reflect.Kind
 	onBackend sync.Map // *device.Backend to *Codelet
@@ -33,7 +33,7 @@ type TypedReducer[T any] struct {
 	reducer *Reducer
 }
 
-// NewReducer checks a reduction. op is empty for a user's.
+// NewReducer checks a reduction. op is empty for a user's reducer.
 func NewReducer[T any](identity T, fold *Codelet, op device.FoldOp) TypedReducer[T] {
 	r := &Reducer{
 		Fold: fold, op: op, elem: reflect.TypeFor[T]().Kind(),
@@ -90,7 +90,7 @@ func sharedIn(v reflect.Value) reflect.Type {
 	return nil
 }
 
-// ReducerIn returns the reducer of an access whose mode has Reduces, nil for the zero value. It follows the Ref.
+// ReducerIn returns the reducer of an access whose mode has Reduces, nil for the zero value. The reducer is the field after the Ref.
 func ReducerIn(slot Slot) *Reducer {
 	return (*struct {
 		access.Ref

@@ -30,10 +30,10 @@ type Signature struct {
 	// Fields are in declaration order. Structs and arrays that hold accesses are flattened.
 	Fields []Field
 
-	// Modes combines those of all the accesses.
+	// Modes combines the modes of all the accesses.
 	Modes access.Mode
 
-	// Accesses leaves out those in lists.
+	// Accesses are the fields that are accesses, apart from those in lists.
 	Accesses []Field
 
 	lists []list
@@ -121,7 +121,7 @@ func signatureOf(t reflect.Type) (*Signature, error) {
 	return s, err
 }
 
-// addFields and add share elements, the signatures of slices' elements, which
+// addFields adds the fields of a struct. It and add share elements, the signatures of slices' elements, which
 // ends the walk of a recursive type.
 func (s *Signature) addFields(t reflect.Type, prefix string, offset uintptr, elements map[reflect.Type]*Signature) error {
 	for field := range t.Fields() {

@@ -96,7 +96,7 @@ type Typed[T any] struct {
 	handle *Handle
 }
 
-// TypedAs closes h up as a handle of T.
+// TypedAs wraps h as a handle of T.
 func TypedAs[T any](h *Handle) Typed[T] { return Typed[T]{handle: h} }
 
 // Handle returns the untyped handle, nil for the zero value.

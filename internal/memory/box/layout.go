@@ -5,10 +5,10 @@ import "iter"
 // Layout is where a box lies in a block of memory. All its numbers count the
 // same thing, elements or bytes.
 type Layout struct {
-	// Offset is that of the first point.
+	// Offset is the position of the first point in the block.
 	Offset int
 	Size   [3]int
-	// PlaneStride and RowStride are the distances from one to the next.
+	// PlaneStride and RowStride are the distances from one plane, and one row, to the next.
 	PlaneStride, RowStride int
 }
 
@@ -38,7 +38,7 @@ func (l Layout) Part(origin [3]int, b Box) Layout {
 	return l
 }
 
-// InBytes converts from elements of a size.
+// InBytes converts a layout that counts elements, each of the given size, to one that counts bytes.
 func (l Layout) InBytes(element int) Layout {
 	l.Size[Columns] *= element
 	return Layout{l.Offset * element, l.Size, l.PlaneStride * element, l.RowStride * element}
@@ -48,7 +48,9 @@ func (l Layout) InBytes(element int) Layout {
 func (l Layout) Runs() iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		if l.Contiguous() {
-			_ = l.Len() > 0 && yield(l.Offset, l.Len())
+			if l.Len() > 0 {
+				yield(l.Offset, l.Len())
+			}
 			return
 		}
 		for plane := range l.Size[Planes] {
@@ -75,7 +77,7 @@ func Unpack[T any](dst []T, l Layout, src []T) {
 	}
 }
 
-// Pieces yields boxes of at most limit points that together make up one of a size, in order.
+// Pieces yields boxes of at most limit points that together make up a box of the given size, in order.
 func Pieces(size [3]int, limit int) iter.Seq[Box] {
 	var step [3]int
 	for axis := Columns; axis >= Planes; axis-- {

@@ -69,8 +69,8 @@ func (p *patch[V]) find(b Box) *patch[V] {
 
 func (p *patch[V]) before(other *patch[V]) bool { return slices.Compare(p.Lo[:], other.Lo[:]) < 0 }
 
-// measure works out the bounds again, after a child has changed.
-func (p *patch[V]) measure() *patch[V] {
+// updateBounds works out the bounds again, after a child has changed.
+func (p *patch[V]) updateBounds() *patch[V] {
 	p.bounds = p.Box
 	for _, child := range [...]*patch[V]{p.left, p.right} {
 		if child == nil {
@@ -90,10 +90,10 @@ func (p *patch[V]) split(at *patch[V]) (before, after *patch[V]) {
 		return nil, nil
 	case p.before(at):
 		p.right, after = p.right.split(at)
-		return p.measure(), after
+		return p.updateBounds(), after
 	default:
 		before, p.left = p.left.split(at)
-		return before, p.measure()
+		return before, p.updateBounds()
 	}
 }
 
@@ -106,10 +106,10 @@ func (p *patch[V]) join(after *patch[V]) *patch[V] {
 		return p
 	case p.weight > after.weight:
 		p.right = p.right.join(after)
-		return p.measure()
+		return p.updateBounds()
 	default:
 		after.left = p.join(after.left)
-		return after.measure()
+		return after.updateBounds()
 	}
 }
 
@@ -122,5 +122,5 @@ func (p *patch[V]) remove(old *patch[V]) *patch[V] {
 	default:
 		p.right = p.right.remove(old)
 	}
-	return p.measure()
+	return p.updateBounds()
 }

@@ -16,7 +16,7 @@ const (
 
 // Table is a set of loans, in two levels by size.
 //
-// A loan holds its own level's shards while it looks for a rival. It counts itself into them
+// A loan holds its own level's shards while it looks for a conflict. It counts itself into them
 // first, and then reads the counts of the other level's. So of two loans that overlap, at least
 // one finds the other's shard in use, and looks there too. Large shards are locked before small ones.
 type Table struct {
@@ -43,7 +43,7 @@ type Loan struct {
 
 func (l *Loan) isSmall() bool { return l.nodes[0].end-l.nodes[0].start <= maxSmall }
 
-func (l *Loan) shards() (own, other run) {
+func (l *Loan) shards() (own, other shardRange) {
 	own, other = l.table.large.covering(&l.nodes[0]), l.table.small.covering(&l.nodes[0])
 	if l.isSmall() {
 		return other, own
@@ -64,10 +64,10 @@ func (l *Loan) Take(table *Table, start, size uintptr, writable bool) bool {
 	for i := range l.nodes {
 		l.nodes[i] = node{start: start, end: start + size, weight: rand.Uint32()}
 	}
-	own.announce(1)
+	own.addLoans(1)
 	granted := l.try(own, other, writable, false)
 	if !granted {
-		own.announce(-1)
+		own.addLoans(-1)
 		l.nodes = nil
 	}
 	return granted
@@ -81,7 +81,7 @@ func (t *Table) Allows(start, size uintptr, writable bool) bool {
 }
 
 // CallerHolds reports whether the calling goroutine works for a task that may use some lent memory.
-// The engine sets it, because this package cannot know of tasks. Without one, nothing is ever lent.
+// The engine sets it, because this package cannot know of tasks. Without an engine, nothing is ever lent.
 var CallerHolds func(start, size uintptr, writes bool) bool
 
 // Readable reports whether the caller may read a non-empty stretch, as far as the loans tell.
@@ -102,13 +102,13 @@ func (l *Loan) Upgrade() bool {
 	return l.try(own, other, true, true)
 }
 
-// try enters the loan unless it has a rival. One that is held already stays in any case.
-func (l *Loan) try(own, other run, writable, held bool) bool {
+// try enters the loan unless it conflicts with another. A loan that is held already stays in any case.
+func (l *Loan) try(own, other shardRange, writable, held bool) bool {
 	stretch, small := &l.nodes[0], l.isSmall()
 	own.lock()
 	defer own.unlock()
-	crowded := small && other.inUse()
-	if crowded {
+	nearLarge := small && other.inUse()
+	if nearLarge {
 		own.unlock()
 		other.lock()
 		defer other.unlock()
@@ -117,7 +117,7 @@ func (l *Loan) try(own, other run, writable, held bool) bool {
 	if held {
 		l.leave(own)
 	}
-	refused := own.conflicts(stretch, writable) || crowded && other.conflicts(stretch, writable) || !small && other.conflictsOneByOne(stretch, writable)
+	refused := own.conflicts(stretch, writable) || nearLarge && other.conflicts(stretch, writable) || !small && other.conflictsOneByOne(stretch, writable)
 	granted := !refused
 	if granted {
 		l.writable = writable
@@ -136,19 +136,19 @@ func (l *Loan) Return() {
 	own, _ := l.shards()
 	own.lock()
 	l.leave(own)
-	own.announce(-1)
+	own.addLoans(-1)
 	own.unlock()
 	l.nodes = nil
 }
 
-func (l *Loan) enter(own run) {
+func (l *Loan) enter(own shardRange) {
 	for i := range l.nodes {
 		root := own.at(i).tree(l.writable)
 		*root = (*root).insert(&l.nodes[i])
 	}
 }
 
-func (l *Loan) leave(own run) {
+func (l *Loan) leave(own shardRange) {
 	for i := range l.nodes {
 		root := own.at(i).tree(l.writable)
 		*root = (*root).remove(&l.nodes[i])

@@ -13,7 +13,7 @@ type level struct {
 
 type shard struct {
 	mu sync.Mutex
-	// loans counts those that are here, or are being tried.
+	// loans counts the loans that are in this shard, or are being tried.
 	loans            atomic.Int64
 	readers, writers *node
 	_                [32]byte // a cache line each
@@ -30,18 +30,18 @@ func (s *shard) conflicts(stretch *node, writable bool) bool {
 	return s.writers.overlaps(stretch) || writable && s.readers.overlaps(stretch)
 }
 
-// run is the shards of one level that a stretch touches. It may wrap around.
-type run struct {
+// shardRange is the shards of one level that a stretch touches. It may wrap around.
+type shardRange struct {
 	shards       []shard
 	first, count int
 }
 
-func (l *level) covering(stretch *node) run {
+func (l *level) covering(stretch *node) shardRange {
 	first, n := stretch.start>>l.shift, uintptr(len(l.shards))
-	return run{l.shards, int(first % n), int(min((stretch.end-1)>>l.shift-first+1, n))}
+	return shardRange{l.shards, int(first % n), int(min((stretch.end-1)>>l.shift-first+1, n))}
 }
 
-func (r run) at(i int) *shard {
+func (r shardRange) at(i int) *shard {
 	i += r.first
 	if i >= len(r.shards) {
 		i -= len(r.shards)
@@ -49,13 +49,13 @@ func (r run) at(i int) *shard {
 	return &r.shards[i]
 }
 
-func (r run) announce(loans int64) {
+func (r shardRange) addLoans(loans int64) {
 	for i := range r.count {
 		r.at(i).loans.Add(loans)
 	}
 }
 
-func (r run) inUse() bool {
+func (r shardRange) inUse() bool {
 	for i := range r.count {
 		if r.at(i).loans.Load() != 0 {
 			return true
@@ -64,8 +64,8 @@ func (r run) inUse() bool {
 	return false
 }
 
-// lock holds all the shards at once, so that of two rivals one wins. It takes them in ascending order.
-func (r run) lock() {
+// lock holds all the shards at once, so that of two conflicting loans one wins. It takes them in ascending order.
+func (r shardRange) lock() {
 	wrap := min(r.count, len(r.shards)-r.first)
 	for i := wrap; i < r.count; i++ {
 		r.at(i).mu.Lock()
@@ -75,14 +75,14 @@ func (r run) lock() {
 	}
 }
 
-func (r run) unlock() {
+func (r shardRange) unlock() {
 	for i := range r.count {
 		r.at(i).mu.Unlock()
 	}
 }
 
-// conflicts needs the locks.
-func (r run) conflicts(stretch *node, writable bool) bool {
+// conflicts reports whether any shard has a loan that conflicts with a stretch. The caller holds the locks.
+func (r shardRange) conflicts(stretch *node, writable bool) bool {
 	for i := range r.count {
 		if r.at(i).conflicts(stretch, writable) {
 			return true
@@ -91,8 +91,8 @@ func (r run) conflicts(stretch *node, writable bool) bool {
 	return false
 }
 
-// conflictsOneByOne locks the shards that are in use, each in turn.
-func (r run) conflictsOneByOne(stretch *node, writable bool) (found bool) {
+// conflictsOneByOne is conflicts for a caller that holds none of the locks. It locks the shards that are in use, each in turn.
+func (r shardRange) conflictsOneByOne(stretch *node, writable bool) (found bool) {
 	for i := 0; i < r.count && !found; i++ {
 		if s := r.at(i); s.loans.Load() != 0 {
 			s.mu.Lock()

@@ -9,7 +9,7 @@ import (
 
 // Bounce is data, with its views, that went back and forth between memories.
 type Bounce struct {
-	// Data is an index into the trace's.
+	// Data is an index into Trace.Data.
 	Data int32  `json:"-"`
 	Name string `json:"name"`
 	// Returns counts the copies to a memory that the data had been in, apart from each view's first, which may just bring a result home.
@@ -25,14 +25,14 @@ type Bounce struct {
 const mostBounces = 10
 
 func bouncing(t *tracefile.Trace, idle *idleness) []Bounce {
-	type journey struct {
+	type viewCopies struct {
 		data    int32
 		visited []string
 		returns int
 		bytes   int64
 	}
 	var (
-		views  rows[int32, journey]
+		views  rows[int32, viewCopies]
 		wholes rows[int32, Bounce]
 	)
 	for _, x := range t.Transfers {
@@ -45,7 +45,7 @@ func bouncing(t *tracefile.Trace, idle *idleness) []Bounce {
 			view.returns++
 		}
 		view.data = x.Data
-		view.bytes = view.bytes + x.Bytes
+		view.bytes += x.Bytes
 		view.visited = including(view.visited, lane.From, lane.Device)
 		row := wholes.at(whole)
 		row.Data = whole

@@ -27,9 +27,9 @@ type Device struct {
 type device struct {
 	Device
 	lanes []*lane
-	// slots is how many tasks it takes to keep it busy.
+	// slots is how many tasks it takes to keep the device busy.
 	slots int
-	// These count its submitted tasks that have not ended.
+	// blocked, ready and running count the device's submitted tasks that have not ended.
 	blocked, ready, running int
 	// upcoming has its tasks that have not started, in the order that they will.
 	upcoming []int32
@@ -44,8 +44,8 @@ type device struct {
 	// A gap's reason is the one whose time grew most, which costs nothing for a lane that stays idle.
 	elapsed Times
 	latest  [Reasons]cause
-	// blamed is the last answer of culprits, for a task with many predecessors may be behind many gaps.
-	blamed struct{ next, data, pred int32 }
+	// lastCause is the last answer of gapCause, because a task with many predecessors may be behind many gaps.
+	lastCause struct{ next, data, pred int32 }
 }
 
 type cause struct {
@@ -64,7 +64,7 @@ func (s *idleness) findDevices() {
 		d := named[l.Device]
 		if d == nil {
 			d = &device{Device: Device{Name: l.Device}, slots: 1, awaited: map[int32]float64{}}
-			d.blamed.next = -1
+			d.lastCause.next = -1
 			for r := range Reasons { // where a lane's tasks overlap, another's gap may have had no reason
 				d.latest[r] = cause{r, -1, -1}
 			}
@@ -90,8 +90,8 @@ func (s *idleness) findDevices() {
 	}
 }
 
-// pass accounts for a time in which nothing changes.
-func (s *idleness) pass(d *device, from, to time.Duration) {
+// accountFor accounts for a time in which nothing changes.
+func (s *idleness) accountFor(d *device, from, to time.Duration) {
 	length := to - from
 	free := max(0, d.slots-d.running)
 	d.busy += float64(length) * float64(d.slots-free)

@@ -32,7 +32,7 @@ type Amount struct {
 	Bytes int64         `json:"bytes,omitempty"`
 }
 
-// Growth is negative if the second run took less.
+// Growth returns the change in time, which is negative if the second run took less.
 func (c Change) Growth() time.Duration { return c.After.Time - c.Before.Time }
 
 // noise is the share of its own time, and of the first run's, by which something must grow to be a finding.

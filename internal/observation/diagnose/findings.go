@@ -36,61 +36,62 @@ const (
 
 type finding struct {
 	text string
-	// cost ranks it.
+	// cost is the time that was lost, which orders the findings.
 	cost time.Duration
 }
 
-type judge struct {
+// analyst turns a report's figures into findings.
+type analyst struct {
 	*Report
 	trace *tracefile.Trace
 	idle  *idleness
 }
 
 func findings(t *tracefile.Trace, r *Report, idle *idleness) []string {
-	j := judge{r, t, idle}
-	texts := j.faults()
+	a := analyst{r, t, idle}
+	texts := a.faults()
 	if r.Span() < shortestRun {
 		return texts
 	}
-	found := j.bounces()
+	found := a.bounces()
 	// Data that bounces is updated in turn, so it always makes a chain, and that is not a second problem.
 	chainExplained := len(found) > 0 && 2*r.Path.Moves >= r.Path.Tasks-1
 	for _, d := range idle.devices {
 		for reason := range Reasons {
 			share := ratio(d.Idle[reason], r.Span())
-			if share < idleShare || !j.matters(d, reason) || reason == Dependency && chainExplained {
+			if share < idleShare || !a.matters(d, reason) || reason == Dependency && chainExplained {
 				continue
 			}
-			found = append(found, finding{fmt.Sprintf("%s idle %s: %s", d.Name, Percent(share), j.explain(d, reason)), d.Idle[reason]})
+			found = append(found, finding{fmt.Sprintf("%s idle %s: %s", d.Name, Percent(share), a.explain(d, reason)), d.Idle[reason]})
 		}
 	}
 	for _, f := range longestFirst(found, func(f finding) time.Duration { return f.cost }) {
 		texts = append(texts, f.text)
 	}
-	if compiling := j.compilingBefore(); ratio(compiling, r.End) >= idleShare {
+	if compiling := a.compilingBefore(); ratio(compiling, r.End) >= idleShare {
 		texts = append(texts, fmt.Sprintf("compiling took %s before the first task; the cache keeps the kernels for later runs", Brief(compiling)))
 	}
 	return texts
 }
 
 // compilingBefore is time that the idle reasons leave out, because the run had not begun.
-func (j judge) compilingBefore() time.Duration {
-	var compiling cover
-	for _, b := range j.trace.Builds {
+func (a analyst) compilingBefore() time.Duration {
+	var compiling intervalSet
+	for _, b := range a.trace.Builds {
 		if b.Compiled {
-			compiling = append(compiling, stretch{start: b.Start, end: b.End})
+			compiling = append(compiling, interval{start: b.Start, end: b.End})
 		}
 	}
-	return compiling.merged().before(j.Start)
+	return compiling.merged().before(a.Start)
 }
 
-// faults come before anything about speed.
-func (j judge) faults() []string {
-	t, texts := j.trace, []string{}
-	if float64(t.Dropped) > droppedShare*float64(j.Tasks) {
+// faults returns the findings about failures and dropped events, which come before any about speed.
+func (a analyst) faults() []string {
+	t, texts := a.trace, []string{}
+	if float64(t.Dropped) > droppedShare*float64(a.Tasks) {
 		texts = append(texts, fmt.Sprintf("the recorder dropped %s, so devices look more idle than they were", Counted(int(t.Dropped), "event")))
 	}
-	if j.Failed > 0 {
+	if a.Failed > 0 {
 		// The one that ended first is a cause, where the others may be effects.
 		var first *tracefile.Task
 		for i := range t.Tasks {
@@ -99,7 +100,7 @@ func (j judge) faults() []string {
 			}
 		}
 		texts = append(texts, fmt.Sprintf("%s failed, starting with %s on %s: %s",
-			Counted(j.Failed, "task"), t.Codelets[first.Codelet], DeviceOf(t, first), Excerpt(first.Error)))
+			Counted(a.Failed, "task"), t.Codelets[first.Codelet], DeviceOf(t, first), Excerpt(first.Error)))
 	}
 	if i := slices.IndexFunc(t.Builds, func(b tracefile.Build) bool { return b.Error != "" }); i >= 0 {
 		b := t.Builds[i]
@@ -108,19 +109,20 @@ func (j judge) faults() []string {
 	return texts
 }
 
-func (j judge) bounces() (found []finding) {
-	for _, b := range j.Bouncing {
-		if b.Returns >= bounceReturns && ratio(b.Waited, j.Span()) >= bounceShare {
+func (a analyst) bounces() (found []finding) {
+	for _, b := range a.Bouncing {
+		if b.Returns >= bounceReturns && ratio(b.Waited, a.Span()) >= bounceShare {
 			found = append(found, finding{fmt.Sprintf("%s bounces between %s: %s moved %s in %s; %s",
-				b.Name, strings.Join(b.Between, " and "), Counted(b.Transfers, "transfer"), humanize.IBytes(uint64(b.Bytes)), Brief(b.Total), j.remedy(b.Between, b.Bytes)), b.Waited})
+				b.Name, strings.Join(b.Between, " and "), Counted(b.Transfers, "transfer"), humanize.IBytes(uint64(b.Bytes)), Brief(b.Total), a.remedy(b.Between, b.Bytes)), b.Waited})
 		}
 	}
 	return found
 }
 
-// remedy tells data that a device keeps evicting from data that tasks keep fetching elsewhere.
-func (j judge) remedy(between []string, moved int64) string {
-	for _, d := range j.idle.devices {
+// remedy returns advice for data that bounces.
+// It tells data that a device keeps evicting from data that tasks keep fetching elsewhere.
+func (a analyst) remedy(between []string, moved int64) string {
+	for _, d := range a.idle.devices {
 		if slices.Contains(between, d.Name) && d.EvictedBytes > max(d.PeakBytes, moved/4) {
 			return fmt.Sprintf("the memory of %s is too small, and it evicted %s", d.Name, humanize.IBytes(uint64(d.EvictedBytes)))
 		}
@@ -129,9 +131,9 @@ func (j judge) remedy(between []string, moved int64) string {
 }
 
 // matters reports whether the run would gain from the device not being idle for that reason.
-func (j judge) matters(d *device, reason Reason) bool {
+func (a analyst) matters(d *device, reason Reason) bool {
 	var work float64
-	for _, other := range j.idle.devices {
+	for _, other := range a.idle.devices {
 		if d.Name == tracefile.CPU && other != d && other.Utilisation >= saturated {
 			return false
 		}
@@ -146,14 +148,14 @@ func (j judge) matters(d *device, reason Reason) bool {
 	return d.busy >= minorWork*work
 }
 
-func (j judge) explain(d *device, reason Reason) string {
+func (a analyst) explain(d *device, reason Reason) string {
 	switch reason {
 	case NothingSubmitted:
 		return "nothing was submitted; the submitter is slow, or waits for results before it submits more"
 	case Dependency:
-		return j.explainDependencies(d)
+		return a.explainDependencies(d)
 	case Transfer:
-		return j.explainTransfers(d)
+		return a.explainTransfers(d)
 	case Building:
 		return "waiting for builds; Runtime.Prepare pays for them ahead of time, and the cache keeps them for later runs"
 	case Queued:
@@ -166,32 +168,32 @@ func (j judge) explain(d *device, reason Reason) string {
 	}
 }
 
-func (j judge) explainDependencies(d *device) string {
-	p := j.Path
+func (a analyst) explainDependencies(d *device) string {
+	p := a.Path
 	chain := Counted(p.Tasks, "task")
 	if len(p.Codelets) > 0 {
 		chain += ", mostly " + p.Codelets[0].Name + ","
 	}
 	switch {
 	case p.Tasks > 1 && p.Parallelism < serial:
-		return fmt.Sprintf("a serial chain of %s is %s of the work%s", chain, Percent(1/max(1, p.Parallelism)), j.chainData())
+		return fmt.Sprintf("a serial chain of %s is %s of the work%s", chain, Percent(1/max(1, p.Parallelism)), a.chainData())
 	case p.Tasks > 1 && p.Parallelism < float64(d.slots):
 		return fmt.Sprintf("the critical path of %s leaves work for only %.1f of %d workers", chain, p.Parallelism, d.slots)
 	}
-	return j.explainPredecessors(d)
+	return a.explainPredecessors(d)
 }
 
-// explainPredecessors is for a graph that, taken whole, has enough independent tasks.
-func (j judge) explainPredecessors(d *device) string {
-	t, waited := j.trace, map[string]float64{}
+// explainPredecessors explains waits in a graph that, taken whole, has enough independent tasks.
+func (a analyst) explainPredecessors(d *device) string {
+	t, waited := a.trace, map[string]float64{}
 	var own, others time.Duration
-	for _, g := range j.Gaps {
-		if g.Reason != Dependency || g.Task < 0 || j.idle.lanes[g.Lane].device != d {
+	for _, g := range a.Gaps {
+		if g.Reason != Dependency || g.Task < 0 || a.idle.lanes[g.Lane].device != d {
 			continue
 		}
 		pred := &t.Tasks[g.Task]
 		waited[t.Codelets[pred.Codelet]+" on "+t.Lanes[pred.Lane].Device] += float64(g.End - g.Start)
-		if l := j.idle.lanes[pred.Lane]; l != nil && l.device == d {
+		if l := a.idle.lanes[pred.Lane]; l != nil && l.device == d {
 			own += g.End - g.Start
 		} else {
 			others += g.End - g.Start
@@ -208,12 +210,12 @@ func (j judge) explainPredecessors(d *device) string {
 }
 
 // chainData names the data that is behind most of the critical path's steps, going by a sample.
-func (j judge) chainData() string {
+func (a analyst) chainData() string {
 	const samples = 100
-	path, counts := j.CriticalPath, map[string]float64{}
+	path, counts := a.CriticalPath, map[string]float64{}
 	for i := 1; i < len(path); i += 1 + len(path)/samples {
-		for _, d := range j.idle.conflicts.Behind(path[i-1], path[i]) {
-			counts[j.trace.Data[d].Name]++
+		for _, d := range a.idle.conflicts.Behind(path[i-1], path[i]) {
+			counts[a.trace.Data[d].Name]++
 		}
 	}
 	if len(counts) == 0 {
@@ -222,11 +224,11 @@ func (j judge) chainData() string {
 	return "; they take turns with " + largest(counts)
 }
 
-func (j judge) explainTransfers(d *device) string {
+func (a analyst) explainTransfers(d *device) string {
 	// Each loan of a slice is data of its own, so go by name.
 	byName := map[string]float64{}
 	for whole, waited := range d.awaited {
-		byName[j.trace.Data[whole].Name] += waited
+		byName[a.trace.Data[whole].Name] += waited
 	}
 	text := "waiting for transfers"
 	if len(byName) > 0 {

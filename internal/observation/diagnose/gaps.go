@@ -57,7 +57,7 @@ func (s *idleness) cutGap(l *lane, at time.Duration) {
 		}
 	}
 	l.since, l.elapsed = at, d.elapsed
-	gap.Data, gap.Task = s.culprits(d, d.latest[gap.Reason])
+	gap.Data, gap.Task = s.gapCause(d, d.latest[gap.Reason])
 	if n := len(l.gaps); n > 0 {
 		if last := &l.gaps[n-1]; last.End == gap.Start && last.Reason == gap.Reason && last.Data == gap.Data {
 			last.End, last.Task = gap.End, gap.Task
@@ -67,14 +67,15 @@ func (s *idleness) cutGap(l *lane, at time.Duration) {
 	l.gaps = append(l.gaps, gap)
 }
 
-func (s *idleness) culprits(d *device, c cause) (data, task int32) {
+// gapCause returns the Data and Task of a gap with a cause.
+func (s *idleness) gapCause(d *device, c cause) (data, task int32) {
 	if c.reason != Dependency || c.next < 0 {
 		return c.data, c.next
 	}
-	b := &d.blamed
+	b := &d.lastCause
 	if b.next != c.next {
 		b.next, b.data = c.next, -1
-		_, b.pred = release(s.trace, &s.trace.Tasks[c.next])
+		_, b.pred = releaseTime(s.trace, &s.trace.Tasks[c.next])
 		if b.pred >= 0 {
 			if behind := s.conflicts.Behind(b.pred, c.next); len(behind) > 0 {
 				b.data = behind[0]

@@ -29,7 +29,8 @@ type PathPart struct {
 	Total  time.Duration `json:"total"`
 }
 
-// CriticalPath is that of a Report. It follows only predecessors that started earlier, so it ascends and a cycle does no harm.
+// CriticalPath returns the chain of dependencies with the most run time, as indices into t.Tasks.
+// It follows only predecessors that started earlier, so it ascends and a cycle does no harm.
 func CriticalPath(t *tracefile.Trace) []int32 {
 	length, via := make([]time.Duration, len(t.Tasks)), make([]int32, len(t.Tasks))
 	last := int32(-1)
@@ -54,8 +55,8 @@ func CriticalPath(t *tracefile.Trace) []int32 {
 	return chain
 }
 
-// release returns when a task had been submitted and its predecessors had ended, and the last of those to end, or -1.
-func release(t *tracefile.Trace, task *tracefile.Task) (at time.Duration, last int32) {
+// releaseTime returns when a task had been submitted and its predecessors had ended, and the last of those to end, or -1.
+func releaseTime(t *tracefile.Trace, task *tracefile.Task) (at time.Duration, last int32) {
 	at, last = max(task.Submitted, task.Ready), -1
 	for _, pred := range task.After {
 		if last < 0 || t.Tasks[pred].End > t.Tasks[last].End {
@@ -88,7 +89,7 @@ func describePath(t *tracefile.Trace, chain []int32, start time.Duration) Path {
 			p.Moves++
 		}
 		previous = device
-		released, _ := release(t, task)
+		released, _ := releaseTime(t, task)
 		p.Waiting[NothingSubmitted] += until(min(task.Submitted, released))
 		p.Waiting[Dependency] += until(released)
 		building, moving := obstacles[device].within(now, max(now, task.Start))
@@ -110,19 +111,19 @@ func describePath(t *tracefile.Trace, chain []int32, start time.Duration) Path {
 }
 
 // obstacles are the times at which a device was building, and at which it was building or copying.
-type obstacles struct{ builds, either cover }
+type obstacles struct{ builds, either intervalSet }
 
 func findObstacles(t *tracefile.Trace) map[string]obstacles {
 	found := map[string]obstacles{}
 	for _, b := range t.Builds {
 		device := t.Lanes[b.Lane].Device
-		o, s := found[device], stretch{start: b.Start, end: b.End}
+		o, s := found[device], interval{start: b.Start, end: b.End}
 		found[device] = obstacles{append(o.builds, s), append(o.either, s)}
 	}
 	for _, x := range t.Transfers {
 		for _, device := range heldUpBy(&t.Lanes[x.Lane]) {
 			o := found[device]
-			found[device] = obstacles{o.builds, append(o.either, stretch{start: x.Start, end: x.End})}
+			found[device] = obstacles{o.builds, append(o.either, interval{start: x.Start, end: x.End})}
 		}
 	}
 	for device, o := range found {

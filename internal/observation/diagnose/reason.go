@@ -23,7 +23,7 @@ const (
 	Elsewhere
 	// Finishing means that the last task of all had started.
 	Finishing
-	// Reasons is how many there are.
+	// Reasons is the number of reasons.
 	Reasons
 )
 

@@ -42,7 +42,7 @@ type Report struct {
 // Span is the time from Start to End.
 func (r *Report) Span() time.Duration { return r.End - r.Start }
 
-// Analyse takes time about in proportion to the trace's events, and does not change the trace.
+// Analyse returns the report for a trace. It takes time about in proportion to the trace's events, and does not change the trace.
 func Analyse(t *tracefile.Trace) *Report {
 	r := &Report{Run: t.Run, Warnings: append([]string{}, t.Warnings...), Tasks: len(t.Tasks)}
 	r.Start, r.End = extent(t)
@@ -91,7 +91,7 @@ func DeviceOf(t *tracefile.Trace, task *tracefile.Task) string {
 	return strings.TrimSuffix(lane.Device, "cpu") + "no device" // behind its rank, if it has one
 }
 
-// ratio is 0 if whole is.
+// ratio returns part divided by whole, or 0 if whole is 0.
 func ratio[T ~int | ~int64](part, whole T) float64 {
 	if whole == 0 {
 		return 0

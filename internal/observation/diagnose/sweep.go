@@ -16,7 +16,7 @@ type idleness struct {
 	conflicts  *tracefile.Conflicts
 	start, end time.Duration
 	devices    []*device
-	// lanes has nil for those that are neither workers nor streams.
+	// lanes is indexed like the trace's, and has nil for those that are neither workers nor streams.
 	lanes []*lane
 	// unsubmitted and waiting count tasks everywhere. A waiting task is submitted and has not started.
 	unsubmitted, waiting int
@@ -36,6 +36,7 @@ type series struct {
 	apply   func(index int32, at time.Duration)
 }
 
+// sweep works out why each device was idle between two times.
 func sweep(t *tracefile.Trace, start, end time.Duration) *idleness {
 	s := &idleness{trace: t, conflicts: tracefile.NewConflicts(t), start: start, end: end}
 	s.findDevices()
@@ -55,15 +56,16 @@ func sweep(t *tracefile.Trace, start, end time.Duration) *idleness {
 		next := end
 		for i := range all {
 			one := &all[i]
-			for ; len(one.moments) > 0 && one.moments[0].at <= now; one.moments = one.moments[1:] {
+			for len(one.moments) > 0 && one.moments[0].at <= now {
 				one.apply(one.moments[0].index, now)
+				one.moments = one.moments[1:]
 			}
 			if len(one.moments) > 0 {
 				next = min(next, one.moments[0].at)
 			}
 		}
 		for _, d := range s.devices {
-			s.pass(d, now, next)
+			s.accountFor(d, now, next)
 		}
 		now = next
 	}
@@ -86,7 +88,7 @@ func (s *idleness) taskSeries() []series {
 		if !ran(task) {
 			continue
 		}
-		released, _ := release(t, task)
+		released, _ := releaseTime(t, task)
 		for kind, at := range [...]time.Duration{min(task.Submitted, released), released, task.Start, task.End} {
 			moments[kind] = append(moments[kind], moment{at, i})
 		}

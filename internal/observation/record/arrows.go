@@ -13,14 +13,15 @@ const maxArrows = 100_000
 
 // arrows draws dependencies for Perfetto, which needs to know where both ends are.
 type arrows struct {
-	tasks map[uint64]*end
+	tasks map[uint64]*arrowEnd
 	data  map[uint64]dataArgs
 	// unresolved are the dependencies whose predecessor may yet come from another shard.
 	unresolved   []arrow
 	noted, drawn int
 }
 
-type end struct {
+// arrowEnd is a task at one end of an arrow.
+type arrowEnd struct {
 	row  int32
 	at   micros
 	uses []uint64
@@ -28,8 +29,8 @@ type end struct {
 
 type arrow struct {
 	from uint64
-	to   *end
-	// waited says that it has seen a sweep, so that its predecessor has been written if it ever will be.
+	to   *arrowEnd
+	// waited says that the arrow has seen a sweep, so that its predecessor has been written if it ever will be.
 	waited bool
 }
 
@@ -47,9 +48,9 @@ func (a *arrows) noteTask(id uint64, row int32, at micros, preds, uses []uint64)
 		return
 	}
 	if a.tasks == nil {
-		a.tasks = map[uint64]*end{}
+		a.tasks = map[uint64]*arrowEnd{}
 	}
-	to := &end{row, at, slices.Clone(uses)}
+	to := &arrowEnd{row, at, slices.Clone(uses)}
 	a.tasks[id] = to
 	for _, pred := range preds[:min(len(preds), maxArrows-a.noted)] {
 		a.unresolved, a.noted = append(a.unresolved, arrow{from: pred, to: to}), a.noted+1
@@ -67,7 +68,7 @@ func (a *arrows) appendResolved(text []byte) []byte {
 			continue
 		}
 		a.drawn++
-		common := fmt.Appendf(appendQuoted([]byte(`"cat":"dependency","name":`), a.behind(from, pending.to)), `,"id":%d,"pid":1`, a.drawn)
+		common := fmt.Appendf(appendQuoted([]byte(`"cat":"dependency","name":`), a.conflictName(from, pending.to)), `,"id":%d,"pid":1`, a.drawn)
 		text = fmt.Appendf(text, `{"ph":"s",%s,"tid":%d,"ts":%s},`+"\n"+`{"ph":"f",%s,"tid":%d,"ts":%s,"bp":"e"},`+"\n",
 			common, from.row, from.at.appendTo(nil), common, pending.to.row, pending.to.at.appendTo(nil))
 	}
@@ -78,8 +79,8 @@ func (a *arrows) appendResolved(text []byte) []byte {
 	return text
 }
 
-// behind names some data that two tasks use in conflicting ways.
-func (a *arrows) behind(from, to *end) string {
+// conflictName names some data that two tasks use in conflicting ways.
+func (a *arrows) conflictName(from, to *arrowEnd) string {
 	const most = 16 // of each task's uses, which are compared in pairs
 	for _, later := range to.uses[:min(most, len(to.uses))] {
 		for _, earlier := range from.uses[:min(most, len(from.uses))] {

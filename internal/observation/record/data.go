@@ -21,7 +21,7 @@ type Data interface {
 
 // Description is what a trace says of some data.
 type Description struct {
-	// Name is the whole's, or empty. Type is its shape and element type, and Part a view's spans.
+	// Name is the name of the whole data, or empty. Type is its shape and element type, and Part a view's spans.
 	Name, Type, Part string
 	Bytes            int
 	Box              box.Box
@@ -36,14 +36,15 @@ type dataArgs struct {
 	To    [3]int `json:"to"`
 }
 
-// number returns that of some data, which it describes in a block the first time.
+// number returns some data's number in the trace. The first time, it also adds the data's description to a block.
 func (s *Session) number(b *block, tag *Tag, d Data) uint64 {
 	for {
 		packed := tag.packed.Load()
 		if packed>>tagBits == s.serial%(1<<(64-tagBits)) {
 			return packed % (1 << tagBits)
 		}
-		if id := s.lastData.Add(1); tag.packed.CompareAndSwap(packed, s.serial<<tagBits|id) {
+		id := s.lastData.Add(1)
+		if tag.packed.CompareAndSwap(packed, s.serial<<tagBits|id) {
 			args := s.describe(b, d, id)
 			b.others = append(b.others, event{Phase: "M", Name: "starling_data", Args: args})
 			return id

@@ -4,7 +4,7 @@ import (
 	"time"
 )
 
-// Task is one that has ended. Its times are the engine's.
+// Task is a task that has ended. Its times are readings of package clock.
 type Task struct {
 	ID, Group                    uint64
 	Codelet                      string
@@ -14,7 +14,7 @@ type Task struct {
 	Details *Details
 }
 
-// Details are what most CPU tasks lack.
+// Details are the parts of a task's record that most CPU tasks lack.
 type Details struct {
 	Label, Error, Why, Line string
 	Predicted               time.Duration
@@ -40,9 +40,9 @@ type Entry struct {
 	preds, uses int32
 }
 
-// Open begins an entry, unless there is no room. seat is the calling worker's, or -1.
-func (s *Session) Open(seat int) (e Entry, opened bool) {
-	sh := s.open(seat)
+// Open begins an entry, unless there is no room. worker is the calling worker's index, or -1.
+func (s *Session) Open(worker int) (e Entry, opened bool) {
+	sh := s.open(worker)
 	return Entry{session: s, shard: sh}, sh != nil
 }
 
@@ -72,7 +72,7 @@ func (e *Entry) Close(t *Task) {
 	e.shard.mu.Unlock()
 }
 
-// event is any but a task.
+// event is any event other than a task.
 type event struct {
 	Phase    string  `json:"ph"`
 	Category string  `json:"cat,omitempty"`
@@ -86,8 +86,8 @@ type event struct {
 	Args any `json:"args"`
 }
 
-// note adds an event. If it is about some data, args gets that's number, and the event its name.
-func (s *Session) note(e event, about Data, args func(data uint64) any) {
+// addEvent adds an event. If the event is about some data, it takes the data's name, and args is called with the data's number.
+func (s *Session) addEvent(e event, about Data, args func(data uint64) any) {
 	sh := s.open(-1)
 	if sh == nil {
 		return
@@ -116,19 +116,19 @@ type movedArgs struct {
 // Transfer records a copy that was asked for at one time and ended at another.
 func (s *Session) Transfer(d Data, group uint64, from, to string, bytes int, asked, end time.Duration) {
 	row, start, end := s.Behind(Lane{Name: from + " → " + to, Kind: "link", Device: to, From: from}, asked, end)
-	s.note(s.span("transfer", row, start, end), d, func(id uint64) any { return movedArgs{id, group, bytes} })
+	s.addEvent(s.span("transfer", row, start, end), d, func(id uint64) any { return movedArgs{id, group, bytes} })
 }
 
 // Eviction records that a device gives up a block.
 func (s *Session) Eviction(d Data, device string, bytes int, at time.Duration) {
 	row, at, _ := s.Behind(Lane{Name: device + " evictions", Kind: "memory", Device: device}, at, at)
 	e := event{Phase: "i", Category: "eviction", Row: row, At: s.since(at), Scope: "t"}
-	s.note(e, d, func(id uint64) any { return movedArgs{Data: id, Bytes: bytes} })
+	s.addEvent(e, d, func(id uint64) any { return movedArgs{Data: id, Bytes: bytes} })
 }
 
 // Memory records the bytes that a device holds.
 func (s *Session) Memory(device string, bytes int, at time.Duration) {
-	s.note(event{Phase: "C", Name: device + " memory", At: s.since(at), Args: struct {
+	s.addEvent(event{Phase: "C", Name: device + " memory", At: s.since(at), Args: struct {
 		Bytes int `json:"bytes"`
 	}{bytes}}, nil, nil)
 }
@@ -140,5 +140,5 @@ func (s *Session) Build(codelet, device string, compiled bool, failure string, s
 		Compiled bool   `json:"compiled"`
 		Error    string `json:"error,omitempty"`
 	}{compiled, failure}
-	s.note(e, nil, nil)
+	s.addEvent(e, nil, nil)
 }

@@ -13,7 +13,7 @@ import (
 // Content is a kind of file that Starling writes. It replaces only files of its own kind, so that a
 // mistyped or forgotten name loses nothing, however the path is spelled or linked.
 type Content struct {
-	// Name completes "it is not".
+	// Name describes the kind in messages, as in "a Starling trace".
 	Name string
 	// Matches reports whether a file is of this kind.
 	Matches func(io.Reader) bool

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Lane is a row of the timeline, or several alike.
+// Lane is a row of a trace. If its events overlap, the recorder adds more rows like it.
 type Lane struct {
 	Name   string `json:"name"`
 	Kind   string `json:"kind"`
@@ -14,7 +14,7 @@ type Lane struct {
 	From   string `json:"from,omitempty"`
 }
 
-// Spare and Refused are the lanes of CPU tasks that have no worker, and of those that never entered the graph.
+// Spare is the lane of the CPU tasks that ran on no worker, and Refused that of the tasks that never entered the graph.
 var (
 	Spare   = Lane{Name: "cpu spare", Kind: "spare", Device: "cpu"}
 	Refused = Lane{Name: "refused", Kind: "refused", Device: "cpu"}
@@ -25,8 +25,8 @@ func Stream(device string, index int) Lane {
 	return Lane{Name: fmt.Sprint(device, " stream ", index), Kind: "stream", Device: device}
 }
 
-// WorkerRow returns the row of a worker.
-func WorkerRow(seat int) int32 { return int32(seat + 1) }
+// WorkerRow returns the row of the worker with an index.
+func WorkerRow(worker int) int32 { return int32(worker + 1) }
 
 // lanes numbers the rows from 1, the workers' first.
 type lanes struct {
@@ -37,14 +37,14 @@ type lanes struct {
 
 type row struct {
 	number int32
-	// end is that of its latest event.
+	// end is when the row's latest event ended.
 	end time.Duration
 }
 
 func (l *lanes) init(workers int) {
 	l.rows = map[Lane][]*row{}
-	for seat := range workers {
-		l.all = append(l.all, Lane{Name: fmt.Sprint("cpu ", seat), Kind: "worker", Device: "cpu"})
+	for worker := range workers {
+		l.all = append(l.all, Lane{Name: fmt.Sprint("cpu ", worker), Kind: "worker", Device: "cpu"})
 	}
 }
 
@@ -59,6 +59,7 @@ func (l *lanes) add(lane Lane) *row {
 	return r
 }
 
+// after returns the lanes that were added after the first count.
 func (l *lanes) after(count int) []Lane {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -81,7 +82,7 @@ func (s *Session) Beside(lane Lane, start, end time.Duration) int32 {
 	return r.number
 }
 
-// Behind returns the row of an event that had to wait for the last of its lane, and its times allowing for that.
+// Behind returns the row of an event that cannot overlap others of its lane, and its times, moved to after the lane's latest event.
 func (s *Session) Behind(lane Lane, start, end time.Duration) (number int32, _, _ time.Duration) {
 	l := &s.lanes
 	l.mu.Lock()

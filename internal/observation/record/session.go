@@ -29,12 +29,12 @@ type Session struct {
 	Lines bool
 
 	origin time.Duration
-	// serial tells its tags from those of other sessions.
+	// serial tells this session's tags from those of other sessions.
 	serial uint64
 	shards []shard
 
 	full, spare chan *block
-	// unswept is filled when a shard begins a block.
+	// unswept is signalled when a shard begins a block.
 	unswept, stop chan struct{}
 	stopped       chan error
 	stopping      sync.Once
@@ -101,9 +101,9 @@ func (s *Session) Stop() (dropped int64, err error) {
 	return s.dropped.Load(), s.err
 }
 
-// open returns a shard, locked and with room for an event, or nil. seat is a worker's, or -1.
-func (s *Session) open(seat int) *shard {
-	sh := &s.shards[(seat+1)%len(s.shards)]
+// open returns a shard, locked and with room for an event, or nil. worker is the calling worker's index, or -1.
+func (s *Session) open(worker int) *shard {
+	sh := &s.shards[(worker+1)%len(s.shards)]
 	sh.mu.Lock()
 	if sh.block != nil && sh.block.isFull() {
 		s.full <- sh.block

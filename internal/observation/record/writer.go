@@ -14,7 +14,7 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
-// Version is that of the format.
+// Version is the version of the trace format.
 const Version = 1
 
 // writer is the goroutine that formats a session's events.
@@ -22,10 +22,10 @@ type writer struct {
 	session *Session
 	failed  func(error)
 	file    *os.File
-	// packer is nil unless the file is gzipped.
-	packer *gzip.Writer
-	out    io.Writer
-	err    error
+	// compressor is nil unless the file is gzipped.
+	compressor *gzip.Writer
+	out        io.Writer
+	err        error
 
 	text      []byte
 	namedRows int
@@ -48,8 +48,8 @@ func newWriter(s *Session, settings Settings) (*writer, error) {
 	}
 	w := &writer{session: s, failed: settings.Failed, file: file, out: file, heads: map[string][]byte{}}
 	if strings.EqualFold(filepath.Ext(settings.Path), ".gz") {
-		w.packer, _ = gzip.NewWriterLevel(file, gzip.BestSpeed) // fails only for a bad level
-		w.out = w.packer
+		w.compressor, _ = gzip.NewWriterLevel(file, gzip.BestSpeed) // fails only for a bad level
+		w.out = w.compressor
 	}
 	w.text = fmt.Appendf(nil, `{"displayTimeUnit":"ns","otherData":{"format":"starling","version":%d,"run":%q,"began":%q,"workers":%d,"rank":%d,"ranks":%d},"traceEvents":[`+"\n",
 		Version, settings.Run, time.Now().UTC().Format(time.RFC3339Nano), settings.Workers, settings.Rank, max(1, settings.Ranks))
@@ -59,7 +59,8 @@ func newWriter(s *Session, settings Settings) (*writer, error) {
 func (w *writer) run() error {
 	s := w.session
 	w.flush()
-	for due := (<-chan time.Time)(nil); ; {
+	var due <-chan time.Time
+	for {
 		select {
 		case b := <-s.full:
 			w.write(b)
@@ -137,8 +138,8 @@ func (w *writer) send() {
 func (w *writer) flush() {
 	w.nameRows()
 	w.send()
-	if w.packer != nil && w.err == nil {
-		w.fail(w.packer.Flush())
+	if w.compressor != nil && w.err == nil {
+		w.fail(w.compressor.Flush())
 	}
 }
 
@@ -149,10 +150,10 @@ func (w *writer) close() error {
 		Dropped int64   `json:"dropped"`
 	}{w.session.since(clock.Now()), w.session.dropped.Load()}}, "\n]}\n")
 	w.send()
-	var packing error
-	if w.packer != nil {
-		packing = w.packer.Close()
+	var compressing error
+	if w.compressor != nil {
+		compressing = w.compressor.Close()
 	}
-	w.fail(cmp.Or(packing, w.file.Close()))
+	w.fail(cmp.Or(compressing, w.file.Close()))
 	return w.err
 }

@@ -32,7 +32,12 @@ type key struct {
 	first, second string
 }
 
-// Row is four counters, whose meaning depends on the topic of its key.
+// Row is four counters, whose meaning depends on the topic of its key:
+//
+//	tasks   count, run time, queue time
+//	link    copies, bytes
+//	builds  hits, build time, builds, loads from disk
+//	memory  evictions
 type Row struct {
 	key    key
 	parent *Row
@@ -54,7 +59,7 @@ func (r *Row) Ran(n int, run, queue time.Duration) {
 	r.add([4]int64{int64(n), int64(run), int64(queue)})
 }
 
-// Book is a set of counters, safe for concurrent use. The zero value is empty.
+// Book is the statistics of a runtime or a group, safe for concurrent use. The zero value is empty.
 type Book struct {
 	// Parent, if set before first use, counts all that this book counts.
 	Parent *Book

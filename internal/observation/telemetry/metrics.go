@@ -42,7 +42,7 @@ type Metrics struct {
 	codelets map[string]bool
 }
 
-// NewMetrics returns nil for a nil provider.
+// NewMetrics registers a runtime's instruments. It returns nil for a nil provider.
 func NewMetrics(provider metric.MeterProvider, source Source, warn func(string)) (*Metrics, error) {
 	if provider == nil {
 		return nil, nil
@@ -89,7 +89,7 @@ func (m *Metrics) Close() {
 	}
 }
 
-func (m *Metrics) of(codelet, device string) metric.MeasurementOption {
+func (m *Metrics) attributes(codelet, device string) metric.MeasurementOption {
 	if known, found := m.series.Load([2]string{codelet, device}); found {
 		return known.(metric.MeasurementOption)
 	}
@@ -107,19 +107,19 @@ func (m *Metrics) of(codelet, device string) metric.MeasurementOption {
 
 // Ran counts a task's run.
 func (m *Metrics) Ran(ctx context.Context, codelet, device string, took time.Duration) {
-	m.guard.call(func() { m.duration.Record(ctx, took.Seconds(), m.of(codelet, device)) })
+	m.guard.call(func() { m.duration.Record(ctx, took.Seconds(), m.attributes(codelet, device)) })
 }
 
 // Failed counts a task that failed or was skipped.
 func (m *Metrics) Failed(ctx context.Context, codelet, device string) {
-	m.guard.call(func() { m.failures.Add(ctx, 1, m.of(codelet, device)) })
+	m.guard.call(func() { m.failures.Add(ctx, 1, m.attributes(codelet, device)) })
 }
 
 func (m *Metrics) observe(_ context.Context, o metric.Observer) error {
 	stats, on := m.source.Stats(), func(device string) metric.ObserveOption { return metric.WithAttributes(deviceKey.String(device)) }
 	for _, row := range stats.Tasks {
-		o.ObserveInt64(m.tasks, row.Count, m.of(row.Codelet, row.Device))
-		o.ObserveFloat64(m.queued, row.Queue.Seconds(), m.of(row.Codelet, row.Device))
+		o.ObserveInt64(m.tasks, row.Count, m.attributes(row.Codelet, row.Device))
+		o.ObserveFloat64(m.queued, row.Queue.Seconds(), m.attributes(row.Codelet, row.Device))
 	}
 	for _, link := range stats.Links {
 		between := metric.WithAttributes(fromKey.String(link.From), toKey.String(link.To))

@@ -30,7 +30,7 @@ const (
 	toKey      = attribute.Key("starling.to")
 )
 
-// guard takes warnings. A provider is called by workers and under locks, where a panic must stop.
+// guard turns a provider's panic into a warning, which it is called with. A provider is called by workers and under locks, where a panic must stop.
 // Stopping a Goexit too, with fault.Contain, would make each task cost four times as much.
 type guard func(warning string)
 
@@ -61,7 +61,7 @@ type taskSpan struct {
 	context trace.SpanContext
 }
 
-// NewSpans returns nil for a nil provider.
+// NewSpans returns the spans of a run, or nil for a nil provider.
 func NewSpans(provider trace.TracerProvider, run string, detailed bool, warn func(string)) *Spans {
 	if provider == nil {
 		return nil
@@ -73,13 +73,13 @@ func NewSpans(provider trace.TracerProvider, run string, detailed bool, warn fun
 	return s
 }
 
-// Span is one that has begun. The zero value is none.
+// Span is a span that has begun. The zero value is none.
 type Span struct {
 	span  trace.Span
 	guard guard
 }
 
-// End ends the span, if there is one, at a time of the engine's. err may be nil.
+// End ends the span, if there is one, at a reading of package clock. err may be nil.
 func (s Span) End(at time.Duration, err error) {
 	if s.span == nil {
 		return
@@ -92,7 +92,7 @@ func (s Span) End(at time.Duration, err error) {
 	})
 }
 
-// Begun reports whether it is a span.
+// Begun reports whether s is a span, and not the zero value.
 func (s Span) Begun() bool { return s.span != nil }
 
 func (s *Spans) start(ctx context.Context, name string, at time.Duration, options ...trace.SpanStartOption) (context.Context, Span) {
@@ -106,7 +106,7 @@ func (s *Spans) Group(ctx context.Context, id uint64) (context.Context, Span) {
 	return s.start(ctx, "starling.group", clock.Now(), trace.WithAttributes(runKey.String(s.run), attribute.Int64("starling.group", int64(id))))
 }
 
-// Task names one for its span.
+// Task describes a task for its span.
 type Task struct {
 	ID                     uint64
 	Codelet, Label, Device string

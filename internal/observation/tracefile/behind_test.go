@@ -25,7 +25,7 @@ func TestBehind(t *testing.T) {
 
 func TestAnIndexFindsWhatComparingEveryPairDoes(t *testing.T) {
 	random, trace := rand.New(rand.NewPCG(1, 2)), new(Trace)
-	for range mostBehind {
+	for range maxBehind {
 		d := Data{Whole: random.Int32N(3)}
 		for axis := range d.From {
 			d.From[axis] = random.IntN(8)
@@ -35,7 +35,7 @@ func TestAnIndexFindsWhatComparingEveryPairDoes(t *testing.T) {
 	}
 	some := func() (list []int32) {
 		for range random.IntN(6 * shortList) {
-			list = append(list, random.Int32N(mostBehind))
+			list = append(list, random.Int32N(maxBehind))
 		}
 		return list
 	}
@@ -68,7 +68,7 @@ func TestScatteringAndGatheringManyTiles(t *testing.T) {
 			t.Fatalf("got %v and %v, want %v", from, to, want)
 		}
 	}
-	if got := c.Behind(readWhole, scatter); len(got) != mostBehind {
+	if got := c.Behind(readWhole, scatter); len(got) != maxBehind {
 		t.Errorf("%d tiles are behind a read of the whole", len(got))
 	}
 }

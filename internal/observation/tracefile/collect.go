@@ -15,12 +15,12 @@ type collection struct {
 	// described says which of trace.Data had an event.
 	described []bool
 	// tasks is in blocks, so that growing it copies nothing.
-	tasks [][]looseTask
+	tasks [][]unlinkedTask
 	// references has each task's predecessors, reads and writes, by id.
 	references []uint64
 	closed     bool
 	invalid    int64
-	// These are sums over all events so far.
+	// lengths, predictions and bytes are sums over all events so far.
 	lengths, predictions, bytes total
 }
 
@@ -34,8 +34,8 @@ func (t *total) take(n int64) int64 {
 	return n
 }
 
-// looseTask is a Task whose lists are still in references.
-type looseTask struct {
+// unlinkedTask is a Task whose lists are still in references.
+type unlinkedTask struct {
 	id, group                    uint64
 	codelet, lane                int32
 	submitted, ready, start, end time.Duration
@@ -116,22 +116,24 @@ func (c *collection) addSpan(e *event) {
 		})
 	default:
 		c.trace.Builds = append(c.trace.Builds, Build{
-			Lane: c.lane(e, Compiler), Codelet: c.text(e.name), Start: start, End: end, Compiled: truth(a.compiled), Error: c.text(a.err),
+			Lane: c.lane(e, Compiler), Codelet: c.text(e.name), Start: start, End: end, Compiled: boolean(a.compiled), Error: c.text(a.err),
 		})
 	}
 }
 
 func (c *collection) addTask(e *event, start, end time.Duration) {
 	a := &e.args
-	t := looseTask{
+	t := unlinkedTask{
 		id: natural(a.id), group: natural(a.group), codelet: c.codelet(c.text(e.name)), lane: c.lane(e, Spare),
 		start: start, end: end, details: c.details(a),
 	}
 	var known bool
-	if t.ready, known = instant(a.ready); !known {
+	t.ready, known = instant(a.ready)
+	if !known {
 		t.ready = start
 	}
-	if t.submitted, known = instant(a.submitted); !known {
+	t.submitted, known = instant(a.submitted)
+	if !known {
 		t.submitted = t.ready
 	}
 	t.after = int32(len(c.references))
@@ -139,7 +141,7 @@ func (c *collection) addTask(e *event, start, end time.Duration) {
 	t.writes = c.refer(a.reads)
 	t.limit = c.refer(a.writes)
 	if n := len(c.tasks); n == 0 || len(c.tasks[n-1]) == blockTasks {
-		c.tasks = append(c.tasks, make([]looseTask, 0, blockTasks))
+		c.tasks = append(c.tasks, make([]unlinkedTask, 0, blockTasks))
 	}
 	last := &c.tasks[len(c.tasks)-1]
 	*last = append(*last, t)
@@ -154,7 +156,7 @@ func (c *collection) refer(list []byte) int32 {
 func (c *collection) details(a *arguments) *Details {
 	d := Details{
 		Label: c.text(a.label), Error: c.text(a.err), Why: c.text(a.why), Line: c.text(a.line),
-		Range: c.ints(a.workItems), Sampled: truth(a.sampled),
+		Range: c.ints(a.workItems), Sampled: boolean(a.sampled),
 	}
 	predicted, _ := instant(a.predicted)
 	d.Predicted = time.Duration(c.predictions.take(max(0, int64(predicted))))

@@ -20,7 +20,7 @@ type arguments struct {
 	data, bytes, compiled, at, dropped                   jx.Raw
 }
 
-// parse fails if raw is not an object. The values point into raw.
+// parse reads one event. It fails if raw is not an object. The values point into raw.
 func (e *event) parse(raw jx.Raw) error {
 	e.keys = keys{}
 	e.decoder.ResetBytes(raw)

@@ -14,7 +14,8 @@ type index struct {
 	halves []*index
 }
 
-// bounds has the whole as its first axis. Both ends are inside, so that an empty view still meets itself.
+// bounds is a box around some data, with the index of the whole as its first axis.
+// Both ends are inside, so that an empty view still meets itself.
 type bounds struct{ least, most [4]int }
 
 func boundsOf(d *Data) bounds {
@@ -58,7 +59,7 @@ func newNode(t *Trace, sorted []int32) *index {
 	return leaf
 }
 
-// search calls enough with each that overlaps some data, until it returns true, and reports whether it did.
+// search calls enough with each entry that overlaps some data, until that returns true, and reports whether it did.
 func (x *index) search(data int32, enough func(int32) bool) bool {
 	return x.meets(boundsOf(&x.trace.Data[data])) &&
 		(slices.ContainsFunc(x.data, func(d int32) bool { return x.trace.overlap(d, data) && enough(d) }) ||

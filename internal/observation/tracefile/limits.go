@@ -16,7 +16,7 @@ var standardLimits = limits{bytes: 2 << 30, eventBytes: 16 << 20, events: 16_000
 // ErrTooLarge is wrapped by the error for a file that is past a limit.
 var ErrTooLarge = errors.New("too large to read")
 
-// tooLarge is for what is refused before all of it has been counted.
+// tooLarge returns the error for a file that is refused before all of it has been counted.
 func tooLarge(limit string) error {
 	return fmt.Errorf("%w: it has more than %s; record a shorter part of the run", ErrTooLarge, limit)
 }
@@ -39,7 +39,8 @@ func (l limits) checkEvents(events, references int64) error {
 	return nil
 }
 
-// checkLanes leaves out spare lanes, which cost little, and of which a program may have one for each blocking task.
+// checkLanes refuses too many lanes or devices.
+// It leaves out spare lanes, which cost little, and of which a program may have one for each blocking task.
 func (l limits) checkLanes(lanes []Lane) error {
 	var counted int64
 	devices := map[string]bool{}

@@ -35,7 +35,7 @@ func (t *Trace) sortEvents() {
 	slices.SortStableFunc(t.Memory, func(a, b MemoryLevel) int { return cmp.Compare(a.At, b.At) })
 }
 
-// orderLanes returns where each lane went.
+// orderLanes sorts the lanes, and returns each one's new index.
 func (c *collection) orderLanes(t *Trace) []int32 {
 	kinds := []LaneKind{Worker, Spare, Refused, Stream, Link, Compiler, Evictor}
 	tids := slices.Sorted(maps.Keys(c.lanes))
@@ -71,7 +71,7 @@ func compareDevices(a, b string) int {
 	return cmp.Or(cmp.Compare(family(a), family(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
-// orderData keeps the data that the file describes, and returns where each went, or -1.
+// orderData keeps the data that the file describes, and returns each one's new index, or -1.
 func (c *collection) orderData(t *Trace) []int32 {
 	moved := slices.Repeat([]int32{-1}, len(c.data))
 	t.Data = nil
@@ -97,11 +97,11 @@ func (c *collection) orderData(t *Trace) []int32 {
 	return moved
 }
 
-// orderTasks sorts small keys instead of the tasks themselves.
-func (c *collection) orderTasks() []*looseTask {
+// orderTasks returns the tasks in order of their start. It sorts small keys instead of the tasks themselves.
+func (c *collection) orderTasks() []*unlinkedTask {
 	type key struct {
 		start time.Duration
-		task  *looseTask
+		task  *unlinkedTask
 	}
 	keys := make([]key, 0, len(c.tasks)*blockTasks)
 	for _, block := range c.tasks {
@@ -115,7 +115,7 @@ func (c *collection) orderTasks() []*looseTask {
 		}
 		return cmp.Or(cmp.Compare(a.task.end, b.task.end), cmp.Compare(a.task.id, b.task.id))
 	})
-	ordered := make([]*looseTask, len(keys))
+	ordered := make([]*unlinkedTask, len(keys))
 	for i, k := range keys {
 		ordered[i] = k.task
 	}
@@ -125,8 +125,8 @@ func (c *collection) orderTasks() []*looseTask {
 func (c *collection) linkTasks(t *Trace, lanes, data []int32) {
 	ordered := c.orderTasks()
 	tasks := make(map[uint64]int32, len(ordered))
-	for i, loose := range ordered {
-		tasks[loose.id] = int32(i)
+	for i, unlinked := range ordered {
+		tasks[unlinked.id] = int32(i)
 	}
 	t.Codelets = slices.Sorted(maps.Keys(c.codelets))
 	codelets := make([]int32, len(t.Codelets))

@@ -18,7 +18,8 @@ func OpenRun(paths ...string) (*Trace, error) {
 	var events int64
 	for i, path := range paths {
 		var err error
-		if ranks[i], err = Open(path); err != nil {
+		ranks[i], err = Open(path)
+		if err != nil {
 			return nil, err
 		}
 		events += int64(len(ranks[i].Tasks) + len(ranks[i].Transfers))
@@ -36,7 +37,7 @@ func OpenRun(paths ...string) (*Trace, error) {
 	return t, err
 }
 
-// merge uses the traces up. Each rank's devices get its name before theirs.
+// merge joins the ranks' traces into one, and changes them in doing so. Each device's name gets its rank as a prefix.
 func merge(ranks []*Trace) (*Trace, error) {
 	switch len(ranks) {
 	case 0:
@@ -60,7 +61,7 @@ func merge(ranks []*Trace) (*Trace, error) {
 	slices.Sort(t.Codelets)
 	t.Codelets = slices.Compact(t.Codelets)
 	for _, r := range ranks {
-		t.absorb(r)
+		t.appendRank(r)
 	}
 	t.joinMessages()
 	t.sortTasks()
@@ -110,7 +111,8 @@ func align(ranks []*Trace) {
 	}
 }
 
-func (t *Trace) absorb(r *Trace) {
+// appendRank adds one rank's events to a merged trace.
+func (t *Trace) appendRank(r *Trace) {
 	prefix, delay := fmt.Sprint("rank", r.Rank, " "), r.Began.Sub(t.Began)
 	lanes := int32(len(t.Lanes))
 	data := int32(len(t.Data))
@@ -129,7 +131,7 @@ func (t *Trace) absorb(r *Trace) {
 	}
 	t.Workers = min(t.Workers, r.Workers)
 	t.End = max(t.End, r.End+delay)
-	t.Dropped = t.Dropped + r.Dropped
+	t.Dropped += r.Dropped
 	for _, warning := range r.Warnings {
 		t.Warnings = append(t.Warnings, fmt.Sprintf("rank %d: %s", r.Rank, warning))
 	}
@@ -147,32 +149,32 @@ func (t *Trace) absorb(r *Trace) {
 	for _, task := range r.Tasks {
 		codelet, _ := slices.BinarySearch(t.Codelets, r.Codelets[task.Codelet])
 		task.Codelet, task.Lane = int32(codelet), task.Lane+lanes
-		task.Submitted = task.Submitted + delay
-		task.Ready = task.Ready + delay
-		task.Start = task.Start + delay
-		task.End = task.End + delay
+		task.Submitted += delay
+		task.Ready += delay
+		task.Start += delay
+		task.End += delay
 		shift(task.After, tasks)
 		shift(task.Reads, data)
 		shift(task.Writes, data)
 		t.Tasks = append(t.Tasks, task)
 	}
 	for _, x := range r.Transfers {
-		x.Lane = x.Lane + lanes
+		x.Lane += lanes
 		x.Data = moved(x.Data)
-		x.Start = x.Start + delay
-		x.End = x.End + delay
+		x.Start += delay
+		x.End += delay
 		t.Transfers = append(t.Transfers, x)
 	}
 	for _, b := range r.Builds {
-		b.Lane = b.Lane + lanes
-		b.Start = b.Start + delay
-		b.End = b.End + delay
+		b.Lane += lanes
+		b.Start += delay
+		b.End += delay
 		t.Builds = append(t.Builds, b)
 	}
 	for _, e := range r.Evictions {
-		e.Lane = e.Lane + lanes
+		e.Lane += lanes
 		e.Data = moved(e.Data)
-		e.At = e.At + delay
+		e.At += delay
 		t.Evictions = append(t.Evictions, e)
 	}
 	for _, level := range r.Memory {

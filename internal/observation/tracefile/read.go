@@ -160,7 +160,7 @@ func (f *file) header(d *jx.Decoder) error {
 }
 
 func (f *file) eventList(d *jx.Decoder) error {
-	events := newRelay(f.collected)
+	events := newPipeline(f.collected)
 	err := d.Arr(func(d *jx.Decoder) error {
 		// An event is parsed only once it is whole, so that a cut never leaves half of one.
 		raw, err := d.Raw()

@@ -19,11 +19,11 @@ type Trace struct {
 	// Warnings say what is missing, such as the end of the file.
 	Warnings []string
 
-	// Lanes has the CPU's first, and then each device's together.
+	// Lanes has the CPU's lanes first, and then those of each device together.
 	Lanes    []Lane
 	Codelets []string
 	Data     []Data
-	// These are in order of their start.
+	// The events are in order of their start.
 	Tasks     []Task
 	Transfers []Transfer
 	Builds    []Build
@@ -73,10 +73,10 @@ type Data struct {
 	From, To [3]int
 }
 
-// Task is one that ran, or that ended without running, in which case it has no length and an Error.
+// Task is a task that ran, or that ended without running, in which case it has no length and an Error.
 type Task struct {
 	ID, Group uint64
-	// Codelet and Lane are indices into the trace's.
+	// Codelet and Lane are indices into Trace.Codelets and Trace.Lanes.
 	Codelet, Lane                int32
 	Submitted, Ready, Start, End time.Duration
 	// After has the indices of its predecessors that are in the trace.
@@ -87,14 +87,14 @@ type Task struct {
 	*Details
 }
 
-// Details are what most CPU tasks lack.
+// Details are the parts of a task's record that most CPU tasks lack.
 type Details struct {
 	Label, Error string
 	// Why says how its device was chosen, and Line where it was submitted.
 	Why, Line string
 	// Predicted is 0 if there was no estimate.
 	Predicted time.Duration
-	// Range is a kernel's.
+	// Range is a kernel's number of work-items in each dimension.
 	Range []int
 	// Sampled says that its times were worked out from those of other tasks.
 	Sampled bool

@@ -46,7 +46,7 @@ func instant(raw jx.Raw) (time.Duration, bool) {
 	return 0, false
 }
 
-func truth(raw jx.Raw) bool { return string(bytes.TrimSpace(raw)) == "true" }
+func boolean(raw jx.Raw) bool { return string(bytes.TrimSpace(raw)) == "true" }
 
 // values reads strings and lists, keeping one copy of each string that repeats.
 type values struct {

@@ -4,4 +4,4 @@ package transport
 
 import "time"
 
-func nap(d time.Duration) { time.Sleep(d) }
+func shortSleep(d time.Duration) { time.Sleep(d) }

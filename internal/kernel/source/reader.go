@@ -8,52 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/starling-go/starling/codelet/kernel"
 )
-
-// medium says what a path is a path in.
-type medium uint8
-
-const (
-	nowhere medium = iota // the place of a source that is a string
-	inline
-	inFS
-	onDisk
-)
-
-// place is a file or a folder. Its path has forward slashes.
-type place struct {
-	medium medium
-	path   string
-}
-
-func (p place) folder() place { return place{p.medium, path.Dir(p.path)} }
-
-func (p place) join(name string) place {
-	if p.medium == onDisk {
-		// Cleaning "link/.." away would leave the folder that the link leads to.
-		if target, err := filepath.EvalSymlinks(p.path); err == nil && strings.Contains(name, "..") {
-			p.path = filepath.ToSlash(target)
-		}
-	}
-	return place{p.medium, path.Join(p.path, name)}
-}
-
-// identity is equal for two ways to name one file, which #pragma once must see as one.
-func (p place) identity() place {
-	if p.medium != onDisk {
-		return p
-	}
-	if absolute, err := filepath.Abs(p.path); err == nil {
-		p.path = absolute
-	}
-	if target, err := filepath.EvalSymlinks(p.path); err == nil {
-		p.path = target
-	}
-	return p
-}
 
 // reader reads one program's files, within the limits.
 type reader struct {
@@ -70,29 +27,29 @@ func newReader(files kernel.Files, tally Tally) *reader {
 	return r
 }
 
-// stored returns the place of a path that is not inline.
-func (r *reader) stored(name string) place {
+// stored returns the location of a path that is not inline.
+func (r *reader) stored(name string) location {
 	if r.fsys != nil {
-		return place{inFS, path.Clean(name)}
+		return location{inFS, path.Clean(name)}
 	}
-	return place{onDisk, filepath.ToSlash(name)}
+	return location{onDisk, filepath.ToSlash(name)}
 }
 
-func (r *reader) locate(name string) place {
-	if p := (place{inline, path.Clean(name)}); r.isFile(p) {
+func (r *reader) locate(name string) location {
+	if p := (location{inline, path.Clean(name)}); r.isFile(p) {
 		return p
 	}
 	return r.stored(name)
 }
 
-func (r *reader) stat(p place) (fs.FileInfo, error) {
+func (r *reader) stat(p location) (fs.FileInfo, error) {
 	if p.medium == inFS {
 		return fs.Stat(r.fsys, p.path)
 	}
 	return os.Stat(p.path)
 }
 
-func (r *reader) isFile(p place) bool {
+func (r *reader) isFile(p location) bool {
 	if p.medium == inline || p.medium == nowhere {
 		_, found := r.inline[p.path]
 		return found && p.medium == inline
@@ -101,7 +58,7 @@ func (r *reader) isFile(p place) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (r *reader) read(p place) (File, error) {
+func (r *reader) read(p location) (File, error) {
 	content, err := r.inline[p.path], error(nil)
 	if p.medium != inline {
 		content, err = r.readStored(p)
@@ -118,7 +75,7 @@ func (r *reader) read(p place) (File, error) {
 	return File{p.path, content}, r.tally.Add(p.path, int64(len(content)))
 }
 
-func (r *reader) readStored(p place) (string, error) {
+func (r *reader) readStored(p location) (string, error) {
 	var (
 		file fs.File
 		err  error

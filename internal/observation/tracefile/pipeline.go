@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 )
 
-// relay has a second goroutine collect events while the first decompresses and finds more, which is about as much work.
-type relay struct {
+// pipeline has a second goroutine collect events while the first decompresses and finds more, which is about as much work.
+type pipeline struct {
 	filling     *batch
 	full, empty chan *batch
 	collector   sync.WaitGroup
@@ -20,10 +20,10 @@ type batch struct {
 	ends []int
 }
 
-// newRelay owns c until finish returns.
-func newRelay(c *collection) *relay {
+// newPipeline starts the second goroutine, which owns c until finish returns.
+func newPipeline(c *collection) *pipeline {
 	const batches = 8
-	r := &relay{filling: new(batch), full: make(chan *batch, batches), empty: make(chan *batch, batches)}
+	r := &pipeline{filling: new(batch), full: make(chan *batch, batches), empty: make(chan *batch, batches)}
 	for range batches - 1 {
 		r.empty <- new(batch)
 	}
@@ -45,7 +45,7 @@ func newRelay(c *collection) *relay {
 	return r
 }
 
-func (r *relay) add(event []byte) {
+func (r *pipeline) add(event []byte) {
 	const batchBytes = 64 << 10
 	b := r.filling
 	b.text = append(b.text, event...)
@@ -56,7 +56,7 @@ func (r *relay) add(event []byte) {
 	}
 }
 
-func (r *relay) finish() {
+func (r *pipeline) finish() {
 	r.full <- r.filling
 	close(r.full)
 	r.collector.Wait()

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// mostBehind bounds the data behind one dependency. Many readers of a whole and a writer of many parts have a product of them.
-	mostBehind = 256
+	// maxBehind bounds the data that is listed as the cause of one dependency.
+	// Many readers of a whole and a writer of many parts have a product of them.
+	maxBehind = 256
 	// shortList is the most uses that are searched without an index.
 	shortList = 16
 )
@@ -17,11 +18,11 @@ const (
 // Conflicts finds where tasks use the same data. It is for one goroutine.
 type Conflicts struct {
 	trace *Trace
-	// indexes are of long lists, by their first element. A task that gathers many tiles has as many predecessors.
+	// indexes has an index for each long list of uses, by their first element. A task that gathers many tiles has as many predecessors.
 	indexes map[*int32]*index
 }
 
-// NewConflicts is cheap: it indexes a task's data when that is first needed.
+// NewConflicts returns the conflicts in a trace. It is cheap, because it indexes a task's data when that is first needed.
 func NewConflicts(t *Trace) *Conflicts { return &Conflicts{t, map[*int32]*index{}} }
 
 // Behind returns the data that makes task wait for pred: those of the task's reads and writes that overlap a use by pred,
@@ -34,7 +35,7 @@ func (c *Conflicts) Behind(pred, task int32) []int32 {
 			uses = c.overlapping(uses, earlier)
 		}
 		for _, d := range uses {
-			if len(behind) < mostBehind && c.Touches(earlier, d) && !slices.Contains(behind, d) {
+			if len(behind) < maxBehind && c.Touches(earlier, d) && !slices.Contains(behind, d) {
 				behind = append(behind, d)
 			}
 		}
@@ -57,7 +58,7 @@ func (c *Conflicts) Touches(uses []int32, data int32) bool {
 func (c *Conflicts) overlapping(uses, others []int32) []int32 {
 	found := map[int32]bool{}
 	for _, other := range others {
-		if c.indexOf(uses).search(other, func(d int32) bool { found[d] = true; return len(found) == mostBehind }) {
+		if c.indexOf(uses).search(other, func(d int32) bool { found[d] = true; return len(found) == maxBehind }) {
 			break
 		}
 	}
