@@ -23,14 +23,16 @@ func firstCores() []byte {
 func shareOfCores(own []byte, onHost [][]byte) int {
 	share, allowed := 0.0, 0
 	for core := range maxCores {
-		users, has := 0, func(set []byte) bool { return set[core/8]>>(core%8)&1 == 1 }
+		users := 0
+		has := func(set []byte) bool { return set[core/8]>>(core%8)&1 == 1 }
 		for _, set := range onHost {
 			if has(set) {
 				users++
 			}
 		}
 		if has(own) {
-			share, allowed = share+1/float64(users), allowed+1
+			share += 1 / float64(users)
+			allowed++
 		}
 	}
 	limit := goruntime.GOMAXPROCS(0)

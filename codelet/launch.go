@@ -45,5 +45,6 @@ func (l *Launch) Symbol(name string, value any) {
 // are, and must include every Out.
 func (l *Launch) Args(args ...any) {
 	launch := l.open()
-	launch.Args, launch.HasArgs = append(launch.Args[:0], args...), true
+	launch.Args = append(launch.Args[:0], args...)
+	launch.HasArgs = true
 }

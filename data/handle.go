@@ -67,7 +67,8 @@ func Clone[T any](s []T, options ...Option) Handle[T] {
 	if h.Err == nil {
 		own := make([]T, h.Len)
 		box.Pack(own, s, h.Layout)
-		h.Base, h.Layout = unsafe.Pointer(unsafe.SliceData(own)), box.Packed(h.Layout.Size)
+		h.Base = unsafe.Pointer(unsafe.SliceData(own))
+		h.Layout = box.Packed(h.Layout.Size)
 	}
 	return handle
 }

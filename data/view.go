@@ -126,7 +126,8 @@ func (g *Grid[T]) kept(index []int) *atomic.Pointer[access.Handle] {
 		if i < 0 || i >= g.count[dim] {
 			return nil
 		}
-		at, tiles = at*g.count[dim]+i, tiles*g.count[dim]
+		at = at*g.count[dim] + i
+		tiles *= g.count[dim]
 	}
 	if len(g.tiles) == 0 || tiles != len(g.tiles) {
 		return nil

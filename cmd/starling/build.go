@@ -77,7 +77,8 @@ func (r *request) finish(out *printer, result *result) error {
 		result.logFile = r.logFile
 	}
 	if unsaved != nil {
-		result.Status, result.Error = didNotSucceed, strings.TrimSpace(result.Error+"\n"+unsaved.Error())
+		result.Status = didNotSucceed
+		result.Error = strings.TrimSpace(result.Error + "\n" + unsaved.Error())
 	}
 	if err := out.print(result); err != nil {
 		return err

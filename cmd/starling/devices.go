@@ -96,7 +96,8 @@ func findDevices(backends ...string) *inventory {
 	next := 0
 	for i := range found.Devices {
 		if d := &found.Devices[i]; d.Name != device.CPU {
-			d.Index, next = new(next), next+1
+			d.Index = new(next)
+			next++
 		}
 	}
 	return found

@@ -93,7 +93,8 @@ func choices(t *tracefile.Trace) string {
 	seen := map[uint64]bool{}
 	for i := 0; i < len(t.Tasks) && len(groups) <= listed; i++ {
 		if group := t.Tasks[i].Group; !seen[group] {
-			seen[group], groups = true, append(groups, fmt.Sprint(group))
+			seen[group] = true
+			groups = append(groups, fmt.Sprint(group))
 		}
 	}
 	if len(groups) > listed {

@@ -67,8 +67,10 @@ func (f *Flow) fold(g *engine.Group, d *datum) {
 		return
 	}
 	last := len(f.reducing) - 1
-	f.reducing[last].reduction.index, f.reducing[x.index] = x.index, f.reducing[last]
-	d.reduction, f.reducing = nil, slices.Delete(f.reducing, last, last+1)
+	f.reducing[last].reduction.index = x.index
+	f.reducing[x.index] = f.reducing[last]
+	d.reduction = nil
+	f.reducing = slices.Delete(f.reducing, last, last+1)
 	d.writtenOn(d.source)
 	for _, rank := range x.ranks {
 		partial := x.own

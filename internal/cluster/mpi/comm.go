@@ -124,13 +124,15 @@ func (c *Comm) Poll() bool {
 	}
 	var ended []*request
 	for _, i := range c.indices[:count] {
-		ended, c.requests[i] = append(ended, c.requests[i]), nil
+		ended = append(ended, c.requests[i])
+		c.requests[i] = nil
 	}
 	kept := 0
 	for i, r := range c.requests {
 		if r != nil {
 			copy(c.handles[kept*c.handleSize:][:c.handleSize], c.handles[i*c.handleSize:])
-			c.requests[kept], kept = r, kept+1
+			c.requests[kept] = r
+			kept++
 		}
 	}
 	clear(c.requests[kept:])

@@ -65,7 +65,8 @@ func (t *Transport) addDigest(kind, digest uint64, name string) {
 	if len(a.unsent) == 0 {
 		a.oldest = clock.Now()
 	}
-	a.unsent, a.unchecked = binary.LittleEndian.AppendUint64(a.unsent, digest), append(a.unchecked, submission{digest, name})
+	a.unsent = binary.LittleEndian.AppendUint64(a.unsent, digest)
+	a.unchecked = append(a.unchecked, submission{digest, name})
 	a.urgent = a.urgent || kind != taskKind
 	if a.urgent || !a.open {
 		a.open = true
@@ -121,7 +122,8 @@ func (t *Transport) compare() {
 }
 
 func (t *Transport) divergence(theirs uint64) error {
-	own, before := t.agreement.unchecked[0], (t.Rank+t.Size-1)%t.Size
+	own := t.agreement.unchecked[0]
+	before := (t.Rank + t.Size - 1) % t.Size
 	var other string
 	switch kind := theirs & kindMask; {
 	case kind == closeKind:

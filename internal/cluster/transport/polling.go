@@ -32,7 +32,8 @@ func (t *Transport) serve() {
 		var due <-chan time.Time
 		if limit, polls := t.pauseLimit(); polls {
 			timer.Reset(pause)
-			due, pause = timer.C, min(pause+pause/4, limit)
+			due = timer.C
+			pause = min(pause+pause/4, limit)
 		}
 		select {
 		case <-t.wake:

@@ -70,7 +70,8 @@ func (t *Transport) answerReports() {
 	case t.Err() != nil:
 		note = append([]byte{refusalNote}, t.cause...)
 	case len(x.unanswered) == t.Size:
-		reports, encoded := make([]string, t.Size), bytes.NewBuffer([]byte{reportsNote})
+		reports := make([]string, t.Size)
+		encoded := bytes.NewBuffer([]byte{reportsNote})
 		for rank, report := range x.unanswered {
 			reports[rank] = report
 		}

@@ -59,7 +59,8 @@ type Transport struct {
 // MPI cannot be interrupted, so if ctx ends first the thread still joins, to tell the others and leave.
 func Start(ctx context.Context, hostInfo []byte) (*Transport, error) {
 	t := &Transport{Aborted: make(chan struct{}), wake: make(chan struct{}, 1), ended: make(chan struct{})}
-	t.agreement.room.L, t.reportExchange.unanswered = &t.mu, map[int]string{}
+	t.agreement.room.L = &t.mu
+	t.reportExchange.unanswered = map[int]string{}
 	joined := make(chan error)
 	go func() {
 		defer close(t.ended)

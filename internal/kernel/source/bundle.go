@@ -157,7 +157,8 @@ func (g *gatherer) readHeaders() error {
 		}
 		err := g.offerHeaders()
 		if err != nil || len(g.pending) == 0 {
-			g.bundle.Headers, g.bundle.Computed = append(g.bundle.Headers, g.offered()...), len(g.computed) > 0
+			g.bundle.Headers = append(g.bundle.Headers, g.offered()...)
+			g.bundle.Computed = len(g.computed) > 0
 			return err
 		}
 	}

@@ -33,7 +33,8 @@ var headerExtensions = []string{".h", ".hh", ".hpp", ".hxx", ".cuh", ".clh", ".c
 func (g *gatherer) define(macro, body string) {
 	body = strings.TrimSpace(body)
 	if !g.defined[[2]string{macro, body}] {
-		g.defined[[2]string{macro, body}], g.macros[macro] = true, append(g.macros[macro], body)
+		g.defined[[2]string{macro, body}] = true
+		g.macros[macro] = append(g.macros[macro], body)
 	}
 }
 
@@ -58,7 +59,8 @@ func (g *gatherer) expansions(operands []string) (headers []header, all bool) {
 		if h := parseHeader(text); h.name != "" {
 			headers = append(headers, h)
 		} else {
-			queue, all = append(queue, g.macros[text]...), all && len(g.macros[text]) > 0
+			queue = append(queue, g.macros[text]...)
+			all = all && len(g.macros[text]) > 0
 		}
 	}
 	return headers, all
@@ -135,7 +137,8 @@ func (g *gatherer) offered() (files []File) {
 		var content string
 		var paths []string
 		for _, at := range g.offers[name] {
-			content, paths = `#include "`+g.addHeader(at)+`"`, append(paths, at.path)
+			content = `#include "` + g.addHeader(at) + `"`
+			paths = append(paths, at.path)
 		}
 		slices.Sort(paths)
 		if len(paths) == 0 {

@@ -30,7 +30,8 @@ func (t *Tally) Add(name string, size int64) error {
 	case t.files == maxFiles:
 		return fmt.Errorf("with %s the program has %d files, which is %w of %d", name, t.files+1, ErrTooLarge, maxFiles)
 	}
-	t.bytes, t.files = t.bytes+size, t.files+1
+	t.bytes += size
+	t.files++
 	return nil
 }
 

@@ -66,7 +66,8 @@ func (g *gatherer) replacement(ref reference, from location) string {
 		return `#include "` + g.addHeader(at) + `"`
 	case g.KeepMissing:
 		if !g.missing[ref.name] {
-			g.missing[ref.name], g.bundle.Missing = true, append(g.bundle.Missing, ref.name)
+			g.missing[ref.name] = true
+			g.bundle.Missing = append(g.bundle.Missing, ref.name)
 		}
 		if ref.next {
 			return "#include <" + ref.name + ">"

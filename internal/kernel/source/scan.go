@@ -39,7 +39,8 @@ func parseHeader(text string) (h header) {
 	text = strings.TrimSpace(text)
 	if literal.MatchString(text) {
 		// Windows compilers take either slash.
-		h.name, h.quoted = strings.ReplaceAll(text[1:len(text)-1], `\`, "/"), text[0] == '"'
+		h.name = strings.ReplaceAll(text[1:len(text)-1], `\`, "/")
+		h.quoted = text[0] == '"'
 	}
 	return h
 }

@@ -139,7 +139,8 @@ func (s *Signature) add(t reflect.Type, path string, offset uintptr, elements ma
 	field := Field{Path: path, Offset: offset, Type: t}
 	if mode, elem := access.Describe(t); mode != 0 {
 		field.Mode, field.Type = mode, elem
-		s.Fields, s.Accesses = append(s.Fields, field), append(s.Accesses, field)
+		s.Fields = append(s.Fields, field)
+		s.Accesses = append(s.Accesses, field)
 		return nil
 	}
 	switch kind := t.Kind(); {
@@ -164,7 +165,8 @@ func (s *Signature) add(t reflect.Type, path string, offset uintptr, elements ma
 				return err
 			}
 		}
-		s.Fields, s.lists = append(s.Fields, field), append(s.lists, list{field, each})
+		s.Fields = append(s.Fields, field)
+		s.lists = append(s.lists, list{field, each})
 	default:
 		return fmt.Errorf("field %s hides accesses behind a %v: they count only in structs, arrays and slices", path, kind)
 	}

@@ -38,7 +38,8 @@ func (x *Index[V]) Add(b Box, value V) {
 		x.grids = append(x.grids, &grid[V]{shifts: shifts, cells: map[[3]int][]item[V]{}})
 	}
 	g, added := x.grids[at], item[V]{b, value}
-	g.cells[g.cell(b.Lo)], g.all = append(g.cells[g.cell(b.Lo)], added), append(g.all, added)
+	g.cells[g.cell(b.Lo)] = append(g.cells[g.cell(b.Lo)], added)
+	g.all = append(g.all, added)
 }
 
 // Overlapping returns the values whose boxes overlap b, and how many boxes and cells it had to look at.

@@ -44,7 +44,8 @@ type Loan struct {
 func (l *Loan) isSmall() bool { return l.nodes[0].end-l.nodes[0].start <= maxSmall }
 
 func (l *Loan) shards() (own, other shardRange) {
-	own, other = l.table.large.covering(&l.nodes[0]), l.table.small.covering(&l.nodes[0])
+	own = l.table.large.covering(&l.nodes[0])
+	other = l.table.small.covering(&l.nodes[0])
 	if l.isSmall() {
 		return other, own
 	}

@@ -68,7 +68,8 @@ func (s *idleness) findDevices() {
 			for r := range Reasons { // where a lane's tasks overlap, another's gap may have had no reason
 				d.latest[r] = cause{r, -1, -1}
 			}
-			named[l.Device], s.devices = d, append(s.devices, d)
+			named[l.Device] = d
+			s.devices = append(s.devices, d)
 		}
 		s.lanes[i] = &lane{index: int32(i), device: d, since: s.start}
 		d.lanes = append(d.lanes, s.lanes[i])
@@ -85,7 +86,8 @@ func (s *idleness) findDevices() {
 	}
 	for _, e := range t.Evictions {
 		if d := named[t.Lanes[e.Lane].Device]; d != nil {
-			d.Evictions, d.EvictedBytes = d.Evictions+1, d.EvictedBytes+e.Bytes
+			d.Evictions++
+			d.EvictedBytes += e.Bytes
 		}
 	}
 }

@@ -69,8 +69,10 @@ func Compare(before, after *Report) *Diff {
 			}
 		}
 	}
-	d.Codelets, d.Links = longestFirst(codelets.list, Change.Growth), longestFirst(links.list, Change.Growth)
-	d.Builds, d.Idle = longestFirst(builds.list, Change.Growth), longestFirst(idle.list, Change.Growth)
+	d.Codelets = longestFirst(codelets.list, Change.Growth)
+	d.Links = longestFirst(links.list, Change.Growth)
+	d.Builds = longestFirst(builds.list, Change.Growth)
+	d.Idle = longestFirst(idle.list, Change.Growth)
 	d.Findings = d.slower(after)
 	return d
 }

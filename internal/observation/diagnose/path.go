@@ -32,7 +32,8 @@ type PathPart struct {
 // CriticalPath returns the chain of dependencies with the most run time, as indices into t.Tasks.
 // It follows only predecessors that started earlier, so it ascends and a cycle does no harm.
 func CriticalPath(t *tracefile.Trace) []int32 {
-	length, via := make([]time.Duration, len(t.Tasks)), make([]int32, len(t.Tasks))
+	length := make([]time.Duration, len(t.Tasks))
+	via := make([]int32, len(t.Tasks))
 	last := int32(-1)
 	for i := range int32(len(t.Tasks)) {
 		task := &t.Tasks[i]
@@ -77,7 +78,8 @@ func describePath(t *tracefile.Trace, chain []int32, start time.Duration) Path {
 	// until moves along the path. Times that run backwards add nothing, so the parts sum to the length.
 	until := func(end time.Duration) time.Duration {
 		passed := max(0, end-now)
-		now, p.Length = now+passed, p.Length+passed
+		now += passed
+		p.Length += passed
 		return passed
 	}
 	for n, i := range chain {

@@ -112,7 +112,8 @@ func (t *rows[K, R]) at(key K) *R {
 		if t.index == nil {
 			t.index = map[K]int{}
 		}
-		i, t.index[key] = len(t.list), len(t.list)
+		i = len(t.list)
+		t.index[key] = i
 		t.list = append(t.list, *new(R))
 	}
 	return &t.list[i]

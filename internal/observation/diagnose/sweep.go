@@ -101,7 +101,8 @@ func (s *idleness) taskSeries() []series {
 	}
 	onLane := func(apply func(*lane, time.Duration), unsubmitted, waiting int) func(int32, time.Duration) {
 		return func(i int32, at time.Duration) {
-			s.unsubmitted, s.waiting = s.unsubmitted+unsubmitted, s.waiting+waiting
+			s.unsubmitted += unsubmitted
+			s.waiting += waiting
 			if l := s.lanes[laneOf[i]]; l != nil {
 				apply(l, at)
 			}
@@ -126,7 +127,8 @@ func underWay(list *[]int32, n int, event func(int32) (lane int32, start, end ti
 	}}
 	for i := range int32(n) {
 		if _, start, end := event(i); end > start {
-			starts.moments, ends.moments = append(starts.moments, moment{start, i}), append(ends.moments, moment{end, i})
+			starts.moments = append(starts.moments, moment{start, i})
+			ends.moments = append(ends.moments, moment{end, i})
 		}
 	}
 	return []series{starts, ends}

@@ -45,12 +45,14 @@ func codelets(t *tracefile.Trace) []Codelet {
 			continue
 		}
 		took := task.End - task.Start
-		row.Total, row.times = row.Total+took, append(row.times, took)
+		row.Total += took
+		row.times = append(row.times, took)
 		if task.Details != nil && task.Sampled {
 			row.Sampled++
 		}
 		if task.Details != nil && task.Predicted > 0 {
-			row.Predicted, row.Actual = row.Predicted+task.Predicted, row.Actual+took
+			row.Predicted += task.Predicted
+			row.Actual += took
 		}
 	}
 	var list []Codelet

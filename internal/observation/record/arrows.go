@@ -53,7 +53,8 @@ func (a *arrows) noteTask(id uint64, row int32, at micros, preds, uses []uint64)
 	to := &arrowEnd{row, at, slices.Clone(uses)}
 	a.tasks[id] = to
 	for _, pred := range preds[:min(len(preds), maxArrows-a.noted)] {
-		a.unresolved, a.noted = append(a.unresolved, arrow{from: pred, to: to}), a.noted+1
+		a.unresolved = append(a.unresolved, arrow{from: pred, to: to})
+		a.noted++
 	}
 }
 

@@ -49,7 +49,8 @@ func (s *Session) Open(worker int) (e Entry, opened bool) {
 // After adds a predecessor.
 func (e *Entry) After(id uint64) {
 	b := e.shard.block
-	b.words, e.preds = append(b.words, id), e.preds+1
+	b.words = append(b.words, id)
+	e.preds++
 }
 
 // Use adds some data, given with its tag.
@@ -62,7 +63,8 @@ func (e *Entry) Use(d Data, tag *Tag, reads, writes bool) {
 	if writes {
 		word |= writeBit
 	}
-	b.words, e.uses = append(b.words, word), e.uses+1
+	b.words = append(b.words, word)
+	e.uses++
 }
 
 // Close ends the entry.

@@ -21,7 +21,8 @@ type micros time.Duration
 
 func (m micros) appendTo(text []byte) []byte {
 	if m < 0 {
-		text, m = append(text, '-'), -m
+		text = append(text, '-')
+		m = -m
 	}
 	fraction := m % 1000
 	return append(strconv.AppendInt(text, int64(m/1000), 10), '.', byte('0'+fraction/100), byte('0'+fraction/10%10), byte('0'+fraction%10))
@@ -86,7 +87,8 @@ func appendList(text []byte, opening string, words []uint64, mask uint64, shift 
 	before := len(text)
 	for _, word := range words {
 		if word&mask != 0 {
-			text, opening = strconv.AppendUint(append(text, opening...), word>>shift, 10), ","
+			text = strconv.AppendUint(append(text, opening...), word>>shift, 10)
+			opening = ","
 		}
 	}
 	if len(text) > before {
@@ -106,7 +108,8 @@ func (d *Details) appendTo(text []byte) []byte {
 	}
 	opening := `,"range":[`
 	for _, size := range d.Range {
-		text, opening = strconv.AppendInt(append(text, opening...), int64(size), 10), ","
+		text = strconv.AppendInt(append(text, opening...), int64(size), 10)
+		opening = ","
 	}
 	if len(d.Range) > 0 {
 		text = append(text, ']')

@@ -179,7 +179,8 @@ func (b *Book) Snapshot() trace.Stats {
 	stats := trace.Stats{Warnings: slices.Clone(b.warnings)}
 	b.mu.Unlock()
 	for _, r := range b.all() {
-		k, v := r.key, [4]int64{r.values[0].Load(), r.values[1].Load(), r.values[2].Load(), r.values[3].Load()}
+		k := r.key
+		v := [4]int64{r.values[0].Load(), r.values[1].Load(), r.values[2].Load(), r.values[3].Load()}
 		switch {
 		case v == [4]int64{}:
 		case k.topic == tasks:

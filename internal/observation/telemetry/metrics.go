@@ -47,7 +47,8 @@ func NewMetrics(provider metric.MeterProvider, source Source, warn func(string))
 	if provider == nil {
 		return nil, nil
 	}
-	m, meter := &Metrics{source: source, guard: warn, codelets: map[string]bool{}}, provider.Meter(scope)
+	m := &Metrics{source: source, guard: warn, codelets: map[string]bool{}}
+	meter := provider.Meter(scope)
 	var (
 		failures [6]error
 		observed []metric.Observable
@@ -116,7 +117,8 @@ func (m *Metrics) Failed(ctx context.Context, codelet, device string) {
 }
 
 func (m *Metrics) observe(_ context.Context, o metric.Observer) error {
-	stats, on := m.source.Stats(), func(device string) metric.ObserveOption { return metric.WithAttributes(deviceKey.String(device)) }
+	stats := m.source.Stats()
+	on := func(device string) metric.ObserveOption { return metric.WithAttributes(deviceKey.String(device)) }
 	for _, row := range stats.Tasks {
 		o.ObserveInt64(m.tasks, row.Count, m.attributes(row.Codelet, row.Device))
 		o.ObserveFloat64(m.queued, row.Queue.Seconds(), m.attributes(row.Codelet, row.Device))

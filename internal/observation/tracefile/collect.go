@@ -193,7 +193,8 @@ func (c *collection) lane(e *event, kind LaneKind) int32 {
 func (c *collection) datum(id uint64) int32 {
 	i, first := number(c.data, id)
 	if first {
-		c.trace.Data, c.described = append(c.trace.Data, Data{}), append(c.described, false)
+		c.trace.Data = append(c.trace.Data, Data{})
+		c.described = append(c.described, false)
 	}
 	return i
 }

@@ -19,7 +19,8 @@ type index struct {
 type bounds struct{ least, most [4]int }
 
 func boundsOf(d *Data) bounds {
-	from, to := [4]int{int(d.Whole), d.From[0], d.From[1], d.From[2]}, [4]int{int(d.Whole), d.To[0], d.To[1], d.To[2]}
+	from := [4]int{int(d.Whole), d.From[0], d.From[1], d.From[2]}
+	to := [4]int{int(d.Whole), d.To[0], d.To[1], d.To[2]}
 	return bounds{from, from}.with(bounds{to, to})
 }
 
@@ -49,7 +50,8 @@ func newIndex(t *Trace, data []int32) *index {
 
 func newNode(t *Trace, sorted []int32) *index {
 	if len(sorted) > shortList {
-		low, high := newNode(t, sorted[:len(sorted)/2]), newNode(t, sorted[len(sorted)/2:])
+		low := newNode(t, sorted[:len(sorted)/2])
+		high := newNode(t, sorted[len(sorted)/2:])
 		return &index{trace: t, bounds: low.with(high.bounds), halves: []*index{low, high}}
 	}
 	leaf := &index{trace: t, bounds: boundsOf(&t.Data[sorted[0]]), data: sorted}

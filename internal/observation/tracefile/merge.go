@@ -90,7 +90,8 @@ func align(ranks []*Trace) {
 	sends, leads := ends(sendCodelet), map[[2]*Trace]time.Duration{}
 	for label, received := range ends(receiveCodelet) {
 		if sent, found := sends[label]; found {
-			pair, lead := [2]*Trace{sent.rank, received.rank}, sent.at-received.at+1
+			pair := [2]*Trace{sent.rank, received.rank}
+			lead := sent.at - received.at + 1
 			if known, found := leads[pair]; !found || lead > known {
 				leads[pair] = lead
 			}
@@ -136,7 +137,8 @@ func (t *Trace) appendRank(r *Trace) {
 		t.Warnings = append(t.Warnings, fmt.Sprintf("rank %d: %s", r.Rank, warning))
 	}
 	for _, l := range r.Lanes {
-		l.Name, l.Device = prefix+l.Name, named(l.Device)
+		l.Name = prefix + l.Name
+		l.Device = named(l.Device)
 		if l.Kind == Link {
 			l.From = named(l.From)
 		}
@@ -148,7 +150,8 @@ func (t *Trace) appendRank(r *Trace) {
 	}
 	for _, task := range r.Tasks {
 		codelet, _ := slices.BinarySearch(t.Codelets, r.Codelets[task.Codelet])
-		task.Codelet, task.Lane = int32(codelet), task.Lane+lanes
+		task.Codelet = int32(codelet)
+		task.Lane += lanes
 		task.Submitted += delay
 		task.Ready += delay
 		task.Start += delay
@@ -178,7 +181,8 @@ func (t *Trace) appendRank(r *Trace) {
 		t.Evictions = append(t.Evictions, e)
 	}
 	for _, level := range r.Memory {
-		level.Device, level.At = named(level.Device), level.At+delay
+		level.Device = named(level.Device)
+		level.At += delay
 		t.Memory = append(t.Memory, level)
 	}
 }
@@ -217,7 +221,8 @@ func (t *Trace) joinMessages() {
 		link := Lane{Kind: Link, From: t.Lanes[t.Tasks[sent].Lane].Device, Device: t.Lanes[receive.Lane].Device}
 		link.Name = strings.TrimSuffix(link.From, " "+CPU) + " → " + strings.TrimSuffix(link.Device, " "+CPU)
 		if _, known := lanes[link]; !known {
-			lanes[link], t.Lanes = int32(len(t.Lanes)), append(t.Lanes, link)
+			lanes[link] = int32(len(t.Lanes))
+			t.Lanes = append(t.Lanes, link)
 		}
 		t.Transfers = append(t.Transfers, Transfer{
 			Lane: lanes[link], Data: receive.Writes[0], Group: receive.Group, Bytes: t.Data[receive.Writes[0]].Bytes,

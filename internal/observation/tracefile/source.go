@@ -52,9 +52,11 @@ func (s *source) Read(p []byte) (n int, err error) {
 	s.read += int64(n)
 	switch {
 	case s.read > s.limits.bytes:
-		n, s.pending = 0, tooLarge(humanize.IBytes(uint64(s.limits.bytes))+" of JSON")
+		n = 0
+		s.pending = tooLarge(humanize.IBytes(uint64(s.limits.bytes)) + " of JSON")
 	case s.read-s.lastEvent > s.limits.eventBytes:
-		n, s.pending = 0, tooLarge(humanize.IBytes(uint64(s.limits.eventBytes))+" in one event")
+		n = 0
+		s.pending = tooLarge(humanize.IBytes(uint64(s.limits.eventBytes)) + " in one event")
 	}
 	if n == 0 {
 		s.ended = s.pending

@@ -86,7 +86,8 @@ func (s *Set) add(backend string, drivers []device.Device) []*Device {
 		d := &Device{Name: backend + strconv.Itoa(i), Index: first + i + 1, Info: driver.Info(), driver: driver}
 		if limit := int64(cmp.Or(s.settings.MemoryLimits[d.Name], s.settings.MemoryLimits[backend])); limit > 0 {
 			d.limited = true
-			d.Info.Memory, d.Info.MaxAlloc = min(d.Info.Memory, limit), min(d.Info.MaxAlloc, limit)
+			d.Info.Memory = min(d.Info.Memory, limit)
+			d.Info.MaxAlloc = min(d.Info.MaxAlloc, limit)
 		}
 		s.found = append(s.found, d)
 		s.byIndex[d.Index].Store(d)

@@ -24,7 +24,8 @@ func (plan *Plan) listChoices(p *selection) (device string, err error) {
 	hasFirstChoice := false
 	for _, c := range plan.candidates {
 		if (!c.lastResort || !hasFirstChoice) && !slices.ContainsFunc(c.twins, fits) && fits(c.Target) {
-			p.choices, hasFirstChoice = append(p.choices, Choice{Target: c.Target, work: w}), !c.lastResort
+			p.choices = append(p.choices, Choice{Target: c.Target, work: w})
+			hasFirstChoice = !c.lastResort
 		}
 	}
 	if len(p.choices) == 0 {
@@ -124,7 +125,8 @@ func (plan *Plan) whyNone(uses []coherence.Use, bytes int) (device string, err e
 	for _, c := range plan.candidates {
 		// Identical devices give identical logs.
 		if err := c.unfit(uses, bytes); err != nil && !seen[err.Error()] {
-			reasons, seen[err.Error()] = append(reasons, fmt.Errorf("%s: %w", c.Name(), err)), true
+			reasons = append(reasons, fmt.Errorf("%s: %w", c.Name(), err))
+			seen[err.Error()] = true
 		}
 	}
 	return "", errors.Join(reasons...)

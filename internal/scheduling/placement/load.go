@@ -26,7 +26,8 @@ func (t *total) add(time int64) {
 
 // now returns the unfinished tasks and their expected time. It reads ended first, so that neither result is negative.
 func (l *load) now() (tasks int64, backlog time.Duration) {
-	tasks, backlog = -l.ended.tasks.Load(), -time.Duration(l.ended.time.Load())
+	tasks = -l.ended.tasks.Load()
+	backlog = -time.Duration(l.ended.time.Load())
 	return tasks + l.begun.tasks.Load(), backlog + time.Duration(l.begun.time.Load())
 }
 

@@ -69,7 +69,8 @@ type place struct {
 // New returns a placer that knows no codelet yet.
 func New(settings Settings) *Placer {
 	pl := &Placer{settings: settings, codelets: map[*codeletResources]struct{}{}}
-	pl.modelStore.file, pl.modelStore.warn = cost.Beside(settings.Disk), settings.Warn
+	pl.modelStore.file = cost.Beside(settings.Disk)
+	pl.modelStore.warn = settings.Warn
 	builtIns := []sched.Policy{sched.Default(), sched.Eager(), sched.Priority(), sched.WorkStealing(), sched.EarliestFinish()}
 	pl.builtIn = slices.Contains(builtIns, settings.Policy)
 	pl.byDefault = settings.Policy == sched.Default()

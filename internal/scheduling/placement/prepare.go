@@ -12,10 +12,12 @@ import (
 // inService returns the candidates that are neither broken nor standing by for one that works.
 func (p *Plan) inService() []*Target {
 	var targets []*Target
-	hasFirstChoice, works := false, func(t *Target) bool { return t.broken() == nil }
+	hasFirstChoice := false
+	works := func(t *Target) bool { return t.broken() == nil }
 	for _, c := range p.candidates {
 		if works(c.Target) && !slices.ContainsFunc(c.twins, works) && (!c.lastResort || !hasFirstChoice) {
-			targets, hasFirstChoice = append(targets, c.Target), !c.lastResort
+			targets = append(targets, c.Target)
+			hasFirstChoice = !c.lastResort
 		}
 	}
 	return targets

@@ -35,7 +35,8 @@ func (pl *Placer) restoreModels(candidates []candidate) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.saved == nil {
-		s.saved, s.models = map[cost.Key][]cost.Class{}, map[*cost.Model]cost.Key{}
+		s.saved = map[cost.Key][]cost.Class{}
+		s.models = map[*cost.Model]cost.Key{}
 		s.unsaved = map[cost.Key][]cost.Class{}
 		records, err := s.file.Read()
 		s.warnOf(err, "cannot be read, so they are learned again")
@@ -85,7 +86,8 @@ func (s *modelStore) detach(models []*cost.Model) {
 	}
 	for key, models := range alike {
 		if classes := cost.News(models...); len(classes) > 0 {
-			s.saved[key], s.unsaved[key] = cost.Extended(s.saved[key], classes), cost.Extended(s.unsaved[key], classes)
+			s.saved[key] = cost.Extended(s.saved[key], classes)
+			s.unsaved[key] = cost.Extended(s.unsaved[key], classes)
 		}
 	}
 }

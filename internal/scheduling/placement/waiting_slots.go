@@ -66,7 +66,8 @@ func (pl *Placer) takeSlot(p *Placement, places uint64, home int) bool {
 	}
 	at := slices.IndexFunc(q.subqueues, func(other *subqueue) bool { return other.places == places && other.home == home })
 	if at < 0 {
-		at, q.subqueues = len(q.subqueues), append(q.subqueues, &subqueue{places: places, home: home})
+		at = len(q.subqueues)
+		q.subqueues = append(q.subqueues, &subqueue{places: places, home: home})
 	}
 	q.subqueues[at].tasks.Push(p, p.Task)
 	return false
@@ -119,7 +120,8 @@ func (q *waitQueue) passSlot(slot int) *Placement {
 		return nil
 	}
 	chosen := q.subqueues[best]
-	q.subqueues, q.served = append(slices.Delete(q.subqueues, best, best+1), chosen), q.served+1
+	q.subqueues = append(slices.Delete(q.subqueues, best, best+1), chosen)
+	q.served++
 	return chosen.tasks.Pop()
 }
 

@@ -61,7 +61,8 @@ func micros(b byte) any {
 }
 
 func event(e []byte) string {
-	kinds, devices := []string{"worker", "stream", "link", "spare", "build", "memory", "refused", "new"}, []string{"cpu", "cuda0", "host", "cuda1"}
+	kinds := []string{"worker", "stream", "link", "spare", "build", "memory", "refused", "new"}
+	devices := []string{"cpu", "cuda0", "host", "cuda1"}
 	device := func(b byte) string { return devices[int(b)%len(devices)] }
 	id := number(e[4])
 	x := number(e[5])
