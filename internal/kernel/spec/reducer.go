@@ -73,8 +73,8 @@ func sharedIn(v reflect.Value) reflect.Type {
 	case reflect.Interface:
 		inside = append(inside, v.Elem())
 	case reflect.Struct:
-		for i := range v.NumField() {
-			inside = append(inside, v.Field(i))
+		for _, field := range v.Fields() {
+			inside = append(inside, field)
 		}
 	case reflect.Array:
 		for i := range v.Len() {
