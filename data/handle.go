@@ -67,7 +67,8 @@ func Clone[T any](s []T, options ...Option) Handle[T] {
 	if h.Err == nil {
 		own := make([]T, h.Len)
 		box.Pack(own, s, h.Layout)
-		h.Base, h.Layout = unsafe.Pointer(unsafe.SliceData(own)), box.Packed(h.Layout.Size)
+		h.Base = unsafe.Pointer(unsafe.SliceData(own))
+		h.Layout = box.Packed(h.Layout.Size)
 	}
 	return handle
 }
@@ -89,7 +90,7 @@ func readable(h *access.Handle) bool {
 // WrapValue is [Wrap] for a single value. One that holds pointers can be used only on the CPU.
 func WrapValue[T any](p *T, options ...Option) Handle[T] {
 	if p == nil {
-		return Wrap([]T{}, options...).broken(errors.New("wraps a nil pointer: give it a variable"))
+		return Wrap([]T{}, options...).invalidView(errors.New("wraps a nil pointer: give it a variable"))
 	}
 	return Wrap(unsafe.Slice(p, 1), options...)
 }

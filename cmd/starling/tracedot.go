@@ -67,7 +67,7 @@ func writeGraph(paths []string, s selection) error {
 	return err
 }
 
-// pick returns indices in ascending order.
+// pick returns the indices of the selected tasks, in ascending order.
 func (s selection) pick(t *tracefile.Trace) (tasks []int32, err error) {
 	for i := range t.Tasks {
 		task := &t.Tasks[i]
@@ -93,7 +93,8 @@ func choices(t *tracefile.Trace) string {
 	seen := map[uint64]bool{}
 	for i := 0; i < len(t.Tasks) && len(groups) <= listed; i++ {
 		if group := t.Tasks[i].Group; !seen[group] {
-			seen[group], groups = true, append(groups, fmt.Sprint(group))
+			seen[group] = true
+			groups = append(groups, fmt.Sprint(group))
 		}
 	}
 	if len(groups) > listed {

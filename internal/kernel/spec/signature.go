@@ -30,10 +30,10 @@ type Signature struct {
 	// Fields are in declaration order. Structs and arrays that hold accesses are flattened.
 	Fields []Field
 
-	// Modes combines those of all the accesses.
+	// Modes combines the modes of all the accesses.
 	Modes access.Mode
 
-	// Accesses leaves out those in lists.
+	// Accesses are the fields that are accesses, apart from those in lists.
 	Accesses []Field
 
 	lists []list
@@ -121,7 +121,7 @@ func signatureOf(t reflect.Type) (*Signature, error) {
 	return s, err
 }
 
-// addFields and add share elements, the signatures of slices' elements, which
+// addFields adds the fields of a struct. It and add share elements, the signatures of slices' elements, which
 // ends the walk of a recursive type.
 func (s *Signature) addFields(t reflect.Type, prefix string, offset uintptr, elements map[reflect.Type]*Signature) error {
 	for field := range t.Fields() {
@@ -139,7 +139,8 @@ func (s *Signature) add(t reflect.Type, path string, offset uintptr, elements ma
 	field := Field{Path: path, Offset: offset, Type: t}
 	if mode, elem := access.Describe(t); mode != 0 {
 		field.Mode, field.Type = mode, elem
-		s.Fields, s.Accesses = append(s.Fields, field), append(s.Accesses, field)
+		s.Fields = append(s.Fields, field)
+		s.Accesses = append(s.Accesses, field)
 		return nil
 	}
 	switch kind := t.Kind(); {
@@ -164,7 +165,8 @@ func (s *Signature) add(t reflect.Type, path string, offset uintptr, elements ma
 				return err
 			}
 		}
-		s.Fields, s.lists = append(s.Fields, field), append(s.lists, list{field, each})
+		s.Fields = append(s.Fields, field)
+		s.lists = append(s.lists, list{field, each})
 	default:
 		return fmt.Errorf("field %s hides accesses behind a %v: they count only in structs, arrays and slices", path, kind)
 	}

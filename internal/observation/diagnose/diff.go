@@ -32,7 +32,7 @@ type Amount struct {
 	Bytes int64         `json:"bytes,omitempty"`
 }
 
-// Growth is negative if the second run took less.
+// Growth returns the change in time, which is negative if the second run took less.
 func (c Change) Growth() time.Duration { return c.After.Time - c.Before.Time }
 
 // noise is the share of its own time, and of the first run's, by which something must grow to be a finding.
@@ -69,8 +69,10 @@ func Compare(before, after *Report) *Diff {
 			}
 		}
 	}
-	d.Codelets, d.Links = longestFirst(codelets.list, Change.Growth), longestFirst(links.list, Change.Growth)
-	d.Builds, d.Idle = longestFirst(builds.list, Change.Growth), longestFirst(idle.list, Change.Growth)
+	d.Codelets = longestFirst(codelets.list, Change.Growth)
+	d.Links = longestFirst(links.list, Change.Growth)
+	d.Builds = longestFirst(builds.list, Change.Growth)
+	d.Idle = longestFirst(idle.list, Change.Growth)
 	d.Findings = d.slower(after)
 	return d
 }

@@ -14,11 +14,13 @@ type index struct {
 	halves []*index
 }
 
-// bounds has the whole as its first axis. Both ends are inside, so that an empty view still meets itself.
+// bounds is a box around some data, with the index of the whole as its first axis.
+// Both ends are inside, so that an empty view still meets itself.
 type bounds struct{ least, most [4]int }
 
 func boundsOf(d *Data) bounds {
-	from, to := [4]int{int(d.Whole), d.From[0], d.From[1], d.From[2]}, [4]int{int(d.Whole), d.To[0], d.To[1], d.To[2]}
+	from := [4]int{int(d.Whole), d.From[0], d.From[1], d.From[2]}
+	to := [4]int{int(d.Whole), d.To[0], d.To[1], d.To[2]}
 	return bounds{from, from}.with(bounds{to, to})
 }
 
@@ -48,7 +50,8 @@ func newIndex(t *Trace, data []int32) *index {
 
 func newNode(t *Trace, sorted []int32) *index {
 	if len(sorted) > shortList {
-		low, high := newNode(t, sorted[:len(sorted)/2]), newNode(t, sorted[len(sorted)/2:])
+		low := newNode(t, sorted[:len(sorted)/2])
+		high := newNode(t, sorted[len(sorted)/2:])
 		return &index{trace: t, bounds: low.with(high.bounds), halves: []*index{low, high}}
 	}
 	leaf := &index{trace: t, bounds: boundsOf(&t.Data[sorted[0]]), data: sorted}
@@ -58,7 +61,7 @@ func newNode(t *Trace, sorted []int32) *index {
 	return leaf
 }
 
-// search calls enough with each that overlaps some data, until it returns true, and reports whether it did.
+// search calls enough with each entry that overlaps some data, until that returns true, and reports whether it did.
 func (x *index) search(data int32, enough func(int32) bool) bool {
 	return x.meets(boundsOf(&x.trace.Data[data])) &&
 		(slices.ContainsFunc(x.data, func(d int32) bool { return x.trace.overlap(d, data) && enough(d) }) ||
