@@ -22,22 +22,22 @@ func devices() ([]device.Device, error) {
 	}
 	gpus := make([]device.Device, len(found))
 	for i, d := range found {
-		gpus[i] = &gpu{d}
+		gpus[i] = &physicalDevice{d}
 	}
 	return gpus, nil
 }
 
-type gpu struct{ driver.Device }
+type physicalDevice struct{ driver.Device }
 
 // Info gives all of memory as the largest allocation: CUDA sets no other limit.
-func (g *gpu) Info() device.Info {
-	return device.Info{Model: g.Name, UUID: g.UUID, Captures: driver.HasGraphs(), Memory: g.Memory, MaxAlloc: g.Memory}
+func (d *physicalDevice) Info() device.Info {
+	return device.Info{Model: d.Name, UUID: d.UUID, Captures: driver.HasGraphs(), Memory: d.Memory, MaxAlloc: d.Memory}
 }
 
-func (g *gpu) Open() (device.Context, error) {
-	primary, err := g.Retain()
+func (d *physicalDevice) Open() (device.Context, error) {
+	primary, err := d.Retain()
 	if err != nil {
 		return nil, err
 	}
-	return &context{gpu: g, primary: primary}, nil
+	return &context{device: d, primary: primary}, nil
 }

@@ -73,5 +73,5 @@ func architectureOf(name string) (int, error) {
 	if index >= len(found) {
 		return 0, fmt.Errorf("there is no device %s: the last is %s%d", name, device.CUDA, len(found)-1)
 	}
-	return found[index].(*gpu).Arch, nil
+	return found[index].(*physicalDevice).Arch, nil
 }

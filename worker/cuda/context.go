@@ -11,7 +11,7 @@ import (
 // context is one runtime's share of a device's primary context, which is the
 // one that CUDA's own libraries use.
 type context struct {
-	gpu     *gpu
+	device  *physicalDevice
 	primary driver.Context
 	events  pool[*event]
 	timers  pool[*timer]
@@ -33,14 +33,6 @@ func (c *context) Alloc(bytes int) (device.Mem, error) {
 func (c *context) Free(m device.Mem) { driver.Free(uintptr(m)) }
 
 func (*context) Available() (int64, error) { return driver.Available() }
-
-func (c *context) AllocStaging(bytes int) ([]byte, func(), error) {
-	memory, err := driver.AllocHost(max(bytes, 1))
-	if err != nil {
-		return nil, nil, fmt.Errorf("allocating %d bytes of page-locked host memory: %w", bytes, err)
-	}
-	return memory[:bytes], func() { driver.FreeHost(memory) }, nil
-}
 
 func (c *context) Reach(from device.Context) device.Pull {
 	peer, ok := from.(*context)

@@ -13,7 +13,7 @@ type residency struct{ threads, shared, blocks int }
 
 // setCooperative chooses the kind of launch for a kernel that is not Independent, once its shape and shared memory are set.
 func (f *function) setCooperative() error {
-	gpu := f.module.context.gpu
+	gpu := f.module.context.device
 	block := f.shape.block
 	grid := f.shape.grid
 	threads := block[0] * block[1] * block[2]

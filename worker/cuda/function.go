@@ -80,7 +80,7 @@ func (f *function) setShared(bytes int) error {
 	if bytes <= f.handle.DynamicShared {
 		return nil
 	}
-	limit := f.module.context.gpu.MaxShared
+	limit := f.module.context.device.MaxShared
 	if bytes > limit-f.handle.Shared {
 		return fmt.Errorf("it asks for %d bytes of shared memory beside the %d that it declares, and the device gives a block at most %d",
 			bytes, f.handle.Shared, limit)

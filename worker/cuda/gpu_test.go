@@ -63,9 +63,9 @@ func TestGPUFallsBackToPTX(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			c := r.context.(*context)
-			a, err := newSource(t, Program{PTX: ptxProgram}).Build(c.gpu.Arch, compile.ToRun)
+			a, err := newSource(t, Program{PTX: ptxProgram}).Build(c.device.Arch, compile.ToRun)
 			must(t, err)
-			a.Cubin = cubin(t, c.gpu.Arch)
+			a.Cubin = cubin(t, c.device.Arch)
 			program, err := c.load(a)
 			must(t, err)
 			defer program.Close()

@@ -23,7 +23,7 @@ type module struct {
 }
 
 func (c *context) Build(source device.Source) (device.Program, error) {
-	artefact, err := source.(*compile.Source).Build(c.gpu.Arch, compile.ToRun)
+	artefact, err := source.(*compile.Source).Build(c.device.Arch, compile.ToRun)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 	if err != nil {
 		return nil, fmt.Errorf("loading kernel %s: %w", name, err)
 	}
-	gpu, launch := m.context.gpu, m.launches[k.Symbol]
+	gpu, launch := m.context.device, m.launches[k.Symbol]
 	cluster, err := clusterOf(&handle, gpu.Arch, launch)
 	if err != nil {
 		return nil, fmt.Errorf("kernel %s: %w", name, err)

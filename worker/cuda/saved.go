@@ -7,7 +7,7 @@ import (
 )
 
 func (c *context) Toolchain(source device.Source) string {
-	compilers := source.(*compile.Source).Toolchain(c.gpu.Arch)
+	compilers := source.(*compile.Source).Toolchain(c.device.Arch)
 	if compilers == "" {
 		return ""
 	}

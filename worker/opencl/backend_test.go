@@ -5,14 +5,14 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 func TestInfo(t *testing.T) {
 	on(t, everyDriver, func(r *rig) {
 		info, gpu := r.device.Info(), r.driver.name == nvidia.name
-		r.Logf("%+v", *r.device.(clDevice).Device)
+		r.Logf("%+v", *r.device.(physicalDevice).Device)
 		if info.Model == "" || info.MaxAlloc <= 0 || info.Memory < info.MaxAlloc {
 			r.Errorf("the description is incomplete: %+v", info)
 		}
@@ -60,7 +60,7 @@ func TestNoDriverSaysWhatToInstall(t *testing.T) {
 }
 
 func TestAcceleratorsComeFirst(t *testing.T) {
-	devices := []*cl.Device{
+	devices := []*driver.Device{
 		{Name: "c", Platform: "A", CPU: true}, {Name: "b1", Platform: "Z"}, {Name: "b2", Platform: "Z"}, {Name: "a", Platform: "M"},
 	}
 	var names []string

@@ -3,17 +3,17 @@ package opencl
 import (
 	"time"
 
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
 // TimeAcross times fills and not markers, to which a driver need not give a time of their own.
-func (c *deviceContext) TimeAcross(pause func()) (time.Duration, error) {
+func (c *context) TimeAcross(pause func()) (time.Duration, error) {
 	queue, err := c.handle.NewQueue(true)
 	if err != nil {
 		return 0, err
 	}
 	defer queue.Release()
-	buffer, err := c.handle.NewBuffer(cl.TickBytes)
+	buffer, err := c.handle.NewBuffer(driver.TickBytes)
 	if err != nil {
 		return 0, err
 	}

@@ -16,6 +16,7 @@ kernel void compare(global const uchar *a, global const uchar *b, ulong bytes, g
 }`
 
 func compareKernel() (device.Source, string, error) {
-	r, err := newRecipe(&Program{Source: compareSource})
-	return r, "compare", err
+	program := Program{Source: compareSource}
+	source, err := program.read()
+	return source, "compare", err
 }

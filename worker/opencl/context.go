@@ -5,22 +5,24 @@ import (
 	"sync/atomic"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/compile"
+	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-// deviceContext is an open device.
-type deviceContext struct {
-	device *cl.Device
-	handle cl.Context
-	// chores runs the commands behind allocations and probes, so that they wait for no stream.
-	chores   cl.Queue
+// context is an open device.
+type context struct {
+	device *driver.Device
+	handle driver.Context
+	// utility runs the commands behind allocations and probes, so that they wait for no stream.
+	utility  driver.Queue
 	staging  stagingBlocks
 	samplers samplers
+	compiler *compile.Compiler
 	// frees counts calls of Free. While it stands still, equal Mems are the same buffer.
 	frees atomic.Uint64
 }
 
-func (d clDevice) Open() (device.Context, error) {
+func (d physicalDevice) Open() (device.Context, error) {
 	c, err := open(d.Device)
 	if err != nil {
 		return nil, err
@@ -28,31 +30,31 @@ func (d clDevice) Open() (device.Context, error) {
 	return c, nil
 }
 
-func open(d *cl.Device) (*deviceContext, error) {
+func open(d *driver.Device) (*context, error) {
 	handle, err := d.NewContext()
 	if err != nil {
 		return nil, err
 	}
-	chores, err := handle.NewQueue(false)
+	utility, err := handle.NewQueue(false)
 	if err != nil {
 		handle.Release()
 		return nil, err
 	}
-	return &deviceContext{device: d, handle: handle, chores: chores}, nil
+	return &context{device: d, handle: handle, utility: utility, compiler: compile.NewCompiler(d, handle, utility)}, nil
 }
 
 // Attach and Detach have nothing to do: an OpenCL context belongs to no thread.
-func (*deviceContext) Attach() error { return nil }
-func (*deviceContext) Detach()       {}
+func (*context) Attach() error { return nil }
+func (*context) Detach()       {}
 
-func (c *deviceContext) Close() {
+func (c *context) Close() {
 	c.samplers.release()
-	c.chores.Release()
+	c.utility.Release()
 	c.handle.Release()
 }
 
 // Alloc returns a null pointer for no bytes, which OpenCL would refuse.
-func (c *deviceContext) Alloc(bytes int) (device.Mem, error) {
+func (c *context) Alloc(bytes int) (device.Mem, error) {
 	if err := c.checkSize(bytes); err != nil || bytes == 0 {
 		return 0, err
 	}
@@ -63,7 +65,7 @@ func (c *deviceContext) Alloc(bytes int) (device.Mem, error) {
 	// A GPU's driver finds the memory at first use, too late for the caller to make
 	// room. A CPU has no memory of its own to fill, and would queue this behind its kernels.
 	if !c.device.CPU {
-		if err := c.chores.Commit(buffer); err != nil {
+		if err := c.utility.Commit(buffer); err != nil {
 			c.handle.ReleaseBuffer(buffer)
 			return 0, err
 		}
@@ -71,7 +73,7 @@ func (c *deviceContext) Alloc(bytes int) (device.Mem, error) {
 	return device.Mem(buffer), nil
 }
 
-func (c *deviceContext) checkSize(bytes int) error {
+func (c *context) checkSize(bytes int) error {
 	switch {
 	case bytes < 0:
 		return fmt.Errorf("cannot allocate %d bytes", bytes)
@@ -82,14 +84,14 @@ func (c *deviceContext) checkSize(bytes int) error {
 }
 
 // Available cannot allow for other processes: OpenCL does not tell.
-func (c *deviceContext) Available() (int64, error) { return c.device.Memory, nil }
+func (c *context) Available() (int64, error) { return c.device.Memory, nil }
 
 // Reach finds no way: OpenCL copies only within a context.
-func (*deviceContext) Reach(device.Context) device.Pull { return nil }
+func (*context) Reach(device.Context) device.Pull { return nil }
 
-func (c *deviceContext) Free(mem device.Mem) {
+func (c *context) Free(mem device.Mem) {
 	if mem != 0 {
 		c.frees.Add(1) // before the driver can hand the address out again
-		c.handle.ReleaseBuffer(cl.Buffer(mem))
+		c.handle.ReleaseBuffer(driver.Buffer(mem))
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
@@ -40,11 +40,11 @@ type testDriver struct {
 }
 
 var (
-	pocl     = testDriver{Driver: testenv.PoCL, name: "pocl", platform: cl.PoCL}
-	twoPoCLs = testDriver{Driver: testenv.PoCL, name: "two-pocls", platform: cl.PoCL, settings: []string{"POCL_DEVICES=pthread pthread"}}
-	oclgrind = testDriver{Driver: testenv.Oclgrind, name: "oclgrind", platform: cl.Oclgrind, library: testenv.OclgrindLibrary}
+	pocl     = testDriver{Driver: testenv.PoCL, name: "pocl", platform: driver.PoCL}
+	twoPoCLs = testDriver{Driver: testenv.PoCL, name: "two-pocls", platform: driver.PoCL, settings: []string{"POCL_DEVICES=pthread pthread"}}
+	oclgrind = testDriver{Driver: testenv.Oclgrind, name: "oclgrind", platform: driver.Oclgrind, library: testenv.OclgrindLibrary}
 	// NVIDIA's own cache would keep the compiler from running.
-	nvidia = testDriver{Driver: testenv.NVIDIAOpenCL, name: "nvidia", platform: cl.NVIDIA, library: "libnvidia-opencl.so.1", settings: []string{"CUDA_CACHE_DISABLE=1"}}
+	nvidia = testDriver{Driver: testenv.NVIDIAOpenCL, name: "nvidia", platform: driver.NVIDIA, library: "libnvidia-opencl.so.1", settings: []string{"CUDA_CACHE_DISABLE=1"}}
 
 	everyDriver = []testDriver{pocl, oclgrind, nvidia}
 )
@@ -87,7 +87,7 @@ func (d testDriver) devices(t *testing.T) []device.Device {
 	}
 	var own []device.Device
 	for _, found := range all {
-		if found.(clDevice).Platform == d.platform {
+		if found.(physicalDevice).Platform == d.platform {
 			own = append(own, found)
 		}
 	}

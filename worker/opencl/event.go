@@ -3,13 +3,13 @@ package opencl
 import (
 	"time"
 
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
 // event is a marker in a stream that has been flushed, so it happens without further calls.
 type event struct {
-	cl.Event
+	driver.Event
 	// driverSpins is set for a GPU, whose driver would occupy a core for the whole wait.
 	driverSpins bool
 }
@@ -36,22 +36,22 @@ func (e *event) Wait() error {
 	}
 }
 
-// timed is a command, and the host's time when it was enqueued. That ties the device's clock to the host's.
-type timed struct {
-	cl.Event
+// timer is a command, and the host's time when it was enqueued. That ties the device's clock to the host's.
+type timer struct {
+	driver.Event
 	enqueued time.Duration
 }
 
-func (t *timed) Ended() (time.Duration, error) {
+func (t *timer) Ended() (time.Duration, error) {
 	turnaround, err := t.Turnaround()
 	return t.enqueued + turnaround, err
 }
 
 // stopwatch is two markers, because a library does not give out the events of all its commands.
 type stopwatch struct {
-	queue   cl.Queue
-	start   cl.Event
-	end     timed
+	queue   driver.Queue
+	start   driver.Event
+	end     timer
 	stopped bool
 }
 

@@ -48,14 +48,14 @@ func TestWhetherAKernelWritesAParameter(t *testing.T) {
 	}
 	inParallel(t, func(r *rig) {
 		for name, c := range cases {
-			source, err := newRecipe(c.program)
+			source, err := c.program.read()
 			r.ok(err)
 			program, err := r.context.Build(source)
 			r.ok(err)
 			params := r.kernel(program, "k").Params()
 			got := params[0].Writing
 			if got == abi.WritingUnknown {
-				got, err = r.context.(*deviceContext).Examine(source, "k", params, 0)
+				got, err = r.context.(*context).Examine(source, "k", params, 0)
 			}
 			program.Close()
 			if err != nil || got != c.want {

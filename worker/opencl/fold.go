@@ -21,11 +21,12 @@ func foldKernel(op device.FoldOp, elem reflect.Kind) (device.Source, string, err
 	if foldTypes[elem] == "" {
 		return nil, "", fmt.Errorf("OpenCL C has no %v", elem)
 	}
-	r, err := newRecipe(&Program{Source: fmt.Sprintf(`
+	program := Program{Source: fmt.Sprintf(`
 kernel void fold(global %[1]s *into, global const %[1]s *from) {
 	size_t i = get_global_id(0);
 	%[1]s a = into[i], b = from[i];
 	into[i] = %[2]s;
-}`, foldTypes[elem], foldFormulas[op])})
-	return r, "fold", err
+}`, foldTypes[elem], foldFormulas[op])}
+	source, err := program.read()
+	return source, "fold", err
 }

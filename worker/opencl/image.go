@@ -10,7 +10,7 @@ import (
 	"github.com/starling-go/starling/internal/kernel/abi"
 	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/memory/access"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
 // ReadImage passes one of the task's inputs as a read_only image, which is a
@@ -29,7 +29,7 @@ func WriteImage[T any](out data.Out[T], format Format, size ...int) Arg {
 // imageUse is the detail of an image's Arg.
 type imageUse struct {
 	format Format
-	shape  cl.ImageShape
+	shape  driver.ImageShape
 	bytes  int64
 }
 
@@ -37,8 +37,8 @@ func imageArg(handle *access.Handle, written bool, format Format, size []int) Ar
 	if err := checkPixels(handle, format, size); err != nil {
 		return newArg(spec.Special{Err: err})
 	}
-	use := &imageUse{format: format, bytes: int64(handle.Bytes()), shape: cl.ImageShape{
-		Format: cl.ImageFormat{Order: orders[format.Channels].code, Type: channelTypes[format.Type].code},
+	use := &imageUse{format: format, bytes: int64(handle.Bytes()), shape: driver.ImageShape{
+		Format: driver.ImageFormat{Order: orders[format.Channels].code, Type: channelTypes[format.Type].code},
 		Dims:   len(size), Size: [3]int{1, 1, 1}, Written: written,
 	}}
 	copy(use.shape.Size[:], size)

@@ -124,7 +124,7 @@ func TestImages(t *testing.T) {
 			}
 			unlisted := &imageUse{format: Format{R, "unlisted"}, bytes: 1}
 			unlisted.shape.Dims = 2
-			wantError(r, r.context.(*deviceContext).checkImage(unlisted), "cannot read 2-D images of R unlisted")
+			wantError(r, r.context.(*context).checkImage(unlisted), "cannot read 2-D images of R unlisted")
 		})
 		r.sub("samplers", func(r *rig) { r.checkSamplers(rt) })
 		r.sub("the pool", (*rig).checkImagePool)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
 func isImage(arg device.Arg) bool {
@@ -15,16 +15,16 @@ func isImage(arg device.Arg) bool {
 // boundImage is an image that stands for a buffer during one launch.
 type boundImage struct {
 	pooledImage
-	buffer cl.Buffer
+	buffer driver.Buffer
 }
 
 // launchWithImages enqueues the kernel between the copies to and from its images.
-func (e *entry) launchWithImages(s *stream, l *device.Launch, grid cl.Grid, withEvent bool) (cl.Event, error) {
-	var end cl.Event
-	images, err := e.bindImages(s, l.Args)
+func (f *function) launchWithImages(s *stream, l *device.Launch, grid driver.Grid, withEvent bool) (driver.Event, error) {
+	var end driver.Event
+	images, err := f.bindImages(s, l.Args)
 	if err != nil {
-		err = fmt.Errorf("kernel %s: %w", e.Name, err)
-	} else if end, err = e.enqueueBetweenCopies(s, images, l.Tenant, grid, withEvent); err != nil {
+		err = fmt.Errorf("kernel %s: %w", f.kernel.Name, err)
+	} else if end, err = f.enqueueBetweenCopies(s, images, l.Tenant, grid, withEvent); err != nil {
 		_ = s.queue.Finish() // nothing may be left running; a lost device shows again at the next call
 	}
 	for _, image := range images {
@@ -34,42 +34,42 @@ func (e *entry) launchWithImages(s *stream, l *device.Launch, grid cl.Grid, with
 	if err != nil {
 		s.images.trim(0, 0) // their memory may be what was lacking
 	}
-	s.images.trim(maxIdleImages, e.context.device.Memory/idleImagesDivisor)
+	s.images.trim(maxIdleImages, f.context.device.Memory/idleImagesDivisor)
 	return end, err
 }
 
 // bindImages returns the images that it has taken from the pool, beside an error too.
-func (e *entry) bindImages(s *stream, args []device.Arg) (images []boundImage, err error) {
+func (f *function) bindImages(s *stream, args []device.Arg) (images []boundImage, err error) {
 	for i, arg := range args {
 		use, is := arg.Detail.(*imageUse)
 		if !is {
 			continue
 		}
-		image, err := s.images.take(e.context, use)
+		image, err := s.images.take(f.context, use)
 		if err == nil {
-			images = append(images, boundImage{image, cl.Buffer(arg.Mem)})
-			err = e.handle.SetImage(i, image.Image)
+			images = append(images, boundImage{image, driver.Buffer(arg.Mem)})
+			err = f.handle.SetImage(i, image.Image)
 		}
 		if err != nil {
-			return images, e.blame(i, err)
+			return images, f.paramError(i, err)
 		}
 	}
 	return images, nil
 }
 
-func (e *entry) enqueueBetweenCopies(s *stream, images []boundImage, tenant uint64, grid cl.Grid, withEvent bool) (cl.Event, error) {
+func (f *function) enqueueBetweenCopies(s *stream, images []boundImage, tenant uint64, grid driver.Grid, withEvent bool) (driver.Event, error) {
 	for _, image := range images {
 		// A kernel may skip pixels, so an image that another group has used starts as its buffer, which shows nothing foreign.
 		if image.Shape.Written && image.tenant == tenant {
 			continue
 		}
 		if err := s.queue.CopyToImage(image.Image, image.buffer); err != nil {
-			return cl.Event{}, fmt.Errorf("kernel %s: filling an image: %w", e.Name, err)
+			return driver.Event{}, fmt.Errorf("kernel %s: filling an image: %w", f.kernel.Name, err)
 		}
 	}
-	end, err := e.enqueue(s, grid, withEvent)
+	end, err := f.enqueue(s, grid, withEvent)
 	if err != nil {
-		return cl.Event{}, err
+		return driver.Event{}, err
 	}
 	for _, image := range images {
 		if !image.Shape.Written {
@@ -79,7 +79,7 @@ func (e *entry) enqueueBetweenCopies(s *stream, images []boundImage, tenant uint
 			if withEvent {
 				end.Release()
 			}
-			return cl.Event{}, fmt.Errorf("kernel %s: reading an image back: %w", e.Name, err)
+			return driver.Event{}, fmt.Errorf("kernel %s: reading an image back: %w", f.kernel.Name, err)
 		}
 	}
 	return end, nil

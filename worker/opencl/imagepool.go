@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
 // A stream keeps this many images between launches, in this fraction of the device's memory.
@@ -24,13 +24,13 @@ type imagePool struct {
 }
 
 type pooledImage struct {
-	cl.Image
+	driver.Image
 	bytes int64
 	// tenant is that of the last launch to use the image, and 0 in a new one.
 	tenant uint64
 }
 
-func (p *imagePool) take(c *deviceContext, use *imageUse) (pooledImage, error) {
+func (p *imagePool) take(c *context, use *imageUse) (pooledImage, error) {
 	if at := slices.IndexFunc(p.idle, func(i pooledImage) bool { return i.Shape == use.shape }); at >= 0 {
 		image := p.idle[at]
 		p.idle, p.bytes = slices.Delete(p.idle, at, at+1), p.bytes-image.bytes
@@ -55,7 +55,7 @@ func (p *imagePool) trim(count int, bytes int64) {
 	}
 }
 
-func (c *deviceContext) checkImage(use *imageUse) error {
+func (c *context) checkImage(use *imageUse) error {
 	d, s := c.device, use.shape
 	limit, verb := d.MaxImage2D, "read"
 	if s.Dims == 3 {
@@ -68,9 +68,9 @@ func (c *deviceContext) checkImage(use *imageUse) error {
 	case !d.Images:
 		return errNoImages
 	case use.bytes == 0:
-		return fmt.Errorf("an image of %s has no pixels", shape(s.Size, s.Dims))
+		return fmt.Errorf("an image of %s has no pixels", formatSizes(s.Size, s.Dims))
 	case s.Size[0] > limit[0] || s.Size[1] > limit[1] || s.Size[2] > limit[2]:
-		return fmt.Errorf("an image of %s is too large: the device allows %s", shape(s.Size, s.Dims), shape(limit, s.Dims))
+		return fmt.Errorf("an image of %s is too large: the device allows %s", formatSizes(s.Size, s.Dims), formatSizes(limit, s.Dims))
 	case s.Dims == 3 && s.Written && !d.Has("cl_khr_3d_image_writes"):
 		return errors.New("the device cannot write 3-D images: it lacks cl_khr_3d_image_writes")
 	}

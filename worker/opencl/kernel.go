@@ -15,6 +15,7 @@ import (
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/opencl/compile"
 )
 
 // Kernel implements a codelet with arguments A as an OpenCL C kernel.
@@ -33,18 +34,19 @@ type Kernel[A any] struct {
 
 // Definition makes k a [codelet.Impl]. It reads the program's files, but loads no driver and compiles nothing.
 func (k Kernel[A]) Definition() codelet.Definition[A] {
-	r, err := k.recipe()
-	return codelet.Definition[A](spec.KernelImpl(spec.Kernel{Backend: backend, Name: k.Name, Source: r}, k.Launch, err))
+	source, err := k.source()
+	return codelet.Definition[A](spec.KernelImpl(spec.Kernel{Backend: backend, Name: k.Name, Source: source}, k.Launch, err))
 }
 
-func (k Kernel[A]) recipe() (*recipe, error) {
+func (k Kernel[A]) source() (*compile.Source, error) {
 	switch {
 	case k.Program != nil && k.Source != "":
 		return nil, errors.New("it has both a Source and a Program")
 	case k.Program != nil:
-		return newRecipe(k.Program)
+		return k.Program.read()
 	case k.Source == "":
 		return nil, errors.New("its Source is empty, and it has no Program")
 	}
-	return newRecipe(&Program{Source: k.Source})
+	program := Program{Source: k.Source}
+	return program.read()
 }

@@ -61,7 +61,7 @@ func TestBadDefinitions(t *testing.T) {
 
 func keyOf(t *testing.T, p Program) string {
 	t.Helper()
-	r, err := newRecipe(&p)
+	r, err := p.read()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,7 @@
 package opencl
 
 import (
-	"context"
+	stdcontext "context"
 	"errors"
 	"os/exec"
 	"strings"
@@ -53,7 +53,7 @@ func TestOclgrindRefusesAFunc(t *testing.T) {
 		wantError(r, g.Wait(), "Oclgrind is not thread-safe")
 
 		g = rt.Group(r.Context())
-		runtime.Submit(g, codelet.New("with a fallback", library, cpu.Func(func(_ context.Context, a intsArgs) error {
+		runtime.Submit(g, codelet.New("with a fallback", library, cpu.Func(func(_ stdcontext.Context, a intsArgs) error {
 			a.X.Slice()[0] = 1
 			return nil
 		})), intsArgs{data.Wrap(x).InOut()})

@@ -1,12 +1,7 @@
 package opencl
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/compile"
 )
 
 // Language is a version of OpenCL C. The zero value is the driver's default.
@@ -63,101 +58,24 @@ type Options struct {
 	Raw []string
 }
 
-const (
-	languageFlag         = "-cl-std="
-	uniformGroupsFlag    = "-cl-uniform-work-group-size"
-	noWarningsFlag       = "-w"
-	warningsAsErrorsFlag = "-Werror"
-	libraryFlag          = "-create-library"
-)
-
-// linkerFlags are the options that the specification also allows in a link. Each only permits something.
-var linkerFlags = []string{
-	"-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-fast-relaxed-math",
-}
-
-// flags renders all but Defines.
-func (o *Options) flags() []string {
-	var flags []string
-	for _, option := range []struct {
-		set  bool
-		flag string
-	}{
-		{o.Language != "", languageFlag + string(o.Language)},
-		{o.SinglePrecisionConstants, "-cl-single-precision-constant"},
-		{o.FlushToZero, "-cl-denorms-are-zero"},
-		{o.PreciseDivSqrt, "-cl-fp32-correctly-rounded-divide-sqrt"},
-		{o.NoOptimization, "-cl-opt-disable"},
-		{o.MultiplyAdd, "-cl-mad-enable"},
-		{o.NoSignedZeros, "-cl-no-signed-zeros"},
-		{o.UnsafeMath, "-cl-unsafe-math-optimizations"},
-		{o.FiniteMath, "-cl-finite-math-only"},
-		{o.FastMath, "-cl-fast-relaxed-math"},
-		{o.UniformGroups, uniformGroupsFlag},
-		{o.NoSubgroupProgress, "-cl-no-subgroup-ifp"},
-		{o.Debug, "-g"},
-		{o.NoWarnings, noWarningsFlag},
-		{o.WarningsAsErrors, warningsAsErrorsFlag},
-	} {
-		if option.set {
-			flags = append(flags, option.flag)
-		}
+func (o *Options) request() compile.Options {
+	return compile.Options{
+		Defines:                  o.Defines,
+		Language:                 string(o.Language),
+		SinglePrecisionConstants: o.SinglePrecisionConstants,
+		FlushToZero:              o.FlushToZero,
+		PreciseDivSqrt:           o.PreciseDivSqrt,
+		NoOptimization:           o.NoOptimization,
+		MultiplyAdd:              o.MultiplyAdd,
+		NoSignedZeros:            o.NoSignedZeros,
+		UnsafeMath:               o.UnsafeMath,
+		FiniteMath:               o.FiniteMath,
+		FastMath:                 o.FastMath,
+		UniformGroups:            o.UniformGroups,
+		NoSubgroupProgress:       o.NoSubgroupProgress,
+		Debug:                    o.Debug,
+		NoWarnings:               o.NoWarnings,
+		WarningsAsErrors:         o.WarningsAsErrors,
+		Raw:                      o.Raw,
 	}
-	return append(flags, o.Raw...)
-}
-
-// check finds what is wrong on any device, once the preprocessor's options have left Raw.
-func (o *Options) check() error {
-	switch {
-	case !slices.Contains([]Language{"", CL11, CL12, CL20, CL30}, o.Language):
-		return fmt.Errorf("the Language %q is none of CL1.1, CL1.2, CL2.0 and CL3.0", o.Language)
-	case o.NoWarnings && o.WarningsAsErrors:
-		return errors.New("the options NoWarnings and WarningsAsErrors exclude each other")
-	case o.PreciseDivSqrt && (o.FastMath || o.UnsafeMath):
-		return errors.New("the option PreciseDivSqrt promises an accuracy that FastMath and UnsafeMath give up")
-	}
-	for _, word := range o.Raw {
-		if reason := o.objection(word); reason != "" {
-			return fmt.Errorf("the raw option %q cannot be used: %s", word, reason)
-		}
-	}
-	return nil
-}
-
-func (o *Options) objection(word string) string {
-	switch {
-	case word == "" || strings.ContainsAny(word, " \t\r\n\v\f\x00"):
-		return "each must be one word"
-	case word == "-cl-strict-aliasing":
-		return "OpenCL 1.1 removed it"
-	case word == libraryFlag:
-		return "Program.Library makes a library"
-	case word == "-enable-link-options":
-		return "a library keeps the options that it was compiled with"
-	case strings.HasPrefix(word, languageFlag) && o.Language != "":
-		return "Language is set too"
-	case strings.HasPrefix(word, "@"), slices.ContainsFunc(otherIncludeFlags, func(flag string) bool { return strings.HasPrefix(word, flag) }):
-		return "the cache could not see the files that it reads, so use -I or -include"
-	}
-	return ""
-}
-
-var otherIncludeFlags = []string{"-iquote", "-idirafter", "-imacros", "-iwithprefix", "--include", "--imacros"}
-
-// flagsFor renders the options for a device, or says what it lacks. PoCL 3 would accept any language.
-func (o Options) flagsFor(d *cl.Device) ([]string, error) {
-	switch {
-	case o.Language != "" && !slices.Contains(d.Languages, string(o.Language)):
-		return nil, fmt.Errorf("%s lacks the Language %s: it has %s", d.Name, o.Language, strings.Join(d.Languages, ", "))
-	case o.PreciseDivSqrt && !d.RoundedDivision:
-		return nil, fmt.Errorf("%s cannot round division and square roots correctly, as PreciseDivSqrt asks", d.Name)
-	case o.NoSubgroupProgress && !d.Has("cl_khr_subgroups"):
-		return nil, fmt.Errorf("%s lacks cl_khr_subgroups, which NoSubgroupProgress needs", d.Name)
-	case o.SinglePrecisionConstants && d.Platform == cl.Oclgrind:
-		return nil, fmt.Errorf("%s would ignore SinglePrecisionConstants, and compute something else", d.Name)
-	}
-	o.Debug = o.Debug && d.Platform != cl.Oclgrind // it always has the information, and refuses the flag
-	// Other devices assume it anyway, and NVIDIA's compiler does not know the flag.
-	o.UniformGroups = o.UniformGroups && d.NonUniformGroups && d.Platform != cl.NVIDIA
-	return o.flags(), nil
 }

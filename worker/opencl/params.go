@@ -1,113 +1,88 @@
 package opencl
 
 import (
-	"regexp"
-	"slices"
-	"strings"
+	"bytes"
+	"fmt"
 
-	"github.com/starling-go/starling/codelet/kernel"
+	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/abi"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-var (
-	// A pointer to an array keeps its qualifiers in its type's name, and a probe cannot declare them all.
-	qualifier   = regexp.MustCompile(`\b(const|volatile|__(global|constant|local|read_only|write_only|read_write)) `)
-	accesses    = map[cl.Access]kernel.Access{cl.ReadOnly: kernel.ReadOnly, cl.WriteOnly: kernel.WriteOnly, cl.ReadWrite: kernel.ReadWrite}
-	imageDims   = map[string]int{"image1d_t": 1, "image2d_t": 2, "image3d_t": 3}
-	otherImages = []string{"image1d_array_t", "image1d_buffer_t", "image2d_array_t", "image2d_depth_t", "image2d_array_depth_t"}
-)
+// cachedArg is what the driver holds for a parameter, which need not be set again.
+type cachedArg struct {
+	valid bool
+	value []byte
+	mem   device.Mem
+	// frees is the context's count when mem was set. After a Free, the same address may be another buffer.
+	frees uint64
+}
 
-// classify returns what a declaration tells by itself.
-func classify(d cl.Param) abi.Param {
-	name, pointer := strings.CutSuffix(d.Type, "*")
-	name = strings.TrimSpace(qualifier.ReplaceAllString(name, ""))
-	has := func(q cl.Qualifiers, word string) kernel.Maybe[bool] {
-		return kernel.Known(pointer && (d.Qualifiers&q != 0 || slices.Contains(strings.Fields(d.Type), word)))
+func (f *function) setArgs(args []device.Arg) error {
+	if len(args) != len(f.kernel.Parameters) {
+		return fmt.Errorf("%w: it takes %d, and was given %d", abi.ErrArgument, len(f.kernel.Parameters), len(args))
 	}
-	p := abi.Param{Name: d.Name, Type: abi.Type{Name: name}}
-	p.Const = has(cl.Const, "const")
-	p.Restrict = has(cl.Restrict, "restrict")
-	p.Volatile = has(cl.Volatile, "volatile")
-	if t, builtin := builtinType(name); builtin {
-		p.Type = t
+	frees := f.context.frees.Load()
+	for i, arg := range args {
+		err := checkArg(&f.kernel.Parameters[i], arg)
+		switch {
+		case err != nil:
+		case arg.Detail != nil:
+			err = f.setSpecial(i, arg.Detail)
+		case arg.Value == nil:
+			err = f.setMem(i, arg.Mem, frees)
+		default:
+			err = f.setValue(i, arg.Value)
+		}
+		if err != nil {
+			return f.paramError(i, err)
+		}
 	}
+	return f.checkLocalMemory(args)
+}
+
+func (f *function) paramError(index int, err error) error {
+	return fmt.Errorf("parameter %d (%s): %w", index+1, f.kernel.Parameters[index].Name, err)
+}
+
+// checkArg is the last defence, behind abi.Check: PoCL follows an integer that
+// is given for a pointer, and reads past a value that is too short.
+func checkArg(p *abi.Param, arg device.Arg) error {
 	switch {
-	case d.Qualifiers&cl.Pipe != 0, name == "queue_t", slices.Contains(otherImages, name):
-		p.Kind = abi.Unsupported
-	case d.Space == cl.Local:
-		p.Kind = abi.Local
-	case pointer:
-		p.Kind, p.Constant = abi.Pointer, d.Space == cl.Constant
-		p.Const.Value = p.Const.Value || p.Constant
-	case name == "sampler_t":
-		p.Kind = abi.Sampler
-	case accesses[d.Access] != "":
-		p.Kind = abi.Image
-		p.Dims = imageDims[name]
-		p.Access = accesses[d.Access]
-	case d.Space != cl.Private:
-		p.Kind = abi.Unsupported
-	}
-	return p
-}
-
-// unresolved reports whether only the compiler knows what a parameter's type is.
-func unresolved(p abi.Param) bool {
-	switch p.Kind {
-	case abi.Value, abi.Pointer, abi.Local:
-		return p.Type.Size == 0 && p.Type.Name != "void"
-	default:
-		return p.Kind == abi.Image && p.Dims == 0
-	}
-}
-
-// resolveTypes completes the parameters whose types are the program's own.
-func (b *builder) resolveTypes(kernels []description) error {
-	var names []string
-	for _, k := range kernels {
-		if slices.ContainsFunc(k.Parameters, unresolved) {
-			names = append(names, k.Name)
-		}
-	}
-	owners, err := b.owners(names)
-	if err != nil {
-		return err
-	}
-	var questions []*question
-	asked := map[*abi.Param]*question{}
-	for _, k := range kernels {
-		for i, p := range k.Parameters {
-			if !unresolved(p) {
-				continue
-			}
-			q := newQuestion(owners[k.Name], p)
-			if at := slices.IndexFunc(questions, q.same); at >= 0 {
-				q = questions[at]
-			} else if q.unit != nil {
-				questions = append(questions, q)
-			}
-			asked[&k.Parameters[i]] = q
-		}
-	}
-	if err := b.probe(questions); err != nil {
-		return err
-	}
-	for p, q := range asked {
-		q.complete(p)
+	case p.Kind == abi.Unsupported:
+		return fmt.Errorf("%w: Starling cannot pass %s", abi.ErrArgument, p.Type.Name)
+	case !matchesKind(arg.Detail, p):
+		return fmt.Errorf("%w: it is not of the kind that %s needs", abi.ErrArgument, p.Type.Name)
+	case p.Kind == abi.Pointer && arg.Value != nil:
+		return fmt.Errorf("%w: a value for a pointer to %v", abi.ErrArgument, p.Type)
+	case p.Kind == abi.Value && arg.Value == nil:
+		return fmt.Errorf("%w: a buffer for %v", abi.ErrArgument, p.Type)
+	case p.Kind == abi.Value && len(arg.Value) != p.Type.Size:
+		return fmt.Errorf("%w: %d bytes for %v", abi.ErrArgument, len(arg.Value), p.Type)
 	}
 	return nil
 }
 
-func (q *question) complete(p *abi.Param) {
-	p.Type = q.layout
-	switch {
-	case p.Kind == abi.Pointer, p.Kind == abi.Local, p.Type.Size > 0:
-	case p.Kind == abi.Value && q.opaque == samplerAnswer:
-		p.Kind = abi.Sampler
-	case p.Kind == abi.Image && q.opaque >= 1 && q.opaque <= 3:
-		p.Dims = q.opaque
-	default:
-		p.Kind = abi.Unsupported
+func (f *function) setMem(index int, mem device.Mem, frees uint64) error {
+	cached := &f.args[index]
+	if cached.valid && cached.mem == mem && cached.frees == frees {
+		return nil
 	}
+	err := f.handle.SetBuffer(index, driver.Buffer(mem))
+	cached.valid = err == nil
+	cached.mem = mem
+	cached.frees = frees
+	return err
+}
+
+func (f *function) setValue(index int, value []byte) error {
+	cached := &f.args[index]
+	if cached.valid && bytes.Equal(cached.value, value) {
+		return nil
+	}
+	// The copy is also aligned, as a driver that loads a vector from it may assume.
+	cached.value = append(cached.value[:0], value...)
+	err := f.handle.SetValue(index, cached.value)
+	cached.valid = err == nil
+	return err
 }

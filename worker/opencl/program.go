@@ -1,10 +1,8 @@
 package opencl
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/starling-go/starling/codelet/kernel"
+	"github.com/starling-go/starling/internal/opencl/compile"
 )
 
 // Program is OpenCL C text, binaries, or both.
@@ -22,62 +20,20 @@ type Program struct {
 	Binaries [][]byte
 }
 
-// Output is the result of building a program for one device.
-type Output struct {
-	_ struct{}
-	// Report lists the Kernels of an executable by name, and none of an object or a library.
-	kernel.Report
-	// Binary is the driver's binary, followed by a description and a checksum. That
-	// of an object or a library includes its sources, for checking arguments after a link.
-	Binary []byte
+// read reads the files and checks the options.
+func (p *Program) read() (*compile.Source, error) {
+	return compile.NewSource(p.request(map[*Program]*compile.Request{}))
 }
 
-// Build makes an executable for a device, which is named as in a runtime, such
-// as "opencl1", or is "" for the first. It needs no runtime and does not use the
-// disk cache. A program that the compiler refuses gives a *codelet.BuildError.
-func (p *Program) Build(device string) (*Output, error) { return p.output(device, executable) }
-
-// Compile is like [Program.Build], but makes an object of p's source. p may have no Parts or Binaries.
-func (p *Program) Compile(device string) (*Output, error) { return p.output(device, object) }
-
-// Library is like [Program.Build], but makes a library, which may leave functions undefined.
-func (p *Program) Library(device string) (*Output, error) { return p.output(device, library) }
-
-func (p *Program) output(device string, target stage) (_ *Output, err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("starling: %w", err)
-		}
-	}()
-	r, err := newRecipe(p)
-	switch {
-	case err != nil:
-		return nil, err
-	case target == object && len(p.Parts)+len(p.Binaries) > 0:
-		return nil, errors.New("an object is compiled from one source, with no Parts or Binaries: a library can hold those")
-	case target == library && r.executable() != nil:
-		return nil, errLinksExecutable
+// request converts each program once, so that a shared part stays shared and the compiler can report a cycle.
+func (p *Program) request(converted map[*Program]*compile.Request) *compile.Request {
+	if p == nil || converted[p] != nil {
+		return converted[p]
 	}
-	d, name, err := findDevice(device)
-	if err != nil {
-		return nil, err
+	r := &compile.Request{Text: p.Source, Files: p.Files, Options: p.Options.request(), Binaries: p.Binaries}
+	converted[p] = r
+	for _, part := range p.Parts {
+		r.Parts = append(r.Parts, part.request(converted))
 	}
-	c, err := open(d)
-	if err != nil {
-		return nil, err
-	}
-	defer c.Close()
-	b, err := c.make(r, target)
-	if err != nil {
-		return nil, err
-	}
-	defer b.Close()
-	out := &Output{Report: kernel.Report{Device: name, Log: b.Log(), Kernels: []kernel.Info{}}}
-	for _, k := range b.manifest.Kernels {
-		out.Kernels = append(out.Kernels, k.info())
-	}
-	if out.Binary, err = b.Save(); err != nil {
-		return nil, err
-	}
-	return out, nil
+	return r
 }

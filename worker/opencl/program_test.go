@@ -57,7 +57,7 @@ func TestBuild(t *testing.T) {
 				tile[x[0]] = 1;
 				barrier(CLK_LOCAL_MEM_FENCE);
 				x[0] = tile[x[1]];
-			}`, r.device.(clDevice).LocalMemory))
+			}`, r.device.(physicalDevice).LocalMemory))
 			if r.driver.name == nvidia.name && refused(err) {
 				r.Skip("NVIDIA's compiler refuses it first")
 			}

@@ -2,10 +2,12 @@ package opencl
 
 import (
 	"encoding/binary"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/device"
 )
 
@@ -83,7 +85,7 @@ func (r *rig) staging(bytes int) []byte {
 
 func (r *rig) tryBuild(text string) (device.Program, error) {
 	r.Helper()
-	src, err := newRecipe(&Program{Source: text})
+	src, err := (&Program{Source: text}).read()
 	r.ok(err)
 	built, err := r.context.Build(src)
 	if err == nil {
@@ -194,4 +196,9 @@ __kernel __attribute__((reqd_work_group_size(4, 2, 1))) void fixed_group(__globa
 // rounds keeps churn busy for some milliseconds.
 func (r *rig) rounds() device.Arg {
 	return value(map[string]int32{pocl.platform: 20_000_000, oclgrind.platform: 2_000, nvidia.platform: 2_000_000}[r.driver.platform])
+}
+
+func refused(err error) bool {
+	_, is := errors.AsType[*codelet.BuildError](err)
+	return is
 }

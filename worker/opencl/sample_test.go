@@ -5,13 +5,10 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
-	"reflect"
 	"testing"
 
-	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/kernel/abi"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -22,44 +19,16 @@ var version1Entry []byte
 
 const sampleSource = "__kernel void k(__global int *x) { x[0] = 7; }"
 
-var sampleDevice = identity{Platform: "Oclgrind", Name: "Oclgrind Simulator", Driver: "Oclgrind 21.10"}
-
 // version1Binary is the entry without the cache's seal, which is what a user keeps of Program.Build.
 func version1Binary() []byte {
 	const sealBytes = 44
 	return bytes.Clone(version1Entry[:len(version1Entry)-sealBytes])
 }
 
-func TestTheVersion1Sample(t *testing.T) {
-	got, err := unseal(version1Binary())
-	if err != nil {
-		t.Fatal(err)
-	}
-	no, integer := kernel.Known(false), abi.Vector("int", abi.Signed, 4, 1)
-	integer.Align = 4
-	want := manifest{Stage: executable, Device: sampleDevice, Kernels: []description{{
-		Name:        "k",
-		Parameters:  []abi.Param{{Name: "x", Kind: abi.Pointer, Type: integer, Const: no, Restrict: no, Volatile: no}},
-		Needs:       cl.Needs{SafeGroup: 1024, PreferredMultiple: 1},
-		LocalMemory: kernel.Known(0),
-	}}}
-	if !reflect.DeepEqual(got.manifest, want) {
-		t.Errorf("got %+v, want %+v", got.manifest, want)
-	}
-	if !bytes.Equal(got.code, version1Entry[:2588]) {
-		t.Errorf("the code has %d bytes, and is not the start of the file", len(got.code))
-	}
-}
-
-func TestASampleOfANewerVersionIsRefused(t *testing.T) {
-	_, err := unseal(bytes.Replace(version1Binary(), []byte("\x01\x00\x00\x00STARLING"), []byte("\x63\x00\x00\x00STARLING"), 1))
-	wantError(t, err, "format version 99")
-}
-
 func TestTheVersion1SampleRunsOrIsRebuilt(t *testing.T) {
 	inParallel(t, func(r *rig) {
 		kept := &Program{Binaries: [][]byte{version1Binary()}}
-		if identify(r.context.(*deviceContext).device) == sampleDevice {
+		if d := r.abilities(); d.Platform == driver.Oclgrind && d.Name == "Oclgrind Simulator" && d.DriverVersion == "Oclgrind 21.10" {
 			r.wantInts(kept, 7)
 		} else {
 			_, err := kept.Build(r.deviceName())

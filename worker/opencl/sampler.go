@@ -7,7 +7,7 @@ import (
 
 	"github.com/starling-go/starling/internal/kernel/abi"
 	"github.com/starling-go/starling/internal/kernel/spec"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
 // Addressing says what a kernel reads outside an image.
@@ -63,12 +63,12 @@ func Sampler(s Sampling) Arg {
 // samplers holds one of each kind that a context has used. There are only sixteen.
 type samplers struct {
 	mu   sync.Mutex
-	made map[Sampling]cl.Sampler
+	made map[Sampling]driver.Sampler
 }
 
-func (c *deviceContext) sampler(s Sampling) (cl.Sampler, error) {
+func (c *context) sampler(s Sampling) (driver.Sampler, error) {
 	if !c.device.Images {
-		return cl.Sampler{}, errNoImages
+		return driver.Sampler{}, errNoImages
 	}
 	c.samplers.mu.Lock()
 	defer c.samplers.mu.Unlock()
@@ -80,7 +80,7 @@ func (c *deviceContext) sampler(s Sampling) (cl.Sampler, error) {
 		return made, err
 	}
 	if c.samplers.made == nil {
-		c.samplers.made = map[Sampling]cl.Sampler{}
+		c.samplers.made = map[Sampling]driver.Sampler{}
 	}
 	c.samplers.made[s] = made
 	return made, nil

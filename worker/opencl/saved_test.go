@@ -11,6 +11,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/internal/opencl/compile"
 	"github.com/starling-go/starling/internal/support/checksum"
 	"github.com/starling-go/starling/runtime"
 )
@@ -36,24 +37,24 @@ func TestBinaries(t *testing.T) {
 			}
 			r.wantInts(of(r.output((&Program{Source: flush, Options: Options{FlushToZero: true}}).Build).Binary), 1)
 		})
-		saved, err := unseal(out.Binary)
+		saved, err := compile.Decode(out.Binary)
 		r.ok(err)
-		if !bytes.HasPrefix(out.Binary, saved.code) {
+		if !bytes.HasPrefix(out.Binary, saved.Code) {
 			r.Error("the driver's bytes do not start the file")
 		}
 		r.sub("that are wrong are refused", func(r *rig) {
 			flipped := slices.Clone(out.Binary)
-			flipped[len(saved.code)/2] ^= 1
+			flipped[len(saved.Code)/2] ^= 1
 			foreign := *saved
 			foreign.Device.Driver = "0.1"
-			otherDriver, err := foreign.seal()
+			otherDriver, err := foreign.Encode()
 			r.ok(err)
 			for want, p := range map[string]*Program{
 				"cut short":             of(out.Binary[:len(out.Binary)/2]),
-				"not saved by Starling": of(saved.code),
+				"not saved by Starling": of(saved.Code),
 				"checksum":              of(flipped),
-				"format version":        of(checksum.Wrap(savedSubject, savedVersion+1, saved.code)),
-				"not an OpenCL program": of(checksum.Wrap(savedSubject, savedVersion, []byte("no manifest here"))),
+				"format version":        of(checksum.Wrap(checksum.OpenCL, compile.FormatVersion+1, saved.Code)),
+				"not an OpenCL program": of(checksum.Wrap(checksum.OpenCL, compile.FormatVersion, []byte("no manifest here"))),
 				"driver 0.1), not for":  of(otherDriver),
 				"cannot be linked":      {Source: kernels, Binaries: [][]byte{out.Binary}},
 				"with no options":       {Options: Options{FastMath: true}, Binaries: [][]byte{out.Binary}},
@@ -110,7 +111,7 @@ func TestDiskCache(t *testing.T) {
 
 		r.sub("the toolchain", func(r *rig) {
 			toolchain := func(text string) string {
-				src, err := newRecipe(&Program{Source: text})
+				src, err := (&Program{Source: text}).read()
 				r.ok(err)
 				return r.context.Toolchain(src)
 			}

@@ -9,7 +9,7 @@ import (
 )
 
 // AllocStaging maps a host buffer for as long as it lives, which is how OpenCL hands out page-locked memory.
-func (c *deviceContext) AllocStaging(bytes int) (memory []byte, free func(), err error) {
+func (c *context) AllocStaging(bytes int) (memory []byte, free func(), err error) {
 	if err := c.checkSize(bytes); err != nil {
 		return nil, nil, err
 	}
@@ -20,7 +20,7 @@ func (c *deviceContext) AllocStaging(bytes int) (memory []byte, free func(), err
 	if err != nil {
 		return nil, nil, fmt.Errorf("page-locking %d bytes: %w", bytes, err)
 	}
-	block, err := c.chores.Map(buffer, bytes)
+	block, err := c.utility.Map(buffer, bytes)
 	if err != nil {
 		c.handle.ReleaseBuffer(buffer)
 		return nil, nil, fmt.Errorf("page-locking %d bytes: %w", bytes, err)
@@ -28,14 +28,14 @@ func (c *deviceContext) AllocStaging(bytes int) (memory []byte, free func(), err
 	c.staging.add(block)
 	return block, func() {
 		c.staging.remove(block)
-		_ = c.chores.Unmap(buffer, block) // fails only on a lost device
+		_ = c.utility.Unmap(buffer, block) // fails only on a lost device
 		c.handle.ReleaseBuffer(buffer)
 	}, nil
 }
 
 // LockHost accepts memory only for a device that is the host's CPU, where it saves a copy.
 // OpenCL cannot page-lock memory that exists, so a GPU's driver would stage it, and more slowly.
-func (c *deviceContext) LockHost(memory []byte) (unlock func(), err error) {
+func (c *context) LockHost(memory []byte) (unlock func(), err error) {
 	if !c.device.CPU {
 		return nil, nil
 	}

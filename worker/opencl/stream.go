@@ -4,22 +4,22 @@ import (
 	"fmt"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
 // stream is an in-order command queue. On a GPU it is two that take turns, because a launch
 // on a queue that can time it costs NVIDIA's driver an eighth more.
 type stream struct {
-	context *deviceContext
+	context *context
 	// queue takes the next command. It is one of the other two, which may be the same.
-	queue, plain, profiled cl.Queue
+	queue, plain, profiled driver.Queue
 	// exposed says that a library has been given profiled, which then takes every command.
 	exposed bool
 	images  imagePool
 }
 
-func (c *deviceContext) NewStream() (device.Stream, error) {
+func (c *context) NewStream() (device.Stream, error) {
 	profiled, err := c.handle.NewQueue(true)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (c *deviceContext) NewStream() (device.Stream, error) {
 }
 
 // use sends later commands to one of the queues, behind those so far.
-func (s *stream) use(queue cl.Queue) error {
+func (s *stream) use(queue driver.Queue) error {
 	if queue == s.queue || s.exposed {
 		return nil
 	}
@@ -75,7 +75,7 @@ func (s *stream) Upload(dst device.Mem, offset int, src []byte) error {
 	if !s.context.staging.contain(src) {
 		return errNotStaging
 	}
-	if err := s.queue.Write(cl.Buffer(dst), offset, src); err != nil {
+	if err := s.queue.Write(driver.Buffer(dst), offset, src); err != nil {
 		return fmt.Errorf("uploading %d bytes at offset %d: %w", len(src), offset, err)
 	}
 	return nil
@@ -88,7 +88,7 @@ func (s *stream) Download(dst []byte, src device.Mem, offset int) error {
 	if !s.context.staging.contain(dst) {
 		return errNotStaging
 	}
-	if err := s.queue.Read(dst, cl.Buffer(src), offset); err != nil {
+	if err := s.queue.Read(dst, driver.Buffer(src), offset); err != nil {
 		return fmt.Errorf("downloading %d bytes at offset %d: %w", len(dst), offset, err)
 	}
 	return nil
@@ -104,18 +104,18 @@ func (s *stream) Copy(dst, src device.Place) error {
 }
 
 func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
-	return s.queue.Fill(cl.Buffer(dst), bytes, word)
+	return s.queue.Fill(driver.Buffer(dst), bytes, word)
 }
 
 func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
-	return s.queue.Clear(cl.Buffer(dst), offset, bytes)
+	return s.queue.Clear(driver.Buffer(dst), offset, bytes)
 }
 
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 	if err := s.use(s.plain); err != nil {
 		return err
 	}
-	_, err := k.(*entry).launch(s, l, false)
+	_, err := k.(*function).launch(s, l, false)
 	return err
 }
 
@@ -124,11 +124,11 @@ func (s *stream) LaunchTimed(k device.Kernel, l *device.Launch) (device.Timer, e
 		return nil, err
 	}
 	enqueued := clock.Now()
-	end, err := k.(*entry).launch(s, l, true)
+	end, err := k.(*function).launch(s, l, true)
 	if err != nil {
 		return nil, err
 	}
-	return &timed{end, enqueued}, nil
+	return &timer{end, enqueued}, nil
 }
 
 func (s *stream) Handles() (h device.Handles) {

@@ -8,13 +8,13 @@ import (
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/internal/opencl/cl"
+	"github.com/starling-go/starling/internal/opencl/driver"
 	"github.com/starling-go/starling/runtime"
 )
 
 func (r *rig) is(d testDriver) bool { return r.driver.platform == d.platform }
 
-func (r *rig) abilities() *cl.Device { return r.device.(clDevice).Device }
+func (r *rig) abilities() *driver.Device { return r.device.(physicalDevice).Device }
 
 // deviceName is what the public API calls the rig's device.
 func (r *rig) deviceName() string {

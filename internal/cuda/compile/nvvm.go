@@ -6,11 +6,11 @@ import (
 	"os"
 	"strings"
 
-	"github.com/starling-go/starling/internal/cuda/bitcode"
 	"github.com/starling-go/starling/internal/cuda/ir"
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/cuda/nvvm"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
+	"github.com/starling-go/starling/internal/kernel/bitcode"
 	"github.com/starling-go/starling/internal/kernel/source"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/starling-go/starling/internal/cuda/bitcode"
 	"github.com/starling-go/starling/internal/cuda/flags"
+	"github.com/starling-go/starling/internal/kernel/bitcode"
 	"github.com/starling-go/starling/internal/kernel/source"
 	"github.com/starling-go/starling/internal/support/checksum"
 )

@@ -1,0 +1,126 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/starling-go/starling/internal/opencl/driver"
+)
+
+// builder takes a source to a stage, and builds the variants of it that reveal types.
+type builder struct {
+	*Compiler
+	// units includes those of the source's binaries.
+	units []*unit
+	// objects has the units that have been compiled so far.
+	objects map[*unit]driver.Program
+	// scratch is released when the build ends.
+	scratch []driver.Program
+	logs    []string
+}
+
+func (c *Compiler) newBuilder(s *Source) *builder {
+	return &builder{Compiler: c, units: s.allUnits(), objects: map[*unit]driver.Program{}}
+}
+
+// Build takes a source to a stage. A program that the driver refuses gives a *codelet.BuildError.
+func (c *Compiler) Build(s *Source, target Stage) (*Artefact, error) {
+	if saved := s.executable(); saved != nil {
+		return c.restore(saved)
+	}
+	b := c.newBuilder(s)
+	defer b.releaseScratch()
+	result := &Artefact{manifest: manifest{Stage: target, Device: identify(c.device)}}
+	m := &result.manifest
+	direct := len(s.units) == 1 && len(s.binaries)+len(s.linkFlags) == 0
+	var err error
+	switch {
+	case target == Object:
+		result.Handle, err = b.logged(c.compile(s.units[0], driver.Program.Compile))
+	case target == Executable && direct:
+		m.Options = s.units[0].Options
+		result.Handle, err = b.logged(c.compile(s.units[0], driver.Program.Build))
+	default:
+		result.Handle, err = b.linkSource(s, target)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.Log = strings.Join(b.logs, "\n")
+	if target != Executable {
+		m.Units = b.units
+		return result, nil
+	}
+	m.Kernels, err = b.describe(result.Handle, direct)
+	if err != nil {
+		result.Handle.Release()
+		return nil, err
+	}
+	return result, nil
+}
+
+func (b *builder) releaseScratch() {
+	for _, handle := range b.scratch {
+		handle.Release()
+	}
+}
+
+func (b *builder) logged(handle driver.Program, log string, err error) (driver.Program, error) {
+	if log != "" && !slices.Contains(b.logs, log) { // PoCL's linker repeats its compiler
+		b.logs = append(b.logs, log)
+	}
+	return handle, err
+}
+
+func (b *builder) linkSource(s *Source, target Stage) (driver.Program, error) {
+	var inputs []driver.Program
+	for _, u := range s.units {
+		compiled, err := b.logged(b.object(u))
+		if err != nil {
+			return driver.Program{}, err
+		}
+		inputs = append(inputs, compiled)
+	}
+	for _, saved := range s.binaries {
+		loaded, err := b.load(saved)
+		if err != nil {
+			return driver.Program{}, err
+		}
+		if saved.Stage == Object {
+			b.objects[saved.Units[0]] = loaded
+		}
+		inputs, b.scratch = append(inputs, loaded), append(b.scratch, loaded)
+	}
+	return b.logged(b.link(inputs, target, s.linkFlags))
+}
+
+// object compiles a unit once. Only that call returns a log.
+func (b *builder) object(u *unit) (driver.Program, string, error) {
+	if compiled, found := b.objects[u]; found {
+		return compiled, "", nil
+	}
+	compiled, log, err := b.compile(u, driver.Program.Compile)
+	if err == nil {
+		b.objects[u], b.scratch = compiled, append(b.scratch, compiled)
+	}
+	return compiled, log, err
+}
+
+// variant builds an executable in which some units are replaced. The caller releases it.
+func (b *builder) variant(replaced map[*unit]*unit) (driver.Program, string, error) {
+	if len(b.units) == 1 {
+		return b.compile(replaced[b.units[0]], driver.Program.Build)
+	}
+	var inputs []driver.Program
+	for _, u := range b.units {
+		if replaced[u] != nil {
+			u = replaced[u]
+		}
+		compiled, log, err := b.object(u)
+		if err != nil {
+			return driver.Program{}, log, err
+		}
+		inputs = append(inputs, compiled)
+	}
+	return b.link(inputs, Executable, nil)
+}
