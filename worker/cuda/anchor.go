@@ -28,7 +28,7 @@ func (a *anchor) hostTime(e *driver.Event) (time.Duration, error) {
 	return a.at + since, err
 }
 
-// renew is late by the few microseconds that the host takes to see an event.
+// renew records the anchor's event again. Its host time is late by the few microseconds that the host takes to see an event.
 func (a *anchor) renew() (err error) {
 	a.at = 0
 	if a.stream == nil {
@@ -41,13 +41,14 @@ func (a *anchor) renew() (err error) {
 			return err
 		}
 	}
-	if err = a.stream.Record(a.event); err == nil {
-		err = a.event.Wait()
+	if err := a.stream.Record(a.event); err != nil {
+		return err
 	}
-	if err == nil {
-		a.at = clock.Now()
+	if err := a.event.Wait(); err != nil {
+		return err
 	}
-	return err
+	a.at = clock.Now()
+	return nil
 }
 
 func (a *anchor) close() {

@@ -29,7 +29,7 @@ func devices() ([]device.Device, error) {
 
 type physicalDevice struct{ driver.Device }
 
-// Info gives all of memory as the largest allocation: CUDA sets no other limit.
+// Info reports the whole memory as the largest allocation: CUDA sets no other limit.
 func (d *physicalDevice) Info() device.Info {
 	return device.Info{Model: d.Name, UUID: d.UUID, Captures: driver.HasGraphs(), Memory: d.Memory, MaxAlloc: d.Memory}
 }

@@ -75,7 +75,7 @@ func (s *stream) direct() *driver.Stream {
 	for i := range s.held.commands {
 		c := &s.held.commands[i]
 		if err := s.queue.Run(s.held.load(i)); err != nil && c.function != nil {
-			*c.failed = c.function.named(err)
+			*c.failed = c.function.launchError(err)
 		} else if err != nil {
 			*c.failed = err
 		}

@@ -56,6 +56,7 @@ DONE:
 `
 
 func compareKernel() (device.Source, string, error) {
-	source, err := (&Program{PTX: comparePTX}).read()
+	program := Program{PTX: comparePTX}
+	source, err := program.read()
 	return source, "compare", err
 }

@@ -20,7 +20,8 @@ func (p *pool[T]) take() (item T, ok bool) {
 	if last < 0 {
 		return item, false
 	}
-	item, p.idle = p.idle[last], p.idle[:last]
+	item = p.idle[last]
+	p.idle = p.idle[:last]
 	return item, true
 }
 
@@ -30,11 +31,11 @@ func (p *pool[T]) put(item T) {
 	p.idle = append(p.idle, item)
 }
 
-// event may be released before it happens: a stream that awaits it is not
+// event is a pooled CUDA event. It may be released before it happens: a stream that awaits it is not
 // affected when it is recorded again.
 type event struct {
 	*driver.Event
-	home *pool[*event]
+	pool *pool[*event]
 }
 
 func (c *context) newEvent() (*event, error) {
@@ -48,7 +49,7 @@ func (c *context) newEvent() (*event, error) {
 	return &event{created, &c.events}, nil
 }
 
-func (e *event) Release() { e.home.put(e) }
+func (e *event) Release() { e.pool.put(e) }
 
 type timer struct {
 	start, end *driver.Event

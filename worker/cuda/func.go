@@ -25,7 +25,7 @@ func (f Func[A]) Definition() codelet.Definition[A] {
 	return codelet.Definition[A](guarded.Impl(backend, asCall, f.Run, f.Prepare))
 }
 
-// Call is a [Func]'s hold on a stream. Use it only until the function returns, and
+// Call gives a [Func] access to a stream. Use it only until the function returns, and
 // only on that goroutine, whose thread has the device's primary context current.
 type Call libcall.Call
 

@@ -11,7 +11,7 @@ import (
 	"github.com/starling-go/starling/internal/kernel/abi"
 )
 
-// function is a loaded kernel, and the launch that its one user is preparing.
+// function is a loaded kernel, and the state of its next launch. One goroutine at a time launches it.
 type function struct {
 	module      *module
 	kernel      *compile.Kernel
@@ -21,7 +21,7 @@ type function struct {
 
 	params paramBuffer
 	shared int
-	// The shape is kept with the request that it answers, which seldom changes.
+	// shape is cached for the range and group size in items and group, which seldom change.
 	shape        shape
 	items, group [3]int
 	cooperative  bool
@@ -30,15 +30,17 @@ type function struct {
 
 func (f *function) Params() []abi.Param { return f.kernel.Params }
 
-// Info takes the driver's figures, which it has also for PTX that it assembled itself.
+// Info reports the driver's figures, which exist even for PTX that the driver assembled itself.
 func (f *function) Info() kernel.Info {
 	info := f.kernel.Info()
-	info.MaxGroup, info.Registers = kernel.Known(f.limits.threads), kernel.Known(f.handle.Registers)
-	info.LocalMemory, info.PrivateMemory = kernel.Known(f.handle.Shared), kernel.Known(f.handle.Local)
+	info.MaxGroup = kernel.Known(f.limits.threads)
+	info.Registers = kernel.Known(f.handle.Registers)
+	info.LocalMemory = kernel.Known(f.handle.Shared)
+	info.PrivateMemory = kernel.Known(f.handle.Local)
 	return info
 }
 
-// prepare enqueues nothing but the values of symbols.
+// prepare checks a launch and sets its arguments. It enqueues only the uploads of symbols' values.
 func (f *function) prepare(s *stream, l *device.Launch) error {
 	err := f.setShape(l)
 	if err == nil {
@@ -53,7 +55,7 @@ func (f *function) prepare(s *stream, l *device.Launch) error {
 	if err == nil { // last, because an upload starts held launches, which may be of this kernel
 		err = f.params.set(l.Args)
 	}
-	return f.named(err)
+	return f.launchError(err)
 }
 
 var errOffset = errors.New("a CUDA launch has no offset: pass it as an argument")
@@ -74,7 +76,8 @@ func (f *function) setShape(l *device.Launch) error {
 	return nil
 }
 
-// setShared raises the kernel's allowance all the way, so that no other user of it can find it lowered.
+// setShared sets a launch's dynamic shared memory. It raises the kernel's limit to the maximum, so
+// that no other user of the kernel finds it lowered.
 func (f *function) setShared(bytes int) error {
 	f.shared = bytes
 	if bytes <= f.handle.DynamicShared {
@@ -90,12 +93,12 @@ func (f *function) setShared(bytes int) error {
 
 func (f *function) enqueue(queue *driver.Stream) error {
 	if f.cooperative {
-		return f.named(queue.LaunchCooperative(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers))
+		return f.launchError(queue.LaunchCooperative(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers))
 	}
-	return f.named(queue.Launch(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers))
+	return f.launchError(queue.Launch(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers))
 }
 
-func (f *function) named(err error) error {
+func (f *function) launchError(err error) error {
 	if err == nil {
 		return nil
 	}

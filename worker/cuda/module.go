@@ -44,7 +44,7 @@ func (c *context) load(a *compile.Artefact) (device.Program, error) {
 	return m, nil
 }
 
-// loadCode prefers the cubin. A driver refuses those of a later major release, but may still know the PTX.
+// loadCode loads the cubin, or else the PTX. A driver refuses the cubins of a later major release, but may still know the PTX.
 func loadCode(a *compile.Artefact, version string, load func(image []byte) (driver.Module, string, error)) (driver.Module, error) {
 	var log strings.Builder
 	for _, image := range [][]byte{a.Cubin, []byte(a.PTX)} {
@@ -53,7 +53,7 @@ func loadCode(a *compile.Artefact, version string, load func(image []byte) (driv
 		}
 		handle, said, err := load(image)
 		switch {
-		case err == nil || isDeviceTrouble(err):
+		case err == nil || isDeviceError(err):
 			return handle, err
 		case errors.Is(err, driver.ErrPTXVersion) || compile.RefusesVersion(said):
 			fmt.Fprintf(&log, "PTX version %s is too new for this driver, which supports CUDA %s: "+
@@ -64,8 +64,8 @@ func loadCode(a *compile.Artefact, version string, load func(image []byte) (driv
 	return 0, &codelet.BuildError{Compiler: "the CUDA " + version + " driver", Log: log.String()}
 }
 
-// isDeviceTrouble reports whether err is no fault of the program's.
-func isDeviceTrouble(err error) bool {
+// isDeviceError reports whether err is the device's fault, and not the program's.
+func isDeviceError(err error) bool {
 	return errors.Is(err, device.ErrLost) || errors.Is(err, device.ErrOutOfMemory)
 }
 

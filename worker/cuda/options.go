@@ -62,7 +62,8 @@ func (o *Options) apply(r *compile.Request) error {
 		return err
 	}
 	r.Target = o.Target
-	r.Folders, r.PreIncludes = slices.Concat(o.CXX.IncludePaths, folders), slices.Concat(o.CXX.PreIncludes, preIncludes)
+	r.Folders = slices.Concat(o.CXX.IncludePaths, folders)
+	r.PreIncludes = slices.Concat(o.CXX.PreIncludes, preIncludes)
 	typed := flags.Set{CXX: cxx.list, NVVM: ir.list, PTX: assembler.list}
 	r.Flags, err = typed.With(flags.Raw{CXX: raw, NVVM: o.NVVM.Raw, PTX: o.PTX.Raw})
 	return err
@@ -85,9 +86,10 @@ func (r *rendering) refuse(field, format string, values ...any) {
 	r.err = cmp.Or(r.err, fmt.Errorf("the option %s.%s: %s", r.owner, field, fmt.Sprintf(format, values...)))
 }
 
-// flag takes a name, and any value after "=".
+// flag adds an option if set is true. spelt is its name, and any value after "=".
 func (r *rendering) flag(set bool, spelt string) {
-	if name, value, _ := strings.Cut(spelt, "="); set {
+	if set {
+		name, value, _ := strings.Cut(spelt, "=")
 		r.add(name, value)
 	}
 }

@@ -13,7 +13,7 @@ const pointerSize = 8
 // paramBuffer holds a kernel's arguments in the form that the driver reads: a
 // pointer to each. The driver is not told their sizes, so set checks them.
 type paramBuffer struct {
-	// all is the values in a row.
+	// all holds the arguments end to end. values and pointers refer into it.
 	all      []byte
 	values   [][]byte
 	pointers []*byte

@@ -30,7 +30,7 @@ func Local[T any](n int) Arg {
 	return newArg(spec.Special{Argument: abi.Argument{Kind: abi.Local, Type: t}, Detail: localBytes(max(n, 1) * size)})
 }
 
-// matchesKind reports whether a device.Arg's detail is of a parameter's kind. The seam cannot name their types.
+// matchesKind reports whether the Detail of a device.Arg is of the kind that a parameter takes.
 func matchesKind(detail any, p *abi.Param) bool {
 	switch detail := detail.(type) {
 	case localBytes:
@@ -43,7 +43,7 @@ func matchesKind(detail any, p *abi.Param) bool {
 	return detail == nil && (p.Kind == abi.Value || p.Kind == abi.Pointer)
 }
 
-// setSpecial sets all but images, which belong to a stream.
+// setSpecial sets local memory or a sampler. Images belong to a stream, so bindImages sets those.
 func (f *function) setSpecial(index int, detail any) error {
 	switch detail := detail.(type) {
 	case localBytes:
@@ -58,7 +58,7 @@ func (f *function) setSpecial(index int, detail any) error {
 	return nil
 }
 
-// checkLocalMemory comes before the driver's own check, because PoCL's ends the process.
+// checkLocalMemory refuses a launch that needs too much local memory. PoCL's own check would end the process.
 func (f *function) checkLocalMemory(args []device.Arg) error {
 	total := f.kernel.Needs.LocalMemory
 	for i, arg := range args {

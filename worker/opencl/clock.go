@@ -6,7 +6,7 @@ import (
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-// TimeAcross times fills and not markers, to which a driver need not give a time of their own.
+// TimeAcross measures a pause by the device's clock. It times two fills, because a driver need not give a marker its own time.
 func (c *context) TimeAcross(pause func()) (time.Duration, error) {
 	queue, err := c.handle.NewQueue(true)
 	if err != nil {

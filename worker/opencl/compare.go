@@ -2,7 +2,7 @@ package opencl
 
 import "github.com/starling-go/starling/internal/device"
 
-// compareSource takes device.CompareBytes as one uint4. A buffer is aligned for any vector.
+// compareSource compares device.CompareBytes at a time, as one uint4. A buffer is aligned for any vector.
 const compareSource = `
 kernel void compare(global const uchar *a, global const uchar *b, ulong bytes, global int *status, int number) {
 	ulong i = get_global_id(0), at = 16 * i;

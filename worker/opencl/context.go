@@ -13,7 +13,7 @@ import (
 type context struct {
 	device *driver.Device
 	handle driver.Context
-	// utility runs the commands behind allocations and probes, so that they wait for no stream.
+	// utility is the queue for allocations and the compiler's probes, so that they wait for no stream.
 	utility  driver.Queue
 	staging  stagingBlocks
 	samplers samplers

@@ -26,7 +26,8 @@ func (e *event) Wait() error {
 	if !e.driverSpins {
 		return e.Event.Wait()
 	}
-	for start := time.Now(); ; {
+	start := time.Now()
+	for {
 		if done, err := e.Done(); done {
 			return err
 		}
@@ -47,7 +48,7 @@ func (t *timer) Ended() (time.Duration, error) {
 	return t.enqueued + turnaround, err
 }
 
-// stopwatch is two markers, because a library does not give out the events of all its commands.
+// stopwatch times a library's work between two markers, because a library does not give out the events of all its commands.
 type stopwatch struct {
 	queue   driver.Queue
 	start   driver.Event

@@ -18,7 +18,7 @@ type function struct {
 	handle  driver.Kernel
 	kernel  *compile.Kernel
 	args    []cachedArg
-	// group is what matchesKind the last range that came with none.
+	// group is the work-group size that was chosen for items, the last range that came without one.
 	items, group [3]int
 }
 
@@ -43,10 +43,11 @@ func (f *function) launch(s *stream, l *device.Launch, withEvent bool) (driver.E
 	return f.enqueue(s, grid, withEvent)
 }
 
-// groupFor does not leave the choice to the driver, because NVIDIA's takes as long over it as over the launch.
+// groupFor chooses a work-group size for a range. NVIDIA's driver would take as long over that as over the launch.
 func (f *function) groupFor(items [3]int) [3]int {
 	if d := f.context.device; items != f.items {
-		f.items, f.group = items, device.ChooseGroup(items, min(d.MaxGroup, f.kernel.Needs.SafeGroup), d.MaxGroupSides, items)
+		f.items = items
+		f.group = device.ChooseGroup(items, min(d.MaxGroup, f.kernel.Needs.SafeGroup), d.MaxGroupSides, items)
 	}
 	return f.group
 }

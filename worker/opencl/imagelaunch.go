@@ -24,8 +24,11 @@ func (f *function) launchWithImages(s *stream, l *device.Launch, grid driver.Gri
 	images, err := f.bindImages(s, l.Args)
 	if err != nil {
 		err = fmt.Errorf("kernel %s: %w", f.kernel.Name, err)
-	} else if end, err = f.enqueueBetweenCopies(s, images, l.Tenant, grid, withEvent); err != nil {
-		_ = s.queue.Finish() // nothing may be left running; a lost device shows again at the next call
+	} else {
+		end, err = f.enqueueBetweenCopies(s, images, l.Tenant, grid, withEvent)
+		if err != nil {
+			_ = s.queue.Finish() // nothing may be left running; a lost device shows again at the next call
+		}
 	}
 	for _, image := range images {
 		image.tenant = l.Tenant
@@ -38,7 +41,7 @@ func (f *function) launchWithImages(s *stream, l *device.Launch, grid driver.Gri
 	return end, err
 }
 
-// bindImages returns the images that it has taken from the pool, beside an error too.
+// bindImages takes an image from the pool for each image argument. It returns those that it took, even with an error.
 func (f *function) bindImages(s *stream, args []device.Arg) (images []boundImage, err error) {
 	for i, arg := range args {
 		use, is := arg.Detail.(*imageUse)
@@ -59,7 +62,7 @@ func (f *function) bindImages(s *stream, args []device.Arg) (images []boundImage
 
 func (f *function) enqueueBetweenCopies(s *stream, images []boundImage, tenant uint64, grid driver.Grid, withEvent bool) (driver.Event, error) {
 	for _, image := range images {
-		// A kernel may skip pixels, so an image that another group has used starts as its buffer, which shows nothing foreign.
+		// A kernel may skip pixels, so an image that another group has used is first overwritten from the task's own buffer.
 		if image.Shape.Written && image.tenant == tenant {
 			continue
 		}

@@ -26,14 +26,15 @@ type imagePool struct {
 type pooledImage struct {
 	driver.Image
 	bytes int64
-	// tenant is that of the last launch to use the image, and 0 in a new one.
+	// tenant is the device.Launch.Tenant of the last launch that used the image, and 0 in a new image.
 	tenant uint64
 }
 
 func (p *imagePool) take(c *context, use *imageUse) (pooledImage, error) {
 	if at := slices.IndexFunc(p.idle, func(i pooledImage) bool { return i.Shape == use.shape }); at >= 0 {
 		image := p.idle[at]
-		p.idle, p.bytes = slices.Delete(p.idle, at, at+1), p.bytes-image.bytes
+		p.idle = slices.Delete(p.idle, at, at+1)
+		p.bytes -= image.bytes
 		return image, nil
 	}
 	if err := c.checkImage(use); err != nil {
@@ -44,7 +45,8 @@ func (p *imagePool) take(c *context, use *imageUse) (pooledImage, error) {
 }
 
 func (p *imagePool) put(image pooledImage) {
-	p.idle, p.bytes = append(p.idle, image), p.bytes+image.bytes
+	p.idle = append(p.idle, image)
+	p.bytes += image.bytes
 }
 
 func (p *imagePool) trim(count int, bytes int64) {

@@ -9,7 +9,7 @@ import (
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-// cachedArg is what the driver holds for a parameter, which need not be set again.
+// cachedArg is the argument that the driver already holds for a parameter. An equal one need not be set again.
 type cachedArg struct {
 	valid bool
 	value []byte
@@ -45,7 +45,7 @@ func (f *function) paramError(index int, err error) error {
 	return fmt.Errorf("parameter %d (%s): %w", index+1, f.kernel.Parameters[index].Name, err)
 }
 
-// checkArg is the last defence, behind abi.Check: PoCL follows an integer that
+// checkArg checks an argument again after abi.Check, because PoCL follows an integer that
 // is given for a pointer, and reads past a value that is too short.
 func checkArg(p *abi.Param, arg device.Arg) error {
 	switch {

@@ -60,7 +60,7 @@ func Sampler(s Sampling) Arg {
 	return newArg(special)
 }
 
-// samplers holds one of each kind that a context has used. There are only sixteen.
+// samplers holds one sampler of each kind that a context has used. There are only sixteen kinds.
 type samplers struct {
 	mu   sync.Mutex
 	made map[Sampling]driver.Sampler

@@ -16,7 +16,7 @@ import (
 // assemblesApart is the first major version of the linker that makes relocatable code of PTX.
 const assemblesApart = 13
 
-// linkagesOf returns what a part defines and expects. LTO-IR does not tell.
+// linkagesOf returns the symbols that a part defines and expects. It finds none in LTO-IR.
 func (b *build) linkagesOf(o object) ([]cubin.Linkage, error) {
 	if o.module != nil {
 		return o.module.Linkages, nil
@@ -28,17 +28,17 @@ func (b *build) linkagesOf(o object) ([]cubin.Linkage, error) {
 	case linker.Major < assemblesApart:
 		return ptx.Linkages(o.ptx.text), nil
 	}
-	assembled, err := b.aside().runLinker([]object{o}, "-r")
+	assembled, err := b.withoutLog().runLinker([]object{o}, "-r")
 	if err != nil {
 		return nil, err
 	}
 	return assembled.module.Linkages, nil
 }
 
-// aside returns a build whose log is dropped, because the real link will log the same.
-func (b *build) aside() *build { return &build{Source: b.Source, machine: b.machine} }
+// withoutLog returns a build whose log is dropped, because the real link will log the same.
+func (b *build) withoutLog() *build { return &build{Source: b.Source, machine: b.machine} }
 
-// partsToCompare gives LTO-IR as the PTX that it becomes, if it is linked with other forms by
+// partsToCompare returns the parts, with LTO-IR turned into PTX if it is linked with other forms by
 // a linker before version 13. Later ones report a disagreement with it in their log.
 func (b *build) partsToCompare() ([]object, error) {
 	plain := slices.DeleteFunc(slices.Clone(b.objects), object.isLTO)
@@ -49,7 +49,7 @@ func (b *build) partsToCompare() ([]object, error) {
 	if linker, err := nvjitlink.Load(); err != nil || linker.Major >= assemblesApart {
 		return b.objects, err
 	}
-	optimised, err := b.aside().runLinker(lto, "-ptx")
+	optimised, err := b.withoutLog().runLinker(lto, "-ptx")
 	optimised.Name = "the LTO-IR"
 	return append(plain, optimised), err
 }

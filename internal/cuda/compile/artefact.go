@@ -67,10 +67,10 @@ func Restore(saved []byte) (*Artefact, error) {
 	return a, nil
 }
 
-// maxFigure is far above any kernel's registers, or the bytes of its parameters or of a constant, for which the host allocates.
-const maxFigure = 1 << 20
+// maxQuantity is far above any kernel's registers, or the bytes of its parameters or of a constant, for which the host allocates.
+const maxQuantity = 1 << 20
 
-func implausible(figure int) bool { return figure < 0 || figure > maxFigure }
+func implausible(figure int) bool { return figure < 0 || figure > maxQuantity }
 
 func (k Kernel) malformed() bool {
 	total := 0
@@ -90,9 +90,9 @@ func (c Constant) malformed() bool {
 func (a *Artefact) Binary() []byte {
 	switch {
 	case a.Cubin != nil:
-		return checksum.Wrap(sealSubject, sealVersion, a.Cubin)
+		return checksum.Wrap(checksumSubject, checksumVersion, a.Cubin)
 	case a.Parts != nil:
-		return checksum.Wrap(sealSubject, sealVersion, a.Parts)
+		return checksum.Wrap(checksumSubject, checksumVersion, a.Parts)
 	case a.PTX != "":
 		return []byte(a.PTX)
 	}
@@ -115,7 +115,8 @@ func (a *Artefact) Kernel(name string) (*Kernel, error) {
 			return k, nil
 		}
 		if mangled.Same(k.Name, name) {
-			found, overloads = k, append(overloads, k.Symbol+" for "+mangled.Signature(k.Symbol))
+			found = k
+			overloads = append(overloads, k.Symbol+" for "+mangled.Signature(k.Symbol))
 		}
 	}
 	switch len(overloads) {

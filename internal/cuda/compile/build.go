@@ -84,7 +84,7 @@ func (b *build) run() (*Artefact, error) {
 			return nil, err
 		}
 	}
-	b.warnOfIdleOptions()
+	b.warnOfUnusedOptions()
 	if b.SyntaxOnly() {
 		return new(Artefact), nil
 	}
@@ -99,9 +99,10 @@ func (b *build) run() (*Artefact, error) {
 	return a, b.keepEntries(a)
 }
 
-// warnOfIdleOptions refuses nothing, because one set of options may serve several programs.
-func (b *build) warnOfIdleOptions() {
-	if len(b.flags.CXX) > 0 && !b.heedsCXXOptions() {
+// warnOfUnusedOptions warns of options for a language that the program lacks. They are no error,
+// because one set may serve several programs.
+func (b *build) warnOfUnusedOptions() {
+	if len(b.flags.CXX) > 0 && !b.usesCXXOptions() {
 		b.note("warning: the options for CUDA C++ have no effect, because the program has none")
 	}
 	if len(b.flags.NVVM) > 0 && len(b.ir) == 0 {
@@ -109,8 +110,8 @@ func (b *build) warnOfIdleOptions() {
 	}
 }
 
-// heedsCXXOptions is also true for LTO-IR, whose code is made when it is linked.
-func (b *build) heedsCXXOptions() bool {
+// usesCXXOptions reports whether the program has CUDA C++, or LTO-IR, whose code is made when it is linked.
+func (b *build) usesCXXOptions() bool {
 	return len(b.cxx.Units) > 0 || slices.ContainsFunc(b.objects, object.isLTO)
 }
 
@@ -126,7 +127,8 @@ func (b *build) kernelAdvice() string {
 
 // note adds whole lines to the log.
 func (b *build) note(text string) {
-	if text = strings.Trim(text, "\n"); text != "" {
+	text = strings.Trim(text, "\n")
+	if text != "" {
 		b.log.WriteString(text + "\n")
 	}
 }
@@ -137,13 +139,13 @@ func (b *build) wantsPTX() bool { return b.code.virtual && b.goal == ToKeep }
 // needsLinking reports whether each part must be relocatable.
 func (b *build) needsLinking() bool { return b.goal == ToLink || b.modules() > 1 }
 
-// checker stands for the compiler in a refusal of our own.
+// checker is the Compiler of a BuildError that Starling itself raises.
 const checker = "Starling's checks"
 
 func refuse(compiler, log string) error { return &codelet.BuildError{Compiler: compiler, Log: log} }
 
-// blame names the compiler in a refusal, and leaves other errors as they are.
-func blame(compiler fmt.Stringer, err error) error {
+// asBuildError turns a compiler's refusal into a BuildError, and leaves other errors as they are.
+func asBuildError(compiler fmt.Stringer, err error) error {
 	if refusal, ok := errors.AsType[*ccall.Refusal](err); ok {
 		return refuse(compiler.String(), refusal.Log)
 	}

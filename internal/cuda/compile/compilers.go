@@ -28,17 +28,20 @@ func Compilers() []Compiler {
 	if library, err := nvrtc.Load(); err != nil {
 		cxx.Err = err
 	} else {
-		cxx.Version, cxx.Path = library.Version(), library.Path
+		cxx.Version = library.Version()
+		cxx.Path = library.Path
 	}
 	if library, err := nvvm.Load(); err != nil {
 		ir.Err = err
 	} else {
-		ir.Version, ir.Path = library.Version(), library.Path
+		ir.Version = library.Version()
+		ir.Path = library.Path
 	}
 	if library, err := nvjitlink.Load(); err != nil {
 		linker.Err = err
 	} else {
-		linker.Version, linker.Path = library.Version(), library.Path
+		linker.Version = library.Version()
+		linker.Path = library.Path
 	}
 
 	libdevice, headers := Compiler{Name: "libdevice"}, Compiler{Name: "CUDA headers"}
@@ -46,7 +49,8 @@ func Compilers() []Compiler {
 	if folders, err := toolkit.Headers(cxx.Path); err != nil {
 		headers.Err = err
 	} else {
-		headers.Version, headers.Path = headersVersion(folders[0]), folders[0]
+		headers.Version = headersVersion(folders[0])
+		headers.Path = folders[0]
 	}
 	return []Compiler{cxx, ir, libdevice, linker, headers}
 }

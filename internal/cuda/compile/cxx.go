@@ -33,7 +33,7 @@ func (b *build) compileCXX() error {
 	}
 	for _, unit := range b.cxx.Units {
 		if err := b.compileUnit(c, unit); err != nil {
-			return blame(c.library, err)
+			return asBuildError(c.library, err)
 		}
 	}
 	for _, name := range b.instances {

@@ -46,7 +46,8 @@ func (b *build) symbols() []string {
 	return slices.Compact(all)
 }
 
-// kernelsUsed is empty, so that all are kept, if only linking can show what a name stands for.
+// kernelsUsed returns the linker's options that keep only the entries. It returns none if a name
+// cannot be resolved before linking.
 func (b *build) kernelsUsed() (options []string) {
 	for _, name := range b.entries() {
 		symbols := slices.DeleteFunc(b.symbols(), func(symbol string) bool { return !b.isNamed(symbol, name) })

@@ -41,13 +41,16 @@ func (f *facts) addPTX(module ptx.Module) {
 	}
 }
 
-// describe takes a cubin's word for what the program holds, if there is a cubin.
+// describe makes the artefact. It lists the kernels and constants of the cubin, or of the PTX if there is no cubin.
 func (f *facts) describe(whole object, parts []object) *Artefact {
 	a := &Artefact{PTX: whole.ptx.text, PTXVersion: whole.ptx.Version, Aliases: f.aliases}
 	module := whole.module
 	if whole.Form == nvjitlink.Cubin {
 		a.Cubin = whole.Code
-	} else if module = f.module(whole); whole.Form != nvjitlink.PTX {
+	} else {
+		module = f.module(whole)
+	}
+	if whole.Form != nvjitlink.Cubin && whole.Form != nvjitlink.PTX {
 		a.Parts = whole.Code
 	}
 	stores := ptx.TraceStores(listings(whole, parts))
@@ -77,7 +80,8 @@ func listings(whole object, parts []object) (texts []string) {
 	return texts
 }
 
-// writing believes a const, unless the code plainly casts it away. So a debug build, whose
+// writing decides whether a kernel writes through a parameter. It trusts a const, unless the code
+// plainly casts it away. So a debug build, whose
 // pointers all pass through the stack, does not slow a kernel that declares its inputs.
 func writing(p abi.Param, reach ptx.Reach) abi.Writing {
 	switch {
@@ -93,7 +97,7 @@ func writing(p abi.Param, reach ptx.Reach) abi.Writing {
 	return abi.WritingUnknown
 }
 
-// module stands in for the cubin of a program that has none.
+// module describes a program that has no cubin, from its PTX.
 func (f *facts) module(whole object) *cubin.Module {
 	if whole.ptx.text != "" { // linking may have dropped or renamed some
 		clear(f.entries)
@@ -110,7 +114,7 @@ func (f *facts) module(whole object) *cubin.Module {
 	return m
 }
 
-// params starts from sizes alone, and takes what each better source tells.
+// params describes a kernel's parameters. It starts from their sizes, and adds what the PTX and then the source language tell.
 func (f *facts) params(k cubin.Kernel) []abi.Param {
 	params := make([]abi.Param, len(k.Sizes))
 	for i, size := range k.Sizes {
@@ -134,7 +138,7 @@ func (f *facts) params(k cubin.Kernel) []abi.Param {
 	return params
 }
 
-// refine believes the source language about a parameter where the two agree on its size.
+// refine takes the source language's description of a parameter, if that agrees with the code on its size.
 func refine(p, better abi.Param, size int) abi.Param {
 	better.Name = cmp.Or(better.Name, p.Name)
 	switch {

@@ -18,15 +18,15 @@ import (
 type headers struct {
 	files   []source.File
 	options []string
-	// home is what the names of files then start with.
-	home string
-	// moved points includes at home, and shown undoes all renaming in a log.
-	moved, shown *strings.Replacer
+	// prefix starts the name of each file of such a program.
+	prefix string
+	// relocate adds the prefix to includes, and restore undoes all renaming in a log.
+	relocate, restore *strings.Replacer
 	// advice says why the toolkit's headers are missing.
 	advice error
 }
 
-// toolkitFolders is empty for a bundle that is complete.
+// toolkitFolders returns the toolkit's include folders, or none if the bundle has all its headers.
 func toolkitFolders(bundle *source.Bundle, library *nvrtc.Library) ([]string, error) {
 	if len(bundle.Missing) == 0 && !bundle.Computed {
 		return nil, nil
@@ -43,7 +43,7 @@ func newHeaders(bundle *source.Bundle, library *nvrtc.Library) headers {
 	if len(folders) == 0 {
 		h.options = []string{"--no-source-include"}
 	} else {
-		h.home = filepath.ToSlash(folders[0]) + "/starling-"
+		h.prefix = filepath.ToSlash(folders[0]) + "/starling-"
 	}
 
 	var moves, originals []string
@@ -54,10 +54,11 @@ func newHeaders(bundle *source.Bundle, library *nvrtc.Library) headers {
 	for _, f := range bundle.Units {
 		originals = append(originals, h.relocated(f.Name), f.Name)
 	}
-	h.moved, h.shown = strings.NewReplacer(moves...), strings.NewReplacer(originals...)
+	h.relocate = strings.NewReplacer(moves...)
+	h.restore = strings.NewReplacer(originals...)
 	for _, f := range bundle.Headers {
 		h.files = append(h.files, h.place(f))
-		if h.home != "" { // for includes that a macro names, and those in the toolkit's headers
+		if h.prefix != "" { // for includes that a macro names, and those in the toolkit's headers
 			h.files = append(h.files, source.File{Name: f.Name, Content: include(h.relocated(f.Name)) + "\n"})
 		}
 	}
@@ -69,14 +70,14 @@ func include(name string) string { return `#include "` + name + `"` }
 var flatten = strings.NewReplacer("/", "%2F", `\`, "%5C")
 
 func (h headers) relocated(name string) string {
-	if h.home == "" {
+	if h.prefix == "" {
 		return name
 	}
-	return h.home + flatten.Replace(name)
+	return h.prefix + flatten.Replace(name)
 }
 
 func (h headers) place(f source.File) source.File {
-	return source.File{Name: h.relocated(f.Name), Content: h.moved.Replace(f.Content)}
+	return source.File{Name: h.relocated(f.Name), Content: h.relocate.Replace(f.Content)}
 }
 
 // originalName reads the #line that a header of a bundle starts with.
@@ -92,5 +93,5 @@ func (h headers) tidy(log string) string {
 	if h.advice != nil && strings.Contains(log, "open source file") {
 		log += "\nif that header is the toolkit's: " + h.advice.Error()
 	}
-	return h.shown.Replace(log)
+	return h.restore.Replace(log)
 }

@@ -15,7 +15,7 @@ import (
 // link returns the whole program as one object.
 func (b *build) link() (object, error) {
 	if at := slices.IndexFunc(b.objects, object.isLinked); at >= 0 && b.needsLinking() {
-		// The linker would drop it without a word.
+		// The linker would silently drop a part that is already linked.
 		return object{}, refuse(checker, b.objects[at].Name+" is already linked, so it cannot be part of another program: "+
 			"compile it as relocatable code instead")
 	}
@@ -82,7 +82,7 @@ func (b *build) runLinker(objects []object, more ...string) (object, error) {
 	if errors.Is(err, nvjitlink.ErrArch) {
 		return object{}, fmt.Errorf("%w %v: it is version %s", err, b.machine, linker.Version())
 	} else if err != nil {
-		return object{}, blame(linker, editLog(err, func(log string) string { return b.linkerLog(log, objects) }))
+		return object{}, asBuildError(linker, editLog(err, func(log string) string { return b.linkerLog(log, objects) }))
 	}
 	b.note(b.linkerLog(result.Log, objects))
 

@@ -8,7 +8,7 @@ import (
 
 func (b *build) linkerOptions(objects []object) []string {
 	options := append([]string{"-arch=" + b.machine.String()}, b.assemblerOptions()...)
-	if b.heedsCXXOptions() {
+	if b.usesCXXOptions() {
 		options = append(options, forLinkedCXX(b.flags.CXX)...)
 	}
 	if slices.ContainsFunc(objects, object.isLTO) {

@@ -35,7 +35,8 @@ func (s *Source) readIR() (irProgram, error) {
 		if err != nil {
 			return p, refuse(checker, fmt.Sprintf("%s: %v", f.Name, err))
 		}
-		p.modules, p.outlines = append(p.modules, nvvm.Module{Name: f.Name, Code: f.Content}), append(p.outlines, outline)
+		p.modules = append(p.modules, nvvm.Module{Name: f.Name, Code: f.Content})
+		p.outlines = append(p.outlines, outline)
 		p.needsLibdevice = p.needsLibdevice || outline.NeedsLibdevice()
 		p.opaquePointers = p.opaquePointers || outline.HasOpaquePointers()
 	}
@@ -75,7 +76,7 @@ func (b *build) compileIR() error {
 	}
 	output, err := b.runLibNVVM(library, program.modules)
 	if err != nil {
-		return blame(library, editLog(err, func(log string) string { return log + b.irAdvice(program, log) }))
+		return asBuildError(library, editLog(err, func(log string) string { return log + b.irAdvice(program, log) }))
 	}
 	o := fromPTX("the PTX of "+b.ir[0].Name, output)
 	// libNVVM reports success in this case too.

@@ -42,9 +42,9 @@ func (b *build) keepRelocatable() (object, error) {
 	return object{Input: nvjitlink.Input{Form: archiveForm, Code: archive.Bytes()}}, err
 }
 
-// unpack checks a binary's seal if it has one, and returns its parts.
+// unpack checks a binary's checksum if it has one, and returns its parts.
 func unpack(f source.File) ([]source.File, error) {
-	payload, err := checksum.Open(sealSubject, sealVersion, []byte(f.Content))
+	payload, err := checksum.Open(checksumSubject, checksumVersion, []byte(f.Content))
 	if errors.Is(err, checksum.ErrUnsealed) && !strings.HasPrefix(f.Content, archiveMagic) {
 		return []source.File{f}, nil
 	} else if err != nil {

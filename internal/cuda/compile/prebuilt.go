@@ -20,8 +20,8 @@ const (
 	// ltoHeaderSize is the least that the linker reads of LTO-IR.
 	ltoHeaderSize = 64
 
-	sealSubject = checksum.CUDA
-	sealVersion = 1
+	checksumSubject = checksum.CUDA
+	checksumVersion = 1
 )
 
 func (b *build) takePrebuilt() error {

@@ -85,7 +85,7 @@ func FuzzUnpack(f *testing.F) {
 	f.Add(archive.Bytes())
 	f.Add([]byte(".version 8.0"))
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		parts, err := unpack(source.File{Name: "file", Content: string(checksum.Wrap(sealSubject, sealVersion, payload))})
+		parts, err := unpack(source.File{Name: "file", Content: string(checksum.Wrap(checksumSubject, checksumVersion, payload))})
 		if !bytes.HasPrefix(payload, []byte(archiveMagic)) && (err != nil || len(parts) != 1 || parts[0].Content != string(payload)) {
 			t.Errorf("it came back as %q, %v", parts, err)
 		}

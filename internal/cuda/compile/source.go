@@ -28,12 +28,12 @@ type Request struct {
 
 // Source is everything that decides a program but the device and the compilers.
 type Source struct {
-	// cxx has no units if the program has no CUDA C++.
+	// cxx holds the CUDA C++ and its headers. It has no units if the program has none.
 	cxx source.Bundle
 	// ir holds text and bitcode, and prebuilt holds PTX and binaries.
 	ir, prebuilt []source.File
 	instances    []string
-	// target is zero for the device's.
+	// target is the architecture to compile for. Zero means the device's own.
 	target arch
 	flags  flags.Set
 	key    string
@@ -80,7 +80,8 @@ func (s *Source) read(r source.Request) error {
 	if err != nil {
 		return err
 	}
-	files, r.Units = slices.Concat(r.Units, files), nil
+	files = slices.Concat(r.Units, files)
+	r.Units = nil
 	for i, f := range files {
 		if slices.ContainsFunc(files[:i], func(earlier source.File) bool { return earlier.Name == f.Name }) {
 			return fmt.Errorf("two of the program's sources are named %s", f.Name)
@@ -111,7 +112,8 @@ func (s *Source) read(r source.Request) error {
 	if len(r.Units) == 0 {
 		return nil
 	}
-	r.KeepMissing, r.NoSourceFolder = true, s.flags.CXX.On(flags.NoSourceFolder)
+	r.KeepMissing = true
+	r.NoSourceFolder = s.flags.CXX.On(flags.NoSourceFolder)
 	r.Defines = s.flags.CXX.Defines()
 	bundle, err := source.Gather(r)
 	if err == nil {
@@ -151,7 +153,7 @@ func (s *Source) check() error {
 	return nil
 }
 
-// modules counts what must be linked. All the IR makes one.
+// modules counts the inputs of a link. All the NVVM IR counts as one.
 func (s *Source) modules() int { return len(s.cxx.Units) + min(len(s.ir), 1) + len(s.prebuilt) }
 
 // Key is equal for sources that build the same program.

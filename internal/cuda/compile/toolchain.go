@@ -45,7 +45,7 @@ func (t *toolchain) add(name string, file toolkit.File) error {
 	return nil
 }
 
-// addCXX also reports whether the program needs no other compiler.
+// addCXX adds NVRTC and its headers, and reports whether the program needs no other compiler.
 func (t *toolchain) addCXX(b *build) (finished bool, err error) {
 	if len(b.cxx.Units) == 0 {
 		return false, nil

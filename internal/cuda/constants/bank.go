@@ -47,7 +47,7 @@ type Bank struct {
 // user is a stream that has launched the module.
 type user struct {
 	stream device.Stream
-	// launched says that it has done so since the last copy, and so has waited for it.
+	// launched says that the stream has launched the module since the last copy, and so has waited for that copy.
 	launched bool
 }
 
@@ -68,14 +68,14 @@ func (b *Bank) Prepare(stream device.Stream, symbols []device.Symbol) error {
 		}
 		return nil
 	}
-	defer b.forgetWishes()
+	defer b.clearRequests()
 	for _, symbol := range symbols {
-		if err := b.wish(stream, symbol); err != nil {
+		if err := b.request(stream, symbol); err != nil {
 			return err
 		}
 	}
-	me := b.user(stream)
-	if !me.launched && b.copied != nil {
+	current := b.user(stream)
+	if !current.launched && b.copied != nil {
 		if err := stream.Await(b.copied); err != nil {
 			return err
 		}
@@ -85,11 +85,11 @@ func (b *Bank) Prepare(stream device.Stream, symbols []device.Symbol) error {
 			return err
 		}
 	}
-	me.launched = true
+	current.launched = true
 	return nil
 }
 
-func (b *Bank) forgetWishes() {
+func (b *Bank) clearRequests() {
 	for _, v := range b.used {
 		v.wanted = nil
 	}
@@ -108,7 +108,7 @@ func (b *Bank) user(stream device.Stream) *user {
 func (b *Bank) change(stream device.Stream) error {
 	for _, other := range b.users {
 		if other.launched && other.stream != stream {
-			if err := link(other.stream, stream); err != nil {
+			if err := orderAfter(other.stream, stream); err != nil {
 				return err
 			}
 		}
@@ -134,7 +134,7 @@ func (b *Bank) change(stream device.Stream) error {
 	return failure
 }
 
-func link(first, then device.Stream) error {
+func orderAfter(first, then device.Stream) error {
 	event, err := first.Record()
 	if err != nil {
 		return err

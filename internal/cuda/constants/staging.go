@@ -24,10 +24,11 @@ type staging struct {
 	drained    device.Event
 }
 
-// take returns room for a copy of what has been fetched. The stream must already wait for every earlier copy.
+// take returns staging memory for one upload. fetch must have been called, and the stream must already
+// wait for every earlier copy.
 func (s *staging) take(stream device.Stream, size int) ([]byte, error) {
 	if s.used+size > halfSize {
-		if err := s.turn(stream); err != nil {
+		if err := s.switchHalves(stream); err != nil {
 			return nil, err
 		}
 	}
@@ -36,7 +37,7 @@ func (s *staging) take(stream device.Stream, size int) ([]byte, error) {
 	return room, nil
 }
 
-func (s *staging) turn(stream device.Stream) error {
+func (s *staging) switchHalves(stream device.Stream) error {
 	if s.drained != nil {
 		if err := s.drained.Wait(); err != nil {
 			return err

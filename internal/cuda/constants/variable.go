@@ -17,14 +17,14 @@ import (
 type variable struct {
 	compile.Constant
 	address device.Mem
-	// current is what it holds once all that is enqueued has run, and changed says that this is not initial.
+	// current is the variable's value once all enqueued work has run. changed says that it differs from initial.
 	initial, current []byte
 	changed          bool
-	// wanted is the start of its value for the launch in hand. The rest is initial.
+	// wanted is the start of the variable's value for the launch being prepared. The rest keeps its initial value.
 	wanted []byte
-	// fitted is the last type that passed the check, which so costs a task nothing.
-	fitted      reflect.Type
-	fittedSlice bool
+	// checked is the last Go type that passed the check. The same type is not checked again.
+	checked      reflect.Type
+	checkedSlice bool
 	// condition is what each value of that type must meet.
 	condition abi.Condition
 }
@@ -34,8 +34,8 @@ func (v *variable) mustChange() bool {
 	return !bytes.Equal(v.current[:n], v.wanted) || v.changed && !bytes.Equal(v.current[n:], v.initial[n:])
 }
 
-// wish notes what a launch wants of a variable. The last word counts.
-func (b *Bank) wish(stream device.Stream, symbol device.Symbol) error {
+// request records the value that a launch wants a variable to have. A later request replaces an earlier one.
+func (b *Bank) request(stream device.Stream, symbol device.Symbol) error {
 	v, known := b.named[symbol.Name]
 	if !known {
 		var err error
@@ -76,7 +76,8 @@ func (b *Bank) find(stream device.Stream, name string) (*variable, error) {
 	if v.initial, err = b.staging.fetch(stream, v.address, v.Type.Size); err != nil {
 		return nil, fmt.Errorf("reading symbol %s: %w", name, err)
 	}
-	v.current, b.used = slices.Clone(v.initial), append(b.used, v)
+	v.current = slices.Clone(v.initial)
+	b.used = append(b.used, v)
 	return v, nil
 }
 
@@ -89,12 +90,13 @@ func unknown(name string, declared []compile.Constant) error {
 }
 
 func (v *variable) check(s device.Symbol) error {
-	if s.Type != v.fitted || s.Slice != v.fittedSlice {
+	if s.Type != v.checked || s.Slice != v.checkedSlice {
 		condition, err := v.checkType(s)
 		if err != nil {
 			return err
 		}
-		v.fitted, v.fittedSlice = s.Type, s.Slice
+		v.checked = s.Type
+		v.checkedSlice = s.Slice
 		v.condition = condition
 	}
 	if len(s.Value) > v.Type.Size {

@@ -48,7 +48,8 @@ func attributes(s *section) (all []attribute, err error) {
 				return nil, err
 			}
 		}
-		all, rest = append(all, a), rest[headerSize+size:]
+		all = append(all, a)
+		rest = rest[headerSize+size:]
 	}
 	return all, nil
 }
@@ -63,7 +64,7 @@ func (a attribute) half(i int) int {
 
 func (a attribute) word(i int) int { return a.half(2*i) | a.half(2*i+1)<<16 }
 
-// side reads one of a block's. It stops far above any device's, where three can still be multiplied.
+// side reads one dimension of a block. It caps the value far above any device's limit, so that three can still be multiplied.
 func (a attribute) side(i int) int { return min(a.word(i), 1<<20) }
 
 // namesSymbol reports whether the first word is the index of a symbol.

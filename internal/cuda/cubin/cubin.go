@@ -84,7 +84,7 @@ func Parse(data []byte) (*Module, error) {
 				k.Resources = f.resources(s.name, facts[index], m.Arch)
 			}
 			m.Kernels = append(m.Kernels, k)
-		case (kind == elf.STT_OBJECT || kind == cudaObject) && f.home(s) == userConstants:
+		case (kind == elf.STT_OBJECT || kind == cudaObject) && f.sectionName(s) == userConstants:
 			m.Constants = append(m.Constants, Constant{s.name, int(s.Size)})
 		}
 	}
@@ -121,7 +121,8 @@ func (f *file) kernel(name string) (Kernel, error) {
 			if a.id == largeParam {
 				size = a.half(4)
 			}
-			sizes[ordinal], end = size, max(end, offset+size)
+			sizes[ordinal] = size
+			end = max(end, offset+size)
 		case paramBytes:
 			total = a.half(0)
 		case maxThreads:
@@ -132,7 +133,8 @@ func (f *file) kernel(name string) (Kernel, error) {
 	}
 	sum := 0
 	for ordinal := range len(sizes) {
-		k.Sizes, sum = append(k.Sizes, sizes[ordinal]), sum+sizes[ordinal]
+		k.Sizes = append(k.Sizes, sizes[ordinal])
+		sum += sizes[ordinal]
 	}
 	if info == nil || max(end, sum) > total || slices.Contains(k.Sizes, 0) {
 		return Kernel{}, fmt.Errorf("the parameters of kernel %q are malformed", name)

@@ -17,7 +17,7 @@ type file struct {
 	symbols  []symbol
 	// named has the first section of each name.
 	named map[string]*section
-	// room is how many more bytes its sections and names may take.
+	// room is how many more bytes the file's sections and names may take.
 	room int64
 }
 
@@ -203,11 +203,11 @@ func (f *file) readSymbols() error {
 	return nil
 }
 
-// section returns nil if there is none of that name.
+// section returns the first section of a name, or nil.
 func (f *file) section(name string) *section { return f.named[name] }
 
-// home returns the name of the section that defines a symbol, or "".
-func (f *file) home(s symbol) string {
+// sectionName returns the name of the section that defines a symbol, or "".
+func (f *file) sectionName(s symbol) string {
 	if int(s.Shndx) >= len(f.sections) {
 		return ""
 	}

@@ -13,7 +13,7 @@ const (
 	functionMask = 1<<24 - 1
 	maxAlignment = 1 << 16
 	maxEntry     = 255
-	// pairSize is that of an entry in the call graph or among the prototypes.
+	// pairSize is the size of an entry in the call graph or among the prototypes.
 	pairSize = 8
 	// The parts of a call graph are set apart by numbers from -1 down to this.
 	lastMarker = -8
@@ -53,7 +53,7 @@ func (f *file) soundHeader(s *section) bool {
 	case s.isCode():
 		function := int(s.Info & functionMask)
 		return s.kind() == elf.SHT_PROGBITS && function < len(f.symbols) &&
-			f.home(f.symbols[function]) == s.name && elf.ST_TYPE(f.symbols[function].Info) == elf.STT_FUNC
+			f.sectionName(f.symbols[function]) == s.name && elf.ST_TYPE(f.symbols[function].Info) == elf.STT_FUNC
 	case s.kind() == elf.SHT_SYMTAB:
 		return int(s.Info) <= len(f.symbols)
 	}
@@ -114,11 +114,11 @@ func (f *file) soundSymbol(s symbol) bool {
 	case int(index) >= len(f.sections):
 		return false
 	}
-	home := &f.sections[s.Shndx]
-	if !home.hasBytes() { // until it is linked, the value is an alignment
-		return s.Value <= max(home.Size, maxAlignment)
+	owner := &f.sections[s.Shndx]
+	if !owner.hasBytes() { // until it is linked, the value is an alignment
+		return s.Value <= max(owner.Size, maxAlignment)
 	}
-	return s.Value <= home.Size && s.Size <= home.Size-s.Value
+	return s.Value <= owner.Size && s.Size <= owner.Size-s.Value
 }
 
 func (f *file) stringBytes() int { return len(f.sections[f.section(".symtab").Link].data) }

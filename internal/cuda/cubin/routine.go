@@ -23,8 +23,9 @@ const AnyPointer = "*"
 
 const (
 	// Instructions have had this size, and the fields below, since firstWideArch.
-	instructionSize, firstWideArch = 16, 70
-	opcodeMask                     = 0xfff
+	instructionSize = 16
+	firstWideArch   = 70
+	opcodeMask      = 0xfff
 	// cacheOpcode is CCTL, which an acquiring load and a fence end with.
 	cacheOpcode = 0x98f
 	// uniformLoadOpcode is LDCU, whose offset starts a bit lower than those of other instructions.

@@ -101,7 +101,7 @@ func readParams(data *dwarf.Data, reader *dwarf.Reader) ([]abi.Param, error) {
 	return params, nil
 }
 
-// describe leaves a pointer's Restrict unknown, for DWARF 2 cannot say it.
+// describe describes a parameter. It leaves a pointer's Restrict unknown, because DWARF 2 cannot express it.
 func describe(declared dwarf.Type) abi.Param {
 	switch t := resolve(declared).(type) {
 	case *dwarf.PtrType:

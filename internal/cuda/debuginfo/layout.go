@@ -10,7 +10,7 @@ import (
 	"github.com/starling-go/starling/internal/kernel/abi/sound"
 )
 
-// layout gives size 0 to void, and to a struct that the program never looks
+// layout returns a type's layout. It gives size 0 to void, and to a struct that the program never looks
 // into, which the compiler then leaves undescribed.
 func layout(t dwarf.Type) abi.Type {
 	described := abi.Type{Name: name(t), Size: int(max(t.Size(), 0))}
@@ -25,7 +25,7 @@ func layout(t dwarf.Type) abi.Type {
 	return described
 }
 
-// innermost looks through arrays.
+// innermost returns the element type of nested arrays, or else the type itself.
 func innermost(t dwarf.Type) dwarf.Type {
 	if array, ok := resolve(t).(*dwarf.ArrayType); ok {
 		return innermost(array.Type)
@@ -46,7 +46,7 @@ func qualified(t dwarf.Type, qualifier string) bool {
 	return false
 }
 
-// resolve looks through typedefs and qualifiers.
+// resolve strips typedefs and qualifiers from a type.
 func resolve(t dwarf.Type) dwarf.Type {
 	switch t := t.(type) {
 	case *dwarf.TypedefType:
@@ -71,7 +71,8 @@ func name(t dwarf.Type) string {
 	case *dwarf.ArrayType:
 		element, bounds := dwarf.Type(t), ""
 		for array, ok := t, true; ok; array, ok = element.(*dwarf.ArrayType) {
-			element, bounds = array.Type, fmt.Sprintf("%s[%d]", bounds, array.Count)
+			element = array.Type
+			bounds = fmt.Sprintf("%s[%d]", bounds, array.Count)
 		}
 		return name(element) + bounds
 	case *dwarf.FuncType: // its own spelling would follow every parameter, as often as it is named
@@ -85,7 +86,7 @@ type walk struct{ steps int }
 
 const maxSteps = 64 * abi.MaxScalars
 
-// appendScalars leaves out unions and bit fields, which have no one layout that
+// appendScalars appends a type's scalars. It leaves out unions and bit fields, which have no one layout that
 // Go could match. It stops soon after MaxScalars, so that a huge array costs nothing.
 func (w *walk) appendScalars(scalars []abi.Scalar, t dwarf.Type, offset int) []abi.Scalar {
 	w.steps++

@@ -31,7 +31,8 @@ func side(p device.Place) boxSide {
 	if p.Host != nil {
 		s = boxSide{memoryType: memoryHost, host: hostAddress(p.Host[p.Offset:])}
 	}
-	s.pitch, s.rowsInEachPlane = p.RowStride, p.PlaneStride/p.RowStride
+	s.pitch = p.RowStride
+	s.rowsInEachPlane = p.PlaneStride / p.RowStride
 	return s
 }
 

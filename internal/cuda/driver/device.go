@@ -73,9 +73,11 @@ func (d *Device) describe(ordinal int) error {
 	}
 	d.Arch = 10*attribute(attributeCapabilityMajor) + attribute(attributeCapabilityMinor)
 	d.MaxShared = attribute(attributeMaxSharedOptIn)
-	d.Multiprocessors, d.Cooperative = attribute(attributeMultiprocessors), attribute(attributeCooperative) != 0
+	d.Multiprocessors = attribute(attributeMultiprocessors)
+	d.Cooperative = attribute(attributeCooperative) != 0
 	for axis := range 3 {
-		d.MaxBlock[axis], d.MaxGrid[axis] = attribute(attributeMaxBlockX+axis), attribute(attributeMaxGridX+axis)
+		d.MaxBlock[axis] = attribute(attributeMaxBlockX + axis)
+		d.MaxGrid[axis] = attribute(attributeMaxGridX + axis)
 	}
 	return err
 }

@@ -120,7 +120,7 @@ var Init = sync.OnceValue(func() error {
 	}
 	file = toolkit.Locate(library, cuInit)
 	hasGraphs = library.Bind(graphCalls) == nil
-	// These two came with CUDA 12.4 and 12.8.
+	// The next two functions came with CUDA 12.4 and 12.8.
 	cuFuncLoad = library.Lookup("cuFuncLoad")
 	cuEventElapsedTime = cmp.Or(library.Lookup("cuEventElapsedTime_v2"), cuEventElapsedTime)
 	return check("cuInit", cuInit.Call(0))

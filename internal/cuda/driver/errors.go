@@ -60,7 +60,7 @@ func check(call string, result uintptr) error {
 	}
 }
 
-// lost is check for a call whose every failure leaves the fate of queued work unknown.
+// lost is like check, for a call whose every failure leaves the fate of queued work unknown.
 func lost(call string, result uintptr) error {
 	if Status(result) == 0 {
 		return nil

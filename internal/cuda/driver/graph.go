@@ -10,13 +10,13 @@ import (
 
 var (
 	cuGraphCreate, cuGraphDestroy, cuGraphInstantiate, cuGraphExecDestroy, cuGraphLaunch clib.Func
-	// These are by the kind of node.
+	// These functions are indexed by the kind of node.
 	cuGraphAddNode, cuGraphExecSetNode [3]clib.Func
 
 	hasGraphs bool
 )
 
-// graphCalls are all there from CUDA 12.0.
+// graphCalls are the functions that a Graph needs. Drivers have them all from CUDA 12.0.
 var graphCalls = map[string]*clib.Func{
 	"cuGraphCreate":                     &cuGraphCreate,
 	"cuGraphDestroy":                    &cuGraphDestroy,
@@ -121,7 +121,7 @@ func (s *Stream) Run(n *Node) error {
 type Graph struct {
 	graph, exec uintptr
 	nodes       []uintptr
-	// These give the driver addresses that do not move, and spare an allocation for each call.
+	// These fields give the driver addresses that do not move, and spare an allocation for each call.
 	node Node
 	args [6]uintptr
 }
@@ -145,7 +145,8 @@ func (g *Graph) Add(c Context, n *Node) error {
 	g.nodes = append(g.nodes, 0)
 	var before, count uintptr
 	if last > 0 {
-		before, count = uintptr(unsafe.Pointer(&g.nodes[last-1])), 1
+		before = uintptr(unsafe.Pointer(&g.nodes[last-1]))
+		count = 1
 	}
 	return check("cuGraphAddNode", g.call(cuGraphAddNode[n.kind], c, n, uintptr(unsafe.Pointer(&g.nodes[last])), g.graph, before, count))
 }

@@ -47,5 +47,5 @@ func Register(memory []byte) error {
 // Unregister undoes Register, in the same context.
 func Unregister(memory []byte) { cuMemHostUnregister.Call(hostAddress(memory)) }
 
-// hostAddress is for page-locked memory, which Go neither moves nor frees.
+// hostAddress returns the address of page-locked memory, which Go neither moves nor frees.
 func hostAddress(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }

@@ -27,7 +27,8 @@ func (s *Stream) CopyPeer(dst device.Place, dstIn Context, src device.Place, src
 	if dst.Contiguous() && src.Contiguous() {
 		return check("cuMemcpyPeerAsync", s.call(cuMemcpyPeerAsync, to.device, dstIn.handle, from.device, srcIn.handle, uintptr(src.Len()), s.handle))
 	}
-	from.context, to.context = srcIn.handle, dstIn.handle
+	from.context = srcIn.handle
+	to.context = dstIn.handle
 	s.box = boxCopy{from, to, src.Size[2], src.Size[1], src.Size[0]}
 	defer runtime.KeepAlive(s)
 	return check("cuMemcpy3DPeerAsync", s.call(cuMemcpy3DPeerAsync, uintptr(unsafe.Pointer(&s.box)), s.handle))

@@ -22,7 +22,7 @@ type Module struct{ tokens []string }
 
 var token = regexp.MustCompile(`;.*|[%@!]?"[^"]*"|[%@!#]?[-\w$.]+|\S`)
 
-// Parse never fails: judging the IR is the verifier's job.
+// Parse splits IR into tokens. It never fails: judging the IR is the verifier's job.
 func Parse(text string) Module {
 	var m Module
 	for _, t := range token.FindAllString(text, -1) {
@@ -79,7 +79,7 @@ var (
 	alignmentSpec = regexp.MustCompile(`^(?:p\d{0,3}:64|p[1-9]\d{0,2}:32|[ifv][1-9]\d{0,2}|a):(8|16|32|64|128|256)(?::(8|16|32|64|128|256))?$`)
 )
 
-// validLayout is stricter than LLVM, which aborts the process on a layout that it cannot parse.
+// validLayout checks a data layout more strictly than LLVM, which aborts the process on one that it cannot parse.
 func validLayout(layout string) bool {
 	for spec := range strings.SplitSeq(layout, "-") {
 		if plainSpec.MatchString(spec) {

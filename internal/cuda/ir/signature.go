@@ -52,7 +52,8 @@ func splitList(tokens []string) (items [][]string) {
 			depth--
 		}
 		if i > start && (depth == 0 || depth == 1 && t == ",") {
-			items, start = append(items, tokens[start:i]), i+1
+			items = append(items, tokens[start:i])
+			start = i + 1
 		}
 		if depth == 0 {
 			break
@@ -93,10 +94,13 @@ func (types typeTable) param(declaration []string) abi.Param {
 	case t.space == genericSpace || t.space == globalSpace:
 		// IR marks accesses as volatile, not pointers, and need not say that it only reads.
 		readOnly := has("readonly") || has("readnone")
-		p.Kind, p.Type = abi.Pointer, *t.pointee
-		p.Const, p.Volatile = kernel.Maybe[bool]{Value: readOnly, Known: readOnly}, kernel.Maybe[bool]{}
+		p.Kind = abi.Pointer
+		p.Type = *t.pointee
+		p.Const = kernel.Maybe[bool]{Value: readOnly, Known: readOnly}
+		p.Volatile = kernel.Maybe[bool]{}
 	default:
-		p.Kind, p.Type.Name = abi.Unsupported, t.Name
+		p.Kind = abi.Unsupported
+		p.Type.Name = t.Name
 	}
 	return p
 }

@@ -73,7 +73,7 @@ func (r *reader) accept(token string) bool {
 	return true
 }
 
-// number returns 0 for what is not a number.
+// number parses a number, and returns 0 for any other text.
 func (r *reader) number() int {
 	n, _ := strconv.ParseUint(r.next(), 10, 31)
 	return int(n)
@@ -155,7 +155,8 @@ func (r *reader) readSequence(opening, closing string) irType {
 	if !r.accept(closing) || count > maxSize/max(element.Size, 1) {
 		return t
 	}
-	t.Size, t.Align = count*element.Size, element.Align
+	t.Size = count * element.Size
+	t.Align = element.Align
 	if count <= abi.MaxScalars && count*len(element.Scalars) <= abi.MaxScalars {
 		for i := range count {
 			t.place(element, i*element.Size)
@@ -168,13 +169,15 @@ func (r *reader) readStruct(packed bool) irType {
 	t := irType{Type: abi.Type{Align: 1}}
 	var names []string
 	sized, detailed := true, true
-	for more := true; more; more = r.accept(",") {
+	for {
 		field := r.read()
 		if !packed {
-			t.Size, t.Align = roundUp(t.Size, max(field.Align, 1)), max(t.Align, field.Align)
+			t.Size = roundUp(t.Size, max(field.Align, 1))
+			t.Align = max(t.Align, field.Align)
 		}
 		sized = sized && field.Size > 0 && field.Size <= maxSize-t.Size
-		if detailed = detailed && field.Scalars != nil && len(t.Scalars)+len(field.Scalars) <= abi.MaxScalars; detailed {
+		detailed = detailed && field.Scalars != nil && len(t.Scalars)+len(field.Scalars) <= abi.MaxScalars
+		if detailed {
 			t.place(field, t.Size)
 		}
 		if sized {
@@ -183,8 +186,12 @@ func (r *reader) readStruct(packed bool) irType {
 		if len(names) < maxName {
 			names = append(names, field.Name)
 		}
+		if !r.accept(",") {
+			break
+		}
 	}
-	t.Name, t.Size = "{"+strings.Join(names, ", ")+"}", roundUp(t.Size, t.Align)
+	t.Name = "{" + strings.Join(names, ", ") + "}"
+	t.Size = roundUp(t.Size, t.Align)
 	if !r.accept("}") || !sized {
 		return unknown(t.Name)
 	}
@@ -221,7 +228,8 @@ func scalar(name string, class abi.Class, size int) irType {
 
 func pointer(name string, pointee abi.Type, space int) irType {
 	t := scalar(name, abi.Integer, 8)
-	t.pointee, t.space = &pointee, space
+	t.pointee = &pointee
+	t.space = space
 	return t
 }
 

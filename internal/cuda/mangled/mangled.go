@@ -49,21 +49,23 @@ const (
 	maxSpellingLog2 = 20
 )
 
-// read gives no tree, and the symbol itself, if it is not mangled or is past the limits.
+// read demangles a symbol. It returns no tree, and the symbol itself, if that is not mangled or is past the limits.
 func read(symbol string, options ...demangle.Option) (tree demangle.AST, spelt string) {
 	if len(symbol) > maxSymbol {
 		return nil, symbol
 	}
 	defer func() {
 		if recover() != nil { // the demangler's answer to some malformed symbols
-			tree, spelt = nil, symbol
+			tree = nil
+			spelt = symbol
 		}
 	}()
 	tree, err := demangle.ToAST(symbol, options...)
 	if err != nil {
 		return nil, symbol
 	}
-	if spelt = demangle.ASTToString(tree, demangle.MaxLength(maxSpellingLog2)); len(spelt) >= 1<<maxSpellingLog2 {
+	spelt = demangle.ASTToString(tree, demangle.MaxLength(maxSpellingLog2))
+	if len(spelt) >= 1<<maxSpellingLog2 {
 		return nil, symbol
 	}
 	return tree, spelt
@@ -75,7 +77,7 @@ func Same(a, b string) bool {
 	return bare(a) == bare(b)
 }
 
-// Params is nil for a symbol that is not mangled. Only built-in types have a layout.
+// Params returns the parameters that a symbol encodes, or nil if it is not mangled. Only built-in types have a layout.
 func Params(symbol string) []abi.Param {
 	tree, _ := read(unprefixed(symbol))
 	typed, ok := tree.(*demangle.Typed)
@@ -118,7 +120,7 @@ func unqualified(t demangle.AST) (base demangle.AST, qualifiers string) {
 	return t, ""
 }
 
-// builtins leaves out long, whose size depends on the system that compiled it.
+// builtins has the layouts of built-in types, except long, whose size depends on the system that compiled it.
 var builtins = map[string]abi.Scalar{
 	"bool": {Size: 1, Class: abi.Bool}, "char": {Size: 1, Class: abi.Integer},
 	"signed char": {Size: 1, Class: abi.Signed}, "unsigned char": {Size: 1, Class: abi.Unsigned},

@@ -121,13 +121,13 @@ func onLinkerThread(call func()) {
 	<-done
 }
 
-// loggedError is needed because version 13.0 now and then logs an undefined reference, and still reports success.
+// loggedError matches an error in a log. Version 13.0 now and then logs an undefined reference, and still reports success.
 var loggedError = regexp.MustCompile(`(?m)^(error|fatal) +:`)
 
 func (l *Library) link(inputs []Input, options []string) (Result, error) {
 	defer ccall.Enter()()
 	if l.Major >= 13 {
-		// It would start the driver to use its cache, and so behave differently where there is one.
+		// nvJitLink would start the driver to use its cache, and so behave differently where there is one.
 		options = append(slices.Clip(options), "-no-cache")
 	}
 	// The library may read what it is given as late as nvJitLinkComplete.

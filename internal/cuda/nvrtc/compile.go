@@ -24,7 +24,7 @@ type Result struct {
 	PTX        string
 	Cubin, LTO []byte
 	Log        string
-	// Symbols has one for each of the job's names.
+	// Symbols has the symbol of each of the job's names.
 	Symbols map[string]string
 }
 
@@ -45,7 +45,8 @@ func (l *Library) run(job Job) (Result, error) {
 	defer ccall.Enter()()
 	var contents, names []string
 	for _, header := range job.Headers {
-		contents, names = append(contents, header.Content), append(names, header.Name)
+		contents = append(contents, header.Content)
+		names = append(names, header.Name)
 	}
 	var program uintptr
 	status := int32(l.create.Call(uintptr(unsafe.Pointer(&program)),

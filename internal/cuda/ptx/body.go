@@ -84,7 +84,8 @@ func cutOpcode(statement string) (opcode, rest string) {
 		predicated := strings.HasPrefix(statement, "@")
 		statement = strings.TrimLeft(statement, spaces+"@!")
 		end := wordLength(statement)
-		opcode, rest = statement[:end], statement[end:]
+		opcode = statement[:end]
+		rest = statement[end:]
 		after, labelled := strings.CutPrefix(strings.TrimLeft(rest, spaces), ":")
 		if !predicated && !labelled {
 			return opcode, rest
@@ -93,7 +94,8 @@ func cutOpcode(statement string) (opcode, rest string) {
 	}
 }
 
-// wordLength takes in a pair of colons, as in ld.param::func, but not a label's one.
+// wordLength returns the length of the first word. A pair of colons is part of a word, as in
+// ld.param::func, but a label's colon is not.
 func wordLength(text string) (length int) {
 	for length < len(text) {
 		switch {

@@ -57,7 +57,8 @@ func parseParam(declaration string) (p abi.Param, size int) {
 	length := bounds.String()
 	switch {
 	case size == 0 || onChip:
-		p.Kind, p.Type.Name = abi.Unsupported, strings.Join(strings.Fields(declaration), " ")
+		p.Kind = abi.Unsupported
+		p.Type.Name = strings.Join(strings.Fields(declaration), " ")
 	case pointer:
 		p.Kind = abi.Pointer
 	case length != "" && (class == abi.Bits || count > abi.MaxScalars) || width > 8:

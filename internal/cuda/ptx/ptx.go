@@ -16,7 +16,7 @@ type Module struct {
 	Entries []Entry
 	// Constants describes the variables in constant memory, each named by its symbol.
 	Constants []abi.Param
-	// Undefined lists the functions and variables that neither it nor the driver defines.
+	// Undefined lists the functions and variables that neither the module nor the driver defines.
 	Undefined []string
 }
 
@@ -46,7 +46,7 @@ var (
 
 var definedByDriver = map[string]bool{"vprintf": true, "malloc": true, "free": true, "__assertfail": true}
 
-// Parse reads what it can.
+// Parse reads the declarations in PTX, and skips what it does not understand.
 func Parse(text string) Module {
 	text = noise.ReplaceAllLiteralString(text, " ")
 	var m Module
@@ -84,7 +84,8 @@ func parseEntry(symbol, params, directives string) Entry {
 		if strings.HasPrefix(param.Name, symbol+"_param_") { // made up by a compiler
 			param.Name = ""
 		}
-		e.Params, e.Sizes = append(e.Params, param), append(e.Sizes, size)
+		e.Params = append(e.Params, param)
+		e.Sizes = append(e.Sizes, size)
 	}
 	for _, match := range blockLimit.FindAllStringSubmatch(directives, -1) {
 		block := [3]int{side(match[2]), side(match[3]), side(match[4])}
@@ -97,10 +98,10 @@ func parseEntry(symbol, params, directives string) Entry {
 	return e
 }
 
-// side reads one of a block's. It stops far above any device's, where three can still be multiplied.
+// side reads one dimension of a block. It caps the value far above any device's limit, so that three can still be multiplied.
 func side(literal string) int { return min(max(1, number(literal)), 1<<20) }
 
-// number returns 0 for what is not a number.
+// number parses a number, and returns 0 for any other text.
 func number(literal string) int {
 	n, _ := strconv.ParseInt(strings.TrimSuffix(literal, "U"), 0, 32)
 	return int(n)

@@ -36,7 +36,7 @@ func (m module) attributes(list uint64) map[uint64][]string {
 	return spelt
 }
 
-// spellAttributeGroups returns them by number.
+// spellAttributeGroups returns the attribute groups as text, by their number.
 func (m module) spellAttributeGroups() map[uint64]attributeGroup {
 	groups := map[uint64]attributeGroup{}
 	for _, group := range m.all(attributeGroupBlock) {

@@ -8,10 +8,10 @@ type budget struct{ left int64 }
 
 var errCostly = errors.New("it unpacks to far more than its size")
 
-// newBudget is several times what a compiler's output needs.
+// newBudget allows several times what a compiler's output of this size needs.
 func newBudget(size int) *budget { return &budget{min(1<<20+128*int64(size), 4<<30)} }
 
-// spend reports whether there was enough. Once there is not, there never is.
+// spend takes cost from the budget, and reports whether there was enough. A spent budget stays spent.
 func (b *budget) spend(cost int) bool {
 	b.left -= int64(cost)
 	return !b.spent()

@@ -23,7 +23,7 @@ type record struct {
 	blob     []byte
 }
 
-// operand is 0 past the record's end.
+// operand returns the i-th operand, or 0 past the record's end.
 func (r record) operand(i int) uint64 {
 	if i < len(r.operands) {
 		return r.operands[i]

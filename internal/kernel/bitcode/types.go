@@ -57,7 +57,8 @@ func newTypeTable(records []record, b *budget) typeTable {
 			t.spellings = append(t.spellings, name)
 			name = ""
 		default:
-			t.records, t.spellings = append(t.records, rec), append(t.spellings, unknownType)
+			t.records = append(t.records, rec)
+			t.spellings = append(t.spellings, unknownType)
 		}
 	}
 	for i, rec := range t.records {
@@ -77,7 +78,7 @@ func (t typeTable) spelling(number uint64) string {
 	return unknownType
 }
 
-// spell is empty for a type that has a name, or that no parameter can have.
+// spell returns a type as text. It returns "" for a type that has a name, or that no parameter can have.
 func (t typeTable) spell(rec record) string {
 	switch rec.code {
 	case integerType:

@@ -66,7 +66,7 @@ func (c *Compiler) restore(saved *Binary) (*Artefact, error) {
 	}
 	flags, err := saved.Options.flagsFor(c.device)
 	if err == nil {
-		err = handle.Build(commandLine([]string{describeParams}, withoutStickyFlags(flags)))
+		err = handle.Build(commandLine([]string{argInfoFlag}, withoutStickyFlags(flags)))
 	}
 	if err != nil {
 		log, _ := handle.Log() // the status says enough without it

@@ -37,11 +37,11 @@ type manifest struct {
 	Stage  Stage
 	Device identity
 	Log    string
-	// Kernels are an executable's, sorted by name.
+	// Kernels lists an executable's kernels, sorted by name.
 	Kernels []Kernel
 	// Options are given again to an executable of one unit: NVIDIA's binary is assembled at each load.
 	Options Options
-	// Units are an object's or a library's, whose kernels can be described only after a link.
+	// Units holds the sources of an object or a library, whose kernels can be described only after a link.
 	Units []*unit
 }
 

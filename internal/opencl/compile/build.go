@@ -7,10 +7,10 @@ import (
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-// builder takes a source to a stage, and builds the variants of it that reveal types.
+// builder holds the state of one build, and builds the variants of the program that answer questions about it.
 type builder struct {
 	*Compiler
-	// units includes those of the source's binaries.
+	// units has the program's translation units, including those that its binaries were compiled from.
 	units []*unit
 	// objects has the units that have been compiled so far.
 	objects map[*unit]driver.Program
@@ -89,19 +89,21 @@ func (b *builder) linkSource(s *Source, target Stage) (driver.Program, error) {
 		if saved.Stage == Object {
 			b.objects[saved.Units[0]] = loaded
 		}
-		inputs, b.scratch = append(inputs, loaded), append(b.scratch, loaded)
+		inputs = append(inputs, loaded)
+		b.scratch = append(b.scratch, loaded)
 	}
 	return b.logged(b.link(inputs, target, s.linkFlags))
 }
 
-// object compiles a unit once. Only that call returns a log.
+// object compiles a unit, or returns the earlier result. Only the first call returns a log.
 func (b *builder) object(u *unit) (driver.Program, string, error) {
 	if compiled, found := b.objects[u]; found {
 		return compiled, "", nil
 	}
 	compiled, log, err := b.compile(u, driver.Program.Compile)
 	if err == nil {
-		b.objects[u], b.scratch = compiled, append(b.scratch, compiled)
+		b.objects[u] = compiled
+		b.scratch = append(b.scratch, compiled)
 	}
 	return compiled, log, err
 }

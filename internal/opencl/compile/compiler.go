@@ -26,7 +26,7 @@ func NewCompiler(d *driver.Device, context driver.Context, queue driver.Queue) *
 	return &Compiler{device: d, context: context, queue: queue}
 }
 
-const describeParams = "-cl-kernel-arg-info"
+const argInfoFlag = "-cl-kernel-arg-info"
 
 // quietFlag stops clang, which is inside most drivers, from printing "1 error
 // generated." to standard error. It prints that only when it also draws carets.
@@ -43,7 +43,7 @@ func quietFlag(platform string) string {
 
 const ignoreWarnings = "#pragma clang diagnostic ignored \"-Weverything\"\n"
 
-// withoutStickyFlags is for NVIDIA, where one -w silences every later build in the process.
+// withoutStickyFlags removes -w and -Werror. On NVIDIA, one -w silences every later build in the process.
 func withoutStickyFlags(flags []string) []string {
 	return slices.DeleteFunc(flags, func(flag string) bool { return flag == noWarningsFlag || flag == warningsAsErrorsFlag })
 }
@@ -58,9 +58,10 @@ func (c *Compiler) compile(u *unit, step func(driver.Program, string) error) (dr
 	if err != nil {
 		return driver.Program{}, "", err
 	}
-	silent, strict := slices.Contains(flags, noWarningsFlag), slices.Contains(flags, warningsAsErrorsFlag)
+	silent := slices.Contains(flags, noWarningsFlag)
+	strict := slices.Contains(flags, warningsAsErrorsFlag)
 	if c.device.Platform == driver.NVIDIA {
-		// A hit in its own cache has no log.
+		// A unique macro defeats NVIDIA's own cache, whose hits have no log.
 		flags = append(withoutStickyFlags(flags), "-DSTARLING_BUILD_"+rand.Text())
 		if silent {
 			silenced := *u
@@ -73,7 +74,7 @@ func (c *Compiler) compile(u *unit, step func(driver.Program, string) error) (dr
 		return driver.Program{}, "", err
 	}
 	defer l.remove()
-	flags = slices.Concat([]string{describeParams}, flags, l.flags)
+	flags = slices.Concat([]string{argInfoFlag}, flags, l.flags)
 	quiet := quietFlag(c.device.Platform)
 	handle, log, err := c.compileText(l.main, commandLine(flags, []string{quiet}), step)
 	if errors.Is(err, driver.ErrBuildOptions) && quiet != "" { // a stricter version of the driver

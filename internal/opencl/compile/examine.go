@@ -17,10 +17,11 @@ const keepConst = `#pragma clang diagnostic ignored "-Weverything"
 #pragma clang diagnostic error "-Wint-conversion"
 `
 
-// aboutConst tells a refusal that a const has caused from one that the rewriting has.
+// aboutConst matches a compiler's error that the added const caused, as against one from a faulty rewrite.
 var aboutConst = regexp.MustCompile(`const|read-only|qualifier|no matching function|ambiguous`)
 
-// trustConsts spares the examination of each const parameter whose const the source is not seen to drop.
+// trustConsts marks a const parameter as never written unless the source seems to cast the const away.
+// That saves a call of Examine.
 func (b *builder) trustConsts(kernels []Kernel) {
 	var code *outline
 	for _, k := range kernels {
@@ -31,14 +32,14 @@ func (b *builder) trustConsts(kernels []Kernel) {
 			if code == nil {
 				code = newOutline(b.units)
 			}
-			if p.Constant || len(code.spreadConst(k.Name, i).missing) == 0 {
+			if p.Constant || len(code.traceConst(k.Name, i).missing) == 0 {
 				k.Parameters[i].Writing = abi.NeverWritten
 			}
 		}
 	}
 }
 
-// Examine builds a variant of the program in which the parameter is const.
+// Examine finds whether a kernel writes through a parameter, by building a variant of the program in which it is const.
 func (c *Compiler) Examine(s *Source, kernel string, params []abi.Param, index int) (abi.Writing, error) {
 	unknown := abi.WritingUnknown
 	if params[index].ReadOnly() {
@@ -49,15 +50,15 @@ func (c *Compiler) Examine(s *Source, kernel string, params []abi.Param, index i
 	}
 	b := c.newBuilder(s)
 	defer b.releaseScratch()
-	spread := newOutline(b.units).spreadConst(kernel, index)
-	if spread.numeric && !params[index].ReadOnly() {
+	flow := newOutline(b.units).traceConst(kernel, index)
+	if flow.numeric && !params[index].ReadOnly() {
 		return abi.MayBeWritten, nil
 	}
 	prelude := keepConst
-	if !spread.found {
+	if !flow.found {
 		prelude += constMacro(kernel, len(params), index)
 	}
-	variant, log, err := b.variant(constVariants(b.units, prelude, spread))
+	variant, log, err := b.variant(constVariants(b.units, prelude, flow))
 	switch {
 	case isBuildError(err) && aboutConst.MatchString(log):
 		return abi.MayBeWritten, nil
@@ -69,22 +70,24 @@ func (c *Compiler) Examine(s *Source, kernel string, params []abi.Param, index i
 	defer variant.Release()
 	// A typedef can hide the pointer, and then the const has gone to the wrong level.
 	rebuilt := Kernel{Name: kernel}
-	if rebuilt.ask(variant, c.device, false) == nil && len(rebuilt.Parameters) == len(params) && rebuilt.Parameters[index].ReadOnly() {
+	if rebuilt.query(variant, c.device, false) == nil && len(rebuilt.Parameters) == len(params) && rebuilt.Parameters[index].ReadOnly() {
 		return abi.NeverWritten, nil
 	}
 	return unknown, nil
 }
 
-// constVariants returns each unit with a prelude, and with the consts that a spread found missing.
-func constVariants(units []*unit, prelude string, spread *constSpread) map[*unit]*unit {
-	for name := range spread.functions { // or a cast of some other const would be blamed on this parameter
-		spread.fromConsts(name)
+// constVariants returns each unit with a prelude, and with the consts that a flow found missing.
+func constVariants(units []*unit, prelude string, flow *constFlow) map[*unit]*unit {
+	for name := range flow.functions { // or a cast of some other const would be blamed on this parameter
+		flow.fromConsts(name)
 	}
-	texts, variants := spread.rewrite(spread.missing), map[*unit]*unit{}
+	texts := flow.rewrite(flow.missing)
+	variants := map[*unit]*unit{}
 	for _, u := range units {
 		variant := u.wrapped("", "")
 		variant.Options.NoWarnings = false // it would silence the errors that were warnings
-		variant.Text, variant.Headers = prelude+texts[u.Text], slices.Clone(u.Headers)
+		variant.Text = prelude + texts[u.Text]
+		variant.Headers = slices.Clone(u.Headers)
 		for i, header := range u.Headers {
 			variant.Headers[i].Content = texts[header.Content]
 		}
@@ -93,7 +96,7 @@ func constVariants(units []*unit, prelude string, spread *constSpread) map[*unit
 	return variants
 }
 
-// constMacro reaches the declaration of a kernel that other macros make.
+// constMacro returns a macro that makes a parameter const, for a kernel whose declaration comes from other macros.
 func constMacro(kernel string, count, index int) string {
 	names := make([]string, count)
 	for i := range names {

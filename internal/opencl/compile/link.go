@@ -9,7 +9,7 @@ import (
 
 // link makes an executable or a library. It leaves out the optional flags if
 // the driver refuses them: PoCL takes none of the specification's, but tells
-// nothing about parameters without describeParams, which is not one of those.
+// nothing about parameters without argInfoFlag, which is not one of those.
 func (c *Compiler) link(inputs []driver.Program, target Stage, permissions []string) (linked driver.Program, log string, err error) {
 	if c.device.Platform == driver.Oclgrind {
 		twice, err := definedTwice(inputs)
@@ -21,7 +21,7 @@ func (c *Compiler) link(inputs []driver.Program, target Stage, permissions []str
 			return driver.Program{}, log, c.buildError(driver.ErrBuild, log)
 		}
 	}
-	attempts := []string{commandLine(permissions, []string{describeParams}), describeParams, commandLine(permissions), ""}
+	attempts := []string{commandLine(permissions, []string{argInfoFlag}), argInfoFlag, commandLine(permissions), ""}
 	if target == Library {
 		attempts = []string{libraryFlag}
 	}

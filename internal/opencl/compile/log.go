@@ -12,13 +12,13 @@ var (
 	// mainNames are what NVIDIA, Oclgrind and PoCL call a program's source.
 	mainNames   = `^<kernel>|^input\.cl|\S*tempfile\S*\.cl`
 	lineControl = regexp.MustCompile(`^\s*#\s*line\s+(\d+)(?:\s+(".*"))?`)
-	// NVIDIA says this of every kernel.
+	// noise matches a warning that NVIDIA gives for every kernel.
 	noise = regexp.MustCompile(`^\(\): Warning: Function \S+ is a kernel, so overriding noinline attribute`)
 )
 
 const includedFrom = "In file included from "
 
-// tidy puts a log in the user's terms. Oclgrind and NVIDIA ignore #line in theirs.
+// tidy rewrites a log with the user's file names and lines. Oclgrind and NVIDIA ignore #line in their logs.
 func (l *layout) tidy(log string) string {
 	names := mainNames
 	if l.folder != "" {

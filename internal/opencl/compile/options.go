@@ -43,7 +43,7 @@ var linkerFlags = []string{
 	"-cl-denorms-are-zero", "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-fast-relaxed-math",
 }
 
-// flags renders all but Defines.
+// flags returns the command-line form of every option but Defines.
 func (o *Options) flags() []string {
 	var flags []string
 	for _, option := range []struct {
@@ -73,7 +73,7 @@ func (o *Options) flags() []string {
 	return append(flags, o.Raw...)
 }
 
-// check finds what is wrong on any device, once the preprocessor's options have left Raw.
+// check refuses options that are wrong on any device. The preprocessor's options must already have left Raw.
 func (o *Options) check() error {
 	switch {
 	case !slices.Contains([]string{"", "CL1.1", "CL1.2", "CL2.0", "CL3.0"}, o.Language):

@@ -19,11 +19,11 @@ type token struct {
 	text         string
 	isName       bool
 	file, offset int
-	// partner is the index of a bracket's other half. Any other token has its own.
+	// partner is the index of the matching bracket. For any other token it is the token's own index.
 	partner int
 }
 
-// span is the tokens from one index up to, and without, another.
+// span is a half-open range of token indices.
 type span struct{ from, to int }
 
 // outlinedFunction is a definition, or a prototype if its body is empty.
@@ -54,7 +54,7 @@ func newOutline(units []*unit) *outline {
 	return o
 }
 
-// text returns a token's, or a semicolon for an index that has none.
+// text returns a token's text, or a semicolon for an index out of range.
 func (o *outline) text(index int) string {
 	if index < 0 || index >= len(o.tokens) {
 		return ";"
@@ -77,7 +77,8 @@ func (o *outline) scan(file int) {
 		case (kind == ')' || kind == ']' || kind == '}') && len(open) > 0:
 			first := open[len(open)-1]
 			open = open[:len(open)-1]
-			o.tokens[first].partner, o.tokens[at].partner = at, first
+			o.tokens[first].partner = at
+			o.tokens[at].partner = first
 		}
 	}
 }
@@ -99,7 +100,7 @@ func (o *outline) addFunction(name int) {
 	o.functions[o.text(name)] = append(o.functions[o.text(name)], f)
 }
 
-// rewrite returns each file's text, by its old one, with a const before some tokens.
+// rewrite inserts const before the given tokens. It maps each file's old text to its new text.
 func (o *outline) rewrite(before map[int]bool) map[string]string {
 	rewritten := make([]strings.Builder, len(o.files))
 	copied := make([]int, len(o.files))

@@ -28,7 +28,8 @@ func (b *builder) owners(kernels []string) (map[string]*unit, error) {
 	if len(unclear) == 0 {
 		return owners, nil
 	}
-	if err := b.traceByRenaming(unclear, owners); !isBuildError(err) {
+	err := b.traceByRenaming(unclear, owners)
+	if !isBuildError(err) {
 		return owners, err
 	}
 	return owners, nil
@@ -45,7 +46,7 @@ func (b *builder) unitsDefining(function string) (found []*unit) {
 	return found
 }
 
-// traceByRenaming sees through macros and conditions: it builds the program with
+// traceByRenaming finds owners despite macros and conditions: it builds the program with
 // each unit's number in the names of its kernels. That fails if one unit calls another's kernel.
 func (b *builder) traceByRenaming(kernels []string, owners map[string]*unit) error {
 	rename := func(unit int, name string) string { return fmt.Sprintf("starling_unit%d_%s", unit, name) }

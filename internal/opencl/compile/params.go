@@ -18,7 +18,7 @@ var (
 	otherImages = []string{"image1d_array_t", "image1d_buffer_t", "image2d_array_t", "image2d_depth_t", "image2d_array_depth_t"}
 )
 
-// classify returns what a declaration tells by itself.
+// classify describes a parameter from its declaration alone, without a probe.
 func classify(d driver.Param) abi.Param {
 	name, pointer := strings.CutSuffix(d.Type, "*")
 	name = strings.TrimSpace(qualifier.ReplaceAllString(name, ""))
@@ -38,7 +38,8 @@ func classify(d driver.Param) abi.Param {
 	case d.Space == driver.Local:
 		p.Kind = abi.Local
 	case pointer:
-		p.Kind, p.Constant = abi.Pointer, d.Space == driver.Constant
+		p.Kind = abi.Pointer
+		p.Constant = d.Space == driver.Constant
 		p.Const.Value = p.Const.Value || p.Constant
 	case name == "sampler_t":
 		p.Kind = abi.Sampler

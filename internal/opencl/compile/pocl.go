@@ -16,8 +16,8 @@ import (
 // renamedPrefix is what PoCL's macros put before the name of each built-in function, and so before a kernel of the same name.
 const renamedPrefix = "_cl_"
 
-// named starts the description of a kernel that the driver lists under a symbol.
-func (b *builder) named(symbol string) Kernel {
+// newKernel starts the description of a kernel that the driver lists under a symbol.
+func (b *builder) newKernel(symbol string) Kernel {
 	name, prefixed := strings.CutPrefix(symbol, renamedPrefix)
 	if prefixed && b.device.Platform == driver.PoCL && len(b.unitsDefining(symbol)) == 0 {
 		return Kernel{Name: name, Renamed: symbol}
@@ -25,10 +25,11 @@ func (b *builder) named(symbol string) Kernel {
 	return Kernel{Name: symbol}
 }
 
-// symbol is what the driver calls the kernel.
+// Symbol returns the driver's name for the kernel.
 func (k *Kernel) Symbol() string { return cmp.Or(k.Renamed, k.Name) }
 
-// countLocalMemory takes from PoCL's binary what its later versions do not report. They end the process if it is too much.
+// countLocalMemory reads kernels' local memory from PoCL's binary. Later versions do not report it,
+// yet end the process if it is too much.
 func (b *builder) countLocalMemory(program driver.Program, kernels []Kernel) error {
 	uncounted := slices.ContainsFunc(kernels, func(k Kernel) bool { return !k.LocalMemory.Known })
 	if b.device.Platform != driver.PoCL || !uncounted || !slices.ContainsFunc(b.units, (*unit).mayDeclareLocals) {
@@ -40,14 +41,16 @@ func (b *builder) countLocalMemory(program driver.Program, kernels []Kernel) err
 	}
 	for i := range kernels {
 		k := &kernels[i]
-		if total, found := poclLocalMemory(code, k.Symbol(), len(k.Parameters)); found && !k.LocalMemory.Known {
-			k.Needs.LocalMemory, k.LocalMemory = total, kernel.Known(int(total))
+		total, found := poclLocalMemory(code, k.Symbol(), len(k.Parameters))
+		if found && !k.LocalMemory.Known {
+			k.Needs.LocalMemory = total
+			k.LocalMemory = kernel.Known(int(total))
 		}
 	}
 	return nil
 }
 
-// mayDeclareLocals spares most programs the time that PoCL takes to make a binary.
+// mayDeclareLocals reports whether the unit may use local memory. If none does, PoCL need not take the time to make a binary.
 func (u *unit) mayDeclareLocals() bool {
 	return u.Computed || localQualifier.MatchString(u.Text) ||
 		slices.ContainsFunc(u.Headers, func(h source.File) bool { return localQualifier.MatchString(h.Content) })

@@ -15,21 +15,21 @@ import (
 const (
 	alignAt  = 8
 	layoutAt = 16
-	// imageBytes holds abi.MaxScalars of the widest scalars, and as much padding.
-	imageBytes = abi.MaxScalars * 16
-	signsAt    = layoutAt + imageBytes
-	slotBytes  = signsAt + imageBytes
+	// valueBytes holds abi.MaxScalars of the widest scalars, and as much padding.
+	valueBytes = abi.MaxScalars * 16
+	signsAt    = layoutAt + valueBytes
+	slotBytes  = signsAt + valueBytes
 )
 
-// level is how much a probe asks about a type. A type that the compiler refuses moves to the next.
+// level is how much a probe asks about a type. If the compiler refuses the probe, the type moves to the next level.
 type level uint8
 
 const (
-	everything level = iota
-	noSigns          // a float cannot initialise a pointer
+	layoutAndSigns level = iota
+	layoutOnly           // a float cannot initialise a pointer
 	sizeOnly
 	opaqueOnly // images and samplers have no size
-	nothing
+	givenUp
 )
 
 // samplerAnswer is what opaqueOnly finds for a sampler. An image gives its dimensions.
@@ -57,7 +57,7 @@ func (q *question) same(other *question) bool {
 
 // probe answers all the questions in one build, unless the compiler refuses some.
 func (b *builder) probe(questions []*question) error {
-	questions = slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return q.level == nothing })
+	questions = slices.DeleteFunc(slices.Clone(questions), func(q *question) bool { return q.level == givenUp })
 	if len(questions) == 0 {
 		return nil
 	}
@@ -65,14 +65,14 @@ func (b *builder) probe(questions []*question) error {
 	if !isBuildError(err) {
 		return err
 	}
-	blamed := false
+	named := false
 	for i, q := range questions {
 		if len(questions) == 1 || strings.Contains(log, questionName(i)+":") {
 			q.level++
-			blamed = true
+			named = true
 		}
 	}
-	if blamed {
+	if named {
 		return b.probe(questions)
 	}
 	half := len(questions) / 2 // one odd type must not cost the others their layouts
@@ -96,7 +96,8 @@ func (b *builder) askAll(questions []*question) (log string, err error) {
 		if onStack {
 			probe.Options.Raw = append(probe.Options.Raw, "-fpreserve-vec3-type") // or storing a float3 writes garbage after it
 		}
-		kernels, replaced[u] = append(kernels, name), probe
+		kernels = append(kernels, name)
+		replaced[u] = probe
 	}
 	program, log, err := b.variant(replaced)
 	if err != nil {
@@ -120,10 +121,10 @@ func (q *question) read(slot []byte) {
 		return
 	}
 	q.layout.Size = first
-	if q.level != sizeOnly && first <= imageBytes {
+	if q.level != sizeOnly && first <= valueBytes {
 		q.layout = abi.FromProbe(q.layout.Name, slot[layoutAt:][:first])
 	}
-	if q.level == everything {
+	if q.level == layoutAndSigns {
 		q.layout = abi.WithSigns(q.layout, slot[signsAt:])
 	}
 	q.layout.Align = int(binary.NativeEndian.Uint64(slot[alignAt:]))

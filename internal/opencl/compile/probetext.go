@@ -82,12 +82,12 @@ func (q *question) source(onStack bool) string {
 		constants = "__constant $N_type $N_layout = {" + value + more(value) + "};\n"
 		copies = fmt.Sprintf(copyBytes, layoutAt, "__constant", "$N_layout")
 	}
-	if q.level == everything {
+	if q.level == layoutAndSigns {
 		constants += "__constant $N_type $N_signs = {" + abi.SignProbeValue + more(abi.SignProbeValue) + "};\n"
 		copies += fmt.Sprintf(copyBytes, signsAt, "__constant", "$N_signs")
 	}
 	return strings.NewReplacer("$DECLARATION", declare(q.layout.Name, "starling_value"), "$CONSTANTS", constants,
-		"$LIMIT", strconv.Itoa(imageBytes), "$COPIES", copies).Replace(askSize)
+		"$LIMIT", strconv.Itoa(valueBytes), "$COPIES", copies).Replace(askSize)
 }
 
 // declare spells a variable of a type. __typeof__ would not do: NVIDIA's adds an address space, which no field may have.

@@ -18,16 +18,16 @@ type Request struct {
 	Binaries [][]byte
 }
 
-// Source is a Request that has been read, checked and flattened. It never changes.
+// Source is a Request whose files have been read, whose options are checked, and whose parts are flattened. It never changes.
 type Source struct {
 	units    []*unit
 	binaries []*Binary
 	// linkFlags are the options of a program that has no source of its own.
 	linkFlags []string
-	// keys has one for each unit and binary.
+	// keys has the key of each unit and binary.
 	keys []string
 	key  string
-	// size is that of the binaries.
+	// size counts the bytes of the binaries.
 	size source.Tally
 }
 
@@ -64,7 +64,7 @@ func NewSource(p *Request) (*Source, error) {
 	return s, nil
 }
 
-// add takes in p and its parts. finished is false for the programs that are being added.
+// add adds p and its parts to the source. finished is false for the programs that are still being added.
 func (s *Source) add(p *Request, finished map[*Request]bool) error {
 	done, visited := finished[p]
 	switch {
@@ -122,7 +122,7 @@ func (s *Source) addSource(p *Request, isPart bool) error {
 	return nil
 }
 
-// addKey reports whether a key is new, so that what two parts both need is linked once.
+// addKey records a key and reports whether it is new, so that a part that is listed twice is linked once.
 func (s *Source) addKey(key string) bool {
 	if slices.Contains(s.keys, key) {
 		return false
@@ -141,7 +141,7 @@ func (s *Source) executable() *Binary {
 	return nil
 }
 
-// allUnits includes those that the binaries were compiled from.
+// allUnits returns the source's units, and those that its binaries were compiled from.
 func (s *Source) allUnits() []*unit {
 	all := slices.Clone(s.units)
 	for _, saved := range s.binaries {

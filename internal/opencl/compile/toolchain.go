@@ -13,7 +13,7 @@ const cacheRevision = 1
 var (
 	// driverSettings start the names of the environment variables that can change a driver's code.
 	driverSettings = []string{"POCL_", "OCLGRIND_", "AMD_OCL_", "IGC_", "CL_CONFIG_", "RUSTICL_", "CLOVER_"}
-	// harmlessSettings are those among them that cannot.
+	// harmlessSettings match driverSettings, but cannot change the code.
 	harmlessSettings = []string{"POCL_CACHE_DIR", "POCL_KERNEL_CACHE", "POCL_DEBUG", "POCL_DEVICES", "OCLGRIND_LOG"}
 )
 

@@ -9,14 +9,14 @@ import (
 
 // unit is a translation unit, with all that it needs in order to compile on any machine.
 type unit struct {
-	// Name is that of its first source.
+	// Name is the name of the unit's first file.
 	Name string
 	// Text starts with the defines, and its includes name the Headers exactly.
 	Text    string
 	Headers []source.File
 	// Computed says that a macro names some header.
 	Computed bool
-	// Options has nothing left for the preprocessor.
+	// Options has no preprocessor options: those have been applied to Text and Headers.
 	Options Options
 }
 
@@ -30,7 +30,8 @@ func newUnit(p *Request) (*unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	u, request := &unit{Options: p.Options}, source.Request{Files: p.Files, Joined: true}
+	u := &unit{Options: p.Options}
+	request := source.Request{Files: p.Files, Joined: true}
 	for line := range strings.Lines(macros) {
 		if define, found := strings.CutPrefix(line, "#define "); found {
 			request.Defines = append(request.Defines, strings.Replace(define, " ", "=", 1))
@@ -79,7 +80,8 @@ func (u *unit) key() string {
 // wrapped returns u with more text around it, and with warnings off.
 func (u unit) wrapped(before, after string) *unit {
 	u.Text = before + u.Text + after
-	u.Options.NoWarnings, u.Options.WarningsAsErrors = true, false
+	u.Options.NoWarnings = true
+	u.Options.WarningsAsErrors = false
 	u.Options.Raw = slices.DeleteFunc(slices.Clone(u.Options.Raw), func(word string) bool {
 		return word == noWarningsFlag || strings.HasPrefix(word, warningsAsErrorsFlag)
 	})

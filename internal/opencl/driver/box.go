@@ -22,7 +22,8 @@ func (q Queue) Copy(dst, src device.Place) error {
 		fn = api.enqueueWriteBufferRect
 		name = "clEnqueueWriteBufferRect"
 	}
-	f.origins, f.global = [2][3]int{origin(first), origin(second)}, [3]int{src.Size[2], src.Size[1], src.Size[0]}
+	f.origins = [2][3]int{origin(first), origin(second)}
+	f.global = [3]int{src.Size[2], src.Size[1], src.Size[0]}
 	firstAt := address(&f.origins[0])
 	secondAt := address(&f.origins[1])
 	size := address(&f.global)

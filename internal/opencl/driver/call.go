@@ -55,7 +55,7 @@ func (f *frame) call(o object, fn clib.Func, args ...uintptr) status {
 	return status(o.call(fn, f.args[:copy(f.args[:], args)]...))
 }
 
-// address is only for memory that neither moves nor dies during the call: a frame's, or the driver's own.
+// address turns a pointer into a word. Its memory must neither move nor die during the call: a frame's, or the driver's own.
 func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
 
 // callByValue is call without the allocation, for arguments that hold no Go pointer.

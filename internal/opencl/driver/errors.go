@@ -54,7 +54,7 @@ func (s status) err(call string) error {
 // Drivers use CL_OUT_OF_RESOURCES for a full memory, for an earlier kernel's
 // fault, and for a work-group that needs too many registers. The call tells which.
 
-// allocationErr is err for a call that takes memory.
+// allocationErr is like err, for a call that allocates memory.
 func (s status) allocationErr(call string) error {
 	if s == outOfResources {
 		return s.wrap(call, device.ErrOutOfMemory)
@@ -62,7 +62,7 @@ func (s status) allocationErr(call string) error {
 	return s.err(call)
 }
 
-// commandErr is err for a call that needs no resources to speak of.
+// commandErr is like err, for a call that needs no resources to speak of.
 func (s status) commandErr(call string) error {
 	if s == outOfResources {
 		return s.wrap(call, device.ErrLost)
@@ -70,7 +70,7 @@ func (s status) commandErr(call string) error {
 	return s.err(call)
 }
 
-// buildErr is err for a compilation. Drivers do not agree on the status of a
+// buildErr is like err, for a compilation. Drivers do not agree on the status of a
 // program that their assembler or linker refuses, and none of them loses the device.
 func (s status) buildErr(call string) error {
 	switch s {
@@ -83,7 +83,7 @@ func (s status) buildErr(call string) error {
 	}
 }
 
-// eventErr is err for the outcome of a command, after which memory is in an unknown state.
+// eventErr is like err, for the outcome of a command. After a failure, memory is in an unknown state.
 func (s status) eventErr(call string) error {
 	if s == success {
 		return nil

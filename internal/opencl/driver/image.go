@@ -72,7 +72,8 @@ func (i Image) Release() { i.release(api.releaseMemObject) }
 func (q Queue) CopyToImage(dst Image, src Buffer) error {
 	f := newFrame()
 	defer f.release()
-	f.offset, f.global = [3]int{}, dst.Shape.Size
+	f.offset = [3]int{}
+	f.global = dst.Shape.Size
 	s := f.call(q.object, api.enqueueCopyBufferToImage, q.id, uintptr(src), dst.id, 0, address(&f.offset), address(&f.global), 0, 0, 0)
 	return s.allocationErr("clEnqueueCopyBufferToImage")
 }
@@ -81,7 +82,8 @@ func (q Queue) CopyToImage(dst Image, src Buffer) error {
 func (q Queue) CopyFromImage(dst Buffer, src Image) error {
 	f := newFrame()
 	defer f.release()
-	f.offset, f.global = [3]int{}, src.Shape.Size
+	f.offset = [3]int{}
+	f.global = src.Shape.Size
 	s := f.call(q.object, api.enqueueCopyImageToBuffer, q.id, src.id, uintptr(dst), address(&f.offset), address(&f.global), 0, 0, 0, 0)
 	return s.allocationErr("clEnqueueCopyImageToBuffer")
 }
@@ -89,7 +91,7 @@ func (q Queue) CopyFromImage(dst Buffer, src Image) error {
 // Sampler is a cl_sampler.
 type Sampler struct{ object }
 
-// NewSampler takes a cl_addressing_mode and a cl_filter_mode.
+// NewSampler returns a sampler with a cl_addressing_mode and a cl_filter_mode.
 func (c Context) NewSampler(normalized bool, addressing, filter uint32) (Sampler, error) {
 	var coordinates uintptr
 	if normalized {

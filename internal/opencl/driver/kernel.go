@@ -112,11 +112,12 @@ type Param struct {
 	Qualifiers Qualifiers
 }
 
-// Params needs a program built with -cl-kernel-arg-info.
+// Params returns the kernel's parameters. The program must have been built with -cl-kernel-arg-info.
 func (k Kernel) Params() ([]Param, error) {
 	q := &query{object: k.object, name: "clGetKernelInfo", fn: api.getKernelInfo}
 	params := make([]Param, one[uint32](q, kernelNumArgs))
-	q.name, q.fn = "clGetKernelArgInfo", api.getKernelArgInfo
+	q.name = "clGetKernelArgInfo"
+	q.fn = api.getKernelArgInfo
 	for i := range params {
 		q.detail = []uintptr{uintptr(i)}
 		params[i] = Param{
@@ -144,7 +145,7 @@ func (k Kernel) Attributes() (string, error) {
 	return attributes, q.err
 }
 
-// Needs counts the local memory of any arguments that have been set.
+// Needs asks the driver what the kernel needs. The answer includes the local memory of any arguments that have been set.
 func (k Kernel) Needs() (Needs, error) {
 	q := &query{object: k.object, name: "clGetKernelWorkGroupInfo", fn: api.getKernelWorkGroupInfo, detail: []uintptr{k.device}}
 	needs := Needs{

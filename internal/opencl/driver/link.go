@@ -41,7 +41,7 @@ var failedLink struct {
 	log    string
 }
 
-// A process may make only so many callbacks.
+// keepLinkLog is made once, because a process may make only so many callbacks.
 var keepLinkLog = sync.OnceValue(func() uintptr {
 	return purego.NewCallback(func(program, _ uintptr) uintptr {
 		failedLink.log, _ = Program{object{id: program}, failedLink.device}.Log() // stays empty
@@ -54,7 +54,8 @@ var keepLinkLog = sync.OnceValue(func() uintptr {
 func (c Context) FailedLinkLog(inputs []Program, options string) string {
 	failedLink.Lock()
 	defer failedLink.Unlock()
-	failedLink.device, failedLink.log = c.device, ""
+	failedLink.device = c.device
+	failedLink.log = ""
 	if linked, _ := c.link(inputs, options, keepLinkLog()); linked.id != 0 {
 		linked.Release()
 	}

@@ -146,9 +146,11 @@ func devicesOf(id uintptr) ([]*Device, error) {
 
 func (d *Device) describe() error {
 	q := &query{object: d.object, name: "clGetDeviceInfo", fn: api.getDeviceInfo}
-	d.Name, d.DriverVersion = text(q, deviceName), text(q, driverVersion)
+	d.Name = text(q, deviceName)
+	d.DriverVersion = text(q, driverVersion)
 	d.CPU = one[uint64](q, deviceType)&deviceTypeCPU != 0
-	d.Memory, d.MaxAlloc = one[int64](q, deviceGlobalMemSize), one[int64](q, deviceMaxMemAllocSize)
+	d.Memory = one[int64](q, deviceGlobalMemSize)
+	d.MaxAlloc = one[int64](q, deviceMaxMemAllocSize)
 	d.LocalMemory = one[int64](q, deviceLocalMemSize)
 	d.AddressBits = int(one[uint32](q, deviceAddressBits))
 	d.MaxGroup = one[int](q, deviceMaxWorkGroupSize)

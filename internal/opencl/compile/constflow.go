@@ -2,11 +2,11 @@ package compile
 
 import "slices"
 
-// constSpread follows a pointer through casts, variables and calls, and notes which of them are not const.
+// constFlow follows a pointer through casts, variables and calls, and notes which of them are not const.
 // Without it, a kernel that only omits const in a helper function would look like one that writes.
-type constSpread struct {
+type constFlow struct {
 	*outline
-	// found says that the source spells out the parameter where the spread began.
+	// found says that the source spells out the parameter where the flow began.
 	found bool
 	// numeric says that the pointer is cast to an integer, which no const can follow.
 	numeric bool
@@ -14,14 +14,14 @@ type constSpread struct {
 	missing, visited map[int]bool
 }
 
-func (o *outline) spreadConst(function string, param int) *constSpread {
-	s := &constSpread{outline: o, missing: map[int]bool{}, visited: map[int]bool{}}
+func (o *outline) traceConst(function string, param int) *constFlow {
+	s := &constFlow{outline: o, missing: map[int]bool{}, visited: map[int]bool{}}
 	s.found = s.intoParam(function, param)
 	return s
 }
 
-// fromConsts also follows a function's parameters that are const already.
-func (s *constSpread) fromConsts(function string) {
+// fromConsts follows those parameters of a function that are const already.
+func (s *constFlow) fromConsts(function string) {
 	for _, f := range s.functions[function] {
 		for i, param := range f.params {
 			if star := s.starIn(param); star >= 0 && s.isConst(star) {
@@ -31,8 +31,9 @@ func (s *constSpread) fromConsts(function string) {
 	}
 }
 
-// intoParam leaves a function alone unless it sees the body: a const in a mere prototype would prove nothing.
-func (s *constSpread) intoParam(function string, index int) (found bool) {
+// intoParam follows a parameter of a function. It skips a function with no body: a const in a mere
+// prototype would prove nothing.
+func (s *constFlow) intoParam(function string, index int) (found bool) {
 	declarations := s.functions[function]
 	if !slices.ContainsFunc(declarations, func(f outlinedFunction) bool { return f.body != span{} }) {
 		return false
@@ -49,7 +50,7 @@ func (s *constSpread) intoParam(function string, index int) (found bool) {
 	return found
 }
 
-func (s *constSpread) starIn(declaration span) int {
+func (s *constFlow) starIn(declaration span) int {
 	for i := declaration.from; i < declaration.to; i++ {
 		if s.text(i) == "*" {
 			return i
@@ -58,8 +59,8 @@ func (s *constSpread) starIn(declaration span) int {
 	return -1
 }
 
-// isConst looks at the type before a *.
-func (s *constSpread) isConst(star int) bool {
+// isConst reports whether the type before a * is const.
+func (s *constFlow) isConst(star int) bool {
 	for i := star - 1; i >= 0 && s.tokens[i].isName; i-- {
 		if slices.Contains([]string{"const", "constant", "__constant"}, s.text(i)) {
 			return true
@@ -68,14 +69,14 @@ func (s *constSpread) isConst(star int) bool {
 	return false
 }
 
-func (s *constSpread) qualify(star int) {
+func (s *constFlow) qualify(star int) {
 	if star > 0 && s.tokens[star-1].isName && !s.isConst(star) { // a second declarator has no type of its own
 		s.missing[star] = true
 	}
 }
 
 // intoVariable follows each use, as a pointer, of the variable that is declared at a *.
-func (s *constSpread) intoVariable(f outlinedFunction, star int) {
+func (s *constFlow) intoVariable(f outlinedFunction, star int) {
 	if s.visited[star] {
 		return
 	}
@@ -94,7 +95,7 @@ func (s *constSpread) intoVariable(f outlinedFunction, star int) {
 }
 
 // outwards walks back from a use, through its casts, to the call or the assignment that takes its value.
-func (s *constSpread) outwards(f outlinedFunction, use int) {
+func (s *constFlow) outwards(f outlinedFunction, use int) {
 	commas := 0
 	for i := use - 1; i > f.body.from; i = min(i, s.tokens[i].partner) - 1 {
 		switch s.text(i) {
@@ -124,7 +125,7 @@ func (s *constSpread) outwards(f outlinedFunction, use int) {
 }
 
 // intoTarget follows the variable that an assignment sets, if that is declared as a pointer.
-func (s *constSpread) intoTarget(f outlinedFunction, target int) {
+func (s *constFlow) intoTarget(f outlinedFunction, target int) {
 	if s.text(target-1) == "*" && s.declaringStar(target) < 0 { // it sets what the variable points to
 		return
 	}
@@ -137,7 +138,7 @@ func (s *constSpread) intoTarget(f outlinedFunction, target int) {
 }
 
 // declaringStar returns the * before a name in what looks like its declaration, or -1.
-func (s *constSpread) declaringStar(name int) int {
+func (s *constFlow) declaringStar(name int) int {
 	star := name - 1
 	for slices.Contains([]string{"const", "restrict", "__restrict", "__restrict__"}, s.text(star)) {
 		star--

@@ -13,19 +13,20 @@ import (
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-// Kernel is what is known about a kernel.
+// Kernel is what is known about one of an executable's kernels.
 type Kernel struct {
 	Name string
-	// Renamed is the driver's name for it, if that is another.
+	// Renamed is the driver's name for the kernel, if that differs from Name.
 	Renamed    string `json:",omitempty"`
 	Parameters []abi.Param
-	// Needs is as the driver gave it. The rest is what can be believed.
+	// Needs holds the driver's answers. The fields after it are Known only where the driver is reliable.
 	Needs                      driver.Needs
 	HintedGroup                kernel.Maybe[[3]int]
 	VectorHint                 kernel.Maybe[string]
 	LocalMemory, PrivateMemory kernel.Maybe[int]
 }
 
+// Info describes the kernel for a user.
 func (k *Kernel) Info() kernel.Info {
 	return kernel.Info{
 		Name: k.Name, Params: abi.Describe(k.Parameters),
@@ -50,8 +51,8 @@ func (b *builder) describe(program driver.Program, direct bool) ([]Kernel, error
 	}
 	kernels := make([]Kernel, len(names))
 	for i, name := range names {
-		kernels[i] = b.named(name)
-		err := kernels[i].ask(program, b.device, direct)
+		kernels[i] = b.newKernel(name)
+		err := kernels[i].query(program, b.device, direct)
 		if errors.Is(err, driver.ErrKernelName) { // Oclgrind links only now
 			return nil, b.unlinkable(name)
 		}
@@ -67,7 +68,7 @@ func (b *builder) describe(program driver.Program, direct bool) ([]Kernel, error
 	return kernels, b.resolveTypes(kernels)
 }
 
-func (k *Kernel) ask(program driver.Program, on *driver.Device, direct bool) error {
+func (k *Kernel) query(program driver.Program, on *driver.Device, direct bool) error {
 	handle, err := program.NewKernel(k.Symbol())
 	if err != nil {
 		return err
@@ -81,7 +82,7 @@ func (k *Kernel) ask(program driver.Program, on *driver.Device, direct bool) err
 	k.LocalMemory = knownIf(countsLocal || k.Needs.LocalMemory > 0, int(k.Needs.LocalMemory))
 	k.PrivateMemory = knownIf(on.Platform != driver.PoCL && on.Platform != driver.Oclgrind, int(k.Needs.PrivateMemory))
 	if on.Platform != driver.Oclgrind {
-		// Nothing after a link may mean that the driver has forgotten.
+		// Empty attributes after a link may mean that the driver has dropped them.
 		if attributes, err := handle.Attributes(); err == nil && (attributes != "" || direct && k.Needs.Group == [3]int{}) {
 			k.readHints(attributes)
 		}
@@ -100,7 +101,8 @@ var (
 
 func (k *Kernel) readHints(attributes string) {
 	attributes = strings.Join(strings.Fields(attributes), "")
-	k.HintedGroup.Known, k.VectorHint.Known = true, true
+	k.HintedGroup.Known = true
+	k.VectorHint.Known = true
 	if match := groupHint.FindStringSubmatch(attributes); match != nil {
 		for i, side := range match[1:] {
 			k.HintedGroup.Value[i], _ = strconv.Atoi(side) // it is digits
