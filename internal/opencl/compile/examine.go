@@ -1,0 +1,108 @@
+package compile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/starling-go/starling/internal/kernel/abi"
+)
+
+// A kernel never writes through a parameter if the program still compiles when that is const,
+// and when every way of losing a const is an error.
+const keepConst = `#pragma clang diagnostic ignored "-Weverything"
+#pragma clang diagnostic error "-Wcast-qual"
+#pragma clang diagnostic error "-Wincompatible-pointer-types"
+#pragma clang diagnostic error "-Wint-conversion"
+`
+
+// aboutConst matches a compiler's error that the added const caused, as against one from a faulty rewrite.
+var aboutConst = regexp.MustCompile(`const|read-only|qualifier|no matching function|ambiguous`)
+
+// trustConsts marks a const parameter as never written unless the source seems to cast the const away.
+// That saves a call of Examine.
+func (b *builder) trustConsts(kernels []Kernel) {
+	var code *outline
+	for _, k := range kernels {
+		for i, p := range k.Parameters {
+			if p.Kind != abi.Pointer || !p.ReadOnly() {
+				continue
+			}
+			if code == nil {
+				code = newOutline(b.units)
+			}
+			if p.Constant || len(code.traceConst(k.Name, i).missing) == 0 {
+				k.Parameters[i].Writing = abi.NeverWritten
+			}
+		}
+	}
+}
+
+// Examine finds whether a kernel writes through a parameter, by building a variant of the program in which it is const.
+func (c *Compiler) Examine(s *Source, kernel string, params []abi.Param, index int) (abi.Writing, error) {
+	unknown := abi.WritingUnknown
+	if params[index].ReadOnly() {
+		unknown = abi.NeverWritten
+	}
+	if s.executable() != nil { // it has no source
+		return unknown, nil
+	}
+	b := c.newBuilder(s)
+	defer b.releaseScratch()
+	flow := newOutline(b.units).traceConst(kernel, index)
+	if flow.numeric && !params[index].ReadOnly() {
+		return abi.MayBeWritten, nil
+	}
+	prelude := keepConst
+	if !flow.found {
+		prelude += constMacro(kernel, len(params), index)
+	}
+	variant, log, err := b.variant(constVariants(b.units, prelude, flow))
+	switch {
+	case isBuildError(err) && aboutConst.MatchString(log):
+		return abi.MayBeWritten, nil
+	case isBuildError(err):
+		return unknown, nil
+	case err != nil:
+		return unknown, err
+	}
+	defer variant.Release()
+	// A typedef can hide the pointer, and then the const has gone to the wrong level.
+	rebuilt := Kernel{Name: kernel}
+	if rebuilt.query(variant, c.device, false) == nil && len(rebuilt.Parameters) == len(params) && rebuilt.Parameters[index].ReadOnly() {
+		return abi.NeverWritten, nil
+	}
+	return unknown, nil
+}
+
+// constVariants returns each unit with a prelude, and with the consts that a flow found missing.
+func constVariants(units []*unit, prelude string, flow *constFlow) map[*unit]*unit {
+	for name := range flow.functions { // or a cast of some other const would be blamed on this parameter
+		flow.fromConsts(name)
+	}
+	texts := flow.rewrite(flow.missing)
+	variants := map[*unit]*unit{}
+	for _, u := range units {
+		variant := u.wrapped("", "")
+		variant.Options.NoWarnings = false // it would silence the errors that were warnings
+		variant.Text = prelude + texts[u.Text]
+		variant.Headers = slices.Clone(u.Headers)
+		for i, header := range u.Headers {
+			variant.Headers[i].Content = texts[header.Content]
+		}
+		variants[u] = variant
+	}
+	return variants
+}
+
+// constMacro returns a macro that makes a parameter const, for a kernel whose declaration comes from other macros.
+func constMacro(kernel string, count, index int) string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprint("starling_", i)
+	}
+	formal := strings.Join(names, ", ")
+	names[index] = "const " + names[index]
+	return fmt.Sprintf("#define %[1]s(%s) %[1]s(%[3]s)\n", kernel, formal, strings.Join(names, ", "))
+}
