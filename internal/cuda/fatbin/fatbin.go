@@ -116,9 +116,9 @@ func (i Image) Code() (code []byte, err error) {
 	case h.PlainSize > source.MaxBytes:
 		err = fmt.Errorf("it has %d bytes, which is %w of %d MiB", h.PlainSize, source.ErrTooLarge, source.MaxBytes>>20)
 	case h.Flags&lz4Flag != 0:
-		code, err = unpackLZ4(code[:h.PackedSize], int(h.PlainSize))
+		code, err = decompressLZ4(code[:h.PackedSize], int(h.PlainSize))
 	case h.Flags&zstdFlag != 0:
-		code, err = unpackZstd(code[:h.PackedSize], int(h.PlainSize))
+		code, err = decompressZstd(code[:h.PackedSize], int(h.PlainSize))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("its code for %v cannot be unpacked: %w", i, err)

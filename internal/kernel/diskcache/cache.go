@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/moby/sys/atomicwriter"
+
 	"github.com/starling-go/starling/internal/support/checksum"
 )
 
@@ -106,17 +108,7 @@ func (c *Cache) write(path string, contents []byte) error {
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(c.dir, filepath.Base(path)+draftInfix+"*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(contents)
-	if err = cmp.Or(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name()) // or else a later eviction does
-	}
+	err := atomicwriter.WriteFile(path, contents, 0o600)
 	return ignoreAbsent(err) // the cache was cleared meanwhile
 }
 

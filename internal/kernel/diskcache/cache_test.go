@@ -50,7 +50,8 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 		succeed(t, c.Put(key, make([]byte, 1000)))
 		age(c.path(key), time.Duration(9-i))
 	}
-	foreign, dead, live := filepath.Join(c.dir, "notes.txt"), c.path("x")+draftInfix+"1", c.path("x")+draftInfix+"2"
+	temp := filepath.Join(c.dir, tempPrefix+filepath.Base(c.path("x")))
+	foreign, dead, live := filepath.Join(c.dir, "notes.txt"), temp+"1", temp+"2"
 	for _, path := range []string{foreign, dead, live} {
 		succeed(t, os.WriteFile(path, nil, 0o600))
 	}

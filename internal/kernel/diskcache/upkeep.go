@@ -13,13 +13,14 @@ import (
 
 const (
 	entrySuffix = ".kernel"
-	draftInfix  = ".draft"
+	// tempPrefix starts the name under which atomicwriter writes an entry. The entry's name and a number follow.
+	tempPrefix = ".tmp-"
 	// abandoned is the age at which a draft's writer is taken to have died.
 	abandoned = time.Hour
 )
 
 // ownName keeps the cache away from other files, wherever it is pointed.
-var ownName = regexp.MustCompile(`^[0-9a-f]{64}\` + entrySuffix + `(\` + draftInfix + `\d+)?$`)
+var ownName = regexp.MustCompile(`^(\` + tempPrefix + `)?[0-9a-f]{64}\` + entrySuffix + `\d*$`)
 
 // files lists the entries and drafts, the most recently used first.
 func (c *Cache) files() ([]fs.FileInfo, error) {

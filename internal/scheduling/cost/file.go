@@ -1,7 +1,6 @@
 package cost
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/moby/sys/atomicwriter"
 
 	"github.com/starling-go/starling/internal/kernel/diskcache"
 )
@@ -114,7 +115,7 @@ func (f *File) Merge(news map[Key][]Class) error {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
 		return err
 	}
-	return f.locked(func() error {
+	return f.withLock(func() error {
 		saved, err := f.Read()
 		if err != nil && !errors.Is(err, ErrDamaged) {
 			return err
@@ -123,7 +124,7 @@ func (f *File) Merge(news map[Key][]Class) error {
 		if err != nil {
 			return err
 		}
-		return f.replace(text)
+		return atomicwriter.WriteFile(f.path, text, 0o600)
 	})
 }
 
@@ -142,24 +143,9 @@ func merged(saved []Record, news map[Key][]Class) (records []Record) {
 	return append(records, slices.DeleteFunc(saved, func(r Record) bool { return news[r.Key] != nil })...)
 }
 
-// replace needs the lock, under which one name serves for every draft.
-func (f *File) replace(text []byte) error {
-	path := f.path + ".draft"
-	_ = os.Remove(path) // a crash may have left it; if it stays, creating it fails
-	draft, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(text)
-	if err = cmp.Or(err, draft.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return os.Rename(path, f.path)
-}
-
 // Clear removes the file, whatever its version.
 func (f *File) Clear() error {
-	err := f.locked(func() error { return os.Remove(f.path) })
+	err := f.withLock(func() error { return os.Remove(f.path) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
