@@ -8,6 +8,22 @@ import (
 	"testing"
 )
 
+func served(t *testing.T, page []byte) string {
+	t.Helper()
+	server, err := Listen(0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	done := make(chan error)
+	go func() { done <- server.Serve(t.Context(), page) }()
+	t.Cleanup(func() {
+		if err := <-done; err != nil {
+			t.Error(err)
+		}
+	})
+	return server.URL()
+}
+
 func TestServerAnswersOnlyForItsPageAndItsOwnNames(t *testing.T) {
 	address := served(t, []byte("the page"))
 	if !strings.HasPrefix(address, "http://127.0.0.1:") {

@@ -161,11 +161,11 @@ func TestTheDiskCacheHitsAndIsNeverStale(t *testing.T) {
 func killAWriter(t *testing.T, u cacheUser) {
 	t.Helper()
 	u.Hog = true
-	for known := len(u.files("*.draft*")); len(u.files("*.draft*")) <= known; {
+	for known := len(u.files(".tmp-*")); len(u.files(".tmp-*")) <= known; {
 		hog, ended := u.command(t), make(chan error, 1)
 		succeed(t, hog.Start())
 		go func() { ended <- hog.Wait() }()
-		for len(u.files("*.draft*")) <= known && len(ended) == 0 {
+		for len(u.files(".tmp-*")) <= known && len(ended) == 0 {
 			time.Sleep(100 * time.Microsecond)
 		}
 		if hog.Process.Kill() != nil {

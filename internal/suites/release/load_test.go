@@ -30,7 +30,7 @@ var platforms = []platform{{"linux", "amd64"}, {"linux", "arm64"}, {"darwin", "a
 func (p platform) command(dir string, args ...string) *exec.Cmd {
 	command := exec.Command("go", args...)
 	command.Dir = dir
-	command.Env = append(command.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOOS="+p.os, "GOARCH="+p.arch)
+	command.Env = append(command.Environ(), "CGO_ENABLED=0", "GOWORK=", "GOOS="+p.os, "GOARCH="+p.arch)
 	return command
 }
 
@@ -58,7 +58,7 @@ type pkg struct {
 	types  *types.Package
 }
 
-// module is the packages of one module, as they are on one platform.
+// module is the packages of one module and of those nested in it, as they are on one platform.
 type module struct {
 	path     string
 	packages []*pkg
@@ -81,7 +81,7 @@ func load(t *testing.T, dir string, on platform) *module {
 	}
 	watch(t, dir)
 	const fields = "ImportPath,Dir,Name,Doc,GoFiles,SFiles,TestGoFiles,XTestGoFiles,Imports,ImportMap,DepOnly,Module"
-	listed := json.NewDecoder(bytes.NewReader(output(t, on.command(dir, "list", "-deps", "-json="+fields, "./..."))))
+	listed := json.NewDecoder(bytes.NewReader(output(t, on.command(dir, "list", "-deps", "-json="+fields, "work"))))
 	m, checked := new(module), map[string]*types.Package{"unsafe": types.Unsafe}
 	for listed.More() { // each comes after its imports
 		p := new(pkg)
@@ -101,9 +101,14 @@ func load(t *testing.T, dir string, on platform) *module {
 		p.types, _ = config.Check(p.ImportPath, positions, p.files, nil) // config.Error has had them
 		checked[p.ImportPath] = p.types
 		if !p.DepOnly {
-			m.path, m.packages = p.Module.Path, append(m.packages, p)
-			p.folder, _ = m.folder(p.ImportPath)
+			m.packages = append(m.packages, p)
+			if m.path == "" || within(m.path, p.Module.Path) {
+				m.path = p.Module.Path
+			}
 		}
+	}
+	for _, p := range m.packages {
+		p.folder, _ = m.folder(p.ImportPath)
 	}
 	loaded[key] = m
 	return m

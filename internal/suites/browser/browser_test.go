@@ -1,4 +1,4 @@
-package viewer
+package browser
 
 import (
 	"context"
@@ -21,6 +21,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/starling-go/starling/internal/observation/tracefile"
+	"github.com/starling-go/starling/internal/observation/viewer"
 	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
@@ -50,7 +51,7 @@ func startBrowser(t *testing.T) context.Context {
 
 func pageOf(t *testing.T, name string, trace *tracefile.Trace) []byte {
 	t.Helper()
-	page, err := Page(name, trace)
+	page, err := viewer.Page(name, trace)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +60,7 @@ func pageOf(t *testing.T, name string, trace *tracefile.Trace) []byte {
 
 func served(t *testing.T, page []byte) string {
 	t.Helper()
-	server, err := Listen(0)
+	server, err := viewer.Listen(0)
 	if err != nil {
 		t.Fatal(err)
 	}
