@@ -45,7 +45,7 @@ func (b *build) keepRelocatable() (object, error) {
 // unpack checks a binary's seal if it has one, and returns its parts.
 func unpack(f source.File) ([]source.File, error) {
 	payload, err := checksum.Open(sealSubject, sealVersion, []byte(f.Content))
-	if errors.Is(err, checksum.ErrUnsealed) && !strings.HasPrefix(f.Content, archiveMagic) {
+	if errors.Is(err, checksum.ErrMissing) && !strings.HasPrefix(f.Content, archiveMagic) {
 		return []source.File{f}, nil
 	} else if err != nil {
 		return nil, err

@@ -31,17 +31,17 @@ type fileHeader struct {
 }
 
 type imageHeader struct {
-	Kind       Kind
-	_          uint16
-	Size       uint32
-	StoredSize uint64
-	PackedSize uint32
-	_          [2]uint32
-	Arch       uint32
-	_          [2]uint32
-	Flags      uint64
-	_          uint64
-	PlainSize  uint64
+	Kind           Kind
+	_              uint16
+	Size           uint32
+	StoredSize     uint64
+	CompressedSize uint32
+	_              [2]uint32
+	Arch           uint32
+	_              [2]uint32
+	Flags          uint64
+	_              uint64
+	PlainSize      uint64
 }
 
 // An image's flags.
@@ -60,7 +60,8 @@ type Image struct {
 	Suffix string
 
 	header imageHeader
-	whole  []byte
+	// whole is the image as it is stored, with its header.
+	whole []byte
 }
 
 var errShort = errors.New("it ends too soon, or a size in it is wrong")
@@ -68,7 +69,7 @@ var errShort = errors.New("it ends too soon, or a size in it is wrong")
 // Is reports whether data starts as a fat binary does.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 
-// Parse lists the images.
+// Parse lists the images of a fat binary.
 func Parse(data []byte) ([]Image, error) {
 	var file fileHeader
 	size, err := binary.Decode(data, binary.LittleEndian, &file)
@@ -76,11 +77,12 @@ func Parse(data []byte) ([]Image, error) {
 		return nil, errShort
 	}
 	var images []Image
-	for rest := data[size:][:file.ImagesSize]; len(rest) > 0; {
+	rest := data[size:][:file.ImagesSize]
+	for len(rest) > 0 {
 		var h imageHeader
-		least, err := binary.Decode(rest, binary.LittleEndian, &h)
-		if err != nil || int(h.Size) < least || int(h.Size) > len(rest) || h.StoredSize > uint64(len(rest))-uint64(h.Size) ||
-			uint64(h.PackedSize) > h.StoredSize {
+		minHeaderSize, err := binary.Decode(rest, binary.LittleEndian, &h)
+		if err != nil || int(h.Size) < minHeaderSize || int(h.Size) > len(rest) || h.StoredSize > uint64(len(rest))-uint64(h.Size) ||
+			uint64(h.CompressedSize) > h.StoredSize {
 			return nil, errShort
 		}
 		image := Image{Kind: h.Kind, Arch: int(h.Arch), header: h, whole: rest[:uint64(h.Size)+h.StoredSize]}
@@ -89,7 +91,8 @@ func Parse(data []byte) ([]Image, error) {
 		} else if h.Flags&familyFlag != 0 {
 			image.Suffix = "f"
 		}
-		images, rest = append(images, image), rest[len(image.whole):]
+		images = append(images, image)
+		rest = rest[len(image.whole):]
 	}
 	return images, nil
 }
@@ -116,9 +119,9 @@ func (i Image) Code() (code []byte, err error) {
 	case h.PlainSize > source.MaxBytes:
 		err = fmt.Errorf("it has %d bytes, which is %w of %d MiB", h.PlainSize, source.ErrTooLarge, source.MaxBytes>>20)
 	case h.Flags&lz4Flag != 0:
-		code, err = decompressLZ4(code[:h.PackedSize], int(h.PlainSize))
+		code, err = decompressLZ4(code[:h.CompressedSize], int(h.PlainSize))
 	case h.Flags&zstdFlag != 0:
-		code, err = decompressZstd(code[:h.PackedSize], int(h.PlainSize))
+		code, err = decompressZstd(code[:h.CompressedSize], int(h.PlainSize))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("its code for %v cannot be unpacked: %w", i, err)

@@ -1,8 +1,8 @@
 // Package diskcache keeps compiled programs between runs, one file for each.
 //
 // Processes share the folder without locks. An entry is written under another
-// name and renamed, so it is whole or absent, and its seal finds what a crash
-// or a bad disk leaves. Two writers of one key write equally good entries.
+// name and renamed, so it is whole or absent, and its checksum finds what a
+// bad disk leaves. Two writers of one key write equally good entries.
 package diskcache
 
 import (
@@ -24,9 +24,9 @@ import (
 const (
 	// Variable is the environment variable that names the folder.
 	Variable = "STARLING_CACHE"
-	// Off is the folder that means no cache.
+	// Off, given as the folder, turns the cache off.
 	Off = "off"
-	// DefaultLimit is in bytes.
+	// DefaultLimit is the default size of the cache, in bytes.
 	DefaultLimit = 1 << 30
 
 	formatVersion = 1
@@ -38,10 +38,11 @@ type Cache struct {
 	limit int64
 }
 
-// New returns the cache under a folder, or nil if it is off or there is no home
-// for it. Both arguments may be zero, for the default. It touches no file.
+// New returns the cache under root, or nil if the cache is off or the user has no cache
+// folder. Both arguments may be zero, for the default. New touches no file.
 func New(root string, limit int) *Cache {
-	if root = cmp.Or(root, os.Getenv(Variable)); root == "" {
+	root = cmp.Or(root, os.Getenv(Variable))
+	if root == "" {
 		if home, err := os.UserCacheDir(); err == nil {
 			root = filepath.Join(home, "starling")
 		}
@@ -59,7 +60,8 @@ func New(root string, limit int) *Cache {
 // Dir returns the folder that holds the entries.
 func (c *Cache) Dir() string { return c.dir }
 
-// path includes the user, so that those who share a folder never replace each other's entries.
+// path returns the file of a key's entry. Its name depends on the user, so that users who
+// share a folder never replace each other's entries.
 func (c *Cache) path(key string) string {
 	return filepath.Join(c.dir, fmt.Sprintf("%x%s", sha256.Sum256(fmt.Append(nil, os.Geteuid(), ":", key)), entrySuffix))
 }
@@ -74,31 +76,30 @@ func (c *Cache) Get(key string) (payload []byte, found bool) {
 	}
 	defer func() { _ = file.Close() }() // it was only read
 	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || !private(info) || info.Size() > c.limit {
+	if err != nil || !info.Mode().IsRegular() || !isPrivate(info) || info.Size() > c.limit {
 		return nil, false
 	}
-	sealed, err := io.ReadAll(file)
-	if err == nil {
-		payload, err = checksum.Open(key, formatVersion, sealed)
-	}
+	entry, err := io.ReadAll(file)
 	if err != nil {
 		return nil, false
 	}
-	_ = os.Chtimes(path, time.Time{}, time.Now()) // a read-only cache evicts nothing anyway
+	payload, err = checksum.Open(key, formatVersion, entry)
+	if err != nil {
+		return nil, false
+	}
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // marks the entry as used; a read-only cache evicts nothing anyway
 	return payload, true
 }
 
 // Put stores a payload, and removes the least recently used entries past the limit.
 func (c *Cache) Put(key string, payload []byte) error {
-	sealed := checksum.Wrap(key, formatVersion, payload)
-	if int64(len(sealed)) > c.limit {
-		return fmt.Errorf("a program of %d bytes does not fit in the disk cache's limit of %d", len(sealed), c.limit)
+	entry := checksum.Wrap(key, formatVersion, payload)
+	if int64(len(entry)) > c.limit {
+		return fmt.Errorf("a program of %d bytes does not fit in the disk cache's limit of %d", len(entry), c.limit)
 	}
-	if err := c.write(c.path(key), sealed); err != nil {
-		for inner := err; inner != nil; inner = errors.Unwrap(inner) {
-			err = inner // without the file's name, so that the warning is given once
-		}
-		return fmt.Errorf("the disk cache in %s cannot be written: %w", c.dir, err)
+	if err := c.write(c.path(key), entry); err != nil {
+		// The cause lacks the file's name, so every entry gives the same warning, which is shown once.
+		return fmt.Errorf("the disk cache in %s cannot be written: %w", c.dir, rootCause(err))
 	}
 	c.evict()
 	return nil
@@ -110,6 +111,14 @@ func (c *Cache) write(path string, contents []byte) error {
 	}
 	err := atomicwriter.WriteFile(path, contents, 0o600)
 	return ignoreAbsent(err) // the cache was cleared meanwhile
+}
+
+// rootCause returns the innermost error that err wraps.
+func rootCause(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
 }
 
 func ignoreAbsent(err error) error {

@@ -9,5 +9,5 @@ import (
 
 const readFlags = os.O_RDONLY
 
-// private trusts the folder's permissions, which a file inherits here.
-func private(fs.FileInfo) bool { return true }
+// isPrivate trusts the folder's permissions, which a file inherits on these systems.
+func isPrivate(fs.FileInfo) bool { return true }

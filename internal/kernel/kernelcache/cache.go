@@ -13,7 +13,7 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
-// Cache holds the programs of one open device. Attached goroutines may share it.
+// Cache holds the programs of one open device. Goroutines that are attached to the device may share it.
 type Cache struct {
 	device  string
 	context device.Context
@@ -25,18 +25,19 @@ type Cache struct {
 	unheld []*entry
 }
 
-// entry keeps a failure too, for the same source would only fail again, unless it lacked memory.
+// entry is the result of building one source. A failure is kept too, because the build would
+// only fail again, unless it ran out of memory.
 type entry struct {
 	key string
-	// holds is under Cache.mu.
+	// holds counts the holds that have not been released. Cache.mu guards it.
 	holds int
 
 	mu      sync.Mutex
 	program device.Program
 	err     error
-	// writings are the answers of Writing.
+	// writings has the results of Cache.Writing, by kernel and parameter.
 	writings map[string]abi.Writing
-	// kernels is by name. Codelets share them, which is safe because a device has one launcher.
+	// kernels has the program's kernels by name. Codelets share them, which is safe because a device has one launcher.
 	kernels map[string]device.Kernel
 }
 
@@ -71,14 +72,15 @@ type Found struct {
 }
 
 // Kernel returns a kernel of a source, waiting only for that source's build.
-// If this call is the one that builds or loads it, that is counted in book.
+// If this call is the one that builds or loads it, it counts that in book.
 func (c *Cache) Kernel(source device.Source, name string, book *tally.Book) (found Found, err error) {
 	e := c.entry(source.Key())
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.program == nil && e.err == nil || errors.Is(e.err, device.ErrOutOfMemory) {
 		key := c.diskKey(source)
-		e.program, e.err = c.restore(key, source, book), nil
+		e.err = nil
+		e.program = c.restore(key, source, book)
 		if e.program == nil {
 			e.program, e.err = c.build(key, source, book)
 			found.Compiled = true
@@ -92,6 +94,7 @@ func (c *Cache) Kernel(source device.Source, name string, book *tally.Book) (fou
 	return found, err
 }
 
+// entry returns the entry for a source's key, and adds an empty one if there is none.
 func (c *Cache) entry(key string) *entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -105,7 +108,7 @@ func (c *Cache) entryLocked(key string) *entry {
 	return c.programs[key]
 }
 
-// diskKey is empty for a program that stays off the disk.
+// diskKey returns a source's key in the disk cache, or "" if its program is not kept on disk.
 func (c *Cache) diskKey(source device.Source) string {
 	if c.disk == nil {
 		return ""
@@ -116,7 +119,7 @@ func (c *Cache) diskKey(source device.Source) string {
 	return ""
 }
 
-// restore returns nil if the program must be built, whatever the reason.
+// restore loads a program from the disk cache. It returns nil if the program must be built, whatever the reason.
 func (c *Cache) restore(key string, source device.Source, book *tally.Book) device.Program {
 	if key == "" {
 		return nil
@@ -133,6 +136,7 @@ func (c *Cache) restore(key string, source device.Source, book *tally.Book) devi
 	return program
 }
 
+// build compiles a program, and saves it in the disk cache unless key is empty.
 func (c *Cache) build(key string, source device.Source, book *tally.Book) (device.Program, error) {
 	start := clock.Now()
 	program, err := c.context.Build(source)

@@ -6,13 +6,14 @@ import (
 	"github.com/starling-go/starling/internal/device"
 )
 
-// maxUnheld is how many programs stay loaded with no codelet, for those that are made again and again.
+// maxUnheld is how many programs stay loaded with no hold, for codelets that are made again and again.
 const maxUnheld = 64
 
 // Hold keeps one program in the cache.
 type Hold struct{ entry *entry }
 
-// Hold must precede Kernel, whose result lasts until the source's last hold is released.
+// Hold keeps a source's program in the cache. Call it before Kernel, whose result lasts until
+// the source's last hold is released.
 func (c *Cache) Hold(source device.Source) Hold {
 	key := source.Key()
 	c.mu.Lock()
@@ -25,7 +26,8 @@ func (c *Cache) Hold(source device.Source) Hold {
 	return Hold{e}
 }
 
-// Release ends a hold. If that pushes a program out of the cache, an attached goroutine must call unload.
+// Release ends a hold. If that pushes a program out of the cache, unload is not nil, and a
+// goroutine that is attached to the device must call it.
 func (c *Cache) Release(h Hold) (unload func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -8,23 +8,25 @@ import (
 )
 
 // Writing returns whether a kernel may write through one of its parameters. If the
-// build did not tell, the back end is asked once, and its answer is kept like a program.
+// build did not tell, the back end is asked once, and its answer is cached in memory and on disk.
 func (c *Cache) Writing(source device.Source, kernel string, params []abi.Param, index int) (abi.Writing, error) {
 	examiner, examines := c.context.(device.Examiner)
 	if params[index].Writing != abi.WritingUnknown || !examines {
 		return params[index].Writing, nil
 	}
-	e, question := c.entry(source.Key()), fmt.Sprintf("\x00does %s write parameter %d", kernel, index)
+	e := c.entry(source.Key())
+	question := fmt.Sprintf("\x00does %s write parameter %d", kernel, index)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if answer, found := e.writings[question]; found {
 		return answer, nil
 	}
 	key := c.diskKey(source)
-	answer, found := c.recall(key, question)
+	answer, found := c.loadWriting(key, question)
 	if !found {
 		var err error
-		if answer, err = examiner.Examine(source, kernel, params, index); err != nil {
+		answer, err = examiner.Examine(source, kernel, params, index)
+		if err != nil {
 			return abi.WritingUnknown, err
 		}
 		if key != "" {
@@ -38,7 +40,8 @@ func (c *Cache) Writing(source device.Source, kernel string, params []abi.Param,
 	return answer, nil
 }
 
-func (c *Cache) recall(key, question string) (answer abi.Writing, found bool) {
+// loadWriting reads an earlier result of Writing from the disk cache.
+func (c *Cache) loadWriting(key, question string) (answer abi.Writing, found bool) {
 	if key == "" {
 		return abi.WritingUnknown, false
 	}

@@ -16,11 +16,12 @@ import (
 )
 
 const (
-	// Version is that of the file's format.
+	// Version is the version of the file's format.
 	Version = 1
 	// maxBytes is the size past which the least recently updated models are dropped.
 	maxBytes = 1 << 20
-	// maxRead leaves room for a file that was reformatted, or is a later version's. Decoding may take forty times as much.
+	// maxRead is the size past which a file is not read. It leaves room for a file that was
+	// reformatted, or is a later version's. Decoding may take forty times as much memory.
 	maxRead = 4 * maxBytes
 )
 
@@ -31,10 +32,11 @@ var (
 	ErrNewer = errors.New("the file is from a newer Starling")
 )
 
-// File is the saved models. It is replaced whole, so only writers need its lock.
+// File is the file of saved models. It is replaced whole, so only writers need its lock.
 type File struct{ path string }
 
-// Beside returns the file that shares a root with a kernel cache, or nil if that is nil. It touches no file.
+// Beside returns the file of models next to a kernel cache's folder, or nil if cache is nil.
+// It touches no file.
 func Beside(cache *diskcache.Cache) *File {
 	if cache == nil {
 		return nil
@@ -84,7 +86,7 @@ func decode(text []byte) (records []Record, err error) {
 	}
 	for i := range records {
 		records[i].Classes = slices.DeleteFunc(records[i].Classes, Class.invalid)
-		if _, err := records[i].Updated.MarshalJSON(); err != nil { // Go reads times that it cannot write, and no save would succeed
+		if _, err := records[i].Updated.MarshalJSON(); err != nil { // Go reads some times that it cannot write, which would fail every save
 			records[i].Updated = time.Time{}
 		}
 	}
@@ -94,20 +96,23 @@ func decode(text []byte) (records []Record, err error) {
 // encode writes a line for each record, leaving out those that would not fit.
 func encode(records []Record) ([]byte, error) {
 	const end = "\n]}\n"
-	text, separator := fmt.Appendf(nil, `{"version":%d,"models":[`, Version), "\n"
+	text := fmt.Appendf(nil, `{"version":%d,"models":[`, Version)
+	separator := "\n"
 	for _, r := range records {
 		line, err := json.Marshal(r)
 		if err != nil {
 			return nil, err
 		}
 		if len(text)+len(separator)+len(line)+len(end) <= maxBytes {
-			text, separator = append(append(text, separator...), line...), ",\n"
+			text = append(text, separator...)
+			text = append(text, line...)
+			separator = ",\n"
 		}
 	}
 	return append(text, end...), nil
 }
 
-// Merge adds news to whatever the file holds by now.
+// Merge adds what News returned for each model to the file, which other processes may have changed.
 func (f *File) Merge(news map[Key][]Class) error {
 	if len(news) == 0 {
 		return nil
@@ -128,7 +133,7 @@ func (f *File) Merge(news map[Key][]Class) error {
 	})
 }
 
-// merged keeps the records in order of their last update, the latest first.
+// merged returns the saved records with the new classes added, the most recently updated first.
 func merged(saved []Record, news map[Key][]Class) (records []Record) {
 	now := time.Now().UTC().Truncate(time.Second)
 	earlier := map[Key][]Class{}
@@ -137,7 +142,7 @@ func merged(saved []Record, news map[Key][]Class) (records []Record) {
 	}
 	for key, classes := range news {
 		r := Record{Key: key, Updated: now, Classes: earlier[key]}
-		r.absorb(classes)
+		r.extend(classes)
 		records = append(records, r)
 	}
 	return append(records, slices.DeleteFunc(saved, func(r Record) bool { return news[r.Key] != nil })...)

@@ -32,7 +32,7 @@ func FuzzFile(f *testing.F) {
 			link.Restore(r.Classes)
 			for _, size := range []int64{0, 1, 11, 1 << 20, 1 << 40, math.MaxInt64} {
 				run, known := link.Estimate(size)
-				if copying := link.Copy(int(min(size, math.MaxInt32))); known && (run < 1 || run > longest) || copying < 1 || link.Forgone(size) < 0 {
+				if copying := link.Copy(int(min(size, math.MaxInt32))); known && (run < 1 || run > maxDuration) || copying < 1 || link.Forgone(size) < 0 {
 					t.Errorf("for %d, %+v gives a run of %v, a copy of %v and %v forgone", size, r, run, copying, link.Forgone(size))
 				}
 			}

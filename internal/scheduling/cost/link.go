@@ -8,8 +8,8 @@ const (
 	Launch           = 5 * time.Microsecond
 	copyLatency      = 20 * time.Microsecond
 	copyBytesPerNano = 8
-	// streaming is the size from which a copy's time shows the link's speed, and not its latency.
-	streaming = 1 << 20
+	// largeCopy is the size from which a copy's time shows the link's speed, and not its latency.
+	largeCopy = 1 << 20
 )
 
 // Link learns the time of copies in one direction between the host and a device,
@@ -32,7 +32,7 @@ func (l *Link) Copy(bytes int) time.Duration {
 		return duration(interpolate(point{1, min(above.took, float64(copyLatency))}, above, x))
 	case above.size > below.size:
 		return duration(interpolate(below, above, x))
-	case below.size >= streaming:
+	case below.size >= largeCopy:
 		return duration(below.scaled(x))
 	default:
 		return duration(max(below.took+(x-below.size)/copyBytesPerNano, below.took/2))

@@ -23,14 +23,14 @@ func TestModelIgnoresWarmUpAndFollowsAChange(t *testing.T) {
 	expect(mib, time.Millisecond)
 	expect(2*mib, 2*time.Millisecond)
 	expect(100*mib, 0)
-	for range remembered {
+	for range maxSamples {
 		m.Observe(mib, 5*time.Millisecond)
 	}
 	expect(mib, 5*time.Millisecond)
 }
 
 func teach(m *Model, size int64, took time.Duration) *Model {
-	for range trusted {
+	for range minSamples {
 		m.Observe(size, took)
 	}
 	return m

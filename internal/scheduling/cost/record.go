@@ -20,11 +20,11 @@ const (
 	Download = "download"
 	// Pull is a copy straight from another device.
 	Pull = "pull"
-	// Hinted is what all codelets with a hint achieve.
+	// Hinted is the model of the rate that a device achieves over all codelets with a hint.
 	Hinted = "hinted"
 )
 
-// Key says which model a record is of.
+// Key identifies a model.
 type Key struct {
 	Codelet        string `json:"codelet"`
 	Implementation string `json:"implementation"`
@@ -33,7 +33,7 @@ type Key struct {
 	Unit   Unit   `json:"unit"`
 }
 
-// Record is a model, or news of one, in the form that is saved.
+// Record is a model in the form that is saved.
 type Record struct {
 	Key
 	Updated time.Time `json:"updated"`
@@ -43,7 +43,7 @@ type Record struct {
 // Class is what is known of sizes from 2^Log2 up to twice that.
 type Class struct {
 	Log2 int `json:"log2"`
-	// Samples has the latest last.
+	// Samples lists the most recent runs, the latest last.
 	Samples []Sample      `json:"samples,omitempty"`
 	Forgone time.Duration `json:"forgone_ns,omitempty"`
 	// HostTimed says that the host took the samples, because the device's clock is wrong.
@@ -52,23 +52,23 @@ type Class struct {
 
 // Fastest returns the sample that estimates come from, if there are enough.
 func (c Class) Fastest() (s Sample, known bool) {
-	if len(c.Samples) < trusted {
+	if len(c.Samples) < minSamples {
 		return Sample{}, false
 	}
 	return slices.MinFunc(c.Samples, byPace), true
 }
 
 // maxForgone keeps a sum over many runs from overflowing.
-const maxForgone = 1000 * longest
+const maxForgone = 1000 * maxDuration
 
 func (c Class) invalid() bool {
-	return c.Log2 < 0 || c.Log2 >= classes || c.Forgone < 0 || c.Forgone > maxForgone || len(c.Samples) > remembered ||
+	return c.Log2 < 0 || c.Log2 >= classCount || c.Forgone < 0 || c.Forgone > maxForgone || len(c.Samples) > maxSamples ||
 		slices.ContainsFunc(c.Samples, func(s Sample) bool {
-			return s.Size < 1 || classOf(s.Size) != c.Log2 || s.Took < 1 || s.Took > longest
+			return s.Size < 1 || classOf(s.Size) != c.Log2 || s.Took < 1 || s.Took > maxDuration
 		})
 }
 
-// Restore takes in classes that File.Read returned, except where the model has samples already.
+// Restore adds classes that File.Read returned to the model, except where the model has samples already.
 func (m *Model) Restore(saved []Class) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -84,24 +84,24 @@ func (m *Model) Restore(saved []Class) {
 	}
 }
 
-// News returns what the models of identical devices have learned, without what they
-// restored. It keeps the fastest samples, so that one disturbed device spoils nothing.
+// News returns what the models of identical devices have learned in this process, without what
+// they restored. It keeps the fastest samples, so that one disturbed device spoils nothing.
 func News(models ...*Model) (news []Class) {
-	for at := range classes {
+	for at := range classCount {
 		c := Class{Log2: at, Forgone: maxForgone}
 		for _, m := range models {
 			m.mu.Lock()
 			own := &m.classes[at]
-			for i := own.count - min(own.fresh, remembered); i < own.count; i++ {
-				c.Samples = append(c.Samples, own.samples[i%remembered])
+			for i := own.count - min(own.fresh, maxSamples); i < own.count; i++ {
+				c.Samples = append(c.Samples, own.samples[i%maxSamples])
 			}
 			c.HostTimed = c.HostTimed || m.hostTimed && own.fresh > 0
 			c.Forgone = min(c.Forgone, time.Duration(own.forgone.Load())-own.restored)
 			m.mu.Unlock()
 		}
-		if len(c.Samples) > remembered {
+		if len(c.Samples) > maxSamples {
 			slices.SortFunc(c.Samples, byPace)
-			c.Samples = c.Samples[:remembered]
+			c.Samples = c.Samples[:maxSamples]
 		}
 		if len(c.Samples) > 0 || c.Forgone > 0 {
 			news = append(news, c)
@@ -110,15 +110,15 @@ func News(models ...*Model) (news []Class) {
 	return news
 }
 
-// Extended returns a copy of classes with later news added.
+// Extended returns a copy of classes with what News returned added.
 func Extended(classes, news []Class) []Class {
 	r := Record{Classes: slices.Clone(classes)}
-	r.absorb(news)
+	r.extend(news)
 	return r.Classes
 }
 
-// absorb adds news to a record, as if its runs had come after those in the record.
-func (r *Record) absorb(news []Class) {
+// extend adds what News returned to a record, as if those runs had come after those in the record.
+func (r *Record) extend(news []Class) {
 	for _, n := range news {
 		at := slices.IndexFunc(r.Classes, func(c Class) bool { return c.Log2 == n.Log2 })
 		if at < 0 {
@@ -128,10 +128,12 @@ func (r *Record) absorb(news []Class) {
 		c := &r.Classes[at]
 		if len(n.Samples) > 0 {
 			if n.HostTimed != c.HostTimed { // the samples of two clocks do not mix
-				c.Samples, c.HostTimed = nil, n.HostTimed
+				c.Samples = nil
+				c.HostTimed = n.HostTimed
 			}
 			all := slices.Concat(c.Samples, n.Samples)
-			c.Samples, c.Forgone = all[max(0, len(all)-remembered):], 0
+			c.Samples = all[max(0, len(all)-maxSamples):]
+			c.Forgone = 0
 		}
 		c.Forgone = min(c.Forgone+n.Forgone, maxForgone)
 	}

@@ -1,6 +1,6 @@
 // Package checksum guards stored code with a checksum, because drivers crash on a damaged binary.
 //
-// The seal is a trailer, so the payload still starts the file: the SHA-256 of the
+// The checksum is in a trailer, so the payload still starts the file: the SHA-256 of the
 // subject and the payload, the format's version in four little-endian bytes, and "STARLING".
 package checksum
 
@@ -24,39 +24,41 @@ const (
 	CUDA   = "a CUDA program"
 )
 
-// ErrUnsealed reports bytes that end in no seal.
-var ErrUnsealed = errors.New("it was cut short, or was not saved by Starling")
+// ErrMissing reports bytes that do not end in a checksum trailer.
+var ErrMissing = errors.New("it was cut short, or was not saved by Starling")
 
-// Wrap seals a payload. The subject says what it is, and is checked but not stored.
+// Wrap returns a payload with its trailer. The subject says what the payload is, and is checked but not stored.
 func Wrap(subject string, version uint32, payload []byte) []byte {
 	return slices.Concat(payload, checksum(subject, payload), binary.LittleEndian.AppendUint32(nil, version), []byte(magic))
 }
 
-// Subject returns OpenCL or CUDA for a sound binary of that kind, and otherwise "".
-func Subject(sealed []byte) string {
-	if size := len(sealed) - trailerSize; size >= 0 {
-		for _, subject := range []string{OpenCL, CUDA} {
-			if bytes.HasPrefix(sealed[size:], checksum(subject, sealed[:size])) {
-				return subject
-			}
+// Subject returns OpenCL or CUDA for an undamaged binary of that kind, and otherwise "".
+func Subject(stored []byte) string {
+	size := len(stored) - trailerSize
+	if size < 0 {
+		return ""
+	}
+	for _, subject := range []string{OpenCL, CUDA} {
+		if bytes.HasPrefix(stored[size:], checksum(subject, stored[:size])) {
+			return subject
 		}
 	}
 	return ""
 }
 
-// Open undoes Wrap.
-func Open(subject string, version uint32, sealed []byte) ([]byte, error) {
-	rest, found := bytes.CutSuffix(sealed, []byte(magic))
-	size := len(sealed) - trailerSize
+// Open verifies the trailer that Wrap added, and returns the payload.
+func Open(subject string, version uint32, stored []byte) ([]byte, error) {
+	rest, found := bytes.CutSuffix(stored, []byte(magic))
+	size := len(stored) - trailerSize
 	if !found || size < 0 {
-		return nil, ErrUnsealed
+		return nil, ErrMissing
 	}
 	payload, trailer := rest[:size:size], rest[size:]
-	if stored := binary.LittleEndian.Uint32(trailer[sha256.Size:]); stored != version {
-		return nil, fmt.Errorf("it has format version %d, and this Starling reads version %d", stored, version)
+	if storedVersion := binary.LittleEndian.Uint32(trailer[sha256.Size:]); storedVersion != version {
+		return nil, fmt.Errorf("it has format version %d, and this Starling reads version %d", storedVersion, version)
 	}
 	if !bytes.Equal(trailer[:sha256.Size], checksum(subject, payload)) {
-		if other := Subject(sealed); other != "" {
+		if other := Subject(stored); other != "" {
 			return nil, fmt.Errorf("it is %s", other)
 		}
 		return nil, errors.New("it is damaged: its checksum is wrong")
@@ -65,9 +67,9 @@ func Open(subject string, version uint32, sealed []byte) ([]byte, error) {
 }
 
 func checksum(subject string, payload []byte) []byte {
-	named := sha256.Sum256([]byte(subject))
+	subjectHash := sha256.Sum256([]byte(subject))
 	sum := sha256.New()
-	sum.Write(named[:])
+	sum.Write(subjectHash[:])
 	sum.Write(payload)
 	return sum.Sum(nil)
 }

@@ -11,7 +11,7 @@ import (
 
 // Library is a loaded library. It stays loaded: drivers do not survive unloading.
 type Library struct {
-	// Path is the candidate that loaded.
+	// Path is the path or name by which the library was loaded.
 	Path   string
 	handle uintptr
 }
@@ -36,10 +36,10 @@ func openFirst(candidates []string, global bool) (*Library, error) {
 	if len(failures) == 0 {
 		return nil, errors.New("there is no such library for this system")
 	}
-	return nil, failures[0] // the likeliest candidate's
+	return nil, failures[0] // the first candidate is the likeliest, so its error helps most
 }
 
-// Lookup returns a function that the library may lack, or 0.
+// Lookup returns the named function, or 0 if the library lacks it.
 func (l *Library) Lookup(name string) Func { return Func(lookup(l.handle, name)) }
 
 // Bind looks up functions that the library must have.

@@ -8,7 +8,7 @@ import (
 	"github.com/ebitengine/purego"
 )
 
-// Each driver may bring an LLVM of its own, so their symbols are kept apart.
+// open loads a library. Its symbols stay local unless global is set, because each driver may bring its own LLVM.
 func open(path string, global bool) (uintptr, error) {
 	// The reason for a failure stays on the thread, and purego asks for it in a second call.
 	runtime.LockOSThread()

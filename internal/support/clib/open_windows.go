@@ -19,5 +19,5 @@ func lookup(handle uintptr, name string) uintptr {
 	return address
 }
 
-// IsLoaded is not needed here: it is for MPI, of which Windows has neither family, and for preloaded libraries.
+// IsLoaded is always false on Windows, which has no preloaded libraries, and neither Open MPI nor MPICH.
 func IsLoaded(string) bool { return false }

@@ -15,12 +15,13 @@ type action struct {
 
 const (
 	signalCount = 32
-	// ignore is SIG_IGN. Below it is SIG_DFL, and above it the handlers.
-	ignore = 1
+	// sigIgnore is SIG_IGN. Below it is SIG_DFL, and above it are the addresses of handlers.
+	sigIgnore = 1
 	// goFlags are SA_ONSTACK and SA_SIGINFO, which Go sets with every action. NVRTC and LLVM never set both.
 	goFlags = 0x08000000 | 0x4
 )
 
+// guard has the signal actions from before the first of the guards that are open.
 var guard struct {
 	sync.Mutex
 	holders int
@@ -54,10 +55,10 @@ func restoreSignals() {
 		switch {
 		case now == guard.saved[signal]:
 		case signal == int(unix.SIGFPE):
-			// PoCL needs its own to survive a kernel's division by zero, and Go checks before it divides.
-		case signal == int(unix.SIGPIPE) && now.handler == ignore:
+			// PoCL needs its own handler to survive a kernel's division by zero, and Go checks before it divides.
+		case signal == int(unix.SIGPIPE) && now.handler == sigIgnore:
 			// Go would end the process for a broken pipe on one of the library's own threads.
-		case now.flags&goFlags == goFlags && (now.handler <= ignore || now.handler == goHandler):
+		case now.flags&goFlags == goFlags && (now.handler <= sigIgnore || now.handler == goHandler):
 			guard.saved[signal] = now // os/signal or the profiler did this
 		default:
 			sigaction(signal, &guard.saved[signal], nil)
@@ -65,7 +66,7 @@ func restoreSignals() {
 	}
 }
 
-// sigaction fails only for a signal that cannot be handled, which is then left alone.
+// sigaction is the system call. It fails only for a signal that cannot be handled, which is then left alone.
 func sigaction(signal int, set, old *action) {
 	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal),
 		uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(old)), unsafe.Sizeof(action{}.mask), 0, 0)

@@ -32,7 +32,7 @@ func TestGuardTellsALibrarysChangesFromGos(t *testing.T) {
 
 	// Another guard ends while a library ignores the signal for a moment.
 	compiling, loading := GuardSignals(), GuardSignals()
-	old := set(unix.SIGTERM, ignore)
+	old := set(unix.SIGTERM, sigIgnore)
 	loading()
 	set(unix.SIGTERM, old)
 	compiling()
@@ -41,11 +41,11 @@ func TestGuardTellsALibrarysChangesFromGos(t *testing.T) {
 	}
 
 	restore := GuardSignals()
-	set(unix.SIGPIPE, ignore)
+	set(unix.SIGPIPE, sigIgnore)
 	signal.Ignore(unix.SIGUSR2)
 	restore()
 	for _, s := range []unix.Signal{unix.SIGPIPE, unix.SIGUSR2} {
-		if actionOf(s).handler != ignore {
+		if actionOf(s).handler != sigIgnore {
 			t.Errorf("%q is no longer ignored", s)
 		}
 	}

@@ -12,7 +12,11 @@ import (
 //go:linkname nanotime runtime.nanotime
 func nanotime() int64
 
-var origin, originTime = nanotime(), time.Now()
+// The start of the process, on the monotonic clock and on the wall clock.
+var (
+	origin     = nanotime()
+	originTime = time.Now()
+)
 
 // Now returns the monotonic time since the process started.
 func Now() time.Duration { return time.Duration(nanotime() - origin) }
@@ -24,7 +28,8 @@ func Time(reading time.Duration) time.Time { return originTime.Add(reading) }
 // returns the time at which it stopped.
 func Spin(d time.Duration) time.Duration {
 	now := Now()
-	for end := now + d; now < end; {
+	end := now + d
+	for now < end {
 		now = Now()
 	}
 	return now

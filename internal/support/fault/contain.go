@@ -8,9 +8,9 @@ import (
 
 // Contain calls f, and returns nil unless that panics or calls runtime.Goexit.
 //
-// Only a goroutine of its own can keep a Goexit from the caller. A coroutine is one that
-// borrows the caller's thread, so a locked thread need not sleep and be woken. For the same
-// reason it cannot be kept for another call: Go ties it to the thread that was locked, or to none.
+// f needs a goroutine of its own, or a Goexit would end the caller's. The coroutine of iter.Pull
+// runs on the caller's thread, so a locked thread need not sleep and be woken. The coroutine
+// cannot be reused for another call, because Go ties it to the thread that was locked, or to none.
 func Contain(who string, f func()) (abort *Abort) {
 	next, _ := iter.Pull(func(func(struct{}) bool) {
 		returned := false
@@ -29,7 +29,7 @@ func Contain(who string, f func()) (abort *Abort) {
 
 var errUnrelated = errors.New("no error wraps this")
 
-// Safe returns a user's error, or a stand-in if errors.Is would abort on it, as on a nil *fs.PathError.
+// Safe returns a user's error, or an Abort if errors.Is would panic on that error, as on a nil *fs.PathError.
 func Safe(err error) error {
 	abort := Contain("the error's Is or Unwrap method", func() { _ = errors.Is(err, errUnrelated) })
 	if abort == nil {

@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 )
 
-// Abort is a panic or a call of runtime.Goexit.
+// Abort is the error for a panic or a call of runtime.Goexit.
 type Abort struct {
 	Err   error
 	Stack string
@@ -17,8 +17,8 @@ func (a *Abort) Error() string { return a.Err.Error() }
 
 func (a *Abort) Unwrap() error { return a.Err }
 
-// Recovered describes what recover returned in a function that did not end
-// normally. Call it from the deferred function, while the stack still shows where.
+// Recovered turns the result of recover into an Abort. who names the function that did not
+// return. Call Recovered from the deferred function, while the stack still shows the cause.
 func Recovered(who string, value any) *Abort {
 	abort := &Abort{Stack: string(debug.Stack())}
 	switch v := value.(type) {

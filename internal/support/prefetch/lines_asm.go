@@ -2,8 +2,8 @@
 
 package prefetch
 
-// Write asks for the lines that some bytes lie in, to change them.
+// Write prefetches the cache lines of a range of memory, for writing.
 func Write(address, bytes uintptr)
 
-// Read asks for the lines that some bytes lie in, to read them.
+// Read prefetches the cache lines of a range of memory, for reading.
 func Read(address, bytes uintptr)

@@ -1,7 +1,7 @@
 // Package prefetch asks for cache lines ahead of their use.
 //
-// Records pass from the submitter's core to a worker's and back. Each line that changes
-// hands costs 50 to 250 ns, which the next atomic instruction waits out in full.
+// Tasks pass from the submitter's core to a worker's and back. Each cache line that moves
+// between cores costs 50 to 250 ns, and the next atomic instruction waits for all of that.
 // An address need not be valid, so it is a number and not a pointer.
 package prefetch
 

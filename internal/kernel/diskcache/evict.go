@@ -15,14 +15,14 @@ const (
 	entrySuffix = ".kernel"
 	// tempPrefix starts the name under which atomicwriter writes an entry. The entry's name and a number follow.
 	tempPrefix = ".tmp-"
-	// abandoned is the age at which a draft's writer is taken to have died.
-	abandoned = time.Hour
+	// maxTempAge is the age at which a temporary file's writer is taken to have died.
+	maxTempAge = time.Hour
 )
 
-// ownName keeps the cache away from other files, wherever it is pointed.
+// ownName matches the cache's own files, so that it never removes others that are in its folder.
 var ownName = regexp.MustCompile(`^(\` + tempPrefix + `)?[0-9a-f]{64}\` + entrySuffix + `\d*$`)
 
-// files lists the entries and drafts, the most recently used first.
+// files lists the entries and temporary files, the most recently used first.
 func (c *Cache) files() ([]fs.FileInfo, error) {
 	listed, err := os.ReadDir(c.dir)
 	var files []fs.FileInfo
@@ -35,19 +35,20 @@ func (c *Cache) files() ([]fs.FileInfo, error) {
 	return files, ignoreAbsent(err)
 }
 
-func isDraft(file fs.FileInfo) bool { return !strings.HasSuffix(file.Name(), entrySuffix) }
+func isTemp(file fs.FileInfo) bool { return !strings.HasSuffix(file.Name(), entrySuffix) }
 
 func (c *Cache) remove(file fs.FileInfo) error {
 	return ignoreAbsent(os.Remove(filepath.Join(c.dir, file.Name())))
 }
 
-// evict does what it can: the files may be another user's, or gone already.
+// evict removes the least recently used entries past the limit, and abandoned temporary files.
+// It ignores errors, because a file may be another user's, or gone already.
 func (c *Cache) evict() {
 	files, _ := c.files()
 	var total int64
 	for _, file := range files {
-		expired := time.Since(file.ModTime()) > abandoned
-		if !isDraft(file) {
+		expired := time.Since(file.ModTime()) > maxTempAge
+		if !isTemp(file) {
 			total += file.Size()
 			expired = total > c.limit
 		}
@@ -62,7 +63,7 @@ func (c *Cache) Usage() (entries int, bytes int64, err error) {
 	files, err := c.files()
 	for _, file := range files {
 		bytes += file.Size()
-		if !isDraft(file) {
+		if !isTemp(file) {
 			entries++
 		}
 	}
