@@ -24,7 +24,7 @@ import (
 const (
 	// Variable is the environment variable that names the folder.
 	Variable = "STARLING_CACHE"
-	// Off, given as the folder, turns the cache off.
+	// Off turns the cache off when it is given as the folder.
 	Off = "off"
 	// DefaultLimit is the default size of the cache, in bytes.
 	DefaultLimit = 1 << 30
