@@ -104,7 +104,7 @@ func (e *cpuExecutor) serve(t *graph.Task) {
 			c.kind.run(e, t)
 		}
 		if e.worker != nil {
-			if t = e.worker.Glance(e.now); t != nil {
+			if t = e.worker.TryNext(e.now); t != nil {
 				continue
 			}
 		}

@@ -90,7 +90,7 @@ type analysis struct {
 
 func analyse(steps []Step) segment {
 	a := &analysis{data: map[*access.Handle]*datum{}, index: map[*view]int{}, keepsHistories: map[*datum]bool{}}
-	tasks, calls := graph.Sketch(len(steps)), map[segmentCall]int{}
+	tasks, calls := graph.DetachedTasks(len(steps)), map[segmentCall]int{}
 	for i := range steps {
 		uses, valid := a.usesOf(&steps[i], &tasks[i])
 		if !valid {

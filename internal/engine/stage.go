@@ -93,7 +93,7 @@ func placeByPolicy(t *graph.Task, by holder) bool {
 	if r.err != nil || c.willSkip(t) {
 		return leaveToHost(t)
 	}
-	if !r.Foreseen() {
+	if !r.ChosenEarly() {
 		outcome, device, err := c.plan.Choose(&r.Placement, by.executor)
 		if err != nil {
 			r.failToPlace(device, err)

@@ -202,7 +202,7 @@ func (s *Submission) enter() {
 		p.Book, p.Waiters = &g.book, &r.waitingForPlace
 		p.Flops, p.Priority = s.Flops, s.Priority
 		p.Explains = watched && g.rt.observer.session.Load() != nil
-		c.plan.Foresee(&p.Placement)
+		c.plan.ChooseEarly(&p.Placement)
 	}
 	r.ready = r.feed.PublishAndLink(t, r.ready)
 	if s.replay.Stretch == 0 {

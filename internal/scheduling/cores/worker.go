@@ -116,8 +116,8 @@ func (w *Worker) queue(tasks []*graph.Task) {
 	w.pool.sleepers.wake(added)
 }
 
-// Glance looks for a task once, which costs less than going idle does.
-func (w *Worker) Glance(now time.Duration) *graph.Task {
+// TryNext looks for a task once, which costs less than going idle does.
+func (w *Worker) TryNext(now time.Duration) *graph.Task {
 	if w.ring == nil || !w.look(now) {
 		return nil
 	}

@@ -133,8 +133,8 @@ func (t *Task) Submitted() time.Duration { return t.submitted }
 // SetSubmitted gives a draft its own time.
 func (t *Task) SetSubmitted(now time.Duration) { t.submitted = now }
 
-// Sketch returns records in no log, numbered by their IDs, for working out predecessors ahead of time.
-func Sketch(n int) []Task {
+// DetachedTasks returns records in no log, numbered by their IDs, for working out predecessors ahead of time.
+func DetachedTasks(n int) []Task {
 	tasks := make([]Task, n)
 	for i := range tasks {
 		tasks[i].ID, tasks[i].generation = uint64(i), 1
@@ -142,7 +142,7 @@ func Sketch(n int) []Task {
 	return tasks
 }
 
-// PredIDs returns the IDs of the predecessors of a task in a Sketch.
+// PredIDs returns the IDs of the predecessors of one of some DetachedTasks.
 func (t *Task) PredIDs() (ids []int) {
 	for _, pred := range t.preds {
 		ids = append(ids, int(pred.task.ID))

@@ -42,16 +42,16 @@ func (plan *Plan) Choose(placement *Placement, workerFree bool) (_ Outcome, devi
 	return outcome, device, err
 }
 
-// Foresee chooses for a brief task that has only one place, before it is ready. That takes the
+// ChooseEarly chooses for a brief task that has only one place, before it is ready. That takes the
 // work off the goroutine that will release it, which in a chain is the one that launches.
-func (plan *Plan) Foresee(p *Placement) {
+func (plan *Plan) ChooseEarly(p *Placement) {
 	t := plan.sole
 	if t == nil || t.finishedBuild() == nil {
 		return
 	}
 	p.Choice = Choice{Target: t, work: p.size()}
 	p.predict()
-	p.foreseen = p.Brief() && t.unfit(p.Task.Uses, p.bytes) == nil
+	p.chosenEarly = p.Brief() && t.unfit(p.Task.Uses, p.bytes) == nil
 }
 
 // selection is a placement during one call of Choose, with reusable storage.

@@ -36,7 +36,7 @@ type Placement struct {
 	// Local is the policy's Decision.Local. Provisional says that the CPU won while a device had no estimate.
 	Local, Provisional bool
 
-	foreseen, committed bool
+	chosenEarly, committed bool
 	// hasSlot says that the task holds a slot of the waitQueue. slot is the place that the slot belongs to.
 	hasSlot bool
 	slot    int
@@ -71,15 +71,15 @@ func (c *Choice) booked() int64 {
 	return int64(c.Run + c.copies.expected + cost.Launch)
 }
 
-// Foreseen reports whether Foresee has made a choice that has not been tried yet.
-func (p *Placement) Foreseen() bool { return p.foreseen }
+// ChosenEarly reports whether ChooseEarly has made a choice that has not been tried yet.
+func (p *Placement) ChosenEarly() bool { return p.chosenEarly }
 
 // Committed reports whether the task is booked on its target.
 func (p *Placement) Committed() bool { return p.committed }
 
 // Commit books the task on its target, until Release.
 func (p *Placement) Commit() {
-	p.foreseen, p.committed = false, true
+	p.chosenEarly, p.committed = false, true
 	if p.trial || p.retrial {
 		p.Target.beginTrial()
 	}

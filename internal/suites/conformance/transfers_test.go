@@ -16,9 +16,9 @@ var (
 	transferOn   = flag.String("transfer.on", "cuda0", "the device of BenchmarkTransfer")
 	transferSide = flag.Int("transfer.side", 16384, "the side of its matrix of 4-byte elements")
 	transferTile = flag.Int("transfer.tile", 2048, "the side of a tile")
-	copierPiece    = flag.Int("transfer.piece", runner.Copiers.Piece, "the bytes staged at once")
-	copierDepth    = flag.Int("transfer.depth", runner.Copiers.Depth, "the pieces under way")
-	copierShared   = flag.Int("transfer.shared", runner.Copiers.Shared, "the bytes from which other cores stage a piece")
+	copierPiece  = flag.Int("transfer.piece", runner.Copiers.Piece, "the bytes staged at once")
+	copierDepth  = flag.Int("transfer.depth", runner.Copiers.Depth, "the pieces under way")
+	copierShared = flag.Int("transfer.shared", runner.Copiers.Shared, "the bytes from which other cores stage a piece")
 )
 
 // BenchmarkTransfer times the copies around kernels of one work-item, from Submit to Wait.

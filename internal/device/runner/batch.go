@@ -1,0 +1,82 @@
+package runner
+
+import (
+	"sync"
+
+	"github.com/starling-go/starling/internal/device"
+)
+
+// maxBatch is how many short kernels share one event.
+const maxBatch = 64
+
+// batch is jobs whose end the reaper learns at once.
+type batch struct {
+	jobs []*Job
+	// fences mark the end of the jobs, and links order one stream behind another.
+	fences, links []device.Event
+	// timer, if not nil, is for all the jobs, which were a capture.
+	timer device.Timer
+}
+
+var spareBatches = sync.Pool{New: func() any { return new(batch) }}
+
+func (s *streams) batch() *batch {
+	if s.filling == nil {
+		s.filling = spareBatches.Get().(*batch)
+	}
+	return s.filling
+}
+
+// add puts an enqueued job in the batch. A job that may be long ends the batch, so that its end is reported at once.
+func (s *streams) add(d *Device, job *Job, index int) {
+	b := s.batch()
+	b.jobs = append(b.jobs, job)
+	s.used[index] = true
+	switch {
+	case s.capture.stream != nil:
+	case !job.Brief:
+		s.fence(d)
+	case len(b.jobs) == maxBatch:
+		s.seal(d)
+	}
+}
+
+// fence hands every job so far to the reaper.
+func (s *streams) fence(d *Device) {
+	s.seal(d)
+	s.handOver(d)
+}
+
+func (s *streams) handOver(d *Device) {
+	if s.sealed != nil {
+		d.activity.add(s.sealed)
+		d.batches <- s.sealed
+		s.sealed = nil
+	}
+}
+
+// seal ends the batch, and hands over the one before it. By then that has
+// usually run, so the reaper need not poll a driver that the launcher is busy in.
+func (s *streams) seal(d *Device) {
+	if s.capture.stream != nil {
+		s.play(s.batch())
+	}
+	b := s.filling
+	if b == nil {
+		return
+	}
+	for i, used := range s.used {
+		if !used {
+			continue
+		}
+		if event, err := s.all[i].Record(); err != nil {
+			d.lose(err) // nothing can confirm these jobs now
+		} else {
+			b.fences = append(b.fences, event)
+		}
+	}
+	s.handOver(d)
+	s.sealed = b
+	s.filling = nil
+	s.used = [streamCount]bool{}
+}
