@@ -36,9 +36,9 @@ type deviceExecutor struct {
 	released []*graph.Task
 	ledger   ledger
 	recent   *recentEnds
-	// tasks and hits are the rows of counted, which is the last call to have been counted.
-	counted     *call
-	tasks, hits *tally.Row
+	// tasks and cacheHits are the rows of counted, which is the last call to have been counted.
+	counted          *call
+	tasks, cacheHits *tally.Row
 }
 
 func newDeviceExecutor(rt *Runtime, d *devices.Device) *deviceExecutor {
@@ -161,10 +161,10 @@ func (e *deviceExecutor) count(c *call, r *route, run time.Duration) {
 	if e.counted != c {
 		book := &c.round.group.book
 		e.counted = c
-		e.tasks, e.hits = book.Tasks(c.name, e.device.Name), book.Hits(e.device.Name)
+		e.tasks, e.cacheHits = book.Tasks(c.name, e.device.Name), book.Hits(e.device.Name)
 	}
 	e.ledger.ran(e.tasks, run, r.queued)
-	if r.Target.Hit() {
-		e.ledger.ran(e.hits, 0, 0)
+	if r.Target.TakeCacheHit() {
+		e.ledger.ran(e.cacheHits, 0, 0)
 	}
 }

@@ -40,6 +40,7 @@ func (r *round) credit(n uint64) bool {
 	return true
 }
 
+// enter says that the caller may run the round's Go code until it calls leave. See round_end.go.
 func (p *progress) enter() { p.entered.Add(1) }
 
 func (p *progress) leave() {

@@ -24,7 +24,7 @@ type route struct {
 	refusal error
 	// touched says that a device may have changed the outputs.
 	touched bool
-	// entered says that the task has entered its round, as a library call does until it ends.
+	// entered says that the task has called round.enter, so that a cancelled Wait waits for it. A library call does that until it ends.
 	entered bool
 	// enqueued says that the task counts among its round's enqueued.
 	enqueued bool

@@ -11,7 +11,8 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
-// Task names a submitted task. With a fifth word, Go would copy it through memory, and an empty task would cost a tenth more.
+// Task names a submitted task. It takes four machine words. Go would copy a larger struct through
+// memory and not in registers, and an empty task would cost a tenth more.
 type Task struct {
 	issuer *Issuer
 	// ref is zero for a task that never entered the graph. In a round, its id then says which of the round's causes refused it.
@@ -164,7 +165,7 @@ func (s *Submission) publish() {
 			r.forgetRefusals(v)
 		}
 	}
-	s.enter()
+	s.appendToLog()
 }
 
 // hostView returns where a task finds a view's elements. That is nil for a task that may go to a device, until a CPU executor takes it.
@@ -175,9 +176,9 @@ func (c *call) hostView(v *view) *access.View {
 	return &v.buffer.View
 }
 
-// enter puts a draft that has its uses and predecessors in the log. A plain task is left there for a
+// appendToLog puts a draft that has its uses and predecessors in the log. A plain task is left there for a
 // CPU worker to link. Any other is linked now, and dispatched if it is ready.
-func (s *Submission) enter() {
+func (s *Submission) appendToLog() {
 	r, c := s.round, s.call
 	g, t := r.group, s.task
 	t.Call, t.ID = c, r.feed.Len()

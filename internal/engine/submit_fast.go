@@ -58,7 +58,7 @@ func (s *Submission) commitFast() bool {
 			v.datum.writer = r.id
 		}
 	}
-	s.enter()
+	s.appendToLog()
 	r.unlock()
 	return true
 }

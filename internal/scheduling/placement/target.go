@@ -89,8 +89,8 @@ func (t *Target) Index() int {
 // Kernel returns the kernel of a target that Choose has chosen.
 func (t *Target) Kernel() *runner.Kernel { return t.attempt.Load().kernel }
 
-// Hit reports whether a task that ran here needed no build of its own.
-func (t *Target) Hit() bool { return !t.ownBuild.Load() || !t.ownBuild.Swap(false) }
+// TakeCacheHit reports whether a task that ran here found its kernel built. It reports false once for each compilation that a task caused.
+func (t *Target) TakeCacheHit() bool { return !t.ownBuild.Load() || !t.ownBuild.Swap(false) }
 
 // broken returns why no task can run here, or nil.
 func (t *Target) broken() error {
