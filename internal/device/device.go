@@ -78,6 +78,8 @@ type Mem uintptr
 type Place struct {
 	Mem  Mem
 	Host []byte
+	// Gate guards Host as the source of an upload. Back ends ignore it.
+	Gate *Gate
 	box.Layout
 }
 

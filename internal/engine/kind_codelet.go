@@ -64,15 +64,22 @@ func (k *codeletKind) place(t *graph.Task, by holder) bool {
 }
 
 func (k *codeletKind) run(e *cpuExecutor, t *graph.Task) {
-	if !e.admit(t) || !e.takeData(t) {
+	c := callOf(t)
+	if !c.isUneventful(t) && !e.admit(t) || !e.takeData(t) {
 		return
 	}
 	function := k.Funcs[0]
-	if callOf(t).plan.Chooses {
+	if c.plan.Chooses {
 		function = routeOf(t).Target.Func
 	}
 	ctx := e.begin(t)
 	e.conclude(t, function.Run(ctx, t.Args))
+}
+
+// isUneventful reports whether admit would find nothing to do for a codelet's task, as is usual. It spares an empty task five calls.
+func (c *call) isUneventful(t *graph.Task) bool {
+	g := c.round.group
+	return t.Route == nil && len(t.After()) == 0 && g.rt.domain.Sound() && !g.cancelled()
 }
 
 func (k *codeletKind) finish(*coherence.Mark) {}

@@ -41,6 +41,8 @@ type transfer struct {
 
 	// Only the copier's goroutine uses these.
 	locked *lockedBlock
+	// entered says that the transfer has entered its source's gate.
+	entered bool
 	// unfinished counts its pieces in the ring, and one more while others may follow.
 	unfinished int
 	err        error
@@ -167,6 +169,12 @@ func (c *copier) begin(t *transfer) {
 	if t.peer == nil {
 		limit, staged = c.plan(t, size)
 	}
+	if t.locked != nil && t.err == nil { // the driver reads the memory itself, until the transfer ends
+		t.entered = t.src.Gate.Enter()
+		if !t.entered {
+			t.err = device.ErrGateClosed
+		}
+	}
 	for part := range box.Pieces(size, limit) {
 		dst, src := t.dst, t.src
 		dst.Layout, src.Layout = dst.Part([3]int{}, part), src.Part([3]int{}, part)
@@ -206,6 +214,9 @@ func (c *copier) countOff(t *transfer) {
 	}
 	if t.locked != nil {
 		t.locked.copies.Done()
+	}
+	if t.entered {
+		t.src.Gate.Leave()
 	}
 	if t.peer != nil {
 		t.err = cmp.Or(t.err, t.peer.from.Lost())

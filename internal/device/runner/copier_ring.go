@@ -30,6 +30,8 @@ type piece struct {
 	// The leg under way is a crossing, until event, or a helper's.
 	event   device.Event
 	offered bool
+	// shutOut says that the host's leg found its source's gate closed.
+	shutOut bool
 	// Whoever takes the token from work does the host's leg. A helper then puts one in worked.
 	// One that comes late finds no token, or that of a later piece, which is as good.
 	work, worked chan struct{}
@@ -143,7 +145,11 @@ func (c *copier) endLeg(p *piece) {
 	if p.offered && !p.tryHostLeg() {
 		<-p.worked
 	}
-	p.event, p.offered = nil, false
+	if p.shutOut {
+		p.transfer.err = cmp.Or(p.transfer.err, device.ErrGateClosed)
+	}
+	p.event = nil
+	p.offered, p.shutOut = false, false
 }
 
 // offer starts the host's leg, and ends it too if it is short.
@@ -175,10 +181,14 @@ func (p *piece) tryHostLeg() bool {
 }
 
 func (p *piece) hostLeg() {
-	if p.src.Host != nil {
-		box.Pack(p.staged, p.src.Host, p.src.Layout)
-	} else {
+	switch {
+	case p.src.Host == nil:
 		box.Unpack(p.dst.Host, p.dst.Layout, p.staged)
+	case p.src.Gate.Enter():
+		box.Pack(p.staged, p.src.Host, p.src.Layout)
+		p.src.Gate.Leave()
+	default:
+		p.shutOut = true
 	}
 }
 

@@ -27,6 +27,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/memory/access"
 	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/observation/record"
@@ -106,8 +107,8 @@ type whole struct {
 	hostMu  sync.Mutex
 	marks   marks
 	authors authors
-	// handedBack says that the host's memory is the user's again. It changes under Domain.mu.
-	handedBack bool
+	// gate is closed once the host's memory is the user's again.
+	gate device.Gate
 	// scratch is zero except for a task's scratch memory.
 	scratch scratch
 }

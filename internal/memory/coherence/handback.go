@@ -1,20 +1,16 @@
 package coherence
 
 import (
-	"errors"
-
 	"github.com/starling-go/starling/internal/observation/tally"
 )
-
-var errHandedBack = errors.New("the slice has been handed back")
 
 // HandBack ends the use of a lent slice by a group that is cancelled, although devices may still
 // have its tasks. It brings home what finished tasks wrote, and calls done once no copy to or from the slice
 // is under way. None begins after that. No more of the tasks may be launched, and enqueued says that some have been and have not ended.
 func (r *Root) HandBack(enqueued bool, book *tally.Book, done func(error)) {
+	r.shared.gate.Close() // an upload that has read the slice need not have arrived: a driver may hold it behind another group's kernel
 	download := &fetch{domain: r.shared.domain, book: book}
 	download.round = func(f *fetch) {
-		r.shared.handedBack = true
 		for replica := range r.allReplicas {
 			if enqueued && replica.writers > 0 { // its block may hold anything until they have run
 				replica.dirty = nil
@@ -23,17 +19,17 @@ func (r *Root) HandBack(enqueued bool, book *tally.Book, done func(error)) {
 		f.bringToHost(&r.Buffer, r.Box)
 	}
 	download.done = func(err error) {
-		quiesce := &fetch{domain: r.shared.domain, round: r.watchCopies, done: func(error) { done(err) }}
+		quiesce := &fetch{domain: r.shared.domain, round: r.watchDownloads, done: func(error) { done(err) }}
 		quiesce.run()
 	}
 	download.run()
 }
 
-// watchCopies waits for a copy that is under way, and leaves nothing for an eviction to write back.
-func (r *Root) watchCopies(f *fetch) {
+// watchDownloads waits for a download that is under way, and leaves nothing for an eviction to write back.
+func (r *Root) watchDownloads(f *fetch) {
 	for replica := range r.allReplicas {
 		replica.dirty = nil
-		if len(replica.uploading) > 0 || len(replica.downloading) > 0 {
+		if len(replica.downloading) > 0 {
 			f.watch(replica)
 		}
 	}

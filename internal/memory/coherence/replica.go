@@ -86,16 +86,13 @@ func (b *Buffer) downloadingTo(part box.Box) *replica {
 
 // upload copies points that the host has.
 func (r *replica) upload(part box.Box, f *fetch) {
-	if r.buffer.whole.handedBack {
-		f.fail(errHandedBack)
-		return
-	}
 	if f.fail(r.buffer.whole.root.reserveHost()) {
 		return
 	}
 	r.buffer.share()
 	r.uploading.Add(part)
 	from := r.hostPlace(part)
+	from.Gate = &r.buffer.whole.gate
 	memory := r.store.memory
 	asked := clock.Now()
 	memory.Copy(r.place(part), from, r.copying(f, func(err error) error {

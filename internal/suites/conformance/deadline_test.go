@@ -47,12 +47,40 @@ func TestACancelledGroupLeavesItsKernelsBehindAnotherGroups(t *testing.T) {
 	}
 }
 
-func TestACancelledGroupWaitsForACopyFromItsSlice(t *testing.T) {
+// The upload ends only after Close has returned. The race detector reports any later reading of the slices.
+func TestACancelledGroupLeavesItsUploadsBehind(t *testing.T) {
 	upload := newStall(fakedevice.Upload)
 	r, _ := fakeRig(t, upload.before, roomy)
 	upload.arm()
 	g := r.rt.Group(t.Context())
-	x := data.Wrap([]uint32{1})
+	var lent [8][]uint32
+	for i := range lent {
+		lent[i] = make([]uint32, 1<<15)
+		x := data.Wrap(lent[i])
+		runtime.Submit(g, r.update, updateArgs{0, x.In(), x.InOut()}, onFake)
+	}
+	<-upload.reached
+	g.Close()
+	for _, slice := range lent {
+		slice[0] = 9
+	}
+	upload.release()
+	succeed(t, r.rt.Close())
+	for _, slice := range lent {
+		same(t, "a slice that was handed back", slice[:1], []uint32{9})
+	}
+}
+
+func TestACancelledGroupWaitsForADirectCopyFromItsSlice(t *testing.T) {
+	upload := newStall(fakedevice.Upload)
+	r, _ := fakeRig(t, upload.before, roomy)
+	g := r.rt.Group(t.Context())
+	locked, release, err := runtime.PageLocked[uint32](r.rt, 1<<15)
+	succeed(t, err)
+	defer release()
+	succeed(t, r.rt.Prepare(t.Context(), r.update, onFake))
+	upload.arm()
+	x := data.Wrap(locked)
 	runtime.Submit(g, r.update, updateArgs{0, x.In(), x.InOut()}, onFake)
 	<-upload.reached
 	var released atomic.Bool
