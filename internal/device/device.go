@@ -58,6 +58,7 @@ type Info struct {
 	Model    string
 	UUID     [16]byte // the same through every driver; zero if not known
 	HostCPU  bool     // it computes on the cores that the CPU workers use
+	Batches  bool     // its streams are Batchers
 	Captures bool     // its streams are Capturers
 	Memory   int64
 	MaxAlloc int64

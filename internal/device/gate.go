@@ -8,13 +8,13 @@ import (
 // ErrGateClosed is the error of a copy whose Gate would not let it in.
 var ErrGateClosed = errors.New("the slice has been handed back")
 
-// Gate guards host memory that its owner may take back while copies from it are still queued. The zero value is open, and so is nil.
+// Gate guards host memory that its owner may take back while copies of it are still queued. The zero value is open, and so is nil.
 type Gate struct {
 	mu     sync.RWMutex
 	closed bool
 }
 
-// Enter reports whether the memory may be read. If so, it stays readable until Leave, which any goroutine may call.
+// Enter reports whether the memory may be used. If so, it stays usable until Leave, which any goroutine may call.
 func (g *Gate) Enter() bool {
 	if g == nil {
 		return true
@@ -36,7 +36,7 @@ func (g *Gate) Leave() {
 	}
 }
 
-// Close returns when nothing reads the memory, or ever will.
+// Close returns when nothing uses the memory, or ever will.
 func (g *Gate) Close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -31,7 +31,7 @@ type deviceExecutor struct {
 	stretch uint64
 	_       [64]byte
 
-	// These belong to the reaper's goroutine.
+	// These belong to whoever reaps, which is the reaper or an idle launcher.
 
 	released []*graph.Task
 	ledger   ledger

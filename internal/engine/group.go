@@ -182,6 +182,7 @@ func (g *group) awaitEnd(r *round) bool {
 	g.mu.Lock()
 	for !r.tryEnd() {
 		submitted := r.feed.Len()
+		r.wantSlicesOnHost()
 		r.feed.Pause()
 		g.mu.Unlock()
 		if !r.await(submitted, r.mayLeave) {

@@ -48,8 +48,10 @@ const (
 	forWorkers hostQueue = iota
 	// forBlocking is for cpu.Blocking tasks.
 	forBlocking
-	// forOperations is for Read, Write and the like, which must not wait for users' tasks to give up a place.
+	// forOperations is for Free and the like, which must not wait for users' tasks to give up a place.
 	forOperations
+	// forCaller is for Read, Write and Salvage, whose caller runs them. Their kinds embed awaited.
+	forCaller
 )
 
 // call is what a round's tasks share if they have one kind and one selector.

@@ -47,6 +47,7 @@ func (k *codeletKind) bind(c *call) {
 	}
 	c.plan = g.rt.placer.Plan((*spec.Codelet)(k), c.selector)
 	c.err = c.plan.Err
+	c.round.offloads = c.round.offloads || c.plan.Offloads
 	c.fast = c.err == nil && c.round.retracted == nil && allowsFastSubmit(k.Signature)
 }
 

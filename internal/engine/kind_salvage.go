@@ -18,7 +18,8 @@ type salvage struct {
 // salvage heals spoiled data that no failed task has touched, once the earlier tasks that use it have ended.
 func (g *Group) salvage(h *access.Handle) error {
 	var s Submission
-	k := &salvage{awaited: newAwaited()}
+	k := new(salvage)
+	k.init()
 	beginOperation(&s, g, k, h)
 	refusal := s.collect()
 	switch {
@@ -38,7 +39,7 @@ func (g *Group) salvage(h *access.Handle) error {
 
 // describe makes the task uncancellable, because only it can put back the refusal that submitters have forgotten.
 func (k *salvage) describe() traits {
-	return traits{name: "runtime.Salvage", signature: excludesOne, queue: forOperations, uncancellable: true}
+	return traits{name: "runtime.Salvage", signature: excludesOne, queue: forCaller, uncancellable: true}
 }
 
 func (k *salvage) run(e *cpuExecutor, t *graph.Task) {

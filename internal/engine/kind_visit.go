@@ -30,12 +30,16 @@ func (g *Group) visit(op Operation) error {
 	badSlice := g.borrowSlice(&held, op)
 
 	var s Submission
-	v := &visit{awaited: newAwaited(), op: op}
+	v := &visit{op: op}
+	v.init()
 	beginOperation(&s, g, v, op.Data)
 	s.refuse(badSlice)
 	refusal := s.collect()
 	if op.Verb == Write && badSlice != nil {
 		s.round.retract(refusal)
+	}
+	if op.Verb == Read && refusal == nil {
+		s.round.views[0].wantOnHost()
 	}
 	s.conclude(refusal)
 	return v.result(s.call, refusal, v.abandon)
@@ -63,9 +67,9 @@ func (g *group) borrowSlice(held *loan.Loan, op Operation) error {
 
 func (v *visit) describe() traits {
 	if v.op.Verb == Write {
-		return traits{name: "runtime.Write", signature: writesOne, queue: forOperations}
+		return traits{name: "runtime.Write", signature: writesOne, queue: forCaller}
 	}
-	return traits{name: "runtime.Read", signature: readsOne, queue: forOperations}
+	return traits{name: "runtime.Read", signature: readsOne, queue: forCaller}
 }
 
 func (v *visit) abandon() bool { return v.state.CompareAndSwap(visitPending, visitAbandoned) }

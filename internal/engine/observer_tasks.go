@@ -116,7 +116,7 @@ func (e *cpuExecutor) watchStart(ctx context.Context, t *graph.Task) context.Con
 // reportEnd reports a task that ends on the CPU. started is 0 if it did not run.
 func (e *cpuExecutor) reportEnd(t *graph.Task, mark *coherence.Mark, started time.Duration) {
 	o, seat := &e.rt.observer, cores.NoSeat
-	if e.rt.config.ProfileLabels {
+	if e.rt.config.ProfileLabels && e.task != nil { // the caller of a Read keeps its own
 		pprof.SetGoroutineLabels(context.Background())
 	}
 	if started == 0 {

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"errors"
 	"unsafe"
 
 	"github.com/starling-go/starling/internal/memory/access"
-	"github.com/starling-go/starling/internal/memory/coherence"
 )
 
 // Verb says what an Operation does.
@@ -58,53 +56,5 @@ func beginOperation(s *Submission, g *Group, k kind, h *access.Handle) {
 	(*access.Ref)(s.draft()).Handle = h
 	if h == nil {
 		s.refuse(errZeroHandle)
-	}
-}
-
-// awaited is embedded in a kind whose one task somebody waits for.
-type awaited struct {
-	onHost
-	// finished is closed once outcome has the task's mark.
-	finished chan struct{}
-	outcome  *coherence.Mark
-}
-
-func newAwaited() awaited { return awaited{finished: make(chan struct{})} }
-
-func (a *awaited) finish(mark *coherence.Mark) {
-	a.outcome = mark
-	close(a.finished)
-}
-
-// result waits for the call's task, unless that was refused with a mark, and returns its error.
-// If the wait must end early, abandon reports whether it may. If not, the task has begun and is waited for.
-func (a *awaited) result(c *call, refusal *coherence.Mark, abandon func() bool) error {
-	if refusal != nil {
-		return c.deliver(refusal)
-	}
-	if err := a.wait(c); err != nil && abandon() {
-		return c.round.group.rt.describe(c.name, "", "", err)
-	}
-	<-a.finished
-	return c.deliver(a.outcome)
-}
-
-// wait returns nil when the task has finished, or the reason not to wait for it.
-func (a *awaited) wait(c *call) error {
-	g := c.round.group
-	w := newWaiter(c.round, c)
-	defer w.end()
-	for {
-		select {
-		case <-a.finished:
-			return nil
-		default:
-		}
-		if g.cancelled() {
-			return g.cancellation()
-		}
-		if !w.sleep(a.finished) {
-			return errors.New("it would never return: the data is waiting for the task that called it")
-		}
 	}
 }

@@ -36,6 +36,8 @@ type round struct {
 	failures failures
 	// overdue says that the failures name the tasks which outlasted its cancellation.
 	overdue atomic.Bool
+	// onGPU says that some task has gone to a device that has cores of its own.
+	onGPU atomic.Bool
 	// awaited says that a Wait is there to report its failures.
 	awaited     atomic.Bool
 	hasMessages atomic.Bool
@@ -67,6 +69,8 @@ type round struct {
 	// retracted and spoiled are nil unless a Write has been refused for its slice.
 	retracted map[*coherence.Mark]bool
 	spoiled   map[*datum]*box.Map[*coherence.Mark]
+	// offloads says that some task may go to a device.
+	offloads bool
 	// holdsOwned says that the submitter has locked Runtime.owned too.
 	holdsOwned      bool
 	ended, reported bool
@@ -135,6 +139,9 @@ func (g *Group) start() *round {
 // await waits until count tasks have finished or enough reports true, which may be
 // only for a cancelled group. It returns false if the caller is a task that the round waits for.
 func (r *round) await(count uint64, enough func() bool) bool {
+	if r.spin(func() bool { return r.finished.Load() >= count }) {
+		return true
+	}
 	w := newWaiter(r, nil)
 	defer w.end()
 	for {

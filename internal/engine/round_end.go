@@ -10,6 +10,7 @@ import (
 	"github.com/starling-go/starling/internal/device/runner"
 	"github.com/starling-go/starling/internal/memory/access"
 	"github.com/starling-go/starling/internal/memory/coherence"
+	"github.com/starling-go/starling/internal/scheduling/graph"
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
@@ -37,6 +38,20 @@ func (r *round) tryEnd() bool {
 	return r.ended
 }
 
+// wantSlicesOnHost lets devices send each lent slice home right behind the last task that writes it. It needs Group.mu.
+func (r *round) wantSlicesOnHost() {
+	if !r.offloads {
+		return
+	}
+	for _, d := range r.borrowed {
+		if d.lent.Writes() {
+			d.whole.wantOnHost()
+		}
+	}
+}
+
+func (v *view) wantOnHost() { v.buffer.WantOnHost(v.history.Writer()) }
+
 // deviceGrace is how long a cancelled round waits for its kernels that are behind another group's.
 // They are usually about to run, and the slices can then be handed back with their results.
 const deviceGrace = 2 * time.Millisecond
@@ -55,11 +70,14 @@ func (r *round) mayLeave() bool {
 func (r *round) isBehindOthers() bool {
 	var own, others bool
 	r.group.rt.devices.Inspect(func(_ string, work runner.Work) {
-		// Of the kernels that share an event, only the last can be a long one.
-		if callOf(work.Tasks[len(work.Tasks)-1]).round == r {
-			own = true
-		} else {
+		running := work.Tasks
+		if work.EndsLong {
+			running = running[len(running)-1:]
+		}
+		if slices.ContainsFunc(running, func(t *graph.Task) bool { return callOf(t).round != r }) {
 			others = true
+		} else {
+			own = true
 		}
 	})
 	return others && !own

@@ -59,7 +59,7 @@ type Runtime struct {
 
 	id     uint64
 	config Config
-	// workers run cpu.Func tasks, blocking runs cpu.Blocking tasks, and operations runs Read, Write and the like.
+	// workers run cpu.Func tasks, blocking runs cpu.Blocking tasks, and operations runs Free and the like.
 	workers              *cores.Pool
 	blocking, operations *cores.BlockingPool
 	devices              *devices.Set
@@ -84,7 +84,9 @@ type Runtime struct {
 	uncollected uncollected
 	sweeper     sweeper
 	// spareWaiters is not the process's, because a channel or timer that is made inside testing/synctest works only there.
-	spareWaiters       sync.Pool
+	spareWaiters sync.Pool
+	// spinning says that some waiter is spinning.
+	spinning           atomic.Bool
 	goroutines, sweeps sync.WaitGroup
 	closing            sync.Once
 }

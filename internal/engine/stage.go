@@ -149,6 +149,9 @@ func sendToDevice(t *graph.Task, d *devices.Device, by holder) {
 	job.Task, job.Replay = t, r.replay
 	job.Book, job.Tenant = &g.book, g.id
 	job.Traced = g.rt.observer.times()
+	if onGPU := &callOf(t).round.onGPU; !d.Info.HostCPU && !onGPU.Load() {
+		onGPU.Store(true)
+	}
 	moveOn(t, stageOnDevice)
 	d.Submit(job, by.launcher)
 }
@@ -191,5 +194,7 @@ func (rt *Runtime) queueOnHost(t *graph.Task) {
 		rt.blocking.Push(t)
 	case forOperations:
 		rt.operations.Push(t)
+	case forCaller:
+		callOf(t).kind.(interface{ offer(*graph.Task) }).offer(t)
 	}
 }

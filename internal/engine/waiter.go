@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/spin"
 )
 
 // A task that waits for other tasks must give up its place, or they may never run.
@@ -159,4 +160,18 @@ func (w *waiter) end() {
 	rt := w.round.group.rt
 	*w = waiter{woken: w.woken, timer: w.timer}
 	rt.spareWaiters.Put(w)
+}
+
+// spinTime is how long a waiter spins for a GPU before it sleeps. Past that, being woken adds little.
+const spinTime = 250 * time.Microsecond
+
+// spin reports whether done comes true soon, for a round that uses a GPU. Only one waiter of a
+// runtime spins at a time, and only if that leaves the device's launcher a core.
+func (r *round) spin(done func() bool) bool {
+	rt := r.group.rt
+	if !r.onGPU.Load() || rt.config.Workers < 2 || rt.spinning.Swap(true) {
+		return false
+	}
+	defer rt.spinning.Store(false)
+	return spin.Until(spinTime, done)
 }

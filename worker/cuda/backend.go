@@ -31,7 +31,7 @@ type physicalDevice struct{ driver.Device }
 
 // Info reports the whole memory as the largest allocation: CUDA sets no other limit.
 func (d *physicalDevice) Info() device.Info {
-	return device.Info{Model: d.Name, UUID: d.UUID, Captures: driver.HasGraphs(), Memory: d.Memory, MaxAlloc: d.Memory}
+	return device.Info{Model: d.Name, UUID: d.UUID, Captures: driver.HasGraphs(), Batches: driver.HasBatches(), Memory: d.Memory, MaxAlloc: d.Memory}
 }
 
 func (d *physicalDevice) Open() (device.Context, error) {

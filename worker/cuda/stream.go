@@ -11,6 +11,8 @@ type stream struct {
 	// queue is reached through direct, unless nothing can be held.
 	queue *driver.Stream
 
+	batch driver.Batch
+
 	holding *error
 	held    capture
 	graphs  map[graphKey]*graph

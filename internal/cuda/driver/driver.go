@@ -123,6 +123,7 @@ var Init = sync.OnceValue(func() error {
 	// The next two functions came with CUDA 12.4 and 12.8.
 	cuFuncLoad = library.Lookup("cuFuncLoad")
 	cuEventElapsedTime = cmp.Or(library.Lookup("cuEventElapsedTime_v2"), cuEventElapsedTime)
+	cuMemcpyBatchAsync = library.Lookup("cuMemcpyBatchAsync_v2")
 	return check("cuInit", cuInit.Call(0))
 })
 

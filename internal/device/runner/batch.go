@@ -16,6 +16,9 @@ type batch struct {
 	fences, links []device.Event
 	// timer, if not nil, is for all the jobs, which were a capture.
 	timer device.Timer
+	// downloads follow the jobs. stagedUpTo, if not 0, is how much of the staging ring is free once the batch has run.
+	downloads  []earlyDownload
+	stagedUpTo int64
 }
 
 var spareBatches = sync.Pool{New: func() any { return new(batch) }}
@@ -50,6 +53,7 @@ func (s *streams) fence(d *Device) {
 func (s *streams) handOver(d *Device) {
 	if s.sealed != nil {
 		d.activity.add(s.sealed)
+		d.unreaped.Add(1)
 		d.batches <- s.sealed
 		s.sealed = nil
 	}
@@ -65,6 +69,7 @@ func (s *streams) seal(d *Device) {
 	if b == nil {
 		return
 	}
+	s.downloadEarly(d, b)
 	for i, used := range s.used {
 		if !used {
 			continue

@@ -5,6 +5,7 @@ import (
 	"math"
 	goruntime "runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/starling-go/starling/internal/device"
@@ -21,10 +22,12 @@ type CopierSizes struct {
 	Depth int
 	// Shared is the bytes from which a piece is worth waking another core for, or a call of its own.
 	Shared int
+	// Small is the most bytes in a copy that the launcher may make instead of a copier.
+	Small int
 }
 
 // Copiers is read as each device opens. Only tests and benchmarks change it.
-var Copiers = CopierSizes{Piece: 2 << 20, Depth: min(max(4, goruntime.GOMAXPROCS(0)), 16), Shared: 256 << 10}
+var Copiers = CopierSizes{Piece: 2 << 20, Depth: min(max(4, goruntime.GOMAXPROCS(0)), 16), Shared: 256 << 10, Small: 256 << 10}
 
 const (
 	// maxPitch is the longest distance between rows that every driver can copy with.
@@ -54,6 +57,9 @@ type copier struct {
 	device *Device
 	link   *cost.Link
 	sizes  CopierSizes
+
+	// queued says that queue is not empty. It changes under mu.
+	queued atomic.Bool
 
 	mu              sync.Mutex
 	arrived         sync.Cond
@@ -94,6 +100,7 @@ func (c *copier) add(t *transfer) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.queue = append(c.queue, t)
+	c.queued.Store(true)
 	c.arrived.Signal()
 	if !c.started {
 		c.started = true
@@ -111,6 +118,9 @@ func (c *copier) close() {
 // take returns the queued transfers. If the copier is idle it waits for some, until it is closed.
 func (c *copier) take(begun []*transfer, idle bool) []*transfer {
 	clear(begun)
+	if idle {
+		c.device.poll(c.queued.Load)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for idle && len(c.queue) == 0 && !c.closed {
@@ -118,6 +128,7 @@ func (c *copier) take(begun []*transfer, idle bool) []*transfer {
 	}
 	taken := c.queue
 	c.queue = begun[:0]
+	c.queued.Store(false)
 	return taken
 }
 

@@ -7,6 +7,9 @@
 //     has a stream of its own, so that copies overlap kernels.
 //   - The reaper waits for kernels to end. It does so in the order in which they were
 //     enqueued, so that no job ends before those that it was queued behind.
+//
+// A short round trip wakes none but the launcher, which makes small copies itself
+// (small_copies.go), and reaps a batch that ends while it is idle (poll.go).
 package runner
 
 import (
@@ -52,8 +55,11 @@ type Device struct {
 	// hostTimed says that the device's clock is not believed.
 	hostTimed bool
 
-	inbox    inbox
-	batches  chan *batch
+	inbox   inbox
+	batches chan *batch
+	// unreaped counts the batches that the reaper has been sent and has not finished with.
+	unreaped atomic.Int32
+	reaping  reaping
 	activity activity
 	lost     atomic.Pointer[error]
 
@@ -85,7 +91,7 @@ func Open(driver device.Device, settings Settings) (*Device, error) {
 	d.pulls.init(d, settings.Pulls)
 	d.launcher = &launcher{device: d}
 	d.start(d.launcher.run)
-	d.start(d.reap)
+	d.start(d.runReaper)
 	return d, nil
 }
 

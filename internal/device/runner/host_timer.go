@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/support/clock"
 )
 
@@ -14,13 +13,6 @@ type hostTimer struct {
 	// ended is when the reaper saw the last batch end. late says that it had ended before the reaper looked.
 	ended time.Duration
 	late  bool
-}
-
-func allDone(fences []device.Event) bool {
-	return !slices.ContainsFunc(fences, func(fence device.Event) bool {
-		done, _ := fence.Done() // the wait that follows reports any error
-		return !done
-	})
 }
 
 // time gives each job of a batch that has just been seen to end a share of the time that it took.

@@ -4,17 +4,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/starling-go/starling/internal/support/clock"
 )
-
-// pollTime is how long the launcher, the reaper or a copier polls before it sleeps.
-// Waking a locked thread takes about as long.
-const pollTime = 30 * time.Microsecond
 
 // mail is all that has happened since the launcher last looked.
 type mail struct {
 	submitted, fetched []*Job
+	uploads            []*transfer
 	// ended and endedRun sum the jobs that the reaper has seen end.
 	ended             int
 	endedRun          time.Duration
@@ -51,6 +46,10 @@ func (b *inbox) fetched(job *Job) {
 	b.post(func(m *mail) bool { m.fetched = append(m.fetched, job); return true })
 }
 
+func (b *inbox) upload(t *transfer) {
+	b.post(func(m *mail) bool { m.uploads = append(m.uploads, t); return true })
+}
+
 func (b *inbox) ended(n int, run time.Duration) {
 	b.post(func(m *mail) bool { m.ended += n; m.endedRun += run; return b.full })
 }
@@ -63,19 +62,15 @@ func (b *inbox) close() { b.post(func(m *mail) bool { m.closed = true; return tr
 func (b *inbox) take(m *mail) {
 	clear(m.submitted)
 	clear(m.fetched)
+	clear(m.uploads)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	*m, b.mail = b.mail, mail{submitted: m.submitted[:0], fetched: m.fetched[:0], closed: b.mail.closed}
+	*m, b.mail = b.mail, mail{submitted: m.submitted[:0], fetched: m.fetched[:0], uploads: m.uploads[:0], closed: b.mail.closed}
 	b.urgent.Store(false)
 }
 
 // wait returns when there is mail that the launcher can act on.
-func (b *inbox) wait(full, poll bool) {
-	for end := clock.Now() + pollTime; poll && !full && clock.Now() < end; {
-		if b.urgent.Load() {
-			return
-		}
-	}
+func (b *inbox) wait(full bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.full = full

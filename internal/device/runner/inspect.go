@@ -36,6 +36,16 @@ func (h *activity) removeFirst() {
 	h.batches, h.since = slices.Delete(h.batches, 0, 1), clock.Now()
 }
 
+// age returns how long the reaper has waited for its first batch, or 0 if it has none.
+func (h *activity) age() time.Duration {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.batches) == 0 {
+		return 0
+	}
+	return clock.Now() - h.since
+}
+
 // call records the job whose hook or function is about to run, or nil when that has returned.
 func (h *activity) call(job *Job) {
 	h.mu.Lock()
@@ -50,6 +60,8 @@ func (h *activity) call(job *Job) {
 type Work struct {
 	Tasks, Behind []*graph.Task
 	Since         time.Duration
+	// EndsLong says that the last of Tasks was not expected to be brief, as the others were.
+	EndsLong bool
 }
 
 // Inspect calls look with what the device is at work on. None of it can end meanwhile.
@@ -57,15 +69,19 @@ func (d *Device) Inspect(look func(Work)) {
 	h := &d.activity
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if len(h.batches) > 0 {
-		var tasks []*graph.Task
-		for _, b := range h.batches {
-			for _, job := range b.jobs {
-				tasks = append(tasks, job.Task)
-			}
+	work := Work{Since: h.since}
+	for _, b := range h.batches {
+		list := &work.Behind
+		if len(work.Tasks) == 0 && len(b.jobs) > 0 {
+			list = &work.Tasks
+			work.EndsLong = !b.jobs[len(b.jobs)-1].Brief
 		}
-		first := len(h.batches[0].jobs)
-		look(Work{Tasks: tasks[:first], Behind: tasks[first:], Since: h.since})
+		for _, job := range b.jobs {
+			*list = append(*list, job.Task)
+		}
+	}
+	if len(work.Tasks) > 0 {
+		look(work)
 	}
 	if h.called != nil {
 		look(Work{Tasks: []*graph.Task{h.called.Task}, Since: h.calledAt})

@@ -41,10 +41,12 @@ type Job struct {
 
 	claim coherence.Claim
 	// padding is what the job's hook was found to need, if its blocks were too small for that.
-	padding  coherence.Padding
-	timer    device.Timer
-	outcome  libcall.Outcome
-	guard    *guard // nil unless the job has private copies of its Ins
+	padding coherence.Padding
+	timer   device.Timer
+	outcome libcall.Outcome
+	guard   *guard // nil unless the job has private copies of its Ins
+	// fetched says that the job has sent for inputs, and fetchErr why they did not come.
+	fetched  bool
 	fetchErr error
 	// gatherErr is the error of a held command that later jobs rely on: a copy between views, or one that covers leftovers.
 	gatherErr error
@@ -81,7 +83,7 @@ func (j *Job) Reset() {
 	j.padding = coherence.Padding{}
 	j.timer = nil
 	j.outcome = libcall.Outcome{}
-	j.fetchErr = nil
+	j.fetched, j.fetchErr = false, nil
 	j.gatherErr = nil
 }
 

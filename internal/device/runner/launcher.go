@@ -78,6 +78,8 @@ func (l *launcher) run() {
 		switch {
 		case l.streams.capture.stream != nil:
 			l.continueCapture()
+		case l.streams.small.uploadsAreOverdue():
+			l.upload()
 		case l.replaysTurn && l.mayReplay():
 			l.replay(l.replayed.Pop())
 		case l.needsRoom != nil && l.roomFreed:
@@ -93,10 +95,10 @@ func (l *launcher) run() {
 			l.start(l.loaded.Pop(), false)
 		case l.loaded.Len() == 0 && l.mayReplay(): // a replay would keep the device too full for loaded jobs
 			l.replay(l.replayed.Pop())
+		case len(l.streams.small.uploads) > 0:
+			l.upload()
 		default:
-			l.fence()
-			d.settings.Executor.Idle()
-			d.inbox.wait(l.loaded.Len() > 0 || l.replayed.Len() > 0 && l.needsRoom == nil, !d.info.HostCPU)
+			l.idle()
 		}
 	}
 	d.settings.Executor.Idle()
@@ -137,6 +139,7 @@ func (l *launcher) readMail() {
 	l.lead -= l.mail.endedRun
 	l.fetching -= len(l.mail.fetched)
 	l.roomFreed = l.roomFreed || l.mail.roomFreed
+	l.streams.small.uploads = append(l.streams.small.uploads, l.mail.uploads...)
 	for _, job := range l.mail.fetched {
 		l.loaded.Push(job, job.Task)
 	}
@@ -167,6 +170,7 @@ func (l *launcher) refusesUnwanted(job *Job) bool {
 }
 
 func (l *launcher) refuse(job *Job, err error) {
+	l.awaitUploads(job)
 	job.claim.Release()
 	l.device.settings.Executor.Refused(job, err)
 }
@@ -193,6 +197,7 @@ func (l *launcher) load(job *Job) bool {
 		return true
 	default:
 		l.fetching++
+		job.fetched = true
 		job.claim.Fetch(job.Book, func(err error) {
 			job.fetchErr = err
 			d.inbox.fetched(job)

@@ -36,10 +36,13 @@ func (m *memory) Alloc(bytes int, tenant uint64) (pool.Block, error) {
 func (m *memory) Free(block pool.Block) { m.memory.Free(block) }
 
 func (m *memory) Copy(dst, src device.Place, done func(error)) {
-	if src.Host != nil {
-		m.uploads.copy(dst, src, done)
-	} else {
+	switch {
+	case src.Host == nil:
 		m.downloads.copy(src, dst, done)
+	case (*Device)(m).isSmall(src.Len()):
+		m.inbox.upload(&transfer{dst: dst, src: src, done: done})
+	default:
+		m.uploads.copy(dst, src, done)
 	}
 }
 

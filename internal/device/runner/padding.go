@@ -80,6 +80,7 @@ func (l *launcher) padding(job *Job, o overrun) (coherence.Padding, error) {
 // reserveAgain sends back a job whose blocks lack room for its padding.
 func (l *launcher) reserveAgain(job *Job) {
 	job.padding = job.claim.Padding
+	l.awaitUploads(job)
 	job.claim.Release()
 	l.queue(job)
 }

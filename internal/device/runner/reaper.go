@@ -1,71 +1,92 @@
 package runner
 
 import (
+	"slices"
 	"time"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/scheduling/graph"
-	"github.com/starling-go/starling/internal/support/clock"
 )
 
-// reap is the reaper's loop. It waits for each batch, frees its blocks, and reports the end of its jobs.
-func (d *Device) reap() {
-	var (
-		claims []*coherence.Claim
-		host   hostTimer
-	)
+// reaping is the state of whoever reaps a batch, which is one goroutine at a time.
+type reaping struct {
+	claims []*coherence.Claim
+	host   hostTimer
+	// late says that the batch had ended before it was waited for. It is kept only for a device that the host times.
+	late bool
+}
+
+// runReaper is the reaper's loop.
+func (d *Device) runReaper() {
 	for b := range d.batches {
-		late := d.hostTimed && allDone(b.fences)
-		for _, fence := range b.fences {
-			_ = d.await(fence) // Lost tells, below
-		}
+		d.reaping.late = d.hostTimed && d.allHappened(b.fences)
+		d.awaitBatch(b)
 		d.activity.removeFirst()
-		var expected time.Duration
-		for i, job := range b.jobs {
-			b.jobs[min(i+graph.Lookahead, len(b.jobs)-1)].prefetch()
-			expected += job.Run
-			d.readTimer(job)
-			d.finishCall(job)
-			d.finishGuard(job)
-			if job.gatherErr != nil { // the view counts as valid, and any later job may have read it
-				d.lose(job.gatherErr)
-			}
-			claims = append(claims, &job.claim)
-		}
-		d.store.ReleaseAll(claims)
-		claims = claims[:0]
-		if d.hostTimed {
-			host.time(b, late)
-		} else if b.timer != nil {
-			d.shareTime(b, expected)
-		}
-		b.fences, b.links = release(b.fences), release(b.links)
-		d.inbox.ended(len(b.jobs), expected)
-		d.settings.Executor.Ended(b.jobs, d.Lost())
-		clear(b.jobs)
-		b.jobs = b.jobs[:0]
-		spareBatches.Put(b)
+		d.reap(b)
+		d.unreaped.Add(-1)
+		d.poll(func() bool { return d.unreaped.Load() > 0 })
 	}
 }
 
-// await waits for an event, and loses the device if that fails. It polls first,
-// unless that would take a core from the device itself.
+func (d *Device) awaitBatch(b *batch) {
+	for _, fence := range b.fences {
+		_ = d.await(fence) // Lost tells
+	}
+}
+
+// reap frees the blocks of a batch that has run, and reports the end of its jobs.
+func (d *Device) reap(b *batch) {
+	r := &d.reaping
+	var expected time.Duration
+	for i, job := range b.jobs {
+		b.jobs[min(i+graph.Lookahead, len(b.jobs)-1)].prefetch()
+		expected += job.Run
+		d.readTimer(job)
+		d.finishCall(job)
+		d.finishGuard(job)
+		if job.gatherErr != nil { // the view counts as valid, and any later job may have read it
+			d.lose(job.gatherErr)
+		}
+		r.claims = append(r.claims, &job.claim)
+	}
+	d.deliver(b)
+	d.store.ReleaseAll(r.claims)
+	r.claims = r.claims[:0]
+	if d.hostTimed {
+		r.host.time(b, r.late)
+	} else if b.timer != nil {
+		d.shareTime(b, expected)
+	}
+	b.fences, b.links = release(b.fences), release(b.links)
+	d.inbox.ended(len(b.jobs), expected)
+	d.settings.Executor.Ended(b.jobs, d.Lost())
+	clear(b.jobs)
+	b.jobs = b.jobs[:0]
+	spareBatches.Put(b)
+}
+
+// await waits for an event, and loses the device if that fails.
 func (d *Device) await(event device.Event) error {
-	var (
-		done bool
-		err  error
-	)
-	for end := clock.Now() + pollTime; !d.info.HostCPU && !done && err == nil && clock.Now() < end; {
-		done, err = event.Done()
+	if !d.poll(func() bool { return d.happened(event) }) {
+		if err := event.Wait(); err != nil {
+			d.lose(err)
+		}
 	}
-	if !done && err == nil {
-		err = event.Wait()
-	}
+	return d.Lost()
+}
+
+// happened reports whether waiting for an event would return at once. It loses the device if the event has failed.
+func (d *Device) happened(event device.Event) bool {
+	done, err := event.Done()
 	if err != nil {
 		d.lose(err)
 	}
-	return d.Lost()
+	return done || err != nil
+}
+
+func (d *Device) allHappened(events []device.Event) bool {
+	return !slices.ContainsFunc(events, func(event device.Event) bool { return !d.happened(event) })
 }
 
 func (d *Device) readTimer(job *Job) {

@@ -24,6 +24,7 @@ type streams struct {
 	predecessors    []graph.Stream
 	filling, sealed *batch
 	capture         capture
+	small           smallCopies
 }
 
 // choose returns a stream that runs a job after its unfinished predecessors. A
@@ -53,7 +54,8 @@ func (s *streams) behind(job *Job) uint8 {
 	return behind
 }
 
-func (s *streams) order(behind uint8, chosen int) (err error) {
+func (s *streams) order(behind uint8, chosen int) error {
+	err := s.followUploads(chosen)
 	for other := 0; other < streamCount && err == nil; other++ {
 		if behind&(1<<other) != 0 && other != chosen {
 			err = s.link(other, chosen)
@@ -112,4 +114,6 @@ func (s *streams) close() {
 			stream.Close()
 		}
 	}
+	s.small.forgetUploads()
+	s.small.staging.close()
 }

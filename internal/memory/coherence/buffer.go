@@ -81,6 +81,9 @@ type Buffer struct {
 	Box   box.Box
 	Bytes int
 
+	// wantedFrom is the serial of a task whose output the host will read.
+	wantedFrom atomic.Uint64
+
 	// Turn is the engine's record of the tasks that commute, whose type cannot be named here.
 	Turn any
 

@@ -54,6 +54,7 @@ func (c *Claim) hold(use int, r *replica) {
 	c.held[use] = r
 	if c.uses[use].Mode.Writes() {
 		r.writers++
+		r.lastWriter = c
 	}
 }
 
@@ -253,6 +254,9 @@ func (c *Claim) release() {
 		}
 		if c.uses[i].Mode.Writes() {
 			r.writers--
+		}
+		if r.lastWriter == c {
+			r.lastWriter = nil
 		}
 		if len(r.valid) == 0 && r.pins == 1 { // scratch, or the task never ran
 			r.leave()

@@ -35,6 +35,8 @@ type replica struct {
 	older, newer *replica
 	// writers counts those of the tasks that write it.
 	writers int
+	// lastWriter is the latest of those to have pinned it.
+	lastWriter *Claim
 	// leaving says that the block is freed with the last pin, unless it is still dirty.
 	leaving bool
 

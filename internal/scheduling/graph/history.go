@@ -37,6 +37,14 @@ type commuteRun struct {
 	since uint64
 }
 
+// Writer returns the serial of the last task to write the view, or 0.
+func (h *History) Writer() uint64 {
+	if h.writer.task == nil {
+		return 0
+	}
+	return h.writer.Serial()
+}
+
 func (h *History) joins(mode access.Mode) bool {
 	return mode&access.Commutes != 0 && h.run != nil && len(h.readers) == 0
 }

@@ -24,7 +24,7 @@ var (
 // BenchmarkTransfer times the copies around kernels of one work-item, from Submit to Wait.
 // The bytes of a round trip count twice.
 func BenchmarkTransfer(b *testing.B) {
-	useCopiers(b, runner.CopierSizes{Piece: *copierPiece, Depth: *copierDepth, Shared: *copierShared})
+	useCopiers(b, runner.CopierSizes{Piece: *copierPiece, Depth: *copierDepth, Shared: *copierShared, Small: runner.Copiers.Small})
 	check := func(b *testing.B, err error) {
 		if b.Helper(); err != nil {
 			b.Fatal(err)

@@ -68,7 +68,7 @@ func New(name string, infos ...device.Info) *Driver {
 
 // WithMemory describes a device of a given size.
 func WithMemory(bytes int64) device.Info {
-	return device.Info{Model: "fake", Captures: true, Memory: bytes, MaxAlloc: bytes}
+	return device.Info{Model: "fake", Batches: true, Captures: true, Memory: bytes, MaxAlloc: bytes}
 }
 
 // Live counts the contexts, blocks, streams, programs, events and timers that have not been released.
