@@ -10,6 +10,7 @@ import (
 	"reflect"
 	goruntime "runtime"
 	"testing"
+	"time"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
@@ -83,8 +84,12 @@ func TestGroupsThatNobodyWaitsForAreForgotten(t *testing.T) {
 			equal(t, "the value", valueOf(t, g, x), 2)
 			cancel()
 		}
-		liveHeap() // the first collection only ages the pools
-		if each := (liveHeap() - before) / groups; each > 2<<10 {
+		each := (liveHeap() - before) / groups
+		for tries := 0; each > 2<<10 && tries < 100; tries++ { // the last sweep may still be running
+			time.Sleep(50 * time.Millisecond)
+			each = (liveHeap() - before) / groups
+		}
+		if each > 2<<10 {
 			t.Errorf("%d bytes are kept for each group, if cancelled is %v", each, cancelled)
 		}
 		equal(t, "the temporary of a group that is still in use", valueOf(t, keeper, kept), 7)

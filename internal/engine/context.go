@@ -21,7 +21,7 @@ type taskContext uint16
 // contextBlock has the contexts for some of a round's tasks on one executor. S is an array of them.
 type contextBlock[S any] struct {
 	contextHeader
-	slots S
+	_ S // the slots, which are reached by their offsets
 }
 
 type contextHeader struct {

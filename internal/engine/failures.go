@@ -136,8 +136,8 @@ func (f *failures) anySpoiled(ids []uint64) (*coherence.Mark, bool) {
 	return nil, slices.ContainsFunc(ids, func(id uint64) bool { return f.spoiled[spoiledBlock{id / 64, -1}]&(1<<(id%64)) != 0 })
 }
 
-// report returns all the causes as one error, and those that had not been delivered.
-func (f *failures) report() (all error, undelivered []error) {
+// report returns the causes that had not been delivered, and all the causes as one error.
+func (f *failures) report() (undelivered []error, all error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.spoiled = nil
@@ -147,7 +147,7 @@ func (f *failures) report() (all error, undelivered []error) {
 		}
 	}
 	f.delivered = 1<<len(f.causes) - 1
-	return joinCounting(f.causes, f.dropped), undelivered
+	return undelivered, joinCounting(f.causes, f.dropped)
 }
 
 // joinCounting joins some failures, and says how many more there were.

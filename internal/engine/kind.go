@@ -102,10 +102,10 @@ func (onHost) finish(*coherence.Mark) {}
 
 // operand is an argument of one of the runtime's own tasks. It has the shape of one of package data's accesses.
 type operand[M access.In | access.Out | access.Turn] struct {
-	_        [0]M
-	elements struct {
-		_   [0]*byte
-		ref access.Ref
+	_ [0]M
+	_ struct {
+		_ [0]*byte
+		_ access.Ref
 	}
 }
 

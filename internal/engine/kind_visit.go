@@ -45,8 +45,8 @@ func (g *Group) visit(op Operation) error {
 func (g *group) borrowSlice(held *loan.Loan, op Operation) error {
 	h := op.Data
 	switch {
-	case h == nil || h.Err != nil: // collect tells
-		return nil
+	case h == nil || h.Err != nil:
+		return nil //nolint:nilerr // collect reports a bad handle
 	case h.Len != op.Slice.Len:
 		return fmt.Errorf("the slice has %d elements, but the data is %v", op.Slice.Len, h)
 	case h.Bytes() == 0:

@@ -120,7 +120,7 @@ func (r *round) close() {
 	}
 	r.stopContext()
 	r.ended = true
-	r.report, r.undelivered = r.failures.report()
+	r.undelivered, r.report = r.failures.report()
 	if r.span.Begun() {
 		r.span.End(clock.Now(), g.withCancellation(r.report))
 	}
@@ -142,7 +142,7 @@ func (r *round) retireIfFinished(finished uint64) {
 		return
 	}
 	rt := r.group.rt
-	_, late := r.failures.report()
+	late, _ := r.failures.report()
 	late = slices.DeleteFunc(late, func(err error) bool { return errors.Is(err, ErrSpoiled) })
 	rt.uncollected.add(&unreported{undelivered: r.group.withoutCancellations(late)})
 	r.retire()

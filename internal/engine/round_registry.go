@@ -35,6 +35,20 @@ func (l *registry) add(r *round) (crowded bool) {
 	return s.count > max(minSweep, l.sweepAt.Load())
 }
 
+// crowded reports whether add would.
+func (l *registry) crowded() bool {
+	for i := range l.shards {
+		s := &l.shards[i]
+		s.mu.Lock()
+		count := s.count
+		s.mu.Unlock()
+		if count > max(minSweep, l.sweepAt.Load()) {
+			return true
+		}
+	}
+	return false
+}
+
 func (l *registry) remove(r *round) {
 	s := &l.shards[r.id%uint64(len(l.shards))]
 	s.mu.Lock()

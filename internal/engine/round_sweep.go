@@ -31,6 +31,9 @@ func (rt *Runtime) startSweep() {
 	rt.sweeps.Go(func() {
 		defer rt.sweeper.running.Store(false)
 		rt.sweep()
+		for rt.rounds.crowded() { // by the rounds that began during a collection
+			rt.sweep()
+		}
 	})
 }
 
