@@ -39,6 +39,10 @@ func compare(ctx context.Context, s settings, self string, chosen []suite, out *
 	var failures []error
 	for _, suite := range chosen {
 		began, rows := time.Now(), suite.rows(s)
+		if len(rows) == 0 {
+			out.Printf("\nNo row of %s matches -rows.", suite.name)
+			continue
+		}
 		h.measure(ctx, rows)
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -50,7 +54,11 @@ func compare(ctx context.Context, s settings, self string, chosen []suite, out *
 			rows = suite.conclude(rows, s.cores)
 		}
 		result := suiteResult{suite.name, suite.about, rows}
-		out.Printf("%s\n[took %.1f s]", result.report(s.cores), time.Since(began).Seconds())
+		report := result.report
+		if s.markdown {
+			report = result.table
+		}
+		out.Printf("%s\n[took %.1f s]", report(s.cores), time.Since(began).Seconds())
 		all.Suites = append(all.Suites, result)
 		if s.json != "" {
 			if err := all.save(s.json); err != nil {

@@ -48,7 +48,7 @@ type job struct {
 	// cores is 0 for as many as -cores says.
 	cores int
 	cache cacheState
-	// batch is set if a process is slow to set up, and so prints batchSize samples.
+	// batch is set if a process is slow to set up, and so prints several samples and runs at one pass in batchSize.
 	batch bool
 }
 

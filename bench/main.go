@@ -1,4 +1,4 @@
-// Bench measures Starling beside StarPU, OpenMP, and hand-written CUDA, OpenCL and BLAS calls.
+// Bench measures Starling beside StarPU, OpenMP, CUDASTF, and hand-written CUDA, OpenCL and BLAS calls.
 //
 //	go run ./bench [flags] [SUITE...]
 //
@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	goruntime "runtime"
 	"slices"
 	"strings"
@@ -32,6 +33,8 @@ type settings struct {
 	size        float64
 	limit       time.Duration
 	peers, json string
+	rows        *regexp.Regexp
+	markdown    bool
 }
 
 func (s settings) check() error {
@@ -64,7 +67,7 @@ bench [-peers FOLDER] build PEER...
 Suites:
 `, child.Usage())
 	for _, s := range suites {
-		fmt.Fprintf(&text, "  %-13s %s\n", s.name, s.about)
+		fmt.Fprintf(&text, "  %-15s %s\n", s.name, s.about)
 	}
 	text.WriteString("\nFlags:\n")
 	flags.SetOutput(&text)
@@ -120,15 +123,17 @@ func run(ctx context.Context, args []string, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var s settings
+	s := settings{rows: regexp.MustCompile("")}
 	flags, out := flag.NewFlagSet("bench", flag.ContinueOnError), log.New(stdout, "", 0)
 	flags.SetOutput(io.Discard)
 	flags.IntVar(&s.cores, "cores", goruntime.GOMAXPROCS(0), "confine every side to this `number` of cores")
-	flags.IntVar(&s.runs, "runs", 3, "the `number` of samples of each side; a process of transfer or cholesky-* gives three")
+	flags.IntVar(&s.runs, "runs", 3, "the `number` of samples of each side; a process of transfer or cholesky-* gives three, and one of ordinary* or views stands for three")
 	flags.Float64Var(&s.size, "size", 1, "scale the work by this `factor`")
 	flags.DurationVar(&s.limit, "limit", 2*time.Minute, "fail a process that runs for longer than this `time`")
 	flags.StringVar(&s.peers, "peers", defaultPeers(self), "keep the built peers in this `folder`")
 	flags.StringVar(&s.json, "json", "", "save the results in this `file`")
+	flags.TextVar(s.rows, "rows", regexp.MustCompile(""), "in ordinary* and views, measure only the rows whose title or program matches this `regexp`")
+	flags.BoolVar(&s.markdown, "markdown", false, "print each suite as a Markdown table of medians and ratios")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		out.Print(usage(flags))
 		return nil

@@ -184,6 +184,9 @@ func TestBadArguments(t *testing.T) {
 		"run graphs chain":        "takes 3 arguments",
 		"run graphs ring 100 0":   `"ring" is not one of`,
 		"run graphs chain many 0": `TASKS is "many"`,
+		"-rows ( views":           "missing closing",
+		"run ordinary axpy:10":    `no program "axpy:10"`,
+		"run ordinary axpy:0:1":   "a number from 1",
 		"run graphs stencil 5 0":  "at least 64",
 	} {
 		if err := run(t.Context(), strings.Fields(args), io.Discard); err == nil || !strings.Contains(err.Error(), says) {

@@ -84,12 +84,16 @@ func (s *side) fill(o outcome, wrong error) {
 		return
 	}
 	for _, sample := range o.samples {
-		value, found := sample.Figures[s.figure]
-		if !found {
-			s.Samples, s.Failed = nil, "it printed no "+s.figure
+		if failure, failed := sample.Failures[s.figure]; failed {
+			s.Samples, s.Failed = nil, failure
 			return
 		}
-		s.Samples, s.Version = append(s.Samples, value), sample.Version
+		if value, found := sample.Figures[s.figure]; found {
+			s.Samples, s.Version = append(s.Samples, value), sample.Version
+		}
+	}
+	if len(o.samples) > 0 && !s.measured() {
+		s.Failed = "it printed no " + s.figure
 	}
 }
 
@@ -106,7 +110,9 @@ func (j job) work() string { return j.benchmark + " " + j.args }
 func (l ledger) add(j job, samples []child.Sample) {
 	e := entry{by: j}
 	for _, sample := range samples {
-		e.checksums = append(e.checksums, sample.Checksum)
+		if sample.Checksum != "" {
+			e.checksums = append(e.checksums, sample.Checksum)
+		}
 	}
 	seen := slices.ContainsFunc(l[j.work()], func(other entry) bool { return slices.Equal(other.checksums, e.checksums) })
 	if len(samples) > 0 && !seen {

@@ -27,11 +27,13 @@ const (
 	gcc = `gcc -O2 -o "$out" `
 	// The run path finds the libraries that scripts/pack-bench puts beside a peer, and theirs too.
 	packable = gcc + `-Wl,--disable-new-dtags,-rpath,'$ORIGIN/lib' `
-	// Without a GPU, -arch=native only warns.
+	// Without a GPU, -arch=native only warns. CUDA_ARCH, such as sm_90, builds for another host.
 	nvcc = `PATH=${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin; top=$(dirname "$(command -v nvcc)")/..
-		nvcc -O2 -arch=native -o "$out" -Xlinker "--disable-new-dtags,-rpath=$top/lib64:$top/lib" `
+		nvcc -O2 -arch="${CUDA_ARCH:-native}" -o "$out" -Xlinker "--disable-new-dtags,-rpath=$top/lib64:$top/lib" `
 	cusolver = nvcc + `cusolver.cu -Xcompiler -fopenmp -lgomp -lcusolver -DREAL=`
-	toolkit  = "the CUDA toolkit"
+	// CUDASTF is among CCCL's experimental headers, which the toolkit leaves out.
+	stf = nvcc + `-DNDEBUG -std=c++17 --extended-lambda --expt-relaxed-constexpr -I"${CCCL_INCLUDE:-$top/include/cccl}" ordinary_stf.cu -lcuda`
+	toolkit = "the CUDA toolkit"
 )
 
 var peers = map[string]peer{
@@ -48,6 +50,9 @@ var peers = map[string]peer{
 	"openblas":         {gcc + `openblas.c -l:libopenblas.so.0 -lm`, "Debian's gcc and libopenblas0"},
 	"cuda-chain":       {nvcc + `chain.cu`, toolkit},
 	"cuda-transfer":    {nvcc + `transfer.cu`, toolkit},
+	"ordinary-cuda":    {nvcc + `ordinary.cu`, toolkit},
+	"ordinary-stf":     {stf, toolkit + ", NVIDIA's driver and CCCL 3.2, whose headers CCCL_INCLUDE names"},
+	"ordinary-opencl":  {gcc + `ordinary_opencl.c -pthread -l:libOpenCL.so.1`, "Debian's gcc and ocl-icd-libopencl1"},
 	"cusolver-float32": {cusolver + `float`, toolkit},
 	"cusolver-float64": {cusolver + `double`, toolkit},
 }

@@ -45,6 +45,17 @@ func (t target) describe(unit string) string {
 	return fmt.Sprintf("at least %g× as good as %s", t.Bound, others)
 }
 
+// brief is describe for a table, whose columns give the unit and the sides.
+func (t target) brief() string {
+	switch {
+	case len(t.Against) == 0:
+		return fmt.Sprintf("at most %g", t.Bound)
+	case t.Cost:
+		return fmt.Sprintf("at most %g×", t.Bound)
+	}
+	return t.describe("")
+}
+
 // verdict says whether r meets the target, and with what figure.
 func (t target) verdict(r row) string {
 	lead, compared := math.Inf(1), 0

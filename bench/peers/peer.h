@@ -1,4 +1,5 @@
 // What every peer shares: the clock, failing, and the line of JSON that is a sample.
+#pragma once
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -20,6 +20,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/starling-go/starling/bench/internal/ordinary"
 	"github.com/starling-go/starling/bench/internal/output"
 	"github.com/starling-go/starling/runtime"
 )
@@ -32,22 +33,27 @@ type Sample struct {
 	Checksum string `json:"checksum,omitempty"`
 	// Version describes the library or the device that did the work.
 	Version string `json:"version,omitempty"`
+	// Failures says why a figure is missing, where a process goes on to measure others.
+	Failures map[string]string `json:"failures,omitempty"`
 }
 
 type figures = map[string]float64
 
 // A bench is one run of a benchmark.
 type bench struct {
-	ctx     context.Context
-	rt      *runtime.Runtime
-	born    time.Time // just before rt
-	on      string
-	word    string
-	numbers []int
-	out     *json.Encoder
+	ctx      context.Context
+	rt       *runtime.Runtime
+	born     time.Time // just before rt
+	on       string
+	word     string
+	numbers  []int
+	programs []ordinary.Program
+	out      *json.Encoder
 }
 
-// A parameter in capitals is a number. Any other lists the words allowed.
+const programList = "PROGRAM,..."
+
+// A parameter in capitals is a number, except for programList. Any other lists the words allowed.
 var benchmarks = map[string]struct {
 	parameters string
 	run        func(*bench) error
@@ -61,6 +67,7 @@ var benchmarks = map[string]struct {
 	"transfer": {"pageable|locked BYTES SAMPLES", transfer},
 	"cholesky": {"float32|float64 N SAMPLES TILE", cholesky},
 	"start":    {"", start},
+	"ordinary": {programList, ordinaryPrograms},
 }
 
 // Usage lists the benchmarks and their arguments.
@@ -68,6 +75,10 @@ func Usage() string {
 	lines := []string{"bench run [-cpuprofile FILE] [-on DEVICE] BENCHMARK ARGUMENT...", "runs only Starling's side of one of these; kernels and cholesky run on cuda, or as -on says"}
 	for _, name := range slices.Sorted(maps.Keys(benchmarks)) {
 		lines = append(lines, strings.TrimRight("  "+name+" "+benchmarks[name].parameters, " "))
+	}
+	lines = append(lines, "where a PROGRAM is one of these")
+	for _, program := range ordinary.Usage() {
+		lines = append(lines, "  "+program)
 	}
 	return strings.Join(lines, "\n    ")
 }
@@ -119,6 +130,10 @@ func (b *bench) parse(args []string) error {
 		}
 		n, err := strconv.ParseInt(arg, 10, 32)
 		switch {
+		case name == programList:
+			if b.programs, err = ordinary.Parse(arg); err != nil {
+				return err
+			}
 		case strings.Contains(name, "|"):
 			b.word = arg
 			if !slices.Contains(strings.Split(name, "|"), arg) {

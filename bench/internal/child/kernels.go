@@ -79,7 +79,7 @@ func (b *bench) timeChain(counter data.Handle[uint32], submit func(g *runtime.Gr
 	if want := uint32(b.numbers[0]/4 + b.numbers[0]); got[0] != want {
 		return fmt.Errorf("%d kernels counted to %d", want, got[0])
 	}
-	return b.out.Encode(Sample{cost, checksum(uint64(got[0])), b.model(increment)})
+	return b.out.Encode(Sample{Figures: cost, Checksum: checksum(uint64(got[0])), Version: b.model(increment)})
 }
 
 // start times everything from runtime.New until one kernel's result is on the

@@ -57,6 +57,6 @@ func transfer(b *bench) error {
 		for i, word := range words {
 			sum += uint64(word) * uint64(i+1)
 		}
-		return Sample{figures{"gb_per_s": 2 * 4 * float64(n) / float64(took)}, checksum(sum), b.model(touch)}, err
+		return Sample{Figures: figures{"gb_per_s": 2 * 4 * float64(n) / float64(took)}, Checksum: checksum(sum), Version: b.model(touch)}, err
 	})
 }
