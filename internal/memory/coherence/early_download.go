@@ -28,7 +28,8 @@ func (c *Claim) Deliver(use int, packed []byte, book *tally.Book, asked time.Dur
 	domain := c.store.domain
 	domain.mu.Lock()
 	defer domain.mu.Unlock()
-	if r.lastWriter != c || !r.dirty.Overlaps(b.Box) || b.downloadingTo(b.Box) != nil || b.whole.root.reserveHost() != nil {
+	overwritten := r.lastWriter != c || len(r.dirty.Lacks(b.Box)) > 0
+	if overwritten || b.downloadingTo(b.Box) != nil || b.whole.root.reserveHost() != nil {
 		return
 	}
 	if !b.whole.gate.Enter() {

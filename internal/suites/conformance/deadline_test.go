@@ -55,7 +55,7 @@ func TestACancelledGroupLeavesItsUploadsBehind(t *testing.T) {
 	g := r.rt.Group(t.Context())
 	var lent [8][]uint32
 	for i := range lent {
-		lent[i] = make([]uint32, 1<<15)
+		lent[i] = make([]uint32, 1<<(14+i))
 		x := data.Wrap(lent[i])
 		runtime.Submit(g, r.update, updateArgs{0, x.In(), x.InOut()}, onFake)
 	}
@@ -75,7 +75,7 @@ func TestACancelledGroupWaitsForADirectCopyFromItsSlice(t *testing.T) {
 	upload := newStall(fakedevice.Upload)
 	r, _ := fakeRig(t, upload.before, roomy)
 	g := r.rt.Group(t.Context())
-	locked, release, err := runtime.PageLocked[uint32](r.rt, 1<<15)
+	locked, release, err := runtime.PageLocked[uint32](r.rt, 1<<17)
 	succeed(t, err)
 	defer release()
 	succeed(t, r.rt.Prepare(t.Context(), r.update, onFake))

@@ -21,6 +21,8 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a write leaves other copies valid", "memory/coherence/buffer.go", "r.valid.Remove(b.Box)", ""},
 	{"a write leaves other copies dirty", "memory/coherence/buffer.go", "r.dirty.Remove(b.Box)", ""},
 	{"eviction writes nothing back", "memory/coherence/store.go", "r.download(piece, f)", "defer r.dirty.Remove(piece)"},
+	{"an early download outlives a later write", "memory/coherence/early_download.go", "if overwritten ||", "if overwritten && false ||"},
+	{"a kernel overtakes a small upload", "device/runner/small_copies.go", "c.following&(1<<index) != 0", "c.following != 0"},
 	{"a failure spoils nothing", "engine/outputs.go", "if isOutput(use) {", "if isOutput(use) && mark == nil {"},
 	{"a failed contribution is folded", "engine/reduction.go", "s.reduction.mark.CompareAndSwap(nil, mark)", "_ = s"},
 	{"After ignores a failure", "engine/skip.go", "len(t.After()) == 0", "len(t.After()) >= 0"},
