@@ -29,6 +29,7 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/cores"
 	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/internal/scheduling/placement"
+	"github.com/starling-go/starling/internal/support/spin"
 	"github.com/starling-go/starling/sched"
 	"github.com/starling-go/starling/trace"
 )
@@ -70,7 +71,7 @@ type Runtime struct {
 
 	_ [64]byte
 	// owned makes submitters take turns with owned data, which groups share.
-	owned sync.Mutex
+	owned spin.Mutex
 	_     [64]byte
 
 	domain coherence.Domain

@@ -163,7 +163,7 @@ func (w *waiter) end() {
 }
 
 // spinTime is how long a waiter spins for a GPU before it sleeps. Past that, being woken adds little.
-const spinTime = 250 * time.Microsecond
+const spinTime = 500 * time.Microsecond
 
 // spin reports whether done comes true soon, for a round that uses a GPU. Only one waiter of a
 // runtime spins at a time, and only if that leaves the device's launcher a core.

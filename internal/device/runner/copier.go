@@ -22,12 +22,12 @@ type CopierSizes struct {
 	Depth int
 	// Shared is the bytes from which a piece is worth waking another core for, or a call of its own.
 	Shared int
-	// Small is the most bytes in a copy that the launcher may make instead of a copier.
+	// Small is the most bytes that the launcher copies at a time instead of a copier, which has many cores to stage them.
 	Small int
 }
 
 // Copiers is read as each device opens. Only tests and benchmarks change it.
-var Copiers = CopierSizes{Piece: 2 << 20, Depth: min(max(4, goruntime.GOMAXPROCS(0)), 16), Shared: 256 << 10, Small: 256 << 10}
+var Copiers = CopierSizes{Piece: 2 << 20, Depth: min(max(4, goruntime.GOMAXPROCS(0)), 16), Shared: 256 << 10, Small: 1 << 20}
 
 const (
 	// maxPitch is the longest distance between rows that every driver can copy with.

@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/starling-go/starling/internal/support/spin"
 )
 
 // mail is all that has happened since the launcher last looked.
@@ -21,7 +23,7 @@ type inbox struct {
 	// urgent says that the launcher should look. It changes under mu.
 	urgent atomic.Bool
 
-	mu      sync.Mutex
+	mu      spin.Mutex
 	arrived sync.Cond
 	mail    mail
 	// full says that the launcher waits for jobs to end. Otherwise their end does not wake it.

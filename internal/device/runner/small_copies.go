@@ -69,8 +69,10 @@ func (l *launcher) upload() {
 	d.settings.Executor.Idle() // a cancelled group need not wait for the driver
 	quiet := l.lead < quietLead && d.activity.age() < quietAge && d.Lost() == nil
 	own := c.uploads[:0]
+	bytes := 0
 	for _, t := range c.uploads {
-		if quiet && c.stage(d, t) {
+		if quiet && d.isSmall(bytes+t.src.Len()) && c.stage(d, t) {
+			bytes += t.src.Len()
 			own = append(own, t)
 		} else {
 			d.uploads.add(t)
@@ -163,12 +165,17 @@ func (c *smallCopies) forgetUploads() {
 // downloadEarly sends for the small outputs of a batch that the host is waiting for, before the batch is sealed.
 func (s *streams) downloadEarly(d *Device, b *batch) {
 	c := &s.small
+	bytes := 0
 	for _, job := range b.jobs {
 		for i := range job.Task.Uses {
 			use := &job.Task.Uses[i]
-			if !use.Mode.Writes() || !d.isSmall(use.Buffer.Bytes) || !use.Buffer.WantedFrom(job.Task.Ref().Serial()) || job.Err != nil {
+			if !use.Mode.Writes() || !use.Buffer.WantedFrom(job.Task.Ref().Serial()) || job.Err != nil {
 				continue
 			}
+			if use.Buffer.Bytes == 0 || !d.isSmall(bytes+use.Buffer.Bytes) {
+				continue
+			}
+			bytes += use.Buffer.Bytes
 			if staged := c.staging.take(d, use.Buffer.Bytes); staged != nil {
 				b.downloads = append(b.downloads, earlyDownload{job, i, staged, clock.Now()})
 				b.stagedUpTo = c.staging.taken
@@ -205,7 +212,7 @@ func (d *Device) deliver(b *batch) {
 	}
 }
 
-func (d *Device) isSmall(bytes int) bool { return bytes > 0 && bytes <= d.uploads.sizes.Small }
+func (d *Device) isSmall(bytes int) bool { return bytes <= d.uploads.sizes.Small }
 
 type direction bool
 

@@ -4,7 +4,7 @@ import "sync/atomic"
 
 const (
 	// ringCopies is how many of the largest small copies a stagingRing has room for.
-	ringCopies = 16
+	ringCopies = 4
 	// stagingAlignment keeps two copies off one cache line.
 	stagingAlignment = 64
 )

@@ -31,6 +31,7 @@ import (
 	"github.com/starling-go/starling/internal/memory/access"
 	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/observation/record"
+	"github.com/starling-go/starling/internal/support/spin"
 )
 
 // Host is the host's memory node. The nodes of devices are 1 to MaxDevices.
@@ -52,7 +53,7 @@ type Domain struct {
 	// Watcher, if set before first use, follows the devices.
 	Watcher Watcher
 
-	mu sync.Mutex
+	mu spin.Mutex
 	// background counts the evictions and the collections under way.
 	background sync.WaitGroup
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/support/spin"
 )
 
 const (
@@ -46,7 +46,7 @@ type Pool struct {
 	// limit, if not 0, is never exceeded, so blocks have their exact sizes.
 	limit int
 
-	mu               sync.Mutex
+	mu               spin.Mutex
 	lent             map[device.Mem]int // the size of each block in use
 	idle             map[int][]Block    // by size, the longest idle first
 	inUse, peak, all int

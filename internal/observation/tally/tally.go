@@ -14,8 +14,8 @@ import (
 const (
 	// maxWarnings bounds a book's memory.
 	maxWarnings = 32
-	// maxListed bounds the list of rows, which is copied for each new one.
-	maxListed = 32
+	// maxListed is how many rows a book holds within itself: as many as a small request on a device has.
+	maxListed = 6
 )
 
 type topic uint8
@@ -66,77 +66,79 @@ type Book struct {
 	// Keeper is the engine's group whose book this is, or nil. Its type cannot be named here.
 	Keeper any
 
-	// rows is replaced, never changed, under mu. Readers take no lock, because
-	// every group looks its rows up in the runtime's book.
-	rows atomic.Pointer[[]*Row]
+	// listed has count rows, which is raised under mu once a new one is filled in. Readers take
+	// no lock, because every group looks its rows up in the runtime's book.
+	listed [maxListed]Row
+	count  atomic.Int32
 	// overflow has, by key, the rows that came after the list was full.
 	overflow sync.Map
 	mu       sync.Mutex
 	warnings []string
 }
 
-func compare(r *Row, k key) int {
-	return cmp.Or(cmp.Compare(r.key.topic, k.topic), cmp.Compare(r.key.first, k.first), cmp.Compare(r.key.second, k.second))
+func compare(a, b *Row) int {
+	return cmp.Or(cmp.Compare(a.key.topic, b.key.topic), cmp.Compare(a.key.first, b.key.first), cmp.Compare(a.key.second, b.key.second))
 }
 
-func (b *Book) sorted() []*Row {
-	if rows := b.rows.Load(); rows != nil {
-		return *rows
+// find returns a listed row, or else nil and the length of the list.
+func (b *Book) find(k key) (*Row, int) {
+	count := int(b.count.Load())
+	for i := range count {
+		if row := &b.listed[i]; row.key == k {
+			return row, count
+		}
 	}
-	return nil
+	return nil, count
 }
 
 func (b *Book) row(k key) *Row {
-	rows := b.sorted()
-	if at, found := slices.BinarySearchFunc(rows, k, compare); found {
-		return rows[at]
+	row, count := b.find(k)
+	if row == nil && count < maxListed {
+		row = b.list(k)
 	}
-	if len(rows) == maxListed {
-		return b.overflowRow(k)
+	if row == nil {
+		row = b.overflowRow(k)
 	}
+	return row
+}
+
+// list returns a key's listed row, which it adds if need be, or nil if the list is full.
+func (b *Book) list(k key) *Row {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	rows = b.sorted()
-	at, found := slices.BinarySearchFunc(rows, k, compare)
-	if found {
-		return rows[at]
+	row, count := b.find(k)
+	if row == nil && count < maxListed {
+		row = &b.listed[count]
+		row.key, row.parent = k, b.parentRow(k)
+		b.count.Add(1)
 	}
-	if len(rows) == maxListed {
-		return b.overflowRow(k)
-	}
-	row := b.newRow(k)
-	grown := slices.Insert(slices.Clip(rows), at, row)
-	b.rows.Store(&grown)
 	return row
 }
 
 func (b *Book) overflowRow(k key) *Row {
 	row, found := b.overflow.Load(k)
 	if !found {
-		row, _ = b.overflow.LoadOrStore(k, b.newRow(k))
+		row, _ = b.overflow.LoadOrStore(k, &Row{key: k, parent: b.parentRow(k)})
 	}
 	return row.(*Row)
 }
 
-func (b *Book) newRow(k key) *Row {
-	row := &Row{key: k}
-	if b.Parent != nil {
-		row.parent = b.Parent.row(k)
+func (b *Book) parentRow(k key) *Row {
+	if b.Parent == nil {
+		return nil
 	}
-	return row
+	return b.Parent.row(k)
 }
 
 // all returns every row, in the order of their keys.
-func (b *Book) all() []*Row {
-	rows := b.sorted()
-	if len(rows) < maxListed {
-		return rows
+func (b *Book) all() (rows []*Row) {
+	for i := range b.count.Load() {
+		rows = append(rows, &b.listed[i])
 	}
-	rows = slices.Clone(rows)
 	for _, row := range b.overflow.Range {
 		rows = append(rows, row.(*Row))
 	}
-	slices.SortFunc(rows, func(first, second *Row) int { return compare(first, second.key) })
+	slices.SortFunc(rows, compare)
 	return rows
 }
 

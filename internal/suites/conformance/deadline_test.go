@@ -75,7 +75,7 @@ func TestACancelledGroupWaitsForADirectCopyFromItsSlice(t *testing.T) {
 	upload := newStall(fakedevice.Upload)
 	r, _ := fakeRig(t, upload.before, roomy)
 	g := r.rt.Group(t.Context())
-	locked, release, err := runtime.PageLocked[uint32](r.rt, 1<<17)
+	locked, release, err := runtime.PageLocked[uint32](r.rt, 1<<19)
 	succeed(t, err)
 	defer release()
 	succeed(t, r.rt.Prepare(t.Context(), r.update, onFake))

@@ -14,6 +14,7 @@ func Until(limit time.Duration, done func() bool) bool {
 		if clock.Now() >= end {
 			return false
 		}
+		pause()
 	}
 	return true
 }
