@@ -32,6 +32,17 @@ func TestWhetherAKernelWritesAParameter(t *testing.T) {
 			Source: "#include \"h.h\"\n" + head + "*out = get(in, i); }", Files: kernel.Files{Inline: map[string]string{"h.h": helpers}},
 		}, abi.NeverWritten},
 
+		"a const beside a cast output": {text(honest + "((global int2 *)out)[i].x = in[i]; }"), abi.NeverWritten},
+
+		"a const and a typedef":       {text("typedef global int *P;\n" + honest + "((P)in)[0] = 9; }"), abi.WritingUnknown},
+		"a const and a macro's type":  {text("#define P global int *\n" + honest + "((P)in)[0] = 9; }"), abi.WritingUnknown},
+		"a const and a macro's cast":  {text("#define AT(p) (*(global int *)p)\n" + honest + "AT(in) = 9; }"), abi.WritingUnknown},
+		"a const and an integer":      {text(honest + "ulong at = (ulong)in; *(global int *)at = 9; }"), abi.WritingUnknown},
+		"a const and a union":         {text(honest + "union { global const int *r; global int *w; } u = {in}; *u.w = 9; }"), abi.WritingUnknown},
+		"a const element's address":   {text(honest + "*(global int *)&(in[0]) = 9; }"), abi.WritingUnknown},
+		"a const and a macro's alias": {text("#define IN in\n" + honest + "global int *p = IN; *p = 9; }"), abi.WritingUnknown},
+		"an integer by a typedef":     {text("typedef ulong U;\n" + head + "U at = (U)in; *(global int *)at = 9; }"), abi.WritingUnknown},
+
 		"a rare write":     {text(head + "if (n == 1000) in[i]++; }"), abi.MayBeWritten},
 		"an atomic":        {text(head + "atomic_inc(in); }"), abi.MayBeWritten},
 		"a vector store":   {text(head + "vstore2((int2)(n), 0, in); }"), abi.MayBeWritten},

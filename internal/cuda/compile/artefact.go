@@ -17,7 +17,7 @@ import (
 )
 
 // formatVersion must rise whenever an Artefact's fields change, or the same source would give another.
-const formatVersion = 2
+const formatVersion = 3
 
 // Artefact is a compiled program. It is plain data, tied to no context or process.
 type Artefact struct {

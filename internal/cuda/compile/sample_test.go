@@ -15,15 +15,15 @@ import (
 
 // Save wrote this for the kernel cache. Never regenerate it: raise formatVersion, and add another.
 //
-//go:embed testdata/artefact-v2.gob
-var version2Sample []byte
+//go:embed testdata/artefact-v3.gob
+var version3Sample []byte
 
 // Gob drops a renamed field in silence, so an entry would load with part of it missing.
-func TestTheVersion2Sample(t *testing.T) {
-	if formatVersion != 2 {
+func TestTheVersion3Sample(t *testing.T) {
+	if formatVersion != 3 {
 		t.Fatal("the version is in the cache's key, so this sample is never read again: replace it with one of the new version")
 	}
-	got, err := Restore(version2Sample)
+	got, err := Restore(version3Sample)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"fmt"
+	"strings"
 
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/kernel/abi"
@@ -19,10 +20,28 @@ func layout(t dwarf.Type) abi.Type {
 	if w.steps > maxSteps || !sound.Type(described) {
 		described.Scalars = nil
 	}
+	described.Members = appendMembers(nil, t, "", 0)
 	if _, isStruct := resolve(innermost(t)).(*dwarf.StructType); !isStruct { // DWARF 2 does not record alignas
 		described.Align = int(max(innermost(t).Size(), 0))
 	}
 	return described
+}
+
+// appendMembers appends the named members of a type, whose own path is prefix. An array's first element stands for all.
+func appendMembers(members []abi.Member, t dwarf.Type, prefix string, offset int) []abi.Member {
+	switch t := resolve(t).(type) {
+	case *dwarf.ArrayType:
+		return appendMembers(members, t.Type, prefix+"[0]", offset)
+	case *dwarf.StructType:
+		for _, field := range t.Field {
+			if t.Kind == "union" || field.BitSize != 0 || field.Name == "" || len(members) >= abi.MaxScalars {
+				continue
+			}
+			m := abi.Member{Path: strings.TrimPrefix(prefix+"."+field.Name, "."), Offset: offset + int(field.ByteOffset)}
+			members = appendMembers(append(members, m), field.Type, m.Path, m.Offset)
+		}
+	}
+	return members
 }
 
 // innermost returns the element type of nested arrays, or else the type itself.

@@ -134,6 +134,9 @@ func mismatch(p Param, a Argument, host Type, regroup bool) (advice string, foun
 	case clashes(p.Type, host, numberForBool) != nil, a.Writes && clashes(p.Type, host, boolForNumber) != nil:
 		return "; a bool must be 0 or 1, so both sides must declare it as one, or neither", true
 	}
+	if advice := misplacedMember(p.Type, a.Type); advice != "" {
+		return advice, true
+	}
 	if signs := clashes(p.Type, host, oppositeSigns); a.Kind == Pointer && signs != nil {
 		cure := "pass it with codelet.As in a Launch hook's Args"
 		if a.Symbol {

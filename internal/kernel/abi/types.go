@@ -46,6 +46,8 @@ type Type struct {
 	Size    int      // 0 if not known
 	Align   int      // 0 if not known
 	Scalars []Scalar // in order of offset; nil if not known
+	// Members is nil unless a compiler has told their names.
+	Members []Member `json:",omitempty"`
 }
 
 // Vector returns the type of count scalars in a row. A count of 1 gives a plain scalar.

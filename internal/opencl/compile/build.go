@@ -3,6 +3,7 @@ package compile
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
@@ -17,10 +18,16 @@ type builder struct {
 	// scratch is released when the build ends.
 	scratch []driver.Program
 	logs    []string
+	// outline returns the outline of the units, which it makes once.
+	outline func() *outline
 }
 
 func (c *Compiler) newBuilder(s *Source) *builder {
-	return &builder{Compiler: c, units: s.allUnits(), objects: map[*unit]driver.Program{}}
+	units := s.allUnits()
+	return &builder{
+		Compiler: c, units: units, objects: map[*unit]driver.Program{},
+		outline: sync.OnceValue(func() *outline { return newOutline(units) }),
+	}
 }
 
 // Build takes a source to a stage. A program that the driver refuses gives a *codelet.BuildError.

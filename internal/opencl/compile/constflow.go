@@ -60,9 +60,9 @@ func (s *constFlow) starIn(declaration span) int {
 }
 
 // isConst reports whether the type before a * is const.
-func (s *constFlow) isConst(star int) bool {
-	for i := star - 1; i >= 0 && s.tokens[i].isName; i-- {
-		if slices.Contains([]string{"const", "constant", "__constant"}, s.text(i)) {
+func (o *outline) isConst(star int) bool {
+	for i := star - 1; i >= 0 && o.tokens[i].isName; i-- {
+		if slices.Contains([]string{"const", "constant", "__constant"}, o.text(i)) {
 			return true
 		}
 	}
@@ -138,12 +138,12 @@ func (s *constFlow) intoTarget(f outlinedFunction, target int) {
 }
 
 // declaringStar returns the * before a name in what looks like its declaration, or -1.
-func (s *constFlow) declaringStar(name int) int {
+func (o *outline) declaringStar(name int) int {
 	star := name - 1
-	for slices.Contains([]string{"const", "restrict", "__restrict", "__restrict__"}, s.text(star)) {
+	for slices.Contains([]string{"const", "restrict", "__restrict", "__restrict__"}, o.text(star)) {
 		star--
 	}
-	if star < 1 || s.text(star) != "*" || s.text(star-1) == "else" || !s.tokens[star-1].isName && s.text(star-1) != "," {
+	if star < 1 || o.text(star) != "*" || o.text(star-1) == "else" || !o.tokens[star-1].isName && o.text(star-1) != "," {
 		return -1
 	}
 	return star

@@ -20,19 +20,21 @@ const keepConst = `#pragma clang diagnostic ignored "-Weverything"
 // aboutConst matches a compiler's error that the added const caused, as against one from a faulty rewrite.
 var aboutConst = regexp.MustCompile(`const|read-only|qualifier|no matching function|ambiguous`)
 
-// trustConsts marks a const parameter as never written unless the source seems to cast the const away.
-// That saves a call of Examine.
+// aboutConversion matches a compiler's warning of an implicit conversion that may drop a const.
+var aboutConversion = regexp.MustCompile(`qualifier|incompatible`)
+
+// trustConsts marks a const parameter as never written if the source has no cast that could drop the const,
+// and the compiler was free to warn of a conversion that does. That saves a call of Examine.
 func (b *builder) trustConsts(kernels []Kernel) {
-	var code *outline
+	code := b.outline()
+	silenced := slices.ContainsFunc(b.units, func(u *unit) bool { return slices.Contains(u.Options.flags(), noWarningsFlag) })
+	plain := !silenced && !slices.ContainsFunc(b.logs, aboutConversion.MatchString) && code.casting() == noCasts
 	for _, k := range kernels {
 		for i, p := range k.Parameters {
 			if p.Kind != abi.Pointer || !p.ReadOnly() {
 				continue
 			}
-			if code == nil {
-				code = newOutline(b.units)
-			}
-			if p.Constant || len(code.traceConst(k.Name, i).missing) == 0 {
+			if p.Constant || plain && len(code.traceConst(k.Name, i).missing) == 0 {
 				k.Parameters[i].Writing = abi.NeverWritten
 			}
 		}
@@ -41,26 +43,29 @@ func (b *builder) trustConsts(kernels []Kernel) {
 
 // Examine finds whether a kernel writes through a parameter, by building a variant of the program in which it is const.
 func (c *Compiler) Examine(s *Source, kernel string, params []abi.Param, index int) (abi.Writing, error) {
-	unknown := abi.WritingUnknown
-	if params[index].ReadOnly() {
-		unknown = abi.NeverWritten
-	}
+	const unknown = abi.WritingUnknown
 	if s.executable() != nil { // it has no source
 		return unknown, nil
 	}
 	b := c.newBuilder(s)
 	defer b.releaseScratch()
-	flow := newOutline(b.units).traceConst(kernel, index)
+	flow := b.outline().traceConst(kernel, index)
 	if flow.numeric && !params[index].ReadOnly() {
 		return abi.MayBeWritten, nil
 	}
+	// An error about a const may be another parameter's fault, so it counts against a const one only if that is seen to be cast.
+	blamed := !params[index].ReadOnly() || len(flow.missing) > 0
+	obscure := flow.casting() == obscureCasts
+	if obscure && !blamed {
+		return unknown, nil
+	}
 	prelude := keepConst
-	if !flow.found {
+	if !flow.found && !params[index].ReadOnly() {
 		prelude += constMacro(kernel, len(params), index)
 	}
 	variant, log, err := b.variant(constVariants(b.units, prelude, flow))
 	switch {
-	case isBuildError(err) && aboutConst.MatchString(log):
+	case isBuildError(err) && blamed && aboutConst.MatchString(log):
 		return abi.MayBeWritten, nil
 	case isBuildError(err):
 		return unknown, nil
@@ -70,7 +75,7 @@ func (c *Compiler) Examine(s *Source, kernel string, params []abi.Param, index i
 	defer variant.Release()
 	// A typedef can hide the pointer, and then the const has gone to the wrong level.
 	rebuilt := Kernel{Name: kernel}
-	if rebuilt.query(variant, c.device, false) == nil && len(rebuilt.Parameters) == len(params) && rebuilt.Parameters[index].ReadOnly() {
+	if !obscure && rebuilt.query(variant, c.device, false) == nil && len(rebuilt.Parameters) == len(params) && rebuilt.Parameters[index].ReadOnly() {
 		return abi.NeverWritten, nil
 	}
 	return unknown, nil

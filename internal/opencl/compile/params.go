@@ -82,7 +82,7 @@ func (b *builder) resolveTypes(kernels []Kernel) error {
 			if !unresolved(p) {
 				continue
 			}
-			q := newQuestion(owners[k.Name], p)
+			q := newQuestion(owners[k.Name], p, b.outline().memberPaths(p.Type.Name, 0))
 			if at := slices.IndexFunc(questions, q.same); at >= 0 {
 				q = questions[at]
 			} else if q.unit != nil {

@@ -11,21 +11,24 @@ import (
 )
 
 // A probe is the program plus a kernel that reports on some types. It fills a
-// slot for each: two numbers, then the bytes that abi.FromProbe and abi.WithSigns read.
+// slot for each: two numbers, then the bytes that abi.FromProbe and abi.WithSigns read, then the offset of each member.
 const (
 	alignAt  = 8
 	layoutAt = 16
 	// valueBytes holds abi.MaxScalars of the widest scalars, and as much padding.
-	valueBytes = abi.MaxScalars * 16
-	signsAt    = layoutAt + valueBytes
-	slotBytes  = signsAt + valueBytes
+	valueBytes  = abi.MaxScalars * 16
+	signsAt     = layoutAt + valueBytes
+	membersAt   = signsAt + valueBytes
+	slotBytes   = membersAt + abi.MaxScalars*offsetBytes
+	offsetBytes = 8
 )
 
 // level is how much a probe asks about a type. If the compiler refuses the probe, the type moves to the next level.
 type level uint8
 
 const (
-	layoutAndSigns level = iota
+	withMembers    level = iota
+	layoutAndSigns       // the members' names were only a guess
 	layoutOnly           // a float cannot initialise a pointer
 	sizeOnly
 	opaqueOnly // images and samplers have no size
@@ -41,12 +44,16 @@ type question struct {
 	level  level
 	layout abi.Type
 	opaque int
+	// members has the paths that the source seems to give the type's members.
+	members []string
 }
 
-func newQuestion(u *unit, p abi.Param) *question {
-	q := &question{unit: u, layout: abi.Type{Name: p.Type.Name}}
+func newQuestion(u *unit, p abi.Param, members []string) *question {
+	q := &question{unit: u, layout: abi.Type{Name: p.Type.Name}, members: members}
 	if p.Kind == abi.Image {
 		q.level = opaqueOnly
+	} else if len(members) == 0 {
+		q.level = layoutAndSigns
 	}
 	return q
 }
@@ -124,8 +131,14 @@ func (q *question) read(slot []byte) {
 	if q.level != sizeOnly && first <= valueBytes {
 		q.layout = abi.FromProbe(q.layout.Name, slot[layoutAt:][:first])
 	}
-	if q.level == layoutAndSigns {
+	if q.level <= layoutAndSigns {
 		q.layout = abi.WithSigns(q.layout, slot[signsAt:])
+	}
+	if q.level == withMembers {
+		for i, path := range q.members {
+			offset := binary.NativeEndian.Uint64(slot[membersAt+i*offsetBytes:])
+			q.layout.Members = append(q.layout.Members, abi.Member{Path: path, Offset: int(offset)})
+		}
 	}
 	q.layout.Align = int(binary.NativeEndian.Uint64(slot[alignAt:]))
 }

@@ -22,6 +22,7 @@ $CONSTANTS
 void $N(__global uchar *starling_out) {
 	((__global ulong *)starling_out)[0] = sizeof($N_type);
 	((__global ulong *)starling_out)[1] = sizeof($N_aligned) - sizeof($N_type);
+	$OFFSETS
 	if (sizeof($N_type) <= $LIMIT) {
 		$COPIES
 	}
@@ -82,11 +83,17 @@ func (q *question) source(onStack bool) string {
 		constants = "__constant $N_type $N_layout = {" + value + more(value) + "};\n"
 		copies = fmt.Sprintf(copyBytes, layoutAt, "__constant", "$N_layout")
 	}
-	if q.level == layoutAndSigns {
+	if q.level <= layoutAndSigns {
 		constants += "__constant $N_type $N_signs = {" + abi.SignProbeValue + more(abi.SignProbeValue) + "};\n"
 		copies += fmt.Sprintf(copyBytes, signsAt, "__constant", "$N_signs")
 	}
-	return strings.NewReplacer("$DECLARATION", declare(q.layout.Name, "starling_value"), "$CONSTANTS", constants,
+	var offsets strings.Builder
+	if q.level == withMembers {
+		for i, path := range q.members {
+			fmt.Fprintf(&offsets, "*(__global ulong *)(starling_out + %d) = __builtin_offsetof($N_type, starling_value.%s);\n", membersAt+i*offsetBytes, path)
+		}
+	}
+	return strings.NewReplacer("$OFFSETS", offsets.String(), "$DECLARATION", declare(q.layout.Name, "starling_value"), "$CONSTANTS", constants,
 		"$LIMIT", strconv.Itoa(valueBytes), "$COPIES", copies).Replace(askSize)
 }
 
