@@ -134,6 +134,9 @@ type Launch struct {
 	Offset  [3]int // of the first work-item, not negative; 0 past Dims
 	Shared  int    // bytes of dynamic shared memory, not negative
 	Symbols []Symbol
+
+	// Cramped is the one field that the back end sets. It says why the kernel runs in far smaller groups than suit the device.
+	Cramped string
 }
 
 // Event is a point in a stream. An error from it means that the device is lost.

@@ -1,6 +1,10 @@
 package device
 
-import "math"
+import (
+	"fmt"
+	"math"
+	"math/bits"
+)
 
 const (
 	warpSize     = 32
@@ -42,4 +46,67 @@ func groupCost(width, threads int) float64 {
 	lanes := (threads + warpSize - 1) / warpSize * warpSize
 	scatter := 2 - float64(min(width, warpSize))/warpSize
 	return distance * float64(lanes) / float64(threads) * scatter
+}
+
+// CoverGroup returns the cheapest group for a GPU that need not divide items, or zeros if there is none.
+// The limits are ChooseGroup's. It tries only likely sides, so that a new range costs little.
+func CoverGroup(items [3]int, threads int, sides, groups [3]int) (best [3]int) {
+	threads = min(threads, idealThreads)
+	lowest := math.Inf(1)
+	for x := min(items[0], sides[0], threads); x > 0; x = narrower(x) {
+		for y := min(items[1], sides[1], threads/x); y > 0; y = narrower(y) {
+			group := [3]int{x, y, min(items[2], sides[2], threads/(x*y))}
+			grid := GroupsOver(items, group)
+			fits := grid[0] <= groups[0] && grid[1] <= groups[1] && grid[2] <= groups[2]
+			if cost := Cost(items, group); fits && cost < lowest*(1-negligible) {
+				best, lowest = group, cost
+			}
+		}
+	}
+	return best
+}
+
+// negligible is a saving that is not worth a narrower group.
+const negligible = 0.02
+
+// narrower returns the largest power of two below side, or 0.
+func narrower(side int) int { return 1 << bits.Len(uint(side-1)) >> 1 }
+
+// GroupsOver returns how many groups cover items along each axis.
+func GroupsOver(items, group [3]int) (grid [3]int) {
+	for axis := range grid {
+		grid[axis] = (items[axis]-1)/group[axis] + 1
+	}
+	return grid
+}
+
+// Volume returns the product of sides.
+func Volume(sides [3]int) int { return sides[0] * sides[1] * sides[2] }
+
+// Cost ranks the groups that could cover items. It is 1 for an ideal group that leaves no work-item idle.
+func Cost(items, group [3]int) float64 {
+	covered := float64(Volume(GroupsOver(items, group))) * float64(Volume(group))
+	return groupCost(group[0], Volume(group)) * covered / float64(Volume(items))
+}
+
+// How many times the Cost of a better group an exact one must have, to be replaced and to be complained of.
+const (
+	poorCost    = 1.1
+	crampedCost = 2.5
+)
+
+// ManyGroups is as many groups as a GPU starts in the time of a launch or two.
+const ManyGroups = 8192
+
+// IsPoor reports whether exact, a group that divides items, is slower than cover by enough to matter.
+func IsPoor(items, exact, cover [3]int) bool { return Cost(items, exact) > poorCost*Cost(items, cover) }
+
+// IsCramped reports whether exact is so much slower than cover, for so many groups, that the user should be told.
+func IsCramped(items, exact, cover [3]int) bool {
+	return Volume(GroupsOver(items, exact)) >= ManyGroups && Cost(items, exact) > crampedCost*Cost(items, cover)
+}
+
+// Cramped words a Launch's Cramped. because completes a sentence about the kernel.
+func Cramped(exact [3]int, because string) string {
+	return fmt.Sprintf("groups of %d must divide the range exactly, because %s", Volume(exact), because)
 }

@@ -166,6 +166,7 @@ func (e *deviceExecutor) reportEnd(job *runner.Job, mark *coherence.Mark, now ti
 	if session := e.rt.observer.session.Load(); session != nil {
 		details := detailsOf(t, &end)
 		details.Range, details.Sampled = append([]int(nil), job.Range[:job.Dims]...), job.Ended == 0 || job.Captured
+		details.Cramped = job.Cramped
 		var row int32
 		row, end.start, end.end = session.Behind(record.Stream(e.device.Name, job.Stream), end.start, end.end)
 		recordTask(session, cores.NoSeat, row, t, &end, details)

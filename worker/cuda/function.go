@@ -18,6 +18,10 @@ type function struct {
 	handle      driver.Function
 	limits      limits
 	cooperation compile.Cooperation
+	// padded marks the padded variant of another function. That one's padding is nil until a range wants the variant.
+	padded  bool
+	padding *padding
+	plans   device.Plans[plan]
 
 	params paramBuffer
 	shared int
@@ -54,6 +58,7 @@ func (f *function) prepare(s *stream, l *device.Launch) error {
 	}
 	if err == nil { // last, because an upload starts held launches, which may be of this kernel
 		err = f.params.set(l.Args)
+		f.params.setRange(l.Range)
 	}
 	return f.launchError(err)
 }
@@ -65,7 +70,7 @@ func (f *function) setShape(l *device.Launch) error {
 		return errOffset
 	}
 	if f.shape == (shape{}) || l.Range != f.items || l.Group != f.group {
-		fitted, err := f.limits.fit(l.Range, l.Group)
+		fitted, err := f.fit(l)
 		if err != nil {
 			return err
 		}
@@ -74,6 +79,14 @@ func (f *function) setShape(l *device.Launch) error {
 		f.group = l.Group
 	}
 	return nil
+}
+
+func (f *function) fit(l *device.Launch) (shape, error) {
+	if l.Group != [3]int{} {
+		return f.limits.fit(l.Range, l.Group)
+	}
+	p := f.plans.For(l.Range, f.newPlan)
+	return p.shape, p.err
 }
 
 // setShared sets a launch's dynamic shared memory. It raises the kernel's limit to the maximum, so

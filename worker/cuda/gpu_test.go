@@ -66,7 +66,7 @@ func TestGPUFallsBackToPTX(t *testing.T) {
 			a, err := newSource(t, Program{PTX: ptxProgram}).Build(c.device.Arch, compile.ToRun)
 			must(t, err)
 			a.Cubin = cubin(t, c.device.Arch)
-			program, err := c.load(a)
+			program, err := c.load(nil, a)
 			must(t, err)
 			defer program.Close()
 			x := r.counting(items)
@@ -80,7 +80,7 @@ func TestGPURefusesBadPTX(t *testing.T) {
 	r := newRig(t)
 	_, tooNew := r.context.Build(newSource(t, Program{PTX: strings.Replace(ptxProgram, "7.0", "99.0", 1)}))
 	wantError(t, tooNew, "PTX version 99.0 is too new", "CUDA "+driver.Version())
-	_, invalid := r.context.(*context).load(&compile.Artefact{PTX: strings.Replace(ptxProgram, "ret;", "bogus;", 1)})
+	_, invalid := r.context.(*context).load(nil, &compile.Artefact{PTX: strings.Replace(ptxProgram, "ret;", "bogus;", 1)})
 	wantError(t, invalid, "bogus")
 	for _, err := range []error{tooNew, invalid} {
 		if _, ok := errors.AsType[*codelet.BuildError](err); !ok {

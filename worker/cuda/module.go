@@ -15,11 +15,13 @@ import (
 // module is a program that the driver has loaded.
 type module struct {
 	context  *context
+	source   *compile.Source
 	artefact *compile.Artefact
 	handle   driver.Module
 	launches map[string]compile.Launch
-	// constants belongs to the goroutine that launches.
+	// constants and paddings belong to the goroutine that launches.
 	constants *constants.Bank
+	paddings  []*padding
 }
 
 func (c *context) Build(source device.Source) (device.Program, error) {
@@ -27,19 +29,28 @@ func (c *context) Build(source device.Source) (device.Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.load(artefact)
+	return c.load(source.(*compile.Source), artefact)
 }
 
-func (c *context) load(a *compile.Artefact) (device.Program, error) {
+func (c *context) load(source *compile.Source, a *compile.Artefact) (device.Program, error) {
 	launches, err := a.Launches()
 	if err != nil {
 		return nil, err
 	}
+	m, err := c.loadModule(source, a)
+	if err != nil {
+		return nil, err
+	}
+	m.launches = launches
+	return m, nil
+}
+
+func (c *context) loadModule(source *compile.Source, a *compile.Artefact) (*module, error) {
 	handle, err := loadCode(a, driver.Version(), driver.LoadModule)
 	if err != nil {
 		return nil, err
 	}
-	m := &module{context: c, artefact: a, handle: handle, launches: launches}
+	m := &module{context: c, source: source, artefact: a, handle: handle}
 	m.constants = constants.NewBank(m, a.Constants)
 	return m, nil
 }
@@ -74,14 +85,22 @@ func (m *module) Kernel(name string) (device.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+	f, err := m.function(k)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (m *module) function(k *compile.Kernel) (*function, error) {
 	handle, err := m.handle.Function(k.Symbol)
 	if err != nil {
-		return nil, fmt.Errorf("loading kernel %s: %w", name, err)
+		return nil, fmt.Errorf("loading kernel %s: %w", k.Name, err)
 	}
 	gpu, launch := m.context.device, m.launches[k.Symbol]
 	cluster, err := clusterOf(&handle, gpu.Arch, launch)
 	if err != nil {
-		return nil, fmt.Errorf("kernel %s: %w", name, err)
+		return nil, fmt.Errorf("kernel %s: %w", k.Name, err)
 	}
 	bounds := limits{threads: k.Bound(handle.MaxThreads), block: gpu.MaxBlock, grid: gpu.MaxGrid, required: k.RequiredBlock, cluster: cluster}
 	return &function{module: m, kernel: k, handle: handle, limits: bounds, cooperation: launch.Cooperation, params: newParamBuffer(k.Sizes)}, nil
@@ -99,6 +118,9 @@ func (m *module) AllocStaging(bytes int) ([]byte, func(), error) {
 }
 
 func (m *module) Close() {
+	for _, p := range m.paddings {
+		p.close()
+	}
 	m.constants.Close()
 	m.handle.Unload()
 }

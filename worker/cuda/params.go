@@ -3,6 +3,7 @@ package cuda
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/abi"
@@ -17,6 +18,8 @@ type paramBuffer struct {
 	all      []byte
 	values   [][]byte
 	pointers []*byte
+	// sides are the last parameters of a padded variant, which take the range.
+	sides [][]byte
 }
 
 func newParamBuffer(sizes []int) paramBuffer {
@@ -33,6 +36,18 @@ func newParamBuffer(sizes []int) paramBuffer {
 		rest = rest[room(size):]
 	}
 	return b
+}
+
+func newPaddedParamBuffer(sizes []int) paramBuffer {
+	b := newParamBuffer(slices.Concat(sizes, []int{4, 4, 4}))
+	b.values, b.sides = b.values[:len(sizes)], b.values[len(sizes):]
+	return b
+}
+
+func (b *paramBuffer) setRange(items [3]int) {
+	for axis, side := range b.sides {
+		binary.LittleEndian.PutUint32(side, uint32(items[axis]))
+	}
 }
 
 func (b *paramBuffer) set(args []device.Arg) error {

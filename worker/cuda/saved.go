@@ -14,12 +14,12 @@ func (c *context) Toolchain(source device.Source) string {
 	return compilers + "\n" + driver.Identity()
 }
 
-func (c *context) Restore(_ device.Source, saved []byte) (device.Program, error) {
+func (c *context) Restore(source device.Source, saved []byte) (device.Program, error) {
 	artefact, err := compile.Restore(saved)
 	if err != nil {
 		return nil, err
 	}
-	return c.load(artefact)
+	return c.load(source.(*compile.Source), artefact)
 }
 
 func (m *module) Save() ([]byte, error) { return m.artefact.Save() }

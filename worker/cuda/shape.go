@@ -1,7 +1,9 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/starling-go/starling/internal/device"
 )
@@ -15,6 +17,17 @@ type limits struct {
 	block, grid [3]int
 	required    [3]int // the only block that the kernel accepts, or zeros
 	cluster     [3]int // the blocks in each of its clusters, or zeros
+}
+
+var errUncovered = errors.New("its range is too large to be padded")
+
+// cover returns the plan of a padded variant, whose blocks need not divide the range.
+func (l *limits) cover(items [3]int) plan {
+	block := device.CoverGroup(items, l.threads, l.block, l.grid)
+	if block == [3]int{} || slices.Max(items[:]) > maxPaddedSide {
+		return plan{err: errUncovered}
+	}
+	return plan{shape: shape{device.GroupsOver(items, block), block}}
 }
 
 // fit returns the shape that runs exactly items threads, in blocks of group unless that is all zero.

@@ -59,7 +59,7 @@ func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
 }
 
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
-	f := k.(*function)
+	f := k.(*function).variantFor(l)
 	atOnce := s.holding == nil || f.cooperation != compile.Independent // a graph's nodes are ordinary launches
 	if atOnce {
 		s.direct()
@@ -76,7 +76,7 @@ func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 
 func (s *stream) LaunchTimed(k device.Kernel, l *device.Launch) (device.Timer, error) {
 	// Prepared first, so that an idle device does not count the host's time.
-	f := k.(*function)
+	f := k.(*function).variantFor(l)
 	s.direct()
 	if err := f.prepare(s, l); err != nil {
 		return nil, err

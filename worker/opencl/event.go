@@ -41,10 +41,31 @@ func (e *event) Wait() error {
 type timer struct {
 	driver.Event
 	enqueued time.Duration
+	// rest is the second launch of a range that is split.
+	rest  driver.Event
+	split bool
+}
+
+func (t *timer) Elapsed() (time.Duration, error) { return t.withRest(t.Event.Elapsed()) }
+
+// withRest extends a time that ends with the first command to the end of the second.
+func (t *timer) withRest(first time.Duration, err error) (time.Duration, error) {
+	if err != nil || !t.split {
+		return first, err
+	}
+	more, err := t.rest.Since(t.Event)
+	return first + more, err
+}
+
+func (t *timer) Release() {
+	t.Event.Release()
+	if t.split {
+		t.rest.Release()
+	}
 }
 
 func (t *timer) Ended() (time.Duration, error) {
-	turnaround, err := t.Turnaround()
+	turnaround, err := t.withRest(t.Turnaround())
 	return t.enqueued + turnaround, err
 }
 

@@ -18,41 +18,58 @@ type function struct {
 	handle  driver.Kernel
 	kernel  *compile.Kernel
 	args    []cachedArg
-	// group is the work-group size that was chosen for items, the last range that came without one.
-	items, group [3]int
+	plans   device.Plans[plan]
 }
 
 func (f *function) Params() []abi.Param { return f.kernel.Parameters }
 
 func (f *function) Info() kernel.Info { return f.kernel.Info() }
 
-func (f *function) launch(s *stream, l *device.Launch, withEvent bool) (driver.Event, error) {
+// launch returns a timer, with no time of enqueuing, if it is asked for one.
+func (f *function) launch(s *stream, l *device.Launch, timed bool) (timer, error) {
 	grid, err := chooseGrid(l, f.kernel.Needs.Group, f.context.device)
 	if err == nil {
 		err = f.setArgs(l.Args)
 	}
 	if err != nil {
-		return driver.Event{}, fmt.Errorf("kernel %s: %w", f.kernel.Name, err)
-	}
-	if grid.Group == [3]int{} && !f.context.device.CPU {
-		grid.Group = f.groupFor(grid.Range)
+		return timer{}, fmt.Errorf("kernel %s: %w", f.kernel.Name, err)
 	}
 	if slices.ContainsFunc(l.Args, isImage) {
-		return f.launchWithImages(s, l, grid, withEvent)
+		return f.launchWithImages(s, l, grid, timed)
 	}
-	return f.enqueue(s, grid, withEvent)
+	return f.enqueue(s, l, grid, timed)
 }
 
-// groupFor chooses a work-group size for a range. NVIDIA's driver would take as long over that as over the launch.
-func (f *function) groupFor(items [3]int) [3]int {
-	if d := f.context.device; items != f.items {
-		f.items = items
-		f.group = device.ChooseGroup(items, min(d.MaxGroup, f.kernel.Needs.SafeGroup), d.MaxGroupSides, items)
-	}
-	return f.group
+func (f *function) newPlan(items [3]int) plan {
+	d := f.context.device
+	p := planner{threads: min(d.MaxGroup, f.kernel.Needs.SafeGroup), sides: d.MaxGroupSides, cpu: d.CPU, splitting: f.kernel.Splitting}
+	return p.plan(items)
 }
 
-func (f *function) enqueue(s *stream, grid driver.Grid, withEvent bool) (driver.Event, error) {
+// enqueue runs the kernel over a grid, in one launch or in two.
+func (f *function) enqueue(s *stream, l *device.Launch, grid driver.Grid, timed bool) (t timer, err error) {
+	if grid.Group != [3]int{} {
+		t.Event, err = f.enqueuePiece(s, grid, timed)
+		return t, err
+	}
+	p := f.plans.For(grid.Range, f.newPlan)
+	l.Cramped = p.complaint
+	t.Event, err = f.enqueuePiece(s, p.bulk.of(grid), timed)
+	if err != nil || p.rest == (piece{}) {
+		return t, err
+	}
+	t.rest, err = f.enqueuePiece(s, p.rest.of(grid), timed)
+	t.split = err == nil
+	if err != nil {
+		_ = s.queue.Finish() // nothing may be left running; a lost device shows again at the next call
+		if timed {
+			t.Release()
+		}
+	}
+	return t, err
+}
+
+func (f *function) enqueuePiece(s *stream, grid driver.Grid, withEvent bool) (driver.Event, error) {
 	end, err := s.queue.Launch(f.handle, grid, withEvent)
 	if err != nil {
 		return driver.Event{}, f.launchError(grid, err)

@@ -19,13 +19,13 @@ type boundImage struct {
 }
 
 // launchWithImages enqueues the kernel between the copies to and from its images.
-func (f *function) launchWithImages(s *stream, l *device.Launch, grid driver.Grid, withEvent bool) (driver.Event, error) {
-	var end driver.Event
+func (f *function) launchWithImages(s *stream, l *device.Launch, grid driver.Grid, timed bool) (timer, error) {
+	var end timer
 	images, err := f.bindImages(s, l.Args)
 	if err != nil {
 		err = fmt.Errorf("kernel %s: %w", f.kernel.Name, err)
 	} else {
-		end, err = f.enqueueBetweenCopies(s, images, l.Tenant, grid, withEvent)
+		end, err = f.enqueueBetweenCopies(s, l, images, grid, timed)
 		if err != nil {
 			_ = s.queue.Finish() // nothing may be left running; a lost device shows again at the next call
 		}
@@ -60,29 +60,29 @@ func (f *function) bindImages(s *stream, args []device.Arg) (images []boundImage
 	return images, nil
 }
 
-func (f *function) enqueueBetweenCopies(s *stream, images []boundImage, tenant uint64, grid driver.Grid, withEvent bool) (driver.Event, error) {
+func (f *function) enqueueBetweenCopies(s *stream, l *device.Launch, images []boundImage, grid driver.Grid, timed bool) (timer, error) {
 	for _, image := range images {
 		// A kernel may skip pixels, so an image that another group has used is first overwritten from the task's own buffer.
-		if image.Shape.Written && image.tenant == tenant {
+		if image.Shape.Written && image.tenant == l.Tenant {
 			continue
 		}
 		if err := s.queue.CopyToImage(image.Image, image.buffer); err != nil {
-			return driver.Event{}, fmt.Errorf("kernel %s: filling an image: %w", f.kernel.Name, err)
+			return timer{}, fmt.Errorf("kernel %s: filling an image: %w", f.kernel.Name, err)
 		}
 	}
-	end, err := f.enqueue(s, grid, withEvent)
+	end, err := f.enqueue(s, l, grid, timed)
 	if err != nil {
-		return driver.Event{}, err
+		return timer{}, err
 	}
 	for _, image := range images {
 		if !image.Shape.Written {
 			continue
 		}
 		if err := s.queue.CopyFromImage(image.buffer, image.Image); err != nil {
-			if withEvent {
+			if timed {
 				end.Release()
 			}
-			return driver.Event{}, fmt.Errorf("kernel %s: reading an image back: %w", f.kernel.Name, err)
+			return timer{}, fmt.Errorf("kernel %s: reading an image back: %w", f.kernel.Name, err)
 		}
 	}
 	return end, nil

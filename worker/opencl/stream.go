@@ -124,11 +124,12 @@ func (s *stream) LaunchTimed(k device.Kernel, l *device.Launch) (device.Timer, e
 		return nil, err
 	}
 	enqueued := clock.Now()
-	end, err := k.(*function).launch(s, l, true)
+	t, err := k.(*function).launch(s, l, true)
 	if err != nil {
 		return nil, err
 	}
-	return &timer{end, enqueued}, nil
+	t.enqueued = enqueued
+	return &t, nil
 }
 
 func (s *stream) Handles() (h device.Handles) {

@@ -10,6 +10,9 @@ import (
 type function struct {
 	name, body      string
 	results, params []string
+	// bodyStart and paramsEnd are offsets in the module's text. Without a list of parameters, paramsEnd follows the name.
+	bodyStart, paramsEnd int
+	hasParamList         bool
 }
 
 var (
@@ -21,7 +24,7 @@ var (
 
 func functions(text string) iter.Seq[function] {
 	return func(yield func(function) bool) {
-		rest := lineInfo.ReplaceAllLiteralString(noise.ReplaceAllLiteralString(text, " "), " ")
+		rest := lineInfo.ReplaceAllStringFunc(noise.ReplaceAllStringFunc(text, blank), blank)
 		for {
 			at := functionHeader.FindStringSubmatchIndex(rest)
 			if at == nil {
@@ -29,6 +32,9 @@ func functions(text string) iter.Seq[function] {
 			}
 			group := func(n int) string { return rest[max(0, at[2*n]):max(0, at[2*n+1])] }
 			f := function{name: group(2), results: declaredNames(group(1)), params: declaredNames(group(3))}
+			done := len(text) - len(rest)
+			f.bodyStart, f.paramsEnd = done+at[1], done+max(at[5], at[7])
+			f.hasParamList = at[7] >= 0
 			f.body, rest = cutBlock(rest[at[1]:])
 			if !yield(f) {
 				return
@@ -36,6 +42,9 @@ func functions(text string) iter.Seq[function] {
 		}
 	}
 }
+
+// blank returns spaces in place of some text, so that what follows keeps its offset.
+func blank(text string) string { return strings.Repeat(" ", len(text)) }
 
 func declaredNames(list string) (declared []string) {
 	for declaration := range strings.SplitSeq(list, ",") {

@@ -57,6 +57,7 @@ type Timeline struct {
 	Launched, Ended time.Duration
 	Dims            int
 	Range           [3]int
+	Cramped         string
 }
 
 // CallsLibrary reports whether the job's commands come from a function of the user's.

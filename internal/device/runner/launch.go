@@ -122,6 +122,9 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		}
 		return err
 	}
+	if launch != nil {
+		job.Cramped = launch.Cramped
+	}
 	l.enqueue(job, stream)
 	return nil
 }

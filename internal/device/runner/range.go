@@ -36,6 +36,7 @@ func setRange(l *device.Launch, answers *spec.Launch) error {
 	l.Range = [3]int{1, 1, 1}
 	l.Group = [3]int{}
 	l.Offset = [3]int{}
+	l.Cramped = ""
 	switch {
 	case len(sizes) > len(l.Range) || slices.Min(sizes) < 0:
 		return fmt.Errorf("the range %v must be one to three sizes, none negative", sizes)

@@ -56,6 +56,7 @@ func findings(t *tracefile.Trace, r *Report, idle *idleness) []string {
 	found := a.bounces()
 	// Data that bounces is updated in turn, so it always makes a chain, and that is not a second problem.
 	chainExplained := len(found) > 0 && 2*r.Path.Moves >= r.Path.Tasks-1
+	found = append(found, a.cramped()...)
 	for _, d := range idle.devices {
 		for reason := range Reasons {
 			share := ratio(d.Idle[reason], r.Span())

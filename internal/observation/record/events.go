@@ -18,6 +18,7 @@ type Task struct {
 type Details struct {
 	Label, Error, Why, Line string
 	Predicted               time.Duration
+	Cramped                 string
 	Range                   []int
 	Sampled                 bool
 }

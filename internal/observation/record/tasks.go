@@ -98,7 +98,7 @@ func appendList(text []byte, opening string, words []uint64, mask uint64, shift 
 }
 
 func (d *Details) appendTo(text []byte) []byte {
-	for _, field := range [][2]string{{`,"label":`, d.Label}, {`,"error":`, d.Error}, {`,"why":`, d.Why}, {`,"line":`, d.Line}} {
+	for _, field := range [][2]string{{`,"label":`, d.Label}, {`,"error":`, d.Error}, {`,"why":`, d.Why}, {`,"line":`, d.Line}, {`,"cramped":`, d.Cramped}} {
 		if value := field[1]; value != "" {
 			text = appendQuoted(append(text, field[0]...), value[:min(len(value), maxText)])
 		}

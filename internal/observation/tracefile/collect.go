@@ -156,11 +156,11 @@ func (c *collection) refer(list []byte) int32 {
 func (c *collection) details(a *arguments) *Details {
 	d := Details{
 		Label: c.text(a.label), Error: c.text(a.err), Why: c.text(a.why), Line: c.text(a.line),
-		Range: c.ints(a.workItems), Sampled: boolean(a.sampled),
+		Range: c.ints(a.workItems), Cramped: c.text(a.cramped), Sampled: boolean(a.sampled),
 	}
 	predicted, _ := instant(a.predicted)
 	d.Predicted = time.Duration(c.predictions.take(max(0, int64(predicted))))
-	if d.Label == "" && d.Error == "" && d.Why == "" && d.Line == "" && d.Range == nil && !d.Sampled && d.Predicted == 0 {
+	if d.Label == "" && d.Error == "" && d.Why == "" && d.Line == "" && d.Range == nil && d.Cramped == "" && !d.Sampled && d.Predicted == 0 {
 		return nil
 	}
 	return new(d)

@@ -14,10 +14,10 @@ type keys struct {
 }
 
 type arguments struct {
-	id, group, submitted, ready, after, reads, writes    jx.Raw
-	label, err, line, why, predicted, workItems, sampled jx.Raw
-	name, kind, device, from, to, whole                  jx.Raw
-	data, bytes, compiled, at, dropped                   jx.Raw
+	id, group, submitted, ready, after, reads, writes             jx.Raw
+	label, err, line, why, predicted, workItems, cramped, sampled jx.Raw
+	name, kind, device, from, to, whole                           jx.Raw
+	data, bytes, compiled, at, dropped                            jx.Raw
 }
 
 // parse reads one event. It fails if raw is not an object. The values point into raw.
@@ -86,6 +86,8 @@ func (a *arguments) field(key []byte) *jx.Raw {
 		return &a.predicted
 	case "range":
 		return &a.workItems
+	case "cramped":
+		return &a.cramped
 	case "sampled":
 		return &a.sampled
 	case "name":

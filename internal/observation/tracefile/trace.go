@@ -96,6 +96,8 @@ type Details struct {
 	Predicted time.Duration
 	// Range is a kernel's number of work-items in each dimension.
 	Range []int
+	// Cramped says why a kernel ran in far smaller groups than suit its device.
+	Cramped string
 	// Sampled says that its times were worked out from those of other tasks.
 	Sampled bool
 }

@@ -24,6 +24,7 @@ type Kernel struct {
 	HintedGroup                kernel.Maybe[[3]int]
 	VectorHint                 kernel.Maybe[string]
 	LocalMemory, PrivateMemory kernel.Maybe[int]
+	Splitting                  Splitting `json:",omitzero"`
 }
 
 // Info describes the kernel for a user.
@@ -63,6 +64,9 @@ func (b *builder) describe(program driver.Program, direct bool) ([]Kernel, error
 	slices.SortFunc(kernels, func(a, b Kernel) int { return strings.Compare(a.Name, b.Name) })
 	if err := b.countLocalMemory(program, kernels); err != nil {
 		return nil, err
+	}
+	for i, k := range kernels {
+		kernels[i].Splitting = b.outline().splitting(k.Name, kernels)
 	}
 	b.trustConsts(kernels)
 	return kernels, b.resolveTypes(kernels)
