@@ -16,8 +16,9 @@ func (l *Launch) Range(sizes ...int) { l.open().Range = append(l.open().Range[:0
 
 // GroupSize sets the size of a work-group (in CUDA, a block), with as many
 // dimensions as the range, and rounds the range up to whole groups. Without it
-// exactly the range runs, in groups that divide it, which is slow when the range has
-// no divisor near 256. PoCL also compiles again for each new size, so set one if the range varies.
+// exactly the range runs, and the kernel must be right for any groups that divide it. A kernel whose
+// work-items cooperate is then slow if the range has no divisor near 256. PoCL also compiles
+// again for each new size, so set one if the range varies.
 //
 // Under the default range each buffer gets room for the extra work-items, so they touch no
 // other data, and a kernel that handles each element on its own needs no check of its

@@ -107,6 +107,6 @@ func IsCramped(items, exact, cover [3]int) bool {
 }
 
 // Cramped words a Launch's Cramped. because completes a sentence about the kernel.
-func Cramped(exact [3]int, because string) string {
-	return fmt.Sprintf("groups of %d must divide the range exactly, because %s", Volume(exact), because)
+func Cramped(exact [3]int, because error) string {
+	return fmt.Sprintf("groups of %d must divide the range exactly, because %v", Volume(exact), because)
 }

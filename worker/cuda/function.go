@@ -18,9 +18,10 @@ type function struct {
 	handle      driver.Function
 	limits      limits
 	cooperation compile.Cooperation
-	// padded marks the padded variant of another function. That one's padding is nil until a range wants the variant.
-	padded  bool
-	padding *padding
+	// padded marks the variant of another function, and anyGrid is its ptx.Padded.AnyGrid.
+	padded, anyGrid bool
+	// variant is nil until a range wants it.
+	variant *device.Variant[*function]
 	plans   device.Plans[plan]
 
 	params paramBuffer

@@ -19,9 +19,9 @@ type module struct {
 	artefact *compile.Artefact
 	handle   driver.Module
 	launches map[string]compile.Launch
-	// constants and paddings belong to the goroutine that launches.
+	// constants and variants belong to the goroutine that launches.
 	constants *constants.Bank
-	paddings  []*padding
+	variants  []*device.Variant[*function]
 }
 
 func (c *context) Build(source device.Source) (device.Program, error) {
@@ -118,8 +118,11 @@ func (m *module) AllocStaging(bytes int) ([]byte, func(), error) {
 }
 
 func (m *module) Close() {
-	for _, p := range m.paddings {
-		p.close()
+	for _, v := range m.variants {
+		v.Wait()
+		if v.Err == nil {
+			v.Kernel.module.Close()
+		}
 	}
 	m.constants.Close()
 	m.handle.Unload()

@@ -15,10 +15,13 @@ import (
 // function is a loaded kernel. One goroutine at a time launches it.
 type function struct {
 	context *context
+	module  *module
 	handle  driver.Kernel
 	kernel  *compile.Kernel
 	args    []cachedArg
 	plans   device.Plans[plan]
+	// variant is nil until a range wants it.
+	variant *device.Variant[*function]
 }
 
 func (f *function) Params() []abi.Param { return f.kernel.Parameters }
@@ -28,6 +31,9 @@ func (f *function) Info() kernel.Info { return f.kernel.Info() }
 // launch returns a timer, with no time of enqueuing, if it is asked for one.
 func (f *function) launch(s *stream, l *device.Launch, timed bool) (timer, error) {
 	grid, err := chooseGrid(l, f.kernel.Needs.Group, f.context.device)
+	if err == nil && grid.Group == [3]int{} {
+		f, grid = f.variantFor(l, grid)
+	}
 	if err == nil {
 		err = f.setArgs(l.Args)
 	}
@@ -37,23 +43,23 @@ func (f *function) launch(s *stream, l *device.Launch, timed bool) (timer, error
 	if slices.ContainsFunc(l.Args, isImage) {
 		return f.launchWithImages(s, l, grid, timed)
 	}
-	return f.enqueue(s, l, grid, timed)
+	return f.enqueue(s, grid, timed)
 }
 
-func (f *function) newPlan(items [3]int) plan {
+func (f *function) newPlan(items [3]int) plan { return f.planner().plan(items) }
+
+func (f *function) planner() *planner {
 	d := f.context.device
-	p := planner{threads: min(d.MaxGroup, f.kernel.Needs.SafeGroup), sides: d.MaxGroupSides, cpu: d.CPU, splitting: f.kernel.Splitting}
-	return p.plan(items)
+	return &planner{threads: min(d.MaxGroup, f.kernel.Needs.SafeGroup), sides: d.MaxGroupSides, cpu: d.CPU, splits: f.kernel.Splits}
 }
 
 // enqueue runs the kernel over a grid, in one launch or in two.
-func (f *function) enqueue(s *stream, l *device.Launch, grid driver.Grid, timed bool) (t timer, err error) {
+func (f *function) enqueue(s *stream, grid driver.Grid, timed bool) (t timer, err error) {
 	if grid.Group != [3]int{} {
 		t.Event, err = f.enqueuePiece(s, grid, timed)
 		return t, err
 	}
 	p := f.plans.For(grid.Range, f.newPlan)
-	l.Cramped = p.complaint
 	t.Event, err = f.enqueuePiece(s, p.bulk.of(grid), timed)
 	if err != nil || p.rest == (piece{}) {
 		return t, err

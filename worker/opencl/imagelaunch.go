@@ -25,7 +25,7 @@ func (f *function) launchWithImages(s *stream, l *device.Launch, grid driver.Gri
 	if err != nil {
 		err = fmt.Errorf("kernel %s: %w", f.kernel.Name, err)
 	} else {
-		end, err = f.enqueueBetweenCopies(s, l, images, grid, timed)
+		end, err = f.enqueueBetweenCopies(s, images, l.Tenant, grid, timed)
 		if err != nil {
 			_ = s.queue.Finish() // nothing may be left running; a lost device shows again at the next call
 		}
@@ -60,17 +60,17 @@ func (f *function) bindImages(s *stream, args []device.Arg) (images []boundImage
 	return images, nil
 }
 
-func (f *function) enqueueBetweenCopies(s *stream, l *device.Launch, images []boundImage, grid driver.Grid, timed bool) (timer, error) {
+func (f *function) enqueueBetweenCopies(s *stream, images []boundImage, tenant uint64, grid driver.Grid, timed bool) (timer, error) {
 	for _, image := range images {
 		// A kernel may skip pixels, so an image that another group has used is first overwritten from the task's own buffer.
-		if image.Shape.Written && image.tenant == l.Tenant {
+		if image.Shape.Written && image.tenant == tenant {
 			continue
 		}
 		if err := s.queue.CopyToImage(image.Image, image.buffer); err != nil {
 			return timer{}, fmt.Errorf("kernel %s: filling an image: %w", f.kernel.Name, err)
 		}
 	}
-	end, err := f.enqueue(s, l, grid, timed)
+	end, err := f.enqueue(s, grid, timed)
 	if err != nil {
 		return timer{}, err
 	}

@@ -9,12 +9,12 @@ func (c *context) Toolchain(source device.Source) string {
 	return c.compiler.Toolchain(source.(*compile.Source))
 }
 
-func (c *context) Restore(_ device.Source, saved []byte) (device.Program, error) {
+func (c *context) Restore(source device.Source, saved []byte) (device.Program, error) {
 	artefact, err := c.compiler.Restore(saved)
 	if err != nil {
 		return nil, err
 	}
-	return &module{context: c, artefact: artefact}, nil
+	return &module{context: c, source: source.(*compile.Source), artefact: artefact}, nil
 }
 
 func (m *module) Save() ([]byte, error) { return m.artefact.Save() }

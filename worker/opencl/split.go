@@ -2,7 +2,6 @@ package opencl
 
 import (
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/opencl/compile"
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
@@ -12,8 +11,11 @@ type plan struct {
 	bulk piece
 	// rest is zero unless the range is split.
 	rest piece
-	// complaint is the Launch's Cramped.
-	complaint string
+	// pads says that the range wants the padded variant, because the kernel forbids a good split.
+	pads bool
+	// cramped counts the bulk's groups if they are far too small, and is otherwise 0. group is their size.
+	cramped int
+	group   [3]int
 }
 
 // piece is a part of a range. A group of zeros leaves the choice to the driver.
@@ -33,10 +35,11 @@ func (p piece) cost() float64 { return device.Cost(p.items, p.group) * float64(d
 
 // planner is what a kernel and its device allow.
 type planner struct {
-	threads   int
-	sides     [3]int
-	cpu       bool
-	splitting compile.Splitting
+	threads int
+	sides   [3]int
+	cpu     bool
+	// splits is the compile.Kernel's.
+	splits [3]bool
 }
 
 const (
@@ -68,7 +71,7 @@ func (p *planner) plan(items [3]int) plan {
 		return best
 	}
 	lowest, main := whole.cost(), whole
-	for axis, allowed := range p.splitting.Along {
+	for axis, allowed := range p.splits {
 		for side := min(bulkThreads, p.threads); allowed && side > 1; side /= 2 {
 			if items[axis] < side || items[axis]%side == 0 {
 				continue
@@ -81,8 +84,9 @@ func (p *planner) plan(items [3]int) plan {
 			}
 		}
 	}
-	if p.splitting.Along != [3]bool{true, true, true} && device.IsCramped(main.items, main.group, cover) {
-		best.complaint = device.Cramped(main.group, p.obstacle())
+	best.pads = p.splits != [3]bool{true, true, true} && device.IsPoor(main.items, main.group, cover)
+	if device.IsCramped(main.items, main.group, cover) {
+		best.cramped, best.group = main.groups(), main.group
 	}
 	if p.cpu && best.rest != (piece{}) && device.Volume(best.rest.items) < bulkThreads {
 		best.rest.group = [3]int{1, 1, 1} // PoCL compiles again for each size of group
@@ -98,11 +102,4 @@ func (p *planner) split(items [3]int, axis, side int) plan {
 	split := plan{bulk: p.exact(bulk), rest: p.exact(rest)}
 	split.rest.offset[axis] = bulk[axis]
 	return split
-}
-
-func (p *planner) obstacle() string {
-	if p.splitting.Obstacle == "" {
-		return "its program is a binary with no source"
-	}
-	return "its source uses " + p.splitting.Obstacle
 }

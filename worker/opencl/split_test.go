@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/opencl/compile"
 	"github.com/starling-go/starling/internal/suites/seeded"
 )
 
@@ -18,7 +17,7 @@ func TestAPlanRunsExactlyItsRange(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		items := [3]int{rapid.IntRange(1, 1<<20).Draw(t, "x"), rapid.IntRange(1, 5000).Draw(t, "y"), rapid.IntRange(1, 300).Draw(t, "z")}
 		p := planner{threads: rapid.IntRange(1, 1024).Draw(t, "threads"), sides: [3]int{1024, 1024, 64}}
-		p.splitting.Along = [3]bool(rapid.SliceOfN(rapid.Bool(), 3, 3).Draw(t, "along"))
+		p.splits = [3]bool(rapid.SliceOfN(rapid.Bool(), 3, 3).Draw(t, "along"))
 		got := p.plan(items)
 		if device.Volume(got.bulk.items)+device.Volume(got.rest.items) != device.Volume(items) {
 			t.Fatalf("got %+v", got)
@@ -26,7 +25,7 @@ func TestAPlanRunsExactlyItsRange(t *testing.T) {
 		for axis, side := range items {
 			bulk, rest := got.bulk, got.rest
 			cut := bulk.items[axis] != side
-			if bulk.items[axis]%bulk.group[axis] != 0 || cut && (!p.splitting.Along[axis] || rest.offset[axis] != bulk.items[axis]) ||
+			if bulk.items[axis]%bulk.group[axis] != 0 || cut && (!p.splits[axis] || rest.offset[axis] != bulk.items[axis]) ||
 				rest != (piece{}) && (rest.items[axis]%rest.group[axis] != 0 || rest.offset[axis]+rest.items[axis] != side) {
 				t.Fatalf("got %+v", got)
 			}
@@ -35,7 +34,7 @@ func TestAPlanRunsExactlyItsRange(t *testing.T) {
 }
 
 func TestWhichRangesAreSplit(t *testing.T) {
-	p := planner{threads: 256, sides: [3]int{1024, 1024, 64}, splitting: compile.Splitting{Along: everyAxis}}
+	p := planner{threads: 256, sides: [3]int{1024, 1024, 64}, splits: everyAxis}
 	for items, want := range map[[3]int]bool{
 		{1 << 25, 1, 1}: false, {4000, 3000, 1}: false, {1009, 1, 1}: false,
 		{33554393, 1, 1}: true, {33554390, 1, 1}: true, {4099, 4099, 1}: true, {3, 100003, 1}: true, {263, 263, 263}: true,
@@ -58,7 +57,7 @@ func TestWhichKernelsCanTellASplit(t *testing.T) {
 	}
 	on(t, []testDriver{pocl}, func(r *rig) {
 		for source, want := range cases {
-			if got := r.kernel(r.build(source), "k").(*function).kernel.Splitting; got.Along != want {
+			if got := r.kernel(r.build(source), "k").(*function).kernel.Splits; got != want {
 				r.Errorf("%s: got %+v", source, got)
 			}
 		}
@@ -68,7 +67,11 @@ func TestWhichKernelsCanTellASplit(t *testing.T) {
 func TestAwkwardRangesVisitEachPointOnce(t *testing.T) {
 	const source = `
 		kernel void visit(global int *c, int w, int h) { atomic_inc(c + (get_global_id(2) * h + get_global_id(1)) * w + get_global_id(0)); }
-		kernel void sized(global int *c, int w, int h) { atomic_inc(c + w - get_global_size(0) + get_global_id(0)); }`
+		kernel void sized(global int *c, int w, int h) {
+			size_t x = get_local_id(0) * get_num_groups(0) + get_group_id(0);
+			atomic_inc(c + (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + x);
+		}
+		kernel void meets(global int *c, int w, int h) { barrier(CLK_GLOBAL_MEM_FENCE); atomic_inc(c + get_global_id(0)); }`
 	const margin = 512
 	on(t, []testDriver{pocl, nvidia}, func(r *rig) {
 		program := r.build(source)
@@ -82,7 +85,11 @@ func TestAwkwardRangesVisitEachPointOnce(t *testing.T) {
 			{"visit", 1, 5, [3]int{100003, 1, 1}, ""},
 			{"visit", 2, 0, [3]int{3, 100003, 1}, ""},
 			{"visit", 3, 0, [3]int{10007, 5, 3}, ""},
-			{"sized", 1, 0, [3]int{100003, 1, 1}, "get_global_size"},
+			{"sized", 1, 0, [3]int{100003, 1, 1}, ""},
+			{"sized", 2, 0, [3]int{10007, 3, 1}, ""},
+			{"sized", 3, 0, [3]int{3, 10007, 5}, ""},
+			{"meets", 1, 0, [3]int{100003, 1, 1}, "barrier"},
+			{"meets", 1, 5, [3]int{100003, 1, 1}, "Offset"},
 		} {
 			points := device.Volume(c.items)
 			counts := r.upload(make([]int32, c.offset+points+margin)...)
@@ -90,13 +97,16 @@ func TestAwkwardRangesVisitEachPointOnce(t *testing.T) {
 			l.Args = []device.Arg{buffer(counts), value(int32(c.items[0])), value(int32(c.items[1]))}
 			k := r.kernel(program, c.kernel)
 			r.ok(r.stream.Launch(k, l))
+			if variant := k.(*function).variant; variant != nil {
+				variant.Wait()
+			}
 			watch, err := r.stream.LaunchTimed(k, l)
 			r.ok(err)
 			r.want(counts, slices.Concat(make([]int32, c.offset), slices.Repeat([]int32{2}, points), make([]int32, margin))...)
 			_, err = watch.Elapsed()
 			r.ok(err)
 			watch.Release()
-			if !strings.Contains(l.Cramped, c.cramped) || watch.(*timer).split != (l.Cramped == "") {
+			if !strings.Contains(l.Cramped, c.cramped) || (l.Cramped == "") != (c.cramped == "") || watch.(*timer).split != (c.kernel == "visit") {
 				r.Errorf("%+v: the complaint is %q, and the timer %+v", c, l.Cramped, watch)
 			}
 		}

@@ -86,17 +86,15 @@ func constVariants(units []*unit, prelude string, flow *constFlow) map[*unit]*un
 	for name := range flow.functions { // or a cast of some other const would be blamed on this parameter
 		flow.fromConsts(name)
 	}
-	texts := flow.rewrite(flow.missing)
+	edits := map[int]string{}
+	for star := range flow.missing {
+		edits[star] = " const *"
+	}
+	texts := flow.rewrite(edits)
 	variants := map[*unit]*unit{}
 	for _, u := range units {
-		variant := u.wrapped("", "")
-		variant.Options.NoWarnings = false // it would silence the errors that were warnings
-		variant.Text = prelude + texts[u.Text]
-		variant.Headers = slices.Clone(u.Headers)
-		for i, header := range u.Headers {
-			variant.Headers[i].Content = texts[header.Content]
-		}
-		variants[u] = variant
+		variants[u] = u.wrapped("", "").edited(prelude, texts)
+		variants[u].Options.NoWarnings = false // it would silence the errors that were warnings
 	}
 	return variants
 }

@@ -24,7 +24,9 @@ type Kernel struct {
 	HintedGroup                kernel.Maybe[[3]int]
 	VectorHint                 kernel.Maybe[string]
 	LocalMemory, PrivateMemory kernel.Maybe[int]
-	Splitting                  Splitting `json:",omitzero"`
+	// Splits says along which axes the kernel cannot tell that its range is split between two
+	// launches, the second with an offset and another size of group.
+	Splits [3]bool `json:",omitzero"`
 }
 
 // Info describes the kernel for a user.
@@ -66,7 +68,7 @@ func (b *builder) describe(program driver.Program, direct bool) ([]Kernel, error
 		return nil, err
 	}
 	for i, k := range kernels {
-		kernels[i].Splitting = b.outline().splitting(k.Name, kernels)
+		kernels[i].Splits = b.outline().splits(k.Name, kernels)
 	}
 	b.trustConsts(kernels)
 	return kernels, b.resolveTypes(kernels)

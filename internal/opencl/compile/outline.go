@@ -8,11 +8,13 @@ import (
 )
 
 // outline is a program's tokens and functions, as they look before preprocessing. It is only a guess,
-// good for choosing where to add a const. The compiler then judges the result.
+// good for choosing where to edit. The compiler then judges the result.
 type outline struct {
 	files     []string
 	tokens    []token
 	functions map[string][]outlinedFunction
+	// mentions counts the tokens with each text.
+	mentions map[string]int
 }
 
 type token struct {
@@ -33,7 +35,7 @@ type outlinedFunction struct {
 }
 
 func newOutline(units []*unit) *outline {
-	o := &outline{functions: map[string][]outlinedFunction{}}
+	o := &outline{functions: map[string][]outlinedFunction{}, mentions: map[string]int{}}
 	seen := map[string]bool{}
 	for _, u := range units {
 		seen[u.Text] = true
@@ -71,6 +73,7 @@ func (o *outline) scan(file int) {
 	for kind := s.Scan(); kind != scanner.EOF; kind = s.Scan() {
 		at := len(o.tokens)
 		o.tokens = append(o.tokens, token{text: s.TokenText(), isName: kind == scanner.Ident, file: file, offset: s.Offset, partner: at})
+		o.mentions[s.TokenText()]++
 		switch {
 		case kind == '(' || kind == '[' || kind == '{':
 			open = append(open, at)
@@ -100,14 +103,14 @@ func (o *outline) addFunction(name int) {
 	o.functions[o.text(name)] = append(o.functions[o.text(name)], f)
 }
 
-// rewrite inserts const before the given tokens. It maps each file's old text to its new text.
-func (o *outline) rewrite(before map[int]bool) map[string]string {
+// rewrite replaces some tokens. It maps each file's old text to its new text.
+func (o *outline) rewrite(edits map[int]string) map[string]string {
 	rewritten := make([]strings.Builder, len(o.files))
 	copied := make([]int, len(o.files))
-	for _, index := range slices.Sorted(maps.Keys(before)) {
+	for _, index := range slices.Sorted(maps.Keys(edits)) {
 		t := o.tokens[index]
-		rewritten[t.file].WriteString(o.files[t.file][copied[t.file]:t.offset] + " const ")
-		copied[t.file] = t.offset
+		rewritten[t.file].WriteString(o.files[t.file][copied[t.file]:t.offset] + edits[index])
+		copied[t.file] = t.offset + len(t.text)
 	}
 	texts := map[string]string{}
 	for file, old := range o.files {

@@ -87,3 +87,13 @@ func (u unit) wrapped(before, after string) *unit {
 	})
 	return &u
 }
+
+// edited returns u with a prelude, and with each of its files replaced as texts says.
+func (u unit) edited(prelude string, texts map[string]string) *unit {
+	u.Text = prelude + texts[u.Text]
+	u.Headers = slices.Clone(u.Headers)
+	for i, header := range u.Headers {
+		u.Headers[i].Content = texts[header.Content]
+	}
+	return &u
+}
