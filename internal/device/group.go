@@ -51,14 +51,16 @@ func groupCost(width, threads int) float64 {
 // CoverGroup returns the cheapest group for a GPU that need not divide items, or zeros if there is none.
 // The limits are ChooseGroup's. It tries only likely sides, so that a new range costs little.
 func CoverGroup(items [3]int, threads int, sides, groups [3]int) (best [3]int) {
-	threads = min(threads, idealThreads)
+	ideal := min(threads, idealThreads)
+	least := GroupsOver(items, groups) // a very tall range needs more than the ideal
 	lowest := math.Inf(1)
-	for x := min(items[0], sides[0], threads); x > 0; x = narrower(x) {
-		for y := min(items[1], sides[1], threads/x); y > 0; y = narrower(y) {
-			group := [3]int{x, y, min(items[2], sides[2], threads/(x*y))}
-			grid := GroupsOver(items, group)
-			fits := grid[0] <= groups[0] && grid[1] <= groups[1] && grid[2] <= groups[2]
-			if cost := Cost(items, group); fits && cost < lowest*(1-negligible) {
+	for x := min(items[0], sides[0], ideal); x > 0; x = narrower(x) {
+		for y := max(least[1], min(items[1], sides[1], ideal/x)); y > 0; y = narrower(y) {
+			group := [3]int{x, y, max(least[2], min(items[2], sides[2], ideal/(x*y)))}
+			fits := x >= least[0] && y >= least[1] && y <= sides[1] && group[2] <= sides[2] && Volume(group) <= threads
+			// A group that is too large does less harm than Cost says, and less than short rows would.
+			cost := Cost(items, group) / math.Sqrt(max(1, float64(Volume(group))/idealThreads))
+			if fits && cost < lowest*(1-negligible) {
 				best, lowest = group, cost
 			}
 		}
@@ -100,6 +102,11 @@ const ManyGroups = 8192
 
 // IsPoor reports whether exact, a group that divides items, is slower than cover by enough to matter.
 func IsPoor(items, exact, cover [3]int) bool { return Cost(items, exact) > poorCost*Cost(items, cover) }
+
+// IsUnaligned reports whether many exact groups would start in the middle of a line of memory, where cover's do not.
+func IsUnaligned(items, exact, cover [3]int) bool {
+	return exact[0]%warpSize != 0 && exact[0] < items[0] && cover[0]%warpSize == 0 && Volume(GroupsOver(items, exact)) >= 4*ManyGroups
+}
 
 // IsCramped reports whether exact is so much slower than cover, for so many groups, that the user should be told.
 func IsCramped(items, exact, cover [3]int) bool {

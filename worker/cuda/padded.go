@@ -46,7 +46,7 @@ func (f *function) newPlan(items [3]int) plan {
 	case p.err != nil:
 		p.pads = true
 	default:
-		p.pads = device.IsPoor(items, p.shape.block, cover.shape.block)
+		p.pads = device.IsPoor(items, p.shape.block, cover.shape.block) || device.IsUnaligned(items, p.shape.block, cover.shape.block)
 		if device.IsCramped(items, p.shape.block, cover.shape.block) {
 			p.cramped = device.Volume(p.shape.grid)
 		}

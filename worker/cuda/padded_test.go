@@ -22,7 +22,7 @@ import (
 func TestWhichRangesArePadded(t *testing.T) {
 	f := &function{limits: *limitsOf(1024, [3]int{})}
 	for items, want := range map[[3]int]bool{
-		{1 << 25, 1, 1}: false, {4000, 3000, 1}: false, {251, 1, 1}: false, {509, 1, 1}: false, {64, 64, 64}: false,
+		{1 << 25, 1, 1}: false, {4000, 3000, 1}: false, {1000000, 1, 1}: false, {251, 1, 1}: false, {509, 1, 1}: false, {64, 64, 64}: false,
 		{33554393, 1, 1}: true, {33554390, 1, 1}: true, {4099, 4099, 1}: true, {3, 100003, 1}: true, {1031, 1031, 7}: true,
 	} {
 		if got := f.newPlan(items); got.pads != want {
@@ -85,7 +85,7 @@ func TestAwkwardRangesVisitEachPointOnce(t *testing.T) {
 	defer func() { must(t, rt.Close()) }()
 	const launches, margin = 4, 2048
 	for name, ranges := range map[string][][3]int{
-		"unguarded":  {{1000003, 1, 1}, {1 << 16, 1, 1}, {1031, 1033, 1}, {3, 100003, 1}, {1031, 37, 11}, {10007, 1, 1}},
+		"unguarded":  {{1000003, 1, 1}, {1 << 16, 1, 1}, {1031, 1033, 1}, {37, 900001, 1}, {3, 100003, 1}, {1031, 37, 11}, {10007, 1, 1}},
 		"strides":    {{1000003, 1, 1}, {10007, 3, 1}},
 		"transposed": {{1000003, 1, 1}, {1031, 1033, 1}},
 		"meets":      {{100003, 1, 1}},

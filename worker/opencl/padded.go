@@ -10,12 +10,13 @@ import (
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-// A kernel that could tell that its range was split runs on its padded variant instead. See compile.Pad.
+// A range that cannot be split well, or is too brief to be worth two launches, runs on the kernel's
+// padded variant once that is ready. See compile.Pad.
 
 // maxPaddedSide keeps a side, plus the offset that carries it, within the 31 bits that every driver counts.
 const maxPaddedSide = 1<<30 - 1024
 
-var errUnpadded = errors.New("it asks about its launch, which has an Offset or a very long side")
+var errUnpadded = errors.New("its launch has an Offset or a very long side")
 
 // variantFor returns the function that should run a grid with no group, and that function's grid: f's own, or its padded variant's.
 func (f *function) variantFor(l *device.Launch, grid driver.Grid) (*function, driver.Grid) {

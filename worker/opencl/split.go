@@ -11,7 +11,7 @@ type plan struct {
 	bulk piece
 	// rest is zero unless the range is split.
 	rest piece
-	// pads says that the range wants the padded variant, because the kernel forbids a good split.
+	// pads says that the range wants the padded variant, and runs as planned only for want of that.
 	pads bool
 	// cramped counts the bulk's groups if they are far too small, and is otherwise 0. group is their size.
 	cramped int
@@ -45,6 +45,8 @@ type planner struct {
 const (
 	// bulkThreads is the size of group that a bulk is cut for.
 	bulkThreads = 256
+	// briefItems is a range below which a second launch may cost a GPU a tenth of the first.
+	briefItems = 1 << 24
 	// cpuThreads is a group that is large enough for a CPU's vector instructions.
 	cpuThreads = 64
 )
@@ -60,7 +62,8 @@ func (p *planner) plan(items [3]int) plan {
 	}
 	whole := p.exact(items)
 	best := plan{bulk: whole}
-	if p.cpu {
+	// A CPU's driver knows its cores and vectors best, but PoCL chooses badly for a width such as twice a prime.
+	if p.cpu && (items[0]%cpuThreads == 0 || device.Volume(items) < cpuThreads*device.ManyGroups) {
 		best.bulk.group = [3]int{}
 	}
 	if whole.groups() < device.ManyGroups || p.cpu && device.Volume(whole.group) >= cpuThreads {
@@ -84,7 +87,12 @@ func (p *planner) plan(items [3]int) plan {
 			}
 		}
 	}
-	best.pads = p.splits != [3]bool{true, true, true} && device.IsPoor(main.items, main.group, cover)
+	poor := device.IsPoor(main.items, main.group, cover)
+	if p.cpu { // a check of the index keeps a CPU from using its vectors
+		best.pads = poor && p.splits != [3]bool{true, true, true}
+	} else {
+		best.pads = poor || device.Volume(items) < briefItems
+	}
 	if device.IsCramped(main.items, main.group, cover) {
 		best.cramped, best.group = main.groups(), main.group
 	}

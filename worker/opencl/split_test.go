@@ -106,7 +106,8 @@ func TestAwkwardRangesVisitEachPointOnce(t *testing.T) {
 			_, err = watch.Elapsed()
 			r.ok(err)
 			watch.Release()
-			if !strings.Contains(l.Cramped, c.cramped) || (l.Cramped == "") != (c.cramped == "") || watch.(*timer).split != (c.kernel == "visit") {
+			split := c.kernel == "visit" && (r.device.Info().HostCPU || c.offset != 0)
+			if !strings.Contains(l.Cramped, c.cramped) || (l.Cramped == "") != (c.cramped == "") || watch.(*timer).split != split {
 				r.Errorf("%+v: the complaint is %q, and the timer %+v", c, l.Cramped, watch)
 			}
 		}

@@ -15,8 +15,8 @@ import (
 // outside the range end at once. The launch passes the range as its global offset, because
 // every function can read that without a parameter.
 const (
-	padPrelude = `size_t starling_id(uint d) { return get_global_id(d) - get_global_offset(d); }
-size_t starling_side(uint d) { return d < get_work_dim() ? get_global_offset(d) : 1; }
+	padPrelude = `size_t starling_id(uint d) { return (uint)get_group_id(d) * (uint)get_local_size(d) + (uint)get_local_id(d); }
+size_t starling_side(uint d) { uint side = get_global_offset(d); return side ? side : 1; }
 size_t starling_zero(uint d) { return 0; }
 size_t starling_one(uint d) { return 1; }
 #define get_global_id starling_id
@@ -27,7 +27,7 @@ size_t starling_one(uint d) { return 1; }
 #define get_local_id starling_zero
 #define get_local_size starling_one
 `
-	padGuard = " if (starling_id(0) >= starling_side(0) || starling_id(1) >= starling_side(1) || starling_id(2) >= starling_side(2)) return; "
+	padGuard = " if ((starling_id(0) >= starling_side(0)) | (starling_id(1) >= starling_side(1)) | (starling_id(2) >= starling_side(2))) return; "
 	// PaddedKernel is the variant's name. The outline is only a guess, and that this exists proves that the guard is in it.
 	PaddedKernel = "starling_padded"
 )
@@ -52,7 +52,7 @@ func (c *Compiler) Pad(s *Source, kernel string, all []Kernel) (driver.Program, 
 	if slices.ContainsFunc(u.Options.flags(), func(flag string) bool {
 		return strings.HasPrefix(flag, "-cl-std=") && !strings.HasPrefix(flag, "-cl-std=CL1")
 	}) {
-		return driver.Program{}, errors.New("it asks about its launch, in a version of OpenCL C after 1.2")
+		return driver.Program{}, errors.New("it is in a version of OpenCL C after 1.2")
 	}
 	if u.Options.Language == "" {
 		u.Options.Language = "CL1.2"
@@ -65,7 +65,7 @@ func (c *Compiler) Pad(s *Source, kernel string, all []Kernel) (driver.Program, 
 		}
 	}
 	if len(edits) == 0 {
-		return driver.Program{}, errors.New("it asks about its launch, and a macro makes its definition")
+		return driver.Program{}, errors.New("a macro makes its definition")
 	}
 	program, _, err := c.compile(u.edited(padPrelude, o.rewrite(edits)), driver.Program.Build)
 	if err != nil {
