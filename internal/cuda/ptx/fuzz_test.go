@@ -33,6 +33,9 @@ func FuzzParse(f *testing.F) {
 			if len(e.Sizes) != len(e.Params) || !sound.Params(e.Params) || e.MaxThreads < 0 {
 				t.Fatalf("got %+v", e)
 			}
+			if padded, err := Pad(text, e.Symbol); err == nil && !strings.Contains(padded.Text, rangeParams) {
+				t.Errorf("the padded %s does not take the range", e.Symbol)
+			}
 			for i, p := range e.Params {
 				if size := e.Sizes[i]; size < 0 || (p.Kind == abi.Value || p.Kind == abi.Word) && (size == 0 || size != p.Type.Size) {
 					t.Errorf("%+v takes %d bytes", p, size)

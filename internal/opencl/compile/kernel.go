@@ -67,9 +67,7 @@ func (b *builder) describe(program driver.Program, direct bool) ([]Kernel, error
 	if err := b.countLocalMemory(program, kernels); err != nil {
 		return nil, err
 	}
-	for i, k := range kernels {
-		kernels[i].Splits = b.outline().splits(k.Name, kernels)
-	}
+	b.outline().findSplits(kernels)
 	b.trustConsts(kernels)
 	return kernels, b.resolveTypes(kernels)
 }

@@ -95,6 +95,9 @@ func (o *outline) addFunction(name int) {
 			from = i + 1
 		}
 	}
+	if len(f.params) == 0 { // the bracket is never closed
+		return
+	}
 	if o.text(end+1) == "{" {
 		f.body = span{end + 1, o.tokens[end+1].partner}
 	} else if o.text(end+1) != ";" {

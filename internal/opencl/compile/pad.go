@@ -33,7 +33,7 @@ size_t starling_one(uint d) { return 1; }
 )
 
 // groupWord matches what reaches a work-item's real group in spite of padPrelude.
-var groupWord = regexp.MustCompile(`^(?:_*local|barrier|get_\w*sub_group\w*|` + foreignWords + `)$`)
+var groupWord = regexp.MustCompile(`^(?:_*local|barrier|get_\w*(?:sub_group|linear_id|enqueued)\w*|` + foreignWords + `)$`)
 
 // Pad builds a program that has the padded variant of a kernel. The caller releases it.
 // The error completes a sentence about why the kernel has no such variant.

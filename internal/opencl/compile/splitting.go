@@ -33,23 +33,34 @@ func (o *outline) tokensOf(kernel string, all []Kernel) iter.Seq[int] {
 	}
 	return func(yield func(int) bool) {
 		for i := 0; i < len(o.tokens); i = max(i, skipped[i]) + 1 {
-			if o.tokens[i].isName && !yield(i) {
+			if o.tokens[i].isName && o.text(i) != "work_group_size_hint" && !yield(i) {
 				return
 			}
 		}
 	}
 }
 
-// splits returns a kernel's Splits.
-func (o *outline) splits(kernel string, all []Kernel) [3]bool {
-	along, pastes := [3]bool{true, true, true}, o.pastes()
+// findSplits sets the Splits of each kernel.
+func (o *outline) findSplits(all []Kernel) {
+	telling := map[string]bool{}
+	pastes := o.pastes()
+	for word := range o.mentions {
+		telling[word] = tellingWord.MatchString(word) || pastes && startsPastedWord(word)
+	}
+	for i, k := range all {
+		all[i].Splits = o.splits(k.Name, all, telling)
+	}
+}
+
+func (o *outline) splits(kernel string, all []Kernel, telling map[string]bool) [3]bool {
+	along := [3]bool{true, true, true}
 	for i := range o.tokensOf(kernel, all) {
 		word := o.text(i)
 		axis := slices.Index([]string{"0", "1", "2"}, o.text(i+2))
 		switch {
 		case word == "get_global_size" && o.text(i+1) == "(" && axis >= 0 && o.text(i+3) == ")":
 			along[axis] = false
-		case tellingWord.MatchString(word), (pastes || o.text(i+1) == `\`) && startsPastedWord(word):
+		case telling[word], o.text(i+1) == `\` && startsPastedWord(word):
 			return [3]bool{}
 		}
 	}
