@@ -2,7 +2,6 @@ package ptx
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -101,7 +100,7 @@ func prologue(isKernel bool) string {
 	if !isKernel {
 		return eachAxis(findThread)
 	}
-	return fmt.Sprint("\n.reg .pred %starling_outside;\nmov.pred %starling_outside, 0;", eachAxis(findThread+checkThread), "@%starling_outside ret;\n")
+	return "\n.reg .pred %starling_outside;\nmov.pred %starling_outside, 0;" + eachAxis(findThread+checkThread) + "@%starling_outside ret;\n"
 }
 
 // fullWidthOpcodes give the same result for any unsigned 32-bit operand, whatever the compiler took its limit to be.

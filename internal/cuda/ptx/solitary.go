@@ -36,8 +36,9 @@ func solitaryCode(text, symbol string, all []function) (map[string]bool, error) 
 	if _, found := c.defined[symbol]; !found {
 		return nil, errors.New("its code is not in the program's PTX")
 	}
-	for i := 0; i < len(c.pending); i++ {
-		f := c.defined[c.pending[i]]
+	for len(c.pending) > 0 {
+		f := c.defined[c.pending[0]]
+		c.pending = c.pending[1:]
 		if register := placeRegister.FindString(f.body); register != "" {
 			return nil, fmt.Errorf("it reads %s", strings.TrimRight(register, ",;"+spaces))
 		}
