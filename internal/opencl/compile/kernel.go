@@ -24,6 +24,9 @@ type Kernel struct {
 	HintedGroup                kernel.Maybe[[3]int]
 	VectorHint                 kernel.Maybe[string]
 	LocalMemory, PrivateMemory kernel.Maybe[int]
+	// Splits says along which axes the kernel cannot tell that its range is split between two
+	// launches, the second with an offset and another size of group.
+	Splits [3]bool `json:",omitzero"`
 }
 
 // Info describes the kernel for a user.
@@ -64,6 +67,7 @@ func (b *builder) describe(program driver.Program, direct bool) ([]Kernel, error
 	if err := b.countLocalMemory(program, kernels); err != nil {
 		return nil, err
 	}
+	b.outline().findSplits(kernels)
 	b.trustConsts(kernels)
 	return kernels, b.resolveTypes(kernels)
 }
