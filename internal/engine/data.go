@@ -29,6 +29,8 @@ type datum struct {
 	lent access.Mode
 	// spoiled has the marks of refused tasks that would have written the data.
 	spoiled box.Map[*coherence.Mark]
+	// reducing has the views that have a reduction, which never overlap.
+	reducing box.Map[*view]
 	// parts is nil until a task uses a view of the data.
 	parts *parts
 	// handle is nil for owned data, which must not keep its handle reachable.
@@ -57,6 +59,7 @@ var spareData = sync.Pool{New: func() any { return newDatum(0) }}
 func (d *datum) recycle() {
 	d.whole.granted, d.whole.reduction = 0, nil
 	d.uses, d.reduced = 0, false
+	d.reducing = box.Map[*view]{}
 	d.lent, d.handle = 0, nil
 	d.spoiled, d.buffers = box.Map[*coherence.Mark]{}, coherence.Root{}
 	spareData.Put(d)

@@ -24,6 +24,9 @@ func (r *round) resolve(h *access.Handle) (*view, error) {
 		return nil, err
 	}
 	v := d.view(h)
+	if v != &d.whole && d.parts.overfull() {
+		r.scheduleSweep(d)
+	}
 	if h.Whole != nil && stateOf(h.Whole) == d && viewOf(h) != v {
 		d.viewed = true
 		h.State.Store(v)
@@ -95,7 +98,7 @@ func (r *round) adoptTemporary(h *access.Handle) (*datum, error) {
 func (d *datum) giveBack() {
 	d.loan.Return()
 	d.whole.history = graph.History{}
-	d.whole.overlapping, d.parts = nil, nil
+	d.parts = nil
 	if d.handle.Kind == access.Lent {
 		d.handle.State.CompareAndSwap(&d.whole, (*view)(nil))
 	}

@@ -10,80 +10,95 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
-// view is the submitters' record of the elements that an access names: all of a
-// datum, or a part. Each has a history of its own, and a list of those that it
-// overlaps, so a task looks only at the views that it touches.
+// view is the submitters' record of the elements that an access names: all of a datum, or a part.
+// A part's is forgotten some time after its tasks have finished: see data_forget.go.
 type view struct {
 	// holder is the ID of the round that lent data or a temporary belongs to, or of
 	// the runtime for owned data. Anyone may read it.
 	holder atomic.Uint64
 	datum  *datum
 	buffer *coherence.Buffer
-	// granted holds the modes that need no further check.
+	// granted holds the modes that need no further check. A view that is forgotten has none.
 	granted access.Mode
 	// use is one more than the index of the view's first use in the task being submitted.
 	use     int32
 	history graph.History
-	// overlapping leaves out the view itself.
-	overlapping []*view
 	// reduction is nil unless the view's last use was to reduce it.
 	reduction *reduction
 }
 
-// parts are the views of a datum, other than the whole.
+// parts is what a datum needs once it has views other than the whole.
 type parts struct {
-	byExtent map[box.Box]*view
-	index    box.Index[*view]
+	// histories relates those of all the views, including the whole.
+	histories graph.Views
+	byExtent  map[box.Box]*view
+	// blank has the points that nothing has written. It means nothing for lent data.
+	blank box.Map[bool]
+	forgetting
+	everyBuffer box.Index[*coherence.Buffer]
 }
 
-// view returns the record for a handle of the datum, which it makes the first time.
+// view returns the record for a handle of the datum, which it makes if there is none.
 func (d *datum) view(h *access.Handle) *view {
 	if h.Whole == nil || h.Box == d.buffers.Box {
 		return &d.whole
 	}
 	if d.parts == nil {
-		d.parts = &parts{byExtent: map[box.Box]*view{}}
+		d.initParts()
 	}
 	if v := d.parts.byExtent[h.Box]; v != nil {
 		return v
 	}
 	v := &view{datum: d, buffer: new(coherence.Buffer)}
 	v.holder.Store(d.whole.holder.Load())
-	var buffers []*coherence.Buffer
+	d.initBuffer(v.buffer, h.Box)
 	if !h.Box.Empty() {
-		v.overlapping, _ = d.parts.index.Overlapping(h.Box)
-		v.overlapping = append(v.overlapping, &d.whole)
-		d.parts.index.Add(h.Box, v)
+		d.parts.histories.Add(&v.history, h.Box)
 	}
-	for _, other := range v.overlapping {
-		other.overlapping = append(other.overlapping, v)
-		buffers = append(buffers, other.buffer)
-	}
-	v.buffer.InitView(&d.buffers, h.Box, buffers)
 	d.parts.byExtent[h.Box] = v
+	d.parts.noteMade(h.Box)
 	return v
+}
+
+// initBuffer gives InitView every buffer that the data has had which overlaps the new one.
+func (d *datum) initBuffer(b *coherence.Buffer, extent box.Box) {
+	var overlapping []*coherence.Buffer
+	if !extent.Empty() {
+		overlapping, _ = d.parts.everyBuffer.Overlapping(extent)
+		overlapping = append(overlapping, d.whole.buffer)
+		d.parts.everyBuffer.Add(extent, b)
+	}
+	b.InitView(&d.buffers, extent, overlapping)
+}
+
+func (d *datum) initParts() {
+	p := &parts{byExtent: map[box.Box]*view{}}
+	p.histories.Crowd, p.spare = graph.DefaultCrowd, spareViews
+	if ForgetEagerly.Load() {
+		p.histories.Crowd, p.spare = 2, 0
+	}
+	p.sweepAt = p.spare
+	if whole := d.buffers.Box; !whole.Empty() {
+		p.histories.Add(&d.whole.history, whole)
+	}
+	if !d.whole.granted.Reads() {
+		p.blank.Set(d.buffers.Box, true)
+	}
+	d.parts = p
 }
 
 // order makes t, the log's draft, follow the earlier uses of the view's elements that conflict with its own.
 func (v *view) order(t *graph.Task, mode access.Mode) {
-	if v.datum.reduced {
+	d := v.datum
+	if d.reduced {
 		v.closeReductions()
 	}
-	for _, other := range v.overlapping {
-		v.history.OrderAcross(t, mode, &other.history)
+	d.uses++
+	if d.parts == nil {
+		v.history.Order(t, mode, d.uses)
+	} else {
+		d.parts.histories.Order(&v.history, t, mode, d.uses)
 	}
-	v.datum.uses++
-	v.history.Order(t, mode, v.datum.uses)
-}
-
-// overlapInDraft returns an overlapping view in the task being submitted, or nil.
-func (v *view) overlapInDraft() *view {
-	for _, other := range v.overlapping {
-		if other.use != 0 {
-			return other
-		}
-	}
-	return nil
 }
 
 // grant checks a mode in which the view has not been used before.
@@ -105,16 +120,16 @@ func (r *round) grant(v *view, h *access.Handle, mode access.Mode) error {
 	return nil
 }
 
-// written reports whether the views that have contents cover this one, in data that is not lent.
+// written reports whether every element of the view has been written, in data that is not lent.
 func (v *view) written() bool {
-	if v.datum.whole.granted.Reads() {
-		return true
+	d := v.datum
+	return d.whole.granted.Reads() || d.parts != nil && !d.parts.blank.Any(v.buffer.Box)
+}
+
+// noteWritten says that a task which writes the view has been accepted.
+func (v *view) noteWritten() {
+	if d := v.datum; d.parts != nil && !v.granted.Reads() {
+		d.parts.blank.Set(v.buffer.Box, false)
 	}
-	blank := box.Region{v.buffer.Box}
-	for _, other := range v.overlapping {
-		if other.granted.Reads() {
-			blank.Remove(other.buffer.Box)
-		}
-	}
-	return len(blank) == 0
+	v.granted = access.Read | access.Write
 }

@@ -32,7 +32,7 @@ func publishFold(member *Submission, o opening) {
 	s.task.Uses = append(s.task.Uses, coherence.Use{Buffer: o.view.buffer, Ref: into, Mode: access.Read | access.Write})
 	r.views = append(r.views[:0], o.view)
 	s.publish()
-	o.view.reduction, o.view.datum.reduced = x, true
+	o.view.openReduction(x)
 	r.reductions = appendPruned(r.reductions, x, func(x *reduction) bool { return x.closed.Load() })
 }
 

@@ -100,11 +100,8 @@ func (x *reduction) closedOrHolds(fold *graph.Task) bool {
 	return false
 }
 
-// close ends the run. It does nothing to nil.
+// close ends the run.
 func (x *reduction) close() {
-	if x == nil {
-		return
-	}
 	x.mu.Lock()
 	fold := x.waiting
 	x.waiting = nil
@@ -115,13 +112,27 @@ func (x *reduction) close() {
 	}
 }
 
+// openReduction follows the publication of a fold, which has closed any other reduction of the view's elements.
+func (v *view) openReduction(x *reduction) {
+	v.reduction, v.datum.reduced = x, true
+	v.datum.reducing.Set(v.buffer.Box, v)
+}
+
+// closeReduction closes the view's own, if it has one.
+func (v *view) closeReduction() {
+	if v.reduction != nil {
+		v.reduction.close()
+		v.reduction = nil
+		v.datum.reducing.Set(v.buffer.Box, nil)
+	}
+}
+
 // closeReductions closes the reductions of any of the view's elements.
 func (v *view) closeReductions() {
-	v.reduction.close()
-	v.reduction = nil
-	for _, other := range v.overlapping {
-		other.reduction.close()
-		other.reduction = nil
+	v.closeReduction()
+	reducing := &v.datum.reducing
+	for other := reducing.Any(v.buffer.Box); other != nil; other = reducing.Any(v.buffer.Box) {
+		other.closeReduction()
 	}
 }
 

@@ -19,6 +19,7 @@ const maxSegment = 1024
 // earlier use of the same view that it follows, and a later one that follows it, and both
 // exclude all that it does. The former has followed whatever came before, and the latter will be
 // followed by whatever comes after. Data that is commuted on or reduced always uses its histories.
+// So does data with a view that overlaps a crowd of others, because a plan has no joins.
 type segment struct {
 	// views, calls and plans are nil if some step would be refused.
 	views []segmentView
@@ -102,6 +103,11 @@ func analyse(steps []Step) segment {
 			a.calls = append(a.calls, c)
 		}
 		a.plans = append(a.plans, stepPlan{call: calls[c], uses: uses})
+	}
+	for _, v := range a.records {
+		if p := v.datum.parts; p != nil && p.histories.Crowded(&v.history) {
+			a.keepsHistories[v.datum] = true
+		}
 	}
 	for i := range a.plans {
 		for _, use := range a.plans[i].uses {

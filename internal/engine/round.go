@@ -67,6 +67,9 @@ type round struct {
 	// retracted and spoiled are nil unless a Write has been refused for its slice.
 	retracted map[*coherence.Mark]bool
 	spoiled   map[*datum]*box.Map[*coherence.Mark]
+	// thinned has the owned data that has had views forgotten in this round, and overfull the data that is about to.
+	thinned  map[*datum]bool
+	overfull []*datum
 	// holdsOwned says that the submitter has locked Runtime.owned too.
 	holdsOwned      bool
 	ended, reported bool

@@ -118,6 +118,7 @@ func (r *round) close() {
 	for _, d := range r.borrowed {
 		d.giveBack()
 	}
+	r.forgetIdleViews()
 	r.stopContext()
 	r.ended = true
 	r.report, r.undelivered = r.failures.report()

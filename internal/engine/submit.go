@@ -160,7 +160,8 @@ func (s *Submission) publish() {
 		}
 		if use.Mode.Writes() {
 			t.Uses[i].Before = v.contents()
-			v.granted, v.datum.writer = access.Read|access.Write, r.id
+			v.noteWritten()
+			v.datum.writer = r.id
 			r.forgetRefusals(v)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
@@ -74,18 +75,60 @@ func addUse(t *graph.Task, slot spec.Slot, v *view) (err error) {
 }
 
 // checkOverlaps refuses views that would be one piece of memory on the host, and two on a device.
-func checkOverlaps(t *graph.Task, views []*view) (err error) {
-	for i, v := range views {
-		if err != nil || !t.Uses[i].Mode.Writes() || len(views) == 1 {
-			continue
-		}
-		if other := v.overlapInDraft(); other != nil {
-			err = fmt.Errorf("it writes data %v, which overlaps its other argument %v: pass one view that has both, or write to other data",
-				t.Uses[i].Ref.Handle, t.Uses[other.use-1].Ref.Handle)
-		}
-	}
+func checkOverlaps(t *graph.Task, views []*view) error {
 	for _, v := range views {
 		v.use = 0
 	}
-	return err
+	find := overlapInPairs
+	if len(views) > maxPaired {
+		find = overlapInMaps
+	}
+	written, other, found := find(t.Uses, views)
+	if !found {
+		return nil
+	}
+	return fmt.Errorf("it writes data %v, which overlaps its other argument %v: pass one view that has both, or write to other data",
+		t.Uses[written].Ref.Handle, t.Uses[other].Ref.Handle)
+}
+
+// maxPaired is the most views of a task that are compared in pairs.
+const maxPaired = 64
+
+// overlapInPairs returns the indices of a use that writes, and of one whose view is different and overlaps it.
+func overlapInPairs(uses []coherence.Use, views []*view) (written, other int, found bool) {
+	for i, v := range views {
+		if v.datum.parts == nil || !uses[i].Mode.Writes() {
+			continue
+		}
+		for j, w := range views {
+			if w.datum == v.datum && w != v && w.buffer.Box.Overlaps(v.buffer.Box) {
+				return i, j, true
+			}
+		}
+	}
+	return 0, 0, false
+}
+
+// overlapInMaps is overlapInPairs for many views.
+func overlapInMaps(uses []coherence.Use, views []*view) (written, other int, found bool) {
+	// writers has one more than the index of the use that writes each point.
+	writers := map[*datum]*box.Map[int]{}
+	for _, writing := range []bool{true, false} {
+		for i, v := range views {
+			d := v.datum
+			if d.parts == nil || uses[i].Mode == 0 || uses[i].Mode.Writes() != writing {
+				continue
+			}
+			if writers[d] == nil {
+				writers[d] = new(box.Map[int])
+			}
+			if writer := writers[d].Any(v.buffer.Box); writer != 0 {
+				return writer - 1, i, true
+			}
+			if writing {
+				writers[d].Set(v.buffer.Box, i+1)
+			}
+		}
+	}
+	return 0, 0, false
 }

@@ -58,6 +58,9 @@ func (r *round) holdOwned() {
 // unlock ends a submitter's turn.
 func (r *round) unlock() {
 	g := r.group
+	if len(r.overfull) > 0 {
+		r.forgetViews()
+	}
 	if r.holdsOwned {
 		r.holdsOwned = false
 		g.rt.owned.Unlock()

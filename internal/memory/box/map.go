@@ -43,8 +43,29 @@ func (m *Map[V]) Set(b Box, value V) {
 		}
 	}
 	if value != *new(V) && !b.Empty() {
-		m.add(b, value)
+		m.add(m.absorb(b, value), value)
 	}
+}
+
+// absorb takes out the patches of a value that make a larger box with b, and returns that box.
+// Otherwise rows of one value would each be cut by every column.
+func (m *Map[V]) absorb(b Box, value V) Box {
+	for axis := Columns; axis >= Planes; axis-- {
+		for _, beside := range [...]int{b.Lo[axis] - 1, b.Hi[axis]} {
+			face := b
+			face.Lo[axis], face.Hi[axis] = beside, beside+1
+			p := m.root.find(face)
+			if p == nil || p.value != value {
+				continue
+			}
+			face.Lo[axis], face.Hi[axis] = p.Lo[axis], p.Hi[axis]
+			if face == p.Box {
+				m.root = m.root.remove(p)
+				b.Lo[axis], b.Hi[axis] = min(b.Lo[axis], p.Lo[axis]), max(b.Hi[axis], p.Hi[axis])
+			}
+		}
+	}
+	return b
 }
 
 func (m *Map[V]) add(b Box, value V) {

@@ -9,8 +9,7 @@ import (
 const (
 	// minPruned is the length from which a full list is pruned before it grows.
 	minPruned = 32
-	// maxFan is the most edges that each of many tasks may repeat. Past it the
-	// first of them takes the edges, and the others follow that one.
+	// maxFan is the most edges that each of many tasks may repeat. Past it they follow a join.
 	maxFan = 8
 )
 
@@ -21,6 +20,7 @@ type History struct {
 	readers []use
 	// run, if not nil, stands for the writer.
 	run *commuteRun
+	place
 }
 
 type use struct {
@@ -42,7 +42,7 @@ func (h *History) joins(mode access.Mode) bool {
 }
 
 // Order makes t, the log's draft, follow the earlier uses of this view that conflict
-// with its own, and records that use. Call it once for each view, with at growing from 1.
+// with its own, and records that use. Call it, or Views.Order, once for each view, with at growing from 1.
 func (h *History) Order(t *Task, mode access.Mode, at uint64) {
 	this := use{t.Ref(), at}
 	switch {
@@ -61,9 +61,6 @@ func (h *History) Order(t *Task, mode access.Mode, at uint64) {
 		h.write(t, this, mode&access.Commutes != 0)
 	default:
 		h.followWriters(t, 0)
-		if h.run != nil && len(h.run.members) > maxFan {
-			h.writer.Ref, h.run = this.Ref, nil
-		}
 		h.readers = remember(h.readers, this)
 	}
 }
@@ -76,17 +73,17 @@ func (h *History) write(t *Task, this use, commutes bool) {
 	} else if len(last) == 0 {
 		last = []use{h.writer}
 	}
+	if commutes && len(last) > maxFan {
+		last = []use{joinOf(last)}
+	}
 	for _, pred := range last {
 		t.Follow(pred.Ref)
 	}
 	h.run = nil
 	if commutes {
-		h.run = &commuteRun{members: []use{this}, base: []Ref{this.Ref}, since: this.at}
-		if len(last) <= maxFan {
-			h.run.base, h.run.since = h.run.base[:0], h.writer.at
-			for _, pred := range last {
-				h.run.base = append(h.run.base, pred.Ref)
-			}
+		h.run = &commuteRun{members: []use{this}, since: h.writer.at}
+		for _, pred := range last {
+			h.run.base = append(h.run.base, pred.Ref)
 		}
 	}
 	h.writer, h.readers = this, h.readers[:0]
@@ -113,14 +110,16 @@ func makeRoom[U interface{ finished() bool }](uses []U) []U {
 
 func (h *History) followWriters(t *Task, since uint64) {
 	if h.run != nil {
-		t.followSince(h.run.members, since)
-	} else if h.writer.at > since && h.writer.Ref != t.Ref() { // a reader may stand for a run
+		t.followSince(&h.run.members, since)
+	} else if h.writer.at > since {
 		t.Follow(h.writer.Ref)
 	}
 }
 
-func (t *Task) followSince(uses []use, since uint64) {
-	for _, u := range slices.Backward(uses) {
+// followSince makes t follow the later of some uses. It first shortens the list, because other tasks may do the same.
+func (t *Task) followSince(uses *[]use, since uint64) {
+	shorten(uses, since)
+	for _, u := range slices.Backward(*uses) {
 		if u.at < since {
 			break
 		}
@@ -128,17 +127,52 @@ func (t *Task) followSince(uses []use, since uint64) {
 	}
 }
 
-// OrderAcross goes before Order, for each view that overlaps this one. It passes
-// over the uses from before this view's writer, which has followed them already.
-func (h *History) OrderAcross(t *Task, mode access.Mode, other *History) {
-	since := h.writer.at
-	if h.joins(mode) {
-		since = h.run.since
+// shorten replaces the tasks in a list with a join, if more than maxFan of them are as late as since.
+//
+// Joins come first in a list. The new one takes in those that are not much heavier, so a list has
+// few, they nest only a few deep, and a heavy one is left to finish and be dropped.
+func shorten(list *[]use, since uint64) {
+	uses := *list
+	first := len(uses) - 1 - maxFan
+	if first < 0 || uses[first].at < since || uses[first].isJoin() {
+		return
 	}
-	other.followWriters(t, since)
-	if mode.Excludes() {
-		t.followSince(other.readers, since)
+	uses = slices.DeleteFunc(uses, func(u use) bool { return u.isJoin() && u.finished() })
+	first = len(uses)
+	for weight := 0; first > 0 && uses[first-1].weight() <= max(1, 2*weight); first-- {
+		weight += uses[first-1].weight()
 	}
+	*list = slices.Replace(uses, first, len(uses), joinOf(uses[first:]))
+}
+
+// appendUses appends what stands for the view's writers, or for its readers.
+func (h *History) appendUses(uses []use, r role) []use {
+	switch {
+	case r == readers:
+		shorten(&h.readers, 0)
+		return append(uses, h.readers...)
+	case h.run != nil:
+		shorten(&h.run.members, 0)
+		return append(uses, h.run.members...)
+	case h.writer.task != nil:
+		return append(uses, h.writer)
+	}
+	return uses
+}
+
+// LastUse returns the at of the view's latest use, or 0.
+func (h *History) LastUse() uint64 {
+	if len(h.readers) > 0 {
+		return h.readers[len(h.readers)-1].at
+	}
+	return h.writer.at
+}
+
+// Idle reports whether all the tasks that have used the view have finished.
+func (h *History) Idle() bool {
+	unfinished := func(u use) bool { return u.task != nil && !u.finished() }
+	return !unfinished(h.writer) && !slices.ContainsFunc(h.readers, unfinished) &&
+		(h.run == nil || !slices.ContainsFunc(h.run.members, unfinished))
 }
 
 // Follow makes t, the log's draft, follow pred.

@@ -53,7 +53,12 @@ func streamIn(state uint64) Stream { return Stream(state & streamMask >> streamS
 
 func (r Ref) finishedIn(state uint64) bool { return state>>generationShift >= r.generation }
 
-func (r Ref) finished() bool { return r.finishedIn(r.task.state.Load()) }
+func (r Ref) finished() bool {
+	if r.isJoin() {
+		r.join().endedGate() // which cannot finish until it is linked
+	}
+	return r.finishedIn(r.task.state.Load())
+}
 
 // Link adds the task's edges, and reports whether it is ready. If it is not,
 // the caller must leave it alone: a predecessor will hand it on.
@@ -93,6 +98,13 @@ func (t *Task) link(device int) bool {
 
 // addEdge adds an edge from pred, unless t need not wait for it.
 func (t *Task) addEdge(pred Ref, device int) bool {
+	if pred.isJoin() {
+		gate, needed := pred.join().gateFor(t, device)
+		if !needed {
+			return false
+		}
+		pred = gate
+	}
 	for p, tries := pred.task, 0; ; tries++ {
 		state := p.state.Load()
 		if stream := streamIn(state); pred.finishedIn(state) || stream != 0 && (t.Eager || stream.Device() == device) {
@@ -166,6 +178,9 @@ func (t *Task) release(now time.Duration, ready []*Task) []*Task {
 	if t.pending.Add(-1) != 0 {
 		return ready
 	}
+	if t.isGate {
+		return t.finishGate(now, ready)
+	}
 	t.Ready = now
 	return append(ready, t)
 }
@@ -173,7 +188,11 @@ func (t *Task) release(now time.Duration, ready []*Task) []*Task {
 // Streams appends the stream of each predecessor that is enqueued and unfinished.
 func (t *Task) Streams(streams []Stream) []Stream {
 	for _, pred := range t.preds {
-		if state := pred.task.state.Load(); !pred.finishedIn(state) && streamIn(state) != 0 {
+		switch state := pred.task.state.Load(); {
+		case pred.finishedIn(state):
+		case pred.isJoin():
+			streams = pred.join().appendStreams(streams)
+		case streamIn(state) != 0:
 			streams = append(streams, streamIn(state))
 		}
 	}
@@ -191,14 +210,16 @@ func Downstream(tasks []*Task) iter.Seq[*Task] {
 				continue
 			}
 			seen[next] = true
-			if !yield(next) {
+			if !next.isGate && !yield(next) {
 				return
 			}
 			state := next.state.Load()
 			for tries := 0; !next.swapUnlocked(state, state|locked, tries); tries++ {
 				state = next.state.Load()
 			}
-			queue = append(queue, next.successors...)
+			if !next.isGate || !next.Ref().finishedIn(state) { // a task that is enqueued may release a gate
+				queue = append(queue, next.successors...)
+			}
 			next.state.Store(state)
 		}
 	}

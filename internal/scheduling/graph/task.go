@@ -48,6 +48,8 @@ type Task struct {
 	pending    atomic.Int32
 	// Stage is the engine's record of how far the task has come. It is 0 until the task is ready.
 	Stage uint8
+	// isGate says that the record is no task, but part of a join.
+	isGate bool
 	// Ready is when the task became free to run.
 	Ready      time.Duration
 	successors []*Task
@@ -124,8 +126,8 @@ func (r Ref) Serial() uint64 { return r.generation*ChunkSize + uint64(r.task.Ind
 // UnusedSerial returns a serial for a task that has no record.
 func UnusedSerial() uint64 { return generations.Add(1) * ChunkSize }
 
-// Preds returns the task's predecessors.
-func (t *Task) Preds() []Ref { return t.preds }
+// Preds returns the task's predecessors. It lists each member of a join, so it costs more than following them does.
+func (t *Task) Preds() []Ref { return withoutJoins(t.preds) }
 
 // Submitted returns when the task was drafted, which in a burst is when its chunk was begun.
 func (t *Task) Submitted() time.Duration { return t.submitted }
@@ -144,7 +146,7 @@ func DetachedTasks(n int) []Task {
 
 // PredIDs returns the IDs of the predecessors of one of some DetachedTasks.
 func (t *Task) PredIDs() (ids []int) {
-	for _, pred := range t.preds {
+	for _, pred := range t.Preds() {
 		ids = append(ids, int(pred.task.ID))
 	}
 	return ids

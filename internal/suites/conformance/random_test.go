@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/starling-go/starling/internal/engine"
 	"github.com/starling-go/starling/internal/suites/seeded"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/sched"
@@ -59,17 +60,24 @@ type performance struct {
 	Stage   int
 	Policy  string
 	Program program
+	// Forgets has views forgotten as soon as they can be, and summarised from two up.
+	Forgets bool
 }
 
 func (th *theatre) performances() *rapid.Generator[performance] {
 	names := slices.Sorted(maps.Keys(policies))
 	return rapid.Custom(func(t *rapid.T) performance {
-		return performance{below(t, len(th.stages), "stage"), oneOf(t, names, "policy"), programs(th.tiny.shapes(), 80).Draw(t, "program")}
+		return performance{
+			Stage: below(t, len(th.stages), "stage"), Policy: oneOf(t, names, "policy"),
+			Program: programs(th.tiny.shapes(), 80).Draw(t, "program"), Forgets: below(t, 2, "forgets") == 1,
+		}
 	})
 }
 
 func (th *theatre) perform(t *testing.T, p performance) error {
 	th.policy.Store(new(policies[p.Policy]))
+	engine.ForgetEagerly.Store(p.Forgets)
+	defer engine.ForgetEagerly.Store(false)
 	return th.stages[p.Stage].run(t.Context(), p.Program)
 }
 
