@@ -12,8 +12,8 @@ import (
 // datum is the engine's record of one piece of data. Lent data has one for each
 // round that borrows it.
 type datum struct {
-	// Only submitters use these fields, under Group.mu, or Runtime.owned for owned data. Every task reads the first few.
-	whole view
+	// Only submitters use these fields, under Group.mu, or Runtime.owned for owned data. Every task reads those up to whole.
+
 	// uses counts the uses of all the views.
 	uses uint64
 	// writer is the ID of the last round to submit a task that writes some part.
@@ -29,10 +29,11 @@ type datum struct {
 	lent access.Mode
 	// spoiled has the marks of refused tasks that would have written the data.
 	spoiled box.Map[*coherence.Mark]
-	// reducing has the views that have a reduction, which never overlap.
-	reducing box.Map[*view]
 	// parts is nil until a task uses a view of the data.
 	parts *parts
+	whole view
+	// reducing has the views that have a reduction, which never overlap.
+	reducing box.Map[*view]
 	// handle is nil for owned data, which must not keep its handle reachable.
 	handle *access.Handle
 	*storage

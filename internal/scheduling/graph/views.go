@@ -22,6 +22,8 @@ type Views struct {
 	// found and latest are storage for the last search.
 	found  []*node
 	latest neighbours
+	// gathered is a stack of the uses for the summaries that are being made.
+	gathered []use
 }
 
 type node = box.Node[subtree]
@@ -79,12 +81,16 @@ func (vs *Views) Add(h *History, extent box.Box) {
 	vs.version++
 }
 
-// Remove takes out a history that is Idle, and empties it.
+// Remove takes out a history that is Idle, and empties it. It drops all that could keep the view's tasks reachable.
 func (vs *Views) Remove(h *History) {
 	if h.leaf != nil {
-		outdate(h.leaf.Parent, bothRoles)
+		for n := h.leaf.Parent; n != nil; n = n.Parent {
+			n.Value = subtree{}
+		}
 		vs.tree.Remove(h.leaf)
 		vs.version++
+		vs.found, vs.gathered = nil, nil
+		vs.latest = neighbours{}
 	}
 	*h = History{}
 }
@@ -192,25 +198,31 @@ func (vs *Views) summary(crowd *node, r role) []use {
 	if s.summarised&(1<<r) != 0 {
 		return s.summaries[r]
 	}
-	var storage [2 * DefaultCrowd]use
-	uses := vs.appendUses(vs.appendUses(storage[:0], crowd.Children[0], r), crowd.Children[1], r)
-	if len(uses) > min(maxSummary, vs.Crowd-1) {
-		uses = append(uses[:0], joinOf(uses))
+	first := len(vs.gathered)
+	vs.gather(crowd.Children[0], r)
+	vs.gather(crowd.Children[1], r)
+	if uses := vs.gathered[first:]; len(uses) > min(maxSummary, vs.Crowd-1) {
+		s.summaries[r] = append(s.summaries[r][:0], joinOf(uses))
+	} else {
+		s.summaries[r] = append(s.summaries[r][:0], uses...)
 	}
-	s.summaries[r] = append(s.summaries[r][:0], uses...)
+	vs.gathered = vs.gathered[:first]
 	s.summarised |= 1 << r
 	return s.summaries[r]
 }
 
-// appendUses appends what stands for the uses beneath a node.
-func (vs *Views) appendUses(uses []use, n *node, r role) []use {
-	if h := n.Value.history; h != nil {
+// gather appends to vs.gathered what stands for the uses beneath a node.
+func (vs *Views) gather(n *node, r role) {
+	switch h := n.Value.history; {
+	case h != nil:
 		h.summarised |= 1 << r
-		return h.appendUses(uses, r)
+		vs.gathered = h.appendUses(vs.gathered, r)
+	case n.Leaves() >= vs.Crowd:
+		summary := vs.summary(n, r)
+		vs.gathered = append(vs.gathered, summary...)
+	default:
+		n.Value.summarised |= 1 << r
+		vs.gather(n.Children[0], r)
+		vs.gather(n.Children[1], r)
 	}
-	if n.Leaves() >= vs.Crowd {
-		return append(uses, vs.summary(n, r)...)
-	}
-	n.Value.summarised |= 1 << r
-	return vs.appendUses(vs.appendUses(uses, n.Children[0], r), n.Children[1], r)
 }

@@ -17,7 +17,7 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a writer overtakes readers", "scheduling/graph/history.go", "last := h.readers", "last := h.readers[:0]"},
 	{"a writer overtakes another view's readers", "scheduling/graph/views.go", "t.followSince(&other.readers, since)", ""},
 	{"a summary outlives a use", "scheduling/graph/views.go", "outdate(h.leaf.Parent, changed)", ""},
-	{"a join hides its streams", "scheduling/graph/join.go", "return append(streams, *own...)", "return streams"},
+	{"a join lacks a member", "scheduling/graph/join.go", "j.initGate(&j.ended, members)", "j.initGate(&j.ended, members[1:])"},
 	{"a view is forgotten while it is in use", "engine/data_forget.go", "|| !v.history.Idle()", ""},
 	{"a handle keeps a forgotten view", "engine/data_forget.go", "v.granted = 0", ""},
 	{"a replay skips every history", "engine/replay_segment.go", "before[i].meets(earlier) && followed.has(i)", "earlier != followed"},

@@ -1,0 +1,61 @@
+package runtime_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/runtime"
+)
+
+func TestAForgottenViewKeepsWhatWasWritten(t *testing.T) {
+	const tiles = 3000
+	g, x := open(t, runtime.Config{Window: 64}), data.New[int](tiles+1)
+	grid := x.Tiles(1)
+	for i := range tiles {
+		set(g, grid.At(i), i)
+	}
+	succeed(t, g.Wait())
+	for i := range tiles {
+		increment(g, grid.At(i))
+	}
+	written := make([]int, tiles)
+	succeed(t, runtime.Read(g, x.Part(data.Span{To: tiles}), written))
+	for i, value := range written {
+		equal(t, "an element", value, i+1)
+	}
+	read(g, x, ignore)
+	failWith(t, g.Wait(), nil, "before anything has written it")
+}
+
+func TestALargeGridThatIsUsedAgainIsNotForgotten(t *testing.T) {
+	const tiles = 4096
+	g, grid := open(t, runtime.Config{Window: 64}), data.Clone(make([]int, tiles)).Tiles(1)
+	pass := func() {
+		for i := range tiles {
+			increment(g, grid.At(i))
+		}
+		succeed(t, g.Wait())
+	}
+	for range 8 {
+		pass()
+	}
+	if perPass := testing.AllocsPerRun(2, pass); perPass > tiles/4 {
+		t.Errorf("a pass over %d tiles makes %v allocations", tiles, perPass)
+	}
+}
+
+func TestATaskWithManyViewsMayNotWriteOneThatOverlaps(t *testing.T) {
+	const tiles = 100
+	g, x := open(t, runtime.Config{}), data.Clone(make([]int, tiles+2))
+	task := step{Do: func(context.Context, step) error { return nil }}
+	for i := range tiles {
+		task.InOut = append(task.InOut, x.Tiles(1).At(i).InOut())
+	}
+	task.In = []data.In[int]{x.Part(data.Span{From: tiles, To: tiles + 2}).In(), x.Tiles(1).At(tiles).In(), x.Tiles(1).At(0).In()}
+	runtime.Submit(g, stepper, task)
+	succeed(t, g.Wait())
+	task.In = []data.In[int]{x.Part(data.Span{From: tiles - 1, To: tiles + 1}).In()}
+	runtime.Submit(g, stepper, task)
+	failWith(t, g.Wait(), nil, "it writes data [99:100]", "its other argument [99:101]")
+}
