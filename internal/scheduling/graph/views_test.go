@@ -65,7 +65,7 @@ func TestATaskFollowsExactlyWhatItConflictsWith(t *testing.T) {
 			}
 			for j, earlier := range touches[:i] {
 				commutes := earlier == later && later.mode == commute
-				if earlier.Overlaps(later.Box) && (earlier.mode|later.mode).Writes() && !commutes && before[i].Bit(j) == 0 {
+				if earlier.Overlaps(later.Box) && (earlier.mode | later.mode).Writes() && !commutes && before[i].Bit(j) == 0 {
 					t.Fatalf("task %d, %v, may overtake task %d, %v", i, later, j, earlier)
 				}
 			}
