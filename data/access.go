@@ -64,7 +64,8 @@ func (e elements[T]) Size(dim int) int { return e.ref.Handle.Size(dim) }
 func (e elements[T]) Origin(dim int) int { return e.ref.Handle.Origin(dim) }
 
 // Stride returns the distance, in elements, from one index of a dimension to the
-// next, in the memory where the task runs. A device's copy has no gaps.
+// next, in the memory where the task runs. On a device there are gaps only for a
+// kernel or a function that is Strided, whose launch hook or Run must ask its own arguments.
 func (e elements[T]) Stride(dim int) int {
 	axis, exists := e.ref.Handle.Axis(dim)
 	if !exists {
@@ -75,6 +76,15 @@ func (e elements[T]) Stride(dim int) int {
 		layout = e.ref.View.Layout
 	}
 	return [3]int{layout.PlaneStride, layout.RowStride, 1}[axis]
+}
+
+// Offset returns how many elements come before the first in the buffer that a Strided OpenCL
+// kernel or function gets. It is 0 everywhere else.
+func (e elements[T]) Offset() int {
+	if e.ref.View == nil {
+		return 0
+	}
+	return e.ref.View.Offset
 }
 
 // Slice returns the elements. It panics if there are gaps between them, as in a tile: use Row or Strided for those.
@@ -96,7 +106,7 @@ func refuseUnbound(r access.Ref) {
 // Strided returns the memory from the first element to the last, as BLAS takes it
 // with Stride(0). The gaps between the rows belong to other tasks.
 func (e elements[T]) Strided() []T {
-	if e.ref.View == nil {
+	if !e.ref.OnHost() {
 		refuseUnbound(e.ref)
 	}
 	return access.Slice[T](e.ref)
@@ -105,7 +115,7 @@ func (e elements[T]) Strided() []T {
 // Row returns one row in a CPU task, given its index in each dimension but the last.
 func (e elements[T]) Row(index ...int) []T {
 	v, h := e.ref.View, e.ref.Handle
-	if v == nil {
+	if !e.ref.OnHost() {
 		refuseUnbound(e.ref)
 		return nil
 	}

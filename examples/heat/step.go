@@ -18,8 +18,8 @@ type stepArgs struct {
 
 var step = codelet.New("step",
 	cpu.Func(stepOnCPU),
-	opencl.Kernel[stepArgs]{Name: "diffuse", Source: stepOpenCL, Launch: stepLaunch},
-	cuda.Kernel[stepArgs]{Name: "diffuse", Source: stepCUDA, Launch: stepLaunch},
+	opencl.Kernel[stepArgs]{Name: "diffuse", Source: stepOpenCL, Launch: stepLaunch, Strided: true},
+	cuda.Kernel[stepArgs]{Name: "diffuse", Source: stepCUDA, Launch: stepLaunch, Strided: true},
 )
 
 // On the CPU a task works in place, so the rows of a tile have gaps between them.
@@ -36,28 +36,34 @@ func stepOnCPU(_ context.Context, a stepArgs) error {
 	return nil
 }
 
-// On a device each view is a block of its own, with no gaps.
+// The kernels are Strided, so they too work in place. On CUDA the offsets are 0.
 func stepLaunch(a stepArgs, l *codelet.Launch) {
 	height, width := a.Tile.Size(0), a.Tile.Size(1)
 	l.Range(width, height)
 	l.GroupSize(32, 8)
-	l.Args(int32(width), int32(height), a.Around, a.Tile)
+	l.Args(int32(width), int32(height),
+		a.Around, int64(a.Around.Offset()), int64(a.Around.Stride(0)),
+		a.Tile, int64(a.Tile.Offset()), int64(a.Tile.Stride(0)))
 }
 
 const stepOpenCL = `
-kernel void diffuse(int width, int height, global const float *around, global float *tile) {
-	int x = get_global_id(0), y = get_global_id(1), stride = width + 2;
+kernel void diffuse(int width, int height,
+		global const float *around, long aroundOffset, long aroundStride,
+		global float *tile, long tileOffset, long tileStride) {
+	int x = get_global_id(0), y = get_global_id(1);
 	if (x >= width || y >= height)
 		return;
-	global const float *p = around + (size_t)(y + 1) * stride + x + 1;
-	tile[(size_t)y * width + x] = (p[-stride] + p[stride] + p[-1] + p[1] + p[0]) / 5;
+	global const float *p = around + aroundOffset + (y + 1) * aroundStride + x + 1;
+	tile[tileOffset + y * tileStride + x] = (p[-aroundStride] + p[aroundStride] + p[-1] + p[1] + p[0]) / 5;
 }`
 
 const stepCUDA = `
-__global__ void diffuse(int width, int height, const float *around, float *tile) {
-	int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y, stride = width + 2;
+__global__ void diffuse(int width, int height,
+		const float *around, long long aroundOffset, long long aroundStride,
+		float *tile, long long tileOffset, long long tileStride) {
+	int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
 	if (x >= width || y >= height)
 		return;
-	const float *p = around + (size_t)(y + 1) * stride + x + 1;
-	tile[(size_t)y * width + x] = (p[-stride] + p[stride] + p[-1] + p[1] + p[0]) / 5;
+	const float *p = around + aroundOffset + (y + 1) * aroundStride + x + 1;
+	tile[tileOffset + y * tileStride + x] = (p[-aroundStride] + p[aroundStride] + p[-1] + p[1] + p[0]) / 5;
 }`

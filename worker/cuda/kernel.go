@@ -44,12 +44,15 @@ type Kernel[A any] struct {
 	// Launch, if set, chooses the range, the block size, the shared memory, the
 	// symbols or the arguments of each launch.
 	Launch func(A, *codelet.Launch)
+	// Strided says that the kernel works on a view in place, with gaps between its rows. Launch
+	// must pass it each access's Stride. A pointer is then aligned only for one element.
+	Strided bool
 }
 
 // Definition makes k a [codelet.Impl]. It reads the program's files, but loads and compiles nothing.
 func (k Kernel[A]) Definition() codelet.Definition[A] {
 	source, err := k.source()
-	return codelet.Definition[A](spec.KernelImpl(spec.Kernel{Backend: backend, Name: k.Name, Source: source}, k.Launch, err))
+	return codelet.Definition[A](spec.KernelImpl(spec.Kernel{Backend: backend, Name: k.Name, Source: source, Strided: k.Strided}, k.Launch, err))
 }
 
 func (k Kernel[A]) source() (*compile.Source, error) {

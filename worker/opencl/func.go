@@ -19,11 +19,14 @@ type Func[A any] struct {
 	// each stream, to load the library, get each [Resource] and warm up. If it fails,
 	// the codelet cannot run on that device, and its tasks go to another if they may.
 	Prepare func(*Call) error
+	// Strided says that Run works on a view in place, with gaps between its rows, and asks
+	// each access for its Offset and Stride.
+	Strided bool
 }
 
 // Definition makes f a [codelet.Impl]. It calls neither function.
 func (f Func[A]) Definition() codelet.Definition[A] {
-	return codelet.Definition[A](guarded.Impl(backend, asCall, f.Run, f.Prepare))
+	return codelet.Definition[A](guarded.Impl(backend, asCall, f.Run, f.Prepare, f.Strided))
 }
 
 // Call gives a [Func] access to a stream. Use it only until the function returns, and
@@ -43,8 +46,8 @@ func (c *Call) Context() uintptr { return c.open().Stream().Handles().Context }
 // Device returns the cl_device_id.
 func (c *Call) Device() uintptr { return c.open().Stream().Handles().Device }
 
-// Mem returns the cl_mem of one of the task's accesses, or 0 if that is empty. Its
-// elements start there and have no gaps. Any other access panics, which fails the task.
+// Mem returns the cl_mem of one of the task's accesses, or 0 if that is empty. Unless the Func is Strided,
+// its elements start there and have no gaps. Any other access panics, which fails the task.
 func (c *Call) Mem(access codelet.Access) uintptr { return uintptr(c.open().Mem(access)) }
 
 // Workspace returns the cl_mem of at least that many bytes, which this call's work

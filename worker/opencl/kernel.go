@@ -30,12 +30,15 @@ type Kernel[A any] struct {
 	// Launch, if set, gives the range, the work-group size or another argument
 	// list. A kernel's reqd_work_group_size is used unless it gives a size.
 	Launch func(A, *codelet.Launch)
+	// Strided says that the kernel works on a view in place, with gaps between its rows.
+	// Launch must pass it each access's Offset and Stride. It cannot take images.
+	Strided bool
 }
 
 // Definition makes k a [codelet.Impl]. It reads the program's files, but loads no driver and compiles nothing.
 func (k Kernel[A]) Definition() codelet.Definition[A] {
 	source, err := k.source()
-	return codelet.Definition[A](spec.KernelImpl(spec.Kernel{Backend: backend, Name: k.Name, Source: source}, k.Launch, err))
+	return codelet.Definition[A](spec.KernelImpl(spec.Kernel{Backend: backend, Name: k.Name, Source: source, Strided: k.Strided}, k.Launch, err))
 }
 
 func (k Kernel[A]) source() (*compile.Source, error) {

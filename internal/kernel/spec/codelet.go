@@ -43,6 +43,8 @@ type Kernel struct {
 	Hook func(args unsafe.Pointer, l *OpaqueLaunch)
 	// Library, if not nil, is also the Source, and runs instead of a compiled kernel.
 	Library *Library
+	// Strided says that the hook or the library asks each access where its elements lie.
+	Strided bool
 }
 
 // Impl is one implementation for arguments A, or the reason why it is none.
@@ -70,6 +72,9 @@ func FuncImpl[A any](run func(context.Context, A) error, blocking bool) Impl[A] 
 func KernelImpl[A any, L ~struct{ launch Launch }](k Kernel, hook func(A, *L), err error) Impl[A] {
 	if err == nil && k.Name == "" {
 		err = errors.New("it has no Name")
+	}
+	if err == nil && k.Strided && hook == nil {
+		err = errors.New("it is Strided, so it needs a Launch hook that passes the strides")
 	}
 	if err != nil {
 		return Impl[A]{err: fmt.Errorf("%s kernel: %w", k.Backend.Name, err)}

@@ -23,7 +23,9 @@ type Library struct {
 func (l *Library) Key() string { return l.key }
 
 // LibraryImpl returns an implementation by a function. C is the back end's name for libcall.Call, and as converts to it.
-func LibraryImpl[A, C any](backend *device.Backend, as func(*libcall.Call) *C, run func(*C, A) error, prepare func(*libcall.Call) error) Impl[A] {
+func LibraryImpl[A, C any](
+	backend *device.Backend, as func(*libcall.Call) *C, run func(*C, A) error, prepare func(*libcall.Call) error, strided bool,
+) Impl[A] {
 	if run == nil {
 		return Impl[A]{err: fmt.Errorf("its %s.Func has no Run", backend.Name)}
 	}
@@ -32,5 +34,5 @@ func LibraryImpl[A, C any](backend *device.Backend, as func(*libcall.Call) *C, r
 		Prepare: prepare,
 		key:     goruntime.FuncForPC(reflect.ValueOf(run).Pointer()).Name(),
 	}
-	return Impl[A]{kernel: &Kernel{Backend: backend, Name: "Func", Source: library, Library: library}}
+	return Impl[A]{kernel: &Kernel{Backend: backend, Name: "Func", Source: library, Library: library, Strided: strided}}
 }

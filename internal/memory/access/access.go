@@ -38,22 +38,24 @@ func (m Mode) Reads() bool { return m&Read != 0 }
 // Writes reports whether the task changes the data.
 func (m Mode) Writes() bool { return m&Write != 0 }
 
-// View is data as one execution on the host sees it.
+// View is data as one execution sees it.
 type View struct {
 	Base unsafe.Pointer
 	// Span counts the elements from the first to the last, and Gaps says that some of those are not the view's.
 	Span int
 	Gaps bool
+	// OnDevice says that only the Layout is set, for a launch hook or a library function.
+	OnDevice bool
 	box.Layout
 }
 
 // NewView returns the view of elements that start at base.
 func NewView(base unsafe.Pointer, layout box.Layout) View {
 	layout.Offset = 0
-	return View{base, layout.Span(), !layout.Contiguous(), layout}
+	return View{Base: base, Span: layout.Span(), Gaps: !layout.Contiguous(), Layout: layout}
 }
 
-// Ref is one access: the data it names and, while a CPU task runs, where that is.
+// Ref is one access: the data it names and, while its task runs, where that is.
 type Ref struct {
 	Handle *Handle
 	View   *View
@@ -66,6 +68,9 @@ func (r Ref) Len() int {
 	}
 	return r.Handle.Len
 }
+
+// OnHost reports whether r is bound to memory of the host's.
+func (r Ref) OnHost() bool { return r.View != nil && !r.View.OnDevice }
 
 // Slice returns the memory that r is bound to, with any gaps, nil if it is not bound.
 func Slice[T any](r Ref) []T {

@@ -15,14 +15,14 @@ import (
 )
 
 // Impl is spec.LibraryImpl. prepare may be nil.
-func Impl[A, C any](backend *device.Backend, as func(*libcall.Call) *C, run func(*C, A) error, prepare func(*C) error) spec.Impl[A] {
+func Impl[A, C any](backend *device.Backend, as func(*libcall.Call) *C, run func(*C, A) error, prepare func(*C) error, strided bool) spec.Impl[A] {
 	if prepare == nil {
-		return spec.LibraryImpl(backend, as, run, nil)
+		return spec.LibraryImpl(backend, as, run, nil, strided)
 	}
 	return spec.LibraryImpl(backend, as, run, func(c *libcall.Call) error {
 		defer clib.GuardSignals()()
 		return prepare(as(c))
-	})
+	}, strided)
 }
 
 // Resource is libcall.Resource, where self is c under the back end's name.
