@@ -10,6 +10,9 @@ type Context interface {
 
 	Alloc(bytes int) (Mem, error)
 	Free(Mem)
+	// Part names some bytes of a block as if they were one, from an offset that Info.PartAlignment allows.
+	// The name is for the launch or the call in hand, and is not freed.
+	Part(block Mem, offset, bytes int) (Mem, error)
 	// Available returns the bytes that could be allocated now, as far as the driver tells.
 	Available() (int64, error)
 	// AllocStaging returns page-locked host memory.

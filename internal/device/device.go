@@ -40,6 +40,9 @@ type Backend struct {
 	Compare func() (source Source, name string, err error)
 }
 
+// VectorBytes is the least alignment of a packed view, so that a kernel may load vectors from it.
+const VectorBytes = 16
+
 // CompareBytes is the share of one work-item of a Backend's Compare.
 const CompareBytes = 16
 
@@ -61,6 +64,8 @@ type Info struct {
 	Captures bool     // its streams are Capturers
 	Memory   int64
 	MaxAlloc int64
+	// PartAlignment divides the offset of a Context's Part. It is 0 if a Mem is an address, which can be any.
+	PartAlignment int
 	// RefusesFuncs, if set, is why no library function may be handed one of its streams.
 	RefusesFuncs string
 }

@@ -6,11 +6,12 @@ package device
 type Stream interface {
 	Upload(dst Mem, offset int, src []byte) error
 	Download(dst []byte, src Mem, offset int) error
-	// Copy copies a box that is not empty between two blocks, or between one and
-	// staging memory. A plane's stride is a multiple of a row's.
+	// Copy copies a box that is not empty within the device, or between a block and
+	// staging memory. The two sides share no byte. A plane's stride is a multiple of a row's.
 	Copy(dst, src Place) error
-	// Fill repeats a word over the first bytes of a block, which are a whole number of words and not none.
-	Fill(dst Mem, bytes int, word uint32) error
+	// Fill repeats a word along each row of a place of one plane, which is not empty.
+	// Unless the place is InWords, the word's four bytes are equal.
+	Fill(dst Place, word uint32) error
 	// Clear zeroes some bytes of a block, at least one. They need not be whole words.
 	Clear(dst Mem, offset, bytes int) error
 	// Launch leaves nothing running if it fails, and keeps nothing of the Launch.

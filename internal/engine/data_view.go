@@ -49,7 +49,6 @@ func (d *datum) view(h *access.Handle) *view {
 	}
 	v := &view{datum: d, buffer: new(coherence.Buffer)}
 	v.holder.Store(d.whole.holder.Load())
-	var buffers []*coherence.Buffer
 	if !h.Box.Empty() {
 		v.overlapping, _ = d.parts.index.Overlapping(h.Box)
 		v.overlapping = append(v.overlapping, &d.whole)
@@ -57,9 +56,8 @@ func (d *datum) view(h *access.Handle) *view {
 	}
 	for _, other := range v.overlapping {
 		other.overlapping = append(other.overlapping, v)
-		buffers = append(buffers, other.buffer)
 	}
-	v.buffer.InitView(&d.buffers, h.Box, buffers)
+	v.buffer.InitView(&d.buffers, h.Box)
 	d.parts.byExtent[h.Box] = v
 	return v
 }

@@ -2,14 +2,12 @@ package engine
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"unsafe"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/abi"
 	"github.com/starling-go/starling/internal/memory/access"
-	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
@@ -22,8 +20,10 @@ type dataOp struct {
 	traits traits
 	// runOnHost does the work on the CPU.
 	runOnHost func(*graph.Task)
-	// enqueue does it on a device, given a block for each operand, and writes the whole of any Out. It is nil if no device can.
-	enqueue func(device.Stream, []device.Mem) error
+	// enqueue does it on a device, given the place of each operand, and writes the whole of any Out. It is nil if no device can.
+	enqueue func(device.Stream, []device.Place) error
+	// reshapes says that it copies between different shapes, so that a device needs both with no gaps.
+	reshapes bool
 	// value has the bytes of a Fill's value.
 	value []byte
 }
@@ -47,6 +47,7 @@ func (op *dataOp) place(t *graph.Task, by holder) bool {
 	}
 	job := &routeOf(t).job
 	job.Commands, job.Brief = op.enqueue, true
+	job.Packed = op.reshapes
 	sendToDevice(t, d, by)
 	return false
 }
@@ -93,43 +94,31 @@ func (op *dataOp) step(selector string, handles ...*access.Handle) *Step {
 func FillStep(h *access.Handle, selector string, value []byte, fill func(access.View)) *Step {
 	op := &dataOp{traits: traits{name: "runtime.Fill", signature: writesOne}, value: value}
 	op.runOnHost = func(t *graph.Task) { fill(t.Uses[0].Buffer.View) }
-	if word, repeats := repeatedWord(value); repeats && h != nil && h.Bytes()%4 == 0 {
-		op.enqueue = func(stream device.Stream, mems []device.Mem) error { return stream.Fill(mems[0], h.Bytes(), word) }
+	if pattern := device.Pattern(value); pattern != nil {
+		op.enqueue = func(stream device.Stream, places []device.Place) error { return device.Fill(stream, places[0], pattern) }
 	}
 	return op.step(selector, h)
-}
-
-// repeatedWord reports whether copies of a value are copies of four bytes, which is what every driver can fill with.
-func repeatedWord(value []byte) (uint32, bool) {
-	if len(value) == 0 {
-		return 0, false
-	}
-	var word [4]byte
-	for i := range len(word) * len(value) {
-		if next := value[i%len(value)]; i < len(word) {
-			word[i] = next
-		} else if next != word[i%len(word)] {
-			return 0, false
-		}
-	}
-	return binary.NativeEndian.Uint32(word[:]), true
 }
 
 // CopyStep returns a step that copies elements in order, which copyElements does on the host.
 func CopyStep(dst, src *access.Handle, selector string, copyElements func(dst, src access.View)) *Step {
 	op := &dataOp{traits: traits{name: "runtime.Copy", signature: copiesOne}}
 	op.runOnHost = func(t *graph.Task) { copyElements(t.Uses[1].Buffer.View, t.Uses[0].Buffer.View) }
-	op.enqueue = func(stream device.Stream, mems []device.Mem) error {
-		if mems[0] == mems[1] {
+	op.enqueue = func(stream device.Stream, places []device.Place) error {
+		from, to := places[0], places[1]
+		if from.Mem == to.Mem && from.Offset == to.Offset {
 			return nil
 		}
-		all := box.Packed([3]int{1, 1, src.Bytes()})
-		return stream.Copy(device.Place{Mem: mems[1], Layout: all}, device.Place{Mem: mems[0], Layout: all})
+		if op.reshapes {
+			from, to = device.Run(from.Mem, from.Offset, from.Len()), device.Run(to.Mem, to.Offset, to.Len())
+		}
+		return stream.Copy(to, from)
 	}
 	s := op.step(selector, src, dst)
 	if s.err == nil && src.Err == nil && dst.Err == nil && dst.Len != src.Len {
 		s.Refuse(fmt.Errorf("data %v has %d elements, but %v has %d", dst, dst.Len, src, src.Len))
 	}
+	op.reshapes = s.err == nil && dst.Box.Size() != src.Box.Size()
 	return s
 }
 
@@ -137,7 +126,7 @@ func CopyStep(dst, src *access.Handle, selector string, copyElements func(dst, s
 func PrefetchStep(h *access.Handle, selector string) *Step {
 	op := &dataOp{traits: traits{name: "runtime.Prefetch", signature: readsOne, hint: true}}
 	op.runOnHost = func(*graph.Task) {}
-	op.enqueue = func(device.Stream, []device.Mem) error { return nil }
+	op.enqueue = func(device.Stream, []device.Place) error { return nil }
 	return op.step(cmp.Or(selector, device.CPU), h)
 }
 

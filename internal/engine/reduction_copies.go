@@ -114,16 +114,15 @@ func (rt *Runtime) takeDeviceCopies(t *graph.Task) bool {
 func (r *route) bindDeviceCopies(t *graph.Task) error {
 	for i := range r.shares {
 		s := &r.shares[i]
-		bytes := s.private.buffers.Bytes
-		if word, repeats := repeatedWord(s.reduction.reducer.Identity); !s.private.filled && repeats && bytes > 0 && bytes%4 == 0 {
+		if pattern := device.Pattern(s.reduction.reducer.Identity); !s.private.filled && pattern != nil && s.private.buffers.Bytes > 0 {
 			earlier := r.job.Prologue
-			r.job.Prologue = func(stream device.Stream, mems []device.Mem) error {
+			r.job.Prologue = func(stream device.Stream, places []device.Place) error {
 				if earlier != nil {
-					if err := earlier(stream, mems); err != nil {
+					if err := earlier(stream, places); err != nil {
 						return err
 					}
 				}
-				return stream.Fill(mems[s.use], bytes, word)
+				return device.Fill(stream, places[s.use], pattern)
 			}
 		} else if err := s.reduction.fillOnHost(s.private); err != nil {
 			return err

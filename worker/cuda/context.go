@@ -32,6 +32,10 @@ func (c *context) Alloc(bytes int) (device.Mem, error) {
 
 func (c *context) Free(m device.Mem) { driver.Free(uintptr(m)) }
 
+func (*context) Part(block device.Mem, offset, _ int) (device.Mem, error) {
+	return block + device.Mem(offset), nil
+}
+
 func (*context) Available() (int64, error) { return driver.Available() }
 
 func (c *context) Reach(from device.Context) device.Pull {

@@ -50,7 +50,7 @@ func TestGPUCopiesRowsThatAreFarApart(t *testing.T) {
 	defer r.context.Free(block)
 	wide := device.Place{Mem: block, Layout: box.Layout{Size: size, RowStride: pitch, PlaneStride: 2 * pitch}}
 	from, to := r.counting(words), r.counting(words)
-	must(t, r.stream.Fill(to, words*wordSize, 0))
+	must(t, r.stream.Fill(device.Run(to, 0, words*wordSize), 0))
 	must(t, r.stream.Copy(wide, device.Place{Mem: from, Layout: box.Packed(size)}))
 	must(t, r.stream.Copy(device.Place{Mem: to, Layout: box.Packed(size)}, wide))
 	r.expect(to, words, plus(0))

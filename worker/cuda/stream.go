@@ -41,11 +41,15 @@ func (s *stream) Copy(dst, src device.Place) error {
 	return nil
 }
 
-func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
-	if s.holding == nil {
-		return s.direct().Fill(uintptr(dst), word, bytes/4)
+func (s *stream) Fill(dst device.Place, word uint32) error {
+	if tooWide(dst, dst) {
+		return byRows(dst, dst, func(row, _ device.Place) error { return s.Fill(row, word) })
 	}
-	s.hold(driver.FillNode(uintptr(dst), word, bytes/4), nil)
+	node := driver.PlaneFillNode(dst, word)
+	if s.holding == nil {
+		return s.direct().Run(&node)
+	}
+	s.hold(node, nil)
 	return nil
 }
 

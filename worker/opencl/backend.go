@@ -54,7 +54,7 @@ func compareDevices(a, b *driver.Device) int {
 type physicalDevice struct{ *driver.Device }
 
 func (d physicalDevice) Info() device.Info {
-	info := device.Info{Model: d.Name, UUID: d.UUID, HostCPU: d.CPU, Memory: d.Memory, MaxAlloc: d.MaxAlloc}
+	info := device.Info{Model: d.Name, UUID: d.UUID, HostCPU: d.CPU, Memory: d.Memory, MaxAlloc: d.MaxAlloc, PartAlignment: d.SubBufferAlignment}
 	if d.Platform == driver.Oclgrind {
 		info.RefusesFuncs = oclgrindRefusesFuncs
 	}

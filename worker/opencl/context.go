@@ -14,11 +14,12 @@ type context struct {
 	device *driver.Device
 	handle driver.Context
 	// utility is the queue for allocations and the compiler's probes, so that they wait for no stream.
-	utility  driver.Queue
-	staging  stagingBlocks
-	samplers samplers
-	compiler *compile.Compiler
-	// frees counts calls of Free. While it stands still, equal Mems are the same buffer.
+	utility    driver.Queue
+	staging    stagingBlocks
+	samplers   samplers
+	subBuffers subBuffers
+	compiler   *compile.Compiler
+	// frees counts the buffers that have been released. While it stands still, equal Mems are the same buffer.
 	frees atomic.Uint64
 }
 
@@ -91,6 +92,7 @@ func (*context) Reach(device.Context) device.Pull { return nil }
 
 func (c *context) Free(mem device.Mem) {
 	if mem != 0 {
+		c.freeParts(mem)
 		c.frees.Add(1) // before the driver can hand the address out again
 		c.handle.ReleaseBuffer(driver.Buffer(mem))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/opencl/driver"
 	"github.com/starling-go/starling/internal/support/clock"
 )
@@ -103,12 +104,16 @@ func (s *stream) Copy(dst, src device.Place) error {
 	return s.queue.Copy(dst, src)
 }
 
-func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
-	return s.queue.Fill(driver.Buffer(dst), bytes, word)
+// Fill copies the first row to the others, because OpenCL fills only adjacent bytes.
+func (s *stream) Fill(dst device.Place, word uint32) error {
+	if err := s.queue.Fill(driver.Buffer(dst.Mem), dst.Offset, dst.Size[box.Columns], word); err != nil {
+		return err
+	}
+	return device.Repeat(s, dst, box.Rows, 1)
 }
 
 func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
-	return s.queue.Clear(driver.Buffer(dst), offset, bytes)
+	return s.queue.Fill(driver.Buffer(dst), offset, bytes, 0)
 }
 
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {

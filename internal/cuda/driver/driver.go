@@ -32,11 +32,11 @@ var (
 	cuModuleGetGlobal                                       clib.Func
 	cuFuncLoad, cuFuncGetAttribute, cuFuncSetAttribute      clib.Func
 
-	cuStreamCreate, cuStreamDestroy, cuStreamWaitEvent   clib.Func
-	cuStreamSynchronize                                  clib.Func
-	cuMemcpyHtoDAsync, cuMemcpyDtoHAsync, cuLaunchKernel clib.Func
-	cuMemcpyDtoDAsync, cuMemcpy3DAsync, cuMemsetD32Async clib.Func
-	cuMemsetD8Async                                      clib.Func
+	cuStreamCreate, cuStreamDestroy, cuStreamWaitEvent     clib.Func
+	cuStreamSynchronize                                    clib.Func
+	cuMemcpyHtoDAsync, cuMemcpyDtoHAsync, cuLaunchKernel   clib.Func
+	cuMemcpyDtoDAsync, cuMemcpy3DAsync, cuMemsetD32Async   clib.Func
+	cuMemsetD8Async, cuMemsetD2D8Async, cuMemsetD2D32Async clib.Func
 
 	cuLaunchCooperativeKernel, cuOccupancy clib.Func
 
@@ -87,6 +87,8 @@ var required = map[string]*clib.Func{
 	"cuMemcpy3DAsync_v2":           &cuMemcpy3DAsync,
 	"cuMemGetInfo_v2":              &cuMemGetInfo,
 	"cuMemsetD32Async":             &cuMemsetD32Async,
+	"cuMemsetD2D8Async":            &cuMemsetD2D8Async,
+	"cuMemsetD2D32Async":           &cuMemsetD2D32Async,
 	"cuMemsetD8Async":              &cuMemsetD8Async,
 	"cuLaunchKernel":               &cuLaunchKernel,
 	"cuEventCreate":                &cuEventCreate,

@@ -107,6 +107,8 @@ func (s *Stream) Run(n *Node) error {
 		return check("cuLaunchKernel", s.call(cuLaunchKernel, k.function,
 			uintptr(k.grid[0]), uintptr(k.grid[1]), uintptr(k.grid[2]), uintptr(k.block[0]), uintptr(k.block[1]), uintptr(k.block[2]),
 			uintptr(k.shared), s.handle, uintptr(unsafe.Pointer(k.params)), 0))
+	case n.kind == fillNode && n.fill.height > 1:
+		return s.fillRows(&n.fill)
 	case n.kind == fillNode && n.fill.elementSize == 1:
 		return check("cuMemsetD8Async", s.call(cuMemsetD8Async, n.fill.dst, uintptr(n.fill.value), uintptr(n.fill.width), s.handle))
 	case n.kind == fillNode:

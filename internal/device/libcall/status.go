@@ -33,7 +33,7 @@ func (c *Call) Status(meaning error) (device.Mem, error) {
 		}
 		c.outcome.FirstUse = true
 	}
-	if err := c.stream.Fill(s.word, wordSize, 0); err != nil {
+	if err := c.stream.Fill(device.Run(s.word, 0, wordSize), 0); err != nil {
 		return 0, fmt.Errorf("clearing the status word: %w", err)
 	}
 	s.asked, c.outcome.meaning = true, meaning

@@ -23,7 +23,11 @@ type arguments struct {
 	values []uint64 // copies of a hook's values, aligned for any of them
 	// suspects are the positions of the launch's Ins that the kernel may write.
 	suspects []int
+	// uses has, for each argument, the first of the task's uses that names its data, or noUse.
+	uses []int
 }
+
+const noUse = -1
 
 // ask runs the job's launch hook, if it has one.
 func (a *arguments) ask(job *Job) {
@@ -39,24 +43,25 @@ func (a *arguments) ask(job *Job) {
 	}
 }
 
-// bind returns the launch, or nil for an empty range. mems has a block for each use.
-func (a *arguments) bind(d *Device, job *Job, mems []device.Mem) (*device.Launch, error) {
+// bind returns the launch, or nil for an empty range. Its buffers have no Mem yet.
+func (a *arguments) bind(d *Device, job *Job) (*device.Launch, error) {
 	answers := a.answers.Open()
 	if job.Kernel.impl.Hook != nil {
 		defer answers.Reset()
 	}
 	a.launch.Args, a.values = a.launch.Args[:0], a.values[:0]
+	a.uses = a.uses[:0]
 	var (
 		v   *argumentCheck
 		err error
 	)
 	if regroup := len(answers.Range) > 0; answers.HasArgs {
-		v, err = a.bindList(d, job, mems, answers.Args, regroup)
+		v, err = a.bindList(d, job, answers.Args, regroup)
 	} else {
-		v, err = a.bindFields(d, job, mems, regroup)
+		v, err = a.bindFields(d, job, regroup)
 	}
 	if err == nil && len(v.conditions) > 0 {
-		err = a.meet(job, mems, v.conditions)
+		err = a.meet(job, v.conditions)
 	}
 	if err != nil {
 		return nil, err
@@ -76,14 +81,14 @@ func (a *arguments) bind(d *Device, job *Job, mems []device.Mem) (*device.Launch
 		return nil, nil
 	}
 	if answers.HasArgs {
-		if err := a.checkOuts(job, mems); err != nil {
+		if err := a.checkOuts(job); err != nil {
 			return nil, err
 		}
 	}
 	return &a.launch, nil
 }
 
-func (a *arguments) bindFields(d *Device, job *Job, mems []device.Mem, regroup bool) (*argumentCheck, error) {
+func (a *arguments) bindFields(d *Device, job *Job, regroup bool) (*argumentCheck, error) {
 	v := job.Kernel.checkFields(regroup)
 	if v.err != nil {
 		return nil, v.err
@@ -93,19 +98,22 @@ func (a *arguments) bindFields(d *Device, job *Job, mems []device.Mem, regroup b
 			return nil, err
 		}
 	}
+	next := 0
 	for _, field := range job.Kernel.signature.Fields {
 		var arg device.Arg
+		use := noUse
 		if field.Mode != 0 {
-			arg.Mem, mems = mems[0], mems[1:]
+			use = job.claim.First(next)
+			next++
 		} else {
 			arg.Value = unsafe.Slice((*byte)(unsafe.Add(job.Task.Args, field.Offset)), field.Type.Size())
 		}
-		a.launch.Args = append(a.launch.Args, arg)
+		a.launch.Args, a.uses = append(a.launch.Args, arg), append(a.uses, use)
 	}
 	return v, nil
 }
 
-func (a *arguments) bindList(d *Device, job *Job, mems []device.Mem, list []any, regroup bool) (*argumentCheck, error) {
+func (a *arguments) bindList(d *Device, job *Job, list []any, regroup bool) (*argumentCheck, error) {
 	v, err := d.checkList(job.Kernel, list, regroup, job.Book)
 	if err != nil {
 		return nil, err
@@ -125,30 +133,33 @@ func (a *arguments) bindList(d *Device, job *Job, mems []device.Mem, list []any,
 		default:
 			handle = access.HandleIn(reflect.ValueOf(item))
 		}
+		if args[i].Kind == abi.Image && job.Kernel.impl.Strided {
+			return nil, fmt.Errorf("%w: kernel %s: %s is an image, which has no strides: do not set Strided", abi.ErrArgument, job.Kernel.impl.Name, args[i].Name)
+		}
+		at := noUse
 		if args[i].Kind == abi.Pointer || args[i].Kind == abi.Image {
-			at := slices.IndexFunc(job.Task.Uses, func(use coherence.Use) bool { return access.Same(use.Ref.Handle, handle) })
+			at = slices.IndexFunc(job.Task.Uses, func(use coherence.Use) bool { return access.Same(use.Ref.Handle, handle) })
 			if at < 0 {
 				return nil, fmt.Errorf("%w: kernel %s: %s is not one of the task's accesses", abi.ErrArgument, job.Kernel.impl.Name, args[i].Name)
 			}
-			arg.Mem = mems[at]
 		}
-		a.launch.Args = append(a.launch.Args, arg)
+		a.launch.Args, a.uses = append(a.launch.Args, arg), append(a.uses, at)
 	}
 	return v, nil
 }
 
 // meet checks what depends on a launch's own values and data.
-func (a *arguments) meet(job *Job, mems []device.Mem, conditions []abi.Condition) error {
+func (a *arguments) meet(job *Job, conditions []abi.Condition) error {
 	for i := range conditions {
 		c := &conditions[i]
 		var err error
-		switch arg := a.launch.Args[c.Index]; {
+		switch arg, use := a.launch.Args[c.Index], a.uses[c.Index]; {
 		case arg.Value != nil:
 			err = c.CheckValue(arg.Value)
-		case c.Unwritten != nil && !a.mayWrite(job, arg.Mem):
+		case c.Unwritten != nil && !a.mayWrite(job, use):
 			err = c.Unwritten
-		case arg.Mem != 0:
-			err = c.CheckLength(job.Task.Uses[slices.Index(mems, arg.Mem)].Buffer.Bytes)
+		case use != noUse && job.Task.Uses[use].Buffer.Bytes != 0:
+			err = c.CheckLength(job.Task.Uses[use].Buffer.Bytes)
 		}
 		if err != nil {
 			return fmt.Errorf("%w: %w", abi.ErrArgument, err)
@@ -158,19 +169,19 @@ func (a *arguments) meet(job *Job, mems []device.Mem, conditions []abi.Condition
 }
 
 // checkOuts finds an Out that a hook has left out, which no kernel can then write.
-func (a *arguments) checkOuts(job *Job, mems []device.Mem) error {
+func (a *arguments) checkOuts(job *Job) error {
 	for i, use := range job.Task.Uses {
-		if use.Mode == access.Write && mems[i] != 0 && !a.mayWrite(job, mems[i]) {
+		if use.Mode == access.Write && use.Buffer.Bytes != 0 && !a.mayWrite(job, i) {
 			return fmt.Errorf("%w: kernel %s cannot write data %v, which is an Out: pass it in the hook's Args", abi.ErrArgument, job.Kernel.impl.Name, use.Ref.Handle)
 		}
 	}
 	return nil
 }
 
-// mayWrite reports whether a block goes to some parameter that is not read-only.
-func (a *arguments) mayWrite(job *Job, mem device.Mem) bool {
-	for i, arg := range a.launch.Args {
-		if arg.Value == nil && arg.Mem == mem && !job.Kernel.compiled.Params()[i].ReadOnly() {
+// mayWrite reports whether a use goes to some parameter that is not read-only.
+func (a *arguments) mayWrite(job *Job, use int) bool {
+	for i, passed := range a.uses {
+		if passed == use && !job.Kernel.compiled.Params()[i].ReadOnly() {
 			return true
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/device/libcall"
@@ -35,11 +34,11 @@ type guardedInput struct {
 	private    *privateCopy
 }
 
-// substitute returns the private copy of a block if it has one, or else the block. g may be nil.
-func (g *guard) substitute(mem device.Mem) device.Mem {
+// substitute returns the private copy of a use if it has one, or else its block. g may be nil.
+func (g *guard) substitute(use int, mem device.Mem) device.Mem {
 	if g != nil {
 		for _, input := range g.inputs {
-			if input.original == mem {
+			if input.use == use {
 				return input.private.mem
 			}
 		}
@@ -53,12 +52,12 @@ func (l *launcher) launchKernel(job *Job, stream int, launch *device.Launch) err
 		return l.streams.launch(job, stream, launch)
 	}
 	for _, i := range l.arguments.suspects {
-		if err := l.protect(job, stream, launch.Args[i].Mem); err != nil {
+		if err := l.protect(job, stream, l.arguments.uses[i]); err != nil {
 			return l.dropGuard(job, stream, err)
 		}
 	}
-	for i := range launch.Args { // also a const parameter that gets the same data, so that the two stay aliases
-		launch.Args[i].Mem = job.guard.substitute(launch.Args[i].Mem)
+	for i, use := range l.arguments.uses { // also a const parameter that gets the same data, so that the two stay aliases
+		launch.Args[i].Mem = job.guard.substitute(use, launch.Args[i].Mem)
 	}
 	if err := l.streams.launch(job, stream, launch); err != nil {
 		return l.dropGuard(job, stream, err)
@@ -71,23 +70,25 @@ func (l *launcher) launchKernel(job *Job, stream int, launch *device.Launch) err
 
 // guardCall protects all the Ins of a library function that is still on trial.
 func (l *launcher) guardCall(job *Job, stream int) error {
-	if w := &job.Kernel.inputs; !w.suspected.Load() || !w.guards() {
+	if !job.Kernel.guarded() {
 		return nil
 	}
-	for _, mem := range l.mems {
-		if err := l.protect(job, stream, mem); err != nil {
+	for use := range l.mems {
+		if err := l.protect(job, stream, use); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// protect copies one of a job's blocks, unless that is empty, is copied already, or is one that the task may write.
-func (l *launcher) protect(job *Job, stream int, mem device.Mem) error {
-	index := slices.Index(l.mems, mem)
-	use := job.Task.Uses[index]
-	if mem == 0 || use.Mode != access.Read || job.guard.substitute(mem) != mem {
+// protect copies one of a job's uses, unless that is empty, is copied already, or is one that the task may write.
+func (l *launcher) protect(job *Job, stream, index int) error {
+	use, mem := job.Task.Uses[index], l.mems[index]
+	if mem == 0 || use.Mode != access.Read || job.guard.substitute(index, mem) != mem {
 		return nil
+	}
+	if job.claim.TakesStrides(index) {
+		return nil // the kernel was trusted until a moment ago, and has been given the strides
 	}
 	slot := copySlot{stream: stream, bytes: job.claim.Room(use.Buffer)} // with the padding, which is cleared
 	if job.guard != nil {

@@ -16,11 +16,13 @@ import (
 // finished, or have been enqueued on the same device.
 type Job struct {
 	Task *graph.Task
-	// A job has either a Kernel or Commands. That function enqueues a fill, a copy or the like, given a block for each use.
+	// A job has either a Kernel or Commands. That function enqueues a fill, a copy or the like, given the place of each use.
 	Kernel   *Kernel
-	Commands func(device.Stream, []device.Mem) error
+	Commands func(device.Stream, []device.Place) error
 	// Prologue, if not nil, enqueues commands in the same way, ahead of the kernel.
-	Prologue func(device.Stream, []device.Mem) error
+	Prologue func(device.Stream, []device.Place) error
+	// Packed says that Commands need places with no gaps.
+	Packed bool
 	// Tenant is the ID of the task's group.
 	Tenant uint64
 	// Book counts the job's copies.
@@ -68,6 +70,7 @@ func (j *Job) Reset() {
 	j.Kernel = nil
 	j.Commands = nil
 	j.Prologue = nil
+	j.Packed = false
 	j.Tenant = 0
 	j.Book = nil
 	j.Run = 0

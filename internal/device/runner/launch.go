@@ -26,13 +26,13 @@ func (l *launcher) describe(job *Job) (*device.Launch, error) {
 	l.arguments.launch.Tenant = job.Tenant
 	if job.Kernel.impl.Hook == nil {
 		l.arguments.ask(job)
-		return l.arguments.bind(l.device, job, l.mems)
+		return l.arguments.bind(l.device, job)
 	}
 	l.setHooked(job)
 	l.arguments.ask(job)
 	l.setHooked(nil)
 	byDefault := len(l.arguments.answers.Open().Range) == 0
-	launch, err := l.arguments.bind(l.device, job, l.mems)
+	launch, err := l.arguments.bind(l.device, job)
 	if launch == nil {
 		return nil, err
 	}
@@ -40,21 +40,22 @@ func (l *launcher) describe(job *Job) (*device.Launch, error) {
 }
 
 func (l *launcher) setHooked(job *Job) {
+	if job != nil {
+		l.showLayouts(job)
+	} else {
+		hideLayouts(l.hooked)
+	}
 	l.hooked = job
 	l.device.activity.call(job)
 }
 
 // launch enqueues all of a job's commands: the clearing of its blocks, the gathering of its views, and its own work.
 func (l *launcher) launch(job *Job, captured bool) error {
-	l.mems = l.mems[:0]
-	for i := range job.Task.Uses {
-		l.mems = append(l.mems, job.claim.Mem(i))
-	}
 	launch, err := l.describe(job)
 	if err != nil {
 		return err
 	}
-	if !job.claim.Fits() {
+	if !job.claim.Fits() || needsPackedInputs(job) {
 		l.reserveAgain(job)
 		return nil
 	}
@@ -67,6 +68,9 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		err = l.streams.chooseCapture(d, job)
 	} else {
 		stream, err = l.streams.choose(d, job, l.enqueued == 0)
+	}
+	if err == nil {
+		err = l.locate(job, stream, launch)
 	}
 	if err != nil {
 		return err
@@ -89,7 +93,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		}
 	}
 	if err == nil && job.Prologue != nil {
-		begun, err = true, job.Prologue(l.streams.all[stream], l.mems)
+		begun, err = true, job.Prologue(l.streams.all[stream], l.places)
 	}
 	// Held Commands stand in for the clearing of an exposed block. If they fail, only losing the device hides the leftovers.
 	if captured && (job.Commands == nil || !exposed) {
@@ -98,7 +102,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 	switch {
 	case err != nil:
 	case job.Commands != nil:
-		err = job.Commands(l.streams.all[stream], l.mems)
+		err = job.Commands(l.streams.all[stream], l.places)
 	case job.Kernel.impl.Library != nil:
 		if d.settings.Check {
 			err = l.beginCheck(job, stream)
@@ -117,7 +121,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		err = l.launchKernel(job, stream, launch)
 	}
 	if err != nil {
-		if begun { // the job is about to give up the blocks that those commands use
+		if begun || job.Commands != nil { // the job is about to give up the blocks that those commands use
 			_ = l.drain(stream) // Lost tells
 		}
 		return err
@@ -129,6 +133,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 // enqueue hands on a job whose commands are on a stream.
 func (l *launcher) enqueue(job *Job, stream int) {
 	d := l.device
+	l.scatter(job, stream)
 	job.claim.Enqueued(stream)
 	l.enqueued++
 	l.lead += job.Run

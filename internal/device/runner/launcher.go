@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/access"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 	"github.com/starling-go/starling/internal/support/fault"
@@ -44,7 +45,10 @@ type launcher struct {
 
 	streams   streams
 	arguments arguments
-	mems      []device.Mem // one for each use of the job in hand
+	// These have an element for each use of the job in hand.
+	mems    []device.Mem
+	places  []device.Place
+	layouts []access.View
 	// hooked is the job whose launch hook is running.
 	hooked  *Job
 	calling calling
@@ -189,7 +193,7 @@ func (l *launcher) load(job *Job) bool {
 		l.refuse(job, err)
 	case !reserved:
 		l.needsRoom = job
-	case l.isResident(job) || job.claim.Gatherable():
+	case job.claim.Gatherable():
 		return true
 	default:
 		l.fetching++

@@ -31,10 +31,11 @@ func (l *launcher) call(job *Job, stream int) (err error) {
 	}
 	call.SetTenant(job.Tenant)
 	for i, use := range job.Task.Uses {
-		call.Bind(libcall.Block{Handle: use.Ref.Handle, Mem: job.guard.substitute(l.mems[i])})
+		call.Bind(libcall.Block{Handle: use.Ref.Handle, Mem: job.guard.substitute(job.claim.First(i), l.mems[i])})
 	}
 	l.calling = calling{job, stream, stopwatch}
 	l.device.activity.call(job)
+	l.showLayouts(job)
 	l.endCall(job.Kernel.impl.Library.Run(call, job.Task.Args))
 	return nil
 }
@@ -45,6 +46,7 @@ func (l *launcher) endCall(err error) {
 	c := l.calling
 	job := c.job
 	l.calling = calling{}
+	hideLayouts(job)
 	d.activity.call(nil)
 	if c.stopwatch != nil {
 		if d.note(c.stopwatch.Stop()) == nil {

@@ -18,7 +18,7 @@ func (d *Device) openMemory() {
 		limit, strict = int64(defaultShare*float64(limit)), 0
 	}
 	d.memory = pool.NewPool(d.context, d.info.MaxAlloc, strict)
-	d.store = coherence.NewStore(d.settings.Domain, (*memory)(d), int(limit))
+	d.store = coherence.NewStore(d.settings.Domain, (*memory)(d), int(limit), d.info)
 }
 
 // memory is a Device as package coherence sees it.

@@ -30,6 +30,7 @@ type overrun struct {
 func (l *launcher) prepareClaim(job *Job) {
 	c, k := &job.claim, job.Kernel
 	c.Tenant = job.Tenant
+	l.chooseForm(job)
 	switch {
 	case k == nil || k.impl.Hook == nil:
 	case job.padding.Items != 0:
@@ -77,7 +78,7 @@ func (l *launcher) padding(job *Job, o overrun) (coherence.Padding, error) {
 	return p, nil
 }
 
-// reserveAgain sends back a job whose blocks lack room for its padding.
+// reserveAgain sends back a job whose blocks lack room for its padding, or whose inputs must be packed after all.
 func (l *launcher) reserveAgain(job *Job) {
 	job.padding = job.claim.Padding
 	job.claim.Release()

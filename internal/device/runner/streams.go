@@ -44,7 +44,7 @@ func (s *streams) choose(d *Device, job *Job, idle bool) (chosen int, err error)
 }
 
 // behind has a bit for each stream that a job must follow. It leaves the streams of the job's predecessors in s.predecessors.
-func (s *streams) behind(job *Job) uint8 {
+func (s *streams) behind(job *Job) uint32 {
 	behind := job.claim.Streams()
 	s.predecessors = job.Task.Streams(s.predecessors[:0])
 	for _, stream := range s.predecessors {
@@ -53,7 +53,7 @@ func (s *streams) behind(job *Job) uint8 {
 	return behind
 }
 
-func (s *streams) order(behind uint8, chosen int) (err error) {
+func (s *streams) order(behind uint32, chosen int) (err error) {
 	for other := 0; other < streamCount && err == nil; other++ {
 		if behind&(1<<other) != 0 && other != chosen {
 			err = s.link(other, chosen)

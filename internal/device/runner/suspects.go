@@ -29,9 +29,12 @@ type inputWatch struct {
 // guards reports whether the next launch needs a guard, if it has suspects.
 func (w *inputWatch) guards() bool { return w.always.Load() || w.clean.Load() < trialLaunches }
 
+// guarded reports whether the next launch is expected to need a guard.
+func (k *Kernel) guarded() bool { return k.inputs.suspected.Load() && k.inputs.guards() }
+
 // captures reports whether a kernel's launches can be held back. A guard's download would start them.
 func (k *Kernel) captures() bool {
-	return k.impl.Library == nil && (!k.inputs.suspected.Load() || !k.inputs.guards())
+	return k.impl.Library == nil && !k.guarded()
 }
 
 // prepareGuard does, as part of a build, the compiling that a kernel's launches are expected to need.

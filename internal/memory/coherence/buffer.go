@@ -2,11 +2,12 @@
 // part of some data, makes the copies that a task needs and no others, and makes
 // room on devices.
 //
-// A Buffer is the whole of some data, or a view of it. On the host they share one
-// block. On a device each has a replica of its own, with no gaps, so a device holds
-// only what its tasks use. A replica knows which of its points are valid, and which
-// of those are dirty: written there, and not yet on the host. So the host has every
-// point that no replica has dirty.
+// A Buffer is the whole of some data, or a view of it. On the host they share one block. On a device
+// the data has replicas: one of the whole, in which views are used in place, or else one for each view
+// (see residence). A replica knows which of its points are valid, and which of those are dirty: written
+// there, and not yet on the host. So the host has every point that no replica has dirty.
+//
+// All that is kept by points, and not by views. So a view needs no release, and two may have the same extent.
 //
 // A device that reaches another pulls dirty points from it, past the host. They stay
 // dirty where they were written, so no point is ever dirty in two replicas, and the
@@ -22,7 +23,6 @@ package coherence
 
 import (
 	"reflect"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -64,14 +64,13 @@ type Buffer struct {
 	// A CPU task reads these and rarely changes them, so their cache line stays shared.
 
 	hosted atomic.Bool
+	// partial says that the buffer has some of the data's points, but not all.
+	partial bool
 	// tracked says that the data keeps its authors, and author is the latest to have begun on this buffer.
 	tracked bool
 	author  atomic.Pointer[Author]
-	// current has a bit for memories that are known to have every point, and sole one
-	// if that copy is the only one of any point. They are shortcuts, so a clear bit
-	// proves nothing. They change under Domain.mu.
-	current, sole atomic.Uint64
-	tag           record.Tag
+	shortcuts
+	tag record.Tag
 	// View is the host's copy. Its Base is set before hosted is.
 	View access.View
 
@@ -82,12 +81,6 @@ type Buffer struct {
 
 	// Turn is the engine's record of the tasks that commute, whose type cannot be named here.
 	Turn any
-
-	// Under Domain.mu.
-	replicas []*replica
-	// overlapping lists the buffers that share points with this one, itself first.
-	overlapping []*Buffer
-	justItself  [1]*Buffer
 }
 
 // Root is the Buffer of the whole of some data, and what its views share.
@@ -97,6 +90,8 @@ type Root struct {
 }
 
 type whole struct {
+	// epoch is explained with shortcuts.
+	epoch  atomic.Uint64
 	domain *Domain
 	root   *Buffer
 	name   string
@@ -110,6 +105,10 @@ type whole struct {
 	handedBack bool
 	// scratch is zero except for a task's scratch memory.
 	scratch scratch
+
+	// Under Domain.mu. replicas leaves out the temporaries.
+	replicas   index[*replica]
+	residences []*residence
 }
 
 // Use is one access of one task. Data that the task names again has Mode 0,
@@ -135,7 +134,7 @@ const (
 // Init describes the data. Its contents are at base, or nowhere if that is nil.
 func (r *Root) Init(domain *Domain, elem reflect.Type, layout box.Layout, base unsafe.Pointer) {
 	r.shared.domain, r.shared.root = domain, &r.Buffer
-	r.init(&r.shared, elem, box.Box{Hi: layout.Size}, layout, 1<<Host)
+	r.init(&r.shared, elem, box.Box{Hi: layout.Size}, layout)
 	if base != nil {
 		r.View.Base = base
 		r.hosted.Store(true)
@@ -145,14 +144,13 @@ func (r *Root) Init(domain *Domain, elem reflect.Type, layout box.Layout, base u
 // Offloaded reports whether a device has had any of the data, and so may still be evicting it.
 func (r *Root) Offloaded() bool { return r.shared.offloaded.Load() }
 
-func (b *Buffer) init(w *whole, elem reflect.Type, extent box.Box, layout box.Layout, current uint64) {
+func (b *Buffer) init(w *whole, elem reflect.Type, extent box.Box, layout box.Layout) {
 	b.whole = w
 	b.Elem = elem
 	b.Box = extent
 	b.Bytes = extent.Len() * int(elem.Size())
 	b.View = access.NewView(nil, layout)
-	b.justItself[0] = b
-	b.overlapping = b.justItself[:]
+	current := uint64(1 << Host) // in the first epoch
 	if b.Bytes == 0 {
 		current = everywhere
 	}
@@ -160,75 +158,74 @@ func (b *Buffer) init(w *whole, elem reflect.Type, extent box.Box, layout box.La
 	b.sole.Store(current)
 }
 
-// InitView makes b a view of r. overlapping lists the buffers so far that share points with it.
-func (b *Buffer) InitView(r *Root, extent box.Box, overlapping []*Buffer) {
-	r.shared.domain.mu.Lock()
-	defer r.shared.domain.mu.Unlock()
-	var current uint64
-	if !r.shared.offloaded.Load() {
-		current = 1 << Host
-	}
-	b.init(&r.shared, r.Elem, extent, r.onHost(extent), current)
+// InitView makes b a view of r, with less than all of its points.
+func (b *Buffer) InitView(r *Root, extent box.Box) {
+	b.init(&r.shared, r.Elem, extent, r.onHost(extent))
+	b.partial = b.Bytes != 0
 	b.tracked = r.tracked
-	b.overlapping = append(b.overlapping, overlapping...)
-	for _, other := range overlapping {
-		other.overlapping = append(other.overlapping, b)
-	}
 }
 
 // onHost returns where some points lie in the host's block, in elements.
 func (b *Buffer) onHost(part box.Box) box.Layout { return b.whole.root.View.Part([3]int{}, part) }
 
-// CurrentIn reports whether a memory is known to hold the current contents.
-func (b *Buffer) CurrentIn(index int) bool { return b.current.Load()&(1<<index) != 0 }
+// find returns the first replica that overlaps a box and is accepted, or nil. accept must not free or add one.
+func (w *whole) find(b box.Box, accept func(*replica) bool) *replica {
+	if e := w.replicas.find(b, func(e *entry[*replica]) bool { return accept(e.value) }); e != nil {
+		return e.value
+	}
+	return nil
+}
+
+// overlapping appends the replicas that overlap a box.
+func (w *whole) overlapping(found []*replica, b box.Box) []*replica {
+	w.find(b, func(r *replica) bool {
+		found = append(found, r)
+		return false
+	})
+	return found
+}
 
 // written makes one copy of the buffer the only valid one: a replica's, or the host's if that is nil.
-func (b *Buffer) written(in *replica) {
+// But a packed copy from which the replica has been written stays valid too.
+func (b *Buffer) written(in, from *replica) {
 	if b.Bytes == 0 {
 		return
 	}
-	place, kept := uint64(1<<Host), uint64(1<<Host)
-	if in != nil {
-		place, kept = 1<<in.store.memory.Index(), 0
-	}
-	for _, other := range b.overlapping {
-		other.current.And(kept)
-		other.sole.And(kept)
-		for _, r := range other.replicas {
-			r.valid.Remove(b.Box)
-			r.dirty.Remove(b.Box)
+	var storage [8]*replica
+	for _, r := range b.whole.overlapping(storage[:0], b.Box) {
+		if r == from {
+			r.dirty.clear()
+		} else if r != in {
+			r.invalidate(b.Box)
 		}
 	}
+	place := Host
 	if in != nil {
-		in.valid.Add(b.Box)
-		in.dirty.Add(b.Box)
-	}
-	b.current.Store(place)
-	b.sole.Store(place)
-}
-
-// share says that some of the buffer's points are about to have another copy.
-func (b *Buffer) share() {
-	for _, other := range b.overlapping {
-		if other.sole.Load() != 0 {
-			other.sole.Store(0)
+		place = in.store.memory.Index()
+		if !in.dirty.covers(b.Box) {
+			b.whole.forgetShortcuts()
+			in.valid.add(b.Box)
+			in.dirty.add(b.Box)
 		}
+	}
+	b.learn(&b.current, place)
+	if in == nil || in.role == home && (from == nil || from.role == temporary) {
+		b.learn(&b.sole, place)
 	}
 }
 
-// Release gives up all the memory of the data and its views. No task may be using them.
+// Release gives up all the memory of the data. No task may be using it or its views.
 func (b *Buffer) Release() {
 	w := b.whole
 	if w.offloaded.Load() {
 		w.domain.mu.Lock()
 		defer w.domain.mu.Unlock()
+		var storage [4]*replica
+		for _, r := range w.overlapping(storage[:0], w.root.Box) {
+			r.discard()
+		}
 	}
 	w.root.SetMark(nil)
 	w.scratch.giveBack()
-	for _, b := range w.root.overlapping {
-		for _, r := range slices.Backward(b.replicas) { // which it may shorten
-			r.discard()
-		}
-		b.View.Base = nil
-	}
+	w.root.View.Base = nil
 }

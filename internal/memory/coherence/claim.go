@@ -8,8 +8,8 @@ import (
 	"github.com/starling-go/starling/internal/observation/tally"
 )
 
-// Claim is a task's hold on a device's memory. Its steps are Store.Reserve, Fetch
-// unless the inputs are Resident or Gatherable, Clear, Gather, Enqueued and Release. The zero value
+// Claim is a task's hold on a device's memory. Its steps are Store.Reserve, Fetch unless the inputs are
+// Gatherable, ChooseTemporaries, Clear, Gather, Scatter, Enqueued and Release. The zero value
 // holds nothing, and a released one can be used again. It must not be copied.
 type Claim struct {
 	// The launcher sets these before Reserve. Tenant is the ID of the task's group.
@@ -17,55 +17,117 @@ type Claim struct {
 	Padding Padding
 	// LikelyGroupSize, if not 0, asks for spare room in new blocks, for a launch whose Padding is not known yet.
 	LikelyGroupSize int
+	// Form is how the task takes its views, except that with PackedInputs those that it only reads are Packed.
+	Form         Form
+	PackedInputs bool
+
+	// tight says that the claim gets no more than its views, and collected that it has started a collection.
+	tight, collected bool
+	// complete says that its replicas had all that it reads when they were reserved, and packs that some view must be packed.
+	complete, packs bool
 
 	store *Store
+	book  *tally.Book
 	uses  []Use
-	// held has the replica of each use, or nil for one that is empty or named again.
-	held      []*replica
-	firstHeld [3]*replica
-	// bytes is the sum of their sizes, and limit the most that the store may hold beside and including them.
+	// held has an element for each use, which is zero for one that is empty or named again.
+	held []hold
+	// bytes is the size of their replicas, and limit the most that the store may hold beside and including them.
 	bytes, limit int
-	// tight says that new blocks get no spare room, and collected that the claim has started a collection.
-	tight, collected bool
+	// fresh are the replicas that the store has yet to admit, and that bytes leaves out.
+	fresh      []*replica
+	freshBytes int
 	// clearedPads are replicas that the task only reads, and whose padding it has cleared.
 	clearedPads []*replica
-	// gathers are copies from other views on the device, whose replicas are pinned too.
-	gathers  []gather
+	// gathers come from other replicas on the device, which are pinned too. copies are all that have been enqueued within the device.
+	gathers []gather
+	copies  []localCopy
+	// prepared are the replicas that count the task among their gatherers.
+	prepared []*replica
+}
+
+// hold is the blocks of one use, which are pinned.
+type hold struct {
+	view *Buffer
+	// replica has the view's contents. The task works there, unless it has a packed block.
+	replica, packed *replica
+	// gathered says that packed is filled from replica.
 	gathered bool
+	// writes says that the hold is in its replica's list of writers.
+	writes         bool
+	previous, next *hold
 }
 
-type gather struct {
-	to, from *replica
-	part     box.Box
-}
-
-func (c *Claim) open(s *Store, uses []Use) {
-	if c.held == nil {
-		c.held = c.firstHeld[:0]
+// working returns the block that the task works in, or nil.
+func (h *hold) working() *replica {
+	if h.packed != nil {
+		return h.packed
 	}
+	return h.replica
+}
+
+// alone reports whether the view has its working block to itself.
+func (h *hold) alone() bool { return h.packed != nil || h.replica.role != home || !h.view.partial }
+
+func (c *Claim) open(s *Store, uses []Use, book *tally.Book) {
 	c.store = s
+	c.book = book
 	c.uses = uses
-	c.held = append(c.held, make([]*replica, len(uses))...)
+	c.held = slices.Grow(c.held, len(uses))[:len(uses)]
 	c.limit = s.limit
 }
 
-// hold gives a use a replica that has been pinned for it.
-func (c *Claim) hold(use int, r *replica) {
-	c.held[use] = r
-	if c.uses[use].Mode.Writes() {
-		r.writers++
+// settle ends a reservation whose replicas the store has all admitted.
+func (c *Claim) settle() {
+	c.complete, c.packs = true, false
+	for i := range c.held {
+		h, use := &c.held[i], &c.uses[i]
+		if h.replica == nil {
+			continue
+		}
+		h.view = use.Buffer
+		c.packs = c.packs || h.packed != nil
+		c.complete = c.complete && (!use.Mode.Reads() || h.replica.valid.covers(h.view.Box))
+		if use.Mode.Writes() {
+			h.replica.addWriter(h)
+		}
 	}
 }
 
-// Mem returns the block of one of the task's uses.
-func (c *Claim) Mem(use int) device.Mem {
-	if c.uses[use].Mode == 0 {
-		use = slices.IndexFunc(c.uses, func(first Use) bool { return first.Buffer == c.uses[use].Buffer })
+func (c *Claim) reads(use int) bool { return c.held[use].replica != nil && c.uses[use].Mode.Reads() }
+
+// First returns the first of the task's uses that names the same view as another.
+func (c *Claim) First(use int) int {
+	if c.uses[use].Mode != 0 {
+		return use
 	}
-	if c.held[use] == nil {
-		return 0
+	return slices.IndexFunc(c.uses, func(first Use) bool { return first.Buffer == c.uses[use].Buffer })
+}
+
+// Layout returns where the task finds one of its uses in a block, in elements.
+func (c *Claim) Layout(use int) box.Layout {
+	b, h := c.uses[use].Buffer, &c.held[c.First(use)]
+	if h.replica == nil || h.alone() {
+		return box.Packed(b.Box.Size())
 	}
-	return c.held[use].block.Mem
+	return box.Packed(h.replica.buffer.Box.Size()).Part([3]int{}, b.Box)
+}
+
+// Block returns that block, or 0 if the use is empty, and the bytes in it before the first element. ChooseTemporaries may change it.
+func (c *Claim) Block(use int) (mem device.Mem, offset int) {
+	switch h := &c.held[c.First(use)]; {
+	case h.replica == nil:
+		return 0, 0
+	case h.alone():
+		return h.working().block.Mem, 0
+	default:
+		return h.replica.block.Mem, h.view.inHome().Offset
+	}
+}
+
+// Place is Block and Layout together, in bytes.
+func (c *Claim) Place(use int) device.Place {
+	mem, _ := c.Block(use)
+	return device.Place{Mem: mem, Layout: c.Layout(use).InBytes(int(c.uses[use].Buffer.Elem.Size()))}
 }
 
 // Fetch sends for what the task reads and the device lacks. It calls done like the function Fetch.
@@ -73,9 +135,9 @@ func (c *Claim) Fetch(book *tally.Book, done func(error)) {
 	f := &fetch{domain: c.store.domain, book: book, done: done}
 	f.round = func(f *fetch) {
 		c.gathers = c.gathers[:0]
-		for i, r := range c.held {
-			if r != nil && c.uses[i].Mode.Reads() {
-				c.fill(r, f)
+		for i := range c.held {
+			if c.reads(i) {
+				c.fill(i, f)
 			}
 		}
 		if f.pending > 0 || f.err != nil {
@@ -88,131 +150,49 @@ func (c *Claim) Fetch(book *tally.Book, done func(error)) {
 	f.run()
 }
 
-// Gatherable reports whether the device has all that the task reads, if only in other views. If so, it needs no Fetch.
-func (c *Claim) Gatherable() bool {
-	c.store.domain.mu.Lock()
-	defer c.store.domain.mu.Unlock()
-	for i, r := range c.held {
-		if r != nil && c.uses[i].Mode.Reads() && (len(r.uploading) > 0 || len(c.planGathers(r)) > 0) {
-			c.gathers = c.gathers[:0]
-			return false
-		}
-	}
-	for _, g := range c.gathers {
-		g.from.pin()
-	}
-	return true
-}
-
-// planGathers returns the points that the device does not have, until the next call.
-func (c *Claim) planGathers(to *replica) box.Region {
-	b, lacking := to.buffer, c.store.lacking[:0]
-	lacking.Add(b.Box)
-	for _, has := range to.valid {
-		lacking.Remove(has)
-	}
-	for _, other := range b.overlapping[1:] {
-		from := other.replicaIn(c.store)
-		if from == nil {
-			continue
-		}
-		for _, has := range from.valid {
-			for _, missing := range lacking {
-				if part := missing.Intersect(has); !part.Empty() {
-					c.gathers = append(c.gathers, gather{to, from, part})
-				}
-			}
-			lacking.Remove(has)
-		}
-	}
-	c.store.lacking = lacking
-	return lacking
-}
-
-func (c *Claim) fill(to *replica, f *fetch) {
-	if len(to.uploading) > 0 {
+func (c *Claim) fill(use int, f *fetch) {
+	b, to := c.uses[use].Buffer, c.held[use].replica
+	if to.uploading.overlaps(b.Box) {
 		f.watch(to)
 		return
 	}
-	b := to.buffer
-	for _, part := range c.planGathers(to) {
-		for _, rest := range to.pullDirty(part, f) {
+	for _, part := range c.planGathers(use) {
+		for _, rest := range to.pullDirty(b, part, f) {
 			if f.bringToHost(b, rest) {
-				to.upload(rest, f)
+				to.upload(b, rest, f)
 			}
 		}
 	}
-}
-
-// Streams has a bit for each stream on which other tasks are still gathering what
-// this one uses. The graph has no edge between two readers, so the caller must order them.
-func (c *Claim) Streams() (streams uint8) {
-	include := func(r *replica) {
-		if r != nil && r.gatherers.Load() > 0 {
-			streams |= r.streams
-		}
-	}
-	for _, r := range c.held {
-		include(r)
-	}
-	for _, g := range c.gathers {
-		include(g.from)
-	}
-	return streams
-}
-
-// Gather enqueues the copies within the device that must go just before the
-// task, and reports whether there were any.
-func (c *Claim) Gather(stream device.Stream) (some bool, err error) {
-	if len(c.gathers) == 0 {
-		return false, nil
-	}
-	var storage [9][2]device.Place // a halo's
-	copies := storage[:0]
-	c.store.domain.mu.Lock()
-	for _, g := range c.gathers {
-		if !g.to.valid.Overlaps(g.part) {
-			copies = append(copies, [2]device.Place{g.to.place(g.part), g.from.place(g.part)})
-			continue
-		}
-		for _, part := range g.to.valid.Lacks(g.part) { // another reader may have come first
-			copies = append(copies, [2]device.Place{g.to.place(part), g.from.place(part)})
-		}
-	}
-	c.store.domain.mu.Unlock()
-	for _, places := range copies {
-		if err := stream.Copy(places[0], places[1]); err != nil {
-			return true, err
-		}
-	}
-	return len(copies) > 0, nil
 }
 
 // Enqueued records what the device will hold once the task has run on a stream.
 func (c *Claim) Enqueued(stream int) {
-	here := uint64(1) << c.store.memory.Index()
 	c.markSafe()
-	c.gathered = true
 	for _, r := range c.clearedPads {
-		r.gatheredOn(stream)
+		c.prepares(r, stream)
 	}
-	if len(c.gathers) == 0 && !slices.ContainsFunc(c.uses, func(use Use) bool { return use.Mode.Writes() && use.Buffer.sole.Load()&here == 0 }) {
+	if len(c.gathers) == 0 && !c.packs && c.writesOnlySoleCopies() {
 		return
 	}
 	c.store.domain.mu.Lock()
 	defer c.store.domain.mu.Unlock()
-	for i, g := range c.gathers {
-		g.to.gatheredOn(stream)
-		if i == 0 || g.to != c.gathers[i-1].to {
-			g.to.buffer.share()
-			g.to.validate(g.to.buffer.Box)
+	c.recordGathers(stream)
+	c.countCopies()
+	for i := range c.held {
+		if h := &c.held[i]; h.writes {
+			h.view.written(h.replica, h.packed)
 		}
 	}
-	for i, r := range c.held {
-		if r != nil && c.uses[i].Mode.Writes() {
-			r.buffer.written(r)
+}
+
+func (c *Claim) writesOnlySoleCopies() bool {
+	here := c.store.memory.Index()
+	for i := range c.held {
+		if h := &c.held[i]; h.writes && (h.replica.role != home || !h.view.knows(&h.view.sole, here)) {
+			return false
 		}
 	}
+	return true
 }
 
 // Release ends the hold, when nothing on the device uses the blocks for this task any more.
@@ -236,30 +216,47 @@ func (s *Store) ReleaseAll(claims []*Claim) {
 }
 
 func (c *Claim) release() {
+	for _, r := range c.prepared {
+		r.gatherers.Add(-1)
+	}
 	for _, g := range c.gathers {
 		g.from.unpin()
-		if c.gathered {
-			g.to.gatherers.Add(-1)
-		}
 	}
-	for _, r := range c.clearedPads {
-		if c.gathered {
-			r.gatherers.Add(-1)
-		}
-	}
-	for i, r := range c.held {
-		if r == nil {
+	c.dropHolds()
+	clear(c.prepared)
+	clear(c.gathers[:cap(c.gathers)])
+	*c = Claim{held: c.held[:0], fresh: c.fresh, gathers: c.gathers[:0], copies: c.copies[:0], prepared: c.prepared[:0]}
+}
+
+// dropHolds unpins the replicas of every use.
+func (c *Claim) dropHolds() {
+	for i := range c.held {
+		h := &c.held[i]
+		if h.replica == nil {
 			continue
 		}
-		if c.uses[i].Mode.Writes() {
-			r.writers--
+		if h.writes {
+			h.replica.removeWriter(h)
 		}
-		if len(r.valid) == 0 && r.pins == 1 { // scratch, or the task never ran
-			r.leave()
+		if h.packed != nil {
+			h.packed.drop()
 		}
-		r.unpin()
+		h.replica.drop()
+		*h = hold{}
 	}
-	clear(c.held)
-	clear(c.gathers[:cap(c.gathers)])
-	*c = Claim{held: c.held[:0], gathers: c.gathers[:0]}
+	clear(c.fresh)
+	c.fresh = c.fresh[:0]
+	c.bytes, c.freshBytes = 0, 0
+}
+
+// drop undoes Claim.take or Claim.propose.
+func (r *replica) drop() {
+	r.counted = nil
+	if !r.admitted {
+		return
+	}
+	if r.pins == 1 && r.valid.empty() && (r.role != temporary || r.block.Mem == 0) { // scratch, or the task never ran
+		r.leave()
+	}
+	r.unpin()
 }

@@ -83,12 +83,14 @@ func scannable() uint64 {
 }
 
 func (s *Store) endCollection(before int) {
-	for r := s.idle.oldest; r != nil; {
-		next := r.newer
-		if r.dropped() {
-			r.discard()
+	var dropped []*replica
+	for r := s.idle.oldest; r != nil; r = r.newer {
+		if r.dropped() && r.role != temporary { // which goes with its home
+			dropped = append(dropped, r)
 		}
-		r = next
+	}
+	for _, r := range dropped {
+		r.discard()
 	}
 	gc := &s.collector
 	if gc.freed >= before/4 {

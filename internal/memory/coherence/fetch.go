@@ -55,28 +55,27 @@ func (f *fetch) watch(r *replica) bool {
 
 // bringToHost reports whether the host has some of a buffer's points, and otherwise sends for them.
 func (f *fetch) bringToHost(b *Buffer, part box.Box) bool {
-	if b.CurrentIn(Host) {
+	if b.knows(&b.current, Host) {
 		return true
 	}
 	if f.watch(b.downloadingTo(part)) {
 		return false
 	}
-	home := true
-	for _, other := range b.overlapping {
-		for _, r := range other.replicas {
-			for _, piece := range r.dirty.Within(part) {
-				r.download(piece, f)
-				home = false
-			}
+	there := true
+	b.whole.find(part, func(r *replica) bool {
+		for _, piece := range r.dirty.within(part) {
+			r.download(b, piece, f)
+			there = false
 		}
+		return false
+	})
+	if there && part == b.Box {
+		b.learn(&b.current, Host)
 	}
-	if home && part == b.Box {
-		b.current.Or(1 << Host)
-	}
-	return home
+	return there
 }
 
-// Resident reports whether all that uses read is known to be current in a memory.
+// Resident reports whether all that uses read is current in a memory.
 func Resident(uses []Use, index int) bool {
 	for _, use := range uses {
 		if use.Mode.Reads() && !use.Buffer.CurrentIn(index) {
@@ -106,7 +105,7 @@ func Fetch(uses []Use, book *tally.Book, done func(error)) {
 // Distance returns the bytes that must be downloaded, and uploaded, to make the buffer current in a memory.
 func (b *Buffer) Distance(index int) (down, up int) {
 	switch {
-	case b.CurrentIn(index):
+	case b.knows(&b.current, index):
 		return 0, 0
 	case !b.whole.offloaded.Load() && index == Host:
 		return 0, 0
@@ -115,19 +114,19 @@ func (b *Buffer) Distance(index int) (down, up int) {
 	}
 	b.whole.domain.mu.Lock()
 	defer b.whole.domain.mu.Unlock()
+	if b.currentIn(index) {
+		return 0, 0
+	}
 	// Points that several replicas have count more than once, which is close enough.
 	present, elsewhere := 0, 0
-	for _, other := range b.overlapping {
-		for _, r := range other.replicas {
-			region, count := r.dirty, &elsewhere
-			if r.store.memory.Index() == index {
-				region, count = r.valid, &present
-			}
-			for _, piece := range region {
-				*count += piece.Intersect(b.Box).Len()
-			}
+	b.whole.find(b.Box, func(r *replica) bool {
+		if r.store.memory.Index() == index {
+			present += r.valid.count(b.Box)
+		} else {
+			elsewhere += r.dirty.count(b.Box)
 		}
-	}
+		return false
+	})
 	size, lacking := int(b.Elem.Size()), max(0, b.Box.Len()-present)
 	if index == Host {
 		return elsewhere * size, 0

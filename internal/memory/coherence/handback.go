@@ -15,9 +15,10 @@ func (r *Root) HandBack(enqueued bool, book *tally.Book, done func(error)) {
 	download := &fetch{domain: r.shared.domain, book: book}
 	download.round = func(f *fetch) {
 		r.shared.handedBack = true
-		for replica := range r.allReplicas {
-			if enqueued && replica.writers > 0 { // its block may hold anything until they have run
-				replica.dirty = nil
+		r.shared.forgetShortcuts()
+		for _, replica := range r.shared.overlapping(nil, r.Box) {
+			for h := replica.writers; enqueued && h != nil; h = h.next { // their points may hold anything until they have run
+				replica.dirty.remove(h.view.Box)
 			}
 		}
 		f.bringToHost(&r.Buffer, r.Box)
@@ -31,21 +32,11 @@ func (r *Root) HandBack(enqueued bool, book *tally.Book, done func(error)) {
 
 // watchCopies waits for a copy that is under way, and leaves nothing for an eviction to write back.
 func (r *Root) watchCopies(f *fetch) {
-	for replica := range r.allReplicas {
-		replica.dirty = nil
-		if len(replica.uploading) > 0 || len(replica.downloading) > 0 {
+	r.shared.forgetShortcuts()
+	for _, replica := range r.shared.overlapping(nil, r.Box) {
+		replica.dirty.clear()
+		if !replica.uploading.empty() || !replica.downloading.empty() {
 			f.watch(replica)
-		}
-	}
-}
-
-// allReplicas yields those of the data and of every view.
-func (r *Root) allReplicas(yield func(*replica) bool) {
-	for _, b := range r.overlapping {
-		for _, replica := range b.replicas {
-			if !yield(replica) {
-				return
-			}
 		}
 	}
 }

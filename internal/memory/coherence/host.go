@@ -16,7 +16,7 @@ func (b *Buffer) ReadyOnHost(mode access.Mode) bool {
 	if mode.Writes() {
 		known = &b.sole
 	}
-	return b.hosted.Load() && (mode&(access.Read|access.Write) == 0 || known.Load()&(1<<Host) != 0)
+	return b.hosted.Load() && (mode&(access.Read|access.Write) == 0 || b.knows(known, Host))
 }
 
 // TakeHost gives a CPU task's buffers host memory, and makes that the only copy of
@@ -39,7 +39,7 @@ func TakeHost(uses []Use, begin func() bool) (bool, error) {
 	domain.mu.Lock()
 	defer domain.mu.Unlock()
 	for _, use := range uses {
-		if b := use.Buffer; !b.CurrentIn(Host) && (use.Mode.Reads() || use.Mode.Writes() && b.downloadingTo(b.Box) != nil) {
+		if b := use.Buffer; !b.currentIn(Host) && (use.Mode.Reads() || use.Mode.Writes() && b.downloadingTo(b.Box) != nil) {
 			return false, nil
 		}
 	}
@@ -48,7 +48,7 @@ func TakeHost(uses []Use, begin func() bool) (bool, error) {
 	}
 	for _, use := range uses {
 		if use.Mode.Writes() {
-			use.Buffer.written(nil)
+			use.Buffer.written(nil, nil)
 		}
 	}
 	return true, nil

@@ -1,10 +1,9 @@
 package coherence
 
 import (
-	"slices"
-
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/memory/pool"
 )
 
@@ -14,6 +13,8 @@ import (
 // zeros, the data's own contents, and what the task's group has left there. Bytes that an upload,
 // a gather or a fill overwrites need nothing more, and the rest are cleared. Nothing counts as safe
 // until the task is enqueued, so one that fails before that leaves the next to clear again.
+//
+// In a home that goes view by view, until they cover it.
 //
 // The launcher changes a tenancy while it has the replica pinned. It is read again when the block is freed.
 type tenancy struct {
@@ -52,12 +53,24 @@ func (t *tenancy) vacate() pool.Block {
 // Clear enqueues the zeroing of whatever the task could see of another group's. overwrites says that
 // the task is known to write the whole of its outputs. Clear reports whether any block was unsafe.
 func (c *Claim) Clear(stream device.Stream, overwrites bool) (exposed bool, err error) {
-	for i, r := range c.held {
-		if r == nil {
+	for i := range c.held {
+		h := &c.held[i]
+		if h.replica == nil {
 			continue
 		}
-		b, mode := r.buffer, c.uses[i].Mode
-		r.block.enter(c.Tenant, b.Bytes)
+		r, b := h.working(), h.view
+		mode := c.uses[i].Mode
+		r.block.enter(c.Tenant, r.buffer.Bytes)
+		if !h.alone() {
+			parts := h.exposedParts(mode)
+			exposed = exposed || len(parts) > 0
+			for i := 0; i < len(parts) && !overwrites; i++ {
+				if err := device.Zero(stream, r.place(parts[i])); err != nil {
+					return true, err
+				}
+			}
+			continue
+		}
 		from, to := r.block.Safe, c.Padding.room(b)
 		if from >= to {
 			continue
@@ -71,7 +84,7 @@ func (c *Claim) Clear(stream device.Stream, overwrites bool) (exposed bool, err 
 			continue
 		}
 		exposed = true
-		if !mode.Writes() && mode != access.Private {
+		if !mode.Writes() && mode != access.Private && r.role != temporary {
 			c.clearedPads = append(c.clearedPads, r)
 		}
 		if err := stream.Clear(r.block.Mem, from, to-from); err != nil {
@@ -81,28 +94,73 @@ func (c *Claim) Clear(stream device.Stream, overwrites bool) (exposed bool, err 
 	return exposed, nil
 }
 
+// exposedParts returns the points of a view in a home at which the task could see leftovers.
+func (h *hold) exposedParts(mode access.Mode) (parts box.Region) {
+	r := h.replica
+	if mode.Reads() || r.block.covered {
+		return nil
+	}
+	if layout := h.view.inHome(); layout.Offset+layout.Span() <= r.block.Safe || r.safe.covers(h.view.Box) {
+		return nil
+	}
+	r.store.domain.mu.Lock()
+	defer r.store.domain.mu.Unlock()
+	for _, part := range r.safe.lacks(h.view.Box) {
+		parts = append(parts, r.valid.lacks(part)...)
+	}
+	return parts
+}
+
 // keepsContents reports whether every point is valid, as after an upload for a task that never ran.
 // If not, the block is about to be cleared, so it gives up the points that are also elsewhere.
 func (r *replica) keepsContents() bool {
+	if r.role == temporary {
+		return false
+	}
 	r.store.domain.mu.Lock()
 	defer r.store.domain.mu.Unlock()
-	if r.valid.Len() == r.buffer.Box.Len() {
-		return true
+	all := r.buffer.Box
+	if r.valid.empty() || r.valid.covers(all) {
+		return !r.valid.empty()
 	}
-	r.valid = slices.Clone(r.dirty)
+	r.buffer.whole.forgetShortcuts()
+	r.valid.clear()
+	for _, piece := range r.dirty.within(all) {
+		r.valid.add(piece)
+	}
 	return false
 }
 
 // markSafe records what Clear and the task's own commands will have done.
 func (c *Claim) markSafe() {
-	for i, r := range c.held {
-		if r == nil {
+	for i := range c.held {
+		h := &c.held[i]
+		if h.replica == nil {
 			continue
 		}
-		t, room := &r.block, c.Padding.room(r.buffer)
-		t.Safe, t.covered = max(t.Safe, room), true
-		if room > r.buffer.Bytes && c.uses[i].Mode != access.Read {
+		if h.packed != nil || !h.alone() {
+			h.replica.markSafe(h.view.Box)
+		}
+		if !h.alone() {
+			continue
+		}
+		r, room := h.working(), c.Padding.room(h.view)
+		t := &r.block
+		t.Safe, t.covered = max(t.Safe, room), r.role != temporary
+		if room > h.view.Bytes && c.uses[i].Mode != access.Read {
 			t.stained = true
 		}
+	}
+}
+
+// markSafe records that some points of a home hold no leftovers.
+func (r *replica) markSafe(part box.Box) {
+	t := &r.block
+	if t.covered {
+		return
+	}
+	r.safe.add(part)
+	if r.safe.is(r.buffer.Box) {
+		t.Safe, t.covered = max(t.Safe, r.buffer.Bytes), true
 	}
 }

@@ -31,11 +31,13 @@ func (p Padding) room(b *Buffer) int {
 
 // Fits reports whether the claim's blocks have room for its Padding, which may have changed since Reserve.
 func (c *Claim) Fits() bool {
-	return c.Padding.Items == 0 || !slices.ContainsFunc(c.held, func(r *replica) bool { return r != nil && c.outgrows(r) })
+	return c.Padding.Items == 0 || !slices.ContainsFunc(c.held, func(h hold) bool {
+		return h.replica != nil && (!h.alone() || c.outgrows(h.working(), h.view))
+	})
 }
 
-func (c *Claim) outgrows(r *replica) bool {
-	return c.Padding.Items != 0 && r.block.Size < c.Padding.room(r.buffer)
+func (c *Claim) outgrows(r *replica, b *Buffer) bool {
+	return c.Padding.Items != 0 && max(r.size, r.block.Size) < c.Padding.room(b)
 }
 
 // ExpectGroupSize gives later blocks room for a launch in work-groups of that size. So what
@@ -52,8 +54,13 @@ func (c *Claim) blockSize(b *Buffer) int {
 	if c.tight {
 		return needed
 	}
-	size := max(needed, roundedSize(b, c.LikelyGroupSize))
-	for _, groupSize := range c.store.groupSizes {
+	return max(needed, roundedSize(b, c.LikelyGroupSize), c.store.expectedSize(b))
+}
+
+// expectedSize returns the bytes of a buffer, with room for the sizes of work-groups that have been seen.
+func (s *Store) expectedSize(b *Buffer) int {
+	size := b.Bytes
+	for _, groupSize := range s.groupSizes {
 		size = max(size, roundedSize(b, groupSize))
 	}
 	return size

@@ -11,30 +11,27 @@ import (
 
 // pullDirty sends for those of some points that are dirty on a device within reach, and returns the rest.
 // Points that are merely valid there will not do: a gather that has not run yet may have promised them.
-func (r *replica) pullDirty(part box.Box, f *fetch) (rest box.Region) {
+func (r *replica) pullDirty(b *Buffer, part box.Box, f *fetch) (rest box.Region) {
 	rest = box.Region{part}
-	if f.viaHost || r.buffer.CurrentIn(Host) {
+	if f.viaHost {
 		return rest
 	}
-	for _, other := range r.buffer.overlapping {
-		for _, from := range other.replicas {
-			if !r.store.memory.Reaches(from.store.memory.Index()) {
-				continue
-			}
-			for _, piece := range from.dirty.Within(part) {
-				r.pull(from, piece, f)
+	b.whole.find(part, func(from *replica) bool {
+		if r.store.memory.Reaches(from.store.memory.Index()) {
+			for _, piece := range from.dirty.within(part) {
+				r.pull(b, from, piece, f)
 				rest.Remove(piece)
 			}
 		}
-	}
+		return false
+	})
 	return rest
 }
 
 // pull copies points from another device, whose block it holds meanwhile.
 // If that fails, the fetch's next round goes through the host.
-func (r *replica) pull(from *replica, part box.Box, f *fetch) {
-	r.buffer.share()
-	r.uploading.Add(part)
+func (r *replica) pull(b *Buffer, from *replica, part box.Box, f *fetch) {
+	r.uploading.add(part)
 	from.pin()
 	src := from.place(part)
 	source := from.store.memory
@@ -42,10 +39,10 @@ func (r *replica) pull(from *replica, part box.Box, f *fetch) {
 	asked := clock.Now()
 	memory.Pull(r.place(part), src, source.Index(), r.copying(f, func(err error) error {
 		from.unpin()
-		r.uploading.Remove(part)
+		r.uploading.remove(part)
 		if err == nil {
 			r.validate(part)
-			f.copied(Copy{r.buffer, source.Name(), memory.Name(), src.Len(), asked})
+			f.copied(Copy{b, source.Name(), memory.Name(), src.Len(), asked})
 			return nil
 		}
 		f.viaHost = true
@@ -58,20 +55,23 @@ func (r *replica) pull(from *replica, part box.Box, f *fetch) {
 
 // handOverDirty makes dirty points of a lost device dirty on others that have them, and reports whether none is left.
 func (r *replica) handOverDirty(part box.Box) bool {
-	for _, other := range r.buffer.overlapping {
-		for _, successor := range other.replicas {
-			if successor.store == r.store || successor.gatherers.Load() > 0 {
-				continue
-			}
-			for _, has := range successor.valid.Within(part) {
-				for _, piece := range r.dirty.Within(has) {
-					successor.dirty.Add(piece)
-					r.dirty.Remove(piece)
-					r.valid.Remove(piece) // so that a successor which is lost too cannot hand them back
-					r.buffer.current.And(^(uint64(1) << r.store.memory.Index()))
+	w := r.buffer.whole
+	w.forgetShortcuts()
+	for _, successor := range w.overlapping(nil, part) {
+		if successor.store == r.store || successor.gatherers.Load() > 0 {
+			continue
+		}
+		for _, has := range successor.valid.within(part) {
+			for _, piece := range r.dirty.within(has) {
+				successor.dirty.add(piece)
+				r.dirty.remove(piece)
+				for _, lost := range w.overlapping(nil, piece) {
+					if lost.store == r.store { // so that a successor which is lost too cannot hand them back
+						lost.valid.remove(piece)
+					}
 				}
 			}
 		}
 	}
-	return !r.dirty.Overlaps(part)
+	return !r.dirty.overlaps(part)
 }

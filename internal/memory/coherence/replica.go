@@ -1,9 +1,9 @@
 package coherence
 
 import (
+	"container/list"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"weak"
 
@@ -15,42 +15,56 @@ import (
 
 const hostName = "host"
 
-// replica is a buffer's block on one device. Domain.mu guards it.
+// role is what a replica is for. The first two are explained with residence, and the others with packing.
+type role uint8
+
+const (
+	home role = iota
+	part
+	packedCopy
+	temporary
+)
+
+// replica is a block on one device, which has the points of a buffer with no gaps. Domain.mu guards it.
+// A temporary has no points of its own, and only borrows the accounting.
 type replica struct {
-	buffer *Buffer
-	store  *Store
+	buffer    *Buffer
+	store     *Store
+	residence *residence
+	role      role
+	// admitted says that the store and the residence know it, and reused that a task has found its view there packed.
+	admitted, reused bool
+	// entry is its place in the data's index, age that of a part in its residence's list, and slot that of a temporary.
+	entry entry[*replica]
+	age   *list.Element
+	slot  slot
+	// counted is the last claim to have added its size.
+	counted *Claim
 	// size is what the block counts for against the store's limit.
 	size int
 	// block is set by the launcher, before any point is valid.
 	block tenancy
+	// safe, which is the launcher's, has the points of a home that hold no leftovers, until the block is covered.
+	safe points
 	// owner is the handle of owned data.
 	owner        weak.Pointer[access.Handle]
-	valid, dirty box.Region
+	valid, dirty points
 	// uploading, which includes pulls, and downloading are being copied. watchers wait for any such copy to end.
-	uploading, downloading box.Region
+	uploading, downloading points
 	watchers               []*fetch
 
 	// pins counts the tasks and copies that use the block. With none, it is in the store's queue.
 	pins         int
 	older, newer *replica
-	// writers counts those of the tasks that write it.
-	writers int
+	// writers lists the holds of those tasks that write it.
+	writers *hold
 	// leaving says that the block is freed with the last pin, unless it is still dirty.
 	leaving bool
 
 	// gatherers counts the unfinished tasks that have enqueued copies into the block or cleared its padding,
 	// and streams, which is the launcher's, has a bit for each stream that they used.
 	gatherers atomic.Int32
-	streams   uint8
-}
-
-func (b *Buffer) replicaIn(s *Store) *replica {
-	for _, r := range b.replicas {
-		if r.store == s {
-			return r
-		}
-	}
-	return nil
+	streams   uint32
 }
 
 func (r *replica) place(part box.Box) device.Place {
@@ -64,28 +78,50 @@ func (r *replica) hostPlace(part box.Box) device.Place {
 	return device.Place{Host: memory, Layout: root.onHost(part).InBytes(int(root.Elem.Size()))}
 }
 
+// validate records that some points have gained a copy.
 func (r *replica) validate(part box.Box) {
-	r.valid.Add(part)
-	if b := r.buffer; r.valid.Len() == b.Box.Len() {
-		r.valid = append(r.valid[:0], b.Box)
-		b.current.Or(1 << r.store.memory.Index())
+	r.buffer.whole.forgetShortcuts()
+	r.valid.add(part)
+}
+
+// invalidate records that some points have been written elsewhere. Beside a home, a part is kept only while it is of use.
+func (r *replica) invalidate(part box.Box) {
+	if !r.valid.remove(part) {
+		return
+	}
+	r.buffer.whole.forgetShortcuts()
+	r.dirty.remove(part)
+	if r.role != home && r.residence.home != nil && r.dirty.empty() {
+		r.discard()
+	}
+}
+
+func (r *replica) addWriter(h *hold) {
+	h.writes, h.next = true, r.writers
+	if h.next != nil {
+		h.next.previous = h
+	}
+	r.writers = h
+}
+
+func (r *replica) removeWriter(h *hold) {
+	if h.next != nil {
+		h.next.previous = h.previous
+	}
+	if h.previous != nil {
+		h.previous.next = h.next
+	} else {
+		r.writers = h.next
 	}
 }
 
 // downloadingTo returns a replica that is being copied to some of these points on the host, or nil.
 func (b *Buffer) downloadingTo(part box.Box) *replica {
-	for _, other := range b.overlapping {
-		for _, r := range other.replicas {
-			if r.downloading.Overlaps(part) {
-				return r
-			}
-		}
-	}
-	return nil
+	return b.whole.find(part, func(r *replica) bool { return r.downloading.overlaps(part) })
 }
 
-// upload copies points that the host has.
-func (r *replica) upload(part box.Box, f *fetch) {
+// upload copies points of b that the host has.
+func (r *replica) upload(b *Buffer, part box.Box, f *fetch) {
 	if r.buffer.whole.handedBack {
 		f.fail(errHandedBack)
 		return
@@ -93,41 +129,40 @@ func (r *replica) upload(part box.Box, f *fetch) {
 	if f.fail(r.buffer.whole.root.reserveHost()) {
 		return
 	}
-	r.buffer.share()
-	r.uploading.Add(part)
+	r.uploading.add(part)
 	from := r.hostPlace(part)
 	memory := r.store.memory
 	asked := clock.Now()
 	memory.Copy(r.place(part), from, r.copying(f, func(err error) error {
-		r.uploading.Remove(part)
+		r.uploading.remove(part)
 		if err == nil {
 			r.validate(part)
-			f.copied(Copy{r.buffer, hostName, memory.Name(), from.Len(), asked})
+			f.copied(Copy{b, hostName, memory.Name(), from.Len(), asked})
 		}
 		return err
 	}))
 }
 
-// download copies dirty points, to which no other copy is under way.
-func (r *replica) download(part box.Box, f *fetch) {
+// download copies dirty points of b, to which no other copy is under way.
+func (r *replica) download(b *Buffer, part box.Box, f *fetch) {
 	if f.fail(r.buffer.whole.root.reserveHost()) {
 		return
 	}
-	r.buffer.share()
-	r.downloading.Add(part)
+	b.whole.forgetShortcuts()
+	r.downloading.add(part)
 	to := r.hostPlace(part)
 	memory := r.store.memory
 	asked := clock.Now()
 	memory.Copy(to, r.place(part), r.copying(f, func(err error) error {
-		r.downloading.Remove(part)
+		r.downloading.remove(part)
 		if errors.Is(err, device.ErrLost) && r.handOverDirty(part) {
 			return nil // the next round asks the successors
 		}
 		if err != nil {
 			return fmt.Errorf("copying data held only on %s: %w", memory.Name(), err)
 		}
-		r.dirty.Remove(part)
-		f.copied(Copy{r.buffer, memory.Name(), hostName, to.Len(), asked})
+		r.dirty.remove(part)
+		f.copied(Copy{b, memory.Name(), hostName, to.Len(), asked})
 		return nil
 	}))
 }
@@ -172,7 +207,7 @@ func (r *replica) unpin() {
 	if r.leaving {
 		r.leaving = false
 		s.leaving -= r.size
-		if len(r.dirty) == 0 {
+		if r.dirty.empty() {
 			r.free()
 			return
 		}
@@ -193,15 +228,17 @@ func (r *replica) leave() {
 
 // discard is leave for contents that nobody wants.
 func (r *replica) discard() {
-	r.valid, r.dirty = nil, nil
+	if !r.valid.empty() {
+		r.buffer.whole.forgetShortcuts()
+	}
+	r.valid.clear()
+	r.dirty.clear()
 	r.leave()
 }
 
 func (r *replica) free() {
-	b, s := r.buffer, r.store
-	b.current.And(^uint64(1 << s.memory.Index()))
-	b.sole.And(^uint64(1 << s.memory.Index()))
-	b.replicas = slices.DeleteFunc(b.replicas, func(other *replica) bool { return other == r })
+	s := r.store
+	r.residence.forget(r)
 	s.grow(-r.size)
 	if r.owned() {
 		s.collector.owned -= r.size
@@ -213,12 +250,16 @@ func (r *replica) free() {
 	s.changed()
 }
 
-// gatheredOn records an unfinished task that prepares the block on a stream.
-func (r *replica) gatheredOn(stream int) {
-	if r.gatherers.Add(1) == 1 {
-		r.streams = 0
+// allocate gives the replica its block, unless it has one.
+func (r *replica) allocate(tenant uint64) error {
+	if r.block.Mem != 0 {
+		return nil
 	}
-	r.streams |= 1 << stream
+	block, err := r.store.memory.Alloc(r.size, tenant)
+	if err == nil {
+		r.block = tenancy{Block: block, stained: block.Safe > 0}
+	}
+	return err
 }
 
 // queue holds replicas in the order in which they were last used.

@@ -3,10 +3,8 @@ package coherence
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/starling-go/starling/internal/device"
-	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/memory/pool"
 	"github.com/starling-go/starling/internal/observation/tally"
 )
@@ -38,6 +36,8 @@ type Store struct {
 	domain *Domain
 	memory Memory
 	limit  int
+	// maxBlock is the device's largest block, and alignment that of a packed view, in bytes.
+	maxBlock, alignment int
 	// groupSizes are the sizes of work-groups that new blocks get room for. Only the launcher uses them.
 	groupSizes []int
 
@@ -45,15 +45,14 @@ type Store struct {
 	used, leaving int // bytes
 	idle          queue
 	waited        bool
-	lacking       box.Region // storage for planGathers
 	// fault is why an eviction failed, for the reservation that waits.
 	fault     error
 	collector collector
 }
 
 // NewStore returns an empty store. A task that is larger than the limit gets the whole device.
-func NewStore(domain *Domain, memory Memory, limit int) *Store {
-	return &Store{domain: domain, memory: memory, limit: limit}
+func NewStore(domain *Domain, memory Memory, limit int, info device.Info) *Store {
+	return &Store{domain: domain, memory: memory, limit: limit, maxBlock: int(info.MaxAlloc), alignment: max(device.VectorBytes, info.PartAlignment)}
 }
 
 func (s *Store) changed() {
@@ -72,7 +71,7 @@ func (s *Store) Reserve(c *Claim, uses []Use, book *tally.Book) (bool, error) {
 		if !ready || err != nil {
 			return false, err
 		}
-		if err = s.allocate(c); err == nil {
+		if err = c.allocate(); err == nil {
 			return true, nil
 		}
 		// Something else has taken the device's memory, so make do with less.
@@ -87,150 +86,110 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 	s.domain.mu.Lock()
 	defer s.domain.mu.Unlock()
 	if c.store == nil {
-		c.open(s, uses)
+		c.open(s, uses, book)
 	}
-	fresh, departing := c.pinExisting()
-	if fresh == 0 {
+	s.waited = false
+	inTheWay := c.plan()
+	if c.freshBytes == 0 {
+		c.settle()
 		return 0, true, nil
 	}
-	if c.bytes+fresh > c.limit && !c.tight {
+	if c.bytes+c.freshBytes > c.limit && !c.tight {
 		c.tight = true
-		fresh, departing = c.pinExisting()
+		inTheWay = c.plan()
 	}
 	err, s.fault = s.fault, nil
 	if err != nil {
 		return 0, false, fmt.Errorf("%w: making room: %w", device.ErrOutOfMemory, err)
 	}
-	if departing {
-		departing = s.evictOutgrown(c, book)
+	for inTheWay != nil && inTheWay.pins == 0 && s.fault == nil { // it is too small for the claim
+		s.evict(inTheWay, book, true)
+		inTheWay = c.plan()
 	}
+	fresh = c.freshBytes
 	limit := max(c.limit, c.bytes+fresh)
 	lacksRoom := func() bool { return s.idle.oldest != nil && s.fault == nil && s.used-s.leaving+fresh > limit }
-	if lacksRoom() && !s.collectsFirst(c, fresh) {
+	if fresh > 0 && lacksRoom() && !s.collectsFirst(c, fresh) {
 		for lacksRoom() {
 			s.evictOldest(book)
 		}
 	}
-	if departing || s.used+fresh > limit {
+	if inTheWay != nil || fresh > 0 && s.used+fresh > limit {
 		s.waited = true
 		return 0, false, nil
 	}
-	for i, use := range uses {
-		if c.lacks(i) {
-			c.hold(i, s.newReplica(use, c.blockSize(use.Buffer)))
-		}
+	for _, r := range c.fresh {
+		s.enter(r)
 	}
 	c.bytes += fresh
-	s.grow(fresh)
+	c.settle()
 	s.collectIfGrown(fresh)
 	return fresh, true, nil
 }
 
-// lacks reports whether a use needs a block, and has none yet.
-func (c *Claim) lacks(use int) bool {
-	return c.held[use] == nil && c.uses[use].Mode != 0 && c.uses[use].Buffer.Bytes != 0
-}
-
-// pinExisting holds the replicas that will do. It returns the bytes of the new ones that the claim
-// needs, and whether one of those must wait for an old one to go.
-func (c *Claim) pinExisting() (fresh int, departing bool) {
-	for i, use := range c.uses {
-		if !c.lacks(i) {
-			continue
-		}
-		r := use.Buffer.replicaIn(c.store)
-		if r == nil || r.leaving || c.outgrows(r) {
-			fresh, departing = fresh+c.blockSize(use.Buffer), departing || r != nil
-			continue
-		}
-		r.pin()
-		r.block.enter(c.Tenant, use.Buffer.Bytes)
-		c.hold(i, r)
-		c.bytes += r.size
+// enter accounts for a new replica, which has no block yet.
+func (s *Store) enter(r *replica) {
+	r.admitted = true
+	r.residence.enter(r)
+	if r.owned() {
+		s.collector.owned += r.size
 	}
-	return fresh, departing
-}
-
-// evictOutgrown evicts the replicas that are too small for a claim, each once nothing uses it.
-// It reports whether any old replica is still in the way of a new one.
-func (s *Store) evictOutgrown(c *Claim, book *tally.Book) (departing bool) {
-	for i, use := range c.uses {
-		if !c.lacks(i) {
-			continue
-		}
-		if r := use.Buffer.replicaIn(s); r != nil && r.pins == 0 {
-			s.evict(r, book, true)
-		}
-		departing = departing || use.Buffer.replicaIn(s) != nil
-	}
-	return departing
+	s.grow(r.size)
 }
 
 func (s *Store) evictOldest(book *tally.Book) {
-	if r := s.idle.oldest; r.dropped() {
+	switch r := s.idle.oldest; {
+	case r.dropped():
 		r.discard()
 		s.collector.patience = 0 // handles are being dropped, so a collection is worth trying again
-	} else {
+	case r.role == temporary:
+		r.leave()
+	default:
+		r.residence.crowded = r.residence.crowded || r.role == home
 		s.evict(r, book, true)
 	}
 }
 
-// newReplica returns a replica that is pinned, and has no block yet.
-func (s *Store) newReplica(use Use, size int) *replica {
-	b := use.Buffer
-	r := &replica{buffer: b, store: s, size: size, owner: ownerOf(use), pins: 1}
-	if r.owned() {
-		s.collector.owned += size
-	}
-	b.replicas = append(b.replicas, r)
-	b.whole.offloaded.Store(true)
-	return r
-}
-
-func (s *Store) allocate(c *Claim) error {
-	for _, r := range c.held {
-		if r == nil || r.block.Mem != 0 {
-			continue
-		}
-		block, err := s.memory.Alloc(r.size, c.Tenant)
-		if err != nil {
+func (c *Claim) allocate() error {
+	for _, r := range c.fresh {
+		if err := r.allocate(c.Tenant); err != nil {
 			return err
 		}
-		r.block = tenancy{Block: block, stained: block.Safe > 0}
 	}
 	return nil
 }
 
-// retreat lowers a claim's limit by what it asked for, gives up its spare room, and reports whether that leaves anything to try.
+// retreat lowers a claim's limit by what it asked for, leaves it no more than its views, and reports whether that leaves anything to try.
 func (s *Store) retreat(c *Claim, fresh int) bool {
 	s.domain.mu.Lock()
 	defer s.domain.mu.Unlock()
 	retry := s.used > c.bytes
-	c.limit, c.tight = s.used-fresh, true
-	for i, r := range c.held {
-		if r != nil && r.block.Mem == 0 {
-			retry = retry || r.size > c.Padding.room(r.buffer)
-			c.held[i] = nil
-			c.bytes -= r.size
-			r.discard()
-			r.unpin()
+	for _, h := range c.held {
+		switch r := h.replica; {
+		case r == nil:
+		case h.packed != nil || !h.alone():
+			retry = true
+			r.residence.refused = r.residence.refused || r.block.Mem == 0
+		case r.block.Mem == 0:
+			retry = retry || r.size > c.Padding.room(h.view)
 		}
 	}
+	c.limit, c.tight = s.used-fresh, true
+	c.dropHolds()
 	return retry
 }
 
-// Evict takes a buffer and the views inside it off every device. No task may be using them.
+// Evict takes off every device the replicas that have no points but the buffer's. No task may be using those points.
 func (b *Buffer) Evict(book *tally.Book) {
 	if !b.whole.offloaded.Load() {
 		return
 	}
 	b.whole.domain.mu.Lock()
 	defer b.whole.domain.mu.Unlock()
-	for _, inner := range b.overlapping {
-		for _, r := range slices.Backward(inner.replicas) { // which it may shorten
-			if inner.Box.Intersect(b.Box) == inner.Box && !r.leaving {
-				r.store.evict(r, book, false)
-			}
+	for _, r := range b.whole.overlapping(nil, b.Box) {
+		inside := r.buffer.Box.Intersect(b.Box) == r.buffer.Box || r.pins == 0 && r.valid.inside(b.Box)
+		if inside && !r.leaving {
+			r.store.evict(r, book, false)
 		}
 	}
 }
@@ -247,17 +206,18 @@ func (s *Store) evict(r *replica, book *tally.Book, needed bool) {
 	r.leave()
 	writeBack := &fetch{domain: s.domain, book: book}
 	writeBack.round = func(f *fetch) {
-		for _, piece := range r.dirty {
+		dirty := r.dirty.within(r.buffer.Box)
+		for _, piece := range dirty {
 			if f.watch(r.buffer.downloadingTo(piece)) {
 				return
 			}
 		}
-		for _, piece := range r.dirty {
-			r.download(piece, f)
+		for _, piece := range dirty {
+			r.download(r.buffer, piece, f)
 		}
 	}
 	finish := func(err error) {
-		if needed && err != nil && len(r.dirty) > 0 {
+		if needed && err != nil && !r.dirty.empty() {
 			s.fault = err
 			defer s.memory.RoomFreed()
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/starling-go/starling/internal/observation/tally"
 )
 
-// Copy describes a copy that has ended.
+// Copy describes a copy that has ended or, if it is within a device, has been enqueued.
 type Copy struct {
 	Buffer   *Buffer
 	From, To string
@@ -25,10 +25,12 @@ type Watcher interface {
 	Holds(device string, bytes int)
 }
 
-func (f *fetch) copied(c Copy) {
-	f.book.Copied(c.From, c.To, c.Bytes)
-	if f.domain.Watcher != nil {
-		f.domain.Watcher.Copied(f.book, c)
+func (f *fetch) copied(c Copy) { f.domain.copied(f.book, c) }
+
+func (d *Domain) copied(book *tally.Book, c Copy) {
+	book.Copied(c.From, c.To, c.Bytes)
+	if d.Watcher != nil {
+		d.Watcher.Copied(book, c)
 	}
 }
 

@@ -36,7 +36,7 @@ func bouncing(t *tracefile.Trace, idle *idleness) []Bounce {
 		wholes rows[int32, Bounce]
 	)
 	for _, x := range t.Transfers {
-		if x.Data < 0 {
+		if x.Data < 0 || t.Lanes[x.Lane].From == t.Lanes[x.Lane].Device { // a copy within a device takes the data nowhere
 			continue
 		}
 		lane, whole := t.Lanes[x.Lane], t.Data[x.Data].Whole

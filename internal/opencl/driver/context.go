@@ -11,6 +11,8 @@ const (
 
 	memReadWrite    = 1 << 0
 	memAllocHostPtr = 1 << 4
+
+	bufferCreateTypeRegion = 0x1220
 )
 
 // Context is a context of one device.
@@ -46,6 +48,14 @@ func (c Context) newBuffer(flags uintptr, bytes int) (Buffer, error) {
 	var s status
 	id := c.call(api.createBuffer, c.id, flags, uintptr(bytes), 0, uintptr(unsafe.Pointer(&s)))
 	return Buffer(id), s.allocationErr("clCreateBuffer")
+}
+
+// NewSubBuffer returns some bytes of a buffer, from a multiple of the device's SubBufferAlignment.
+func (c Context) NewSubBuffer(of Buffer, offset, bytes int) (Buffer, error) {
+	var s status
+	region := [...]int{offset, bytes}
+	id := c.call(api.createSubBuffer, uintptr(of), 0, bufferCreateTypeRegion, uintptr(unsafe.Pointer(&region)), uintptr(unsafe.Pointer(&s)))
+	return Buffer(id), s.allocationErr("clCreateSubBuffer")
 }
 
 // ReleaseBuffer frees b once the commands that use it have ended.

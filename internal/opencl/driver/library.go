@@ -16,7 +16,7 @@ import (
 var api struct {
 	getPlatformIDs, getPlatformInfo, getDeviceIDs, getDeviceInfo clib.Func
 
-	createContext, releaseContext, createBuffer, releaseMemObject clib.Func
+	createContext, releaseContext, createBuffer, createSubBuffer, releaseMemObject clib.Func
 
 	createCommandQueue, releaseCommandQueue, flush, finish clib.Func
 	enqueueWriteBuffer, enqueueReadBuffer                  clib.Func
@@ -73,6 +73,7 @@ func bind(candidates []string) error {
 		"clCreateContext":              &api.createContext,
 		"clReleaseContext":             &api.releaseContext,
 		"clCreateBuffer":               &api.createBuffer,
+		"clCreateSubBuffer":            &api.createSubBuffer,
 		"clReleaseMemObject":           &api.releaseMemObject,
 		"clCreateCommandQueue":         &api.createCommandQueue,
 		"clReleaseCommandQueue":        &api.releaseCommandQueue,

@@ -20,6 +20,7 @@ const (
 	deviceMaxWorkItemSizes  = 0x1005
 	deviceAddressBits       = 0x100D
 	deviceMaxMemAllocSize   = 0x1010
+	deviceMemBaseAddrAlign  = 0x1019
 	deviceGlobalMemSize     = 0x101F
 	deviceLocalMemSize      = 0x1023
 	deviceAvailable         = 0x1027
@@ -57,6 +58,8 @@ type Device struct {
 	CPU                                     bool
 	Memory, MaxAlloc, LocalMemory           int64
 	AddressBits                             int
+	// SubBufferAlignment divides the offset of a sub-buffer, in bytes.
+	SubBufferAlignment int
 	// MaxGroup limits the work-items in a group, and MaxGroupSides those along each dimension.
 	MaxGroup      int
 	MaxGroupSides [3]int
@@ -152,6 +155,7 @@ func (d *Device) describe() error {
 	d.Memory = one[int64](q, deviceGlobalMemSize)
 	d.MaxAlloc = one[int64](q, deviceMaxMemAllocSize)
 	d.LocalMemory = one[int64](q, deviceLocalMemSize)
+	d.SubBufferAlignment = max(1, int(one[uint32](q, deviceMemBaseAddrAlign))/8)
 	d.AddressBits = int(one[uint32](q, deviceAddressBits))
 	d.MaxGroup = one[int](q, deviceMaxWorkGroupSize)
 	copy(d.MaxGroupSides[:], list[int](q, deviceMaxWorkItemSizes))

@@ -58,15 +58,12 @@ func (q Queue) enqueueCopy(fn clib.Func, b Buffer, offset int, host []byte) stat
 	return q.callByValue(fn, q.id, uintptr(b), nonBlocking, uintptr(offset), uintptr(len(host)), address(&host[0]), 0, 0, 0)
 }
 
-// Fill enqueues the writing of a word over the first bytes of dst.
-func (q Queue) Fill(dst Buffer, bytes int, word uint32) error { return q.fill(dst, 0, bytes, word, 4) }
-
-// Clear enqueues the zeroing of some bytes of dst.
-func (q Queue) Clear(dst Buffer, offset, bytes int) error {
+// Fill enqueues the writing of a word over some bytes of dst. Unless those are whole words, its four bytes must be equal.
+func (q Queue) Fill(dst Buffer, offset, bytes int, word uint32) error {
 	if (offset|bytes)%4 == 0 { // some drivers write one pattern at a time
-		return q.fill(dst, offset, bytes, 0, 4)
+		return q.fill(dst, offset, bytes, word, 4)
 	}
-	return q.fill(dst, offset, bytes, 0, 1)
+	return q.fill(dst, offset, bytes, word, 1)
 }
 
 // fill repeats the first width bytes of a word. The width divides offset and bytes.

@@ -57,7 +57,7 @@ func TestADirectCopyCostsOneCrossing(t *testing.T) {
 	)
 	written.Init(domain, reflect.TypeFor[byte](), box.Packed([3]int{1, 1, bytes}), nil)
 	uses := []coherence.Use{{Buffer: &written.Buffer, Mode: access.Read | access.Write}}
-	if reserved, err := coherence.NewStore(domain, firstMemory{}, bytes).Reserve(&writer, uses, nil); !reserved {
+	if reserved, err := coherence.NewStore(domain, firstMemory{}, bytes, card).Reserve(&writer, uses, nil); !reserved {
 		t.Fatalf("there is no room: %v", err)
 	}
 	writer.Enqueued(0)

@@ -199,11 +199,11 @@ func (a *actor) issue(g *runtime.Group, c *call, earlier []runtime.Task) runtime
 	case updateOp, misuseOp:
 		return runtime.Submit(g, a.update, updateArgs{c.K, c.a.view.In(), c.c.view.InOut()}, options...)
 	case combineOp:
-		return runtime.Submit(g, a.combine, combineArgs{c.a.view.In(), c.b.view.In(), c.c.view.Out()}, options...)
+		return runtime.Submit(g, either(c, a.combine, a.strided.combine), combineArgs{c.a.view.In(), c.b.view.In(), c.c.view.Out()}, options...)
 	case refillOp:
-		return runtime.Submit(g, a.fill, fillArgs{c.K, c.c.view.Out()}, options...)
+		return runtime.Submit(g, either(c, a.fill, a.strided.fill), fillArgs{c.K, c.c.view.Out()}, options...)
 	case commuteOp:
-		return runtime.Submit(g, a.add, addArgs{c.a.view.In(), spare, c.c.view.Commute()}, options...)
+		return runtime.Submit(g, either(c, a.add, a.strided.add), addArgs{c.a.view.In(), spare, c.c.view.Commute()}, options...)
 	case reduceOp:
 		return runtime.Submit(g, a.reduce, reduceArgs{c.a.view.In(), spare, c.c.view.Reduce(data.Sum[uint32]())}, options...)
 	case breakOp:

@@ -178,6 +178,7 @@ type arithmetic struct {
 	reduce  *codelet.Codelet[reduceArgs]
 	fail    *codelet.Codelet[failArgs]
 	peek    *codelet.Codelet[peekArgs]
+	strided stridedArithmetic
 }
 
 func (s sources) arithmetic() arithmetic {
@@ -186,6 +187,7 @@ func (s sources) arithmetic() arithmetic {
 		define(s, "accumulate", addArgs.run, nil), define(s, "accumulate", reduceArgs.run, nil),
 		codelet.New("fail", append(kernels(s, "update", failInHook), cpu.Func(failOnCPU))...),
 		define(peekSources, "peek", peekArgs.run, nil),
+		realStrided(),
 	}
 }
 

@@ -46,6 +46,7 @@ func fakeRig(t *testing.T, before func(op fakedevice.Op, device int) error, info
 	r.reduce = codelet.New("reduce", hosted(reduceArgs.run), fakedevice.Kernel[reduceArgs](d, "reduce", accumulate))
 	r.fail = codelet.New("fail", cpu.Func(failOnCPU), fakedevice.HookedKernel(d, "fail", nil, failInHook))
 	r.peek = fakePeek(d)
+	r.strided = fakeStrided(d)
 	return r.restart(t, runtime.Config{Workers: 2}), d
 }
 

@@ -94,7 +94,14 @@ func (c *context) Available() (int64, error) { return c.info.Memory, nil }
 func (c *context) contents(mem device.Mem) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.blocks[mem].bytes
+	return c.blocks[mem&(1<<offsetShift-1)].bytes[mem>>offsetShift:]
+}
+
+// offsetShift is where a part's Mem has its offset, above the number of its block.
+const offsetShift = 32
+
+func (*context) Part(block device.Mem, offset, _ int) (device.Mem, error) {
+	return block | device.Mem(offset)<<offsetShift, nil
 }
 
 func (c *context) AllocStaging(size int) ([]byte, func(), error) {

@@ -99,6 +99,10 @@ func Kernel[A any](d *Driver, name string, body Body) codelet.Impl[A] {
 
 // HookedKernel is Kernel with a launch hook.
 func HookedKernel[A any](d *Driver, name string, body Body, hook func(A, *codelet.Launch)) codelet.Impl[A] {
+	return codelet.Definition[A](spec.KernelImpl(spec.Kernel{Backend: d.backend, Name: name, Source: newEntry[A](name, body)}, hook, nil))
+}
+
+func newEntry[A any](name string, body Body) *entry {
 	k := &entry{name: name, body: body}
 	for _, field := range spec.Define[A](name, nil).Codelet().Signature.Fields {
 		param := abi.Param{Kind: abi.Pointer}
@@ -107,7 +111,7 @@ func HookedKernel[A any](d *Driver, name string, body Body, hook func(A, *codele
 		}
 		k.params = append(k.params, param)
 	}
-	return codelet.Definition[A](spec.KernelImpl(spec.Kernel{Backend: d.backend, Name: name, Source: k}, hook, nil))
+	return k
 }
 
 // entry is a kernel, and also its own source.

@@ -108,9 +108,11 @@ func (s *stream) Copy(dst, src device.Place) error {
 	})
 }
 
-func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
-	to := s.context.contents(dst)
-	return s.enqueue(Launch, func() { copy(to, slices.Repeat(binary.NativeEndian.AppendUint32(nil, word), bytes/4)) })
+func (s *stream) Fill(dst device.Place, word uint32) error {
+	to := s.context.contents(dst.Mem)
+	return s.enqueue(Launch, func() {
+		box.Unpack(to, dst.Layout, slices.Repeat(binary.NativeEndian.AppendUint32(nil, word), dst.Len()/4+1))
+	})
 }
 
 func (s *stream) Clear(dst device.Mem, offset, bytes int) error {

@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
+)
+
+// chooseForm tells a job's claim how the job takes its views. A guard and
+// Config.Check copy and compare a view as one run of bytes, so they need it packed.
+func (l *launcher) chooseForm(job *Job) {
+	switch c, k := &job.claim, job.Kernel; {
+	case job.Packed:
+	case k == nil:
+		c.Form = coherence.AsFound
+	case k.impl.Strided && !l.device.settings.Check:
+		c.Form, c.PackedInputs = coherence.Strided, k.guarded()
+	}
+}
+
+// needsPackedInputs reports whether a job's kernel has been found to need a guard since the job was reserved.
+func needsPackedInputs(job *Job) bool {
+	return job.claim.Form == coherence.Strided && !job.claim.PackedInputs && job.Kernel.guarded()
+}
+
+// takesOffset reports whether a use gets its whole block and an offset into it, because a part could not start at the view.
+func (l *launcher) takesOffset(job *Job, use int) bool {
+	return l.device.info.PartAlignment != 0 && job.claim.TakesStrides(use)
+}
+
+// showLayouts makes the accesses of a Strided job tell where they lie, until hideLayouts.
+func (l *launcher) showLayouts(job *Job) {
+	if !job.Kernel.impl.Strided {
+		return
+	}
+	uses := job.Task.Uses
+	l.layouts = l.layouts[:0]
+	for i := range uses {
+		layout := job.claim.Layout(i)
+		if !l.takesOffset(job, i) {
+			layout.Offset = 0
+		}
+		l.layouts = append(l.layouts, access.View{OnDevice: true, Layout: layout})
+	}
+	for i := range uses {
+		uses[i].Ref.View = &l.layouts[i]
+	}
+}
+
+func hideLayouts(job *Job) {
+	if job.Kernel.impl.Strided {
+		for _, use := range job.Task.Uses {
+			use.Ref.View = nil
+		}
+	}
+}
+
+// locate settles the memory of each use of a job whose stream is known. It fills in l.places for Commands
+// and a Prologue, and l.mems and the launch's buffers for a kernel. launch may be nil.
+func (l *launcher) locate(job *Job, stream int, launch *device.Launch) error {
+	if err := l.streams.order(job.claim.ChooseTemporaries(stream), stream); err != nil {
+		return err
+	}
+	l.mems, l.places = l.mems[:0], l.places[:0]
+	for i := range job.Task.Uses {
+		if job.Commands != nil || job.Prologue != nil {
+			l.places = append(l.places, job.claim.Place(i))
+		}
+		mem, offset := job.claim.Block(i)
+		if offset != 0 && job.Kernel != nil && !l.takesOffset(job, i) {
+			var err error
+			if mem, err = l.device.context.Part(mem, offset, job.Task.Uses[i].Buffer.Bytes); err != nil {
+				return err
+			}
+		}
+		l.mems = append(l.mems, mem)
+	}
+	if launch != nil {
+		for i, use := range l.arguments.uses {
+			if use != noUse {
+				launch.Args[i].Mem = l.mems[use]
+			}
+		}
+	}
+	return nil
+}
+
+// scatter enqueues the copies of what a job writes packed. The job can no longer be refused, and
+// later ones would find leftovers in place of its results, so a failure loses the device.
+func (l *launcher) scatter(job *Job, stream int) {
+	if !job.claim.Scatters() {
+		return
+	}
+	if job.Captured {
+		l.streams.capture.stream.Hold(&job.gatherErr)
+	}
+	if err := job.claim.Scatter(l.streams.all[stream]); err != nil {
+		l.device.lose(err)
+	}
+}
