@@ -16,7 +16,7 @@ func untyped[T any](h data.Handle[T]) *access.Handle { return access.Typed[T](h)
 //
 // It runs on the device that has the data, or on the one that [On] names if a
 // codelet has opened that. Otherwise it runs on the host, as it does for a value
-// that is not the same four bytes over and over.
+// that holds a pointer, or has more than 64 bytes and does not repeat a shorter one.
 func Fill[T any](g *Group, h data.Handle[T], value T, options ...Option) Task {
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&value)), unsafe.Sizeof(value))
 	step := engine.FillStep(untyped(h), selectorIn(options), bytes, func(view access.View) {
@@ -53,6 +53,7 @@ func Prefetch[T any](g *Group, h data.Handle[T], options ...Option) {
 
 // WontUse hints that no device will need some data for a while. Once the earlier
 // tasks have used it, it is written back to the host and evicted, with the views inside it.
+// A view stays on a device while the block that it lies in holds other parts of the data.
 func WontUse[T any](g *Group, h data.Handle[T]) {
 	submitStep(g, engine.WontUseStep(untyped(h)), nil)
 }

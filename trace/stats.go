@@ -41,7 +41,8 @@ type TaskStats struct {
 	Queue time.Duration
 }
 
-// LinkStats sums the copies from one memory to another. The host's is "host".
+// LinkStats sums the copies from one memory to another. The host's is "host". From and To
+// are the same for the copies within a device, which pack views for kernels that do not take strides.
 type LinkStats struct {
 	_ struct{}
 	// From and To are "host", devices, or ranks.

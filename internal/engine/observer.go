@@ -140,6 +140,9 @@ func (o *observer) Copied(book *tally.Book, c coherence.Copy) {
 	}
 	group, ctx := groupOf(book)
 	now := clock.Now()
+	if c.From == c.To { // a copy within a device is not timed
+		c.Asked = now
+	}
 	if session := o.session.Load(); session != nil {
 		session.Transfer(c.Buffer, group, c.From, c.To, c.Bytes, c.Asked, now)
 	}

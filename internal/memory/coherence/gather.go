@@ -5,7 +5,6 @@ import (
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/memory/box"
-	"github.com/starling-go/starling/internal/support/clock"
 )
 
 // gather is a copy between two replicas on one device, for one of a task's uses.
@@ -172,10 +171,10 @@ func (r *replica) busyStreams() uint32 {
 	return r.streams
 }
 
-// countCopies reports the task's copies within the device, as of when they were enqueued.
+// countCopies reports the task's copies within the device.
 func (c *Claim) countCopies() {
 	name := c.store.memory.Name()
 	for _, x := range c.copies {
-		c.store.domain.copied(c.book, Copy{c.uses[x.use].Buffer, name, name, x.from.Len(), clock.Now()})
+		c.store.domain.copied(c.book, Copy{Buffer: c.uses[x.use].Buffer, From: name, To: name, Bytes: x.from.Len()})
 	}
 }

@@ -91,7 +91,11 @@ func (r *replica) invalidate(part box.Box) {
 	}
 	r.buffer.whole.forgetShortcuts()
 	r.dirty.remove(part)
-	if r.role != home && r.residence.home != nil && r.dirty.empty() {
+	switch {
+	case r.role == home || r.residence.home == nil || !r.dirty.empty():
+	case r.role == packedCopy && r.pins > 0: // the next reader may come before the last has ended, and fill it again
+		r.valid.clear()
+	default:
 		r.discard()
 	}
 }

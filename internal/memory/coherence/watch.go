@@ -10,7 +10,7 @@ import (
 	"github.com/starling-go/starling/internal/observation/tally"
 )
 
-// Copy describes a copy that has ended or, if it is within a device, has been enqueued.
+// Copy describes a copy that has ended or, if it is within a device, has been enqueued. Only the first kind has Asked.
 type Copy struct {
 	Buffer   *Buffer
 	From, To string

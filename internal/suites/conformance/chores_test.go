@@ -30,8 +30,8 @@ func checkChores(t *testing.T, r rig, device string) {
 	runtime.Fill(g, data.Wrap(wide), 0.1, on)
 	runtime.Fill(g, data.Wrap(odd), 7, on)
 	succeed(t, g.Wait())
-	same(t, "a value that only the host can fill with", wide, slices.Repeat([]float64{0.1}, n))
-	same(t, "a length that only the host can fill", odd, slices.Repeat([]uint8{7}, n))
+	same(t, "a value of two words", wide, slices.Repeat([]float64{0.1}, n))
+	same(t, "a length that is not whole words", odd, slices.Repeat([]uint8{7}, n))
 
 	g, held := r.rt.Group(t.Context()), data.Clone(counting(1, n))
 	runtime.Prefetch(g, held, on)

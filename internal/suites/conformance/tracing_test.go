@@ -92,7 +92,7 @@ func checkADevicesTrace(t *testing.T, r rig, device string) {
 	var bytes int64
 	for _, c := range recorded.Transfers {
 		bytes += c.Bytes
-		if name := recorded.Data[c.Data].Name; name != "a" && name != "b" {
+		if name := recorded.Data[recorded.Data[c.Data].Whole].Name; name != "a" && name != "b" {
 			t.Errorf("a transfer is of %q", name)
 		}
 	}

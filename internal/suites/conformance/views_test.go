@@ -42,7 +42,7 @@ func checkHalos(t *testing.T, r rig, device string) {
 	same(t, "the result", got, want)
 	for _, link := range g.Stats().Links {
 		// The first step's two inputs overlap, and may both be sent. Nothing else crosses twice.
-		if link.Bytes > int64(4*len(got))*map[bool]int64{true: 2, false: 1}[link.From == "host"] {
+		if link.From != link.To && link.Bytes > int64(4*len(got))*map[bool]int64{true: 2, false: 1}[link.From == "host"] {
 			t.Errorf("the steps went through the host:\n%v", g.Stats())
 		}
 	}
