@@ -2,6 +2,8 @@ package runtime_test
 
 import (
 	"context"
+	"math/rand/v2"
+	goruntime "runtime"
 	"testing"
 
 	"github.com/starling-go/starling/data"
@@ -58,4 +60,30 @@ func TestATaskWithManyViewsMayNotWriteOneThatOverlaps(t *testing.T) {
 	task.In = []data.In[int]{x.Part(data.Span{From: tiles - 1, To: tiles + 1}).In()}
 	runtime.Submit(g, stepper, task)
 	failWith(t, g.Wait(), nil, "it writes data [99:100]", "its other argument [99:101]")
+}
+
+func TestViewsTakeLittleMemory(t *testing.T) {
+	const side, tasks = 1 << 15, 8000
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, viewFor := range map[string]func(i int) data.Span{
+		"a sliding window": func(i int) data.Span { return data.Span{From: i, To: i + side/2} },
+		"prefixes":         func(int) data.Span { return data.Span{To: 1 + random.IntN(side)} },
+	} {
+		g, x, first := open(t, runtime.Config{}), data.Clone(make([]int, side)), newGate()
+		before := liveHeap()
+		update(g, x, first.passWith)
+		for i := range tasks {
+			update(g, x.Part(viewFor(i)), ignore)
+		}
+		inFlight := liveHeap() - before
+		first.open()
+		succeed(t, g.Wait())
+		liveHeap() // the first collection only ages the pools
+		left := liveHeap() - before
+		t.Log(name, inFlight/tasks, left)
+		if inFlight > tasks*8<<10 || left > 1<<20 {
+			t.Errorf("%s: each unfinished task takes %d bytes, and %d are left after Wait", name, inFlight/tasks, left)
+		}
+		goruntime.KeepAlive(x)
+	}
 }

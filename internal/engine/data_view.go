@@ -35,7 +35,6 @@ type parts struct {
 	// blank has the points that nothing has written. It means nothing for lent data.
 	blank box.Map[bool]
 	forgetting
-	everyBuffer box.Index[*coherence.Buffer]
 }
 
 // view returns the record for a handle of the datum, which it makes if there is none.
@@ -51,24 +50,13 @@ func (d *datum) view(h *access.Handle) *view {
 	}
 	v := &view{datum: d, buffer: new(coherence.Buffer)}
 	v.holder.Store(d.whole.holder.Load())
-	d.initBuffer(v.buffer, h.Box)
+	v.buffer.InitView(&d.buffers, h.Box)
 	if !h.Box.Empty() {
 		d.parts.histories.Add(&v.history, h.Box)
 	}
 	d.parts.byExtent[h.Box] = v
 	d.parts.noteMade(h.Box)
 	return v
-}
-
-// initBuffer gives InitView every buffer that the data has had which overlaps the new one.
-func (d *datum) initBuffer(b *coherence.Buffer, extent box.Box) {
-	var overlapping []*coherence.Buffer
-	if !extent.Empty() {
-		overlapping, _ = d.parts.everyBuffer.Overlapping(extent)
-		overlapping = append(overlapping, d.whole.buffer)
-		d.parts.everyBuffer.Add(extent, b)
-	}
-	b.InitView(&d.buffers, extent, overlapping)
 }
 
 func (d *datum) initParts() {

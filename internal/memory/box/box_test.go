@@ -91,30 +91,3 @@ func TestPiecesMakeUpABoxInOrder(t *testing.T) {
 		}
 	})
 }
-
-func TestAnIndexFindsWhatOverlaps(t *testing.T) {
-	seeded.Check(t, func(t *rapid.T) {
-		var x Index[int]
-		var want []int
-		query := anyBox.Draw(t, "query")
-		for i, b := range rapid.SliceOfN(anyBox, 100, 300).Draw(t, "boxes") {
-			if x.Add(b, i); b.Overlaps(query) {
-				want = append(want, i)
-			}
-		}
-		if got, _ := x.Overlapping(query); !slices.Equal(slices.Sorted(slices.Values(got)), want) {
-			t.Fatalf("got %v, want %v", got, want)
-		}
-	})
-}
-
-func TestAnIndexDoesNotScanAllTiles(t *testing.T) {
-	var x Index[int]
-	for i := range 200 * 200 {
-		row, column := i/200*100, i%200*100
-		x.Add(Box{[3]int{0, row, column}, [3]int{1, row + 100, column + 100}}, i)
-	}
-	if found, looks := x.Overlapping(Box{[3]int{0, 4999, 6999}, [3]int{1, 5101, 7101}}); len(found) != 9 || looks > 50 {
-		t.Errorf("a halo found %d of 40,000 tiles in %d looks", len(found), looks)
-	}
-}
