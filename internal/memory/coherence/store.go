@@ -106,6 +106,10 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 		s.evict(inTheWay, book, true)
 		inTheWay = c.plan()
 	}
+	if inTheWay != nil { // the plan may be another once it has gone
+		s.waited = true
+		return 0, false, nil
+	}
 	fresh = c.freshBytes
 	limit := max(c.limit, c.bytes+fresh)
 	lacksRoom := func() bool { return s.idle.oldest != nil && s.fault == nil && s.used-s.leaving+fresh > limit }
@@ -114,7 +118,7 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 			s.evictOldest(book)
 		}
 	}
-	if inTheWay != nil || fresh > 0 && s.used+fresh > limit {
+	if fresh > 0 && s.used+fresh > limit {
 		s.waited = true
 		return 0, false, nil
 	}
