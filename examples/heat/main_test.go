@@ -53,7 +53,7 @@ func TestTheCUDAKernelCompiles(t *testing.T) {
 	if err != nil {
 		testenv.CUDACompilers.Missing(t, err)
 	}
-	if params := built.Kernels[0].Params; len(params) != 4 {
+	if params := built.Kernels[0].Params; len(params) != 8 {
 		t.Errorf("the parameters are %v", params)
 	}
 }

@@ -95,7 +95,9 @@ func FillStep(h *access.Handle, selector string, value []byte, fill func(access.
 	op := &dataOp{traits: traits{name: "runtime.Fill", signature: writesOne}, value: value}
 	op.runOnHost = func(t *graph.Task) { fill(t.Uses[0].Buffer.View) }
 	if pattern := device.Pattern(value); pattern != nil {
-		op.enqueue = func(stream device.Stream, places []device.Place) error { return device.Fill(stream, places[0], pattern) }
+		op.enqueue = func(stream device.Stream, places []device.Place) error {
+			return device.Fill(stream, places[0], pattern)
+		}
 	}
 	return op.step(selector, h)
 }

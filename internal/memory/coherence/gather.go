@@ -173,8 +173,8 @@ func (r *replica) busyStreams() uint32 {
 
 // countCopies reports the task's copies within the device.
 func (c *Claim) countCopies() {
-	name := c.store.memory.Name()
 	for _, x := range c.copies {
+		name := c.store.memory.Name()
 		c.store.domain.copied(c.book, Copy{Buffer: c.uses[x.use].Buffer, From: name, To: name, Bytes: x.from.Len()})
 	}
 }

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -301,4 +302,27 @@ func TestArraysThatDoNotFitTogetherSettleDown(t *testing.T) {
 		}
 	}
 	atMost(t, "the bytes uploaded", link(g.Stats(), "host", "cuda0").Bytes, 3*arrays*tileBytes)
+}
+
+func TestACancelledGroupGetsBackItsFinishedViews(t *testing.T) {
+	kernel := newStall(fakedevice.Run)
+	r, _ := fakeRig(t, kernel.before, roomy)
+	ctx, cancel := context.WithCancel(t.Context())
+	g, other := r.rt.Group(ctx), r.rt.Group(t.Context())
+	got, shared, probe := []uint32{1, 2}, data.New[uint32](1), data.New[uint32](1)
+	halves := data.Wrap(got).Blocks(2)
+	runtime.Submit(g, r.strided.fill, fillArgs{7, halves.At(0).Out()}, onFake)
+	runtime.Copy(g, probe, halves.At(0), onFake)
+	succeed(t, runtime.Read(g, probe, []uint32{0}))
+
+	kernel.arm()
+	runtime.Submit(other, r.fill, fillArgs{1, shared.Out()}, onFake)
+	<-kernel.reached
+	runtime.Submit(g, r.strided.combine, combineArgs{shared.In(), shared.In(), halves.At(1).Out()}, onFake)
+	kernel.await(fakedevice.Launch, 3)
+	cancel()
+	failWith(t, g.Wait(), context.Canceled)
+	same(t, "the finished half and the other", got, []uint32{7, 2})
+	kernel.release()
+	succeed(t, other.Wait())
 }

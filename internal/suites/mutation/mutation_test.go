@@ -19,7 +19,7 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a replay skips every history", "engine/replay_segment.go", "before[i].meets(earlier) && followed.has(i)", "earlier != followed"},
 	{"streams are not ordered", "device/runner/streams.go", "return s.all[then].Await(event)", "return nil"},
 	{"a write leaves other copies valid", "memory/coherence/replica.go", "!r.valid.remove(part)", "!r.valid.overlaps(part)"},
-	{"a write leaves other copies dirty", "memory/coherence/replica.go", "r.dirty.remove(part)\n\tif r.role", "if r.role"},
+	{"a write leaves other copies dirty", "memory/coherence/replica.go", "r.dirty.remove(part)\n\tswitch", "switch"},
 	{"a view trusts an old shortcut", "memory/coherence/shortcuts.go", "w.epoch.Add(1)", ""},
 	{"a packed view is not scattered", "device/runner/launch.go", "l.scatter(job, stream)", ""},
 	{"a view with gaps passes for packed", "memory/coherence/plan.go", "layout.Contiguous() && ", ""},
