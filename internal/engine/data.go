@@ -12,8 +12,8 @@ import (
 // datum is the engine's record of one piece of data. Lent data has one for each
 // round that borrows it.
 type datum struct {
-	// Only submitters use these fields, under Group.mu, or Runtime.owned for owned data. Every task reads the first few.
-	whole view
+	// Only submitters use these fields, under Group.mu, or Runtime.owned for owned data. Every task reads those up to whole.
+
 	// uses counts the uses of all the views.
 	uses uint64
 	// writer is the ID of the last round to submit a task that writes some part.
@@ -31,6 +31,9 @@ type datum struct {
 	spoiled box.Map[*coherence.Mark]
 	// parts is nil until a task uses a view of the data.
 	parts *parts
+	whole view
+	// reducing has the views that have a reduction, which never overlap.
+	reducing box.Map[*view]
 	// handle is nil for owned data, which must not keep its handle reachable.
 	handle *access.Handle
 	*storage
@@ -57,6 +60,7 @@ var spareData = sync.Pool{New: func() any { return newDatum(0) }}
 func (d *datum) recycle() {
 	d.whole.granted, d.whole.reduction = 0, nil
 	d.uses, d.reduced = 0, false
+	d.reducing = box.Map[*view]{}
 	d.lent, d.handle = 0, nil
 	d.spoiled, d.buffers = box.Map[*coherence.Mark]{}, coherence.Root{}
 	spareData.Put(d)

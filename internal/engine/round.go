@@ -71,6 +71,9 @@ type round struct {
 	spoiled   map[*datum]*box.Map[*coherence.Mark]
 	// offloads says that some task may go to a device.
 	offloads bool
+	// thinned has the owned data that has had views forgotten in this round, and overfull the data that is about to.
+	thinned  map[*datum]bool
+	overfull []*datum
 	// holdsOwned says that the submitter has locked Runtime.owned too.
 	holdsOwned      bool
 	ended, reported bool

@@ -136,6 +136,7 @@ func (r *round) close() {
 	for _, d := range r.borrowed {
 		d.giveBack()
 	}
+	r.forgetIdleViews()
 	r.stopContext()
 	r.ended = true
 	r.undelivered, r.report = r.failures.report()

@@ -20,15 +20,18 @@ func (b *Buffer) WantOnHost(serial uint64) { b.wantedFrom.Store(serial) }
 func (b *Buffer) WantedFrom(serial uint64) bool { return b.wantedFrom.Load() == serial }
 
 // Output returns where the task leaves a use that it writes, which is not empty.
-func (c *Claim) Output(use int) device.Place { return c.held[use].place(c.uses[use].Buffer.Box) }
+func (c *Claim) Output(use int) device.Place {
+	return c.held[use].replica.place(c.uses[use].Buffer.Box)
+}
 
 // Deliver gives the host a packed copy of Output, once the task has run and before the claim is released.
 func (c *Claim) Deliver(use int, packed []byte, book *tally.Book, asked time.Duration) {
-	b, r := c.uses[use].Buffer, c.held[use]
+	h := &c.held[use]
+	b, r := h.view, h.replica
 	domain := c.store.domain
 	domain.mu.Lock()
 	defer domain.mu.Unlock()
-	overwritten := r.lastWriter != c || len(r.dirty.Lacks(b.Box)) > 0
+	overwritten := h.previous != nil || !r.dirty.covers(b.Box)
 	if overwritten || b.downloadingTo(b.Box) != nil || b.whole.root.reserveHost() != nil {
 		return
 	}
@@ -38,8 +41,9 @@ func (c *Claim) Deliver(use int, packed []byte, book *tally.Book, asked time.Dur
 	defer b.whole.gate.Leave()
 	to := r.hostPlace(b.Box)
 	box.Unpack(to.Host, to.Layout, packed)
-	b.share()
-	r.dirty.Remove(b.Box)
-	b.current.Or(1 << Host)
+	b.whole.forgetShortcuts()
+	r.dirty.remove(b.Box)
+	b.learn(&b.current, Host)
+	b.learn(&b.current, c.store.memory.Index())
 	domain.copied(book, Copy{b, c.store.memory.Name(), hostName, len(packed), asked})
 }

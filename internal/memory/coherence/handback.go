@@ -11,9 +11,10 @@ func (r *Root) HandBack(enqueued bool, book *tally.Book, done func(error)) {
 	r.shared.gate.Close() // an upload that has read the slice need not have arrived: a driver may hold it behind another group's kernel
 	download := &fetch{domain: r.shared.domain, book: book}
 	download.round = func(f *fetch) {
-		for replica := range r.allReplicas {
-			if enqueued && replica.writers > 0 { // its block may hold anything until they have run
-				replica.dirty = nil
+		r.shared.forgetShortcuts()
+		for _, replica := range r.shared.overlapping(nil, r.Box) {
+			for h := replica.writers; enqueued && h != nil; h = h.next { // their points may hold anything until they have run
+				replica.dirty.remove(h.view.Box)
 			}
 		}
 		f.bringToHost(&r.Buffer, r.Box)
@@ -27,21 +28,11 @@ func (r *Root) HandBack(enqueued bool, book *tally.Book, done func(error)) {
 
 // watchDownloads waits for a download that is under way, and leaves nothing for an eviction to write back.
 func (r *Root) watchDownloads(f *fetch) {
-	for replica := range r.allReplicas {
-		replica.dirty = nil
-		if len(replica.downloading) > 0 {
+	r.shared.forgetShortcuts()
+	for _, replica := range r.shared.overlapping(nil, r.Box) {
+		replica.dirty.clear()
+		if !replica.downloading.empty() {
 			f.watch(replica)
-		}
-	}
-}
-
-// allReplicas yields those of the data and of every view.
-func (r *Root) allReplicas(yield func(*replica) bool) {
-	for _, b := range r.overlapping {
-		for _, replica := range b.replicas {
-			if !yield(replica) {
-				return
-			}
 		}
 	}
 }
