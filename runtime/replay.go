@@ -5,6 +5,7 @@ import (
 	"unsafe" // the engine holds arguments untyped
 
 	"github.com/starling-go/starling/codelet"
+	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/internal/engine"
 	"github.com/starling-go/starling/internal/kernel/spec"
 )
@@ -15,7 +16,7 @@ type Recording engine.Recording
 
 // Record calls submit with a group that runs nothing, and returns what it was given:
 // [Submit], [Fill], [Copy], [Prefetch], [WontUse] and [Replay]. It fails if submit calls
-// [Read], [Write], [Salvage], [Free] or [Group.Wait], or gives that group nothing. Whatever is wrong with a task, each replay reports.
+// [Read], [ReplayUntil], [Write], [Salvage], [Free] or [Group.Wait], or gives that group nothing. Whatever is wrong with a task, each replay reports.
 func Record(submit func(*Group)) (*Recording, error) {
 	if submit == nil {
 		return nil, errors.New("starling: Record has no function to call")
@@ -25,14 +26,26 @@ func Record(submit func(*Group)) (*Recording, error) {
 }
 
 // Replay has the effect of making a recording's submissions again, with the same results,
-// errors and counts. It costs less, and short kernels in a row on one CUDA device are
-// launched as a CUDA graph. Like [Submit], it leaves any error to Wait.
+// errors and counts. It costs less, because the dependencies are known.
+// Like [Submit], it leaves any error to Wait.
 func Replay(g *Group, recording *Recording, changes ...Change) {
 	opened := make([]engine.Change, len(changes))
 	for i, c := range changes {
 		opened[i] = c.engine
 	}
 	g.open().Replay((*engine.Recording)(recording), opened)
+}
+
+// ReplayUntil replays a recording until that leaves something other than zero in stop, which has
+// one element, or until it has done so limit times. It looks at stop after each turn, and returns the number of turns.
+// It has the effect of calling [Replay] and [Read] in a loop, and so it waits, and returns
+// Read's error with the turns before that one. A CUDA device runs a loop of short kernels by itself.
+func ReplayUntil[T int32 | uint32](g *Group, recording *Recording, stop data.Handle[T], limit int) (turns int, err error) {
+	word := make([]T, 1)
+	return g.open().ReplayUntil((*engine.Recording)(recording), untyped(stop), limit, func() (bool, error) {
+		err := Read(g, stop, word)
+		return word[0] != 0, err
+	})
 }
 
 // Change alters a recording for one [Replay].

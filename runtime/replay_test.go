@@ -133,3 +133,27 @@ func TestAReplayBorrowsNoEarlierThanItsSubmissionsWould(t *testing.T) {
 		equal(t, "the sum", valueOf(t, g, sum), 2)
 	}
 }
+
+func TestReplayUntilRefusesWhatCannotLoop(t *testing.T) {
+	g, x, stop := open(t, runtime.Config{}), data.CloneValue(0), data.CloneValue(int32(0))
+	recording := record(t, func(g *runtime.Group) { increment(g, x) })
+	for phrase, c := range map[string]struct {
+		recording *runtime.Recording
+		stop      data.Handle[int32]
+		limit     int
+	}{
+		"not made by Record": {nil, stop, 1},
+		"zero value":         {recording, data.Handle[int32]{}, 1},
+		"one element":        {recording, data.New[int32](2), 1},
+		"give 0 or more":     {recording, stop, -1},
+	} {
+		_, err := runtime.ReplayUntil(g, c.recording, c.stop, c.limit)
+		failWith(t, err, nil, phrase)
+	}
+	equal(t, "the turns that ran", valueOf(t, g, x), 0)
+
+	turns, err := runtime.ReplayUntil(g, recording, data.New[int32](1), 5)
+	failWith(t, err, nil, "read before")
+	equal(t, "the turns before the error", turns, 0)
+	failWith(t, g.Wait(), nil, "read before")
+}

@@ -119,3 +119,17 @@ var turn = define("turn", func(a turnArgs) {
 		p[i] = r[i] + beta*p[i]
 	}
 }, func(a turnArgs) int32 { return a.N })
+
+// convergedArgs sets Done to 1 if r·r is small enough, and otherwise to 0.
+type convergedArgs struct {
+	Enough float64
+	RR     data.In[float64]
+	Done   data.Out[int32]
+}
+
+var converged = define("converged", func(a convergedArgs) {
+	*a.Done.Value() = 0
+	if *a.RR.Value() <= a.Enough {
+		*a.Done.Value() = 1
+	}
+}, func(convergedArgs) int32 { return 1 })

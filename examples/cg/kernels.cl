@@ -71,3 +71,8 @@ KERNEL void cg_turn(int n, GLOBAL const double *over, GLOBAL const double *under
 	if (i < n)
 		p[i] = r[i] + ratio(over, under) * p[i];
 }
+
+KERNEL void cg_converged(double enough, GLOBAL const double *rr, GLOBAL int *done) {
+	if (ITEM == 0)
+		*done = *rr <= enough;
+}

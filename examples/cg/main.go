@@ -3,8 +3,8 @@
 //	go run ./examples/cg [-on cpu|opencl|cuda] [-n POINTS] [-blocks N] [-trace FILE]
 //
 // Dot products are reductions, and tasks take them as data, so they stay on the
-// device. The host reads one number every few iterations, to see whether to stop.
-// Those iterations are recorded once, and replayed.
+// device. A few iterations are recorded once, with a task that looks at the
+// residual, and are replayed until that task says to stop.
 package main
 
 import (

@@ -75,7 +75,7 @@ func TestTheCUDAKernelsCompile(t *testing.T) {
 	if err != nil {
 		testenv.CUDACompilers.Missing(t, err)
 	}
-	if len(built.Kernels) != 4 {
+	if len(built.Kernels) != 5 {
 		t.Errorf("the kernels are %v", built.Kernels)
 	}
 }

@@ -83,26 +83,27 @@ func solve(g *runtime.Group, a sparse, b []float64, s settings) (x []float64, it
 	x = make([]float64, len(b))
 	z := newSolver(a, x, b, s)
 	z.dot(g, z.rr, residuals)
+	enough := 0.0
+	for _, v := range b {
+		enough += tolerance * tolerance * v * v
+	}
+	done := data.Temp[int32](1)
 	stride, err := runtime.Record(func(g *runtime.Group) {
 		for range checkEvery {
 			z.iterate(g)
 		}
+		runtime.Submit(g, converged, convergedArgs{enough, z.rr.In(), done.Out()}, z.on)
 	})
 	if err != nil {
 		return nil, 0, err
 	}
-	var first, rr [1]float64
-	for ; iterations <= len(b)+checkEvery; iterations += checkEvery {
-		if err := runtime.Read(g, z.rr, rr[:]); err != nil {
-			return nil, 0, err
-		}
-		if iterations == 0 {
-			first = rr
-		}
-		if rr[0] <= tolerance*tolerance*first[0] {
-			return x, iterations, g.Wait()
-		}
-		runtime.Replay(g, stride)
+	limit := len(b)/checkEvery + 3
+	strides, err := runtime.ReplayUntil(g, stride, done, limit)
+	if err != nil {
+		return nil, 0, err
 	}
-	return nil, 0, errors.New("the iteration does not converge: the matrix is not symmetric and positive definite")
+	if strides == limit {
+		return nil, 0, errors.New("the iteration does not converge: the matrix is not symmetric and positive definite")
+	}
+	return x, strides * checkEvery, g.Wait()
 }

@@ -61,6 +61,8 @@ type Info struct {
 	Captures bool     // its streams are Capturers
 	Memory   int64
 	MaxAlloc int64
+	// WorkItems is how many it runs at once. It is 0 if that is not known, or if kernels gain nothing from running side by side.
+	WorkItems int
 	// RefusesFuncs, if set, is why no library function may be handed one of its streams.
 	RefusesFuncs string
 }

@@ -25,23 +25,6 @@ type Stream interface {
 	Close()
 }
 
-// Capturer is a Stream that can launch many commands as one, which is faster if it has seen them before.
-type Capturer interface {
-	Stream
-	// Hold makes later launches, fills, clears and copies within the device wait for Play, until it is
-	// called with nil. Any other command starts them first. If one fails by then, that is put in failed.
-	Hold(failed *error)
-	// Play starts the held commands. Those of one key are likely to be the same but for their
-	// arguments. It returns a timer for them if that is asked for and possible, or else nil.
-	Play(key CaptureKey, timed bool) Timer
-}
-
-// CaptureKey names a task of a recording.
-type CaptureKey struct {
-	Recording uint64
-	Step      int
-}
-
 // Exposed is a Stream on which code outside the back end can enqueue too.
 type Exposed interface {
 	Stream

@@ -26,10 +26,9 @@ type deviceExecutor struct {
 	launched int32
 	// followers are the successors that the last job released on being enqueued.
 	followers []*graph.Task
-	// now is when that was, and stretch is the stretch of a replay that the job was in.
-	now     time.Duration
-	stretch uint64
-	_       [64]byte
+	// now is when that was.
+	now time.Duration
+	_   [64]byte
 
 	// These belong to the reaper's goroutine.
 
@@ -42,7 +41,7 @@ type deviceExecutor struct {
 }
 
 func newDeviceExecutor(rt *Runtime, d *devices.Device) *deviceExecutor {
-	return &deviceExecutor{rt: rt, device: d, ledger: ledger{limit: runner.MaxStretch}}
+	return &deviceExecutor{rt: rt, device: d, ledger: ledger{limit: runner.MaxCapture}}
 }
 
 // Wanted enters the job's round, because the launcher may go on to call the task's hook.
@@ -98,10 +97,11 @@ func (e *deviceExecutor) Refused(job *runner.Job, err error) {
 // Enqueued releases the successors that a stream can order behind the task, so that the device need not wait for the host.
 func (e *deviceExecutor) Enqueued(job *runner.Job, stream graph.Stream) {
 	// The jobs of a capture are enqueued at one moment, and reading the clock would be much of their cost.
-	if stretch := job.Replay.Stretch; !job.Captured || stretch != e.stretch {
-		e.now, e.stretch = clock.Now(), stretch
+	if !job.Joins {
+		e.now = clock.Now()
 	}
 	t := job.Task
+	e.now = max(e.now, t.Ready)
 	r := routeOf(t)
 	if t.PrefetchAfter(callOf(t).signature.Size) {
 		r.prefetchAfter(t)
@@ -140,7 +140,12 @@ func (e *deviceExecutor) finish(job *runner.Job, lost error, now time.Duration) 
 		e.ledger.dequeued++
 	}
 	if c.counted {
-		e.count(c, r, job.Run)
+		e.count(c, r, job.Run, r.queued)
+		if job.Loop != nil {
+			for range job.Loop.Extra.Load() {
+				e.count(c, r, job.Run, 0)
+			}
+		}
 	}
 	mark := c.inheritedFailure(t) // whatever a task made of spoiled input, that is no new cause
 	switch err := cmp.Or(lost, job.Err); {
@@ -157,13 +162,13 @@ func (e *deviceExecutor) finish(job *runner.Job, lost error, now time.Duration) 
 	e.released = e.ledger.finish(t, mark, now, e.released)
 }
 
-func (e *deviceExecutor) count(c *call, r *route, run time.Duration) {
+func (e *deviceExecutor) count(c *call, r *route, run, queued time.Duration) {
 	if e.counted != c {
 		book := &c.round.group.book
 		e.counted = c
 		e.tasks, e.hits = book.Tasks(c.name, e.device.Name), book.Hits(e.device.Name)
 	}
-	e.ledger.ran(e.tasks, run, r.queued)
+	e.ledger.ran(e.tasks, run, queued)
 	if r.Target.Hit() {
 		e.ledger.ran(e.hits, 0, 0)
 	}

@@ -11,13 +11,19 @@ import (
 
 // Recording is steps that can be replayed, in any runtime. It never changes.
 type Recording struct {
-	id uint64
 	// steps' explicit predecessors are named by their indices.
 	steps    []Step
 	segments []segment
 	// explicit says that some step has explicit predecessors.
 	explicit bool
+	// writesOverlap is that of the first segment, which only a loop needs.
+	writesOverlap func() bool
 }
+
+var errNotRecorded = errors.New("the recording was not made by Record")
+
+// made reports whether r comes from Record. r may be nil.
+func (r *Recording) made() bool { return r != nil && len(r.steps) > 0 }
 
 // Record calls submit with a group that runs nothing, and returns what that group was given.
 func Record(submit func(*Group)) (*Recording, error) {
@@ -32,11 +38,12 @@ func Record(submit func(*Group)) (*Recording, error) {
 	if len(r.steps) == 0 {
 		return nil, errors.New("starling: nothing was recorded: submit to the group that Record passes to its function")
 	}
-	recording := &Recording{id: lastID.Add(1), steps: r.steps}
+	recording := &Recording{steps: r.steps}
 	for steps := range slices.Chunk(r.steps, maxSegment) {
 		recording.segments = append(recording.segments, analyse(steps))
 	}
 	recording.explicit = slices.ContainsFunc(r.steps, func(s Step) bool { return len(s.After) > 0 })
+	recording.writesOverlap = sync.OnceValue(recording.segments[0].writesOverlap)
 	return recording, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"unsafe" // arguments are untyped below the public API
 
-	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/device/runner"
 	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/memory/access"
@@ -31,7 +30,21 @@ type replay struct {
 	names []Task
 	// irregular says that the segments' plans do not hold, because a task has other data or was refused.
 	irregular bool
+	// loop is nil unless the pass is a turn that a device may repeat. stopView is then the index of the view that ends the loop.
+	loop     *runner.Loop
+	stopView int
 }
+
+// replayed is what a task knows of its replay. It is zero for any other task.
+type replayed struct {
+	// planned says that the task's dependencies were known, and that the replay dispatches it.
+	planned bool
+	loop    *runner.Loop
+}
+
+// dispatchEvery is how many tasks a replay links before it dispatches any. A device that had
+// the start of a capture before its end was linked would launch it in pieces.
+const dispatchEvery = runner.MaxCapture
 
 // replayStorage is what a round keeps from one segment to the next.
 type replayStorage struct {
@@ -49,12 +62,16 @@ func (g *Group) Replay(recording *Recording, changes []Change) {
 		g.Submit(refusedStep("runtime.Replay", err))
 		return
 	}
+	p.submit()
+}
+
+func (p *replay) submit() {
 	if p.explicit {
 		p.names = make([]Task, len(p.steps))
 	}
 	for i := range p.segments {
 		first := i * maxSegment
-		if p.irregular || !g.Live() || !p.enterSegment(&p.segments[i], first) {
+		if p.irregular || !p.group.Live() || !p.enterSegment(&p.segments[i], first) {
 			p.submitEach(first, min(first+maxSegment, len(p.steps)))
 		}
 	}
@@ -69,8 +86,8 @@ func (p *replay) args(i int) unsafe.Pointer {
 
 // change applies the changes to copies of the arguments, before any lock is taken.
 func (p *replay) change(changes []Change) error {
-	if p.Recording == nil || p.id == 0 {
-		return errors.New("the recording was not made by Record")
+	if !p.Recording.made() {
+		return errNotRecorded
 	}
 	var before, after []spec.Slot
 	for _, c := range changes {
@@ -143,17 +160,15 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 	}
 	kept := &r.replays
 	kept.refs = kept.refs[:0]
-	var stretch uint64
+	before := p.beginTurn(r)
 	for i := range seg.plans {
 		plan := &seg.plans[i]
-		if i%runner.MaxStretch == 0 {
-			// A device that had the start of a stretch before its end was linked would launch it in pieces.
+		if i%dispatchEvery == 0 {
 			r.dispatchReady()
-			stretch = lastID.Add(1)
 		}
 		step := &p.steps[first+i]
 		s := Submission{Options: step.Options, round: r, call: kept.calls[plan.call], skips: plan.skips}
-		s.replay = runner.Replay{CaptureKey: device.CaptureKey{Recording: p.id, Step: first + i}, Stretch: stretch}
+		s.replay = replayed{true, p.loop}
 		s.call.signature.Copy(s.draft(), p.args(first+i))
 		for _, pred := range step.After {
 			s.After(p.names[pred.id])
@@ -165,6 +180,7 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 		}
 		s.publishWithFolds()
 	}
+	p.endTurn(r, before)
 	r.dispatchReady()
 	return true
 }

@@ -14,7 +14,7 @@ import (
 type route struct {
 	placement.Placement
 	job    runner.Job
-	replay runner.Replay
+	replay replayed
 	shares []share
 
 	// err and device say why and where the task failed without running.
@@ -90,7 +90,7 @@ func dropRoute(t *graph.Task) {
 	r.Reset()
 	r.job.Reset()
 	clear(r.shares)
-	r.replay, r.shares = runner.Replay{}, r.shares[:0]
+	r.replay, r.shares = replayed{}, r.shares[:0]
 	r.err, r.device = nil, ""
 	r.refusal = nil
 	r.touched, r.enqueued = false, false

@@ -146,7 +146,8 @@ func goToTarget(t *graph.Task, by holder) bool {
 func sendToDevice(t *graph.Task, d *devices.Device, by holder) {
 	g, r := callOf(t).round.group, routeOf(t)
 	job := &r.job
-	job.Task, job.Replay = t, r.replay
+	job.Task = t
+	job.Replayed, job.Loop = r.replay.planned, r.replay.loop
 	job.Book, job.Tenant = &g.book, g.id
 	job.Traced = g.rt.observer.times()
 	moveOn(t, stageOnDevice)

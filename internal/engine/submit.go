@@ -4,7 +4,6 @@ import (
 	"errors"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/device/runner"
 	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/memory/access"
 	"github.com/starling-go/starling/internal/memory/coherence"
@@ -40,7 +39,7 @@ type Submission struct {
 	inheritedFailure *coherence.Mark
 
 	// replay and skips are set for a step of a replay whose dependencies are known. See stepPlan.
-	replay runner.Replay
+	replay replayed
 	skips  uint64
 }
 
@@ -205,7 +204,7 @@ func (s *Submission) enter() {
 		c.plan.ChooseEarly(&p.Placement)
 	}
 	r.ready = r.feed.PublishAndLink(t, r.ready)
-	if s.replay.Stretch == 0 {
+	if !s.replay.planned {
 		r.dispatchReady()
 	}
 }

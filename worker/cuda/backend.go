@@ -31,7 +31,10 @@ type physicalDevice struct{ driver.Device }
 
 // Info reports the whole memory as the largest allocation: CUDA sets no other limit.
 func (d *physicalDevice) Info() device.Info {
-	return device.Info{Model: d.Name, UUID: d.UUID, Captures: driver.HasGraphs(), Memory: d.Memory, MaxAlloc: d.Memory}
+	const threadsEach = 2048 // some multiprocessors hold only half of that
+	return device.Info{
+		Model: d.Name, UUID: d.UUID, Captures: driver.HasGraphs(), Memory: d.Memory, MaxAlloc: d.Memory, WorkItems: d.Multiprocessors * threadsEach,
+	}
 }
 
 func (d *physicalDevice) Open() (device.Context, error) {

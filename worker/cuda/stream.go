@@ -13,7 +13,14 @@ type stream struct {
 
 	holding *error
 	held    capture
-	graphs  map[graphKey]*graph
+	// heldSoFar counts the commands of the capture, and capturing says that one is open.
+	// interrupted says that some of it has been started, or that a command has passed it by.
+	heldSoFar              int
+	capturing, interrupted bool
+
+	graphs graphs
+	sides  [sideQueues]*driver.Stream
+	loops  loops
 }
 
 func (s *stream) Upload(dst device.Mem, offset int, src []byte) error {
@@ -37,7 +44,7 @@ func (s *stream) Copy(dst, src device.Place) error {
 	if s.holding == nil || dst.Host != nil || src.Host != nil {
 		return s.direct().Copy(dst, src)
 	}
-	s.hold(driver.CopyNode(dst, src), nil)
+	s.hold(driver.CopyNode(dst, src), nil, dst.Mem, src.Mem)
 	return nil
 }
 
@@ -45,7 +52,7 @@ func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
 	if s.holding == nil {
 		return s.direct().Fill(uintptr(dst), word, bytes/4)
 	}
-	s.hold(driver.FillNode(uintptr(dst), word, bytes/4), nil)
+	s.hold(driver.FillNode(uintptr(dst), word, bytes/4), nil, dst)
 	return nil
 }
 
@@ -54,7 +61,7 @@ func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
 	if s.holding == nil {
 		return s.direct().Run(&node)
 	}
-	s.hold(node, nil)
+	s.hold(node, nil, dst)
 	return nil
 }
 
@@ -71,6 +78,9 @@ func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 		return f.enqueue(s.queue)
 	}
 	s.hold(driver.KernelNode(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers), f)
+	for i := range l.Args {
+		s.held.blocks.add(uint64(l.Args[i].Mem))
+	}
 	return nil
 }
 
@@ -138,11 +148,16 @@ func (s *stream) Record() (device.Event, error) {
 	return nil, err
 }
 
-func (s *stream) Await(e device.Event) error { return s.direct().Await(e.(*event).Event) }
+// Await leaves the held commands held. They then wait too, which is safe because the event is behind none of them.
+func (s *stream) Await(e device.Event) error { return s.queue.Await(e.(*event).Event) }
 
 func (s *stream) Close() {
-	for _, g := range s.graphs {
-		g.Destroy()
+	s.graphs.close()
+	s.loops.close()
+	for _, side := range s.sides {
+		if side != nil {
+			side.Destroy()
+		}
 	}
 	s.queue.Destroy()
 }

@@ -55,6 +55,9 @@ type physicalDevice struct{ *driver.Device }
 
 func (d physicalDevice) Info() device.Info {
 	info := device.Info{Model: d.Name, UUID: d.UUID, HostCPU: d.CPU, Memory: d.Memory, MaxAlloc: d.MaxAlloc}
+	if !d.CPU {
+		info.WorkItems = d.ComputeUnits * d.MaxGroup // each unit holds at least one group
+	}
 	if d.Platform == driver.Oclgrind {
 		info.RefusesFuncs = oclgrindRefusesFuncs
 	}

@@ -117,13 +117,16 @@ func (s *Stream) Run(n *Node) error {
 	return check("cuMemcpy3DAsync", s.call(cuMemcpy3DAsync, uintptr(unsafe.Pointer(n.box)), s.handle))
 }
 
-// Graph is nodes that run one after another. The zero value is empty.
+// Graph is nodes and the order among them. The zero value is empty.
 type Graph struct {
 	graph, exec uintptr
-	nodes       []uintptr
+	// body takes the nodes. It is graph itself, unless that is a loop.
+	body  uintptr
+	nodes []uintptr
 	// These fields give the driver addresses that do not move, and spare an allocation for each call.
-	node Node
-	args [6]uintptr
+	node   Node
+	args   [6]uintptr
+	before []uintptr
 }
 
 // call appends a node's parameters to the arguments, and the context, which a kernel's calls ignore.
@@ -134,21 +137,31 @@ func (g *Graph) call(f clib.Func, c Context, n *Node, first ...uintptr) uintptr 
 	return f.Call(append(append(g.args[:0], first...), uintptr(params), c.handle)...)
 }
 
-// Add appends a node, before Finish.
-func (g *Graph) Add(c Context, n *Node) error {
-	if g.graph == 0 {
-		if err := check("cuGraphCreate", cuGraphCreate.Call(uintptr(unsafe.Pointer(&g.graph)), 0)); err != nil {
-			return err
-		}
+func (g *Graph) create() error {
+	if g.graph != 0 {
+		return nil
 	}
-	last := len(g.nodes)
+	err := check("cuGraphCreate", cuGraphCreate.Call(uintptr(unsafe.Pointer(&g.graph)), 0))
+	g.body = g.graph
+	return err
+}
+
+// Add appends a node that follows some earlier ones, each named once. It comes before Finish.
+func (g *Graph) Add(c Context, n *Node, predecessors []int) error {
+	if err := g.create(); err != nil {
+		return err
+	}
+	g.before = g.before[:0]
+	for _, i := range predecessors {
+		g.before = append(g.before, g.nodes[i])
+	}
+	var before uintptr
+	if len(g.before) > 0 {
+		before = uintptr(unsafe.Pointer(&g.before[0]))
+	}
 	g.nodes = append(g.nodes, 0)
-	var before, count uintptr
-	if last > 0 {
-		before = uintptr(unsafe.Pointer(&g.nodes[last-1]))
-		count = 1
-	}
-	return check("cuGraphAddNode", g.call(cuGraphAddNode[n.kind], c, n, uintptr(unsafe.Pointer(&g.nodes[last])), g.graph, before, count))
+	added := uintptr(unsafe.Pointer(&g.nodes[len(g.nodes)-1]))
+	return check("cuGraphAddNode", g.call(cuGraphAddNode[n.kind], c, n, added, g.body, before, uintptr(len(g.before))))
 }
 
 // Finish readies the graph for Launch.
@@ -159,6 +172,18 @@ func (g *Graph) Finish() error {
 // Set replaces a node for later launches. The driver refuses one of another kind, and some changes of a copy's shape.
 func (g *Graph) Set(c Context, index int, n *Node) error {
 	return check("cuGraphExecSetNode", g.call(cuGraphExecSetNode[n.kind], c, n, g.exec, g.nodes[index]))
+}
+
+// Shape sums up a node, but for its addresses and a kernel's arguments.
+func (n *Node) Shape() [3]uint64 {
+	switch k := &n.kernel; n.kind {
+	case kernelNode:
+		pack := func(v [3]uint32) uint64 { return uint64(v[0]) ^ uint64(v[1])<<32 ^ uint64(v[2])<<48 }
+		return [3]uint64{uint64(k.function), pack(k.grid), pack(k.block)}
+	case fillNode:
+		return [3]uint64{fillNode, uint64(n.fill.elementSize), uint64(n.fill.width)}
+	}
+	return [3]uint64{copyNode, uint64(n.box.width), uint64(n.box.height)<<32 ^ uint64(n.box.depth)}
 }
 
 // SameKind reports whether Set may be tried.

@@ -22,6 +22,7 @@ func facts() map[string]uintptr {
 		b boxCopy
 		k kernelParams
 		f fillParams
+		l loopParams
 	)
 	all := map[string]uintptr{
 		"CUDA_ERROR_OUT_OF_MEMORY": uintptr(outOfMemory), "CUDA_ERROR_NOT_READY": uintptr(notReady),
@@ -46,6 +47,9 @@ func facts() map[string]uintptr {
 		"CU_EVENT_BLOCKING_SYNC": uintptr(eventBlockingSync), "CU_EVENT_DISABLE_TIMING": uintptr(eventDisableTiming),
 		"CU_MEMHOSTALLOC_PORTABLE": portable, "CU_MEMHOSTREGISTER_PORTABLE": portable,
 		"CU_MEMORYTYPE_HOST": memoryHost, "CU_MEMORYTYPE_DEVICE": memoryDevice, "CU_STREAM_NON_BLOCKING": streamNonBlocking,
+
+		"CU_GRAPH_NODE_TYPE_CONDITIONAL": conditionalNodeType, "CU_GRAPH_COND_TYPE_WHILE": conditionalWhile,
+		"CU_GRAPH_COND_ASSIGN_DEFAULT": assignDefault, "sizeof(CUgraphNodeParams)": unsafe.Sizeof(l),
 
 		"sizeof(CUDA_MEMCPY3D)": unsafe.Sizeof(b), "sizeof(CUDA_MEMCPY3D_PEER)": unsafe.Sizeof(b),
 		"sizeof(CUDA_KERNEL_NODE_PARAMS)": unsafe.Sizeof(k), "sizeof(CUDA_MEMSET_NODE_PARAMS)": unsafe.Sizeof(f),
@@ -73,6 +77,10 @@ func facts() map[string]uintptr {
 		"value": unsafe.Offsetof(f.value), "elementSize": unsafe.Offsetof(f.elementSize),
 		"width": unsafe.Offsetof(f.width), "height": unsafe.Offsetof(f.height),
 	})
+	fields("CUgraphNodeParams", "conditional.", 0, map[string]uintptr{
+		"handle": unsafe.Offsetof(l.condition), "type": unsafe.Offsetof(l.kind), "size": unsafe.Offsetof(l.bodies),
+		"phGraph_out": unsafe.Offsetof(l.body), "ctx": unsafe.Offsetof(l.context),
+	})
 	return all
 }
 
@@ -90,7 +98,7 @@ func TestBindingAgreesWithTheHeader(t *testing.T) {
 		fmt.Fprintf(&c, "_Static_assert(%s == %d, \"\");\n", expression, value)
 	}
 	c.WriteString("#if CUDA_VERSION / 1000 == 13\n") // each release's macros give other symbols
-	for _, symbol := range slices.Concat(slices.Collect(maps.Keys(required)), slices.Collect(maps.Keys(graphCalls))) {
+	for _, symbol := range slices.Concat(slices.Collect(maps.Keys(required)), slices.Collect(maps.Keys(graphCalls)), slices.Collect(maps.Keys(loopCalls))) {
 		if symbol == "cuEventElapsedTime" {
 			symbol += "_v2" // which Init prefers
 		}

@@ -14,8 +14,10 @@ type batch struct {
 	jobs []*Job
 	// fences mark the end of the jobs, and links order one stream behind another.
 	fences, links []device.Event
-	// timer, if not nil, is for all the jobs, which were a capture.
-	timer device.Timer
+	// captured are the last of the jobs. timer and turns are for them, and may be nil.
+	captured []*Job
+	timer    device.Timer
+	turns    device.Turns
 }
 
 var spareBatches = sync.Pool{New: func() any { return new(batch) }}

@@ -1,46 +1,65 @@
 package runner
 
 import (
+	"hash/maphash"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/clock"
 )
 
 const (
-	// MaxStretch is the most recorded tasks that are launched as one.
-	MaxStretch = 128
+	// MaxCapture is the most jobs that are launched as one. While jobs keep coming, a capture has at least minCapture.
+	MaxCapture = 256
+	minCapture = MaxCapture / 2
 	// captureDepth replaces maxDepth for such jobs, which run several times as fast.
-	captureDepth = 6 * MaxStretch
+	captureDepth = 3 * MaxCapture
 	// captureStream takes every capture, so that one follows another with no event between them.
 	captureStream = 0
 	// minTimedCapture is the fewest jobs that two timing events are little beside.
 	minTimedCapture = 32
+	// minStreak is how many brief jobs in a row are launched at once, before the next is held back.
+	// So a lone launch never waits, and brief jobs among long ones stay on the streams of their chains.
+	minStreak = 4
+	// patience is how long a capture waits for a submitter that is still at work. It is about the cost of one launch.
+	patience = 3 * time.Microsecond
+	// sampleInterval is the least time between two jobs that end a capture only to be timed by themselves.
+	sampleInterval = 50 * time.Millisecond
 )
 
-// Replay says which recorded task a job is. The zero value is none.
-type Replay struct {
-	device.CaptureKey
-	// Stretch is shared by the jobs of one replay that may be launched as one.
-	Stretch uint64
-}
-
-// capture is the brief jobs of one stretch that the launcher has started in a row, and
-// whose commands a stream is holding back. To everything else they are enqueued. That is
-// safe because nobody can wait for one until its batch is sealed, which plays the capture first.
+// capture is brief jobs of one group that the launcher has started in a row, and whose commands
+// a stream is holding back. To everything else they are enqueued on that stream. That is safe
+// because nobody can wait for one until its batch is sealed, which plays the capture first.
 //
-// Jobs come in the order of their submission, so a stretch makes the same commands each time.
+// The stream recognises commands that it has played before. So a loop should be cut into the same captures
+// on every turn, whatever its length, and wherever the first capture began. Jobs come in the order of their
+// submission, and each has a fingerprint. Once a capture has minCapture jobs, it ends with the first
+// job whose fingerprint is the least so far. A short loop is thus always cut at the same job. In a long
+// one, two series of cuts soon meet, and agree from then on.
 type capture struct {
-	// stream is nil unless the capture is open. first and owner are those of its first job.
+	// stream is nil unless the capture is open.
 	stream device.Capturer
-	first  Replay
 	owner  uint64
+	// first is the position of its first job in the batch.
+	first, jobs int
+	least       uint64
+	// complete says that it takes no more jobs.
+	complete bool
+	// sharesGather says that the job in hand relies on what an unfinished job of the stream has prepared.
+	sharesGather bool
+	turn         turn
 }
 
-// captures reports whether a job can go on a capture.
+// captures reports whether a job may go on a capture. Only a replay's may if each job is to be timed by itself.
 func (l *launcher) captures(job *Job) bool {
 	d := l.device
-	return job.Replay.Stretch != 0 && job.Brief && d.info.Captures && !d.settings.Check && (job.Kernel == nil || job.Kernel.captures())
+	if !job.Brief || !d.info.Captures || d.settings.Check || job.Kernel != nil && !job.Kernel.captures() {
+		return false
+	}
+	return job.Replayed || !job.Traced && !d.hostTimed
 }
 
 // mayReplay reports whether a capture can be opened.
@@ -48,57 +67,187 @@ func (l *launcher) mayReplay() bool {
 	return l.replayed.Len() > 0 && l.needsRoom == nil && !l.fullAt(captureDepth)
 }
 
+// replaysGoFirst reports whether the next job comes from replayed rather than loaded. The two
+// take turns, but a higher rank gets several turns in a row.
+func (l *launcher) replaysGoFirst() bool {
+	if !l.mayReplay() {
+		return false
+	}
+	if l.loaded.Len() > 0 && l.overtakes < graph.FairShare {
+		if order := l.replayed.TopRank().Compare(l.loaded.TopRank()); order != 0 {
+			return order > 0
+		}
+	}
+	return l.replaysTurn
+}
+
+// passTurn follows the choice of a job from replayed, or from loaded.
+func (l *launcher) passTurn(fromReplayed bool, rivals int) {
+	if fromReplayed == l.replaysTurn || rivals == 0 {
+		l.overtakes = 0
+	} else {
+		l.overtakes++
+	}
+	l.replaysTurn = !fromReplayed
+}
+
 // continueCapture adds a job to the open capture, or plays it.
 func (l *launcher) continueCapture() {
-	t := &l.streams.capture
-	if l.needsRoom == nil {
-		if job, found := l.replayed.PopIf(t.owner, func(job *Job) bool { return job.Replay.Stretch == t.first.Stretch }); found {
+	c := &l.streams.capture
+	if l.needsRoom == nil && !c.complete {
+		if job, found := l.replayed.PopIf(c.owner, func(job *Job) bool { return job.Loop == c.turn.loop }); found {
 			l.replay(job)
 			return
 		}
+		if l.moreArrives() {
+			return
+		}
 	}
-	l.streams.enqueuing.Lock()
-	defer l.streams.enqueuing.Unlock()
-	l.streams.seal(l.device)
+	l.endCapture()
+}
+
+// moreArrives waits briefly for mail, if there is nothing else to do and the capture is not a lone launch.
+func (l *launcher) moreArrives() bool {
+	wait := patience
+	if l.streams.capture.turn.loop != nil {
+		wait = loopPatience
+	} else if l.enqueued <= 1 || l.replayed.Len()+l.resident.Len()+l.needsCopy.Len()+l.loaded.Len() > 0 {
+		return false
+	}
+	if l.streams.waitsUntil == 0 {
+		l.streams.waitsUntil = clock.Now() + wait
+	}
+	for clock.Now() < l.streams.waitsUntil {
+		if l.device.inbox.urgent.Load() {
+			return true
+		}
+	}
+	return false
+}
+
+// endCapture plays the open capture. A short one shares its batch with later jobs.
+func (l *launcher) endCapture() {
+	s := &l.streams
+	s.enqueuing.Lock()
+	defer s.enqueuing.Unlock()
+	b := s.batch()
+	s.play(b)
+	if b.timer != nil || b.turns != nil || len(b.jobs) >= maxBatch {
+		s.seal(l.device)
+	}
 }
 
 // replay starts a job at once, so that no later one overtakes it, unless it needs copies.
 func (l *launcher) replay(job *Job) {
-	l.replaysTurn = false
+	l.passTurn(true, l.loaded.Len())
 	if l.fetching >= maxFetching && !l.isResident(job) {
 		l.needsCopy.Push(job, job.Task)
-	} else if l.load(job) {
-		l.start(job, true)
+		return
 	}
+	if !l.load(job) {
+		return
+	}
+	held := l.holds(job)
+	if !held && l.streams.capture.stream != nil {
+		l.endCapture()
+	}
+	l.start(job, held)
+}
+
+// holds reports whether a job that may go on a capture does.
+func (l *launcher) holds(job *Job) bool {
+	s := &l.streams
+	if l.enqueued == 0 {
+		s.streak = 0
+	}
+	switch {
+	case job.Replayed:
+		return true
+	case s.streak < minStreak:
+		return false
+	case !job.Timed:
+		return true
+	}
+	// The cost models learn nothing from a capture, and must find out if a kernel has become slow.
+	now := clock.Now()
+	if now < s.sampled+sampleInterval {
+		return true
+	}
+	s.sampled = now
+	return false
 }
 
 // chooseCapture is choose for a job that goes on the capture, which it opens if need be.
 func (s *streams) chooseCapture(d *Device, job *Job) error {
-	if s.capture.stream == nil {
+	c := &s.capture
+	if c.stream == nil {
 		if err := s.open(d, captureStream); err != nil {
 			return err
 		}
-		s.seal(d)
-		s.capture = capture{s.all[captureStream].(device.Capturer), job.Replay, job.Task.Owner()}
+		*c = capture{stream: s.all[captureStream].(device.Capturer), owner: job.Task.Owner(), first: len(s.batch().jobs), least: math.MaxUint64}
+		c.turn.loop = job.Loop
+		s.branches.reset()
 	}
-	job.Timed, job.Captured = false, true
+	job.Timed = false
+	job.Captured, job.Joins = true, c.jobs > 0
+	c.sharesGather = job.claim.Streams()&(1<<captureStream) != 0
 	return s.order(s.behind(job), captureStream)
 }
 
-// play launches what the open capture holds, which is all of a batch.
+// extendCapture records a job whose commands the stream has just been given.
+func (s *streams) extendCapture(job *Job) {
+	c := &s.capture
+	c.jobs++
+	s.waitsUntil = 0
+	mayGoOn := s.branches.add(job, c.stream.Held(), c.sharesGather)
+	if c.turn.loop != nil {
+		c.turn.add(job)
+		c.complete = c.turn.whole(c.jobs)
+	} else if own := fingerprint(job); own <= c.least {
+		c.least = own
+		c.complete = c.jobs >= minCapture
+	}
+	c.complete = c.complete || !mayGoOn || c.jobs == MaxCapture
+}
+
+var fingerprintSeed = maphash.MakeSeed()
+
+// fingerprint is equal for jobs that give one kernel the same blocks.
+func fingerprint(job *Job) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	sum := maphash.Comparable(fingerprintSeed, job.Kernel)
+	for i := range job.Task.Uses {
+		sum = (sum ^ uint64(job.claim.Mem(i))) * odd
+		sum ^= sum >> 32
+	}
+	return sum
+}
+
+// play launches what the open capture holds, which is the end of a batch.
 func (s *streams) play(b *batch) {
-	b.timer = s.capture.stream.Play(s.capture.first.CaptureKey, len(b.jobs) >= minTimedCapture || len(b.jobs) > 0 && b.jobs[0].Traced)
+	c, order := &s.capture, s.branches.worthwhile()
+	b.captured = b.jobs[c.first:]
+	if b.turns = c.turn.repeat(c.stream, order, b.captured); b.turns == nil {
+		// The time of kernels that run side by side says little about each, but a trace needs some.
+		traced := c.jobs > 0 && b.captured[0].Traced
+		b.timer = c.stream.Play(order, traced || c.jobs >= minTimedCapture && len(order.Branches) == 0)
+	}
 	s.capture = capture{}
+	s.waitsUntil = 0
 }
 
 // shareTime divides a capture's time among its jobs, by what each was expected to take.
-func (d *Device) shareTime(b *batch, expected time.Duration) {
+func (d *Device) shareTime(b *batch) {
+	var expected time.Duration
+	for _, job := range b.captured {
+		expected += job.Run
+	}
 	if elapsed, err := b.timer.Elapsed(); d.note(err) == nil && expected > 0 {
 		var end time.Duration
-		if b.jobs[0].Traced {
+		if b.captured[0].Traced {
 			end = d.endOf(b.timer)
 		}
-		for _, job := range slices.Backward(b.jobs) {
+		for _, job := range slices.Backward(b.captured) {
 			job.Run = time.Duration(float64(job.Run) * float64(elapsed) / float64(expected))
 			job.Ended, end = end, max(0, end-job.Run)
 		}

@@ -29,15 +29,22 @@ type Job struct {
 	Run   time.Duration
 	Timed bool
 	// Brief says that the job is known to be short, or has Commands.
-	Brief  bool
-	Replay Replay
-	// Captured says that the job is launched as one with others of its stretch.
-	Captured bool
+	Brief bool
+	// Replayed says that the task comes from a recording. Loop is nil unless the device may repeat it.
+	Replayed bool
+	Loop     *Loop
+	// Captured says that the job is launched as one with others, and Joins that it is not the first of them.
+	Captured, Joins bool
 	// Traced asks for the Timeline.
 	Traced bool
 	Timeline
 	// Err is why a job that has ended failed, although the device is sound.
 	Err error
+
+	// selfContained says that the job's commands include no copy between views.
+	selfContained bool
+	// width is how many launches like the job's the device could run at once. It is 0 if the job has none.
+	width int
 
 	claim coherence.Claim
 	// padding is what the job's hook was found to need, if its blocks were too small for that.
@@ -73,8 +80,9 @@ func (j *Job) Reset() {
 	j.Run = 0
 	j.Timed = false
 	j.Brief = false
-	j.Replay = Replay{}
-	j.Captured = false
+	j.Replayed, j.Loop = false, nil
+	j.Captured, j.Joins = false, false
+	j.selfContained, j.width = false, 0
 	j.Traced = false
 	j.Timeline = Timeline{}
 	j.Err = nil

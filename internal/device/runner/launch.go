@@ -63,10 +63,11 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		l.refuse(job, nil)
 		return nil
 	}
+	job.width = d.widthOf(launch)
 	if captured {
 		err = l.streams.chooseCapture(d, job)
 	} else {
-		stream, err = l.streams.choose(d, job, l.enqueued == 0)
+		stream, err = l.streams.choose(d, job, l.enqueued)
 	}
 	if err != nil {
 		return err
@@ -81,7 +82,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		gathered, err = job.claim.Gather(l.streams.all[stream])
 	}
 	begun := exposed || gathered
-	job.Stream = stream
+	job.Stream, job.selfContained = stream, !gathered
 	if job.Traced || d.hostTimed {
 		job.Launched = clock.Now()
 		if launch != nil {
@@ -130,6 +131,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 func (l *launcher) enqueue(job *Job, stream int) {
 	d := l.device
 	job.claim.Enqueued(stream)
+	l.streams.note(job, stream)
 	l.enqueued++
 	l.lead += job.Run
 	if job.Err == nil {

@@ -34,6 +34,8 @@ type launcher struct {
 	// replayed jobs can go on a capture. Captures take turns with other jobs.
 	replayed    graph.Queue[*Job]
 	replaysTurn bool
+	// overtakes counts the jobs in a row that have gone out of turn.
+	overtakes int
 	// needsRoom is a job that waits for device memory. Until it has some, no other job gets any.
 	needsRoom *Job
 	roomFreed bool
@@ -78,7 +80,7 @@ func (l *launcher) run() {
 		switch {
 		case l.streams.capture.stream != nil:
 			l.continueCapture()
-		case l.replaysTurn && l.mayReplay():
+		case l.replaysGoFirst():
 			l.replay(l.replayed.Pop())
 		case l.needsRoom != nil && l.roomFreed:
 			job := l.needsRoom
@@ -89,7 +91,7 @@ func (l *launcher) run() {
 		case admits && l.resident.Len() > 0:
 			l.admit(l.resident.Pop())
 		case l.loaded.Len() > 0 && !l.fullAt(maxDepth):
-			l.replaysTurn = true
+			l.passTurn(false, l.replayed.Len())
 			l.start(l.loaded.Pop(), false)
 		case l.loaded.Len() == 0 && l.mayReplay(): // a replay would keep the device too full for loaded jobs
 			l.replay(l.replayed.Pop())
@@ -125,7 +127,11 @@ func (l *launcher) isResident(job *Job) bool {
 
 // fullAt reports whether the device has enough work enqueued, given the most jobs that it may have.
 func (l *launcher) fullAt(depth int) bool {
-	return l.enqueued >= depth || l.enqueued >= minDepth && l.lead >= maxLead
+	if l.enqueued < minDepth || l.lead < maxLead {
+		return l.enqueued >= depth
+	}
+	abreast := l.streams.abreast(l.enqueued)
+	return l.enqueued >= depth || l.enqueued >= minDepth+2*(abreast-1) && l.lead >= time.Duration(abreast)*maxLead
 }
 
 func (l *launcher) readMail() {

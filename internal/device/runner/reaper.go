@@ -38,8 +38,9 @@ func (d *Device) reap() {
 		if d.hostTimed {
 			host.time(b, late)
 		} else if b.timer != nil {
-			d.shareTime(b, expected)
+			d.shareTime(b)
 		}
+		b.finishLoop()
 		b.fences, b.links = release(b.fences), release(b.links)
 		d.inbox.ended(len(b.jobs), expected)
 		d.settings.Executor.Ended(b.jobs, d.Lost())

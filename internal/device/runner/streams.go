@@ -1,14 +1,14 @@
 package runner
 
 import (
+	"math/bits"
 	"sync"
+	"time"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/device/libcall"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
-
-const streamCount = 4
 
 // streams are a device's kernel streams, and the batch being filled.
 type streams struct {
@@ -23,28 +23,31 @@ type streams struct {
 	next            int
 	predecessors    []graph.Stream
 	filling, sealed *batch
-	capture         capture
+
+	// started counts the jobs so far, and lastTiny those up to the latest tiny one on stream 0.
+	started, lastTiny int
+	tails             [streamCount]tail
+
+	capture  capture
+	branches branches
+	// streak counts the brief jobs in a row since the device was last idle.
+	streak int
+	// sampled is when a job last left a capture to be timed. waitsUntil is when the capture stops waiting for its next job, or 0.
+	sampled, waitsUntil time.Duration
 }
 
-// choose returns a stream that runs a job after its unfinished predecessors. A
-// chain stays on one stream, where order is free, and independent work spreads out.
-func (s *streams) choose(d *Device, job *Job, idle bool) (chosen int, err error) {
+// choose returns a stream that runs a job after its unfinished predecessors. enqueued counts the jobs that have not ended.
+func (s *streams) choose(d *Device, job *Job, enqueued int) (chosen int, err error) {
 	behind := s.behind(job)
-	if len(s.predecessors) > 0 {
-		return s.predecessors[0].Index(), s.order(behind, s.predecessors[0].Index())
-	}
-	s.next = (s.next + 1) % streamCount
-	if idle || d.hostTimed {
-		s.next = 0
-	}
-	if err := s.open(d, s.next); err != nil {
+	chosen = s.pick(d, job, enqueued)
+	if err := s.open(d, chosen); err != nil {
 		return 0, err
 	}
-	return s.next, s.order(behind, s.next)
+	return chosen, s.order(behind, chosen)
 }
 
 // behind has a bit for each stream that a job must follow. It leaves the streams of the job's predecessors in s.predecessors.
-func (s *streams) behind(job *Job) uint8 {
+func (s *streams) behind(job *Job) uint32 {
 	behind := job.claim.Streams()
 	s.predecessors = job.Task.Streams(s.predecessors[:0])
 	for _, stream := range s.predecessors {
@@ -53,11 +56,9 @@ func (s *streams) behind(job *Job) uint8 {
 	return behind
 }
 
-func (s *streams) order(behind uint8, chosen int) (err error) {
-	for other := 0; other < streamCount && err == nil; other++ {
-		if behind&(1<<other) != 0 && other != chosen {
-			err = s.link(other, chosen)
-		}
+func (s *streams) order(behind uint32, chosen int) (err error) {
+	for others := behind &^ (1 << chosen); others != 0 && err == nil; others &= others - 1 {
+		err = s.link(bits.TrailingZeros32(others), chosen)
 	}
 	return err
 }

@@ -15,14 +15,14 @@ import (
 // first, so that the launcher need not wait while it loads, or fails to.
 const warmUpStream = streamCount
 
-// warmUp is the build of a library function: it prepares every stream.
+// warmUp is the build of a library function: it prepares every stream that such a function may get.
 func (d *Device) warmUp(library *spec.Library) error {
 	if d.info.RefusesFuncs != "" {
 		return errors.New(d.info.RefusesFuncs)
 	}
 	s := &d.launcher.streams
 	err := d.prepare(library, warmUpStream, &s.warmingUp)
-	for stream := 0; stream < streamCount && err == nil && library.Prepare != nil; stream++ {
+	for stream := 0; stream < baseStreams && err == nil && library.Prepare != nil; stream++ {
 		err = d.prepare(library, stream, &s.enqueuing)
 	}
 	return err

@@ -146,7 +146,7 @@ func (c *Claim) fill(to *replica, f *fetch) {
 
 // Streams has a bit for each stream on which other tasks are still gathering what
 // this one uses. The graph has no edge between two readers, so the caller must order them.
-func (c *Claim) Streams() (streams uint8) {
+func (c *Claim) Streams() (streams uint32) {
 	include := func(r *replica) {
 		if r != nil && r.gatherers.Load() > 0 {
 			streams |= r.streams

@@ -41,7 +41,7 @@ type replica struct {
 	// gatherers counts the unfinished tasks that have enqueued copies into the block or cleared its padding,
 	// and streams, which is the launcher's, has a bit for each stream that they used.
 	gatherers atomic.Int32
-	streams   uint8
+	streams   uint32
 }
 
 func (b *Buffer) replicaIn(s *Store) *replica {

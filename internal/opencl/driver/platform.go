@@ -16,6 +16,7 @@ const (
 	platformName    = 0x0902
 
 	deviceType              = 0x1000
+	deviceMaxComputeUnits   = 0x1002
 	deviceMaxWorkGroupSize  = 0x1004
 	deviceMaxWorkItemSizes  = 0x1005
 	deviceAddressBits       = 0x100D
@@ -56,6 +57,7 @@ type Device struct {
 	UUID                                    [16]byte // zero if the driver does not tell
 	CPU                                     bool
 	Memory, MaxAlloc, LocalMemory           int64
+	ComputeUnits                            int
 	AddressBits                             int
 	// MaxGroup limits the work-items in a group, and MaxGroupSides those along each dimension.
 	MaxGroup      int
@@ -153,6 +155,7 @@ func (d *Device) describe() error {
 	d.MaxAlloc = one[int64](q, deviceMaxMemAllocSize)
 	d.LocalMemory = one[int64](q, deviceLocalMemSize)
 	d.AddressBits = int(one[uint32](q, deviceAddressBits))
+	d.ComputeUnits = int(one[uint32](q, deviceMaxComputeUnits))
 	d.MaxGroup = one[int](q, deviceMaxWorkGroupSize)
 	copy(d.MaxGroupSides[:], list[int](q, deviceMaxWorkItemSizes))
 	d.Version = text(q, deviceVersion)

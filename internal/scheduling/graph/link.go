@@ -35,7 +35,7 @@ const (
 )
 
 // MaxStreams is the most streams that a device may have.
-const MaxStreams = 8
+const MaxStreams = 32
 
 // Stream names one stream of one device. No device has index 0, so the zero Stream is none.
 type Stream uint16

@@ -118,6 +118,10 @@ func (a *actor) take(s step) {
 		a.replay(g, s)
 	case replayOp:
 		a.replay(g, s)
+	case repeatOp:
+		a.repeat(g, s)
+	case loopOp:
+		a.loop(g, s)
 	case waitOp:
 		a.wait(g)
 	case salvageOp:

@@ -71,6 +71,8 @@ const (
 	renewOp   op = "renew"
 	recordOp  op = "Record"
 	replayOp  op = "Replay"
+	repeatOp  op = "repeat"
+	loopOp    op = "ReplayUntil"
 	waitOp    op = "Wait"
 	cancelOp  op = "cancel"
 	salvageOp op = "Salvage"
@@ -160,7 +162,7 @@ func mix(fails bool, depth int, recorded bool) (ops []op) {
 	if recorded {
 		return ops
 	}
-	add(2, readOp, writeOp, waitOp, recordOp)
+	add(2, readOp, writeOp, waitOp, recordOp, repeatOp, loopOp)
 	if add(1, renewOp); fails { // an old recording may name data that is gone
 		add(1, cancelOp, replayOp)
 		add(2, abortOp, salvageOp)
@@ -178,6 +180,8 @@ func stepsOf(ops []op, fails bool, depth int) *rapid.Generator[step] {
 		switch s.Op {
 		case recordOp:
 			s.Body = rapid.SliceOfN(stepsOf(mix(fails, maxNesting, true), fails, depth), 4*below(t, 4, "length"), 24).Draw(t, "body")
+		case repeatOp, loopOp:
+			s.Body = rapid.SliceOfN(stepsOf(mix(fails, maxNesting, true), fails, depth), 2, 6).Draw(t, "body")
 		case abortOp:
 			s.Body = rapid.SliceOfN(stepsOf(mix(false, maxNesting, true), false, depth), 1, 4).Draw(t, "body")
 		case nestOp:

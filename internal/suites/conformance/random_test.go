@@ -97,6 +97,7 @@ func TestTheSerialModel(t *testing.T) {
 		r, _ := fakeRig(t, stallSometimes, linked, linked)
 		check(t, r)
 	})
+	t.Run("branching", func(t *testing.T) { check(t, branchingRig(t, stallSometimes)) })
 }
 
 const fewPrograms = 16

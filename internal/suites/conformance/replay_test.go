@@ -62,7 +62,7 @@ func briefRig(t *testing.T, before func(fakedevice.Op, int) error) (r rig, chain
 	return r, chains, x, y
 }
 
-func TestAStretchIsLaunchedAsOne(t *testing.T) {
+func TestAReplayIsLaunchedInFewPieces(t *testing.T) {
 	s := newStall(fakedevice.Play)
 	r, chains, _, _ := briefRig(t, s.before)
 	g, before := r.rt.Group(t.Context()), s.await(fakedevice.Play, 0)
@@ -70,8 +70,8 @@ func TestAStretchIsLaunchedAsOne(t *testing.T) {
 		runtime.Replay(g, chains)
 	}
 	succeed(t, g.Wait())
-	// Two for each replay, unless the device catches up with the submitter.
-	if plays := s.await(fakedevice.Play, 0) - before; plays < 40 || plays > 400 {
+	// No more than 256 go in one, and fewer when the device catches up with the submitter.
+	if plays := s.await(fakedevice.Play, 0) - before; plays < 16 || plays > 400 {
 		t.Errorf("4,000 kernels took %d launches", plays)
 	}
 }

@@ -42,6 +42,8 @@ var suite = []struct {
 	{"built-in reducers", true, checkBuiltinReducers},
 	{"a reduction stays", false, checkAReductionStaysOnItsDevice},
 	{"replay", true, checkReplay},
+	{"repeats", true, checkRepeats},
+	{"loops", true, checkLoops},
 	{"tracing mid-run", true, checkTracingStartsAndStopsMidRun},
 	{"trace", false, checkADevicesTrace},
 	{"too large", false, checkTooLarge},

@@ -33,6 +33,8 @@ const (
 	Clear     Op = "clear"
 	Launch    Op = "launch"
 	Play      Op = "play"
+	Branch    Op = "branch"
+	Repeat    Op = "repeat"
 	Run       Op = "run"
 	NewStream Op = "new stream"
 	Record    Op = "record"

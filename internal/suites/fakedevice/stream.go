@@ -21,7 +21,7 @@ type stream struct {
 	release  func()
 
 	holding *error
-	held    []func()
+	held    capture
 }
 
 func (c *context) NewStream() (device.Stream, error) {
@@ -44,30 +44,10 @@ func (s *stream) Close() {
 	s.release()
 }
 
-func (s *stream) Hold(failed *error) { s.holding = failed }
-
-func (s *stream) Play(device.CaptureKey, bool) device.Timer {
-	if len(s.held) > 0 {
-		_ = s.context.step(Play) // only to be counted or stalled
-	}
-	s.flush()
-	return nil
-}
-
-func (s *stream) flush() {
-	for _, start := range s.held {
-		start()
-	}
-	s.held = nil
-}
-
 func (s *stream) enqueue(op Op, command func()) error {
-	if failed := s.holding; failed != nil {
-		s.held = append(s.held, func() {
-			if err := s.start(op, command); err != nil {
-				*failed = err
-			}
-		})
+	if s.holding != nil {
+		s.held.commands = append(s.held.commands, heldCommand{op, command, s.holding})
+		s.held.count++
 		return nil
 	}
 	s.flush()
@@ -168,7 +148,6 @@ func (s *stream) Record() (device.Event, error) {
 }
 
 func (s *stream) Await(e device.Event) error {
-	s.flush()
 	s.commands <- func() { <-e.(*event).happened }
 	return nil
 }

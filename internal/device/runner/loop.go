@@ -1,0 +1,74 @@
+package runner
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/memory/coherence"
+)
+
+const (
+	// turnCost is about what a device takes to decide on another turn.
+	turnCost = 4 * time.Microsecond
+	// loopPatience replaces patience for a turn, whose jobs are known to be on their way.
+	loopPatience = 50 * time.Microsecond
+)
+
+// Loop is shared by the jobs of one turn of a loop, which a device may run again and again.
+//
+// That is right if the turn's commands are all that the next turn would need. The engine vouches that the turn
+// uses no two overlapping views of data that it writes. The launcher checks that one capture has all of the turn's
+// jobs and no others, and that none of them gathers. Otherwise the jobs run once, like any others.
+type Loop struct {
+	// Stop is the data whose first word ends the loop when it is not zero. Most bounds the turns.
+	Stop *coherence.Buffer
+	Most int
+	// Jobs is the number of the turn's tasks. It is 0 until they have all been submitted.
+	Jobs atomic.Int64
+	// Extra is how many more turns than one the device ran. It is set before any of the jobs ends.
+	Extra atomic.Int64
+}
+
+// turn is what a capture knows about its loop.
+type turn struct {
+	// loop is nil if the capture has none.
+	loop *Loop
+	// stop is the block of the loop's Stop, once a job has written that.
+	stop    device.Mem
+	gathers bool
+	run     time.Duration
+}
+
+func (t *turn) add(job *Job) {
+	t.gathers = t.gathers || !job.selfContained
+	t.run += job.Run
+	for i, use := range job.Task.Uses {
+		if use.Buffer == t.loop.Stop && use.Mode.Writes() {
+			t.stop = job.claim.Mem(i)
+		}
+	}
+}
+
+func (t *turn) whole(jobs int) bool { return jobs > 0 && int64(jobs) == t.loop.Jobs.Load() }
+
+// repeat starts the held commands as a loop, or returns nil. The device gets only the turns that
+// fit in maxLead, because it can be neither cancelled nor overtaken meanwhile.
+func (t *turn) repeat(stream device.Capturer, order device.Branching, jobs []*Job) device.Turns {
+	if t.loop == nil || !t.whole(len(jobs)) || t.gathers || t.stop == 0 {
+		return nil
+	}
+	most := min(t.loop.Most, int(maxLead/(t.run+turnCost)))
+	if most < 2 {
+		return nil
+	}
+	return stream.Repeat(order, t.stop, most)
+}
+
+// finishLoop records how often a batch's capture ran, if that was a loop.
+func (b *batch) finishLoop() {
+	if b.turns != nil {
+		b.captured[0].Loop.Extra.Store(int64(b.turns.Collect() - 1))
+		b.turns = nil
+	}
+}

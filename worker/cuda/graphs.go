@@ -1,0 +1,178 @@
+package cuda
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/starling-go/starling/internal/cuda/driver"
+	"github.com/starling-go/starling/internal/device"
+)
+
+const (
+	// minGraph is the fewest commands that launch faster as a graph.
+	minGraph = 3
+	// minSightings is how often a capture must come before it is built, which costs as much as several runs without a graph.
+	minSightings = 3
+	// maxGraphs bounds a stream's graphs. Past it, one at random makes room.
+	maxGraphs = 512
+	// maxSightings bounds the captures that are counted. Past it the counts start again, so a loop too long for maxGraphs builds none.
+	maxSightings = 4 * maxGraphs
+)
+
+// graph is a capture in the form that launches at once.
+type graph struct {
+	driver.Graph
+	// capture and order are what the graph does.
+	capture capture
+	order   device.Branching
+	// stop is the word that ends the graph if it is a loop, and otherwise 0.
+	stop device.Mem
+	// refused says that the driver would not build it.
+	refused bool
+}
+
+// graphs are those of the captures that keep coming back to a stream.
+//
+// A capture that comes back with the same blocks gets a graph of its own, in which at most some scalars
+// change. Until then it shares one with all that have the same shape, which has more to patch.
+type graphs struct {
+	built     map[digest]*graph
+	sightings map[digest]int
+}
+
+// find returns a graph of the held commands, or nil if they are not worth one yet or the driver refuses.
+func (all *graphs) find(c *context, held *capture, order device.Branching) *graph {
+	if len(held.commands) < minGraph {
+		return nil
+	}
+	shared, own := held.keys(order)
+	for _, key := range []digest{own, shared} {
+		g := all.built[key]
+		switch {
+		case g == nil && !all.sight(key):
+			continue
+		case g == nil:
+			g = all.add(key)
+		case g.refused:
+			return nil
+		case g.stop == 0 && g.update(c, held, order):
+			return g
+		}
+		g.Destroy()
+		g.stop = 0
+		if !g.finish(g.addAll(c, held, order), held, order) {
+			return nil
+		}
+		return g
+	}
+	return nil
+}
+
+// keys returns digests of the capture without and with its blocks.
+func (t *capture) keys(order device.Branching) (shared, own digest) {
+	shared = t.shapes
+	for _, branch := range order.Branches {
+		shared.add(uint64(branch))
+	}
+	for _, edge := range order.Edges {
+		shared.add(uint64(edge.From)<<32 | uint64(edge.To))
+	}
+	own = shared
+	own.add(uint64(t.blocks))
+	return shared, own
+}
+
+// sight counts a capture, and reports whether it has now come often enough.
+func (all *graphs) sight(key digest) bool {
+	if all.sightings == nil || len(all.sightings) >= maxSightings {
+		all.sightings = map[digest]int{}
+	}
+	all.sightings[key]++
+	if all.sightings[key] < minSightings {
+		return false
+	}
+	delete(all.sightings, key)
+	return true
+}
+
+// add returns a new, empty graph.
+func (all *graphs) add(key digest) *graph {
+	if all.built == nil {
+		all.built = map[digest]*graph{}
+	}
+	for other, g := range all.built {
+		if len(all.built) < maxGraphs {
+			break
+		}
+		g.Destroy()
+		delete(all.built, other)
+	}
+	all.built[key] = new(graph)
+	return all.built[key]
+}
+
+func (all *graphs) close() {
+	for _, g := range all.built {
+		g.Destroy()
+	}
+}
+
+func (g *graph) addAll(c *context, held *capture, order device.Branching) error {
+	for i, predecessors := range order.Predecessors(len(held.commands)) {
+		if err := g.Add(c.primary, held.load(i), predecessors); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish ends the building of a graph, which has met err so far, and reports whether it can be launched.
+func (g *graph) finish(err error, held *capture, order device.Branching) bool {
+	g.refused = err != nil || g.Finish() != nil
+	if g.refused {
+		g.Destroy()
+		return false
+	}
+	g.order = device.Branching{Branches: slices.Clone(order.Branches), Edges: slices.Clone(order.Edges)}
+	g.capture = capture{commands: slices.Clone(held.commands), params: slices.Clone(held.params)}
+	for i := range g.capture.commands {
+		g.capture.commands[i].failed = nil
+	}
+	return true
+}
+
+// fits reports whether the graph differs from the held commands at most in what can be patched.
+func (g *graph) fits(held *capture, order device.Branching) bool {
+	if len(held.commands) != len(g.capture.commands) || !order.Equal(g.order) {
+		return false
+	}
+	for i := range held.commands {
+		if now, before := &held.commands[i], &g.capture.commands[i]; now.function != before.function || !now.SameKind(&before.Node) {
+			return false
+		}
+	}
+	return true
+}
+
+// has reports whether a node of a graph that fits is the same as the held command.
+func (g *graph) has(held *capture, i int) bool {
+	return held.commands[i].Equal(&g.capture.commands[i].Node) && bytes.Equal(held.arguments(i), g.capture.arguments(i))
+}
+
+// update changes the nodes whose scalars or addresses differ, and reports whether that was enough.
+func (g *graph) update(c *context, held *capture, order device.Branching) bool {
+	if !g.fits(held, order) {
+		return false
+	}
+	for i := range held.commands {
+		if g.has(held, i) {
+			continue
+		}
+		if g.Set(c.primary, i, held.load(i)) != nil {
+			return false
+		}
+		g.capture.commands[i].Node = held.commands[i].Node
+		copy(g.capture.arguments(i), held.arguments(i))
+	}
+	return true
+}
