@@ -42,7 +42,7 @@ const conditionPTX = `.version 7.0
 }
 `
 
-const wordSize = 4
+const counterSize = 4
 
 // loops is what a stream needs to repeat a capture. It is made on first use.
 type loops struct {
@@ -75,7 +75,7 @@ func (l *loops) open() bool {
 			return false
 		}
 		if l.condition, err = l.module.Function("condition"); err == nil {
-			l.left, err = driver.Alloc(wordSize)
+			l.left, err = driver.Alloc(counterSize)
 		}
 		l.ready = err == nil
 	}
@@ -86,7 +86,7 @@ func (l *loops) open() bool {
 func (l *loops) newCounter(most int) *turnCounter {
 	t, found := l.spare.take()
 	if !found {
-		left, err := driver.AllocHost(wordSize)
+		left, err := driver.AllocHost(counterSize)
 		if err != nil {
 			return nil
 		}
@@ -125,7 +125,7 @@ func (s *stream) Repeat(order device.Branching, stop device.Mem, most int) devic
 		counter.pool.put(counter)
 		return nil
 	}
-	if err := s.queue.Download(counter.left[:wordSize], s.loops.left); err != nil {
+	if err := s.queue.Download(counter.left[:counterSize], s.loops.left); err != nil {
 		for _, c := range s.held.commands { // nobody can tell how often they ran
 			*c.failed = err
 		}
