@@ -49,7 +49,7 @@ func (all *graphs) find(c *context, held *capture, order device.Branching) *grap
 	for _, key := range []digest{own, shared} {
 		g := all.built[key]
 		switch {
-		case g == nil && !all.sight(key):
+		case g == nil && !all.sight(key, order):
 			continue
 		case g == nil:
 			g = all.add(key)
@@ -83,12 +83,16 @@ func (t *capture) keys(order device.Branching) (shared, own digest) {
 }
 
 // sight counts a capture, and reports whether it has now come often enough.
-func (all *graphs) sight(key digest) bool {
+func (all *graphs) sight(key digest, order device.Branching) bool {
 	if all.sightings == nil || len(all.sightings) >= maxSightings {
 		all.sightings = map[digest]int{}
 	}
 	all.sightings[key]++
-	if all.sightings[key] < minSightings {
+	needed := minSightings
+	if len(order.Branches) > 0 { // which gain twice as much from a graph
+		needed--
+	}
+	if all.sightings[key] < needed {
 		return false
 	}
 	delete(all.sightings, key)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -8,8 +9,14 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
-// edgeCost is about what an edge between two branches adds to the time of a graph.
-const edgeCost = 3 * time.Microsecond
+const (
+	// edgeCost is about what an edge between two branches adds to the time of a graph.
+	edgeCost = 3 * time.Microsecond
+	// Each branch costs the host about as much as a launch, so a capture grows until
+	// each has branchLength jobs, or until it would keep the device busy for wideRun.
+	branchLength = 8
+	wideRun      = 2 * time.Millisecond
+)
 
 // branches covers the jobs of a capture with chains, and keeps only the edges that are needed between those.
 // It looks at nothing outside the capture, so that the same jobs always get the same branches.
@@ -26,7 +33,9 @@ type branches struct {
 	lastBound int
 	// serial and parallel are how long the jobs should take one after another, and on their branches.
 	serial, parallel time.Duration
-	preds            []int
+	// oldest is the least serial of any job's task, which spares the search for most other tasks.
+	oldest uint64
+	preds  []int
 }
 
 const (
@@ -55,6 +64,7 @@ func (b *branches) reset() {
 	b.all[trunk] = branch{last: none}
 	b.opened, b.lastBound = 0, none
 	b.serial, b.parallel = 0, 0
+	b.oldest = math.MaxUint64
 }
 
 // add places a job, with which the capture has some number of commands. It reports whether more jobs may follow.
@@ -89,6 +99,7 @@ func (b *branches) add(job *Job, commands int, sharesGather bool) bool {
 	}
 	on.last = len(b.jobs)
 	b.jobs = append(b.jobs, branchedJob{job.Task.Ref(), chosen, commands, start + job.Run})
+	b.oldest = min(b.oldest, job.Task.Ref().Serial())
 	b.serial += job.Run
 	b.parallel = max(b.parallel, start+job.Run)
 	// A job with no command has nowhere to keep its edges. The end of the capture orders its successors instead.
@@ -98,6 +109,9 @@ func (b *branches) add(job *Job, commands int, sharesGather bool) bool {
 // findPreds lists the jobs of the capture that a job must follow, the latest first.
 func (b *branches) findPreds(job *Job, sharesGather bool) {
 	for _, ref := range job.Task.Preds() {
+		if ref.Serial() < b.oldest {
+			continue
+		}
 		for i := len(b.jobs) - 1; i >= 0; i-- {
 			if b.jobs[i].ref == ref {
 				b.preds = append(b.preds, i)
@@ -136,18 +150,31 @@ func (b *branches) choose(job *Job) int {
 			return on
 		}
 	}
-	oldest := 1
+	idlest := 1
 	for i := 2; i <= b.opened; i++ {
-		if b.all[i].last < b.all[oldest].last {
-			oldest = i
+		if b.all[i].last < b.all[idlest].last {
+			idlest = i
 		}
 	}
-	return oldest
+	return idlest
 }
 
-// worthwhile returns the branching, or the zero value if its edges would cost more than it saves.
+// saves reports whether the branches save more than their edges cost.
+func (b *branches) saves() bool {
+	return b.serial-b.parallel > time.Duration(len(b.order.Edges))*edgeCost
+}
+
+// wanted returns how many jobs the capture should have for the sake of its branches.
+func (b *branches) wanted() int {
+	if !b.saves() || b.parallel > wideRun {
+		return 0
+	}
+	return branchLength * b.opened
+}
+
+// worthwhile returns the branching, or the zero value if that is as good.
 func (b *branches) worthwhile() device.Branching {
-	if b.serial-b.parallel <= time.Duration(len(b.order.Edges))*edgeCost {
+	if !b.saves() {
 		return device.Branching{}
 	}
 	return b.order

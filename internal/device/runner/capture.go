@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// MaxCapture is the most jobs that are launched as one. While jobs keep coming, a capture has at least minCapture.
-	MaxCapture = 256
-	minCapture = MaxCapture / 2
+	// While jobs keep coming, a capture has from minCapture to MaxCapture of them. One with many branches has up to maxWideCapture.
+	minCapture     = 128
+	MaxCapture     = 2 * minCapture
+	maxWideCapture = 2 * branchLength * (device.MaxBranches - 1)
 	// captureDepth replaces maxDepth for such jobs, which run several times as fast.
 	captureDepth = 3 * MaxCapture
 	// captureStream takes every capture, so that one follows another with no event between them.
@@ -24,8 +25,10 @@ const (
 	// minStreak is how many brief jobs in a row are launched at once, before the next is held back.
 	// So a lone launch never waits, and brief jobs among long ones stay on the streams of their chains.
 	minStreak = 4
-	// patience is how long a capture waits for a submitter that is still at work. It is about the cost of one launch.
-	patience = 3 * time.Microsecond
+	// patience is how long a capture waits for a submitter that is still at work. It is about the cost
+	// of one launch, and grows by patienceEach for each job, because a capture that is cut short is unlikely to be known.
+	patience     = 3 * time.Microsecond
+	patienceEach = 50 * time.Nanosecond
 	// sampleInterval is the least time between two jobs that end a capture only to be timed by themselves.
 	sampleInterval = 50 * time.Millisecond
 )
@@ -36,7 +39,7 @@ const (
 //
 // The stream recognises commands that it has played before. So a loop should be cut into the same captures
 // on every turn, whatever its length, and wherever the first capture began. Jobs come in the order of their
-// submission, and each has a fingerprint. Once a capture has minCapture jobs, it ends with the first
+// submission, and each has a fingerprint. Once a capture is long enough, it ends with the first
 // job whose fingerprint is the least so far. A short loop is thus always cut at the same job. In a long
 // one, two series of cuts soon meet, and agree from then on.
 type capture struct {
@@ -108,7 +111,7 @@ func (l *launcher) continueCapture() {
 
 // moreArrives waits briefly for mail, if there is nothing else to do and the capture is not a lone launch.
 func (l *launcher) moreArrives() bool {
-	wait := patience
+	wait := patience + time.Duration(l.streams.capture.jobs)*patienceEach
 	if l.streams.capture.turn.loop != nil {
 		wait = loopPatience
 	} else if l.enqueued <= 1 || l.replayed.Len()+l.resident.Len()+l.needsCopy.Len()+l.loaded.Len() > 0 {
@@ -200,14 +203,15 @@ func (s *streams) extendCapture(job *Job) {
 	c.jobs++
 	s.waitsUntil = 0
 	mayGoOn := s.branches.add(job, c.stream.Held(), c.sharesGather)
+	enough := max(minCapture, s.branches.wanted())
 	if c.turn.loop != nil {
 		c.turn.add(job)
 		c.complete = c.turn.whole(c.jobs)
 	} else if own := fingerprint(job); own <= c.least {
 		c.least = own
-		c.complete = c.jobs >= minCapture
+		c.complete = c.jobs >= enough
 	}
-	c.complete = c.complete || !mayGoOn || c.jobs == MaxCapture
+	c.complete = c.complete || !mayGoOn || c.jobs >= 2*enough
 }
 
 var fingerprintSeed = maphash.MakeSeed()
@@ -227,6 +231,9 @@ func fingerprint(job *Job) uint64 {
 func (s *streams) play(b *batch) {
 	c, order := &s.capture, s.branches.worthwhile()
 	b.captured = b.jobs[c.first:]
+	if len(order.Branches) > 0 {
+		s.tails[captureStream].beside = int(s.branches.serial/s.branches.parallel) - 1
+	}
 	if b.turns = c.turn.repeat(c.stream, order, b.captured); b.turns == nil {
 		// The time of kernels that run side by side says little about each, but a trace needs some.
 		traced := c.jobs > 0 && b.captured[0].Traced

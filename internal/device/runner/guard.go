@@ -27,7 +27,7 @@ type guard struct {
 }
 
 // statusSlots is the most status words in flight on a stream: a library function's and a guard's for each job.
-const statusSlots = 2 * (captureDepth + MaxCapture)
+const statusSlots = 2 * (captureDepth + maxWideCapture)
 
 type guardedInput struct {
 	use, bytes int

@@ -41,7 +41,7 @@ type Job struct {
 	// Err is why a job that has ended failed, although the device is sound.
 	Err error
 
-	// selfContained says that the job's commands include no copy between views.
+	// selfContained says that the job has no commands but its own: no clearing of blocks, and no copy between views.
 	selfContained bool
 	// width is how many launches like the job's the device could run at once. It is 0 if the job has none.
 	width int

@@ -82,7 +82,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		gathered, err = job.claim.Gather(l.streams.all[stream])
 	}
 	begun := exposed || gathered
-	job.Stream, job.selfContained = stream, !gathered
+	job.Stream, job.selfContained = stream, !begun
 	if job.Traced || d.hostTimed {
 		job.Launched = clock.Now()
 		if launch != nil {

@@ -19,7 +19,7 @@ const (
 //
 // That is right if the turn's commands are all that the next turn would need. The engine vouches that the turn
 // uses no two overlapping views of data that it writes. The launcher checks that one capture has all of the turn's
-// jobs and no others, and that none of them gathers. Otherwise the jobs run once, like any others.
+// jobs and no others, and that each is self-contained. Otherwise the jobs run once, like any others.
 type Loop struct {
 	// Stop is the data whose first word ends the loop when it is not zero. Most bounds the turns.
 	Stop *coherence.Buffer
@@ -35,13 +35,14 @@ type turn struct {
 	// loop is nil if the capture has none.
 	loop *Loop
 	// stop is the block of the loop's Stop, once a job has written that.
-	stop    device.Mem
-	gathers bool
-	run     time.Duration
+	stop device.Mem
+	// prepares says that some job is not self-contained.
+	prepares bool
+	run      time.Duration
 }
 
 func (t *turn) add(job *Job) {
-	t.gathers = t.gathers || !job.selfContained
+	t.prepares = t.prepares || !job.selfContained
 	t.run += job.Run
 	for i, use := range job.Task.Uses {
 		if use.Buffer == t.loop.Stop && use.Mode.Writes() {
@@ -55,7 +56,7 @@ func (t *turn) whole(jobs int) bool { return jobs > 0 && int64(jobs) == t.loop.J
 // repeat starts the held commands as a loop, or returns nil. The device gets only the turns that
 // fit in maxLead, because it can be neither cancelled nor overtaken meanwhile.
 func (t *turn) repeat(stream device.Capturer, order device.Branching, jobs []*Job) device.Turns {
-	if t.loop == nil || !t.whole(len(jobs)) || t.gathers || t.stop == 0 {
+	if t.loop == nil || !t.whole(len(jobs)) || t.prepares || t.stop == 0 {
 		return nil
 	}
 	most := min(t.loop.Most, int(maxLead/(t.run+turnCost)))

@@ -14,15 +14,18 @@ const (
 	streamCount = graph.MaxStreams
 	baseStreams = 4
 	// tinyRun is the time below which a kernel gains less from another stream than the events cost.
-	tinyRun = 7 * time.Microsecond
+	// A kernel that does nothing may be measured at half of it.
+	tinyRun = 12 * time.Microsecond
 )
 
 // tail is the latest job on a stream.
 type tail struct {
 	task graph.Ref
 	// number counts the device's jobs up to this one.
-	number        int
-	tiny, spreads bool
+	number int
+	tiny   bool
+	// beside is how many more jobs run at once on its account than on baseStreams alone.
+	beside int
 }
 
 // widthOf returns how many launches like this one the device could run at once. It is 0 for no launch.
@@ -99,7 +102,10 @@ func (s *streams) pickAmong(count int, job *Job, ended int) int {
 // note records a job whose commands are on a stream.
 func (s *streams) note(job *Job, index int) {
 	s.started++
-	s.tails[index] = tail{job.Task.Ref(), s.started, job.tiny(), job.spreads()}
+	s.tails[index] = tail{task: job.Task.Ref(), number: s.started, tiny: job.tiny()}
+	if index >= baseStreams-1 && job.spreads() {
+		s.tails[index].beside = 1
+	}
 	if index == 0 && job.tiny() {
 		s.lastTiny = s.started
 	}
@@ -116,9 +122,9 @@ func (s *streams) note(job *Job, index int) {
 // abreast returns how many of the enqueued jobs should be running at once, which is at least 1.
 func (s *streams) abreast(enqueued int) int {
 	count := 1
-	for _, last := range s.tails[baseStreams-1:] {
-		if last.spreads && last.number > s.started-enqueued {
-			count++
+	for _, last := range &s.tails {
+		if last.number > s.started-enqueued {
+			count += last.beside
 		}
 	}
 	return count

@@ -100,6 +100,27 @@ func TestOneChainGetsOneStreamAndNoBranch(t *testing.T) {
 	}
 }
 
+// A writer follows only the readers before it, and a Prefetch is a reader that has no command to carry an edge.
+func TestBranchesKeepTheirOrderAcrossAPrefetch(t *testing.T) {
+	r := branchingRig(t, nil)
+	g, on := r.rt.Group(t.Context()), runtime.On("cuda")
+	x, other := data.New[uint32](4), data.New[uint32](4)
+	recording, err := runtime.Record(func(g *runtime.Group) {
+		runtime.Submit(g, r.fill, fillArgs{1, other.Out()}, on)
+		runtime.Submit(g, r.fill, fillArgs{1, x.Out()}, on)
+		runtime.Prefetch(g, x, on)
+		runtime.Submit(g, r.fill, fillArgs{2, x.Out()}, on)
+	})
+	succeed(t, err)
+	got := make([]uint32, 4)
+	for range 50 {
+		runtime.Replay(g, recording)
+		succeed(t, runtime.Read(g, x, got))
+		same(t, "x", got, []uint32{2, 3, 4, 5})
+	}
+	succeed(t, g.Wait())
+}
+
 func TestALoneLaunchIsNeverHeld(t *testing.T) {
 	s := newStall(fakedevice.Play)
 	r := branchingRig(t, s.before)

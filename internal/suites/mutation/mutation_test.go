@@ -20,7 +20,6 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"streams are not ordered", "device/runner/streams.go", "return s.all[then].Await(event)", "return nil"},
 	{"branches are not ordered", "device/runner/branches.go", "pred.branch != chosen && ", "pred.branch < 0 && "},
 	{"a branch overtakes a gather", "device/runner/branches.go", "sharesGather && b.lastBound != none", "false"},
-	{"a job with no command loses its edges", "device/runner/branches.go", "commands > first || b.opened == 0", "true"},
 	{"a device repeats part of a turn", "device/runner/loop.go", "int64(jobs) == t.loop.Jobs.Load()", "t.stop != 0"},
 	{"a device passes a loop's limit", "engine/replay_loop.go", "Most: limit - turns", "Most: limit"},
 	{"a write leaves other copies valid", "memory/coherence/buffer.go", "r.valid.Remove(b.Box)", ""},
