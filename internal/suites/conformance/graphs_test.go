@@ -106,8 +106,8 @@ func TestBranchesKeepTheirOrderAcrossAPrefetch(t *testing.T) {
 	g, on := r.rt.Group(t.Context()), runtime.On("cuda")
 	x, other := data.New[uint32](4), data.New[uint32](4)
 	recording, err := runtime.Record(func(g *runtime.Group) {
-		runtime.Submit(g, r.fill, fillArgs{1, other.Out()}, on)
 		runtime.Submit(g, r.fill, fillArgs{1, x.Out()}, on)
+		runtime.Submit(g, r.fill, fillArgs{1, other.Out()}, on)
 		runtime.Prefetch(g, x, on)
 		runtime.Submit(g, r.fill, fillArgs{2, x.Out()}, on)
 	})
