@@ -16,8 +16,6 @@ type Recording struct {
 	segments []segment
 	// explicit says that some step has explicit predecessors.
 	explicit bool
-	// writesOverlap is that of the first segment, which only a loop needs.
-	writesOverlap func() bool
 }
 
 var errNotRecorded = errors.New("the recording was not made by Record")
@@ -43,7 +41,6 @@ func Record(submit func(*Group)) (*Recording, error) {
 		recording.segments = append(recording.segments, analyse(steps))
 	}
 	recording.explicit = slices.ContainsFunc(r.steps, func(s Step) bool { return len(s.After) > 0 })
-	recording.writesOverlap = sync.OnceValue(recording.segments[0].writesOverlap)
 	return recording, nil
 }
 

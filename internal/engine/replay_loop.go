@@ -52,26 +52,10 @@ func checkLoop(recording *Recording, stop *access.Handle, limit int) error {
 
 // stopView returns the index of a loop's stop among the views of the recording's one segment. It is -1 if no device may repeat the recording.
 func (r *Recording) stopView(stop *access.Handle) int {
-	if len(r.steps) > runner.MaxCapture || stop.Whole != nil || r.writesOverlap() {
+	if len(r.steps) > runner.MaxCapture || stop.Whole != nil {
 		return -1
 	}
 	return slices.IndexFunc(r.segments[0].views, func(v segmentView) bool { return v.handle.Root() == stop && v.all.Writes() })
-}
-
-// writesOverlap reports whether the segment writes a view that overlaps another of its views. A
-// device may keep those apart, and then one turn need not make all the copies that the next one needs.
-func (seg *segment) writesOverlap() bool {
-	byData := map[*access.Handle][]segmentView{}
-	for _, v := range seg.views {
-		root := v.handle.Root()
-		for _, other := range byData[root] {
-			if (v.all | other.all).Writes() && !v.handle.Box.Intersect(other.handle.Box).Empty() {
-				return true
-			}
-		}
-		byData[root] = append(byData[root], v)
-	}
-	return false
 }
 
 // beginTurn comes before a segment's first task is entered. It returns the length of the round's log.

@@ -44,15 +44,19 @@ func (s *stream) Copy(dst, src device.Place) error {
 	if s.holding == nil || dst.Host != nil || src.Host != nil {
 		return s.direct().Copy(dst, src)
 	}
-	s.hold(driver.CopyNode(dst, src), nil, dst.Mem, src.Mem)
+	s.hold(driver.CopyNode(dst, src), nil, dst.Mem+device.Mem(dst.Offset), src.Mem+device.Mem(src.Offset))
 	return nil
 }
 
-func (s *stream) Fill(dst device.Mem, bytes int, word uint32) error {
-	if s.holding == nil {
-		return s.direct().Fill(uintptr(dst), word, bytes/4)
+func (s *stream) Fill(dst device.Place, word uint32) error {
+	if tooWide(dst, dst) {
+		return byRows(dst, dst, func(row, _ device.Place) error { return s.Fill(row, word) })
 	}
-	s.hold(driver.FillNode(uintptr(dst), word, bytes/4), nil, dst)
+	node := driver.PlaneFillNode(dst, word)
+	if s.holding == nil {
+		return s.direct().Run(&node)
+	}
+	s.hold(node, nil, dst.Mem+device.Mem(dst.Offset))
 	return nil
 }
 
@@ -61,7 +65,7 @@ func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
 	if s.holding == nil {
 		return s.direct().Run(&node)
 	}
-	s.hold(node, nil, dst)
+	s.hold(node, nil, dst+device.Mem(offset))
 	return nil
 }
 

@@ -107,6 +107,8 @@ func (s *Stream) Run(n *Node) error {
 		return check("cuLaunchKernel", s.call(cuLaunchKernel, k.function,
 			uintptr(k.grid[0]), uintptr(k.grid[1]), uintptr(k.grid[2]), uintptr(k.block[0]), uintptr(k.block[1]), uintptr(k.block[2]),
 			uintptr(k.shared), s.handle, uintptr(unsafe.Pointer(k.params)), 0))
+	case n.kind == fillNode && n.fill.height > 1:
+		return s.fillRows(&n.fill)
 	case n.kind == fillNode && n.fill.elementSize == 1:
 		return check("cuMemsetD8Async", s.call(cuMemsetD8Async, n.fill.dst, uintptr(n.fill.value), uintptr(n.fill.width), s.handle))
 	case n.kind == fillNode:
@@ -181,7 +183,7 @@ func (n *Node) Shape() [3]uint64 {
 		pack := func(v [3]uint32) uint64 { return uint64(v[0]) ^ uint64(v[1])<<32 ^ uint64(v[2])<<48 }
 		return [3]uint64{uint64(k.function), pack(k.grid), pack(k.block)}
 	case fillNode:
-		return [3]uint64{fillNode, uint64(n.fill.elementSize), uint64(n.fill.width)}
+		return [3]uint64{fillNode, uint64(n.fill.width), uint64(n.fill.height)<<32 ^ uint64(n.fill.elementSize)}
 	}
 	return [3]uint64{copyNode, uint64(n.box.width), uint64(n.box.height)<<32 ^ uint64(n.box.depth)}
 }

@@ -17,9 +17,9 @@ const (
 
 // Loop is shared by the jobs of one turn of a loop, which a device may run again and again.
 //
-// That is right if the turn's commands are all that the next turn would need. The engine vouches that the turn
-// uses no two overlapping views of data that it writes. The launcher checks that one capture has all of the turn's
-// jobs and no others, and that each is self-contained. Otherwise the jobs run once, like any others.
+// That is right if the turn's commands are all that the next turn would need. So one capture must have all of the turn's jobs
+// and no others, and each must work on its data where that lives on the device. A copy of a view might be current in this
+// turn, and need gathering in the next. Failing any of that, the jobs run once, like any others.
 type Loop struct {
 	// Stop is the data whose first word ends the loop when it is not zero. Most bounds the turns.
 	Stop *coherence.Buffer
@@ -36,17 +36,17 @@ type turn struct {
 	loop *Loop
 	// stop is the block of the loop's Stop, once a job has written that.
 	stop device.Mem
-	// prepares says that some job is not self-contained.
+	// prepares says that some job has commands besides its own, or works on a copy of a view.
 	prepares bool
 	run      time.Duration
 }
 
 func (t *turn) add(job *Job) {
-	t.prepares = t.prepares || !job.selfContained
+	t.prepares = t.prepares || !job.selfContained || !job.claim.AtHome()
 	t.run += job.Run
 	for i, use := range job.Task.Uses {
 		if use.Buffer == t.loop.Stop && use.Mode.Writes() {
-			t.stop = job.claim.Mem(i)
+			t.stop, _ = job.claim.Block(i) // it is not a view, so it has no offset
 		}
 	}
 }

@@ -21,6 +21,7 @@ const (
 	deviceMaxWorkItemSizes  = 0x1005
 	deviceAddressBits       = 0x100D
 	deviceMaxMemAllocSize   = 0x1010
+	deviceMemBaseAddrAlign  = 0x1019
 	deviceGlobalMemSize     = 0x101F
 	deviceLocalMemSize      = 0x1023
 	deviceAvailable         = 0x1027
@@ -59,6 +60,8 @@ type Device struct {
 	Memory, MaxAlloc, LocalMemory           int64
 	ComputeUnits                            int
 	AddressBits                             int
+	// SubBufferAlignment divides the offset of a sub-buffer, in bytes.
+	SubBufferAlignment int
 	// MaxGroup limits the work-items in a group, and MaxGroupSides those along each dimension.
 	MaxGroup      int
 	MaxGroupSides [3]int
@@ -154,6 +157,7 @@ func (d *Device) describe() error {
 	d.Memory = one[int64](q, deviceGlobalMemSize)
 	d.MaxAlloc = one[int64](q, deviceMaxMemAllocSize)
 	d.LocalMemory = one[int64](q, deviceLocalMemSize)
+	d.SubBufferAlignment = max(1, int(one[uint32](q, deviceMemBaseAddrAlign))/8)
 	d.AddressBits = int(one[uint32](q, deviceAddressBits))
 	d.ComputeUnits = int(one[uint32](q, deviceMaxComputeUnits))
 	d.MaxGroup = one[int](q, deviceMaxWorkGroupSize)
