@@ -11,13 +11,17 @@ import (
 
 // Recording is steps that can be replayed, in any runtime. It never changes.
 type Recording struct {
-	id uint64
 	// steps' explicit predecessors are named by their indices.
 	steps    []Step
 	segments []segment
 	// explicit says that some step has explicit predecessors.
 	explicit bool
 }
+
+var errNotRecorded = errors.New("the recording was not made by Record")
+
+// made reports whether r comes from Record. r may be nil.
+func (r *Recording) made() bool { return r != nil && len(r.steps) > 0 }
 
 // Record calls submit with a group that runs nothing, and returns what that group was given.
 func Record(submit func(*Group)) (*Recording, error) {
@@ -32,7 +36,7 @@ func Record(submit func(*Group)) (*Recording, error) {
 	if len(r.steps) == 0 {
 		return nil, errors.New("starling: nothing was recorded: submit to the group that Record passes to its function")
 	}
-	recording := &Recording{id: lastID.Add(1), steps: r.steps}
+	recording := &Recording{steps: r.steps}
 	for steps := range slices.Chunk(r.steps, maxSegment) {
 		recording.segments = append(recording.segments, analyse(steps))
 	}

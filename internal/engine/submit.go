@@ -4,7 +4,6 @@ import (
 	"errors"
 	"unsafe"
 
-	"github.com/starling-go/starling/internal/device/runner"
 	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/memory/access"
 	"github.com/starling-go/starling/internal/memory/coherence"
@@ -41,7 +40,7 @@ type Submission struct {
 	inheritedFailure *coherence.Mark
 
 	// replay and skips are set for a step of a replay whose dependencies are known. See stepPlan.
-	replay runner.Replay
+	replay replayed
 	skips  uint64
 }
 
@@ -207,7 +206,7 @@ func (s *Submission) appendToLog() {
 		c.plan.ChooseEarly(&p.Placement)
 	}
 	r.ready = r.feed.PublishAndLink(t, r.ready)
-	if s.replay.Stretch == 0 {
+	if !s.replay.planned {
 		r.dispatchReady()
 	}
 }

@@ -14,8 +14,10 @@ type batch struct {
 	jobs []*Job
 	// fences mark the end of the jobs, and links order one stream behind another.
 	fences, links []device.Event
-	// timer, if not nil, is for all the jobs, which were a capture.
-	timer device.Timer
+	// captured are the last of the jobs. timer and turns are for them, and may be nil.
+	captured []*Job
+	timer    device.Timer
+	turns    device.Turns
 	// downloads follow the jobs. stagedUpTo, if not 0, is how much of the staging ring is free once the batch has run.
 	downloads  []earlyDownload
 	stagedUpTo int64

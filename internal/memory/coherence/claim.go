@@ -95,6 +95,11 @@ func (c *Claim) settle() {
 
 func (c *Claim) reads(use int) bool { return c.held[use].replica != nil && c.uses[use].Mode.Reads() }
 
+// AtHome reports whether the task works on all its views where they lie in their homes.
+func (c *Claim) AtHome() bool {
+	return !c.packs && !slices.ContainsFunc(c.held, func(h hold) bool { return h.replica != nil && h.replica.role != home })
+}
+
 // First returns the first of the task's uses that names the same view as another.
 func (c *Claim) First(use int) int {
 	if c.uses[use].Mode != 0 {
