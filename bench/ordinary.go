@@ -116,6 +116,8 @@ func (s settings) chainComparisons() []comparison {
 	const unit, never = "µs a kernel", math.MaxInt32
 	kernels := s.scaled(8192, 64)
 	narrow := func(program string, chains, kernels int) string { return named(program, chains, s.scaled(kernels, 8)) }
+	loop := alike("a loop on the device, with one tiny kernel", "µs a turn", named("loop", s.scaled(2000, 3)), 0)
+	loop.targets = []target{atMost(8)}
 	wide, few := narrow("narrow", 64, 1024), narrow("narrow", 5, 320)
 	return []comparison{
 		alike("a chain of one tiny kernel, with no Record", unit, named("tiny", 1, kernels), 0.6).withSTF(),
@@ -126,6 +128,7 @@ func (s settings) chainComparisons() []comparison {
 		alike("64 chains of one-block kernels, replayed", unit, narrow("narrow-replayed", 64, 1024), 0.5).against(wide),
 		alike("5 chains of one-block kernels", unit, few, 1.3).withSTF(),
 		alike("5 chains of one-block kernels, replayed", unit, narrow("narrow-replayed", 5, 320), 0).against(few),
+		loop,
 	}
 }
 

@@ -32,7 +32,7 @@ const (
 		nvcc -O2 -arch="${CUDA_ARCH:-native}" -o "$out" -Xlinker "--disable-new-dtags,-rpath=$top/lib64:$top/lib" `
 	cusolver = nvcc + `cusolver.cu -Xcompiler -fopenmp -lgomp -lcusolver -DREAL=`
 	// CUDASTF is among CCCL's experimental headers, which the toolkit leaves out.
-	stf = nvcc + `-DNDEBUG -std=c++17 --extended-lambda --expt-relaxed-constexpr -I"${CCCL_INCLUDE:-$top/include/cccl}" ordinary_stf.cu -lcuda`
+	stf     = nvcc + `-DNDEBUG -std=c++17 --extended-lambda --expt-relaxed-constexpr -I"${CCCL_INCLUDE:-$top/include/cccl}" ordinary_stf.cu -lcuda`
 	toolkit = "the CUDA toolkit"
 )
 

@@ -39,6 +39,7 @@ var programs = map[string]struct {
 	"mixed":           {"PERIOD:KERNELS", mixed},
 	"narrow":          {"CHAINS:KERNELS", narrow},
 	"narrow-replayed": {"CHAINS:KERNELS", narrowReplayed},
+	"loop":            {"TURNS", loop},
 	"lu":              {"TILES:TILE", luMemory},
 	"sliding":         {"STEPS", slidingWindow},
 	"growing":         {"REQUESTS", growingViews},
