@@ -83,6 +83,16 @@ func (s settings) oddPlate(program string) string {
 	return named(program, s.edge(3001, 2), s.edge(5003, 2), s.edge(700, 2))
 }
 
+func (s settings) stridedComparisons() []comparison {
+	whole := s.plate("heat", 1)
+	return []comparison{
+		alike("stencil with strides, 1 tile", stepUnit, s.plate("heat-strided", 1), 1.1).against(whole),
+		alike("stencil with strides, 16 tiles, against one kernel", stepUnit, s.plate("heat-strided", 4), 1.3).against(whole),
+		alike("stencil with strides, 256 tiles, against the same launches", stepUnit, s.plate("heat-strided", 16), 1.2).against(s.plate("heat", 16)),
+		alike("stencil with strides, 3,001 × 5,003 in tiles of 700, against the same launches", stepUnit, s.oddPlate("heat-strided"), 1.2).against(s.oddPlate("heat")),
+	}
+}
+
 func (s settings) packedComparisons() []comparison {
 	whole := s.plate("heat", 1)
 	return []comparison{
@@ -147,7 +157,10 @@ func programSide(name, peer string, on device, program string) side {
 // ordinaryRows compares Starling with calls to the device's driver, and on CUDA with CUDASTF too.
 func ordinaryRows(on device) func(settings) []row {
 	return func(s settings) (rows []row) {
-		all := slices.Concat(s.lengthComparisons(), s.packedComparisons(), s.tripComparisons(), s.chainComparisons(), s.memoryComparisons())
+		all := slices.Concat(
+			s.lengthComparisons(), s.stridedComparisons(), s.packedComparisons(),
+			s.tripComparisons(), s.chainComparisons(), s.memoryComparisons(),
+		)
 		for _, c := range all {
 			r := row{Title: c.title, Unit: c.unit, Sides: []side{programSide(starling, "", on, c.ours)}}
 			if c.hand != "" {

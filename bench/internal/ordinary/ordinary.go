@@ -32,6 +32,7 @@ var programs = map[string]struct {
 	"box":             {"PLANES:ROWS:COLUMNS", box},
 	"heat":            {"ROWS:COLUMNS:TILE", heat},
 	"heat-replayed":   {"ROWS:COLUMNS:TILE", heatReplayed},
+	"heat-strided":    {"ROWS:COLUMNS:TILE", heatStrided},
 	"blocks":          {"LENGTH:BLOCKS", blocksThenWhole},
 	"read":            {"LENGTH:TRIPS", launchAndRead},
 	"requests":        {"LENGTH:CLIENTS:EACH", requests},
