@@ -83,6 +83,16 @@ func (s settings) oddPlate(program string) string {
 	return named(program, s.edge(3001, 2), s.edge(5003, 2), s.edge(700, 2))
 }
 
+func (s settings) stridedComparisons() []comparison {
+	whole := s.plate("heat", 1)
+	return []comparison{
+		alike("stencil with strides, 1 tile", stepUnit, s.plate("heat-strided", 1), 1.1).against(whole),
+		alike("stencil with strides, 16 tiles, against one kernel", stepUnit, s.plate("heat-strided", 4), 1.3).against(whole),
+		alike("stencil with strides, 256 tiles, against the same launches", stepUnit, s.plate("heat-strided", 16), 1.2).against(s.plate("heat", 16)),
+		alike("stencil with strides, 3,001 × 5,003 in tiles of 700, against the same launches", stepUnit, s.oddPlate("heat-strided"), 1.2).against(s.oddPlate("heat")),
+	}
+}
+
 func (s settings) packedComparisons() []comparison {
 	whole := s.plate("heat", 1)
 	return []comparison{
@@ -116,6 +126,8 @@ func (s settings) chainComparisons() []comparison {
 	const unit, never = "µs a kernel", math.MaxInt32
 	kernels := s.scaled(8192, 64)
 	narrow := func(program string, chains, kernels int) string { return named(program, chains, s.scaled(kernels, 8)) }
+	loop := alike("a loop on the device, with one tiny kernel", "µs a turn", named("loop", s.scaled(2000, 3)), 0)
+	loop.targets = []target{atMost(8)}
 	wide, few := narrow("narrow", 64, 1024), narrow("narrow", 5, 320)
 	return []comparison{
 		alike("a chain of one tiny kernel, with no Record", unit, named("tiny", 1, kernels), 0.6).withSTF(),
@@ -126,6 +138,7 @@ func (s settings) chainComparisons() []comparison {
 		alike("64 chains of one-block kernels, replayed", unit, narrow("narrow-replayed", 64, 1024), 0.5).against(wide),
 		alike("5 chains of one-block kernels", unit, few, 1.3).withSTF(),
 		alike("5 chains of one-block kernels, replayed", unit, narrow("narrow-replayed", 5, 320), 0).against(few),
+		loop,
 	}
 }
 
@@ -144,7 +157,10 @@ func programSide(name, peer string, on device, program string) side {
 // ordinaryRows compares Starling with calls to the device's driver, and on CUDA with CUDASTF too.
 func ordinaryRows(on device) func(settings) []row {
 	return func(s settings) (rows []row) {
-		all := slices.Concat(s.lengthComparisons(), s.packedComparisons(), s.tripComparisons(), s.chainComparisons(), s.memoryComparisons())
+		all := slices.Concat(
+			s.lengthComparisons(), s.stridedComparisons(), s.packedComparisons(),
+			s.tripComparisons(), s.chainComparisons(), s.memoryComparisons(),
+		)
 		for _, c := range all {
 			r := row{Title: c.title, Unit: c.unit, Sides: []side{programSide(starling, "", on, c.ours)}}
 			if c.hand != "" {
