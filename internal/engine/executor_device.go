@@ -117,6 +117,9 @@ func (e *deviceExecutor) Enqueued(job *runner.Job, stream graph.Stream) {
 	}
 }
 
+// Ending wakes the round's waiters, which spin for a while before they sleep again.
+func (e *deviceExecutor) Ending(job *runner.Job) { callOf(job.Task).round.wake() }
+
 // Ended finishes the tasks, and dispatches the successors that had to wait for their results.
 func (e *deviceExecutor) Ended(jobs []*runner.Job, lost error) {
 	now := clock.Now()

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"math"
 	"sync/atomic"
 
 	"github.com/starling-go/starling/internal/memory/coherence"
@@ -85,7 +86,8 @@ func (a *awaited) runOffered(c *call) bool {
 // wait returns nil when the task has finished, or the reason not to wait for it.
 func (a *awaited) wait(c *call) error {
 	g := c.round.group
-	c.round.spin(func() bool { return a.offered.Load() != nil })
+	offered := func() bool { return a.offered.Load() != nil }
+	c.round.spin(offered)
 	if a.runOffered(c) {
 		return nil
 	}
@@ -95,9 +97,11 @@ func (a *awaited) wait(c *call) error {
 		if g.cancelled() {
 			return g.cancellation()
 		}
+		c.round.alarm(math.MaxUint64, w.woken) // for a device whose work is about to end
 		if !w.sleep(a.woken) {
 			return errors.New("it would never return: the data is waiting for the task that called it")
 		}
+		c.round.spin(offered)
 	}
 	return nil
 }

@@ -142,18 +142,22 @@ func (g *Group) start() *round {
 // await waits until count tasks have finished or enough reports true, which may be
 // only for a cancelled group. It returns false if the caller is a task that the round waits for.
 func (r *round) await(count uint64, enough func() bool) bool {
-	if r.spin(func() bool { return r.finished.Load() >= count }) {
+	reached := func() bool { return r.finished.Load() >= count }
+	if r.spin(reached) {
 		return true
 	}
 	w := newWaiter(r, nil)
 	defer w.end()
 	for {
 		r.alarm(count, w.woken)
-		if r.finished.Load() >= count || enough() {
+		if reached() || enough() {
 			return true
 		}
-		if !w.sleep(w.woken) {
+		if !w.sleep(nil) {
 			return false
+		}
+		if r.spin(reached) {
+			return true
 		}
 	}
 }

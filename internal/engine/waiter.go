@@ -61,8 +61,8 @@ func (w *waiter) needs(t *graph.Task) bool {
 	return callOf(t) == w.only || w.only == nil && callOf(t).round == w.round
 }
 
-// sleep returns when woken is ready or something else has changed, or false if the wait can never end.
-func (w *waiter) sleep(woken <-chan struct{}) bool {
+// sleep returns when w.woken or other, which may be nil, is ready or something else has changed. It returns false if the wait can never end.
+func (w *waiter) sleep(other <-chan struct{}) bool {
 	g := w.round.group
 	if !w.slept {
 		w.slept, w.done = true, g.done
@@ -81,7 +81,8 @@ func (w *waiter) sleep(woken <-chan struct{}) bool {
 		poll = time.After(deviceGrace)
 	}
 	select {
-	case <-woken:
+	case <-w.woken:
+	case <-other:
 	case <-poll:
 		w.round.waitedForDevices.Store(true)
 	case <-w.overdue:
@@ -169,7 +170,7 @@ const spinTime = 500 * time.Microsecond
 // runtime spins at a time, and only if that leaves the device's launcher a core.
 func (r *round) spin(done func() bool) bool {
 	rt := r.group.rt
-	if !r.onGPU.Load() || rt.config.Workers < 2 || rt.spinning.Swap(true) {
+	if !r.onGPU.Load() || rt.config.Workers < 2 || r.group.cancelled() || rt.spinning.Swap(true) {
 		return false
 	}
 	defer rt.spinning.Store(false)

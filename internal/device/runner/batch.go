@@ -2,6 +2,7 @@ package runner
 
 import (
 	"sync"
+	"time"
 
 	"github.com/starling-go/starling/internal/device"
 )
@@ -12,6 +13,8 @@ const maxBatch = 64
 // batch is jobs whose end the reaper learns at once.
 type batch struct {
 	jobs []*Job
+	// expected is the sum of their expected run times.
+	expected time.Duration
 	// fences mark the end of the jobs, and links order one stream behind another.
 	fences, links []device.Event
 	// captured are the last of the jobs. timer and turns are for them, and may be nil.
@@ -36,6 +39,7 @@ func (s *streams) batch() *batch {
 func (s *streams) add(d *Device, job *Job, index int) {
 	b := s.batch()
 	b.jobs = append(b.jobs, job)
+	b.expected += job.Run
 	s.used[index] = true
 	switch {
 	case s.capture.stream != nil:
@@ -55,6 +59,7 @@ func (s *streams) fence(d *Device) {
 func (s *streams) handOver(d *Device) {
 	if s.sealed != nil {
 		d.activity.add(s.sealed)
+		d.backlog.Add(int64(s.sealed.expected))
 		d.unreaped.Add(1)
 		d.batches <- s.sealed
 		s.sealed = nil

@@ -59,6 +59,11 @@ type Device struct {
 	batches chan *batch
 	// unreaped counts the batches that the reaper has been sent and has not finished with.
 	unreaped atomic.Int32
+	// backlog is how long those are expected to run, and ending says that they are about to end.
+	backlog atomic.Int64
+	ending  atomic.Bool
+	// drained says that the launcher has no job left to enqueue.
+	drained  atomic.Bool
 	reaping  reaping
 	activity activity
 	lost     atomic.Pointer[error]

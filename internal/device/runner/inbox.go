@@ -58,6 +58,9 @@ func (b *inbox) ended(n int, run time.Duration) {
 
 func (b *inbox) roomFreed() { b.post(func(m *mail) bool { m.roomFreed = true; return true }) }
 
+// rouse wakes the launcher ahead of the mail that is expected.
+func (b *inbox) rouse() { b.post(func(*mail) bool { return true }) }
+
 func (b *inbox) close() { b.post(func(m *mail) bool { m.closed = true; return true }) }
 
 // take swaps the mail for m, which must have been dealt with.

@@ -116,6 +116,8 @@ type Executor interface {
 	// Enqueued says that later jobs can be ordered behind this one. It is left out for a
 	// job that already has an Err, so that what depends on that waits, and then does not run.
 	Enqueued(*Job, graph.Stream)
+	// Ending says that an enqueued job and all the others are about to end, so that whoever waits for it may wake up now.
+	Ending(*Job)
 	// Ended reports enqueued jobs. An error means that the device is lost.
 	Ended([]*Job, error)
 }

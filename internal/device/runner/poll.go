@@ -11,6 +11,9 @@ const (
 	pollTime = 50 * time.Microsecond
 	// watchTime is how long an idle launcher waits for its own batch, which spares waking the reaper.
 	watchTime = 250 * time.Microsecond
+	// tailTime is the most work that may be left when the reaper begins to poll, and rouseTime when it rouses the others.
+	tailTime  = 2 * time.Millisecond
+	rouseTime = 300 * time.Microsecond
 )
 
 // poll reports whether done comes true within pollTime. It does not wait if that would take a core from the device itself.
@@ -28,9 +31,25 @@ func (l *launcher) idle() {
 		d.reap(s.sealed)
 		s.sealed = nil
 	}
+	d.drained.Store(!full)
 	s.handOver(d)
-	if full || !d.poll(d.inbox.urgent.Load) {
+	if full || !l.pollInbox() {
 		d.inbox.wait(full)
+	}
+	d.drained.Store(false)
+}
+
+// pollInbox reports whether mail came within pollTime, or that long after the device's work has ended if it is about to.
+func (l *launcher) pollInbox() bool {
+	d := l.device
+	for {
+		ending := d.ending.Load()
+		if d.poll(d.inbox.urgent.Load) {
+			return true
+		}
+		if !ending || d.info.HostCPU {
+			return false
+		}
 	}
 }
 
@@ -41,13 +60,32 @@ func (l *launcher) watch(b *batch) bool {
 	if b == nil || d.info.HostCPU || d.hostTimed || d.unreaped.Load() > 0 {
 		return false
 	}
-	var expected time.Duration
-	for _, job := range b.jobs {
-		expected += job.Run
-	}
 	ended := false
-	return expected < watchTime && spin.Until(watchTime, func() bool {
+	return b.expected < watchTime && spin.Until(watchTime, func() bool {
 		ended = d.allHappened(b.fences)
 		return ended || d.inbox.urgent.Load()
 	}) && ended
+}
+
+// pollTail reports whether a batch has ended while the reaper polled for it.
+//
+// When a program waits for a longer stretch of work, the reaper, the waiter and then the launcher would wake one after
+// another, and each can take 100 µs. So near the expected end of all the work the reaper stays awake, and rouses the other two.
+func (d *Device) pollTail(b *batch) bool {
+	ended := func() bool { return d.allHappened(b.fences) }
+	if d.poll(ended) {
+		return true
+	}
+	left := time.Duration(d.backlog.Load())
+	if d.info.HostCPU || left > tailTime || len(b.jobs) == 0 || !d.drained.Load() && !d.ending.Load() {
+		return false
+	}
+	if left > rouseTime && spin.Until(left-rouseTime, ended) {
+		return true
+	}
+	if !d.ending.Swap(true) {
+		d.settings.Executor.Ending(b.jobs[len(b.jobs)-1])
+		d.inbox.rouse()
+	}
+	return spin.Until(rouseTime+left/2, ended)
 }

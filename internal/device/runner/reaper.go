@@ -21,27 +21,33 @@ type reaping struct {
 func (d *Device) runReaper() {
 	for b := range d.batches {
 		d.reaping.late = d.hostTimed && d.allHappened(b.fences)
-		d.awaitBatch(b)
+		if !d.pollTail(b) {
+			d.ending.Store(false)
+			d.awaitBatch(b)
+		}
 		d.activity.removeFirst()
+		left := time.Duration(d.backlog.Add(-int64(b.expected)))
 		d.reap(b)
-		d.unreaped.Add(-1)
+		if d.unreaped.Add(-1) == 0 || left > rouseTime {
+			d.ending.Store(false)
+		}
 		d.poll(func() bool { return d.unreaped.Load() > 0 })
 	}
 }
 
 func (d *Device) awaitBatch(b *batch) {
 	for _, fence := range b.fences {
-		_ = d.await(fence) // Lost tells
+		if err := fence.Wait(); err != nil {
+			d.lose(err)
+		}
 	}
 }
 
 // reap frees the blocks of a batch that has run, and reports the end of its jobs.
 func (d *Device) reap(b *batch) {
 	r := &d.reaping
-	var expected time.Duration
 	for i, job := range b.jobs {
 		b.jobs[min(i+graph.Lookahead, len(b.jobs)-1)].prefetch()
-		expected += job.Run
 		d.readTimer(job)
 		d.finishCall(job)
 		d.finishGuard(job)
@@ -60,7 +66,8 @@ func (d *Device) reap(b *batch) {
 	}
 	b.finishLoop()
 	b.fences, b.links = release(b.fences), release(b.links)
-	d.inbox.ended(len(b.jobs), expected)
+	d.inbox.ended(len(b.jobs), b.expected)
+	b.expected = 0
 	d.settings.Executor.Ended(b.jobs, d.Lost())
 	clear(b.jobs)
 	b.jobs = b.jobs[:0]
