@@ -100,23 +100,96 @@ func TestOneChainGetsOneStreamAndNoBranch(t *testing.T) {
 	}
 }
 
+// replayInOneCapture replays a recording many times, and calls check after each. The
+// recording begins with a task that all the others follow, so that the launcher has them together.
+func replayInOneCapture(t *testing.T, r rig, submit func(g *runtime.Group, options ...runtime.Option), check func(*runtime.Group)) {
+	t.Helper()
+	g, on, first := r.rt.Group(t.Context()), runtime.On("cuda"), data.New[uint32](4)
+	recording, err := runtime.Record(func(g *runtime.Group) {
+		runtime.Fill(g, first, 0, on)
+		submit(g, on, runtime.After(runtime.Fill(g, first, 0, on)))
+	})
+	succeed(t, err)
+	for range 20 {
+		runtime.Replay(g, recording)
+		check(g)
+		succeed(t, g.Wait())
+	}
+}
+
 // A writer follows only the readers before it, and a Prefetch is a reader that has no command to carry an edge.
 func TestBranchesKeepTheirOrderAcrossAPrefetch(t *testing.T) {
 	r := branchingRig(t, nil)
-	g, on := r.rt.Group(t.Context()), runtime.On("cuda")
 	x, other := data.New[uint32](4), data.New[uint32](4)
-	recording, err := runtime.Record(func(g *runtime.Group) {
-		runtime.Submit(g, r.fill, fillArgs{1, x.Out()}, on)
-		runtime.Submit(g, r.fill, fillArgs{1, other.Out()}, on)
-		runtime.Prefetch(g, x, on)
-		runtime.Submit(g, r.fill, fillArgs{2, x.Out()}, on)
-	})
-	succeed(t, err)
-	got := make([]uint32, 4)
-	for range 50 {
-		runtime.Replay(g, recording)
+	replayInOneCapture(t, r, func(g *runtime.Group, options ...runtime.Option) {
+		runtime.Submit(g, r.fill, fillArgs{1, x.Out()}, options...)
+		runtime.Submit(g, r.fill, fillArgs{1, other.Out()}, options...)
+		runtime.Prefetch(g, x, runtime.On("cuda"))
+		runtime.Submit(g, r.fill, fillArgs{2, x.Out()}, options...)
+	}, func(g *runtime.Group) {
+		got := make([]uint32, 4)
 		succeed(t, runtime.Read(g, x, got))
 		same(t, "x", got, []uint32{2, 3, 4, 5})
+	})
+}
+
+// columnFromOne is what firstColumn holds once its matrix counts up from 1.
+var columnFromOne = []uint32{1, 1001, 2001, 3001}
+
+// firstColumn returns a matrix of four rows, and a view of it that has gaps, and is small enough for a device to keep a packed copy.
+func firstColumn() (whole, column data.Handle[uint32]) {
+	whole = data.Clone(make([]uint32, 4*1000), data.Shape(4, 1000))
+	return whole, whole.Part(data.Span{From: 0, To: 4}, data.Span{From: 0, To: 1})
+}
+
+// Two readers have no edge between them, but the second uses the packed copy that the first makes.
+func TestABranchWaitsForTheCopyThatItReads(t *testing.T) {
+	r := branchingRig(t, nil)
+	whole, column := firstColumn()
+	outs := []data.Handle[uint32]{data.New[uint32](4), data.New[uint32](4), data.New[uint32](4)}
+	replayInOneCapture(t, r, func(g *runtime.Group, options ...runtime.Option) {
+		for k := range uint32(2) {
+			runtime.Submit(g, r.fill, fillArgs{k, whole.Out()}, options...)
+			for _, out := range outs {
+				runtime.Submit(g, r.combine, combineArgs{column.In(), column.In(), out.Out()}, options...)
+			}
+		}
+	}, func(g *runtime.Group) {
+		got, want := make([]uint32, 4), make([]uint32, 4)
+		combine(columnFromOne, columnFromOne, want)
+		for _, out := range outs {
+			succeed(t, runtime.Read(g, out, got))
+			same(t, "a reader's result", got, want)
+		}
+	})
+}
+
+// A loop's first turn may find a packed copy that is current, which its second must make again.
+func TestALoopReadsNoStaleCopy(t *testing.T) {
+	const turns = 3
+	r := branchingRig(t, nil)
+	g, on := r.rt.Group(t.Context()), runtime.On("cuda")
+	whole, column := firstColumn()
+	out, stop := data.New[uint32](4), data.New[uint32](1)
+	read := func(g *runtime.Group) {
+		runtime.Submit(g, r.combine, combineArgs{column.In(), column.In(), out.Out()}, on)
+	}
+	recording, err := runtime.Record(func(g *runtime.Group) {
+		read(g)
+		runtime.Submit(g, r.fill, fillArgs{1, whole.Out()}, on)
+		runtime.Fill(g, stop, 0, on)
+	})
+	succeed(t, err)
+	got, want := make([]uint32, 4), make([]uint32, 4)
+	combine(columnFromOne, columnFromOne, want)
+	for range 20 {
+		runtime.Fill(g, whole, 0, on)
+		read(g)
+		read(g)
+		_, err := runtime.ReplayUntil(g, recording, stop, turns)
+		succeed(t, err)
+		succeed(t, runtime.Read(g, out, got))
+		same(t, "the last turn's result", got, want)
 	}
 	succeed(t, g.Wait())
 }
