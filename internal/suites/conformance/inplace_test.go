@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
@@ -325,4 +326,28 @@ func TestACancelledGroupGetsBackItsFinishedViews(t *testing.T) {
 	same(t, "the finished half and the other", got, []uint32{7, 2})
 	kernel.release()
 	succeed(t, other.Wait())
+}
+
+// The matrix is too small for each stream to have a temporary block of its own.
+func TestStreamsTakeTurnsAtATemporaryBlock(t *testing.T) {
+	kernel := newStall(fakedevice.Run)
+	r, _ := fakeRig(t, kernel.before, roomy)
+	g, got, want := r.rt.Group(t.Context()), make([]uint32, 16), make([]uint32, 16)
+	matrix := data.Clone(counting(1, 16), data.Shape(4, 4))
+	runtime.Submit(g, r.update, updateArgs{0, matrix.In(), matrix.InOut()}, onFake)
+	succeed(t, g.Wait())
+
+	kernel.arm()
+	for i := range 2 {
+		panel := matrix.Blocks(1, 2).At(0, i)
+		runtime.Submit(g, r.update, updateArgs{0, panel.In(), panel.InOut()}, onFake)
+	}
+	kernel.await(fakedevice.Launch, 3)
+	time.Sleep(5 * time.Millisecond) // a chance to gather too early
+	kernel.release()
+	succeed(t, runtime.Read(g, matrix, got))
+	for i := range want {
+		want[i] = 16 * uint32(i+1)
+	}
+	same(t, "the result", got, want)
 }

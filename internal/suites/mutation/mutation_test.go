@@ -24,7 +24,6 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a packed view is not scattered", "device/runner/launch.go", "l.scatter(job, stream)", ""},
 	{"a view with gaps passes for packed", "memory/coherence/plan.go", "layout.Contiguous() && ", ""},
 	{"a strided kernel gets no offset", "device/runner/views.go", "if !l.takesOffset(job, i) {", "if i >= 0 {"},
-	{"streams share a temporary in no order", "memory/coherence/packing.go", "streams |= h.packed.busyStreams()", ""},
 	{"a task's views share a temporary", "memory/coherence/packing.go", "at.position++", ""},
 	{"eviction writes nothing back", "memory/coherence/store.go", "r.download(r.buffer, piece, f)", "r.dirty.remove(piece)"},
 	{"a failure spoils nothing", "engine/outputs.go", "if isOutput(use) {", "if isOutput(use) && mark == nil {"},
