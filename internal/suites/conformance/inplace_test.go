@@ -38,8 +38,9 @@ func span(from, length int) data.Span { return data.Span{From: from, To: from + 
 
 // sweep submits steps that combine the rows above and below each inner tile of one matrix into another, and checks the result.
 // It returns the statistics of the last two steps, and the number of their tasks.
-func sweep(t *testing.T, r rig, c *codelet.Codelet[combineArgs], side, tile int) (stats trace.Stats, tasks int) {
+func sweep(t *testing.T, r rig, c *codelet.Codelet[combineArgs]) (stats trace.Stats, tasks int) {
 	t.Helper()
+	const side, tile = 18, 8
 	want, next := counting(1, side*side), counting(1, side*side)
 	from, to := data.Clone(want, data.Shape(side, side)), data.Clone(want, data.Shape(side, side))
 	for _, steps := range []int{4, 2} {
@@ -91,20 +92,20 @@ func fillsOnDevice[T comparable](t *testing.T, r rig, value T) {
 
 var inPlaceCases = map[string]func(*testing.T, rig){
 	"a strided stencil copies nothing": func(t *testing.T, r rig) {
-		stats, _ := sweep(t, r, r.strided.combine, 18, 8)
+		stats, _ := sweep(t, r, r.strided.combine)
 		copied(t, stats)
 	},
 	"a packed stencil copies each view once": func(t *testing.T, r rig) {
-		stats, tasks := sweep(t, r, r.combine, 18, 8)
+		stats, tasks := sweep(t, r, r.combine)
 		copied(t, stats, fmt.Sprint(r.devices[0], " ", r.devices[0], " ", 3*tasks))
 	},
 	"a stencil that does not fit": func(t *testing.T, r rig) {
 		for _, room := range []int{3 * 8 * 8, 18 * 18, 2 * 18 * 18} {
-			sweep(t, r.restart(t, limited(room)), r.strided.combine, 18, 8)
+			sweep(t, r.restart(t, limited(room)), r.strided.combine)
 		}
 	},
 	"checking mode": func(t *testing.T, r rig) {
-		sweep(t, r.restart(t, runtime.Config{Check: true}), r.strided.combine, 18, 8)
+		sweep(t, r.restart(t, runtime.Config{Check: true}), r.strided.combine)
 	},
 	"blocks, then the whole": func(t *testing.T, r rig) {
 		const n, count = 2048, 8
@@ -184,13 +185,12 @@ var inPlaceCases = map[string]func(*testing.T, rig){
 			t.Skip("Oclgrind runs no Func")
 		}
 		var starts, strides []int
-		note := func(start int, a bumpArgs) error {
+		note := func(start int, a bumpArgs) {
 			starts, strides = append(starts, start), append(strides, a.X.Stride(0))
-			return nil
 		}
 		look := codelet.New("look",
-			opencl.Func[bumpArgs]{Strided: true, Run: func(_ *opencl.Call, a bumpArgs) error { return note(a.X.Offset(), a) }},
-			cuda.Func[bumpArgs]{Strided: true, Run: func(c *cuda.Call, a bumpArgs) error { return note(int(c.Mem(a.X))/4+a.X.Offset(), a) }})
+			opencl.Func[bumpArgs]{Strided: true, Run: func(_ *opencl.Call, a bumpArgs) error { note(a.X.Offset(), a); return nil }},
+			cuda.Func[bumpArgs]{Strided: true, Run: func(c *cuda.Call, a bumpArgs) error { note(int(c.Mem(a.X))/4+a.X.Offset(), a); return nil }})
 		g, x := r.rt.Group(t.Context()), data.Clone(counting(1, 60), data.Shape(6, 10))
 		runtime.Submit(g, look, bumpArgs{x.InOut()})
 		runtime.Submit(g, look, bumpArgs{x.Part(span(2, 2), span(3, 4)).InOut()})
