@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
@@ -37,8 +38,9 @@ func span(from, length int) data.Span { return data.Span{From: from, To: from + 
 
 // sweep submits steps that combine the rows above and below each inner tile of one matrix into another, and checks the result.
 // It returns the statistics of the last two steps, and the number of their tasks.
-func sweep(t *testing.T, r rig, c *codelet.Codelet[combineArgs], side, tile int) (stats trace.Stats, tasks int) {
+func sweep(t *testing.T, r rig, c *codelet.Codelet[combineArgs]) (stats trace.Stats, tasks int) {
 	t.Helper()
+	const side, tile = 18, 8
 	want, next := counting(1, side*side), counting(1, side*side)
 	from, to := data.Clone(want, data.Shape(side, side)), data.Clone(want, data.Shape(side, side))
 	for _, steps := range []int{4, 2} {
@@ -90,20 +92,20 @@ func fillsOnDevice[T comparable](t *testing.T, r rig, value T) {
 
 var inPlaceCases = map[string]func(*testing.T, rig){
 	"a strided stencil copies nothing": func(t *testing.T, r rig) {
-		stats, _ := sweep(t, r, r.strided.combine, 18, 8)
+		stats, _ := sweep(t, r, r.strided.combine)
 		copied(t, stats)
 	},
 	"a packed stencil copies each view once": func(t *testing.T, r rig) {
-		stats, tasks := sweep(t, r, r.combine, 18, 8)
+		stats, tasks := sweep(t, r, r.combine)
 		copied(t, stats, fmt.Sprint(r.devices[0], " ", r.devices[0], " ", 3*tasks))
 	},
 	"a stencil that does not fit": func(t *testing.T, r rig) {
 		for _, room := range []int{3 * 8 * 8, 18 * 18, 2 * 18 * 18} {
-			sweep(t, r.restart(t, limited(room)), r.strided.combine, 18, 8)
+			sweep(t, r.restart(t, limited(room)), r.strided.combine)
 		}
 	},
 	"checking mode": func(t *testing.T, r rig) {
-		sweep(t, r.restart(t, runtime.Config{Check: true}), r.strided.combine, 18, 8)
+		sweep(t, r.restart(t, runtime.Config{Check: true}), r.strided.combine)
 	},
 	"blocks, then the whole": func(t *testing.T, r rig) {
 		const n, count = 2048, 8
@@ -183,13 +185,12 @@ var inPlaceCases = map[string]func(*testing.T, rig){
 			t.Skip("Oclgrind runs no Func")
 		}
 		var starts, strides []int
-		note := func(start int, a bumpArgs) error {
+		note := func(start int, a bumpArgs) {
 			starts, strides = append(starts, start), append(strides, a.X.Stride(0))
-			return nil
 		}
 		look := codelet.New("look",
-			opencl.Func[bumpArgs]{Strided: true, Run: func(_ *opencl.Call, a bumpArgs) error { return note(a.X.Offset(), a) }},
-			cuda.Func[bumpArgs]{Strided: true, Run: func(c *cuda.Call, a bumpArgs) error { return note(int(c.Mem(a.X))/4+a.X.Offset(), a) }})
+			opencl.Func[bumpArgs]{Strided: true, Run: func(_ *opencl.Call, a bumpArgs) error { note(a.X.Offset(), a); return nil }},
+			cuda.Func[bumpArgs]{Strided: true, Run: func(c *cuda.Call, a bumpArgs) error { note(int(c.Mem(a.X))/4+a.X.Offset(), a); return nil }})
 		g, x := r.rt.Group(t.Context()), data.Clone(counting(1, 60), data.Shape(6, 10))
 		runtime.Submit(g, look, bumpArgs{x.InOut()})
 		runtime.Submit(g, look, bumpArgs{x.Part(span(2, 2), span(3, 4)).InOut()})
@@ -325,4 +326,28 @@ func TestACancelledGroupGetsBackItsFinishedViews(t *testing.T) {
 	same(t, "the finished half and the other", got, []uint32{7, 2})
 	kernel.release()
 	succeed(t, other.Wait())
+}
+
+// The matrix is too small for each stream to have a temporary block of its own.
+func TestStreamsTakeTurnsAtATemporaryBlock(t *testing.T) {
+	kernel := newStall(fakedevice.Run)
+	r, _ := fakeRig(t, kernel.before, roomy)
+	g, got, want := r.rt.Group(t.Context()), make([]uint32, 16), make([]uint32, 16)
+	matrix := data.Clone(counting(1, 16), data.Shape(4, 4))
+	runtime.Submit(g, r.update, updateArgs{0, matrix.In(), matrix.InOut()}, onFake)
+	succeed(t, g.Wait())
+
+	kernel.arm()
+	for i := range 2 {
+		panel := matrix.Blocks(1, 2).At(0, i)
+		runtime.Submit(g, r.update, updateArgs{0, panel.In(), panel.InOut()}, onFake)
+	}
+	kernel.await(fakedevice.Launch, 3)
+	time.Sleep(5 * time.Millisecond) // a chance to gather too early
+	kernel.release()
+	succeed(t, runtime.Read(g, matrix, got))
+	for i := range want {
+		want[i] = 16 * uint32(i+1)
+	}
+	same(t, "the result", got, want)
 }
