@@ -86,7 +86,7 @@ func (p *replay) args(i int) unsafe.Pointer {
 
 // change applies the changes to copies of the arguments, before any lock is taken.
 func (p *replay) change(changes []Change) error {
-	if !p.Recording.made() {
+	if !p.made() {
 		return errNotRecorded
 	}
 	var before, after []spec.Slot

@@ -112,7 +112,7 @@ func (b *branches) findPreds(job *Job, sharesGather bool) {
 		if ref.Serial() < b.oldest {
 			continue
 		}
-		for i := len(b.jobs) - 1; i >= 0; i-- {
+		for i := range slices.Backward(b.jobs) {
 			if b.jobs[i].ref == ref {
 				b.preds = append(b.preds, i)
 				break

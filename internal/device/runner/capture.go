@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// While jobs keep coming, a capture has from minCapture to MaxCapture of them. One with many branches has up to maxWideCapture.
-	minCapture     = 128
+	// minCapture is the fewest jobs that a capture has, while they keep coming.
+	minCapture = 128
+	// MaxCapture is the most, unless it has many branches. It then has up to maxWideCapture.
 	MaxCapture     = 2 * minCapture
 	maxWideCapture = 2 * branchLength * (device.MaxBranches - 1)
 	// captureDepth replaces maxDepth for such jobs, which run several times as fast.

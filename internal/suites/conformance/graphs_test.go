@@ -121,15 +121,23 @@ func replayInOneCapture(t *testing.T, r rig, submit func(g *runtime.Group, optio
 func TestBranchesKeepTheirOrderAcrossAPrefetch(t *testing.T) {
 	r := branchingRig(t, nil)
 	x, other := data.New[uint32](4), data.New[uint32](4)
+	in, want := data.Clone(counting(1, 4)), make([]uint32, 4)
+	fill(1, want)
+	update(2, counting(1, 4), want)
+	update(2, counting(1, 4), want)
 	replayInOneCapture(t, r, func(g *runtime.Group, options ...runtime.Option) {
-		runtime.Submit(g, r.fill, fillArgs{1, x.Out()}, options...)
+		for k := range uint32(2) { // a replay's first and last uses of x have an edge of their own
+			runtime.Submit(g, r.fill, fillArgs{k, x.Out()}, options...)
+		}
 		runtime.Submit(g, r.fill, fillArgs{1, other.Out()}, options...)
 		runtime.Prefetch(g, x, runtime.On("cuda"))
-		runtime.Submit(g, r.fill, fillArgs{2, x.Out()}, options...)
+		for range 2 {
+			runtime.Submit(g, r.update, updateArgs{2, in.In(), x.InOut()}, options...)
+		}
 	}, func(g *runtime.Group) {
 		got := make([]uint32, 4)
 		succeed(t, runtime.Read(g, x, got))
-		same(t, "x", got, []uint32{2, 3, 4, 5})
+		same(t, "x", got, want)
 	})
 }
 
@@ -169,24 +177,25 @@ func TestALoopReadsNoStaleCopy(t *testing.T) {
 	const turns = 3
 	r := branchingRig(t, nil)
 	g, on := r.rt.Group(t.Context()), runtime.On("cuda")
-	whole, column := firstColumn()
 	out, stop := data.New[uint32](4), data.New[uint32](1)
-	read := func(g *runtime.Group) {
-		runtime.Submit(g, r.combine, combineArgs{column.In(), column.In(), out.Out()}, on)
-	}
-	recording, err := runtime.Record(func(g *runtime.Group) {
-		read(g)
-		runtime.Submit(g, r.fill, fillArgs{1, whole.Out()}, on)
-		runtime.Fill(g, stop, 0, on)
-	})
-	succeed(t, err)
 	got, want := make([]uint32, 4), make([]uint32, 4)
 	combine(columnFromOne, columnFromOne, want)
 	for range 20 {
+		whole, column := firstColumn()
+		read := func(g *runtime.Group) {
+			runtime.Submit(g, r.combine, combineArgs{column.In(), column.In(), out.Out()}, on)
+		}
+		recording, err := runtime.Record(func(g *runtime.Group) {
+			read(g)
+			runtime.Submit(g, r.fill, fillArgs{1, whole.Out()}, on)
+			runtime.Fill(g, stop, 0, on)
+		})
+		succeed(t, err)
 		runtime.Fill(g, whole, 0, on)
-		read(g)
-		read(g)
-		_, err := runtime.ReplayUntil(g, recording, stop, turns)
+		for range 3 {
+			read(g)
+		}
+		_, err = runtime.ReplayUntil(g, recording, stop, turns)
 		succeed(t, err)
 		succeed(t, runtime.Read(g, out, got))
 		same(t, "the last turn's result", got, want)
