@@ -97,7 +97,12 @@ func (c *Claim) reads(use int) bool { return c.held[use].replica != nil && c.use
 
 // AtHome reports whether the task works on all its views where they lie in their homes.
 func (c *Claim) AtHome() bool {
-	return !c.packs && !slices.ContainsFunc(c.held, func(h hold) bool { return h.replica != nil && h.replica.role != home })
+	for i := range c.held {
+		if r := c.held[i].replica; r != nil && r.role != home {
+			return false
+		}
+	}
+	return !c.packs
 }
 
 // First returns the first of the task's uses that names the same view as another.

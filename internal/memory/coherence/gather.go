@@ -1,8 +1,6 @@
 package coherence
 
 import (
-	"slices"
-
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/memory/box"
 )
@@ -116,7 +114,12 @@ func (c *Claim) listCopies() {
 
 // Scatters reports whether the task writes a view that it gets packed.
 func (c *Claim) Scatters() bool {
-	return c.packs && slices.ContainsFunc(c.held, func(h hold) bool { return h.packed != nil && h.writes })
+	for i := range c.held { // a hold must not be copied, because the reaper may be changing its links
+		if h := &c.held[i]; h.packed != nil && h.writes {
+			return true
+		}
+	}
+	return false
 }
 
 // Scatter enqueues the copies that take such views back to their homes, behind the task.
