@@ -31,9 +31,15 @@ func (p Padding) room(b *Buffer) int {
 
 // Fits reports whether the claim's blocks have room for its Padding, which may have changed since Reserve.
 func (c *Claim) Fits() bool {
-	return c.Padding.Items == 0 || !slices.ContainsFunc(c.held, func(h hold) bool {
-		return h.replica != nil && (!h.alone() || c.outgrows(h.working(), h.view))
-	})
+	if c.Padding.Items == 0 {
+		return true
+	}
+	for i := range c.held {
+		if h := &c.held[i]; h.replica != nil && (!h.alone() || c.outgrows(h.working(), h.view)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *Claim) outgrows(r *replica, b *Buffer) bool {
