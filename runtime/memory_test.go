@@ -112,3 +112,20 @@ func TestManyTilesAreSpoiledAndHealedInLinearTime(t *testing.T) {
 	equal(t, "a healed value", valueOf(t, g, x), 3)
 	succeed(t, g.Wait())
 }
+
+func TestAKeptTileHoldsNoFreedMemory(t *testing.T) {
+	const length = 4 << 20
+	g := open(t, runtime.Config{})
+	before := liveHeap()
+	owned, temporary := data.New[int](length), data.Temp[int](length)
+	tiles := []data.Handle[int]{owned.Blocks(2).At(0), temporary.Blocks(2).At(0)}
+	for _, tile := range tiles {
+		runtime.Fill(g, tile, 1)
+	}
+	runtime.Free(g, owned)
+	succeed(t, g.Wait())
+	if kept := liveHeap() - before; kept > length {
+		t.Errorf("two handles keep %d bytes", kept)
+	}
+	goruntime.KeepAlive(tiles)
+}

@@ -114,6 +114,7 @@ func (d *datum) sweep(since uint64) {
 		}
 		v.closeReduction()
 		v.granted = 0
+		v.buffer.Detach()
 		p.histories.Remove(&v.history)
 		p.noteForgotten(extent)
 	}

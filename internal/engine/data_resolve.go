@@ -98,6 +98,9 @@ func (r *round) adoptTemporary(h *access.Handle) (*datum, error) {
 func (d *datum) giveBack() {
 	d.loan.Return()
 	d.whole.history = graph.History{}
+	if d.handle.Kind == access.Temporary && !d.freed {
+		detach(d.viewBuffers())
+	}
 	d.parts = nil
 	if d.handle.Kind == access.Lent {
 		d.handle.State.CompareAndSwap(&d.whole, (*view)(nil))

@@ -121,3 +121,19 @@ func (v *view) noteWritten() {
 	}
 	v.granted = access.Read | access.Write
 }
+
+// viewBuffers returns the buffers of the views that have not been forgotten.
+func (d *datum) viewBuffers() (buffers []*coherence.Buffer) {
+	if d.parts != nil {
+		for _, v := range d.parts.byExtent {
+			buffers = append(buffers, v.buffer)
+		}
+	}
+	return buffers
+}
+
+func detach(views []*coherence.Buffer) {
+	for _, b := range views {
+		b.Detach()
+	}
+}

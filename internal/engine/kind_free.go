@@ -4,16 +4,21 @@ import (
 	"fmt"
 
 	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
 // free is a Free.
-type free struct{ onHost }
+type free struct {
+	onHost
+	views []*coherence.Buffer
+}
 
 // free releases data once the earlier tasks that use it have finished.
 func (g *Group) free(h *access.Handle) {
 	var s Submission
-	beginOperation(&s, g, free{}, h)
+	k := new(free)
+	beginOperation(&s, g, k, h)
 	if h != nil && h.Kind == access.Lent {
 		s.refuse(fmt.Errorf("data %v is lent, not owned: Wait hands it back", h))
 	}
@@ -26,15 +31,17 @@ func (g *Group) free(h *access.Handle) {
 	}
 	for _, v := range s.round.views {
 		v.datum.freed = true // if the group is shut, the collector releases the data
+		k.views = v.datum.viewBuffers()
 	}
 	s.conclude(refusal)
 }
 
-func (free) describe() traits {
+func (*free) describe() traits {
 	return traits{name: "runtime.Free", signature: writesOne, queue: forOperations, uncancellable: true}
 }
 
-func (free) run(e *cpuExecutor, t *graph.Task) {
+func (k *free) run(e *cpuExecutor, t *graph.Task) {
+	detach(k.views)
 	t.Uses[0].Buffer.Release()
 	e.skip(t, nil)
 }

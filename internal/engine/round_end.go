@@ -50,7 +50,12 @@ func (r *round) wantSlicesOnHost() {
 	}
 }
 
-func (v *view) wantOnHost() { v.buffer.WantOnHost(v.history.Writer()) }
+// wantOnHost asks for an early download behind the view's last writer, unless another view may have been written since.
+func (v *view) wantOnHost() {
+	if serial, at := v.history.Writer(); v.datum.parts == nil || at == v.datum.uses {
+		v.buffer.WantOnHost(serial)
+	}
+}
 
 // deviceGrace is how long a cancelled round waits for its kernels that are behind another group's.
 // They are usually about to run, and the slices can then be handed back with their results.

@@ -9,7 +9,7 @@ import (
 type capture struct {
 	commands []command
 	params   []byte
-	// shapes sums up what a graph of the commands cannot do without, and blocks their addresses.
+	// shapes sums up what a graph of the commands cannot do without, and blocks their kernels' addresses.
 	shapes, blocks digest
 }
 
@@ -65,7 +65,8 @@ func (s *stream) Hold(failed *error) {
 
 func (s *stream) Held() int { return s.heldSoFar }
 
-// hold keeps a command that uses some blocks. f is nil unless it is a kernel.
+// hold keeps a command. f is nil unless it is a kernel. Otherwise the command's blocks count as its
+// shape, because changing those of a copy in a graph takes longer than enqueuing it afresh.
 func (s *stream) hold(node driver.Node, f *function, blocks ...device.Mem) {
 	t := &s.held
 	t.commands = append(t.commands, command{node, f, len(t.params), s.holding})
@@ -76,7 +77,7 @@ func (s *stream) hold(node driver.Node, f *function, blocks ...device.Mem) {
 		t.shapes.add(word)
 	}
 	for _, block := range blocks {
-		t.blocks.add(uint64(block))
+		t.shapes.add(uint64(block))
 	}
 	s.heldSoFar++
 }

@@ -49,7 +49,9 @@ func TestGPUOpenedTwiceCopiesDirectly(t *testing.T) {
 	stats := rt.Stats()
 	var links []string
 	for _, link := range stats.Links {
-		links = append(links, link.From+" "+link.To)
+		if link.From != link.To {
+			links = append(links, link.From+" "+link.To)
+		}
 	}
 	if !slices.Equal(links, []string{"cuda0 cuda1", "cuda0 host", "cuda1 cuda0", "host cuda0"}) || len(stats.Warnings) > 0 {
 		t.Errorf("the statistics are\n%v", stats)

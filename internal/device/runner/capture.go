@@ -214,13 +214,12 @@ func (s *streams) extendCapture(job *Job) {
 
 var fingerprintSeed = maphash.MakeSeed()
 
-// fingerprint is equal for jobs that give one kernel the same memory.
+// fingerprint is equal for jobs that give one kernel the same data.
 func fingerprint(job *Job) uint64 {
 	const odd = 0x9e3779b97f4a7c15
 	sum := maphash.Comparable(fingerprintSeed, job.Kernel)
 	for i := range job.Task.Uses {
-		block, offset := job.claim.Block(i)
-		sum = (sum ^ (uint64(block) + uint64(offset))) * odd
+		sum = (sum ^ job.claim.Address(i)) * odd
 		sum ^= sum >> 32
 	}
 	return sum

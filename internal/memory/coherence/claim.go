@@ -134,6 +134,16 @@ func (c *Claim) Block(use int) (mem device.Mem, offset int) {
 	}
 }
 
+// Address returns a number for where a use's contents lie on the device, whether or not the task gets them packed elsewhere.
+func (c *Claim) Address(use int) uint64 {
+	h := &c.held[use]
+	if h.replica == nil {
+		return 0
+	}
+	first := &h.view.Box.Lo
+	return uint64(h.replica.block.Mem) + uint64(first[box.Planes])<<44 + uint64(first[box.Rows])<<24 + uint64(first[box.Columns])
+}
+
 // Place is Block and Layout together, in bytes.
 func (c *Claim) Place(use int) device.Place {
 	mem, _ := c.Block(use)

@@ -93,6 +93,12 @@ func (b *Buffer) reserveHost() error {
 	return nil
 }
 
+// Detach keeps a view that no task will use again from holding on to the host's memory, for a handle may outlive the data.
+func (b *Buffer) Detach() {
+	b.hosted.Store(false)
+	b.View.Base = nil
+}
+
 func (b *Buffer) newElements() reflect.Value {
 	return reflect.MakeSlice(reflect.SliceOf(b.Elem), b.Box.Len(), b.Box.Len())
 }

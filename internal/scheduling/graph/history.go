@@ -37,12 +37,12 @@ type commuteRun struct {
 	since uint64
 }
 
-// Writer returns the serial of the last task to write the view, or 0.
-func (h *History) Writer() uint64 {
-	if h.writer.task == nil {
-		return 0
+// Writer returns the serial of the last task to write the view, and the number of that use. Both are 0 if that is not known.
+func (h *History) Writer() (serial, at uint64) {
+	if h.writer.task == nil || h.run != nil {
+		return 0, 0
 	}
-	return h.writer.Serial()
+	return h.writer.Serial(), h.writer.at
 }
 
 func (h *History) joins(mode access.Mode) bool {

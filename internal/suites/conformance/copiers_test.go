@@ -75,3 +75,10 @@ func TestALaneMakesDoWithTheStagingMemoryThatItGets(t *testing.T) {
 	succeed(t, runtime.Read(g, x, got))
 	same(t, "the result", got, tripled(counting(1, 5000)))
 }
+
+// leaveAllToCopiers keeps the launcher from making small copies itself.
+func leaveAllToCopiers(t *testing.T) {
+	sizes := runner.Copiers
+	sizes.Small = 0
+	useCopiers(t, sizes)
+}

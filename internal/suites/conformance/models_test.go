@@ -184,6 +184,7 @@ func TestAProgramWithNoChoiceSavesNoModels(t *testing.T) {
 }
 
 func TestCopiesTeachBothDirectionsOfALink(t *testing.T) {
+	leaveAllToCopiers(t)
 	const length = 1 << 10
 	r, _ := fakeRig(t, nil, roomy)
 	dir := t.TempDir()

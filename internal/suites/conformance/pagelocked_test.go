@@ -117,6 +117,7 @@ func checkReleaseInFlight(t *testing.T, r rig, device string) {
 }
 
 func TestPageLockedMemoryIsNeverStaged(t *testing.T) {
+	leaveAllToCopiers(t)
 	steps := newStall("")
 	r, _ := fakeRig(t, steps.before, roomy, roomy)
 	const side = 300
@@ -155,6 +156,7 @@ func TestARefusalToLockIsAWarning(t *testing.T) {
 }
 
 func TestReleaseWaitsForADirectCopy(t *testing.T) {
+	leaveAllToCopiers(t)
 	upload := newStall(fakedevice.Upload)
 	r, _ := fakeRig(t, upload.before, roomy)
 	g, released := r.rt.Group(t.Context()), make(chan struct{})
