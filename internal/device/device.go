@@ -114,6 +114,12 @@ type Kernel interface {
 	Info() kernel.Info
 }
 
+// Narrow is a Kernel that may need less alignment than VectorBytes.
+type Narrow interface {
+	// Alignment returns what the address of each buffer must be a multiple of.
+	Alignment() int
+}
+
 // Arg is one kernel argument: Value's bytes, or Mem if Value is nil.
 type Arg struct {
 	Mem   Mem

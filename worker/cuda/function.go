@@ -7,6 +7,7 @@ import (
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/driver"
+	"github.com/starling-go/starling/internal/cuda/ptx"
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/abi"
 )
@@ -34,6 +35,13 @@ type function struct {
 }
 
 func (f *function) Params() []abi.Param { return f.kernel.Params }
+
+func (f *function) Alignment() int {
+	if text := f.module.artefact.PTX; text != "" {
+		return ptx.WidestAccess(text, device.VectorBytes)
+	}
+	return device.VectorBytes
+}
 
 // Info reports the driver's figures, which exist even for PTX that the driver assembled itself.
 func (f *function) Info() kernel.Info {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -88,6 +89,7 @@ func Parse(list string) (parsed []Program, err error) {
 // Run runs the program's kernels on a device, and returns its samples.
 // They are in microseconds, except that lu gives its peak device memory as a multiple of its matrix.
 func (p Program) Run(ctx context.Context, rt *runtime.Runtime, device string) ([]float64, error) {
+	debug.FreeOSMemory() // or the last program's memory would be returned to the system during this one
 	t := &trial{ctx: ctx, rt: rt, on: runtime.On(device)}
 	p.run(t, p.numbers)
 	if first, is := errors.AsType[*runtime.TaskError](t.err); is { // its group's other tasks mostly repeat it

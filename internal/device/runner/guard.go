@@ -46,9 +46,13 @@ func (g *guard) substitute(use int, mem device.Mem) device.Mem {
 	return mem
 }
 
+// mayGuard reports whether a job's suspects get a guard. The reaper may have found the kernel
+// to need one only a moment ago, when the job's views were already laid out for none.
+func mayGuard(job *Job) bool { return job.Kernel.inputs.guards() && !needsPackedInputs(job) }
+
 // launchKernel enqueues a job's kernel, under a guard if it needs one.
 func (l *launcher) launchKernel(job *Job, stream int, launch *device.Launch) error {
-	if len(l.arguments.suspects) == 0 || !job.Kernel.inputs.guards() {
+	if len(l.arguments.suspects) == 0 || !mayGuard(job) {
 		return l.streams.launch(job, stream, launch)
 	}
 	for _, i := range l.arguments.suspects {
@@ -70,7 +74,7 @@ func (l *launcher) launchKernel(job *Job, stream int, launch *device.Launch) err
 
 // guardCall protects all the Ins of a library function that is still on trial.
 func (l *launcher) guardCall(job *Job, stream int) error {
-	if !job.Kernel.guarded() {
+	if !job.Kernel.guarded() || !mayGuard(job) {
 		return nil
 	}
 	for use := range l.mems {

@@ -26,6 +26,9 @@ type Kernel struct {
 	// fields and regrouped say how the fields fit, under the default range and under a hook's.
 	fields, regrouped argumentCheck
 
+	// alignment is what the kernel needs of a packed view, or 0 if that is not known.
+	alignment int
+
 	// inputs decides which Ins are guarded.
 	inputs inputWatch
 
@@ -77,6 +80,9 @@ func (d *Device) Build(impl *spec.Kernel, signature *spec.Signature, book *tally
 
 func (d *Device) newKernel(impl *spec.Kernel, signature *spec.Signature, compiled device.Kernel, log string) *Kernel {
 	k := &Kernel{impl: impl, signature: signature, compiled: compiled, device: d.settings.Name, log: log}
+	if narrow, is := compiled.(device.Narrow); is && !d.settings.Check {
+		k.alignment = narrow.Alignment()
+	}
 	fields := make([]abi.Argument, len(signature.Fields))
 	for i, field := range signature.Fields {
 		fields[i] = spec.Argument(field.Type, field.Mode)

@@ -15,12 +15,15 @@ func (l *launcher) chooseForm(job *Job) {
 		c.Form = coherence.AsFound
 	case k.impl.Strided && !l.device.settings.Check:
 		c.Form, c.PackedInputs = coherence.Strided, k.guarded()
+	case !k.guarded():
+		c.Alignment = k.alignment
 	}
 }
 
 // needsPackedInputs reports whether a job's kernel has been found to need a guard since the job was reserved.
 func needsPackedInputs(job *Job) bool {
-	return job.claim.Form == coherence.Strided && !job.claim.PackedInputs && job.Kernel.guarded()
+	c := &job.claim
+	return (c.Form == coherence.Strided && !c.PackedInputs || c.Alignment != 0) && job.Kernel.guarded()
 }
 
 // takesOffset reports whether a use gets its whole block and an offset into it, because a part could not start at the view.

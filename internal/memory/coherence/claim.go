@@ -20,6 +20,8 @@ type Claim struct {
 	// Form is how the task takes its views, except that with PackedInputs those that it only reads are Packed.
 	Form         Form
 	PackedInputs bool
+	// Alignment, if not 0, is all that the task needs of a Packed view, in place of the device's usual.
+	Alignment int
 
 	// tight says that the claim gets no more than its views, and collected that it has started a collection.
 	tight, collected bool

@@ -1,6 +1,10 @@
 package coherence
 
-import "github.com/starling-go/starling/internal/memory/access"
+import (
+	"cmp"
+
+	"github.com/starling-go/starling/internal/memory/access"
+)
 
 // Form is how a task can take a view.
 type Form uint8
@@ -83,8 +87,10 @@ func (c *Claim) usableInPlace(use int) bool {
 		return true
 	}
 	layout := c.uses[use].Buffer.inHome()
-	return c.Padding.Items == 0 && layout.Contiguous() && layout.Offset%c.store.alignment == 0
+	return c.Padding.Items == 0 && layout.Contiguous() && layout.Offset%c.alignment() == 0
 }
+
+func (c *Claim) alignment() int { return cmp.Or(c.Alignment, c.store.alignment) }
 
 // take pins a replica for a use.
 func (c *Claim) take(r *replica) *replica {

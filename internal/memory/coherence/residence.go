@@ -62,7 +62,7 @@ func (c *Claim) wantsHome(res *residence, b *Buffer) bool {
 	}
 	// In a home, the like of this view must all be usable in place.
 	mayOverrun := c.Padding.Items != 0 || c.LikelyGroupSize != 0 && b.Box.Len()%c.LikelyGroupSize != 0
-	return !mayOverrun && b.Bytes%c.store.alignment == 0 && root.Bytes%b.Bytes == 0
+	return !mayOverrun && b.Bytes%c.alignment() == 0 && root.Bytes%b.Bytes == 0
 }
 
 // affordsHome reports whether the device can spare the room for a home that no task needs as a whole.
