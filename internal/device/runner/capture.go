@@ -232,7 +232,8 @@ func (s *streams) play(b *batch) {
 	if len(order.Branches) > 0 {
 		s.tails[captureStream].beside = int(s.branches.serial/s.branches.parallel) - 1
 	}
-	if b.turns = c.turn.repeat(c.stream, order, b.captured); b.turns == nil {
+	b.turns = c.turn.repeat(c.stream, order, b.captured)
+	if b.turns == nil {
 		// The time of kernels that run side by side says little about each, but a trace needs some.
 		traced := c.jobs > 0 && b.captured[0].Traced
 		b.timer = c.stream.Play(order, traced || c.jobs >= minTimedCapture && len(order.Branches) == 0)

@@ -159,7 +159,9 @@ func (c *Claim) swapTemporary(use, stream int) {
 }
 
 func (c *Claim) pinOwnTemporary(use int, at slot) *replica {
-	s, b, res := c.store, c.uses[use].Buffer, c.held[use].packed.residence
+	s := c.store
+	b := c.uses[use].Buffer
+	res := c.held[use].packed.residence
 	s.domain.mu.Lock()
 	defer s.domain.mu.Unlock()
 	if r := res.temporaries[at]; r != nil && !r.leaving && !c.outgrowsTemporary(r, b) {
