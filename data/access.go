@@ -72,8 +72,11 @@ func (e elements[T]) Stride(dim int) int {
 		return 0
 	}
 	layout := box.Packed(e.ref.Handle.Box.Size())
-	if e.ref.View != nil {
-		layout = e.ref.View.Layout
+	if v := e.ref.View; v != nil {
+		layout = v.Layout
+		if v.OnDevice {
+			v.StrideAsked = true
+		}
 	}
 	return [3]int{layout.PlaneStride, layout.RowStride, 1}[axis]
 }
@@ -81,10 +84,14 @@ func (e elements[T]) Stride(dim int) int {
 // Offset returns how many elements come before the first in the buffer that a Strided OpenCL
 // kernel or function gets. It is 0 everywhere else.
 func (e elements[T]) Offset() int {
-	if e.ref.View == nil {
+	v := e.ref.View
+	if v == nil {
 		return 0
 	}
-	return e.ref.View.Offset
+	if v.OnDevice {
+		v.OffsetAsked = true
+	}
+	return v.Offset
 }
 
 // Slice returns the elements. It panics if there are gaps between them, as in a tile: use Row or Strided for those.

@@ -37,13 +37,6 @@ func TestATaskAllocatesNothing(t *testing.T) {
 	}
 }
 
-func liveHeap() int64 {
-	var stats goruntime.MemStats
-	goruntime.GC()
-	goruntime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
-
 func TestATaskFitsInRegisters(t *testing.T) {
 	if words := reflect.TypeFor[runtime.Task]().Size() / reflect.TypeFor[uint64]().Size(); words > 4 {
 		t.Errorf("it has %d words, and Go keeps at most 4 out of memory", words)

@@ -36,6 +36,14 @@ func (l *launcher) describe(job *Job) (*device.Launch, error) {
 	if launch == nil {
 		return nil, err
 	}
+	for _, use := range l.arguments.uses {
+		if use != noUse && err == nil {
+			err = l.checkAsked(job, use)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
 	return launch, l.pad(job, launch, byDefault)
 }
 

@@ -47,6 +47,9 @@ func (l *launcher) endCall(err error) {
 	job := c.job
 	l.calling = calling{}
 	hideLayouts(job)
+	for use := 0; use < len(job.Task.Uses) && err == nil; use++ {
+		err = l.checkAsked(job, use)
+	}
 	d.activity.call(nil)
 	if c.stopwatch != nil {
 		if d.note(c.stopwatch.Stop()) == nil {

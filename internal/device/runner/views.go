@@ -1,8 +1,12 @@
 package runner
 
 import (
+	"fmt"
+
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/abi"
 	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/memory/coherence"
 )
 
@@ -46,8 +50,30 @@ func (l *launcher) showLayouts(job *Job) {
 		l.layouts = append(l.layouts, access.View{OnDevice: true, Layout: layout})
 	}
 	for i := range uses {
-		uses[i].Ref.View = &l.layouts[i]
+		uses[i].Ref.View = &l.layouts[job.claim.First(i)]
 	}
+}
+
+// checkAsked finds a view whose layout a Strided job's hook or function has not asked for, so that its commands would
+// use the wrong elements. It goes by where the view lies in its data, so that the mistake shows even while the view is packed.
+func (l *launcher) checkAsked(job *Job, use int) error {
+	if !job.Kernel.impl.Strided {
+		return nil
+	}
+	h, asked := job.Task.Uses[use].Ref.Handle, &l.layouts[job.claim.First(use)]
+	inWhole := box.Packed(h.Root().Box.Size()).Part([3]int{}, h.Box)
+	method := ""
+	switch {
+	case h.Len == 0:
+	case !inWhole.Contiguous() && !asked.StrideAsked:
+		method = "Stride"
+	case inWhole.Offset != 0 && l.device.info.PartAlignment != 0 && !asked.OffsetAsked:
+		method = "Offset"
+	}
+	if method == "" {
+		return nil
+	}
+	return fmt.Errorf("%w: it is Strided, but did not ask for the %s of data %v: call that on the access, and pass it on", abi.ErrArgument, method, h)
 }
 
 func hideLayouts(job *Job) {

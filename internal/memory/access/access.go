@@ -46,6 +46,8 @@ type View struct {
 	Gaps bool
 	// OnDevice says that only the Layout is set, for a launch hook or a library function.
 	OnDevice bool
+	// StrideAsked and OffsetAsked record what such a hook or function has asked.
+	StrideAsked, OffsetAsked bool
 	box.Layout
 }
 

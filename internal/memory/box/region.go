@@ -1,6 +1,9 @@
 package box
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Region is boxes that are not empty and do not overlap. The zero value is empty.
 type Region []Box
@@ -54,4 +57,31 @@ func (r Region) Len() (n int) {
 		n += b.Len()
 	}
 	return n
+}
+
+// Joined returns the same points, with the boxes that continue each other along an axis made one. It reuses r's storage.
+func (r Region) Joined() Region {
+	for axis := Columns; axis >= Planes && len(r) > 1; axis-- {
+		slices.SortFunc(r, func(a, b Box) int { return cmp.Or(compareAcross(&a, &b, axis), cmp.Compare(a.Lo[axis], b.Lo[axis])) })
+		joined := r[:1]
+		for _, b := range r[1:] {
+			if last := &joined[len(joined)-1]; last.Hi[axis] == b.Lo[axis] && compareAcross(last, &b, axis) == 0 {
+				last.Hi[axis] = b.Hi[axis]
+			} else {
+				joined = append(joined, b)
+			}
+		}
+		r = joined
+	}
+	return r
+}
+
+// compareAcross orders boxes by their extents along every axis but one.
+func compareAcross(a, b *Box, except int) int {
+	for axis := range a.Lo {
+		if order := cmp.Or(cmp.Compare(a.Lo[axis], b.Lo[axis]), cmp.Compare(a.Hi[axis], b.Hi[axis])); order != 0 && axis != except {
+			return order
+		}
+	}
+	return 0
 }

@@ -35,13 +35,13 @@ func (p *points) covers(b box.Box) bool { return p.is(b) || p.count(b) == b.Len(
 // inside reports whether b has every point of the set.
 func (p *points) inside(b box.Box) bool { return p.empty() || boundsOf(p.boxes.root.bounds, b) == b }
 
-// within returns the points of b that are in the set.
+// within returns the points of b that are in the set, in few boxes, because each may take a copy.
 func (p *points) within(b box.Box) (found box.Region) {
 	p.boxes.find(b, func(own *piece) bool {
 		found = append(found, own.Intersect(b))
 		return false
 	})
-	return found
+	return found.Joined()
 }
 
 // lacks returns the points of b that are not in the set.
@@ -50,18 +50,41 @@ func (p *points) lacks(b box.Box) box.Region {
 		return nil
 	}
 	missing := box.Region{b}
-	p.boxes.find(b, func(own *piece) bool {
-		missing.Remove(own.Box)
-		return false
-	})
-	return missing
+	for _, has := range p.within(b) {
+		missing.Remove(has)
+	}
+	return missing.Joined()
 }
 
 func (p *points) add(b box.Box) {
 	if p.covers(b) {
 		return
 	}
-	p.remove(b)
+	if !p.crossesMany(b) {
+		p.remove(b)
+		p.insert(b)
+		return
+	}
+	for _, part := range p.lacks(b) { // rows and columns that cut each other would end as single points
+		p.insert(part)
+	}
+}
+
+// crossesMany reports whether b overlaps more than a tile's neighbours without containing them.
+func (p *points) crossesMany(b box.Box) bool {
+	const neighbours = 8
+	crossed := 0
+	p.boxes.find(b, func(own *piece) bool {
+		if own.Intersect(b) != own.Box {
+			crossed++
+		}
+		return crossed > neighbours
+	})
+	return crossed > neighbours
+}
+
+// insert adds a box that the set does not overlap.
+func (p *points) insert(b box.Box) {
 	for next := p.continuing(b); next != nil; next = p.continuing(b) {
 		b = boundsOf(b, next.Box)
 		p.boxes.remove(next)

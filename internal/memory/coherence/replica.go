@@ -34,6 +34,8 @@ type replica struct {
 	role      role
 	// admitted says that the store and the residence know it, and reused that a task has found its view there packed.
 	admitted, reused bool
+	// sliverEvicted says that evictSlivers has tried once.
+	sliverEvicted bool
 	// entry is its place in the data's index, age that of a part in its residence's list, and slot that of a temporary.
 	entry entry[*replica]
 	age   *list.Element

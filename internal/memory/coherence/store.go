@@ -90,6 +90,10 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 	}
 	s.waited = false
 	inTheWay := c.plan()
+	if c.evictSlivers(book) {
+		s.waited = true
+		return 0, false, nil
+	}
 	if c.freshBytes == 0 {
 		c.settle()
 		return 0, true, nil

@@ -152,7 +152,10 @@ var inPlaceCases = map[string]func(*testing.T, rig){
 		same(t, "the result", got, slices.Concat([]uint32{14, 14, 14, 14}, sevens(508), []uint32{28, 28, 28, 28}, sevens(508)))
 	},
 	"leftovers in a view": func(t *testing.T, r rig) {
-		skip := defineStrided(byteSources, "skip", func(byteArgs) {}, func(a byteArgs, l *codelet.Launch) { l.Args(a.K, a.Out) })
+		skip := defineStrided(byteSources, "skip", func(byteArgs) {}, func(a byteArgs, l *codelet.Launch) {
+			_, _ = a.Out.Offset(), a.Out.Stride(0) // the kernel writes nothing, so it has no use for them
+			l.Args(a.K, a.Out)
+		})
 		for _, c := range []*codelet.Codelet[byteArgs]{skip, skipBytes} {
 			stain(t, r, 1024)
 			stain(t, r, 256)
@@ -350,4 +353,51 @@ func TestStreamsTakeTurnsAtATemporaryBlock(t *testing.T) {
 		want[i] = 16 * uint32(i+1)
 	}
 	same(t, "the result", got, want)
+}
+
+func TestRowsAndColumnsTakeAFewCopiesEach(t *testing.T) {
+	const side = 201
+	for name, order := range map[string]struct {
+		rowsOn    string
+		alternate bool
+	}{"rows, then columns": {"cuda0", false}, "in turn": {"cuda0", true}, "in turn, rows on the CPU": {"cpu", true}} {
+		t.Run(name, func(t *testing.T) {
+			r, _ := fakeRig(t, nil, roomy)
+			g, got := r.rt.Group(t.Context()), counting(1, side*side)
+			x := data.Wrap(got, data.Shape(side, side))
+			for i := range 2 * side {
+				line, isRow := i%side, i < side
+				if order.alternate {
+					line, isRow = i/2, i%2 == 0
+				}
+				if isRow {
+					r.triple(g, x.Part(span(line, 1)), order.rowsOn)
+				} else {
+					r.triple(g, x.Part(span(0, side), span(line, 1)), "cuda0")
+				}
+			}
+			succeed(t, g.Wait())
+			same(t, "the matrix", got, tripled(tripled(counting(1, side*side))))
+			var copies int64
+			for _, l := range g.Stats().Links {
+				copies += l.Copies
+			}
+			atMost(t, "the copies", copies, 12*side)
+		})
+	}
+}
+
+func TestAStridedHookMustAskForTheLayout(t *testing.T) {
+	onePoCL.run(t, func(t *testing.T, r rig) {
+		const source = "kernel void fill(global uint *x) { x[get_global_id(0)] = 1; }"
+		type args struct{ X data.Out[uint32] }
+		fill := codelet.New("fill", opencl.Kernel[args]{Name: "fill", Source: source, Strided: true, Launch: func(a args, l *codelet.Launch) { l.Args(a.X) }})
+		for _, check := range []bool{false, true} {
+			g := r.restart(t, runtime.Config{Check: check}).rt.Group(t.Context())
+			for method, view := range map[string][]data.Span{"Offset": {span(1, 1)}, "Stride": {span(0, 2), span(0, 2)}} {
+				runtime.Submit(g, fill, args{data.Temp[uint32](16, data.Shape(4, 4)).Part(view...).Out()})
+				failWith(t, g.Wait(), codelet.ErrArgument, method)
+			}
+		}
+	})
 }
