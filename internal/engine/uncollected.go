@@ -71,8 +71,10 @@ func (g *group) keepUnreported(r *round) {
 	if !r.awaited.Load() {
 		kept.undelivered = g.withoutCancellations(r.undelivered)
 	}
-	g.rt.uncollected.add(kept)
-	g.unreported.CompareAndSwap(nil, kept) // later rounds can only have been refused their tasks
+	if g.unreported.Load() == nil { // later rounds can only have been refused their tasks
+		g.rt.uncollected.add(kept)
+		g.unreported.Store(kept)
+	}
 }
 
 // withoutCancellations drops the failures that only say that the group was cancelled.

@@ -48,12 +48,14 @@ func (a *actor) write(g *party, o operand, k uint32) {
 func (a *actor) salvage(g *party, o operand) {
 	before := o.state()
 	expected := state{verdict: before.salvaged, groups: before.groups}
-	if a.faulted.Load() {
+	err := runtime.Salvage(g.group, o.view)
+	faulted := a.faulted.Load() // then any task may have been skipped, and Salvage gives back what came before it
+	if faulted {
 		expected.verdict = unknown
 	}
-	outcome := a.visit("Salvage", g, o, expected, runtime.Salvage(g.group, o.view)).verdict
+	outcome := a.visit("Salvage", g, o, expected, err).verdict
 	for _, at := range o.at {
-		if s := &o.states[at]; s.verdict != sound && outcome != spoiled {
+		if s := &o.states[at]; (s.verdict != sound || faulted) && outcome != spoiled {
 			s.verdict, s.groups = outcome, expected.groups
 		}
 	}

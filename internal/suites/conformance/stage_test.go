@@ -130,8 +130,13 @@ func (s *stage) runNested(ctx context.Context, args nestArgs) error {
 	}
 	a := s.newActor(ctx, *args.Script, outer.shape)
 	a.playNested(outer)
-	if ctx.Err() == nil { // or else its model has missed a cancellation
+	err := ctx.Err()
+	if err == nil { // or else its model has missed a cancellation
 		s.report(a.mismatch)
+		return nil
 	}
-	return ctx.Err()
+	for _, g := range a.parties {
+		_ = g.group.Wait() // a task that fails leaves its groups' failures to Runtime.Close
+	}
+	return err
 }

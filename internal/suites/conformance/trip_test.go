@@ -50,3 +50,28 @@ func TestASmallResultIsSentForRightBehindItsKernel(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEarlyDownloadIsDroppedIfTheDataIsWrittenAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		launch, run := newStall(fakedevice.Launch), newStall(fakedevice.Run)
+		r, _ := fakeRig(t, func(op fakedevice.Op, index int) error {
+			return errors.Join(launch.before(op, index), run.before(op, index))
+		}, roomy)
+		g, slice := r.rt.Group(t.Context()), []uint32{5}
+		x := data.Wrap(slice)
+		launch.arm()
+		run.arm()
+		runtime.Submit(g, r.update, updateArgs{0, x.In(), x.InOut()}, onFake)
+		<-launch.reached
+		ended := make(chan error)
+		go func() { ended <- g.Wait() }()
+		synctest.Wait()
+		runtime.Submit(g, r.update, updateArgs{0, x.In(), x.InOut()}, onFake)
+		launch.release()
+		run.await(fakedevice.Launch, 2)
+		synctest.Wait()
+		run.release()
+		succeed(t, <-ended)
+		same(t, "the slice", slice, []uint32{80})
+	})
+}
