@@ -81,6 +81,7 @@ func (a *actor) loop(g *party, s step) {
 	a.expect(err != nil || turns == want, "ReplayUntil ran %d turns, want %d", turns, want)
 	if err != nil && a.ctx != nil {
 		want = turns + 1
+		a.loopFailed = a.loopFailed || a.faulted.Load()
 	}
 	g.fates = append(g.fates, &fate{ends: expected})
 	for _, c := range slices.Repeat(calls, want) {

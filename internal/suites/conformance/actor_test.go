@@ -28,6 +28,8 @@ type actor struct {
 	strangers []stranger
 	// mismatch is the first thing that the model rules out.
 	mismatch error
+	// loopFailed says that an injected fault has cut a loop short.
+	loopFailed bool
 }
 
 // party is a group, and what the model expects of it.

@@ -13,8 +13,10 @@ import (
 // judge checks the outcome of something that waits.
 func (a *actor) judge(what string, g *party, v verdict, err error) {
 	a.expect(v != spoiled || err != nil, "%s succeeded, but should have failed", what)
-	if v == sound && err != nil { // past 16 causes, After forgets which
-		a.expect(a.faulted.Load() && (errors.Is(err, errInjected) || strings.Contains(err.Error(), "cause that was not kept")), "%s: %w", what, err)
+	if v == sound && err != nil {
+		// Past 16 causes After forgets which, and another group is not told even that.
+		forgotten := strings.Contains(err.Error(), "cause that was not kept") || strings.Contains(err.Error(), "in another group")
+		a.expect(a.faulted.Load() && (errors.Is(err, errInjected) || forgotten), "%s: %w", what, err)
 	}
 	a.expect(g.cancelled || !errors.Is(err, context.Canceled), "%s passes off another group's cancellation as its own: %w", what, err)
 }

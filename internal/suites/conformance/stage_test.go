@@ -133,6 +133,11 @@ func (s *stage) runNested(ctx context.Context, args nestArgs) error {
 	err := ctx.Err()
 	if err == nil { // or else its model has missed a cancellation
 		s.report(a.mismatch)
+	}
+	if err == nil && a.loopFailed { // the enclosing model has counted all its turns
+		err = errInjected
+	}
+	if err == nil {
 		return nil
 	}
 	for _, g := range a.parties {
