@@ -27,6 +27,8 @@ type Claim struct {
 	tight, collected bool
 	// complete says that its replicas had all that it reads when they were reserved, and packs that some view must be packed.
 	complete, packs bool
+	// evictingSlivers says that evictSlivers has found too many.
+	evictingSlivers bool
 
 	store *Store
 	book  *tally.Book

@@ -16,28 +16,33 @@ const (
 func (c *Claim) evictSlivers(book *tally.Book) (waits bool) {
 	for i := range c.held {
 		slivers := c.slivers(i)
-		if len(slivers) <= maxSlivers {
+		if len(slivers) <= c.allowedSlivers() {
 			continue
 		}
-		staying := 0
+		c.evictingSlivers = true
 		for _, r := range slivers {
 			if r.pins == 0 {
 				r.sliverEvicted = true
 				c.store.evict(r, book, false)
 			}
-			if r.pins > 0 {
-				staying++
-			}
+			waits = waits || r.pins > 0
 		}
-		waits = waits || staying > 0
 	}
 	return waits
+}
+
+// allowedSlivers is 0 once the claim has begun to evict them, or the last few would stay for good.
+func (c *Claim) allowedSlivers() int {
+	if c.evictingSlivers {
+		return 0
+	}
+	return maxSlivers
 }
 
 // slivers returns the parts that a use would gather a sliver from. It leaves out the claim's own, and any that could not be evicted.
 func (c *Claim) slivers(use int) (found []*replica) {
 	in, b := c.held[use].replica, c.uses[use].Buffer
-	if in == nil || in.role != home || len(in.residence.parts) <= maxSlivers {
+	if in == nil || in.role != home || len(in.residence.parts) <= c.allowedSlivers() {
 		return nil
 	}
 	b.whole.find(b.Box, func(r *replica) bool {
