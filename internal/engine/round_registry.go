@@ -32,17 +32,21 @@ func (l *registry) add(r *round) (crowded bool) {
 	}
 	s.first = r
 	s.count++
-	return s.count > max(minSweep, l.sweepAt.Load())
+	return l.worthASweep(s.count)
 }
 
-// crowded reports whether add would.
+func (l *registry) worthASweep(inOneShard int64) bool {
+	return inOneShard > max(minSweep, l.sweepAt.Load())
+}
+
+// crowded reports whether some shard has enough rounds for a sweep.
 func (l *registry) crowded() bool {
 	for i := range l.shards {
 		s := &l.shards[i]
 		s.mu.Lock()
 		count := s.count
 		s.mu.Unlock()
-		if count > max(minSweep, l.sweepAt.Load()) {
+		if l.worthASweep(count) {
 			return true
 		}
 	}

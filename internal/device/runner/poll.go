@@ -60,11 +60,15 @@ func (l *launcher) watch(b *batch) bool {
 	if b == nil || d.info.HostCPU || d.hostTimed || d.unreaped.Load() > 0 {
 		return false
 	}
+	if b.expected >= watchTime {
+		return false
+	}
 	ended := false
-	return b.expected < watchTime && spin.Until(watchTime, func() bool {
+	spin.Until(watchTime, func() bool {
 		ended = d.allHappened(b.fences)
 		return ended || d.inbox.urgent.Load()
-	}) && ended
+	})
+	return ended
 }
 
 // pollTail reports whether a batch has ended while the reaper polled for it.

@@ -23,23 +23,18 @@ func (d *Device) runReaper() {
 		d.reaping.late = d.hostTimed && d.allHappened(b.fences)
 		if !d.pollTail(b) {
 			d.ending.Store(false)
-			d.awaitBatch(b)
+			for _, fence := range b.fences {
+				d.sleepUntil(fence)
+			}
 		}
 		d.activity.removeFirst()
 		left := time.Duration(d.backlog.Add(-int64(b.expected)))
 		d.reap(b)
-		if d.unreaped.Add(-1) == 0 || left > rouseTime {
+		unreaped := d.unreaped.Add(-1)
+		if unreaped == 0 || left > rouseTime {
 			d.ending.Store(false)
 		}
 		d.poll(func() bool { return d.unreaped.Load() > 0 })
-	}
-}
-
-func (d *Device) awaitBatch(b *batch) {
-	for _, fence := range b.fences {
-		if err := fence.Wait(); err != nil {
-			d.lose(err)
-		}
 	}
 }
 
@@ -77,11 +72,16 @@ func (d *Device) reap(b *batch) {
 // await waits for an event, and loses the device if that fails.
 func (d *Device) await(event device.Event) error {
 	if !d.poll(func() bool { return d.happened(event) }) {
-		if err := event.Wait(); err != nil {
-			d.lose(err)
-		}
+		d.sleepUntil(event)
 	}
 	return d.Lost()
+}
+
+// sleepUntil waits for an event with no polling, and loses the device if that fails.
+func (d *Device) sleepUntil(event device.Event) {
+	if err := event.Wait(); err != nil {
+		d.lose(err)
+	}
 }
 
 // happened reports whether waiting for an event would return at once. It loses the device if the event has failed.

@@ -31,7 +31,8 @@ func (c *Claim) evictSlivers(book *tally.Book) (waits bool) {
 	return waits
 }
 
-// allowedSlivers is 0 once the claim has begun to evict them, or the last few would stay for good.
+// allowedSlivers returns how many parts a use may gather slivers from. That is 0 once
+// the claim has begun to evict them, or else the last few would stay for good.
 func (c *Claim) allowedSlivers() int {
 	if c.evictingSlivers {
 		return 0

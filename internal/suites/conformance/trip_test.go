@@ -10,6 +10,35 @@ import (
 	"github.com/starling-go/starling/runtime"
 )
 
+// stalledUpdate is a group that updates a lent slice, on a device whose launches and kernels wait to be released.
+type stalledUpdate struct {
+	rig         rig
+	group       *runtime.Group
+	slice       []uint32
+	x           data.Handle[uint32]
+	launch, run *stall
+}
+
+// stallUpdate submits the first update, and returns when the launcher has reached its launch.
+func stallUpdate(t *testing.T) *stalledUpdate {
+	t.Helper()
+	s := &stalledUpdate{slice: []uint32{5}, launch: newStall(fakedevice.Launch), run: newStall(fakedevice.Run)}
+	s.rig, _ = fakeRig(t, func(op fakedevice.Op, index int) error {
+		return errors.Join(s.launch.before(op, index), s.run.before(op, index))
+	}, roomy)
+	s.group = s.rig.rt.Group(t.Context())
+	s.x = data.Wrap(s.slice)
+	s.launch.arm()
+	s.run.arm()
+	s.submit()
+	<-s.launch.reached
+	return s
+}
+
+func (s *stalledUpdate) submit() {
+	runtime.Submit(s.group, s.rig.update, updateArgs{0, s.x.In(), s.x.InOut()}, onFake)
+}
+
 // The launcher is held in the launch until the Read or the Wait has begun. A copier would
 // download only after the kernel has run, and here the kernel does not run until the download is enqueued.
 func TestASmallResultIsSentForRightBehindItsKernel(t *testing.T) {
@@ -22,28 +51,19 @@ func TestASmallResultIsSentForRightBehindItsKernel(t *testing.T) {
 	for name, end := range ends {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				launch, run := newStall(fakedevice.Launch), newStall(fakedevice.Run)
-				r, _ := fakeRig(t, func(op fakedevice.Op, index int) error {
-					return errors.Join(launch.before(op, index), run.before(op, index))
-				}, roomy)
-				g, slice := r.rt.Group(t.Context()), []uint32{5}
-				x := data.Wrap(slice)
-				launch.arm()
-				run.arm()
-				runtime.Submit(g, r.update, updateArgs{0, x.In(), x.InOut()}, onFake)
-				<-launch.reached
+				s := stallUpdate(t)
 				ended := make(chan error)
-				go func() { ended <- end(g, x) }()
+				go func() { ended <- end(s.group, s.x) }()
 				synctest.Wait()
-				launch.release()
+				s.launch.release()
 				synctest.Wait()
-				if n := run.await(fakedevice.Download, 0); n != 1 {
+				if n := s.run.await(fakedevice.Download, 0); n != 1 {
 					t.Errorf("%d downloads were enqueued before the kernel ran", n)
 				}
-				run.release()
+				s.run.release()
 				succeed(t, <-ended)
-				same(t, "the slice", slice, []uint32{20})
-				if n := run.await(fakedevice.Download, 0); n != 1 {
+				same(t, "the slice", s.slice, []uint32{20})
+				if n := s.run.await(fakedevice.Download, 0); n != 1 {
 					t.Errorf("there were %d downloads in all", n)
 				}
 			})
@@ -53,25 +73,16 @@ func TestASmallResultIsSentForRightBehindItsKernel(t *testing.T) {
 
 func TestAnEarlyDownloadIsDroppedIfTheDataIsWrittenAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		launch, run := newStall(fakedevice.Launch), newStall(fakedevice.Run)
-		r, _ := fakeRig(t, func(op fakedevice.Op, index int) error {
-			return errors.Join(launch.before(op, index), run.before(op, index))
-		}, roomy)
-		g, slice := r.rt.Group(t.Context()), []uint32{5}
-		x := data.Wrap(slice)
-		launch.arm()
-		run.arm()
-		runtime.Submit(g, r.update, updateArgs{0, x.In(), x.InOut()}, onFake)
-		<-launch.reached
+		s := stallUpdate(t)
 		ended := make(chan error)
-		go func() { ended <- g.Wait() }()
+		go func() { ended <- s.group.Wait() }()
 		synctest.Wait()
-		runtime.Submit(g, r.update, updateArgs{0, x.In(), x.InOut()}, onFake)
-		launch.release()
-		run.await(fakedevice.Launch, 2)
+		s.submit()
+		s.launch.release()
+		s.run.await(fakedevice.Launch, 2)
 		synctest.Wait()
-		run.release()
+		s.run.release()
 		succeed(t, <-ended)
-		same(t, "the slice", slice, []uint32{80})
+		same(t, "the slice", s.slice, []uint32{80})
 	})
 }
