@@ -87,3 +87,19 @@ func TestViewsTakeLittleMemory(t *testing.T) {
 		goruntime.KeepAlive(x)
 	}
 }
+
+// The race detector judges this one: a Free and the end of another group's round both let go of views.
+func TestDataMayBeFreedWhileAnotherGroupForgetsItsViews(t *testing.T) {
+	const tiles = 1500
+	rt := start(t, runtime.Config{})
+	for range 10 {
+		writer, freer, x := rt.Group(context.Background()), rt.Group(context.Background()), data.New[int](tiles)
+		grid := x.Tiles(1)
+		for i := range tiles {
+			set(writer, grid.At(i), i)
+		}
+		runtime.Free(freer, x)
+		succeed(t, writer.Wait())
+		succeed(t, freer.Wait())
+	}
+}

@@ -104,6 +104,9 @@ func (r *round) forgetIdleViews() {
 
 // sweep forgets the idle views that have had no use since the datum had a count of uses.
 func (d *datum) sweep(since uint64) {
+	if d.freed {
+		return // its Free has the views, and may be detaching them on another goroutine
+	}
 	p := d.parts
 	kept := map[box.Box]*view{} // a map never shrinks
 	for extent, v := range p.byExtent {
