@@ -1,0 +1,119 @@
+// What differs between OpenCL C and CUDA C++.
+#ifdef __OPENCL_VERSION__
+
+#ifndef GO_FAST
+#pragma OPENCL FP_CONTRACT OFF
+#endif
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define GO_DOUBLES
+#endif
+
+typedef ulong u64;
+typedef long i64;
+
+#define GLOBAL __global
+#define LOCAL __local
+#define PRIVATE
+#define SHARED __local
+#define TABLE __constant
+#define FUNC static inline
+#define ENTRY __kernel void
+#define GROUP_ENTRY(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
+#define NEW(T) (T)
+
+#define GO_INDEX(dim, axis) ((u64)get_global_id(dim))
+#define GO_STRIDE(dim, axis) ((u64)get_global_size(dim))
+#define GO_GROUP(dim, axis) ((u64)get_group_id(dim))
+#define GO_GROUPS(dim, axis) ((u64)get_num_groups(dim))
+#define GO_LOCAL(dim, axis) ((u32)get_local_id(dim))
+#define GO_LOCALS(dim, axis) ((u32)get_local_size(dim))
+#define GO_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define GO_BITS_f32(x) as_uint(x)
+#define GO_BITS_f64(x) as_ulong(x)
+#define GO_FROM_BITS_f32(x) as_float(x)
+#define GO_FROM_BITS_f64(x) as_double(x)
+#define GO_F32(function) function
+#define GO_CLZ32(x) clz((u32)(x))
+#define GO_CLZ64(x) clz((u64)(x))
+#define GO_ONES32(x) popcount((u32)(x))
+#define GO_ONES64(x) popcount((u64)(x))
+#define GO_MUL_HIGH64(x, y) mul_hi((u64)(x), (u64)(y))
+
+#define GO_SWAP_u32(p, old, next) atomic_cmpxchg(p, old, next)
+#define GO_SWAP_u64(p, old, next) atom_cmpxchg(p, old, next)
+// OpenCL 1.2 has no atomic load.
+#define GO_LOAD_u32(p) atomic_cmpxchg(p, 0u, 0u)
+#define GO_LOAD_u64(p) atom_cmpxchg(p, (u64)0, (u64)0)
+#define GO_ADD32 atomic_add
+#define GO_ADD64 atom_add
+#define GO_MIN32 atomic_min
+#define GO_MAX32 atomic_max
+
+#else
+
+#define GO_DOUBLES
+
+typedef unsigned long long u64;
+typedef long long i64;
+
+#define GLOBAL
+#define LOCAL
+#define PRIVATE
+#define SHARED __shared__
+#define TABLE static __device__ const
+#define FUNC static __device__ inline
+#define ENTRY extern "C" __global__ void __launch_bounds__(256)
+#define GROUP_ENTRY(size) extern "C" __global__ void __launch_bounds__(size)
+#define NEW(T) T
+
+#define GO_INDEX(dim, axis) ((u64)blockIdx.axis * blockDim.axis + threadIdx.axis)
+#define GO_STRIDE(dim, axis) ((u64)gridDim.axis * blockDim.axis)
+#define GO_GROUP(dim, axis) ((u64)blockIdx.axis)
+#define GO_GROUPS(dim, axis) ((u64)gridDim.axis)
+#define GO_LOCAL(dim, axis) threadIdx.axis
+#define GO_LOCALS(dim, axis) blockDim.axis
+#define GO_BARRIER() __syncthreads()
+
+#define GO_BITS_f32(x) __float_as_uint(x)
+#define GO_BITS_f64(x) ((u64)__double_as_longlong(x))
+#define GO_FROM_BITS_f32(x) __uint_as_float(x)
+#define GO_FROM_BITS_f64(x) __longlong_as_double((i64)(x))
+#define GO_F32(function) function##f
+#define GO_CLZ32(x) __clz((int)(x))
+#define GO_CLZ64(x) __clzll((i64)(x))
+#define GO_ONES32(x) __popc(x)
+#define GO_ONES64(x) __popcll(x)
+#define GO_MUL_HIGH64(x, y) __umul64hi(x, y)
+
+#define GO_SWAP_u32 atomicCAS
+#define GO_SWAP_u64 atomicCAS
+#define GO_LOAD_u32(p) (*(volatile u32 *)(p))
+#define GO_LOAD_u64(p) (*(volatile u64 *)(p))
+#define GO_ADD32 atomicAdd
+#define GO_ADD64 atomicAdd
+#define GO_MIN32 atomicMin
+#define GO_MAX32 atomicMax
+
+// A kernel's Go may have unused variables, labels and code that cannot run.
+#pragma nv_diag_suppress 111, 128, 177, 186, 550
+
+#endif
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef signed char i8;
+typedef short i16;
+typedef int i32;
+typedef float f32;
+#ifdef GO_DOUBLES
+typedef double f64;
+#endif
+
+#define GO_BITS_u32(x) (x)
+#define GO_BITS_u64(x) (x)
+#define GO_FROM_BITS_u32(x) (x)
+#define GO_FROM_BITS_u64(x) (x)

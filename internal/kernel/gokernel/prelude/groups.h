@@ -1,0 +1,96 @@
+// What all the work-items of a group do together. A group has a multiple of 32 of them, and at most 256.
+#define GO_ITEM ((GO_LOCAL(2, z) * GO_LOCALS(1, y) + GO_LOCAL(1, y)) * GO_LOCALS(0, x) + GO_LOCAL(0, x))
+#define GO_ITEMS (GO_LOCALS(0, x) * GO_LOCALS(1, y) * GO_LOCALS(2, z))
+
+// GO_ANY is a barrier that tells whether any work-item has panicked.
+#ifdef __OPENCL_VERSION__
+// Votes take turns between two flags. So a work-item that has hurried on to the next cannot change what a slow one is about to read.
+#define GO_PREPARE_VOTES() \
+	SHARED u32 votes[2]; \
+	u32 ballot = 0; \
+	if (GO_ITEM == 0) \
+		votes[0] = votes[1] = 0; \
+	GO_BARRIER()
+#define GO_ANY(fault) go_any(votes, ballot ^= 1, fault)
+FUNC u32 go_any(LOCAL u32 *votes, u32 ballot, u32 fault) {
+	if (fault)
+		atomic_or(&votes[ballot], 1u);
+	GO_BARRIER();
+	return votes[ballot];
+}
+#else
+#define GO_PREPARE_VOTES()
+#define GO_ANY(fault) __syncthreads_or(fault)
+#endif
+
+// GO_ZERO clears a group's variable, in units of a type that divides it.
+#define GO_ZERO(variable, Unit, item, items) \
+	for (u32 unit = item; unit < sizeof(variable) / sizeof(Unit); unit += items) \
+		((LOCAL Unit *)&variable)[unit] = 0
+
+FUNC void go_zero_global(GLOBAL u8 *bytes, u64 count) {
+	for (u64 i = 0; i < count; i++)
+		bytes[i] = 0;
+}
+
+// The scratch memory has a word for each work-item, and then one for each run of 16.
+#define GO_SCRATCH_WORDS (256 + 16)
+
+// GO_COMBINE defines a function that gives each work-item the combination of all their values, and that of the values before its own.
+#define GO_COMBINE(name, combine, T, identity) \
+	FUNC T name(LOCAL u64 *scratch, T value, T *before) { \
+		LOCAL T *values = (LOCAL T *)scratch, *runs = values + 256; \
+		u32 item = GO_ITEM, count = GO_ITEMS / 16; \
+		values[item] = value; \
+		GO_BARRIER(); \
+		if (item < count) { \
+			T run = identity; \
+			for (u32 i = item * 16; i < item * 16 + 16; i++) { \
+				T next = values[i]; \
+				values[i] = run; \
+				run = combine(run, next); \
+			} \
+			runs[item] = run; \
+		} \
+		GO_BARRIER(); \
+		T all = identity; \
+		for (u32 i = 0; i < count; i++) { \
+			if (i == item / 16) \
+				*before = combine(all, values[item]); \
+			all = combine(all, runs[i]); \
+		} \
+		GO_BARRIER(); \
+		return all; \
+	}
+
+// GO_FOLD defines par.Sum, or par.Scan if scans is 1, for one work-item that starts from a total.
+#define GO_FOLD(name, scans, T, SPACE) \
+	FUNC T name(SPACE T *s, u64 count, T total) { \
+		for (u64 i = 0; i < count; i++) { \
+			T next = s[i]; \
+			if (scans) \
+				s[i] = total; \
+			total += next; \
+		} \
+		return total; \
+	}
+
+// GO_GROUP_SUM and GO_GROUP_SCAN define them for a group.
+#define GO_GROUP_SUM(name, combineAll, T, SPACE) \
+	FUNC T name(LOCAL u64 *scratch, SPACE T *s, u64 count) { \
+		T own = 0, before; \
+		for (u64 i = GO_ITEM; i < count; i += GO_ITEMS) \
+			own += s[i]; \
+		return combineAll(scratch, own, &before); \
+	}
+
+#define GO_GROUP_SCAN(name, combineAll, sum, scan, T, SPACE) \
+	FUNC T name(LOCAL u64 *scratch, SPACE T *s, u64 count) { \
+		u64 share = (count + GO_ITEMS - 1) / GO_ITEMS, from = go_min_u64(GO_ITEM * share, count); \
+		share = go_min_u64(share, count - from); \
+		T before = 0; \
+		T total = combineAll(scratch, sum(s + from, share, 0), &before); \
+		scan(s + from, share, before + 0); \
+		GO_BARRIER(); \
+		return total; \
+	}
