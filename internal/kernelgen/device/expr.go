@@ -1,0 +1,182 @@
+package device
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/starling-go/starling/internal/kernelgen/ir"
+	"github.com/starling-go/starling/internal/kernelgen/spell"
+)
+
+func (f *function) expr(e *ir.Expr) string    { return f.term(e).Text }
+func (f *function) primary(e *ir.Expr) string { return f.term(e).At(spell.Primary) }
+
+func (f *function) terms(exprs []*ir.Expr) (terms []spell.Term) {
+	for _, e := range exprs {
+		terms = append(terms, f.term(e))
+	}
+	return terms
+}
+
+func (f *function) term(e *ir.Expr) spell.Term {
+	switch e.Op {
+	case ir.Const:
+		return f.constant(e)
+	case ir.Variable:
+		return spell.Atom(f.nameOf(e.Var))
+	case ir.Zero, ir.Composite, ir.MakeComplex:
+		return f.value(e.Type, f.initialiser(e))
+	case ir.Table:
+		return spell.Atom(f.table(e))
+	case ir.Select, ir.Index:
+		return spell.Atom(f.member(e))
+	case ir.Deref:
+		return spell.Atom(f.primary(e.Args[0]) + ".at[0]")
+	case ir.Len:
+		return spell.Atom(f.primary(e.Args[0]) + ".len")
+	case ir.Cap:
+		return spell.Atom(f.primary(e.Args[0]) + ".cap")
+	case ir.IsNil:
+		return spell.Infix(spell.Atom(f.primary(e.Args[0])+".len"), "==", literal("0"))
+	case ir.Address, ir.Whole, ir.Reslice, ir.AsArray, ir.Elements, ir.Row, ir.First:
+		return f.value(e.Type, f.initialiser(e))
+	case ir.Property:
+		return f.property(e)
+	case ir.Library:
+		return f.library(e)
+	default:
+		if e.Args[0].Type.Kind == ir.Pointer {
+			return f.samePointer(f.primary(e.Args[0]), f.primary(e.Args[1]))
+		}
+		return f.number(e)
+	}
+}
+
+// value makes an expression of an initialiser.
+func (f *function) value(t *ir.Type, initialiser string) spell.Term {
+	return spell.Term{Text: "NEW(" + f.typeName(t) + ")" + initialiser, Binding: spell.Unary}
+}
+
+func (*function) samePointer(x, y string) spell.Term {
+	return spell.Term{Text: fmt.Sprintf("%s.len == %s.len && (%[1]s.len == 0 || %[1]s.at == %[2]s.at)", x, y), Binding: spell.Logic}
+}
+
+// initialiser returns an expression in the form that follows = in a declaration.
+func (f *function) initialiser(e *ir.Expr) string {
+	switch e.Op {
+	case ir.Zero:
+		return "{0}"
+	case ir.Composite, ir.MakeComplex:
+		return f.members(e)
+	case ir.Address, ir.Whole, ir.Reslice, ir.AsArray, ir.Elements, ir.Row, ir.First:
+		start, length, capacity := f.reference(e)
+		return fmt.Sprintf("{%s, %s, %s}", start, length, capacity)
+	default:
+		return f.expr(e)
+	}
+}
+
+func (f *function) members(e *ir.Expr) string {
+	var members []string
+	for i, arg := range e.Args {
+		switch {
+		case arg != nil:
+			members = append(members, f.initialiser(arg))
+		case e.Type.Kind == ir.Struct:
+			members = append(members, f.initialiser(ir.ZeroOf(e.Type.Fields[i].Type)))
+		default:
+			members = append(members, f.initialiser(ir.ZeroOf(e.Type.Elem)))
+		}
+	}
+	if e.Type.Kind == ir.Array {
+		return "{{" + strings.Join(members, ", ") + "}}"
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
+// reference returns the members of a slice or a pointer that an operation makes.
+func (f *function) reference(e *ir.Expr) (start, length, capacity string) {
+	x := f.primary(e.Args[0])
+	switch e.Op {
+	case ir.Address:
+		return "&" + x, "1", "1"
+	case ir.Whole:
+		length = fmt.Sprint(e.Args[0].Type.Len)
+		return x + ".at", length, length
+	case ir.AsArray:
+		return fmt.Sprintf("(%s %s *)%s.at", f.spaceIn(e.Type).qualifier(), f.typeName(e.Type.Elem), x), "1", "1"
+	case ir.Reslice:
+		return f.reslice(x, e.Args[1], e.Args[2], e.Args[3])
+	case ir.First:
+		return x + ".at", fmt.Sprintf("%s.len != 0", x), "1"
+	default:
+		properties := propertiesOf(e)
+		start = x + ".at"
+		for i, index := range e.Args[1:] {
+			start += " + " + spell.Infix(f.term(index), "*", spell.Atom(x+"."+strings.ToLower(properties[i]))).Text
+		}
+		length = x + "." + strings.ToLower(properties[len(properties)-1])
+		return start, length, length
+	}
+}
+
+func (f *function) reslice(x string, low, high, most *ir.Expr) (start, length, capacity string) {
+	if low.IsConst(0) {
+		return x + ".at", f.expr(high), f.expr(most)
+	}
+	from := func(bound *ir.Expr) string { return f.expr(ir.Simplify(ir.New(ir.Sub, ir.IntType, bound, low))) }
+	return spell.Infix(spell.Atom(x+".at"), "+", f.term(low)).Text, from(high), from(most)
+}
+
+// address returns a pointer as C has it.
+func (f *function) address(pointer *ir.Expr) string {
+	switch pointer.Op {
+	case ir.Address, ir.Whole, ir.Elements, ir.First:
+		start, _, _ := f.reference(pointer)
+		return start
+	default:
+		return f.primary(pointer) + ".at"
+	}
+}
+
+func (f *function) member(e *ir.Expr) string {
+	x := e.Args[0]
+	switch base := e.Base().Var; {
+	case base == f.kernel.Args && f.block.values[e.Key()] != "":
+		return f.block.values[e.Key()] // which, unlike a copy, stays in the parameters however it is indexed
+	case f.group != nil && f.group.isSlot(e):
+		return fmt.Sprintf("%s[%s]", f.nameOf(base), f.slot)
+	case e.Op == ir.Select:
+		return f.primary(x) + "." + fieldNames(x.Type)[e.Int]
+	case x.Type.Kind == ir.List:
+		return fmt.Sprintf("%s(%s.at[%s])", f.unpacker(e.Type), f.primary(x), f.expr(e.Args[1]))
+	}
+	return fmt.Sprintf("%s.at[%s]", f.primary(x), f.expr(e.Args[1]))
+}
+
+func (f *function) property(e *ir.Expr) spell.Term {
+	var members []spell.Term
+	for _, name := range propertiesOf(e) {
+		members = append(members, spell.Atom(f.primary(e.Args[0])+"."+strings.ToLower(name)))
+	}
+	switch {
+	case e.Type.Kind == ir.Bool:
+		return spell.Infix(members[0], "!=", literal("0"))
+	case len(members) == 1:
+		return members[0]
+	}
+	return call("go_pick", append([]spell.Term{f.term(e.Args[1])}, members...)...)
+}
+
+// maxTableBytes is the constant memory that every OpenCL device has.
+const maxTableBytes = 64 << 10
+
+func (f *function) table(e *ir.Expr) string {
+	if e.Type.Size > maxTableBytes {
+		ir.Refuse(f.kernel.Pos, "table %s takes %d bytes, and a device has %d for constants: pass it as a data.In", e.Name, e.Type.Size, maxTableBytes)
+	}
+	typeName, value := f.typeName(e.Type), f.initialiser(e.Args[0])
+	return f.define(&f.definitions, "table_"+plain(e.Name), func(name string) string {
+		return fmt.Sprintf("\nTABLE %s %s = %s;\n", typeName, name, value)
+	})
+}
