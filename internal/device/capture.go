@@ -13,9 +13,15 @@ type Capturer interface {
 	// Play starts the held commands. They all follow the stream's earlier commands, and precede its later
 	// ones. It returns a timer for them if that is asked for and possible, or else nil.
 	Play(order Branching, timed bool) Timer
-	// Repeat is like Play, but runs the commands again until they leave something other than zero in the
-	// word at stop, or have run most times. If it cannot, it returns nil and still holds them.
-	Repeat(order Branching, stop Mem, most int) Turns
+	// Repeat is like Play, but runs the commands again until they meet the condition, or have
+	// run most times. If it cannot, it returns nil and still holds them.
+	Repeat(order Branching, until Condition, most int) Turns
+}
+
+// Condition ends a loop after a turn that leaves something other than zero in the first word of either block.
+type Condition struct {
+	// Halt may be 0, for none. The loop zeroes its word after each turn.
+	Stop, Halt Mem
 }
 
 // Turns is the outcome of Repeat.

@@ -41,5 +41,11 @@ type Examiner interface {
 	Examine(source Source, kernel string, params []abi.Param, index int) (abi.Writing, error)
 }
 
+// Mapper is a Context whose kernels may be able to write staging memory. The host sees that once a later event has happened.
+type Mapper interface {
+	// Map returns a kernel's name for some staging memory, or 0 if it has none. The name is not freed.
+	Map(staging []byte) Mem
+}
+
 // Pull is Stream.Copy from a block of another device, on a stream of the device that dst is on.
 type Pull func(on Stream, dst, src Place) error

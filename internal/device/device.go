@@ -38,6 +38,8 @@ type Backend struct {
 	// int32, and an int32 that it stores there if the two differ. Each work-item takes CompareBytes of them, and
 	// there may be too many work-items. If Compare is nil, nothing guards an In from a kernel.
 	Compare func() (source Source, name string, err error)
+	// Translated returns the source of a kernel that was written in Go. Its floats are exactly Go's, unless fastMath is set.
+	Translated func(text string, fastMath bool) (Source, error)
 }
 
 // VectorBytes is the least alignment of a packed view, so that a kernel may load vectors from it.

@@ -5,6 +5,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/starling-go/starling/internal/kernel/gokernel"
 	"github.com/starling-go/starling/internal/scheduling/cores"
 )
 
@@ -84,6 +85,9 @@ func (c *taskContext) Err() error { return c.header().round.context().Err() }
 func (c *taskContext) Value(key any) any {
 	if key == (taskKey{}) {
 		return c
+	}
+	if key == (gokernel.TaskKey{}) {
+		return c.header().executor.kernelTask()
 	}
 	return c.header().round.context().Value(key)
 }

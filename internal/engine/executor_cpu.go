@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/gokernel"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/observation/telemetry"
 	"github.com/starling-go/starling/internal/scheduling/cores"
@@ -36,6 +37,7 @@ type cpuExecutor struct {
 	ledger   ledger
 	span     telemetry.Span // the running task's
 	inputs   []inputCopy    // in checking mode
+	kernel   gokernel.Task
 
 	// Any goroutine with the task's context may open a nested group. It sets nested
 	// and then reads running; the executor clears running and then reads nested. So
@@ -242,12 +244,13 @@ func (e *cpuExecutor) conclude(t *graph.Task, err error) {
 	c, started := callOf(t), e.now
 	e.now = clock.Now()
 	e.ledger.ran(c.row, e.now-started, started-t.Ready)
+	work := e.kernel.End(e.now - started)
 	if err != nil {
 		e.finish(t, c.fail(t.Label, cpuName, err), started)
 		return
 	}
 	if c.plan.Chooses {
-		routeOf(t).Observe(e.now - started)
+		routeOf(t).Observe(work)
 	}
 	e.finish(t, nil, started)
 }

@@ -25,8 +25,8 @@ type graph struct {
 	// capture and order are what the graph does.
 	capture capture
 	order   device.Branching
-	// stop is the word that ends the graph if it is a loop, and otherwise 0.
-	stop device.Mem
+	// until ends the graph if it is a loop, and is otherwise zero.
+	until device.Condition
 	// refused says that the driver would not build it.
 	refused bool
 }
@@ -55,11 +55,11 @@ func (all *graphs) find(c *context, held *capture, order device.Branching) *grap
 			g = all.add(key)
 		case g.refused:
 			return nil
-		case g.stop == 0 && g.update(c, held, order):
+		case g.until.Stop == 0 && g.update(c, held, order):
 			return g
 		}
 		g.Destroy()
-		g.stop = 0
+		g.until = device.Condition{}
 		if !g.finish(g.addAll(c, held, order), held, order) {
 			return nil
 		}

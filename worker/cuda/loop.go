@@ -9,20 +9,27 @@ import (
 )
 
 // conditionPTX ends each turn of a loop. It counts down the turns that are left, and asks for another
-// if there is one and the word at stop is zero. It is PTX so that it needs no compiler but the driver's.
+// if there is one and the device.Condition is not met. It is PTX so that it needs no compiler but the driver's.
 const conditionPTX = `.version 7.0
 .target sm_50
 .address_size 64
 
 .extern .func cudaGraphSetConditional(.param .b64 handle, .param .b32 value);
 
-.visible .entry condition(.param .u64 loop, .param .u64 stop, .param .u64 left)
+.visible .entry condition(.param .u64 loop, .param .u64 stop, .param .u64 halt, .param .u64 left)
 {
-	.reg .u32 word, count, again;
+	.reg .u32 word, halted, count, again;
 	.reg .u64 at, which;
-	.reg .pred goes;
+	.reg .pred halts, goes;
 	ld.param.u64 at, [stop];
 	ld.u32 word, [at];
+	ld.param.u64 at, [halt];
+	setp.ne.u64 halts, at, 0;
+	mov.u32 halted, 0;
+	@halts ld.u32 halted, [at];
+	or.b32 word, word, halted;
+	mov.u32 halted, 0;
+	@halts st.u32 [at], halted;
 	ld.param.u64 at, [left];
 	ld.u32 count, [at];
 	sub.u32 count, count, 1;
@@ -109,11 +116,11 @@ func (l *loops) close() {
 	}
 }
 
-func (s *stream) Repeat(order device.Branching, stop device.Mem, most int) device.Turns {
+func (s *stream) Repeat(order device.Branching, until device.Condition, most int) device.Turns {
 	if s.interrupted || len(s.held.commands) == 0 || !s.loops.open() {
 		return nil
 	}
-	g := s.loopFor(order, stop)
+	g := s.loopFor(order, until)
 	if g == nil {
 		return nil
 	}
@@ -135,21 +142,22 @@ func (s *stream) Repeat(order device.Branching, stop device.Mem, most int) devic
 }
 
 // loopFor returns a graph that repeats the held commands, or nil if the driver refuses. It patches none, because a loop runs for long.
-func (s *stream) loopFor(order device.Branching, stop device.Mem) *graph {
+func (s *stream) loopFor(order device.Branching, until device.Condition) *graph {
 	held := &s.held
 	_, key := held.keys(order)
-	key.add(uint64(stop))
+	key.add(uint64(until.Stop))
+	key.add(uint64(until.Halt))
 	g := s.graphs.built[key]
 	switch {
 	case g == nil:
 		g = s.graphs.add(key)
 	case g.refused:
 		return nil
-	case g.stop == stop && g.fits(held, order) && g.hasAll(held):
+	case g.until == until && g.fits(held, order) && g.hasAll(held):
 		return g
 	}
 	g.Destroy()
-	g.stop = stop
+	g.until = until
 	if !g.finish(s.buildLoop(g, order), held, order) {
 		return nil
 	}
@@ -173,8 +181,8 @@ func (s *stream) buildLoop(g *graph, order device.Branching) error {
 	if err := g.addAll(s.context, &s.held, order); err != nil {
 		return err
 	}
-	params := newParamBuffer([]int{pointerSize, pointerSize, pointerSize})
-	for i, value := range []uint64{loop, uint64(g.stop), uint64(s.loops.left)} {
+	params := newParamBuffer([]int{pointerSize, pointerSize, pointerSize, pointerSize})
+	for i, value := range []uint64{loop, uint64(g.until.Stop), uint64(g.until.Halt), uint64(s.loops.left)} {
 		binary.LittleEndian.PutUint64(params.values[i], value)
 	}
 	one := [3]int{1, 1, 1}

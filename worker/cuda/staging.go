@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/starling-go/starling/internal/cuda/driver"
+	"github.com/starling-go/starling/internal/device"
 )
 
 // registered is the host memory that the driver has page-locked, by its first byte.
@@ -28,6 +29,9 @@ func (c *context) AllocStaging(bytes int) ([]byte, func(), error) {
 	}
 	return memory[:bytes], func() { driver.FreeHost(memory) }, nil
 }
+
+// Map relies on unified addressing, under which a kernel reaches all that cuMemHostAlloc gives, at the host's own address.
+func (*context) Map(staging []byte) device.Mem { return device.Mem(driver.HostAddress(staging)) }
 
 func (c *context) LockHost(memory []byte) (unlock func(), err error) {
 	registered.Lock()

@@ -57,7 +57,7 @@ func checkArg(p *abi.Param, arg device.Arg) error {
 		return fmt.Errorf("%w: a value for a pointer to %v", abi.ErrArgument, p.Type)
 	case p.Kind == abi.Value && arg.Value == nil:
 		return fmt.Errorf("%w: a buffer for %v", abi.ErrArgument, p.Type)
-	case p.Kind == abi.Value && len(arg.Value) != p.Type.Size:
+	case p.Kind == abi.Value && p.Type.Size != 0 && len(arg.Value) != p.Type.Size: // only a generated program's is 0
 		return fmt.Errorf("%w: %d bytes for %v", abi.ErrArgument, len(arg.Value), p.Type)
 	}
 	return nil

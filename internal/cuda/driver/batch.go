@@ -24,10 +24,10 @@ type Batch struct {
 }
 
 // Upload adds a copy to the device.
-func (b *Batch) Upload(dst uintptr, src []byte) { b.add(dst, hostAddress(src), len(src)) }
+func (b *Batch) Upload(dst uintptr, src []byte) { b.add(dst, HostAddress(src), len(src)) }
 
 // Download adds a copy from the device.
-func (b *Batch) Download(dst []byte, src uintptr) { b.add(hostAddress(dst), src, len(dst)) }
+func (b *Batch) Download(dst []byte, src uintptr) { b.add(HostAddress(dst), src, len(dst)) }
 
 func (b *Batch) add(dst, src uintptr, bytes int) {
 	b.dsts = append(b.dsts, dst)

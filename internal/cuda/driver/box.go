@@ -29,7 +29,7 @@ type boxSide struct {
 func side(p device.Place) boxSide {
 	s := boxSide{memoryType: memoryDevice, device: uintptr(p.Mem) + uintptr(p.Offset)}
 	if p.Host != nil {
-		s = boxSide{memoryType: memoryHost, host: hostAddress(p.Host[p.Offset:])}
+		s = boxSide{memoryType: memoryHost, host: HostAddress(p.Host[p.Offset:])}
 	}
 	s.pitch = p.RowStride
 	s.rowsInEachPlane = p.PlaneStride / p.RowStride

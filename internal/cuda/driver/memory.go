@@ -37,15 +37,15 @@ func AllocHost(bytes int) ([]byte, error) {
 }
 
 // FreeHost frees what AllocHost returned.
-func FreeHost(memory []byte) { cuMemFreeHost.Call(hostAddress(memory)) }
+func FreeHost(memory []byte) { cuMemFreeHost.Call(HostAddress(memory)) }
 
 // Register page-locks whole pages that the caller has pinned. A process may register a page only once.
 func Register(memory []byte) error {
-	return check("cuMemHostRegister", cuMemHostRegister.Call(hostAddress(memory), uintptr(len(memory)), portable))
+	return check("cuMemHostRegister", cuMemHostRegister.Call(HostAddress(memory), uintptr(len(memory)), portable))
 }
 
 // Unregister undoes Register, in the same context.
-func Unregister(memory []byte) { cuMemHostUnregister.Call(hostAddress(memory)) }
+func Unregister(memory []byte) { cuMemHostUnregister.Call(HostAddress(memory)) }
 
-// hostAddress returns the address of page-locked memory, which Go neither moves nor frees.
-func hostAddress(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }
+// HostAddress returns the address of page-locked memory, which Go neither moves nor frees.
+func HostAddress(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }

@@ -40,12 +40,12 @@ func (s *Stream) call(f clib.Func, args ...uintptr) uintptr {
 
 // Upload copies from memory that AllocHost returned.
 func (s *Stream) Upload(dst uintptr, src []byte) error {
-	return check("cuMemcpyHtoDAsync", s.call(cuMemcpyHtoDAsync, dst, hostAddress(src), uintptr(len(src)), s.handle))
+	return check("cuMemcpyHtoDAsync", s.call(cuMemcpyHtoDAsync, dst, HostAddress(src), uintptr(len(src)), s.handle))
 }
 
 // Download copies to memory that AllocHost returned.
 func (s *Stream) Download(dst []byte, src uintptr) error {
-	return check("cuMemcpyDtoHAsync", s.call(cuMemcpyDtoHAsync, hostAddress(dst), src, uintptr(len(dst)), s.handle))
+	return check("cuMemcpyDtoHAsync", s.call(cuMemcpyDtoHAsync, HostAddress(dst), src, uintptr(len(dst)), s.handle))
 }
 
 // Fill writes a word some number of times.

@@ -77,6 +77,7 @@ func (s *streams) seal(d *Device) {
 		return
 	}
 	s.downloadEarly(d, b)
+	s.faults.download(d)
 	for i, used := range s.used {
 		if !used {
 			continue

@@ -179,10 +179,13 @@ func (l *launcher) holds(job *Job) bool {
 }
 
 // chooseCapture is choose for a job that goes on the capture, which it opens if need be.
-func (s *streams) chooseCapture(d *Device, job *Job) error {
+func (s *streams) chooseCapture(d *Device, job *Job, enqueued int) error {
 	c := &s.capture
 	if c.stream == nil {
 		if err := s.open(d, captureStream); err != nil {
+			return err
+		}
+		if err := s.faults.beginCapture(s.started - enqueued); err != nil {
 			return err
 		}
 		*c = capture{stream: s.all[captureStream].(device.Capturer), owner: job.Task.Owner(), first: len(s.batch().jobs), least: math.MaxUint64}
@@ -232,7 +235,7 @@ func (s *streams) play(b *batch) {
 	if len(order.Branches) > 0 {
 		s.tails[captureStream].beside = int(s.branches.serial/s.branches.parallel) - 1
 	}
-	b.turns = c.turn.repeat(c.stream, order, b.captured)
+	b.turns = c.turn.repeat(c.stream, order, b.captured, s.faults.halt())
 	if b.turns == nil {
 		// The time of kernels that run side by side says little about each, but a trace needs some.
 		traced := c.jobs > 0 && b.captured[0].Traced

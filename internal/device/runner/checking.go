@@ -37,10 +37,10 @@ func (l *launcher) beginCheck(job *Job, stream int) error {
 		var err error
 		switch use.Mode {
 		case access.Write, access.Private:
-			err = d.uploads.copyNow(l.mems[i], bytes.Repeat([]byte{fault.Poison}, use.Buffer.Bytes))
+			err = d.uploads.copyNow(l.mems[i], 0, bytes.Repeat([]byte{fault.Poison}, use.Buffer.Bytes))
 		case access.Read:
 			inputs[i] = make([]byte, use.Buffer.Bytes)
-			err = d.downloads.copyNow(l.mems[i], inputs[i])
+			err = d.downloads.copyNow(l.mems[i], 0, inputs[i])
 		default:
 		}
 		if err != nil {
@@ -81,18 +81,18 @@ func (l *launcher) drain(stream int) error {
 
 func (d *Device) restore(mem device.Mem, before []byte) (changed bool, err error) {
 	after := make([]byte, len(before))
-	if err := d.downloads.copyNow(mem, after); err != nil || bytes.Equal(before, after) {
+	if err := d.downloads.copyNow(mem, 0, after); err != nil || bytes.Equal(before, after) {
 		return false, err
 	}
-	return true, d.uploads.copyNow(mem, before)
+	return true, d.uploads.copyNow(mem, 0, before)
 }
 
-func (c *copier) copyNow(mem device.Mem, host []byte) error {
+func (c *copier) copyNow(mem device.Mem, offset int, host []byte) error {
 	if len(host) == 0 {
 		return nil
 	}
 	done := make(chan error, 1)
 	all := box.Packed([3]int{1, 1, len(host)})
-	c.copy(device.Place{Mem: mem, Layout: all}, device.Place{Host: host, Layout: all}, func(err error) { done <- err })
+	c.copy(device.Run(mem, offset, len(host)), device.Place{Host: host, Layout: all}, func(err error) { done <- err })
 	return <-done
 }

@@ -54,6 +54,9 @@ type Job struct {
 	timer   device.Timer
 	outcome libcall.Outcome
 	guard   *guard // nil unless the job has private copies of its Ins
+	// program is nil unless the job's kernel was written in Go. fault is then its word, once it has been launched.
+	program *program
+	fault   faultWord
 	// fetched says that the job has sent for inputs, and fetchErr why they did not come.
 	fetched  bool
 	fetchErr error
@@ -94,6 +97,7 @@ func (j *Job) Reset() {
 	j.Err = nil
 	j.padding = coherence.Padding{}
 	j.timer = nil
+	j.program, j.fault = nil, faultWord{}
 	j.outcome = libcall.Outcome{}
 	j.fetched, j.fetchErr = false, nil
 	j.gatherErr = nil

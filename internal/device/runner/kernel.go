@@ -20,9 +20,11 @@ import (
 type Kernel struct {
 	impl      *spec.Kernel
 	signature *spec.Signature
-	compiled  device.Kernel // nil for a library function
-	device    string
-	log       string
+	// compiled is nil for a library function, and for a kernel that was written in Go, which has translated instead.
+	compiled   device.Kernel
+	translated *translated
+	device     string
+	log        string
 	// fields and regrouped say how the fields fit, under the default range and under a hook's.
 	fields, regrouped argumentCheck
 
@@ -54,6 +56,10 @@ type argumentCheck struct {
 func (d *Device) Build(impl *spec.Kernel, signature *spec.Signature, book *tally.Book) (k *Kernel, compiled bool, err error) {
 	d.attached(func() {
 		if err = d.Lost(); err != nil {
+			return
+		}
+		if impl.Translated { // it cannot write an In, so it needs no guard
+			k, compiled, err = d.buildTranslated(impl, signature, book)
 			return
 		}
 		if impl.Library != nil {
@@ -112,9 +118,21 @@ func (k *Kernel) Report() kernel.Report {
 	if k.impl.Library != nil {
 		return kernel.Report{Device: k.device}
 	}
-	info := k.compiled.Info()
+	report := kernel.Report{Device: k.device, Log: k.log}
+	if k.translated == nil {
+		report.Kernels = append(report.Kernels, infoOf(k.compiled))
+		return report
+	}
+	for i := range k.translated.usual.entries {
+		report.Kernels = append(report.Kernels, infoOf(k.translated.usual.entries[i].kernel))
+	}
+	return report
+}
+
+func infoOf(compiled device.Kernel) kernel.Info {
+	info := compiled.Info()
 	info.Params = slices.Clone(info.Params)
-	return kernel.Report{Device: k.device, Log: k.log, Kernels: []kernel.Info{info}}
+	return info
 }
 
 func (k *Kernel) checkFields(regroup bool) *argumentCheck {

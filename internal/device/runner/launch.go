@@ -23,6 +23,9 @@ func (l *launcher) describe(job *Job) (*device.Launch, error) {
 	if job.Commands != nil || job.Kernel.impl.Library != nil {
 		return nil, nil
 	}
+	if job.program != nil {
+		return l.describeTranslated(job)
+	}
 	l.arguments.launch.Tenant = job.Tenant
 	if job.Kernel.impl.Hook == nil {
 		l.arguments.ask(job)
@@ -74,12 +77,15 @@ func (l *launcher) launch(job *Job, captured bool) error {
 	}
 	job.width = d.widthOf(launch)
 	if captured {
-		err = l.streams.chooseCapture(d, job)
+		err = l.streams.chooseCapture(d, job, l.enqueued)
 	} else {
 		stream, err = l.streams.choose(d, job, l.enqueued)
 	}
 	if err == nil {
 		err = l.locate(job, stream, launch)
+	}
+	if err == nil && job.program != nil {
+		err = l.bindTranslated(job, stream)
 	}
 	if err != nil {
 		return err
@@ -122,6 +128,8 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		if err == nil {
 			return nil // endCall has enqueued it
 		}
+	case job.program != nil:
+		err = l.launchTranslated(job, stream)
 	case launch == nil: // an empty range, which still keeps its place in the stream
 		job.Run, job.Timed = 0, false
 	case d.settings.Check:

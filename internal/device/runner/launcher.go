@@ -47,6 +47,8 @@ type launcher struct {
 
 	streams   streams
 	arguments arguments
+	// translatedArguments is arguments for a kernel that was written in Go.
+	translatedArguments translatedArguments
 	// These have an element for each use of the job in hand.
 	mems    []device.Mem
 	places  []device.Place
@@ -159,6 +161,9 @@ func (l *launcher) readMail() {
 }
 
 func (l *launcher) queue(job *Job) {
+	if job.Kernel != nil && job.Kernel.translated != nil && !l.device.chooseProgram(job) {
+		return
+	}
 	switch {
 	case l.captures(job):
 		l.replayed.Push(job, job.Task)

@@ -55,7 +55,7 @@ func (t *turn) whole(jobs int) bool { return jobs > 0 && int64(jobs) == t.loop.J
 
 // repeat starts the held commands as a loop, or returns nil. The device gets only the turns that
 // fit in maxLead, because it can be neither cancelled nor overtaken meanwhile.
-func (t *turn) repeat(stream device.Capturer, order device.Branching, jobs []*Job) device.Turns {
+func (t *turn) repeat(stream device.Capturer, order device.Branching, jobs []*Job, halt device.Mem) device.Turns {
 	if t.loop == nil || !t.whole(len(jobs)) || t.prepares || t.stop == 0 {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (t *turn) repeat(stream device.Capturer, order device.Branching, jobs []*Jo
 	if most < 2 {
 		return nil
 	}
-	return stream.Repeat(order, t.stop, most)
+	return stream.Repeat(order, device.Condition{Stop: t.stop, Halt: halt}, most)
 }
 
 // finishLoop records how often a batch's capture ran, if that was a loop.

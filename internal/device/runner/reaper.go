@@ -46,6 +46,7 @@ func (d *Device) reap(b *batch) {
 		d.readTimer(job)
 		d.finishCall(job)
 		d.finishGuard(job)
+		d.finishFault(job)
 		if job.gatherErr != nil { // the view counts as valid, and any later job may have read it
 			d.lose(job.gatherErr)
 		}

@@ -24,6 +24,8 @@ type streams struct {
 	predecessors    []graph.Stream
 	filling, sealed *batch
 	small           smallCopies
+	faults          faults
+	frames, tables  [streamCount]growingBlock
 
 	// started counts the jobs so far, and lastTiny those up to the latest tiny one on stream 0.
 	started, lastTiny int
@@ -117,4 +119,5 @@ func (s *streams) close() {
 	}
 	s.small.forgetUploads()
 	s.small.staging.close()
+	s.faults.close()
 }

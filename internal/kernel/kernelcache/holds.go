@@ -9,13 +9,19 @@ import (
 // maxUnheld is how many programs stay loaded with no hold, for codelets that are made again and again.
 const maxUnheld = 64
 
-// Hold keeps one program in the cache.
-type Hold struct{ entry *entry }
+// Hold keeps some programs in the cache.
+type Hold struct{ entries []*entry }
 
-// Hold keeps a source's program in the cache. Call it before Kernel, whose result lasts until
-// the source's last hold is released.
-func (c *Cache) Hold(source device.Source) Hold {
-	key := source.Key()
+// Hold keeps the sources' programs in the cache. Call it before Kernel, whose result lasts until
+// its source's last hold is released.
+func (c *Cache) Hold(sources ...device.Source) (h Hold) {
+	for _, source := range sources {
+		h.entries = append(h.entries, c.hold(source.Key()))
+	}
+	return h
+}
+
+func (c *Cache) hold(key string) *entry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e := c.entryLocked(key)
@@ -23,23 +29,31 @@ func (c *Cache) Hold(source device.Source) Hold {
 		c.unheld = slices.DeleteFunc(c.unheld, func(other *entry) bool { return other == e })
 	}
 	e.holds++
-	return Hold{e}
+	return e
 }
 
-// Release ends a hold. If that pushes a program out of the cache, unload is not nil, and a
+// Release ends a hold. If that pushes programs out of the cache, unload is not nil, and a
 // goroutine that is attached to the device must call it.
 func (c *Cache) Release(h Hold) (unload func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	h.entry.holds--
-	if h.entry.holds == 0 {
-		c.unheld = append(c.unheld, h.entry)
+	for _, e := range h.entries {
+		e.holds--
+		if e.holds == 0 {
+			c.unheld = append(c.unheld, e)
+		}
 	}
 	if len(c.unheld) <= maxUnheld {
 		return nil
 	}
-	oldest := c.unheld[0]
-	c.unheld = slices.Delete(c.unheld, 0, 1)
-	delete(c.programs, oldest.key)
-	return oldest.close
+	oldest := slices.Clone(c.unheld[:len(c.unheld)-maxUnheld])
+	c.unheld = slices.Delete(c.unheld, 0, len(oldest))
+	for _, e := range oldest {
+		delete(c.programs, e.key)
+	}
+	return func() {
+		for _, e := range oldest {
+			e.close()
+		}
+	}
 }

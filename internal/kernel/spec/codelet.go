@@ -45,16 +45,26 @@ type Kernel struct {
 	Library *Library
 	// Strided says that the hook or the library asks each access where its elements lie.
 	Strided bool
+	// Translated says that the Source is a gokernel.Translation, which finds its own arguments and ranges.
+	Translated bool
 }
 
-// Impl is one implementation for arguments A, or the reason why it is none.
+// Impl is implementations for arguments A, or the reason why there are none. Only a translated kernel has several.
 // It is the underlying type of codelet.Definition.
 type Impl[A any] struct {
-	_      [0]*A
-	fn     *Func
-	kernel *Kernel
-	err    error
+	_       [0]*A
+	fn      *Func
+	kernels []*Kernel
+	err     error
 }
+
+// TranslatedImpl returns the implementations of a kernel that was written in Go, or err.
+func TranslatedImpl[A any](fn *Func, kernels []*Kernel, err error) Impl[A] {
+	return Impl[A]{fn: fn, kernels: kernels, err: err}
+}
+
+// Kernels returns the device implementations.
+func (i Impl[A]) Kernels() []*Kernel { return i.kernels }
 
 // FuncImpl returns a CPU implementation.
 func FuncImpl[A any](run func(context.Context, A) error, blocking bool) Impl[A] {
@@ -82,7 +92,7 @@ func KernelImpl[A any, L ~struct{ launch Launch }](k Kernel, hook func(A, *L), e
 	if hook != nil {
 		k.Hook = func(args unsafe.Pointer, l *OpaqueLaunch) { hook(*(*A)(args), (*L)(unsafe.Pointer(l))) }
 	}
-	return Impl[A]{kernel: &k}
+	return Impl[A]{kernels: []*Kernel{&k}}
 }
 
 // Typed is the underlying type of codelet.Codelet.
@@ -137,25 +147,33 @@ func Define[A any](name string, impls []Impl[A]) *Typed[A] {
 			c.Err = impl.err
 		}
 		if c.Err == nil {
-			c.Err = c.add(impl.fn, impl.kernel)
+			c.Err = c.add(impl.fn, impl.kernels)
 		}
 	}
 	return &Typed[A]{holder: holder{c}}
 }
 
-func (c *Codelet) add(fn *Func, kernel *Kernel) error {
+func (c *Codelet) add(fn *Func, kernels []*Kernel) error {
 	switch {
 	case fn != nil && len(c.Funcs) > 0 && fn.Blocking != c.Funcs[0].Blocking:
 		return errors.New("it has both a cpu.Func and a cpu.Blocking, whose times cannot be compared")
 	case fn != nil:
 		c.Funcs = append(c.Funcs, fn)
-		return nil
-	case kernel == nil:
+	case len(kernels) == 0:
 		return errors.New("an implementation is nil")
 	}
+	for _, kernel := range kernels {
+		if err := c.addKernel(kernel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Codelet) addKernel(kernel *Kernel) error {
 	for _, field := range slices.Concat(c.Signature.Fields, c.Signature.listed) {
-		// A hook or a function may leave values out, but every buffer goes to the device.
-		if field.Mode == 0 && (kernel.Hook != nil || kernel.Library != nil) {
+		// A hook, a function or a translation may leave values out, but every buffer goes to the device.
+		if field.Mode == 0 && (kernel.Hook != nil || kernel.Library != nil || kernel.Translated) {
 			continue
 		}
 		if _, err := abi.Layout(field.Type); err != nil {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/starling-go/starling/internal/kernel/abi"
 	"github.com/starling-go/starling/internal/memory/access"
 )
 
@@ -79,6 +80,21 @@ func (s *Signature) HasLists() bool { return len(s.lists) > 0 }
 // HasIn reports whether a task may have an access that it only reads.
 func (s *Signature) HasIn() bool {
 	return slices.ContainsFunc(slices.Concat(s.Accesses, s.listed), func(f Field) bool { return f.Mode == access.Read })
+}
+
+// HasPointersInData reports whether the elements of some access hold pointers, which mean nothing on a device.
+func (s *Signature) HasPointersInData() bool {
+	return slices.ContainsFunc(slices.Concat(s.Accesses, s.listed), func(f Field) bool { return abi.PointerIn(f.Type) != nil })
+}
+
+// ListAt describes the elements of the slice at an offset. It returns nil unless there is one that holds accesses.
+func (s *Signature) ListAt(offset uintptr) *Signature {
+	for _, l := range s.lists {
+		if l.Offset == offset {
+			return l.each
+		}
+	}
+	return nil
 }
 
 // NewSlab allocates n argument structs in a row, typed for the garbage collector.

@@ -44,6 +44,12 @@ func (c *Compiler) Build(s *Source, target Stage) (*Artefact, error) {
 	switch {
 	case target == Object:
 		result.Handle, err = b.logged(c.compile(s.units[0], driver.Program.Compile))
+	case s.generated:
+		var adapted *unit
+		if adapted, err = s.units[0].generatedFor(c.device); err == nil {
+			m.Options = adapted.Options
+			result.Handle, err = b.logged(c.compile(adapted, driver.Program.Build))
+		}
 	case target == Executable && direct:
 		m.Options = s.units[0].Options
 		result.Handle, err = b.logged(c.compile(s.units[0], driver.Program.Build))
@@ -59,6 +65,9 @@ func (c *Compiler) Build(s *Source, target Stage) (*Artefact, error) {
 		return result, nil
 	}
 	m.Kernels, err = b.describe(result.Handle, direct)
+	if err == nil && !s.generated {
+		err = b.analyse(m.Kernels)
+	}
 	if err != nil {
 		result.Handle.Release()
 		return nil, err

@@ -64,12 +64,14 @@ func (b *builder) describe(program driver.Program, direct bool) ([]Kernel, error
 		}
 	}
 	slices.SortFunc(kernels, func(a, b Kernel) int { return strings.Compare(a.Name, b.Name) })
-	if err := b.countLocalMemory(program, kernels); err != nil {
-		return nil, err
-	}
+	return kernels, b.countLocalMemory(program, kernels)
+}
+
+// analyse adds what the driver does not tell about kernels, from their source and from probes.
+func (b *builder) analyse(kernels []Kernel) error {
 	b.outline().findSplits(kernels)
 	b.trustConsts(kernels)
-	return kernels, b.resolveTypes(kernels)
+	return b.resolveTypes(kernels)
 }
 
 func (k *Kernel) query(program driver.Program, on *driver.Device, direct bool) error {

@@ -16,6 +16,9 @@ type Request struct {
 	Options  Options
 	Parts    []*Request
 	Binaries [][]byte
+	// Generated says that the program is only a Text, whose kernels are known to fit their launches. The sizes of the program's
+	// own types are then left at 0, which spares the second build that would find them.
+	Generated bool
 }
 
 // Source is a Request whose files have been read, whose options are checked, and whose parts are flattened. It never changes.
@@ -24,6 +27,7 @@ type Source struct {
 	binaries []*Binary
 	// linkFlags are the options of a program that has no source of its own.
 	linkFlags []string
+	generated bool
 	// keys has the key of each unit and binary.
 	keys []string
 	key  string
@@ -61,6 +65,10 @@ func NewSource(p *Request) (*Source, error) {
 		seen[key] = true
 	}
 	s.key = "opencl:" + source.Key(s.keys, s.linkFlags)
+	if p.Generated {
+		s.generated = true
+		s.key = "generated " + s.key
+	}
 	return s, nil
 }
 

@@ -18,6 +18,7 @@ const (
 	deviceNonUniformGroups = 0x1065
 	deviceCAllVersions     = 0x1066
 
+	denormals                  = 1 << 0
 	correctlyRoundedDivideSqrt = 1 << 7
 )
 
@@ -27,6 +28,8 @@ type Abilities struct {
 	// Languages lists the versions of OpenCL C as -cl-std spells them, such as CL1.2.
 	Languages                         []string
 	RoundedDivision, NonUniformGroups bool
+	// Denormals says that it does not flush the smallest floats to zero.
+	Denormals bool
 
 	Images bool
 	// MaxImage2D also limits the width of a 1-D image.
@@ -40,6 +43,7 @@ func abilities(q *query, version string) Abilities {
 	a := Abilities{
 		Extensions:       strings.Fields(text(q, deviceExtensions)),
 		RoundedDivision:  one[uint64](q, deviceSingleFPConfig)&correctlyRoundedDivideSqrt != 0,
+		Denormals:        one[uint64](q, deviceSingleFPConfig)&denormals != 0,
 		NonUniformGroups: strings.HasPrefix(version, "OpenCL 2."),
 		Images:           one[uint32](q, deviceImageSupport) != 0,
 	}

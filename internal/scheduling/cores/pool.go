@@ -23,6 +23,8 @@ type Pool struct {
 	_        [64]byte
 	shared   sharedQueue
 	_        [64]byte
+	offers   offers
+	_        [64]byte
 
 	// Each blocked task is made up for by a spare worker. Both change under sparesMu.
 	sparesMu        sync.Mutex
@@ -97,11 +99,7 @@ func (p *Pool) Close() { p.sleepers.close() }
 
 // wakeIfWork is the last look that the sleepers' protocol asks for.
 func (p *Pool) wakeIfWork(tasks int) {
-	work := !p.feeds.empty() || p.shared.top.Load() != noRank
-	for i := 0; i < len(p.rings) && !work; i++ {
-		work = !p.rings[i].empty()
-	}
-	if work {
+	if !p.feeds.empty() || !p.offers.empty() || p.hasQueuedTasks() {
 		p.sleepers.wake(tasks)
 	}
 }

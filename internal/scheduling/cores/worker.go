@@ -158,6 +158,9 @@ func (w *Worker) search(patient bool) bool {
 		if w.look(now) {
 			return true
 		}
+		if w.help() {
+			patient, end = true, clock.Now()+searchTime // the next loop is likely to follow
+		}
 		if !patient || now >= end {
 			return false
 		}

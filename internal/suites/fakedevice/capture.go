@@ -81,6 +81,8 @@ func (s *stream) Play(order device.Branching, _ bool) device.Timer {
 	return nil
 }
 
+const wordBytes = 4
+
 type turns struct {
 	count   int
 	ended   chan struct{}
@@ -93,18 +95,24 @@ func (t *turns) Collect() int {
 	return t.count
 }
 
-func (s *stream) Repeat(order device.Branching, stop device.Mem, most int) device.Turns {
+func (s *stream) Repeat(order device.Branching, until device.Condition, most int) device.Turns {
 	if s.interrupted() || s.context.step(Repeat) != nil {
 		return nil
 	}
-	run, word := s.accept(order), s.context.contents(stop)
+	run, stop := s.accept(order), s.context.contents(until.Stop)
+	halt := make([]byte, wordBytes)
+	if until.Halt != 0 {
+		halt = s.context.contents(until.Halt)[:wordBytes]
+	}
 	s.held = capture{}
 	t := &turns{ended: make(chan struct{}), release: s.context.driver.acquire()}
 	s.commands <- func() {
 		defer close(t.ended)
-		for t.count == 0 || t.count < most && binary.NativeEndian.Uint32(word) == 0 {
+		for again := true; again; {
 			run()
 			t.count++
+			again = t.count < most && binary.NativeEndian.Uint32(stop)|binary.NativeEndian.Uint32(halt) == 0
+			clear(halt)
 		}
 	}
 	return t

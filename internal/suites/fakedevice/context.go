@@ -126,5 +126,8 @@ func (c *context) load(op Op, source device.Source) (device.Program, error) {
 	if err := c.step(op); err != nil {
 		return nil, err
 	}
-	return program{source.(*entry), c.driver.acquire()}, nil
+	if only, is := source.(*entry); is {
+		source = entries{only}
+	}
+	return program{source.(entries), c.driver.acquire()}, nil
 }

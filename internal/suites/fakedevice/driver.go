@@ -52,6 +52,8 @@ type Driver struct {
 	Version string
 	// Taken is memory that is gone from each device, although Available does not say so.
 	Taken int64
+	// Maps, if set before the first use, lets kernels write staging memory.
+	Maps bool
 
 	backend    *device.Backend
 	live, peak atomic.Int64
@@ -130,11 +132,11 @@ func (k *entry) Params() []abi.Param { return k.params }
 func (k *entry) Info() kernel.Info { return kernel.Info{Name: k.name, Params: abi.Describe(k.params)} }
 
 type program struct {
-	kernel  *entry
+	kernels entries
 	release func()
 }
 
-func (p program) Kernel(string) (device.Kernel, error) { return p.kernel, nil }
+func (p program) Kernel(name string) (device.Kernel, error) { return p.kernels.find(name) }
 
 func (program) Log() string { return "" }
 

@@ -1,0 +1,195 @@
+package runner
+
+import (
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/gokernel"
+)
+
+// translatedArguments turns a job whose kernel was written in Go into launches, reusing its storage from job to job.
+type translatedArguments struct {
+	// shapes has an element for each entry, and places one for each use.
+	shapes  []gokernel.Shape
+	places  []gokernel.Place
+	binding gokernel.Binding
+	// ring has the job's fault word, at position.
+	ring     *faultRing
+	position [4]byte
+	// launch has the arguments that all the entries take, and store is for a piece of the tables, which are stored in tables.
+	launch, store device.Launch
+	piece         gokernel.Piece
+	tables        device.Mem
+}
+
+// describeTranslated chooses the shapes of a job's launches, and returns the largest, which has no arguments yet.
+func (l *launcher) describeTranslated(job *Job) (*device.Launch, error) {
+	a, entries := &l.translatedArguments, job.program.entries
+	if job.program.err != nil {
+		return nil, job.program.err
+	}
+	l.arguments.uses = l.arguments.uses[:0] // so that locate leaves the launch alone
+	a.shapes = a.shapes[:0]
+	largest := 0
+	for i := range entries {
+		a.shapes = append(a.shapes, entries[i].shaper.For(job.Task.Args))
+		if device.Volume(a.shapes[i].Range) > device.Volume(a.shapes[largest].Range) {
+			largest = i
+		}
+	}
+	a.setShape(job, largest)
+	return &a.launch, nil
+}
+
+func (a *translatedArguments) setShape(job *Job, entry int) {
+	a.launch.Dims = max(1, job.program.Launches[entry].Dims)
+	a.launch.Range, a.launch.Group = a.shapes[entry].Range, a.shapes[entry].Group
+}
+
+// bindTranslated sets the arguments of a job that has been located. It may enqueue a command that must not be held.
+func (l *launcher) bindTranslated(job *Job, stream int) (err error) {
+	a, s, k := &l.translatedArguments, &l.streams, job.Kernel.translated
+	if a.ring, err = s.faults.ringFor(l.device, job, stream, s.all[stream]); err != nil {
+		return err
+	}
+	l.findPlaces(job)
+	a.binding.Bind(k.Kernel, job.Task.Args, a.places)
+	binary.LittleEndian.PutUint32(a.position[:], a.ring.position())
+	args := append(a.launch.Args[:0], device.Arg{Mem: a.ring.words}, device.Arg{Mem: a.ring.mapped}, device.Arg{Value: a.position[:]})
+	if bytes := job.program.FrameBytes; bytes > 0 {
+		frame, err := s.frames[stream].atLeast(l.device, bytes)
+		if err != nil {
+			return fmt.Errorf("making room for the variables of kernel %s: %w", k.Name, err)
+		}
+		args = append(args, device.Arg{Mem: frame})
+		if job.Captured { // a job of no width stays on the trunk, where no other uses the frame meanwhile
+			job.width = 0
+		}
+	}
+	if job.program.store != nil {
+		if a.tables, err = s.tables[stream].atLeast(l.device, 8*len(a.binding.Tables)); err != nil {
+			return fmt.Errorf("making room for the slices of kernel %s: %w", k.Name, err)
+		}
+		args = append(args, device.Arg{Mem: a.tables})
+	}
+	args = append(args, device.Arg{Value: a.binding.Block()})
+	for _, use := range k.Mirror.Pointers {
+		args = append(args, device.Arg{Mem: l.mems[use]})
+	}
+	a.launch.Args = args
+	clear(a.places) // they point into the task's arguments
+	return nil
+}
+
+func (l *launcher) findPlaces(job *Job) {
+	a := &l.translatedArguments
+	a.places = a.places[:0]
+	for i := range job.Task.Uses {
+		use, layout := &job.Task.Uses[i], job.claim.Layout(i)
+		place := gokernel.Place{
+			Ref: use.Ref, Mem: l.mems[i], PlaneStride: layout.PlaneStride, RowStride: layout.RowStride, HostGaps: use.Buffer.View.Gaps,
+		}
+		if layout.Offset != 0 && l.takesOffset(job, i) {
+			place.Offset = layout.Offset
+		}
+		a.places = append(a.places, place)
+	}
+}
+
+// launchTranslated enqueues a job that has been bound. It fails only if it has enqueued nothing, and otherwise gives the job an Err.
+func (l *launcher) launchTranslated(job *Job, stream int) error {
+	d, s := l.device, &l.streams
+	if d.settings.Check {
+		if err := l.beginCheck(job, stream); err != nil {
+			return err
+		}
+	}
+	launched, err := l.translatedArguments.enqueue(job, s.all[stream])
+	if launched == 0 {
+		return err
+	}
+	job.fault = s.faults.take(l.translatedArguments.ring, s.started+1)
+	if err == nil && d.settings.Check {
+		err = l.endCheck(job, stream)
+	}
+	if d.note(err) != nil {
+		job.Err = err
+		job.Timed = false
+	}
+	return nil
+}
+
+// enqueue stores a job's tables and launches its entries. It counts the launches that succeed, up to the first that fails.
+func (a *translatedArguments) enqueue(job *Job, stream device.Stream) (launched int, err error) {
+	for first := 0; first < len(a.binding.Tables); launched++ {
+		first = a.piece.Cut(&a.binding, first)
+		group := [3]int{gokernel.StoreGroup, 1, 1}
+		a.store = device.Launch{Dims: 1, Range: group, Group: group, Args: a.piece.AppendArgs(a.store.Args[:0], a.tables)}
+		if err := stream.Launch(job.program.store, &a.store); err != nil {
+			return launched, err
+		}
+	}
+	for i := range job.program.entries {
+		a.setShape(job, i)
+		if err := launchEntry(job, stream, job.program.entries[i].kernel, &a.launch); err != nil {
+			return launched, err
+		}
+		launched++
+	}
+	return launched, nil
+}
+
+func launchEntry(job *Job, stream device.Stream, kernel device.Kernel, launch *device.Launch) error {
+	if !job.Timed {
+		return stream.Launch(kernel, launch)
+	}
+	timer, err := stream.LaunchTimed(kernel, launch)
+	switch {
+	case err != nil:
+	case job.timer == nil:
+		job.timer = timer
+	default:
+		job.timer = &timerPair{job.timer, timer}
+	}
+	return err
+}
+
+// timerPair times launches that run one after the other.
+type timerPair struct{ first, second device.Timer }
+
+func (t *timerPair) Elapsed() (time.Duration, error) {
+	first, err := t.first.Elapsed()
+	if err != nil {
+		return 0, err
+	}
+	second, err := t.second.Elapsed()
+	return first + second, err
+}
+
+func (t *timerPair) Ended() (time.Duration, error) { return t.second.Ended() }
+
+func (t *timerPair) Release() {
+	t.first.Release()
+	t.second.Release()
+}
+
+// growingBlock is memory that the jobs of one stream share, because they run in order. Its address seldom changes, so graphs stay valid.
+type growingBlock struct {
+	mem  device.Mem
+	size int
+}
+
+// atLeast returns the block, once it has room for some bytes. Jobs in flight may be using the one that it
+// outgrows, so that stays with the pool until the device closes. Each is twice the last, which bounds the waste.
+func (g *growingBlock) atLeast(d *Device, bytes int) (device.Mem, error) {
+	if bytes > g.size {
+		block, err := d.memory.Alloc(max(bytes, 2*g.size), 0)
+		if err != nil {
+			return 0, err
+		}
+		g.mem, g.size = block.Mem, block.Size
+	}
+	return g.mem, nil
+}

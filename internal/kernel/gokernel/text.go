@@ -1,0 +1,72 @@
+package gokernel
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/starling-go/starling/internal/kernel/gokernel/prelude"
+)
+
+// A block of fault words starts with two 32-bit words, at HaltOffset and BaseOffset, and
+// has FaultWords 64-bit ones from FirstWordOffset. The protocol is in the runner's faults.go.
+const (
+	HaltOffset      = 0
+	BaseOffset      = 4
+	FirstWordOffset = 8
+	FaultWords      = 2048
+)
+
+// macros give device code its fault word. Only CUDA holds launches back and maps the host's memory, so OpenCL needs neither the base nor the flags.
+var macros = fmt.Sprintf(`#ifdef __OPENCL_VERSION__
+#define STARLING_WORD starling_position
+#define GO_RAISE()
+#else
+#define STARLING_HEADER(offset) ((unsigned int *)starling_words)[offset / 4]
+#define STARLING_WORD ((STARLING_HEADER(%d) + starling_position) %% %d)
+#define GO_RAISE() (STARLING_HEADER(%d) = 1, starling_flags[STARLING_WORD] = 1)
+#endif
+#define GO_FAULT (starling_words + %d + STARLING_WORD)
+#define GO_FRAME starling_frame
+#define GO_TABLES starling_tables
+`, BaseOffset, FaultWords, HaltOffset, FirstWordOffset/wordBytes)
+
+// runtimeParams returns the parameters that each entry of a program starts with.
+func (k *Kernel) runtimeParams(p *Program) []string {
+	params := []string{"GLOBAL u64 *starling_words", "GLOBAL u64 *starling_flags", "unsigned int starling_position"}
+	if p.FrameBytes > 0 {
+		params = append(params, "GLOBAL u8 *starling_frame")
+	}
+	if k.Mirror.HasTables() {
+		params = append(params, "GLOBAL u8 *starling_tables")
+	}
+	return params
+}
+
+// text returns all that a compiler is given for a program.
+func (k *Kernel) text(p *Program) string {
+	var text strings.Builder
+	if k.FastMath {
+		text.WriteString("#define GO_FAST\n")
+	}
+	fmt.Fprintf(&text, "#define GO_RUNTIME_PARAMS %s\n", strings.Join(k.runtimeParams(p), ", "))
+	fmt.Fprintf(&text, "%s%s\n%s\n", macros, prelude.Text, p.Text)
+	if k.Mirror.HasTables() {
+		text.WriteString(storeText())
+	}
+	return text.String()
+}
+
+// CheckParams reports an entry that does not take what its launches will pass. A size is 0 if it is not known.
+func (k *Kernel) CheckParams(p *Program, entry string, sizes []int) error {
+	block := len(k.runtimeParams(p))
+	if want := block + 1 + len(k.Mirror.Pointers); len(sizes) != want {
+		return fmt.Errorf("entry %s has %d parameters, and should have %d: %s", entry, len(sizes), want, GenerateAgain)
+	}
+	if want := wordBytes * k.blockWords(); sizes[block] != 0 && sizes[block] != want {
+		return fmt.Errorf("entry %s takes a block of %d bytes, and should take %d: %s", entry, sizes[block], want, GenerateAgain)
+	}
+	return nil
+}
+
+// GenerateAgain is the cure for a translation that does not fit.
+const GenerateAgain = "run `go generate` or `starling gen` again"
