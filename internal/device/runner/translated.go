@@ -72,11 +72,7 @@ func (d *Device) buildProgram(k *gokernel.Kernel, code *gokernel.Program, makeSo
 }
 
 func (p *program) addEntry(k *gokernel.Kernel, launch *gokernel.Launch, compiled device.Kernel, info device.Info) error {
-	var sizes []int
-	for _, param := range compiled.Params() {
-		sizes = append(sizes, param.Type.Size)
-	}
-	if err := k.CheckParams(p.Program, launch.Entry, sizes); err != nil {
+	if err := k.CheckParams(p.Program, launch.Entry, compiled.Params()); err != nil {
 		return err
 	}
 	maxGroup := math.MaxInt32

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/starling-go/starling/internal/kernel/abi"
 	"github.com/starling-go/starling/internal/kernel/gokernel/prelude"
 )
 
@@ -56,14 +57,15 @@ func (k *Kernel) text(p *Program) string {
 	return text.String()
 }
 
-// CheckParams reports an entry that does not take what its launches will pass. A size is 0 if it is not known.
-func (k *Kernel) CheckParams(p *Program, entry string, sizes []int) error {
+// CheckParams reports an entry that does not take what its launches will pass.
+func (k *Kernel) CheckParams(p *Program, entry string, params []abi.Param) error {
 	block := len(k.runtimeParams(p))
-	if want := block + 1 + len(k.Mirror.Pointers); len(sizes) != want {
-		return fmt.Errorf("entry %s has %d parameters, and should have %d: %s", entry, len(sizes), want, GenerateAgain)
+	if want := block + 1 + len(k.Mirror.Pointers); len(params) != want {
+		return fmt.Errorf("entry %s has %d parameters, and should have %d: %s", entry, len(params), want, GenerateAgain)
 	}
-	if want := wordBytes * k.blockWords(); sizes[block] != 0 && sizes[block] != want {
-		return fmt.Errorf("entry %s takes a block of %d bytes, and should take %d: %s", entry, sizes[block], want, GenerateAgain)
+	size := params[block].Type.Size // 0 if it is not known
+	if want := wordBytes * k.blockWords(); size != 0 && size != want {
+		return fmt.Errorf("entry %s takes a block of %d bytes, and should take %d: %s", entry, size, want, GenerateAgain)
 	}
 	return nil
 }

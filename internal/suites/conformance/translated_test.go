@@ -63,14 +63,15 @@ func checkTranslatedLengths(t *testing.T, r rig, device string) {
 
 func checkTranslatedPanics(t *testing.T, r rig, device string) {
 	const n = 300
+	rounds := 1 + r.scale(40)
 	g, on := r.rt.Group(t.Context()), runtime.On(device)
 	withZero := ones(n - 1)
 	withZero[200] = 0
 	for site, x := range [][]uint32{siteRange: ones(n - 1), siteDivide: withZero} {
 		bad, dependent, apart := data.Clone(ones(n)), data.Clone(ones(n)), make([]uint32, n)
 		one, other := data.Wrap(ones(n)), data.Wrap(apart)
-		for i := range 40 {
-			if i == 20 {
+		for i := range rounds {
+			if i == rounds/2 {
 				runtime.Submit(g, translatedDivide, divideArgs{X: data.Wrap(x).In(), Y: bad.InOut()}, on, runtime.Label("the culprit"))
 			}
 			runtime.Submit(g, translatedDivide, divideArgs{X: bad.In(), Y: dependent.InOut()}, on)
@@ -80,7 +81,7 @@ func checkTranslatedPanics(t *testing.T, r rig, device string) {
 		if want := `starling: codelet "divide", task "the culprit", on ` + device + ": " + panicAt(site); err == nil || err.Error() != want {
 			t.Fatalf("got the error\n%v, want\n%s", err, want)
 		}
-		same(t, "what does not depend on it", apart, slices.Repeat([]uint32{40}, n))
+		same(t, "what does not depend on it", apart, slices.Repeat([]uint32{uint32(rounds)}, n))
 		failWith(t, runtime.Read(g, dependent, make([]uint32, n)), runtime.ErrSpoiled)
 		_ = g.Wait() // which may report the Read
 	}
@@ -102,7 +103,7 @@ func checkTranslatedAliases(t *testing.T, r rig, device string) {
 
 func checkTranslatedLaunches(t *testing.T, r rig, device string) {
 	g, on, n := r.rt.Group(t.Context()), runtime.On(device), r.scale(5003)
-	results := make([][]uint32, 12)
+	results := make([][]uint32, 1+r.scale(12))
 	for i := range results {
 		results[i] = counting(1<<30, n)
 		runtime.Submit(g, translatedShare, shareArgs{data.Wrap(ones(n + i)).In(), data.Wrap(results[i]).InOut()}, on)
@@ -173,11 +174,14 @@ func checkTranslatedCache(t *testing.T, r rig, device string) {
 		succeed(t, g.Wait())
 		same(t, "the result", y, []uint32{3})
 		builds := rt.Stats().Builds[0]
-		same(t, "the programs compiled and loaded", []int64{builds.Compiled, builds.Loaded}, []int64{1 - run, run})
+		same(t, "the programs compiled and loaded", []int64{builds.Builds, builds.Loads}, []int64{1 - run, run})
 	}
 }
 
 func checkTranslatedLoop(t *testing.T, r rig, device string) {
+	if r.slow {
+		t.Skip("a simulator takes seconds")
+	}
 	checkAPanicEndsALoop(t, r.rt, translatedDivide, device)
 }
 

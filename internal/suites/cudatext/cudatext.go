@@ -54,7 +54,7 @@ func build(t *gokernel.Translation, p *gokernel.Program, makeSource func() (devi
 	for _, launch := range p.Launches {
 		entry, err := artefact.Kernel(launch.Entry)
 		if err == nil {
-			err = t.CheckParams(p, launch.Entry, entry.Sizes)
+			err = t.CheckParams(p, launch.Entry, entry.Params)
 		}
 		if err != nil {
 			return "", err
