@@ -154,6 +154,20 @@ func TestALoopLearnsWhichOfItsRunsAreBrief(t *testing.T) {
 	}
 }
 
+// One worker must not be left with all the slow turns, having taken them for as quick as those before.
+func TestUnevenTurnsAreSharedOut(t *testing.T) {
+	const workers, quick = 4, 28
+	meet := meeting(workers)
+	c := looping(t, 0, func(_ loopArgs, turns generated.Turns) {
+		for i := max(quick, turns.From); i < turns.To; i++ {
+			meet()
+		}
+	})
+	g := start(t, runtime.Config{Workers: workers})
+	runtime.Submit(g, c, loopArgs{Count: quick + workers})
+	must(t, g.Wait())
+}
+
 func TestATinyLoopAllocatesNothing(t *testing.T) {
 	g := start(t, runtime.Config{Workers: 2})
 	for _, cost := range []int{0, 5} {

@@ -1,13 +1,21 @@
 package cuda
 
-import "github.com/starling-go/starling/internal/device"
+import (
+	"github.com/starling-go/starling/internal/cuda/compile"
+	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/source"
+)
 
 // translatedSource silences warnings, because nobody could act on one in generated code.
 func translatedSource(text string, fastMath bool) (device.Source, error) {
-	options := CXXOptions{NoWarnings: true, FMA: Off, FlushToZero: Off, PreciseDiv: On, PreciseSqrt: On}
+	options := Options{CXX: CXXOptions{NoWarnings: true, FMA: Off, FlushToZero: Off, PreciseDiv: On, PreciseSqrt: On}}
 	if fastMath {
-		options = CXXOptions{NoWarnings: true, FastMath: true}
+		options.CXX = CXXOptions{NoWarnings: true, FastMath: true}
 	}
-	program := Program{Source: text, Options: Options{CXX: options}}
-	return program.read()
+	r := compile.Request{Generated: true}
+	r.Units = []source.File{{Name: "kernel.cu", Content: text}}
+	if err := options.apply(&r); err != nil {
+		return nil, err
+	}
+	return compile.NewSource(r)
 }

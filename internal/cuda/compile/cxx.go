@@ -121,6 +121,9 @@ func (b *build) compileUnit(c *cxxCompiler, unit source.File) error {
 		o.ptx = optimised
 	}
 	b.add(o)
+	if b.generated {
+		return nil
+	}
 	// The program is sound, so trouble with its debug build only weakens the checks.
 	if err := c.describe(&b.facts, unit, names, optimised); err != nil {
 		b.note(fmt.Sprintf("warning: the arguments of the kernels in %s are checked only in part, because its debug build failed: %v", unit.Name, err))

@@ -24,6 +24,8 @@ type Request struct {
 	Instances []string
 	Target    string
 	Flags     flags.Set
+	// Generated says that the kernels are known to fit their launches, which spares the debug build that describes their parameters.
+	Generated bool
 }
 
 // Source is everything that decides a program but the device and the compilers.
@@ -34,14 +36,15 @@ type Source struct {
 	ir, prebuilt []source.File
 	instances    []string
 	// target is the architecture to compile for. Zero means the device's own.
-	target arch
-	flags  flags.Set
-	key    string
+	target    arch
+	flags     flags.Set
+	generated bool
+	key       string
 }
 
 // NewSource reads a program's files. It loads no compiler.
 func NewSource(r Request) (*Source, error) {
-	s := &Source{flags: r.Flags, instances: slices.Compact(slices.Sorted(slices.Values(r.Instances)))}
+	s := &Source{flags: r.Flags, generated: r.Generated, instances: slices.Compact(slices.Sorted(slices.Values(r.Instances)))}
 	var err error
 	if s.target, err = parseTarget(r.Target); err != nil {
 		return nil, err
@@ -66,6 +69,9 @@ func NewSource(r Request) (*Source, error) {
 	}
 	s.key = "cuda " + source.Key([]string{s.cxx.Key(), r.Target}, source.Flatten(s.ir), source.Flatten(s.prebuilt), s.instances,
 		s.flags.CXX.Strings(""), s.flags.NVVM.Strings(""), s.flags.PTX.Strings(""))
+	if s.generated {
+		s.key = "generated " + s.key
+	}
 	return s, nil
 }
 

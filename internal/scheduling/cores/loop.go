@@ -27,10 +27,15 @@ const (
 	stretchTime = 50 * time.Microsecond
 	// stretchGrowth bounds how much longer a stretch is than the last, whose turns may have been unusually quick.
 	stretchGrowth = 4
+	// maxStretch keeps the stretches of turns that do nothing from overflowing.
+	maxStretch = 1 << 40
 	// stretchCost is about what claiming and timing a stretch takes.
 	stretchCost = 50 * time.Nanosecond
 	// A stretch has at most one part in stretchesEach of a worker's share of what is left, so that all end together.
 	stretchesEach = 4
+	// It may stop shrinking at shortStretch, or claims would crowd each other, once it is one part in shortStretches of a worker's whole share.
+	shortStretch   = 4 * time.Microsecond
+	shortStretches = 16
 	// manyTurns is a worker's share of a loop that is little delayed by one more turn.
 	manyTurns = 32
 )
@@ -45,7 +50,9 @@ type loop struct {
 	end  int
 	_    [64]byte
 	next atomic.Int64
-	_    [56]byte
+	// turns is the pace of the loop's own goroutine, at which a helper starts.
+	turns atomic.Int64
+	_     [48]byte
 
 	// work sums the time of the stretches. active counts the same workers as helpers, for a goroutine that spins.
 	work    atomic.Int64
@@ -69,7 +76,7 @@ type offers struct {
 // Spread runs count turns, with the help of any idle workers, and returns how long they took all
 // together. If some panic, it panics with the first of them in order, once no other is running.
 func (p *Pool) Spread(count int, body Body) (work time.Duration) {
-	pace := newPace()
+	pace := newPace(1)
 	from := 0
 	for from < count && p.expectsNoHelp(count-from) { // turns that run alone need no atomic operations
 		turns := min(pace.turns, count-from)
@@ -82,10 +89,12 @@ func (p *Pool) Spread(count int, body Body) (work time.Duration) {
 	}
 	l := &loop{pool: p, body: body, end: count}
 	l.next.Store(int64(from))
+	l.turns.Store(int64(pace.turns))
 	p.offers.add(l)
 	p.sleepers.wake(count - from - 1)
 	pace.restart()
 	for l.runStretch(&pace) {
+		l.turns.Store(int64(pace.turns))
 	}
 	p.offers.withdraw(l) // so that nobody joins from now on
 	spin.Until(stretchTime, func() bool { return l.active.Load() == 0 })
@@ -150,7 +159,7 @@ func (w *Worker) help() (helped bool) {
 		p.wakeIfWork(maxWoken)
 	}
 	isWanted := func() bool { return !p.feeds.empty() || p.hasQueuedTasks() || w.ring == nil && p.hasSurplus() }
-	pace := newPace()
+	pace := newPace(int(l.turns.Load()))
 	for l.runStretch(&pace) && (pace.work < stretchTime || !isWanted()) {
 	}
 	p.sleepers.startSearch()
@@ -162,7 +171,7 @@ func (w *Worker) help() (helped bool) {
 
 // runStretch reports false if there was none to claim.
 func (l *loop) runStretch(pace *pace) bool {
-	from, to := l.claim(pace.turns)
+	from, to := l.claim(pace)
 	if from == to {
 		return false
 	}
@@ -171,13 +180,15 @@ func (l *loop) runStretch(pace *pace) bool {
 	return true
 }
 
-func (l *loop) claim(most int) (from, to int) {
+func (l *loop) claim(pace *pace) (from, to int) {
+	workers := len(l.pool.rings)
+	least := max(1, min(pace.short, l.end/(shortStretches*workers)))
 	for {
 		from = int(l.next.Load())
 		if from == l.end {
 			return from, from
 		}
-		to = from + min(most, max(1, (l.end-from)/(stretchesEach*len(l.pool.rings))))
+		to = from + min(pace.turns, l.end-from, max(least, (l.end-from)/(stretchesEach*workers)))
 		if !l.next.CompareAndSwap(int64(from), int64(to)) {
 			continue
 		}
@@ -211,11 +222,12 @@ func (l *loop) run(from, to int) {
 
 // pace is how many turns one goroutine takes at a time, and how long its stretches have taken.
 type pace struct {
-	turns       int
-	since, work time.Duration
+	// short is how many turns should take shortStretch, or 0 if that is not known.
+	turns, short int
+	since, work  time.Duration
 }
 
-func newPace() pace { return pace{turns: 1, since: clock.Now()} }
+func newPace(turns int) pace { return pace{turns: turns, since: clock.Now()} }
 
 // restart leaves the time since the last stretch out of the work.
 func (p *pace) restart() { p.since = clock.Now() }
@@ -225,5 +237,7 @@ func (p *pace) ran(turns int) {
 	took := max(1, now-p.since-stretchCost)
 	p.since = now
 	p.work += took
-	p.turns = max(1, int(float64(turns)*min(stretchGrowth, float64(stretchTime)/float64(took))))
+	each := float64(took) / float64(turns)
+	p.turns = max(1, int(min(stretchGrowth*float64(turns), float64(stretchTime)/each, maxStretch)))
+	p.short = int(min(float64(shortStretch)/each, maxStretch))
 }
