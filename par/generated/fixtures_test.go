@@ -16,9 +16,9 @@ import (
 //go:embed fixtures_test.go
 var files embed.FS
 
-// origin is the declaration that the tests' kernels claim to come from. Each has one site at each of its first tokens.
-func origin() {
-	// The kernels are written by hand.
+// origin is the declaration that the tests' kernels claim to come from. Their sites are at its first token and its last.
+func origin() string {
+	return "origin"
 }
 
 func declared(t testing.TB, name string) generated.Declaration {
@@ -33,13 +33,14 @@ func declared(t testing.TB, name string) generated.Declaration {
 // kernelOf returns a kernel that has code only for the cores.
 func kernelOf[A, M any](t testing.TB, run func(*generated.Task, *M)) *generated.Kernel[A, M] {
 	return &generated.Kernel[A, M]{
-		Name: "step", Files: &files, Declarations: []generated.Declaration{declared(t, "origin")}, CPU: run,
-		Sites: []generated.Site{{Token: 0, Text: "first"}, {Token: 5, Text: "second"}},
+		Name: "step", Files: &files, Declarations: []generated.Declaration{declared(t, origin())}, CPU: run,
+		Sites: []generated.Site{{Token: 0, Text: "first"}, {Token: 9, Text: "second"}},
 	}
 }
 
 func start(t testing.TB, config runtime.Config) *runtime.Group {
 	t.Helper()
+	config.CacheDir = runtime.NoCache
 	rt, err := runtime.New(config)
 	must(t, err)
 	t.Cleanup(func() { must(t, rt.Close()) })

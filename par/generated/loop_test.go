@@ -144,8 +144,10 @@ func TestALoopLearnsWhichOfItsRunsAreBrief(t *testing.T) {
 	}
 	for spreads(3) { // on a busy machine a run may not be brief
 	}
-	if !spreads(1<<20) || !spreads(1<<20) {
-		t.Error("a run with larger arguments was taken to be brief")
+	for range 2 {
+		if !spreads(1 << 20) {
+			t.Error("a run with larger arguments was taken to be brief")
+		}
 	}
 	slowData.Store(true)
 	spreads(3)

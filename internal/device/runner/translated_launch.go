@@ -57,7 +57,8 @@ func (l *launcher) bindTranslated(job *Job, stream int) (err error) {
 	l.findPlaces(job)
 	a.binding.Bind(k.Kernel, job.Task.Args, a.places)
 	binary.LittleEndian.PutUint32(a.position[:], a.ring.position())
-	args := append(a.launch.Args[:0], device.Arg{Mem: a.ring.words}, device.Arg{Mem: a.ring.mapped}, device.Arg{Value: a.position[:]})
+	args := a.launch.Args[:0]
+	args = append(args, device.Arg{Mem: a.ring.words}, device.Arg{Mem: a.ring.mapped}, device.Arg{Value: a.position[:]})
 	if bytes := job.program.FrameBytes; bytes > 0 {
 		frame, err := s.frames[stream].atLeast(l.device, bytes)
 		if err != nil {

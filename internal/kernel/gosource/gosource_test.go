@@ -100,7 +100,8 @@ func TestATokenKeepsItsIndexAndFollowsItsLine(t *testing.T) {
 	token := declaration(t, original, "step").Token(strings.Index(original, "+ units"))
 	moved := strings.NewReplacer("package heat\n", "package heat\n\n", "// why\n", "// why\n//line other.go:1\n", "\n", "\r\n").Replace(original)
 	for _, text := range []string{original, moved} {
-		want := 1 + strings.Count(text[:strings.Index(text, "+ units")], "\n")
+		before, _, _ := strings.Cut(text, "+ units")
+		want := 1 + strings.Count(before, "\n")
 		if got := declaration(t, text, "step").Line(token); got != want {
 			t.Errorf("the token is on line %d, want %d", got, want)
 		}

@@ -52,19 +52,25 @@ type Kernel struct {
 // Impl is implementations for arguments A, or the reason why there are none. Only a translated kernel has several.
 // It is the underlying type of codelet.Definition.
 type Impl[A any] struct {
-	_       [0]*A
-	fn      *Func
-	kernels []*Kernel
+	_  [0]*A
+	fn *Func
+	// kernels is a pointer, which may be nil, so that an Impl is comparable.
+	kernels *[]*Kernel
 	err     error
 }
 
 // TranslatedImpl returns the implementations of a kernel that was written in Go, or err.
 func TranslatedImpl[A any](fn *Func, kernels []*Kernel, err error) Impl[A] {
-	return Impl[A]{fn: fn, kernels: kernels, err: err}
+	return Impl[A]{fn: fn, kernels: &kernels, err: err}
 }
 
 // Kernels returns the device implementations.
-func (i Impl[A]) Kernels() []*Kernel { return i.kernels }
+func (i Impl[A]) Kernels() []*Kernel {
+	if i.kernels == nil {
+		return nil
+	}
+	return *i.kernels
+}
 
 // FuncImpl returns a CPU implementation.
 func FuncImpl[A any](run func(context.Context, A) error, blocking bool) Impl[A] {
@@ -92,7 +98,7 @@ func KernelImpl[A any, L ~struct{ launch Launch }](k Kernel, hook func(A, *L), e
 	if hook != nil {
 		k.Hook = func(args unsafe.Pointer, l *OpaqueLaunch) { hook(*(*A)(args), (*L)(unsafe.Pointer(l))) }
 	}
-	return Impl[A]{kernels: []*Kernel{&k}}
+	return Impl[A]{kernels: &[]*Kernel{&k}}
 }
 
 // Typed is the underlying type of codelet.Codelet.
@@ -147,7 +153,7 @@ func Define[A any](name string, impls []Impl[A]) *Typed[A] {
 			c.Err = impl.err
 		}
 		if c.Err == nil {
-			c.Err = c.add(impl.fn, impl.kernels)
+			c.Err = c.add(impl.fn, impl.Kernels())
 		}
 	}
 	return &Typed[A]{holder: holder{c}}

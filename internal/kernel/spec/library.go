@@ -34,5 +34,5 @@ func LibraryImpl[A, C any](
 		Prepare: prepare,
 		key:     goruntime.FuncForPC(reflect.ValueOf(run).Pointer()).Name(),
 	}
-	return Impl[A]{kernels: []*Kernel{{Backend: backend, Name: "Func", Source: library, Library: library, Strided: strided}}}
+	return Impl[A]{kernels: &[]*Kernel{{Backend: backend, Name: "Func", Source: library, Library: library, Strided: strided}}}
 }

@@ -160,7 +160,10 @@ func (w *Worker) help() (helped bool) {
 	}
 	isWanted := func() bool { return !p.feeds.empty() || p.hasQueuedTasks() || w.ring == nil && p.hasSurplus() }
 	pace := newPace(int(l.turns.Load()))
-	for l.runStretch(&pace) && (pace.work < stretchTime || !isWanted()) {
+	for l.runStretch(&pace) {
+		if pace.work >= stretchTime && isWanted() {
+			break
+		}
 	}
 	p.sleepers.startSearch()
 	l.work.Add(int64(pace.work))

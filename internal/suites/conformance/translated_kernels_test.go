@@ -20,14 +20,14 @@ import (
 var translatedFiles embed.FS
 
 // panicSites is the declaration that every site is in.
-const panicSites = "the sites"
+const panicSites = "panicSites"
 
 const translatedFile = "translated_kernels_test.go"
 
 func sitesDeclaration() *gosource.Declaration {
 	text, _ := translatedFiles.ReadFile(translatedFile) // it is embedded, and it has compiled
 	file, _ := gosource.Parse(translatedFile, text)
-	return file.Declaration("panicSites")
+	return file.Declaration(panicSites)
 }
 
 // The sites of every kernel.
@@ -43,7 +43,7 @@ var sites = []generated.Site{{Text: "index out of range"}, {Text: "integer divid
 // complete gives a kernel its declarations, its sites, and what its device code is written with.
 func complete[A, M any](k generated.Kernel[A, M]) *generated.Kernel[A, M] {
 	k.Files, k.Sites = &translatedFiles, sites
-	k.Declarations = []generated.Declaration{{Package: "example.com/suite", File: translatedFile, Name: "panicSites", Hash: sitesDeclaration().Hash}}
+	k.Declarations = []generated.Declaration{{Package: "example.com/suite", File: translatedFile, Name: panicSites, Hash: sitesDeclaration().Hash}}
 	k.Device.Text = deviceMacros + k.Device.Text
 	if k.Aliased.Text != "" {
 		k.Aliased.Text = deviceMacros + k.Aliased.Text
