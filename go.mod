@@ -2,6 +2,8 @@ module github.com/starling-go/starling
 
 go 1.26.0
 
+tool github.com/starling-go/starling/cmd/starling
+
 require (
 	github.com/dustin/go-humanize v1.1.0
 	github.com/ebitengine/purego v0.11.3
@@ -25,6 +27,7 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.45.0
+	golang.org/x/tools v0.54.0
 	gonum.org/v1/gonum v0.18.0
 	pgregory.net/rapid v1.3.0
 )
@@ -42,5 +45,5 @@ require (
 	github.com/spf13/pflag v1.0.9 // indirect
 	go.opentelemetry.io/auto/sdk v1.2.2 // indirect
 	go.opentelemetry.io/otel/log v1.48.0 // indirect
-	golang.org/x/tools v0.54.0 // indirect
+	golang.org/x/mod v0.44.0 // indirect
 )

@@ -1,4 +1,4 @@
-// Starling lists a machine's devices, builds and analyses kernels ahead of time,
+// Starling translates kernels written in Go, lists a machine's devices, builds and analyses kernels ahead of time,
 // explains traces, and looks after the kernel cache and the cost models. Run it with --help for the commands.
 //
 // It exits with status 1 if a command fails, and 2 if it is used wrongly.
@@ -36,7 +36,9 @@ func main() {
 }
 
 func run() int {
-	command, err := newRoot().ExecuteC()
+	root := newRoot()
+	root.SetArgs(withLongCheck(os.Args[1:]))
+	command, err := root.ExecuteC()
 	if err == nil {
 		return 0
 	}
@@ -64,7 +66,7 @@ func newRoot() *cobra.Command {
 	}
 	out := new(printer)
 	root.PersistentFlags().BoolVar(&out.json, "json", false, "report in JSON")
-	root.AddCommand(newDevices(out), newBuild(out), newCache(out), newModels(out), newTrace())
+	root.AddCommand(newDevices(out), newGen(), newBuild(out), newCache(out), newModels(out), newTrace())
 	return root
 }
 
