@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/codelet"
+	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/par"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cpu"
@@ -51,6 +52,7 @@ const patience = 10 * time.Minute
 type kernel struct {
 	name              string
 	codelet           codelet.Any
+	onDevices         []*spec.Kernel
 	plain, translated func(*runtime.Group, *Draw)
 	// judge compares the two.
 	judge func(*runtime.Runtime, kernel) (outcome string)
@@ -65,7 +67,7 @@ func Add[A any](name string, function func(par.Range, A), translation codelet.Im
 	}))
 	translated := codelet.New(name, translation)
 	kernels = append(kernels, kernel{
-		name: name, codelet: translated, judge: compareRuns,
+		name: name, codelet: translated, onDevices: spec.Impl[A](translation.Definition()).Kernels(), judge: compareRuns,
 		plain:      func(g *runtime.Group, d *Draw) { runtime.Submit(g, plain, draw(d), runtime.On("cpu")) },
 		translated: func(g *runtime.Group, d *Draw) { runtime.Submit(g, translated, draw(d), runtime.On(*on)) },
 	})
@@ -75,8 +77,12 @@ func Add[A any](name string, function func(par.Range, A), translation codelet.Im
 func Main() {
 	flag.Parse()
 	log.SetFlags(0)
+	devices := []string{"cpu", *on}
+	if *on == compileOnly {
+		devices = devices[:1]
+	}
 	// Four workers share out a large loop, however few cores there are.
-	rt, err := runtime.New(runtime.Config{Devices: []string{"cpu", *on}, Check: *check, Workers: 4, CacheDir: runtime.NoCache})
+	rt, err := runtime.New(runtime.Config{Devices: devices, Check: *check, Workers: 4, CacheDir: runtime.NoCache})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -88,7 +94,11 @@ func Main() {
 	for _, k := range chosen()[*skip:] {
 		log.Print(Started, k.name)
 		watchdog := time.AfterFunc(patience, func() { log.Fatal("it hangs") })
-		log.Print(k.judge(rt, k))
+		if *on == compileOnly {
+			log.Print(compileForCUDA(k.onDevices))
+		} else {
+			log.Print(k.judge(rt, k))
+		}
 		watchdog.Stop()
 	}
 	log.Print(Ended)
@@ -96,6 +106,9 @@ func Main() {
 
 // absence returns why the back end has no device, or nil.
 func absence(rt *runtime.Runtime) error {
+	if *on == compileOnly {
+		return nvrtcAbsence()
+	}
 	for _, d := range rt.Devices(kernels[0].codelet) {
 		if strings.HasPrefix(d.Name, *on) {
 			return d.Err
