@@ -1,6 +1,10 @@
 package check
 
-import "github.com/starling-go/starling/internal/kernelgen/ir"
+import (
+	"slices"
+
+	"github.com/starling-go/starling/internal/kernelgen/ir"
+)
 
 // scope is a body. That of a function with references, which has one call, lies within the body that has the call.
 type scope struct{ outer *scope }
@@ -38,7 +42,10 @@ func (l *lifetimes) outlives(holder, root *ir.Var) bool {
 	if home == nil { // data, or a variable in code that cannot run
 		return false
 	}
-	return !home.encloses(l.scopes[holder]) || root.Renewed && home == l.scopes[holder] && holder.Renewed
+	if root.Renewed && home == l.scopes[holder] { // one that is declared later is made anew whenever the root is
+		return holder.Carried || slices.Index(l.variables, holder) < slices.Index(l.variables, root)
+	}
+	return !home.encloses(l.scopes[holder])
 }
 
 func (l *lifetimes) enter(body ir.Body, outer *scope, params []*ir.Var) {

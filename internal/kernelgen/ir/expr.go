@@ -16,7 +16,8 @@ type Var struct {
 	// Temporary says that the compiler made the variable up.
 	Temporary bool
 	// Renewed says that Go makes the variable anew for each turn of a loop, though it is declared before the loop here.
-	Renewed bool
+	// Carried says that each then starts with the value of the one before.
+	Renewed, Carried bool
 
 	region *Region
 }
@@ -194,7 +195,9 @@ func (e *Expr) IsConst(value int64) bool {
 }
 
 // IsMember reports whether e is a part of the struct or the array Args[0].
-func (e *Expr) IsMember() bool { return e.Op == Select || e.Op == Index && e.Args[0].Type.Kind == Array }
+func (e *Expr) IsMember() bool {
+	return e.Op == Select || e.Op == Index && e.Args[0].Type.Kind == Array
+}
 
 // Base returns the outermost struct or array that e is a part of, or else e.
 func (e *Expr) Base() *Expr {

@@ -29,16 +29,15 @@ type labelAt struct {
 }
 
 func (l *lowerer) stmts(list []ast.Stmt) {
-	labels, backwards := l.gotoLabels(list)
+	labels, repeated := l.gotoLabels(list)
 	if len(labels) == 0 {
 		l.plainStmts(list)
 		return
 	}
 	shared := gotoTarget{parallel: l.nest.parallel}
-	outside := l.nest
+	backwards := len(repeated) > 0
 	if backwards {
 		shared.again, shared.next = &ir.Label{Name: "again"}, l.declare(temporary("next", ir.IntType), ir.IntConst(0))
-		l.nest.inLoop = true
 	}
 	var body ir.Body
 	for i, label := range labels {
@@ -51,14 +50,13 @@ func (l *lowerer) stmts(list []ast.Stmt) {
 	}
 	from := 0
 	for _, label := range labels {
-		body = append(body, l.stretch(list[from:label.index], backwards)...)
+		body = append(body, l.stretch(list[from:label.index], repeated)...)
 		body, from = ir.Body{&ir.Block{Label: l.frame.gotos[label.object].block, Body: body}}, label.index
 	}
-	body = append(body, l.stretch(list[from:], backwards)...)
+	body = append(body, l.stretch(list[from:], repeated)...)
 	if backwards {
 		body = ir.Body{&ir.Loop{Label: shared.again, Cond: ir.BoolConst(true), Body: append(body, &ir.Jump{Label: shared.again})}}
 	}
-	l.nest = outside
 	l.flush()
 	l.out = append(l.out, body...)
 }
@@ -69,14 +67,20 @@ func (l *lowerer) plainStmts(list []ast.Stmt) {
 	}
 }
 
-// gotoLabels returns a list's own labels that some goto names, and whether any of those gotos comes after its label.
-func (l *lowerer) gotoLabels(list []ast.Stmt) (labels []labelAt, backwards bool) {
+// gotoLabels returns a list's own labels that some goto names, and the statements that a goto backwards can repeat.
+func (l *lowerer) gotoLabels(list []ast.Stmt) (labels []labelAt, repeated map[ast.Stmt]bool) {
+	repeated = map[ast.Stmt]bool{}
 	for i, s := range list {
 		for labelled, is := s.(*ast.LabeledStmt); is; labelled, is = labelled.Stmt.(*ast.LabeledStmt) {
 			object, named := l.frame.info.Defs[labelled.Label], false
 			for node := range ast.Preorder(l.frame.syntax) {
 				if jump, is := node.(*ast.BranchStmt); is && jump.Tok == token.GOTO && l.frame.info.Uses[jump.Label] == object {
-					named, backwards = true, backwards || jump.Pos() > object.Pos()
+					named = true
+					for _, later := range list[i:] {
+						if later.Pos() <= jump.Pos() {
+							repeated[later] = true
+						}
+					}
 				}
 			}
 			if named {
@@ -84,19 +88,24 @@ func (l *lowerer) gotoLabels(list []ast.Stmt) (labels []labelAt, backwards bool)
 			}
 		}
 	}
-	return labels, backwards
+	return labels, repeated
 }
 
 // stretch lowers the statements between two labels. Later stretches may use its variables, so they are declared before them all.
-func (l *lowerer) stretch(list []ast.Stmt, repeats bool) ir.Body {
-	body := l.body(func() { l.plainStmts(list) })
-	for i, s := range body {
-		if declare, is := s.(*ir.Declare); is {
-			declare.Var.Renewed = repeats
-			l.emit(&ir.Declare{Var: declare.Var, Value: ir.Unset(declare.Var.Type)})
-			body[i] = &ir.Assign{To: ir.Use(declare.Var), Value: declare.Value, Pos: declare.Var.Pos}
+func (l *lowerer) stretch(list []ast.Stmt, repeated map[ast.Stmt]bool) (body ir.Body) {
+	inLoop := l.nest.inLoop
+	for _, source := range list {
+		l.nest.inLoop = inLoop || repeated[source]
+		for _, s := range l.body(func() { l.stmt(source, nil) }) {
+			if declare, is := s.(*ir.Declare); is {
+				declare.Var.Renewed = declare.Var.Renewed || repeated[source]
+				l.emit(&ir.Declare{Var: declare.Var, Value: ir.Unset(declare.Var.Type)})
+				s = &ir.Assign{To: ir.Use(declare.Var), Value: declare.Value, Pos: declare.Var.Pos}
+			}
+			body = append(body, s)
 		}
 	}
+	l.nest.inLoop = inLoop
 	return body
 }
 

@@ -12,7 +12,8 @@ func (l *lowerer) forStmt(s *ast.ForStmt, name types.Object) {
 	if init, is := s.Init.(*ast.AssignStmt); is {
 		for _, e := range init.Lhs {
 			if declared, is := e.(*ast.Ident); is && l.frame.vars[l.frame.info.Defs[declared]] != nil {
-				l.frame.vars[l.frame.info.Defs[declared]].Renewed = true
+				v := l.frame.vars[l.frame.info.Defs[declared]]
+				v.Renewed, v.Carried = true, true
 			}
 		}
 	}

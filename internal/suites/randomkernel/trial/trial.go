@@ -41,6 +41,7 @@ var (
 	on     = flag.String("on", "cpu", "the back end: cpu, opencl, cuda, or nvrtc to compile for CUDA and run nothing")
 	check  = flag.Bool("check", false, "set Config.Check")
 	small  = flag.Bool("small", false, "use few turns, for a simulator")
+	only   = flag.String("only", "", "a regular expression for the names of the kernels to run")
 	skip   = flag.Int("skip", 0, "the number of kernels to skip")
 	random = flag.Int("random", math.MaxInt, "the most random kernels to run, after all others")
 )
@@ -122,10 +123,13 @@ var randomName = regexp.MustCompile(`^k\d+$`)
 // chosen returns the kernels to run. The instances of a generic one share its name.
 func chosen() (list []kernel) {
 	var drawn []kernel
+	wanted := regexp.MustCompile(*only)
 	for _, k := range kernels {
-		if randomName.MatchString(k.name) {
+		switch {
+		case !wanted.MatchString(k.name):
+		case randomName.MatchString(k.name):
 			drawn = append(drawn, k)
-		} else {
+		default:
 			list = append(list, k)
 		}
 	}
