@@ -50,7 +50,7 @@ func (f *function) atomic(s *ir.Atomic) {
 		f.line("%s = %s(%[1]s, %[3]s);", own, combiner(s.Name, s.Pointer.Type.Elem), f.expr(s.Args[0]))
 		return
 	}
-	text := call(f.atomicFunc(s.Name, s.Pointer.Type), append([]spell.Term{spell.Atom(f.address(s.Pointer))}, f.terms(s.Args)...)...).Text
+	text := call(f.atomicFunc(s.Name, s.Pointer.Type), append([]spell.Term{f.address(s.Pointer)}, f.terms(s.Args)...)...).Text
 	if s.Result == nil {
 		f.line("%s;", text)
 	} else {
@@ -109,7 +109,7 @@ func (f *function) finishAccumulating(a *ir.Accumulator) {
 	name := f.typeName(t)
 	f.line("%s before, all = %s(scratch, %s, &before);", name, f.groupCombiner(a.Name, t), f.accumulated[a.Updates[0]])
 	f.line("if (GO_ITEM == 0 && GO_BITS_%s(all) != GO_BITS_%[1]s(%s))", name, identity(a.Name, t))
-	f.line("\t%s(%s, all);", f.atomicFunc(a.Name, a.Updates[0].Pointer.Type), f.address(a.Target))
+	f.line("\t%s(%s, all);", f.atomicFunc(a.Name, a.Updates[0].Pointer.Type), f.address(a.Target).Text)
 }
 
 func (p *printer) serialFold(scans bool, t *ir.Type, in space) string {
@@ -130,5 +130,5 @@ func (f *function) groupFold(s *ir.Fold) {
 	} else {
 		name = f.instantiate("group_Sum_"+suffix, "GO_GROUP_SUM", combineAll, f.typeName(t), in.qualifier())
 	}
-	f.declare(s.Result, fmt.Sprintf("%s(scratch, %s, %s)", name, f.address(s.Slice), f.expr(ir.New(ir.Len, ir.IntType, s.Slice))))
+	f.declare(s.Result, call(name, spell.Atom("scratch"), f.address(s.Slice), f.length(s.Slice)).Text)
 }

@@ -2,6 +2,7 @@ package device
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -31,13 +32,14 @@ func (f *function) term(e *ir.Expr) spell.Term {
 	case ir.Select, ir.Index:
 		return spell.Atom(f.member(e))
 	case ir.Deref:
-		return spell.Atom(f.primary(e.Args[0]) + ".at[0]")
+		return spell.Atom(f.address(e.Args[0]).At(spell.Primary) + "[0]")
 	case ir.Len:
-		return spell.Atom(f.primary(e.Args[0]) + ".len")
+		return f.length(e.Args[0])
 	case ir.Cap:
-		return spell.Atom(f.primary(e.Args[0]) + ".cap")
+		_, _, capacity := f.open(e.Args[0])
+		return capacity
 	case ir.IsNil:
-		return spell.Infix(spell.Atom(f.primary(e.Args[0])+".len"), "==", literal("0"))
+		return spell.Infix(f.length(e.Args[0]), "==", literal("0"))
 	case ir.Address, ir.Whole, ir.Reslice, ir.AsArray, ir.Elements, ir.Row, ir.First:
 		return f.value(e.Type, f.initialiser(e))
 	case ir.Property:
@@ -70,7 +72,7 @@ func (f *function) initialiser(e *ir.Expr) string {
 		return f.members(e)
 	case ir.Address, ir.Whole, ir.Reslice, ir.AsArray, ir.Elements, ir.Row, ir.First:
 		start, length, capacity := f.reference(e)
-		return fmt.Sprintf("{%s, %s, %s}", start, length, capacity)
+		return fmt.Sprintf("{%s, %s, %s}", start.Text, length.Text, capacity.Text)
 	default:
 		return f.expr(e)
 	}
@@ -94,49 +96,72 @@ func (f *function) members(e *ir.Expr) string {
 	return "{" + strings.Join(members, ", ") + "}"
 }
 
+func makesReference(e *ir.Expr) bool {
+	return slices.Contains([]ir.Op{ir.Address, ir.Whole, ir.Reslice, ir.AsArray, ir.Elements, ir.Row, ir.First}, e.Op)
+}
+
 // reference returns the members of a slice or a pointer that an operation makes.
-func (f *function) reference(e *ir.Expr) (start, length, capacity string) {
-	x := f.primary(e.Args[0])
+func (f *function) reference(e *ir.Expr) (start, length, capacity spell.Term) {
+	x, one := e.Args[0], literal("1")
+	member := func(name string) spell.Term { return spell.Atom(f.primary(x) + "." + strings.ToLower(name)) }
 	switch e.Op {
 	case ir.Address:
-		return "&" + x, "1", "1"
+		return spell.Prefix("&", f.term(x)), one, one
 	case ir.Whole:
-		length = fmt.Sprint(e.Args[0].Type.Len)
-		return x + ".at", length, length
+		length = cast("u64", literal(fmt.Sprint(x.Type.Len)))
+		return member("at"), length, length
 	case ir.AsArray:
-		return fmt.Sprintf("(%s %s *)%s.at", f.spaceIn(e.Type).qualifier(), f.typeName(e.Type.Elem), x), "1", "1"
+		return cast(fmt.Sprintf("%s %s *", f.spaceIn(e.Type).qualifier(), f.typeName(e.Type.Elem)), f.address(x)), one, one
 	case ir.Reslice:
 		return f.reslice(x, e.Args[1], e.Args[2], e.Args[3])
 	case ir.First:
-		return x + ".at", fmt.Sprintf("%s.len != 0", x), "1"
+		return member("at"), spell.Infix(member("len"), "!=", literal("0")), one
 	default:
 		properties := propertiesOf(e)
-		start = x + ".at"
+		start = member("at")
 		for i, index := range e.Args[1:] {
-			start += " + " + spell.Infix(f.term(index), "*", spell.Atom(x+"."+strings.ToLower(properties[i]))).Text
+			start = spell.Infix(start, "+", spell.Infix(f.term(index), "*", member(properties[i])))
 		}
-		length = x + "." + strings.ToLower(properties[len(properties)-1])
+		length = member(properties[len(properties)-1])
 		return start, length, length
 	}
 }
 
-func (f *function) reslice(x string, low, high, most *ir.Expr) (start, length, capacity string) {
-	if low.IsConst(0) {
-		return x + ".at", f.expr(high), f.expr(most)
+func (f *function) reslice(x, low, high, most *ir.Expr) (start, length, capacity spell.Term) {
+	start = f.address(x)
+	if !low.IsConst(0) {
+		start = spell.Infix(start, "+", f.term(low))
+		high, most = ir.Simplify(ir.New(ir.Sub, ir.IntType, high, low)), ir.Simplify(ir.New(ir.Sub, ir.IntType, most, low))
 	}
-	from := func(bound *ir.Expr) string { return f.expr(ir.Simplify(ir.New(ir.Sub, ir.IntType, bound, low))) }
-	return spell.Infix(spell.Atom(x+".at"), "+", f.term(low)).Text, from(high), from(most)
+	return start, f.wide(high), f.wide(most)
 }
 
-// address returns a pointer as C has it.
-func (f *function) address(pointer *ir.Expr) string {
-	switch pointer.Op {
-	case ir.Address, ir.Whole, ir.Elements, ir.First:
-		start, _, _ := f.reference(pointer)
-		return start
-	default:
-		return f.primary(pointer) + ".at"
+// wide returns an int in a form that has 64 bits even if it is a constant.
+func (f *function) wide(e *ir.Expr) spell.Term {
+	if e.Op == ir.Const {
+		return cast("u64", f.term(e))
 	}
+	return f.term(e)
+}
+
+// open returns the members of a slice or a pointer. It spares one that is made on the spot its literal.
+func (f *function) open(e *ir.Expr) (start, length, capacity spell.Term) {
+	if !makesReference(e) {
+		x := f.primary(e)
+		return spell.Atom(x + ".at"), spell.Atom(x + ".len"), spell.Atom(x + ".cap")
+	}
+	return f.reference(e)
+}
+
+// address returns a slice's or a pointer's start, as C has it.
+func (f *function) address(e *ir.Expr) spell.Term {
+	start, _, _ := f.open(e)
+	return start
+}
+
+func (f *function) length(e *ir.Expr) spell.Term {
+	_, length, _ := f.open(e)
+	return length
 }
 
 func (f *function) member(e *ir.Expr) string {
@@ -149,7 +174,9 @@ func (f *function) member(e *ir.Expr) string {
 	case e.Op == ir.Select:
 		return f.primary(x) + "." + fieldNames(x.Type)[e.Int]
 	case x.Type.Kind == ir.List:
-		return fmt.Sprintf("%s(%s.at[%s])", f.unpacker(e.Type), f.primary(x), f.expr(e.Args[1]))
+		return fmt.Sprintf("%s(%s[%s])", f.unpacker(e.Type), f.address(x).At(spell.Primary), f.expr(e.Args[1]))
+	case x.Type.Kind == ir.Slice:
+		return fmt.Sprintf("%s[%s]", f.address(x).At(spell.Primary), f.expr(e.Args[1]))
 	}
 	return fmt.Sprintf("%s.at[%s]", f.primary(x), f.expr(e.Args[1]))
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
-	"github.com/starling-go/starling/internal/kernelgen/spell"
 )
 
 // target is a statement that jumps can name.
@@ -173,5 +172,5 @@ func (f *function) copyElements(s *ir.Copy) {
 // fold prints a Fold that one work-item does alone.
 func (f *function) fold(s *ir.Fold) {
 	name := f.serialFold(s.Scan, s.Result.Type, f.spaceIn(s.Slice.Type))
-	f.declare(s.Result, call(name, spell.Atom(f.address(s.Slice)), f.term(ir.New(ir.Len, ir.IntType, s.Slice)), literal("0")).Text)
+	f.declare(s.Result, call(name, f.address(s.Slice), f.length(s.Slice), literal("0")).Text)
 }

@@ -14,15 +14,14 @@ type redirect struct {
 }
 
 func (f *function) atomic(s *ir.Atomic) {
-	if _, isRedirected := f.redirects[s]; isRedirected {
-		f.keepUsed(s.Pointer)
-	}
 	pointer, shared := "", ""
 	switch to, isRedirected := f.redirects[s]; {
 	case isRedirected && to.shared == "":
+		f.keepUsed(s.Pointer)
 		f.accumulateInto(to.own, s)
 		return
 	case isRedirected:
+		f.keepUsed(s.Pointer.Args[0].Args[0])
 		pointer, shared = fmt.Sprintf("&%s[%s]", to.own, f.expr(s.Pointer.Args[0].Args[1])), to.shared
 	case f.contended[s]:
 		pointer, shared = f.expr(s.Pointer), f.shared

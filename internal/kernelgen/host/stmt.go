@@ -138,9 +138,12 @@ func (f *function) declaration(s *ir.Declare) {
 
 func (f *function) assign(s *ir.Assign) {
 	to, value := f.expr(s.To), f.beside(s.Value).Text
-	if to == value {
+	switch op := s.Value.Op; {
+	case to == value:
 		f.line("_ = %s", to)
-	} else {
+	case (op == ir.Add || op == ir.Sub) && f.expr(s.Value.Args[0]) == to:
+		f.line("%s %s= %s", to, ir.Symbols[op], f.beside(s.Value.Args[1]).Text)
+	default:
 		f.line("%s = %s", to, value)
 	}
 }

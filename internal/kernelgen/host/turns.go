@@ -27,7 +27,7 @@ func (f *File) Turns(k *ir.Kernel, name string) (funcs []string) {
 // countsOnHost returns a loop's counts in terms of the arguments' values and shapes, or nil if they depend on more.
 func countsOnHost(k *ir.Kernel, loop *ir.Parallel, definitions ir.Definitions) (counts []*ir.Expr) {
 	for _, count := range loop.Counts {
-		count = withoutSlices(definitions.Resolve(count))
+		count = definitions.Resolve(count).WithoutSlices()
 		known := count.All(func(e *ir.Expr) bool {
 			return e.Type.Kind != ir.Slice && e.Type.Kind != ir.Pointer && (e.Op != ir.Variable || e.Var == k.Args)
 		})
@@ -37,22 +37,4 @@ func countsOnHost(k *ir.Kernel, loop *ir.Parallel, definitions ir.Definitions) (
 		counts = append(counts, count)
 	}
 	return counts
-}
-
-// withoutSlices replaces the lengths of slices with what they were made from.
-func withoutSlices(e *ir.Expr) *ir.Expr {
-	if e.Op != ir.Len && e.Op != ir.Cap {
-		return ir.Simplify(e.WithArgs(withoutSlices))
-	}
-	switch x := e.Args[0]; {
-	case x.Op == ir.Elements:
-		return withoutSlices(ir.PropertyOf("Len", x.Args[0]))
-	case x.Op == ir.Row:
-		return withoutSlices(ir.PropertyOf("Size", x.Args[0], ir.IntConst(len(x.Args)-1)))
-	case x.Op == ir.Reslice && e.Op == ir.Len:
-		return withoutSlices(ir.New(ir.Sub, ir.IntType, x.Args[2], x.Args[1]))
-	case x.Op == ir.Reslice:
-		return withoutSlices(ir.New(ir.Sub, ir.IntType, x.Args[3], x.Args[1]))
-	}
-	return e.WithArgs(withoutSlices)
 }

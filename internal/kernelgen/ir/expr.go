@@ -282,13 +282,19 @@ func (e *Expr) Rewrite(f func(*Expr) *Expr) *Expr {
 // Key returns a text that is the same for expressions that compute the same in the same way.
 func (e *Expr) Key() string {
 	var key strings.Builder
-	e.Visit(func(part *Expr) {
-		fmt.Fprintf(&key, "%d %s %d %p %s %d %x;", part.Op, part.Type.Name, len(part.Args), part.Var, part.Name, part.Int, part.Float)
-		if part.Op == Composite || part.Op == Zero || part.Op == AsArray {
-			fmt.Fprintf(&key, "%p", part) // the rest does not tell these apart
-		}
-	})
+	e.writeKey(&key)
 	return key.String()
+}
+
+func (e *Expr) writeKey(key *strings.Builder) {
+	if e == nil {
+		key.WriteString("nil;")
+		return
+	}
+	fmt.Fprintf(key, "%d %s %d %d %p %s %d %x;", e.Op, e.Type.Name, e.Type.Size, len(e.Args), e.Var, e.Name, e.Int, e.Float)
+	for _, arg := range e.Args {
+		arg.writeKey(key)
+	}
 }
 
 // Symbols has the operators that C and Go write alike.

@@ -34,3 +34,21 @@ func (d Definitions) Resolve(e *Expr) *Expr {
 	}
 	return resolve(e)
 }
+
+// WithoutSlices replaces the lengths of slices with what they were made from.
+func (e *Expr) WithoutSlices() *Expr {
+	if e.Op != Len && e.Op != Cap {
+		return Simplify(e.WithArgs((*Expr).WithoutSlices))
+	}
+	switch x := e.Args[0]; {
+	case x.Op == Elements:
+		return PropertyOf("Len", x.Args[0]).WithoutSlices()
+	case x.Op == Row:
+		return PropertyOf("Size", x.Args[0], IntConst(len(x.Args)-1)).WithoutSlices()
+	case x.Op == Reslice && e.Op == Len:
+		return New(Sub, IntType, x.Args[2], x.Args[1]).WithoutSlices()
+	case x.Op == Reslice:
+		return New(Sub, IntType, x.Args[3], x.Args[1]).WithoutSlices()
+	}
+	return e.WithArgs((*Expr).WithoutSlices)
+}

@@ -22,6 +22,13 @@ type pass struct {
 }
 
 func tidyBody(body *ir.Body) {
+	settle(body)
+	*body = removeChecks(*body)
+	settle(body)
+}
+
+// settle runs passes until they change nothing.
+func settle(body *ir.Body) {
 	for changed := true; changed; {
 		simplifying := newPass(*body)
 		*body = simplifying.simplify(*body)

@@ -63,8 +63,7 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 			u64 i_ = 0, count = y_.len;
 			{
 				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
-					if (i_ >= y_.len) { fault = 3; goto ended; }
-					if (i_ >= x_.len) { fault = 4; goto ended; }
+					if (i_ >= x_.len) { fault = 3; goto ended; }
 					y_.at[i_] = y_.at[i_] + block.A_ * x_.at[i_];
 				}
 			}
@@ -88,7 +87,6 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 58, Text: "index out of range"},
 		{Declaration: 0, Token: 67, Text: "index out of range"},
 	},
 }
@@ -130,8 +128,7 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX
 			u64 i_ = 0, count = y_.len;
 			{
 				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
-					if (i_ >= y_.len) { fault = 3; goto ended; }
-					if (i_ >= x_.len) { fault = 4; goto ended; }
+					if (i_ >= x_.len) { fault = 3; goto ended; }
 					y_.at[i_] = (u16)(y_.at[i_] + (u16)((u32)block.A_ * x_.at[i_]));
 				}
 			}
@@ -155,7 +152,6 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 58, Text: "index out of range"},
 		{Declaration: 0, Token: 67, Text: "index out of range"},
 	},
 }
@@ -192,24 +188,17 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{
 			for (y_ = GO_INDEX(1, y); y_ < count; y_ += GO_STRIDE(1, y)) for (x_ = GO_INDEX(0, x); x_ < count2; x_ += GO_STRIDE(0, x)) {
 				if (a_.Around_.dims != 2) { fault = 1; goto ended; }
-				if (y_ >= a_.Around_.size0) { fault = 4; goto ended; }
+				if (y_ >= a_.Around_.size0) { fault = 2; goto ended; }
 				global_f32 up_ = {a_.Around_.at + y_ * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (a_.Around_.dims != 2) { fault = 2; goto ended; }
-				if (y_ + 1 >= a_.Around_.size0) { fault = 5; goto ended; }
+				if (y_ + 1 >= a_.Around_.size0) { fault = 3; goto ended; }
 				global_f32 row_ = {a_.Around_.at + (y_ + 1) * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (a_.Around_.dims != 2) { fault = 3; goto ended; }
-				if (y_ + 2 >= a_.Around_.size0) { fault = 6; goto ended; }
+				if (y_ + 2 >= a_.Around_.size0) { fault = 4; goto ended; }
 				global_f32 down_ = {a_.Around_.at + (y_ + 2) * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (a_.Tile_.dims != 2) { fault = 7; goto ended; }
-				if (y_ >= a_.Tile_.size0) { fault = 8; goto ended; }
-				global_f32 t_ = {a_.Tile_.at + y_ * a_.Tile_.stride0, a_.Tile_.size1, a_.Tile_.size1};
-				if (x_ + 1 >= up_.len) { fault = 9; goto ended; }
-				if (x_ + 1 >= down_.len) { fault = 10; goto ended; }
-				if (x_ >= row_.len) { fault = 11; goto ended; }
-				if (x_ + 2 >= row_.len) { fault = 12; goto ended; }
-				if (x_ + 1 >= row_.len) { fault = 13; goto ended; }
-				if (x_ >= t_.len) { fault = 14; goto ended; }
-				t_.at[x_] = (up_.at[x_ + 1] + down_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1]) / 5.0f;
+				if (a_.Tile_.dims != 2) { fault = 5; goto ended; }
+				if (x_ + 1 >= up_.len) { fault = 6; goto ended; }
+				if (x_ >= row_.len) { fault = 7; goto ended; }
+				if (x_ + 2 >= row_.len) { fault = 8; goto ended; }
+				(a_.Tile_.at + y_ * a_.Tile_.stride0)[x_] = (up_.at[x_ + 1] + down_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1]) / 5.0f;
 			}
 		}
 		ended:;
@@ -229,19 +218,13 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 52, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 72, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 52, Text: "row index out of range"},
 		{Declaration: 0, Token: 61, Text: "row index out of range"},
 		{Declaration: 0, Token: 72, Text: "row index out of range"},
 		{Declaration: 0, Token: 83, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 83, Text: "row index out of range"},
 		{Declaration: 0, Token: 92, Text: "index out of range"},
-		{Declaration: 0, Token: 99, Text: "index out of range"},
 		{Declaration: 0, Token: 106, Text: "index out of range"},
 		{Declaration: 0, Token: 111, Text: "index out of range"},
-		{Declaration: 0, Token: 118, Text: "index out of range"},
-		{Declaration: 0, Token: 86, Text: "index out of range"},
 	},
 }
 
@@ -292,8 +275,7 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 			{
 				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
 					global_f64 t_ = {a_.Sum_.at, a_.Sum_.len != 0, 1};
-					if (i_ >= x_.len) { fault = 4; goto ended; }
-					if (i_ >= y_.len) { fault = 5; goto ended; }
+					if (i_ >= y_.len) { fault = 4; goto ended; }
 					if (t_.len == 0) { fault = 3; goto ended; }
 					own = go_add_f64(own, x_.at[i_] * y_.at[i_]);
 				}
@@ -324,7 +306,6 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 49, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 59, Text: "index out of range"},
 		{Declaration: 0, Token: 64, Text: "index out of range"},
 	},
 }
@@ -386,9 +367,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 								u64 i_ = g_ * 16384 + t_;
 								while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 16384, pixels_.len)) {
 									if (i_ >= pixels_.len) { fault = 3; goto ended; }
-									u64 t_2 = (u64)pixels_.at[i_];
-									if (t_2 >= 256) { fault = 4; goto ended; }
-									par_Add_local_u32(&counts_.at[t_2], 1);
+									par_Add_local_u32(&counts_.at[(u64)pixels_.at[i_]], 1);
 									i_ = i_ + 256;
 								}
 							}
@@ -401,10 +380,9 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						u32 at = item;
 						{
 							if (at < 256) {
-								u64 t_3 = at;
-								if (t_3 >= bins_.len) { fault = 5; goto ended3; }
-								if (t_3 >= 256) { fault = 6; goto ended3; }
-								par_Add_global_u32(&bins_.at[t_3], counts_.at[t_3]);
+								u64 t_2 = at;
+								if (t_2 >= bins_.len) { fault = 4; goto ended3; }
+								par_Add_global_u32(&bins_.at[t_2], counts_.at[t_2]);
 							}
 						}
 						ended3:;
@@ -434,9 +412,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 118, Text: "index out of range"},
-		{Declaration: 0, Token: 116, Text: "index out of range"},
 		{Declaration: 0, Token: 147, Text: "index out of range"},
-		{Declaration: 0, Token: 152, Text: "index out of range"},
 	},
 }
 
@@ -479,9 +455,8 @@ ENTRY go_plainHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			u64 i_ = 0, count = pixels_.len;
 			{
 				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
-					if (i_ >= pixels_.len) { fault = 3; goto ended; }
 					u64 t_ = (u64)pixels_.at[i_];
-					if (t_ >= bins_.len) { fault = 4; goto ended; }
+					if (t_ >= bins_.len) { fault = 3; goto ended; }
 					par_Add_global_u32(&bins_.at[t_], 1);
 				}
 			}
@@ -505,7 +480,6 @@ ENTRY go_plainHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 54, Text: "index out of range"},
 		{Declaration: 0, Token: 52, Text: "index out of range"},
 	},
 }
@@ -578,13 +552,9 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 								u64 y_ = at / 16;
 								f32 result_ = func_orZero(&fault, a_.A_, row_ * 16 + y_, k_ * 16 + x_);
 								if (fault) goto ended;
-								if (y_ >= 16) { fault = 4; goto ended; }
-								if (x_ >= 16) { fault = 5; goto ended; }
 								left_.at[y_].at[x_] = result_;
 								f32 result_2 = func_orZero(&fault, a_.B_, k_ * 16 + y_, column_ * 16 + x_);
 								if (fault) goto ended;
-								if (y_ >= 16) { fault = 6; goto ended; }
-								if (x_ >= 16) { fault = 7; goto ended; }
 								right_.at[y_].at[x_] = result_2;
 							}
 						}
@@ -594,25 +564,15 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					if (GO_ANY(fault)) goto ended2;
 					{
 						u32 at = item;
-						{
-							if (at < 256) {
-								u64 x_2 = at % 16;
-								u64 y_2 = at / 16;
-								for (u64 i_ = 0; i_ < 16; i_++) {
-									if (y_2 >= 16) { fault = 8; goto ended3; }
-									if (x_2 >= 16) { fault = 10; goto ended3; }
-									if (y_2 >= 16) { fault = 9; goto ended3; }
-									if (i_ >= 16) { fault = 12; goto ended3; }
-									if (i_ >= 16) { fault = 13; goto ended3; }
-									if (x_2 >= 16) { fault = 11; goto ended3; }
-									sum_[0] = sum_[0] + left_.at[y_2].at[i_] * right_.at[i_].at[x_2];
-								}
+						if (at < 256) {
+							u64 x_2 = at % 16;
+							u64 y_2 = at / 16;
+							for (u64 i_ = 0; i_ < 16; i_++) {
+								sum_[0] = sum_[0] + left_.at[y_2].at[i_] * right_.at[i_].at[x_2];
 							}
 						}
-						ended3:;
-						failed = at;
 					}
-					if (GO_ANY(fault)) goto ended2;
+					GO_BARRIER();
 				}
 				{
 					u32 at = item;
@@ -621,19 +581,17 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 							u64 x_3 = at % 16;
 							u64 y_3 = at / 16;
 							if ((i64)(row_ * 16 + y_3) < (i64)rows_ && (i64)(column_ * 16 + x_3) < (i64)columns_) {
-								if (a_.C_.dims != 2) { fault = 14; goto ended4; }
+								if (a_.C_.dims != 2) { fault = 4; goto ended3; }
 								u64 t_ = row_ * 16 + y_3;
-								if (t_ >= a_.C_.size0) { fault = 15; goto ended4; }
+								if (t_ >= a_.C_.size0) { fault = 5; goto ended3; }
 								global_f32 t_2 = {a_.C_.at + t_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-								if (y_3 >= 16) { fault = 16; goto ended4; }
-								if (x_3 >= 16) { fault = 17; goto ended4; }
 								u64 t_3 = column_ * 16 + x_3;
-								if (t_3 >= t_2.len) { fault = 18; goto ended4; }
+								if (t_3 >= t_2.len) { fault = 6; goto ended3; }
 								t_2.at[t_3] = sum_[0];
 							}
 						}
 					}
-					ended4:;
+					ended3:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
@@ -661,20 +619,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Declaration: 4, Token: 41, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 4, Token: 41, Text: "row index out of range"},
 		{Declaration: 4, Token: 44, Text: "index out of range"},
-		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 104, Text: "index out of range"},
-		{Declaration: 0, Token: 128, Text: "index out of range"},
-		{Declaration: 0, Token: 131, Text: "index out of range"},
-		{Declaration: 0, Token: 178, Text: "index out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 181, Text: "index out of range"},
-		{Declaration: 0, Token: 197, Text: "index out of range"},
-		{Declaration: 0, Token: 189, Text: "index out of range"},
-		{Declaration: 0, Token: 194, Text: "index out of range"},
 		{Declaration: 0, Token: 244, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 244, Text: "row index out of range"},
-		{Declaration: 0, Token: 260, Text: "index out of range"},
-		{Declaration: 0, Token: 263, Text: "index out of range"},
 		{Declaration: 0, Token: 251, Text: "index out of range"},
 	},
 }
@@ -717,7 +663,6 @@ ENTRY go_relative_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 			{
 				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
 					if (i_ >= x_.len) { fault = 4; goto ended; }
-					if (i_ >= y_.len) { fault = 5; goto ended; }
 					y_.at[i_] = GO_F32(sqrt)((x_.at[i_] / first_));
 				}
 			}
@@ -803,7 +748,6 @@ ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	{
 		for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
 			if (i_ >= x_.len) { fault = 4; goto ended; }
-			if (i_ >= y_.len) { fault = 5; goto ended; }
 			y_.at[i_] = GO_F32(sqrt)((x_.at[i_] / first_));
 		}
 	}
@@ -826,7 +770,6 @@ ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 35, Text: "index out of range"},
 		{Declaration: 0, Token: 67, Text: "index out of range"},
-		{Declaration: 0, Token: 54, Text: "index out of range"},
 	},
 }
 
@@ -888,7 +831,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_p
 		return 0;
 		resume2:;
 		frame->t_ = frame->y_.len;
-		if (frame->t_ - 1 >= frame->y_.len) { fault = 6; goto done; }
+		if (frame->t_ - 1 >= frame->y_.len) { fault = 5; goto done; }
 		frame->y_.at[frame->t_ - 1] = frame->greatest_;
 	}
 	done:;
@@ -922,14 +865,9 @@ ENTRY go_normalise_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	global_f32 x_ = frame->x_;
 	u64 i_ = 0, count = frame->counts[0];
 	f32 own = GO_FROM_BITS_f32((u32)0xff800000);
-	{
-		for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			own = go_max_f32(own, x_.at[i_]);
-		}
+	for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+		own = go_max_f32(own, x_.at[i_]);
 	}
-	ended:;
-	turn = i_;
 	{
 		f32 before, all = group_Max_f32(scratch, own, &before);
 		if (GO_ITEM == 0 && GO_BITS_f32(all) != GO_BITS_f32(GO_FROM_BITS_f32((u32)0xff800000)))
@@ -965,8 +903,8 @@ ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	u64 i_ = 0, count = frame->counts[0];
 	{
 		for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
-			if (i_ >= x_.len) { fault = 4; goto ended; }
-			if (i_ >= y_.len) { fault = 5; goto ended; }
+			if (i_ >= x_.len) { fault = 3; goto ended; }
+			if (i_ >= y_.len) { fault = 4; goto ended; }
 			y_.at[i_] = x_.at[i_] / frame->greatest_;
 		}
 	}
@@ -987,7 +925,6 @@ ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 58, Text: "index out of range"},
 		{Declaration: 0, Token: 96, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 105, Text: "index out of range"},
@@ -1050,7 +987,7 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 				GO_ZERO(values_, u32, item, 256);
 				GO_ZERO(places_, u32, item, 256);
 				GO_BARRIER();
-				local_u32 t_ = {values_.at, 300, 300};
+				local_u32 t_ = {values_.at, (u64)300, (u64)300};
 				if (a_.X_.gaps != 0) { fault = 1; goto ended; }
 				global_u32 t_2 = {a_.X_.at, a_.X_.len, a_.X_.len};
 				u64 t_3 = g_ * 300;
@@ -1075,7 +1012,6 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						for (; at < count3; at += 256) {
 							u64 t_5 = at;
 							if (t_5 >= 300) { fault = 3; goto ended2; }
-							if (t_5 >= 300) { fault = 4; goto ended2; }
 							places_.at[t_5] = 1 - (values_.at[t_5] & 1);
 						}
 					}
@@ -1083,27 +1019,23 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended;
-				if (n_ > 300) { fault = 5; goto ended; }
-				u32 count_ = group_Scan_local_u32(scratch, (NEW(local_u32){(NEW(local_u32){places_.at, 300, 300}).at, n_, 300}).at, (NEW(local_u32){(NEW(local_u32){places_.at, 300, 300}).at, n_, 300}).len);
-				if (a_.Counts_.gaps != 0) { fault = 6; goto ended; }
-				global_u32 t_6 = {a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
-				if (g_ >= t_6.len) { fault = 7; goto ended; }
+				if (n_ > 300) { fault = 4; goto ended; }
+				u32 count_ = group_Scan_local_u32(scratch, places_.at, n_);
+				if (a_.Counts_.gaps != 0) { fault = 5; goto ended; }
 				if (item == 0) {
 					jumped = 0;
 					{
-						t_6.at[g_] = count_;
+						a_.Counts_.at[g_] = count_;
 						if (count_ == 0) {
 							jumped = 1;
 							goto led;
 						}
-						if (a_.Counts_.gaps != 0) { fault = 8; goto led; }
-						global_u32 t_7 = {a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
-						if (g_ >= t_7.len) { fault = 9; goto led; }
-						t_7.at[g_] = t_7.at[g_] + 1000;
+						global_u32 t_6 = {a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
+						t_6.at[g_] = t_6.at[g_] + 1000;
 					}
 					led:;
 				}
-				if (GO_ANY(fault)) goto ended;
+				GO_BARRIER();
 				if (jumped == 1) {
 					continue;
 				}
@@ -1113,16 +1045,14 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					u64 at = item;
 					{
 						for (; at < count4; at += 256) {
-							u64 t_8 = at;
-							if (t_8 >= 300) { fault = 10; goto ended3; }
-							if ((values_.at[t_8] & 1) == 0) {
-								if (a_.Kept_.gaps != 0) { fault = 11; goto ended3; }
-								global_u32 t_9 = {a_.Kept_.at, a_.Kept_.len, a_.Kept_.len};
-								if (t_8 >= 300) { fault = 12; goto ended3; }
-								if (t_8 >= 300) { fault = 13; goto ended3; }
-								u64 t_10 = g_ * 300 + (u64)(i32)places_.at[t_8];
-								if (t_10 >= t_9.len) { fault = 14; goto ended3; }
-								t_9.at[t_10] = values_.at[t_8];
+							u64 t_7 = at;
+							if (t_7 >= 300) { fault = 6; goto ended3; }
+							if ((values_.at[t_7] & 1) == 0) {
+								if (a_.Kept_.gaps != 0) { fault = 7; goto ended3; }
+								global_u32 t_8 = {a_.Kept_.at, a_.Kept_.len, a_.Kept_.len};
+								u64 t_9 = g_ * 300 + (u64)(i32)places_.at[t_7];
+								if (t_9 >= t_8.len) { fault = 8; goto ended3; }
+								t_8.at[t_9] = values_.at[t_7];
 							}
 						}
 					}
@@ -1130,19 +1060,14 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended;
-				u32 total_ = group_Sum_local_u32(scratch, values_.at, (NEW(local_u32){values_.at, 300, 300}).len);
+				u32 total_ = group_Sum_local_u32(scratch, values_.at, (u64)300);
 				if (item == 0) {
-					{
-						if ((i32)total_ > 15000) {
-							if (a_.Counts_.gaps != 0) { fault = 15; goto led2; }
-							global_u32 t_11 = {a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
-							if (g_ >= t_11.len) { fault = 16; goto led2; }
-							t_11.at[g_] = t_11.at[g_] * (u32)-1;
-						}
+					if ((i32)total_ > 15000) {
+						global_u32 t_10 = {a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
+						t_10.at[g_] = t_10.at[g_] * (u32)-1;
 					}
-					led2:;
 				}
-				if (GO_ANY(fault)) goto ended;
+				GO_BARRIER();
 			}
 		}
 		ended:;
@@ -1164,19 +1089,11 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Declaration: 0, Token: 57, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 59, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 86, Text: "index out of range"},
-		{Declaration: 0, Token: 79, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 112, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 114, Text: "index out of range"},
-		{Declaration: 0, Token: 134, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 136, Text: "index out of range"},
 		{Declaration: 0, Token: 155, Text: "index out of range"},
 		{Declaration: 0, Token: 168, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 178, Text: "index out of range"},
-		{Declaration: 0, Token: 185, Text: "index out of range"},
 		{Declaration: 0, Token: 170, Text: "index out of range"},
-		{Declaration: 0, Token: 213, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 215, Text: "index out of range"},
 	},
 }
 
@@ -1235,17 +1152,15 @@ ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY)
 					if (at_.Plane_ >= input_.size0) { fault = 2; goto ended; }
 					if (at_.Row_ >= input_.size1) { fault = 2; goto ended; }
 					global_f32 t_2 = {input_.at + at_.Plane_ * input_.stride0 + at_.Row_ * input_.stride1, input_.size2, input_.size2};
-					u64 t_3 = (u64)((i64)i_ % 3);
-					if (t_3 >= 3) { fault = 3; goto ended; }
-					if (at_.Column_ >= t_2.len) { fault = 4; goto ended; }
-					sum_ = sum_ + block.Weights_.at[t_3] * t_2.at[at_.Column_];
+					if (at_.Column_ >= t_2.len) { fault = 3; goto ended; }
+					sum_ = sum_ + block.Weights_.at[(u64)((i64)i_ % 3)] * t_2.at[at_.Column_];
 				}
-				if (a_.Y_.dims != 3) { fault = 5; goto ended; }
-				if (at_.Plane_ >= a_.Y_.size0) { fault = 6; goto ended; }
-				if (at_.Row_ >= a_.Y_.size1) { fault = 6; goto ended; }
-				global_f32 t_4 = {a_.Y_.at + at_.Plane_ * a_.Y_.stride0 + at_.Row_ * a_.Y_.stride1, a_.Y_.size2, a_.Y_.size2};
-				if (at_.Column_ >= t_4.len) { fault = 7; goto ended; }
-				t_4.at[at_.Column_] = sum_;
+				if (a_.Y_.dims != 3) { fault = 4; goto ended; }
+				if (at_.Plane_ >= a_.Y_.size0) { fault = 5; goto ended; }
+				if (at_.Row_ >= a_.Y_.size1) { fault = 5; goto ended; }
+				global_f32 t_3 = {a_.Y_.at + at_.Plane_ * a_.Y_.stride0 + at_.Row_ * a_.Y_.stride1, a_.Y_.size2, a_.Y_.size2};
+				if (at_.Column_ >= t_3.len) { fault = 6; goto ended; }
+				t_3.at[at_.Column_] = sum_;
 			}
 		}
 		ended:;
@@ -1266,7 +1181,6 @@ ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY)
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 76, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 76, Text: "row index out of range"},
-		{Declaration: 0, Token: 67, Text: "index out of range"},
 		{Declaration: 0, Token: 85, Text: "index out of range"},
 		{Declaration: 0, Token: 98, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 98, Text: "row index out of range"},
@@ -1308,31 +1222,29 @@ ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 		{
 			for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
 				if (a_.Y_.gaps != 0) { fault = 1; goto ended; }
-				global_u32 t_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
-				if (i_ >= t_.len) { fault = 2; goto ended; }
-				global_u32 y_ = {&t_.at[i_], 1, 1};
-				if (a_.Index_.gaps != 0) { fault = 3; goto ended; }
-				global_u32 t_2 = {a_.Index_.at, a_.Index_.len, a_.Index_.len};
-				if (i_ >= t_2.len) { fault = 4; goto ended; }
-				u32 index_ = t_2.at[i_];
+				global_u32 y_ = {&a_.Y_.at[i_], 1, 1};
+				if (a_.Index_.gaps != 0) { fault = 2; goto ended; }
+				global_u32 t_ = {a_.Index_.at, a_.Index_.len, a_.Index_.len};
+				if (i_ >= t_.len) { fault = 3; goto ended; }
+				u32 index_ = t_.at[i_];
 				if (index_ == (u32)-1) {
-					if (index_ + 1 == 0) { fault = 5; goto ended; }
+					if (index_ + 1 == 0) { fault = 4; goto ended; }
 					y_.at[0] = go_div_i32(y_.at[0], index_ + 1);
 				} else if (index_ == (u32)-2) {
-					if ((i32)index_ < 0) { fault = 6; goto ended; }
+					if ((i32)index_ < 0) { fault = 5; goto ended; }
 					y_.at[0] = go_shl_u32(y_.at[0], (u64)(i32)index_);
 				} else if (index_ == (u32)-3) {
-					{ fault = 7; goto ended; }
+					{ fault = 6; goto ended; }
 				} else if (index_ == (u32)-4) {
-					private_u32 t_3 = {squares_.at, 5, 5};
-					u64 t_4 = (u64)(i32)(-index_ + 2);
-					if (t_4 > t_3.cap) { fault = 8; goto ended; }
-					if (1 > t_4) { fault = 8; goto ended; }
-					private_u32 t_5 = {t_3.at + 1, t_4 - 1, t_3.cap - 1};
-					if (0 >= t_5.len) { fault = 9; goto ended; }
-					y_.at[0] = t_5.at[0];
+					private_u32 t_2 = {squares_.at, (u64)5, (u64)5};
+					u64 t_3 = (u64)(i32)(-index_ + 2);
+					if (t_3 > t_2.cap) { fault = 7; goto ended; }
+					if (1 > t_3) { fault = 7; goto ended; }
+					private_u32 t_4 = {t_2.at + 1, t_3 - 1, t_2.cap - 1};
+					if (0 >= t_4.len) { fault = 8; goto ended; }
+					y_.at[0] = t_4.at[0];
 				} else {
-					if ((u64)(i32)index_ >= 5) { fault = 10; goto ended; }
+					if ((u64)(i32)index_ >= 5) { fault = 9; goto ended; }
 					y_.at[0] = squares_.at[(u64)(i32)index_];
 				}
 			}
@@ -1354,7 +1266,6 @@ ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 55, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 57, Text: "index out of range"},
 		{Declaration: 0, Token: 69, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 71, Text: "index out of range"},
 		{Declaration: 0, Token: 83, Text: "integer divide by zero"},
@@ -1377,29 +1288,26 @@ func starlingAxpyFloat32Counts(a *starlingAxpyArgs) [3]int {
 }
 
 type starlingAxpyFloat32Variables struct {
-	y []float32
 	x []float32
+	y []float32
 	a *starlingAxpyArgs
 }
 
 func starlingAxpyFloat32Turns(captured starlingAxpyFloat32Variables, turns generated.Turns) {
-	y := captured.y
 	x := captured.x
+	y := captured.y
 	a := captured.a
 	fieldA := a.A
 	for i, end := turns.From, turns.To; i < end; i++ {
-		if uint(i) >= uint(len(y)) {
+		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		if uint(i) >= uint(len(x)) {
-			panic(generated.Panic(3))
-		}
-		y[i] = y[i] + float32(fieldA*x[i])
+		y[i] += float32(fieldA * x[i])
 	}
 }
 
 // This is what axpy has learned of starlingAxpyFloat32Turns.
-var starlingAxpyFloat32Loop = generated.Loop{Cost: 11}
+var starlingAxpyFloat32Loop = generated.Loop{Cost: 9}
 
 func starlingAxpyFloat32(task *generated.Task, a *starlingAxpyArgs) {
 	if a.X.Gaps() {
@@ -1410,7 +1318,7 @@ func starlingAxpyFloat32(task *generated.Task, a *starlingAxpyArgs) {
 		panic(generated.Panic(1))
 	}
 	y := a.Y.Slice()
-	generated.Run(task, &starlingAxpyFloat32Loop, len(y), starlingAxpyFloat32Variables{y, x, a}, starlingAxpyFloat32Turns)
+	generated.Run(task, &starlingAxpyFloat32Loop, len(y), starlingAxpyFloat32Variables{x, y, a}, starlingAxpyFloat32Turns)
 }
 
 type starlingAxpyArgs2 = struct {
@@ -1424,29 +1332,26 @@ func starlingAxpyInt16Counts(a *starlingAxpyArgs2) [3]int {
 }
 
 type starlingAxpyInt16Variables struct {
-	y []int16
 	x []int16
+	y []int16
 	a *starlingAxpyArgs2
 }
 
 func starlingAxpyInt16Turns(captured starlingAxpyInt16Variables, turns generated.Turns) {
-	y := captured.y
 	x := captured.x
+	y := captured.y
 	a := captured.a
 	fieldA := a.A
 	for i, end := turns.From, turns.To; i < end; i++ {
-		if uint(i) >= uint(len(y)) {
+		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		if uint(i) >= uint(len(x)) {
-			panic(generated.Panic(3))
-		}
-		y[i] = y[i] + fieldA*x[i]
+		y[i] += fieldA * x[i]
 	}
 }
 
 // This is what axpy has learned of starlingAxpyInt16Turns.
-var starlingAxpyInt16Loop = generated.Loop{Cost: 11}
+var starlingAxpyInt16Loop = generated.Loop{Cost: 9}
 
 func starlingAxpyInt16(task *generated.Task, a *starlingAxpyArgs2) {
 	if a.X.Gaps() {
@@ -1457,7 +1362,7 @@ func starlingAxpyInt16(task *generated.Task, a *starlingAxpyArgs2) {
 		panic(generated.Panic(1))
 	}
 	y := a.Y.Slice()
-	generated.Run(task, &starlingAxpyInt16Loop, len(y), starlingAxpyInt16Variables{y, x, a}, starlingAxpyInt16Turns)
+	generated.Run(task, &starlingAxpyInt16Loop, len(y), starlingAxpyInt16Variables{x, y, a}, starlingAxpyInt16Turns)
 }
 
 type starlingStepArgs = struct {
@@ -1480,61 +1385,42 @@ func starlingDiffuseTurns(captured starlingDiffuseVariables, turns generated.Tur
 	if a.Around.Dims() != 2 {
 		panic(generated.Panic(0))
 	}
-	if a.Around.Dims() != 2 {
-		panic(generated.Panic(1))
-	}
-	if a.Around.Dims() != 2 {
-		panic(generated.Panic(2))
-	}
 	fixed := a.Around.Size(0)
 	holds := a.Tile.Dims() != 2
-	fixed2 := a.Tile.Size(0)
 	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
 		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
+			panic(generated.Panic(1))
 		}
 		up := a.Around.Row(0, y)
 		if uint(y+1) >= uint(fixed) {
-			panic(generated.Panic(4))
+			panic(generated.Panic(2))
 		}
 		row := a.Around.Row(0, y+1)
 		if uint(y+2) >= uint(fixed) {
-			panic(generated.Panic(5))
+			panic(generated.Panic(3))
 		}
 		down := a.Around.Row(0, y+2)
 		if holds {
-			panic(generated.Panic(6))
+			panic(generated.Panic(4))
 		}
-		if uint(y) >= uint(fixed2) {
-			panic(generated.Panic(7))
-		}
-		t := a.Tile.Row(0, y)
+		row2 := a.Tile.Row(0, y)
 		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
 			if uint(x+1) >= uint(len(up)) {
-				panic(generated.Panic(8))
-			}
-			if uint(x+1) >= uint(len(down)) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(5))
 			}
 			if uint(x) >= uint(len(row)) {
-				panic(generated.Panic(10))
+				panic(generated.Panic(6))
 			}
 			if uint(x+2) >= uint(len(row)) {
-				panic(generated.Panic(11))
+				panic(generated.Panic(7))
 			}
-			if uint(x+1) >= uint(len(row)) {
-				panic(generated.Panic(12))
-			}
-			if uint(x) >= uint(len(t)) {
-				panic(generated.Panic(13))
-			}
-			t[x] = (up[x+1] + down[x+1] + row[x] + row[x+2] + row[x+1]) / 5
+			row2[x] = (up[x+1] + down[x+1] + row[x] + row[x+2] + row[x+1]) / 5
 		}
 	}
 }
 
 // This is what diffuse has learned of starlingDiffuseTurns.
-var starlingDiffuseLoop = generated.Loop{Cost: 72}
+var starlingDiffuseLoop = generated.Loop{Cost: 54}
 
 func starlingDiffuse(task *generated.Task, a *starlingStepArgs) {
 	size := a.Tile.Size(1)
@@ -1554,25 +1440,22 @@ func starlingDotCounts(a *starlingDotArgs) [3]int {
 
 type starlingDotVariables struct {
 	a *starlingDotArgs
-	x []float64
 	y []float64
+	x []float64
 }
 
 func starlingDotTurns(captured starlingDotVariables, turns generated.Turns) {
 	a := captured.a
-	x := captured.x
 	y := captured.y
+	x := captured.x
 	own := generated.Identity[float64](generated.Add)
 	t := a.Sum.Value()
 	if t == nil {
 		panic(generated.Panic(2))
 	}
 	for i, end := turns.From, turns.To; i < end; i++ {
-		if uint(i) >= uint(len(x)) {
-			panic(generated.Panic(3))
-		}
 		if uint(i) >= uint(len(y)) {
-			panic(generated.Panic(4))
+			panic(generated.Panic(3))
 		}
 		_ = t
 		own += float64(x[i] * y[i])
@@ -1583,7 +1466,7 @@ func starlingDotTurns(captured starlingDotVariables, turns generated.Turns) {
 }
 
 // This is what dot has learned of starlingDotTurns.
-var starlingDotLoop = generated.Loop{Cost: 11}
+var starlingDotLoop = generated.Loop{Cost: 9}
 
 func starlingDot(task *generated.Task, a *starlingDotArgs) {
 	if a.X.Gaps() {
@@ -1594,7 +1477,7 @@ func starlingDot(task *generated.Task, a *starlingDotArgs) {
 		panic(generated.Panic(1))
 	}
 	y := a.Y.Slice()
-	generated.Run(task, &starlingDotLoop, len(x), starlingDotVariables{a, x, y}, starlingDotTurns)
+	generated.Run(task, &starlingDotLoop, len(x), starlingDotVariables{a, y, x}, starlingDotTurns)
 }
 
 type starlingHistogramArgs = struct {
@@ -1623,26 +1506,18 @@ func starlingHistogramTurns(captured starlingHistogramVariables, turns generated
 				if uint(i) >= uint(len(pixels)) {
 					panic(generated.Panic(2))
 				}
-				t2 := int(pixels[i])
-				if uint(t2) >= 256 {
-					panic(generated.Panic(3))
-				}
-				par.Add(&counts[t2], 1)
-				i = i + 256
+				par.Add(&counts[int(pixels[i])], 1)
+				i += 256
 			}
 		}
-		for t3 := range 256 {
-			if uint(t3) >= uint(len(bins)) {
-				panic(generated.Panic(4))
+		for t2 := range 256 {
+			if uint(t2) >= uint(len(bins)) {
+				panic(generated.Panic(3))
 			}
-			if uint(t3) >= 256 {
-				panic(generated.Panic(5))
-			}
-			_ = t3
 			if binsShared {
-				generated.AtomicAdd(&bins2[t3], counts[t3])
+				generated.AtomicAdd(&bins2[t2], counts[t2])
 			} else {
-				par.Add(&bins2[t3], counts[t3])
+				par.Add(&bins2[t2], counts[t2])
 			}
 		}
 	}
@@ -1676,26 +1551,18 @@ func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns g
 				if uint(i) >= uint(len(pixels)) {
 					panic(generated.Panic(2))
 				}
-				t2 := int(pixels[i])
-				if uint(t2) >= 256 {
-					panic(generated.Panic(3))
-				}
-				par.Add(&counts[t2], 1)
-				i = i + 256
+				par.Add(&counts[int(pixels[i])], 1)
+				i += 256
 			}
 		}
-		for t3 := generated.Max(256, 0) - 1; t3 >= 0; t3-- {
-			if uint(t3) >= uint(len(bins)) {
-				panic(generated.Panic(4))
+		for t2 := generated.Max(256, 0) - 1; t2 >= 0; t2-- {
+			if uint(t2) >= uint(len(bins)) {
+				panic(generated.Panic(3))
 			}
-			if uint(t3) >= 256 {
-				panic(generated.Panic(5))
-			}
-			_ = t3
 			if binsShared {
-				generated.AtomicAdd(&bins2[t3], counts[t3])
+				generated.AtomicAdd(&bins2[t2], counts[t2])
 			} else {
-				par.Add(&bins2[t3], counts[t3])
+				par.Add(&bins2[t2], counts[t2])
 			}
 		}
 	}
@@ -1726,14 +1593,10 @@ func starlingPlainHistogramTurns(captured starlingHistogramVariables, turns gene
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for i, end := turns.From, turns.To; i < end; i++ {
-		if uint(i) >= uint(len(pixels)) {
-			panic(generated.Panic(2))
-		}
 		t := int(pixels[i])
 		if uint(t) >= uint(len(bins)) {
-			panic(generated.Panic(3))
+			panic(generated.Panic(2))
 		}
-		_ = t
 		if binsShared {
 			generated.AtomicAdd(&bins2[t], 1)
 		} else {
@@ -1744,7 +1607,7 @@ func starlingPlainHistogramTurns(captured starlingHistogramVariables, turns gene
 }
 
 // This is what plainHistogram has learned of starlingPlainHistogramTurns.
-var starlingPlainHistogramLoop = generated.Loop{Cost: 9}
+var starlingPlainHistogramLoop = generated.Loop{Cost: 7}
 
 func starlingPlainHistogram(task *generated.Task, a *starlingHistogramArgs) {
 	if a.Pixels.Gaps() {
@@ -1809,45 +1672,15 @@ func starlingProductTurns(captured starlingProductVariables, turns generated.Tur
 				for y := range 16 {
 					for x := range 16 {
 						result := starlingOrZero(a.A, row*16+y, k*16+x)
-						if uint(y) >= 16 {
-							panic(generated.Panic(3))
-						}
-						if uint(x) >= 16 {
-							panic(generated.Panic(4))
-						}
 						left[y][x] = result
 						result2 := starlingOrZero(a.B, k*16+y, column*16+x)
-						if uint(y) >= 16 {
-							panic(generated.Panic(5))
-						}
-						if uint(x) >= 16 {
-							panic(generated.Panic(6))
-						}
 						right[y][x] = result2
 					}
 				}
 				for y2 := range 16 {
-					if uint(y2) >= 16 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= 16 {
-						panic(generated.Panic(8))
-					}
 					for x2 := range 16 {
-						if uint(x2) >= 16 {
-							panic(generated.Panic(9))
-						}
-						if uint(x2) >= 16 {
-							panic(generated.Panic(10))
-						}
 						for i := range 16 {
-							if uint(i) >= 16 {
-								panic(generated.Panic(11))
-							}
-							if uint(i) >= 16 {
-								panic(generated.Panic(12))
-							}
-							sum[y2][x2] = sum[y2][x2] + float32(left[y2][i]*right[i][x2])
+							sum[y2][x2] += float32(left[y2][i] * right[i][x2])
 						}
 					}
 				}
@@ -1856,22 +1689,16 @@ func starlingProductTurns(captured starlingProductVariables, turns generated.Tur
 				for x3 := range 16 {
 					if row*16+y3 < rows && column*16+x3 < columns {
 						if holds {
-							panic(generated.Panic(13))
+							panic(generated.Panic(3))
 						}
 						t := row*16 + y3
 						if uint(t) >= uint(fixed) {
-							panic(generated.Panic(14))
+							panic(generated.Panic(4))
 						}
 						t2 := a.C.Row(0, t)
-						if uint(y3) >= 16 {
-							panic(generated.Panic(15))
-						}
-						if uint(x3) >= 16 {
-							panic(generated.Panic(16))
-						}
 						t3 := column*16 + x3
 						if uint(t3) >= uint(len(t2)) {
-							panic(generated.Panic(17))
+							panic(generated.Panic(5))
 						}
 						t2[t3] = sum[y3][x3]
 					}
@@ -1908,45 +1735,15 @@ func starlingProductReversedTurns(captured starlingProductVariables, turns gener
 				for y := generated.Max(16, 0) - 1; y >= 0; y-- {
 					for x := generated.Max(16, 0) - 1; x >= 0; x-- {
 						result := starlingOrZero(a.A, row*16+y, k*16+x)
-						if uint(y) >= 16 {
-							panic(generated.Panic(3))
-						}
-						if uint(x) >= 16 {
-							panic(generated.Panic(4))
-						}
 						left[y][x] = result
 						result2 := starlingOrZero(a.B, k*16+y, column*16+x)
-						if uint(y) >= 16 {
-							panic(generated.Panic(5))
-						}
-						if uint(x) >= 16 {
-							panic(generated.Panic(6))
-						}
 						right[y][x] = result2
 					}
 				}
 				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
-					if uint(y2) >= 16 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= 16 {
-						panic(generated.Panic(8))
-					}
 					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
-						if uint(x2) >= 16 {
-							panic(generated.Panic(9))
-						}
-						if uint(x2) >= 16 {
-							panic(generated.Panic(10))
-						}
 						for i := range 16 {
-							if uint(i) >= 16 {
-								panic(generated.Panic(11))
-							}
-							if uint(i) >= 16 {
-								panic(generated.Panic(12))
-							}
-							sum[y2][x2] = sum[y2][x2] + float32(left[y2][i]*right[i][x2])
+							sum[y2][x2] += float32(left[y2][i] * right[i][x2])
 						}
 					}
 				}
@@ -1955,22 +1752,16 @@ func starlingProductReversedTurns(captured starlingProductVariables, turns gener
 				for x3 := generated.Max(16, 0) - 1; x3 >= 0; x3-- {
 					if row*16+y3 < rows && column*16+x3 < columns {
 						if holds {
-							panic(generated.Panic(13))
+							panic(generated.Panic(3))
 						}
 						t := row*16 + y3
 						if uint(t) >= uint(fixed) {
-							panic(generated.Panic(14))
+							panic(generated.Panic(4))
 						}
 						t2 := a.C.Row(0, t)
-						if uint(y3) >= 16 {
-							panic(generated.Panic(15))
-						}
-						if uint(x3) >= 16 {
-							panic(generated.Panic(16))
-						}
 						t3 := column*16 + x3
 						if uint(t3) >= uint(len(t2)) {
-							panic(generated.Panic(17))
+							panic(generated.Panic(5))
 						}
 						t2[t3] = sum[y3][x3]
 					}
@@ -2013,15 +1804,12 @@ func starlingRelativeTurns(captured starlingRelativeVariables, turns generated.T
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		if uint(i) >= uint(len(y)) {
-			panic(generated.Panic(4))
-		}
 		y[i] = float32(math.Sqrt(float64(x[i] / first)))
 	}
 }
 
 // This is what relative has learned of starlingRelativeTurns.
-var starlingRelativeLoop = generated.Loop{Cost: 31}
+var starlingRelativeLoop = generated.Loop{Cost: 29}
 
 func starlingRelative(task *generated.Task, a *starlingPairArgs) {
 	if a.X.Gaps() {
@@ -2057,9 +1845,6 @@ func starlingNormaliseTurns(captured starlingNormaliseVariables, turns generated
 	greatest := captured.greatest
 	own := generated.Identity[float32](generated.Greatest)
 	for i, end := turns.From, turns.To; i < end; i++ {
-		if uint(i) >= uint(len(x)) {
-			panic(generated.Panic(2))
-		}
 		own = generated.Max(own, x[i])
 	}
 	if generated.Changes(generated.Greatest, own) {
@@ -2068,7 +1853,7 @@ func starlingNormaliseTurns(captured starlingNormaliseVariables, turns generated
 }
 
 // This is what normalise has learned of starlingNormaliseTurns.
-var starlingNormaliseLoop = generated.Loop{Cost: 5}
+var starlingNormaliseLoop = generated.Loop{Cost: 3}
 
 type starlingNormaliseVariables2 struct {
 	x        []float32
@@ -2082,10 +1867,10 @@ func starlingNormaliseTurns2(captured starlingNormaliseVariables2, turns generat
 	greatest := captured.greatest
 	for i, end := turns.From, turns.To; i < end; i++ {
 		if uint(i) >= uint(len(x)) {
-			panic(generated.Panic(3))
+			panic(generated.Panic(2))
 		}
 		if uint(i) >= uint(len(y)) {
-			panic(generated.Panic(4))
+			panic(generated.Panic(3))
 		}
 		y[i] = x[i] / *greatest
 	}
@@ -2111,7 +1896,7 @@ func starlingNormalise(task *generated.Task, a *starlingPairArgs) {
 	generated.Run(task, &starlingNormaliseLoop2, len(y)-1, starlingNormaliseVariables2{x, y, &greatest}, starlingNormaliseTurns2)
 	t := len(y)
 	if uint(t-1) >= uint(len(y)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(4))
 	}
 	y[t-1] = greatest
 }
@@ -2137,7 +1922,6 @@ func starlingCompactTurns(captured starlingCompactVariables, turns generated.Tur
 	}
 	t := a.X.Slice()
 	t2 := a.Counts.Slice()
-	t3 := a.Counts.Slice()
 	holds := a.Kept.Gaps()
 	fixed := a.Kept.Slice()
 	holds2 := a.Counts.Gaps()
@@ -2145,76 +1929,52 @@ func starlingCompactTurns(captured starlingCompactVariables, turns generated.Tur
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var values [300]int32
 		var places [300]int32
-		t4 := values[:]
-		t5 := g * 300
-		if uint(t5) > uint(len(t)) {
+		t3 := values[:]
+		t4 := g * 300
+		if uint(t4) > uint(len(t)) {
 			panic(generated.Panic(1))
 		}
-		t6 := t[t5:len(t)]
-		n := generated.Min(len(t4), len(t6))
-		generated.Copy(t4, t6)
-		for t7 := range n {
-			if uint(t7) >= 300 {
+		t5 := t[t4:len(t)]
+		n := generated.Min(len(t3), len(t5))
+		generated.Copy(t3, t5)
+		for t6 := range n {
+			if uint(t6) >= 300 {
 				panic(generated.Panic(2))
 			}
-			if uint(t7) >= 300 {
-				panic(generated.Panic(3))
-			}
-			places[t7] = 1 - (values[t7] & 1)
+			places[t6] = 1 - (values[t6] & 1)
 		}
 		if uint(n) > 300 {
-			panic(generated.Panic(4))
+			panic(generated.Panic(3))
 		}
 		count := par.Scan(places[:][0:n:300])
 		if holds2 {
-			panic(generated.Panic(5))
+			panic(generated.Panic(4))
 		}
-		if uint(g) >= uint(len(t2)) {
-			panic(generated.Panic(6))
-		}
-		t2[g] = count
+		fixed2[g] = count
 		if count == 0 {
 			continue
 		}
-		if holds2 {
-			panic(generated.Panic(7))
-		}
-		if uint(g) >= uint(len(t3)) {
-			panic(generated.Panic(8))
-		}
-		t3[g] = t3[g] + 1000
-		for t8 := range n {
-			if uint(t8) >= 300 {
-				panic(generated.Panic(9))
+		t2[g] += 1000
+		for t7 := range n {
+			if uint(t7) >= 300 {
+				panic(generated.Panic(5))
 			}
-			if (values[t8] & 1) == 0 {
+			if (values[t7] & 1) == 0 {
 				if holds {
-					panic(generated.Panic(10))
+					panic(generated.Panic(6))
 				}
-				t9 := fixed
-				if uint(t8) >= 300 {
-					panic(generated.Panic(11))
+				t8 := fixed
+				t9 := g*300 + int(places[t7])
+				if uint(t9) >= uint(len(t8)) {
+					panic(generated.Panic(7))
 				}
-				if uint(t8) >= 300 {
-					panic(generated.Panic(12))
-				}
-				t10 := g*300 + int(places[t8])
-				if uint(t10) >= uint(len(t9)) {
-					panic(generated.Panic(13))
-				}
-				t9[t10] = values[t8]
+				t8[t9] = values[t7]
 			}
 		}
 		total := par.Sum(values[:])
 		if total > 15000 {
-			if holds2 {
-				panic(generated.Panic(14))
-			}
-			t11 := fixed2
-			if uint(g) >= uint(len(t11)) {
-				panic(generated.Panic(15))
-			}
-			t11[g] = t11[g] * -1
+			t10 := fixed2
+			t10[g] = t10[g] * -1
 		}
 	}
 }
@@ -2233,7 +1993,6 @@ func starlingCompactReversedTurns(captured starlingCompactVariables, turns gener
 	}
 	t := a.X.Slice()
 	t2 := a.Counts.Slice()
-	t3 := a.Counts.Slice()
 	holds := a.Kept.Gaps()
 	fixed := a.Kept.Slice()
 	holds2 := a.Counts.Gaps()
@@ -2241,76 +2000,52 @@ func starlingCompactReversedTurns(captured starlingCompactVariables, turns gener
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var values [300]int32
 		var places [300]int32
-		t4 := values[:]
-		t5 := g * 300
-		if uint(t5) > uint(len(t)) {
+		t3 := values[:]
+		t4 := g * 300
+		if uint(t4) > uint(len(t)) {
 			panic(generated.Panic(1))
 		}
-		t6 := t[t5:len(t)]
-		n := generated.Min(len(t4), len(t6))
-		generated.Copy(t4, t6)
-		for t7 := generated.Max(n, 0) - 1; t7 >= 0; t7-- {
-			if uint(t7) >= 300 {
+		t5 := t[t4:len(t)]
+		n := generated.Min(len(t3), len(t5))
+		generated.Copy(t3, t5)
+		for t6 := generated.Max(n, 0) - 1; t6 >= 0; t6-- {
+			if uint(t6) >= 300 {
 				panic(generated.Panic(2))
 			}
-			if uint(t7) >= 300 {
-				panic(generated.Panic(3))
-			}
-			places[t7] = 1 - (values[t7] & 1)
+			places[t6] = 1 - (values[t6] & 1)
 		}
 		if uint(n) > 300 {
-			panic(generated.Panic(4))
+			panic(generated.Panic(3))
 		}
 		count := par.Scan(places[:][0:n:300])
 		if holds2 {
-			panic(generated.Panic(5))
+			panic(generated.Panic(4))
 		}
-		if uint(g) >= uint(len(t2)) {
-			panic(generated.Panic(6))
-		}
-		t2[g] = count
+		fixed2[g] = count
 		if count == 0 {
 			continue
 		}
-		if holds2 {
-			panic(generated.Panic(7))
-		}
-		if uint(g) >= uint(len(t3)) {
-			panic(generated.Panic(8))
-		}
-		t3[g] = t3[g] + 1000
-		for t8 := generated.Max(n, 0) - 1; t8 >= 0; t8-- {
-			if uint(t8) >= 300 {
-				panic(generated.Panic(9))
+		t2[g] += 1000
+		for t7 := generated.Max(n, 0) - 1; t7 >= 0; t7-- {
+			if uint(t7) >= 300 {
+				panic(generated.Panic(5))
 			}
-			if (values[t8] & 1) == 0 {
+			if (values[t7] & 1) == 0 {
 				if holds {
-					panic(generated.Panic(10))
+					panic(generated.Panic(6))
 				}
-				t9 := fixed
-				if uint(t8) >= 300 {
-					panic(generated.Panic(11))
+				t8 := fixed
+				t9 := g*300 + int(places[t7])
+				if uint(t9) >= uint(len(t8)) {
+					panic(generated.Panic(7))
 				}
-				if uint(t8) >= 300 {
-					panic(generated.Panic(12))
-				}
-				t10 := g*300 + int(places[t8])
-				if uint(t10) >= uint(len(t9)) {
-					panic(generated.Panic(13))
-				}
-				t9[t10] = values[t8]
+				t8[t9] = values[t7]
 			}
 		}
 		total := par.Sum(values[:])
 		if total > 15000 {
-			if holds2 {
-				panic(generated.Panic(14))
-			}
-			t11 := fixed2
-			if uint(g) >= uint(len(t11)) {
-				panic(generated.Panic(15))
-			}
-			t11[g] = t11[g] * -1
+			t10 := fixed2
+			t10[g] = t10[g] * -1
 		}
 	}
 }
@@ -2370,29 +2105,25 @@ func starlingMixTurns(captured starlingMixVariables, turns generated.Turns) {
 					panic(generated.Panic(1))
 				}
 				t2 := input.Row(at.Plane, at.Row)
-				t3 := i % 3
-				if uint(t3) >= 3 {
+				if uint(at.Column) >= uint(len(t2)) {
 					panic(generated.Panic(2))
 				}
-				if uint(at.Column) >= uint(len(t2)) {
-					panic(generated.Panic(3))
-				}
-				sum = sum + float32(a.Weights[t3]*t2[at.Column])
+				sum += float32(a.Weights[i%3] * t2[at.Column])
 			}
 			if holds {
-				panic(generated.Panic(4))
+				panic(generated.Panic(3))
 			}
 			if uint(at.Plane) >= uint(fixed) {
-				panic(generated.Panic(5))
+				panic(generated.Panic(4))
 			}
 			if uint(at.Row) >= uint(fixed2) {
+				panic(generated.Panic(4))
+			}
+			t3 := a.Y.Row(at.Plane, at.Row)
+			if uint(at.Column) >= uint(len(t3)) {
 				panic(generated.Panic(5))
 			}
-			t4 := a.Y.Row(at.Plane, at.Row)
-			if uint(at.Column) >= uint(len(t4)) {
-				panic(generated.Panic(6))
-			}
-			t4[at.Column] = sum
+			t3[at.Column] = sum
 		}
 	}
 }
@@ -2426,50 +2157,46 @@ func starlingLookupTurns(captured starlingLookupVariables, turns generated.Turns
 	if a.Y.Gaps() {
 		panic(generated.Panic(0))
 	}
-	t := a.Y.Slice()
-	t2 := a.Index.Slice()
-	holds := a.Index.Gaps()
+	if a.Index.Gaps() {
+		panic(generated.Panic(1))
+	}
+	t := a.Index.Slice()
+	fixed := a.Y.Slice()
 	for i, end := turns.From, turns.To; i < end; i++ {
+		y := &fixed[i]
 		if uint(i) >= uint(len(t)) {
-			panic(generated.Panic(1))
-		}
-		y := &t[i]
-		if holds {
 			panic(generated.Panic(2))
 		}
-		if uint(i) >= uint(len(t2)) {
-			panic(generated.Panic(3))
-		}
-		index := t2[i]
+		index := t[i]
 		if index == -1 {
 			if index+1 == 0 {
-				panic(generated.Panic(4))
+				panic(generated.Panic(3))
 			}
 			*y = *y / (index + 1)
 		} else if index == -2 {
 			if index < 0 {
-				panic(generated.Panic(5))
+				panic(generated.Panic(4))
 			}
 			*y = *y << uint64(index)
 		} else if index == -3 {
-			panic(generated.Panic(6))
+			panic(generated.Panic(5))
 		} else if index == -4 {
-			t3 := squares[:]
-			t4 := int(-index + 2)
-			if uint(t4) > uint(cap(t3)) {
+			t2 := squares[:]
+			t3 := int(-index + 2)
+			if uint(t3) > uint(cap(t2)) {
+				panic(generated.Panic(6))
+			}
+			if 1 > uint(t3) {
+				panic(generated.Panic(6))
+			}
+			t4 := t2[1:t3]
+			if 0 >= uint(len(t4)) {
 				panic(generated.Panic(7))
 			}
-			if 1 > uint(t4) {
-				panic(generated.Panic(7))
-			}
-			t5 := t3[1:t4]
-			if 0 >= uint(len(t5)) {
-				panic(generated.Panic(8))
-			}
-			*y = t5[0]
+			*y = t4[0]
 		} else {
 			if uint(int(index)) >= 5 {
-				panic(generated.Panic(9))
+				panic(generated.Panic(8))
 			}
 			*y = squares[int(index)]
 		}
@@ -2477,7 +2204,7 @@ func starlingLookupTurns(captured starlingLookupVariables, turns generated.Turns
 }
 
 // This is what lookup has learned of starlingLookupTurns.
-var starlingLookupLoop = generated.Loop{Cost: 61}
+var starlingLookupLoop = generated.Loop{Cost: 58}
 
 func starlingLookup(task *generated.Task, a *starlingLookupArgs) {
 	squares := [5]int32{0, 1, 4, 9, 16}

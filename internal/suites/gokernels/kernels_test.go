@@ -1,0 +1,253 @@
+package gokernels
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/starling-go/starling/codelet"
+	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/internal/suites/cudatext"
+	"github.com/starling-go/starling/internal/suites/testenv"
+	"github.com/starling-go/starling/par"
+	"github.com/starling-go/starling/runtime"
+	"github.com/starling-go/starling/worker/cpu"
+	"github.com/starling-go/starling/worker/cuda"
+)
+
+// rig is a runtime, and the back end that translations run on.
+type rig struct {
+	*testing.T
+	rt *runtime.Runtime
+	on string
+	// slow marks a simulator, which gets smaller data.
+	slow bool
+}
+
+func onEveryBackEnd(t *testing.T, test func(rig)) {
+	for _, machine := range []struct {
+		name, on, icd string
+		driver        testenv.Driver
+	}{
+		{name: "cpu", on: "cpu"},
+		{name: "pocl", on: "opencl", icd: "libpocl.so.2", driver: testenv.PoCL},
+		{name: "oclgrind", on: "opencl", icd: testenv.OclgrindLibrary, driver: testenv.Oclgrind},
+		{name: "nvidia-opencl", on: "opencl", icd: "libnvidia-opencl.so.1", driver: testenv.NVIDIAOpenCL},
+		{name: "cuda", on: "cuda", driver: testenv.CUDA},
+	} {
+		t.Run(machine.name, func(t *testing.T) {
+			if machine.icd != "" {
+				inChild, output := testenv.Child(t, append(testenv.OnlyICD(t, machine.icd), "OCLGRIND_DATA_RACES=1")...)
+				if strings.Contains(output, "Kernel: ") {
+					t.Errorf("Oclgrind reports:\n%s", output)
+				}
+				if !inChild {
+					return
+				}
+			}
+			rt, err := runtime.New(runtime.Config{Devices: slices.Compact([]string{"cpu", machine.on})})
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer rt.Close()
+			for _, d := range rt.Devices(codelet.New("dot", dotKernel)) {
+				if strings.HasPrefix(d.Name, machine.on) && d.Err != nil {
+					machine.driver.Missing(t, d.Err)
+				}
+			}
+			test(rig{T: t, rt: rt, on: machine.on, slow: machine.name == "oclgrind"})
+		})
+	}
+}
+
+func (r rig) size(n int) int {
+	if r.slow {
+		return n/200 + 3
+	}
+	return n
+}
+
+// agree runs a kernel as plain Go and as translated, each on new arguments, and compares what setUp says are the results.
+func agree[A, R any](r rig, name string, plain func(par.Range, A), translated codelet.Impl[A], setUp func() (A, R)) {
+	r.Run(name, func(t *testing.T) {
+		run := func(impl codelet.Impl[A], on string) R {
+			args, results := setUp()
+			g := r.rt.Group(t.Context())
+			runtime.Submit(g, codelet.New(name, impl), args, runtime.On(on))
+			if err := g.Wait(); err != nil {
+				t.Fatal(err)
+			}
+			return results
+		}
+		want := run(cpu.Func(func(_ context.Context, a A) error { plain(par.Range{}, a); return nil }), "cpu")
+		if got := run(translated, r.on); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %.200s, want %.200s", fmt.Sprint(got), fmt.Sprint(want))
+		}
+	})
+}
+
+// numbers returns the same every time: from 1 to below a limit, with fractions if the type has them.
+func numbers[T data.Number](n int, limit float64) []T {
+	values, random := make([]T, n), rand.New(rand.NewPCG(uint64(n), 1))
+	for i := range values {
+		values[i] = T(1 + random.Float64()*(limit-1))
+	}
+	return values
+}
+
+func TestTranslationsAgreeWithGo(t *testing.T) {
+	onEveryBackEnd(t, func(r rig) {
+		checkEach(r)
+		checkGroups(r)
+		checkSerialCode(r)
+	})
+}
+
+func checkEach(r rig) {
+	n := r.size(100003)
+	for _, n := range []int{0, 1, n} {
+		agree(r, "axpy", axpy, axpyKernel[float32](), func() (axpyArgs[float32], []float32) {
+			y := numbers[float32](n, 9)
+			return axpyArgs[float32]{A: 0.1, X: data.Wrap(numbers[float32](n+1, 9)).In(), Y: data.Wrap(y).InOut()}, y
+		})
+	}
+	agree(r, "axpy that wraps", axpy, axpyKernel[int16](), func() (axpyArgs[int16], []int16) {
+		y := numbers[int16](n, 30000)
+		return axpyArgs[int16]{A: -12345, X: data.Wrap(numbers[int16](n+1, 30000)).In(), Y: data.Wrap(y).InOut()}, y
+	})
+	agree(r, "diffuse", diffuse, diffuseKernel, func() (stepArgs, []float32) {
+		rows, columns := r.size(301)+6, r.size(517)+6
+		shape, next := data.Shape(rows, columns), make([]float32, rows*columns)
+		around := data.Wrap(numbers[float32](rows*columns, 9), shape).Part(data.Span{From: 1, To: rows}, data.Span{From: 2, To: columns})
+		tile := data.Wrap(next, shape).Part(data.Span{From: 2, To: rows - 1}, data.Span{From: 3, To: columns - 1})
+		return stepArgs{around.In(), tile.Out()}, next
+	})
+	agree(r, "dot", dot, dotKernel, func() (dotArgs, []float64) {
+		whole, sum := make([]float64, n), []float64{7} // whole numbers add up exactly in any order
+		for i, v := range numbers[int](n, 100) {
+			whole[i] = float64(v)
+		}
+		x := data.Wrap(whole)
+		return dotArgs{x.In(), x.In(), data.Wrap(sum).Reduce(data.Sum[float64]())}, sum
+	})
+	agree(r, "plainHistogram", plainHistogram, plainHistogramKernel, pixels(10*n))
+	agree(r, "mix", mix, mixKernel, func() (mixArgs, []float32) {
+		shape, y := data.Shape(3, 5, 7), make([]float32, 3*5*7)
+		a := mixArgs{Weights: [3]float32{0.1, 0.2, 0.3}, Y: data.Wrap(y, shape).Out()}
+		for i := range 5 {
+			a.Inputs = append(a.Inputs, data.Wrap(numbers[float32](len(y), float64(2+i)), shape).In())
+		}
+		return a, y
+	})
+}
+
+func pixels(n int) func() (histogramArgs, []uint32) {
+	return func() (histogramArgs, []uint32) {
+		bins := numbers[uint32](256, 9)
+		return histogramArgs{data.Wrap(numbers[uint8](n, 256)).In(), data.Wrap(bins).InOut()}, bins
+	}
+}
+
+func checkGroups(r rig) {
+	agree(r, "histogram", histogram, histogramKernel, pixels(r.size(1000003)))
+	agree(r, "product", product, productKernel, func() (productArgs, []float32) {
+		rows, inner, columns := r.size(67)+14, r.size(45)+14, r.size(130)
+		matrix := func(rows, columns int) data.In[float32] {
+			return data.Wrap(numbers[float32](rows*columns, 9), data.Shape(rows, columns)).In()
+		}
+		c := make([]float32, rows*columns)
+		return productArgs{matrix(rows, inner), matrix(inner, columns), data.Wrap(c, data.Shape(rows, columns)).Out()}, c
+	})
+	agree(r, "compact", compact, compactKernel, func() (compactArgs, [2][]int32) {
+		chunks := r.size(40)
+		x, kept, counts := numbers[int32](chunks*300-17, 101), make([]int32, chunks*300), make([]int32, chunks)
+		copy(x[300:], slices.Repeat([]int32{1}, 300))
+		return compactArgs{data.Wrap(x).In(), data.Wrap(kept).InOut(), data.Wrap(counts).InOut()}, [2][]int32{kept, counts}
+	})
+}
+
+func checkSerialCode(r rig) {
+	n := r.size(50021)
+	pair := func(x []float32) func() (pairArgs, []float32) {
+		return func() (pairArgs, []float32) {
+			y := numbers[float32](n, 5)
+			out := data.Wrap(y)
+			if x == nil {
+				return pairArgs{out.In(), out.InOut()}, y
+			}
+			return pairArgs{data.Wrap(x).In(), out.InOut()}, y
+		}
+	}
+	agree(r, "relative", relative, relativeKernel, pair(numbers[float32](n, 9)))
+	agree(r, "relative in place", relative, relativeKernel, pair(nil))
+	agree(r, "normalise", normalise, normaliseKernel, pair(numbers[float32](n, 9)))
+	agree(r, "normalise zeros", normalise, normaliseKernel, pair(make([]float32, n)))
+}
+
+func lineOf(t *testing.T, text string) int {
+	source, err := starlingSources.ReadFile("kernels.go")
+	before, _, found := strings.Cut(string(source), text)
+	if err != nil || !found {
+		t.Fatalf("kernels.go has no %q: %v", text, err)
+	}
+	return strings.Count(before, "\n") + 1
+}
+
+func TestAPanicNamesTheLineOfTheFirstTurn(t *testing.T) {
+	onEveryBackEnd(t, func(r rig) {
+		c, n := codelet.New("lookup", lookupKernel), r.size(100000)
+		for _, bad := range []struct {
+			index      int32
+			code, text string
+		}{
+			{-1, "/= index", "integer divide by zero"},
+			{-2, "<<= index", "negative shift amount"},
+			{-3, "panic(", "minus three"},
+			{-4, "squares[:]", "slice bounds out of range"},
+			{5, "squares[index]", "index out of range"},
+			{index: 4},
+		} {
+			indices, y := make([]int32, n), make([]int32, n)
+			indices[n/2] = bad.index
+			for i := n/2 + 1; i < n && bad.code != ""; i++ {
+				indices[i] = int32(-1 - i%4)
+			}
+			g := r.rt.Group(r.Context())
+			runtime.Submit(g, c, lookupArgs{data.Wrap(indices).In(), data.Wrap(y).InOut()}, runtime.On(r.on))
+			switch err := g.Wait(); {
+			case bad.code == "" && (err != nil || y[n/2] != 16):
+				r.Errorf("the task after those that panicked gave %d, %v", y[n/2], err)
+			case bad.code == "":
+			case !errors.As(err, new(*runtime.TaskError)) || !strings.Contains(err.Error(), fmt.Sprintf("kernels.go:%d: %s", lineOf(r.T, bad.code), bad.text)):
+				r.Errorf("index %d gave the error %v", bad.index, err)
+			}
+		}
+	})
+}
+
+func TestATypeThatWasNotGeneratedIsAnError(t *testing.T) {
+	err := codelet.New("axpy", axpyKernel[float64]()).Err()
+	if err == nil || !strings.Contains(err.Error(), "not generated for float64: add that to its directive") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheCUDACompiles(t *testing.T) {
+	if _, err := (&cuda.Program{Source: "__global__ void k() {}", Options: cuda.Options{Target: "sm_90"}}).Build(""); err != nil {
+		testenv.CUDACompilers.Missing(t, err)
+	}
+	for _, c := range []codelet.Any{
+		codelet.New("axpy", axpyKernel[int16]()), codelet.New("diffuse", diffuseKernel), codelet.New("dot", dotKernel),
+		codelet.New("histogram", histogramKernel), codelet.New("product", productKernel), codelet.New("relative", relativeKernel),
+		codelet.New("normalise", normaliseKernel), codelet.New("compact", compactKernel), codelet.New("mix", mixKernel), codelet.New("lookup", lookupKernel),
+	} {
+		if _, err := cudatext.Compile(c); err != nil {
+			t.Error(err)
+		}
+	}
+}
