@@ -23,10 +23,14 @@ func AtomicAdd[T par.Number](p *T, v T) (old T) {
 }
 
 // AtomicMin is par.Min.
-func AtomicMin[T par.Number](p *T, v T) (old T) { return update(p, func(old T) T { return min(old, v) }) }
+func AtomicMin[T par.Number](p *T, v T) (old T) {
+	return update(p, func(old T) T { return min(old, v) })
+}
 
 // AtomicMax is par.Max.
-func AtomicMax[T par.Number](p *T, v T) (old T) { return update(p, func(old T) T { return max(old, v) }) }
+func AtomicMax[T par.Number](p *T, v T) (old T) {
+	return update(p, func(old T) T { return max(old, v) })
+}
 
 // AtomicCompareAndSwap is par.CompareAndSwap, and compares a float's bits.
 func AtomicCompareAndSwap[T par.Number](p *T, old, next T) bool {

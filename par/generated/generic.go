@@ -17,7 +17,9 @@ type Instance struct {
 }
 
 // For returns an instance. Types is a function type whose parameters are the type arguments.
-func For[Types, A, M any](kernel *Kernel[A, M]) Instance { return Instance{reflect.TypeFor[Types](), kernel} }
+func For[Types, A, M any](kernel *Kernel[A, M]) Instance {
+	return Instance{reflect.TypeFor[Types](), kernel}
+}
 
 // Choose returns the instance for Types, or an implementation whose error says to generate it.
 func Choose[A, Types any](name string, instances ...Instance) codelet.Impl[A] {

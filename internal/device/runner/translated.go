@@ -80,6 +80,9 @@ func (p *program) addEntry(k *gokernel.Kernel, launch *gokernel.Launch, compiled
 		maxGroup = most.Value
 	}
 	shaper, err := gokernel.NewShaper(launch, info, maxGroup)
+	if compiled.Info().RequiredGroup.Value == [3]int{1, 1, 1} {
+		shaper.RunAlone()
+	}
 	p.entries = append(p.entries, entry{compiled, shaper})
 	return err
 }

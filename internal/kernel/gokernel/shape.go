@@ -36,6 +36,8 @@ type Shaper struct {
 	// resident is how many work-items fill the device, and maxGroup is the largest group of an Each loop.
 	resident, maxGroup int
 	hostCPU            bool
+	// alone says that the entry was compiled for groups of one work-item, as the prelude does for a CPU.
+	alone bool
 
 	// shape is for counts, which seldom change.
 	shape  Shape
@@ -58,6 +60,9 @@ func NewShaper(l *Launch, info device.Info, maxGroup int) (Shaper, error) {
 	}
 	return s, nil
 }
+
+// RunAlone makes each group one work-item, for an entry that requires that.
+func (s *Shaper) RunAlone() { s.alone = true }
 
 // For returns the shape for a task's arguments.
 func (s *Shaper) For(args unsafe.Pointer) Shape {
@@ -108,7 +113,21 @@ func (s *Shaper) enoughToFill() [3]int {
 	return counts
 }
 
+// sharesOfCores is the shape for work-items that are alone. Each takes a stretch of turns, and a core has several to even them out.
+func sharesOfCores(counts [3]int) Shape {
+	const perCore = 8
+	shape, left := Shape{Group: [3]int{1, 1, 1}}, perCore*goruntime.NumCPU()
+	for axis := len(counts) - 1; axis >= 0; axis-- {
+		shape.Range[axis] = min(counts[axis], left)
+		left = (left-1)/shape.Range[axis] + 1
+	}
+	return shape
+}
+
 func (s *Shaper) choose(counts [3]int) Shape {
+	if s.alone {
+		return sharesOfCores(counts)
+	}
 	// A group has the work-items in group, and takes the turns in tile at a time.
 	group, tile := [3]int{max(1, s.GroupSize), 1, 1}, [3]int{1, 1, 1}
 	if s.Dims > 0 && s.GroupSize == 0 {

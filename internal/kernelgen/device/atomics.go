@@ -17,7 +17,9 @@ func (p *printer) instantiate(suggested, macro string, args ...string) string {
 	})
 }
 
-func combiner(update string, t *ir.Type) string { return "go_" + strings.ToLower(update) + "_" + numberName(t) }
+func combiner(update string, t *ir.Type) string {
+	return "go_" + strings.ToLower(update) + "_" + numberName(t)
+}
 
 // atomicFunc returns the function for an Atomic's Name, on what some type of pointer points to.
 func (p *printer) atomicFunc(name string, pointer *ir.Type) string {

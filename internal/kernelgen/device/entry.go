@@ -58,21 +58,22 @@ func (p *printer) singleEntry() Launch {
 }
 
 // The axes of a launch, as the prelude's macros take them. A loop's last dimension is the first.
-var axes = []string{"(0, x)", "(1, y)", "(2, z)"}
+var axes = []string{"0, x", "1, y", "2, z"}
 
 // outerLoop prints an Each or a Groups loop. A work-item that panics leaves it, and notes the turn.
 func (f *function) outerLoop(loop *ir.Parallel, counts []string) (accumulates bool) {
-	first, stride := "GO_INDEX", "GO_STRIDE"
-	if f.group = f.groups[loop]; f.group != nil {
-		first, stride = "GO_GROUP", "GO_GROUPS"
+	header := "for (%[1]s = GO_FIRST(%[2]s, %[3]s); %[1]s < GO_END(%[2]s, %[3]s); %[1]s += GO_STEP(%[3]s))"
+	f.group = f.groups[loop]
+	if f.group != nil {
+		header = "for (%[1]s = GO_GROUP(%[3]s); %[1]s < %[2]s; %[1]s += GO_GROUPS(%[3]s))"
 		f.prepareGroup(loop)
 	}
 	var headers []string
 	turn := ""
 	for i, v := range loop.Indices {
-		index, count, axis := f.nameOf(v), f.locals.New("count"), axes[len(counts)-1-i]
+		index, count := f.nameOf(v), f.locals.New("count")
 		f.line("u64 %s = 0, %s = %s;", index, count, counts[i])
-		headers = append(headers, fmt.Sprintf("for (%s = %s%s; %[1]s < %[4]s; %[1]s += %[5]s%[3]s)", index, first, axis, count, stride))
+		headers = append(headers, fmt.Sprintf(header, index, count, axes[len(counts)-1-i]))
 		if turn == "" {
 			turn = index
 		} else {
@@ -82,7 +83,9 @@ func (f *function) outerLoop(loop *ir.Parallel, counts []string) (accumulates bo
 	finish, accumulates := f.accumulate(loop)
 	ended := &label{suggested: "ended"}
 	f.abandoning(ended, func() {
-		f.loop(loop.Label, strings.Join(headers, " "), func() { f.turn(loop) })
+		last := len(headers) - 1
+		f.lines = append(f.lines, headers[:last]...)
+		f.loop(loop.Label, headers[last], func() { f.turn(loop) })
 	})
 	if f.group != nil {
 		turn = fmt.Sprintf("go_item_turn(%s, failed)", turn)

@@ -170,7 +170,7 @@ func (f *function) member(e *ir.Expr) string {
 	case base == f.kernel.Args && f.block.values[e.Key()] != "":
 		return f.block.values[e.Key()] // which, unlike a copy, stays in the parameters however it is indexed
 	case f.group != nil && f.group.isSlot(e):
-		return fmt.Sprintf("%s[%s]", f.nameOf(base), f.slot)
+		return f.nameOf(base) + "[slot]"
 	case e.Op == ir.Select:
 		return f.primary(x) + "." + fieldNames(x.Type)[e.Int]
 	case x.Type.Kind == ir.List:

@@ -29,9 +29,8 @@ type function struct {
 
 	// accumulated has the variable that stands in for the target of an update.
 	accumulated map[*ir.Atomic]string
-	// group is that of the Groups loop in hand, and slot the index of its private arrays.
+	// group is that of the Groups loop in hand, or nil.
 	group *group
-	slot  string
 	// unsettled says that some work-item may still be reading memory which the group's next write could change.
 	unsettled bool
 	// leading is the section in hand that only the first work-item runs, or nil.

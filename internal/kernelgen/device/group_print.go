@@ -111,12 +111,9 @@ func (f *function) declareSlots(v *ir.Var, counts []*ir.Expr) {
 	for _, count := range counts {
 		elem, turns = elem.Elem, turns*int(count.Int)
 	}
-	slots := f.slotsFor(turns)
-	f.charge(v, slots*elem.Size)
-	f.line("%s %s[%d] = {0};", f.typeName(elem), f.nameOf(v), slots)
+	f.charge(v, (turns+f.group.size-1)/f.group.size*elem.Size)
+	f.line("%s %s[GO_SLOTS(%d, %d)] = {0};", f.typeName(elem), f.nameOf(v), turns, f.group.size)
 }
-
-func (f *function) slotsFor(turns int) int { return (turns + f.group.size - 1) / f.group.size }
 
 // leading is the state of printing a section that is led.
 type leading struct {
@@ -198,22 +195,16 @@ func (f *function) itemTurns(loop *ir.Parallel, counts []string, turns string) {
 		f.body(loop.Body)
 	}
 	size := f.group.size
-	switch all, known := constantTurns(loop); {
-	case known && all <= size:
-		f.slot = "0"
-		f.within(loop.Label, false, func(t *target) {
-			f.braced("if (at < "+turns+")", func() { f.upTo(&t.next, turn) })
-		})
-	case known && f.slotsFor(all) <= maxSlots:
-		f.slot = "slot"
-		f.line("#pragma unroll")
-		f.loop(loop.Label, fmt.Sprintf("for (u32 slot = 0; slot < %d; slot++, at += %d)", f.slotsFor(all), size), func() {
-			if all%size != 0 {
-				f.line("if (at >= %d) break;", all)
-			}
-			turn()
-		})
-	default:
-		f.loop(loop.Label, fmt.Sprintf("for (; at < %s; at += %d)", turns, size), turn)
+	all, known := constantTurns(loop)
+	if !known || all > maxSlots*size {
+		f.loop(loop.Label, fmt.Sprintf("for (; at < %s; at += GO_SIZE(%d))", turns, size), turn)
+		return
 	}
+	header := fmt.Sprintf("GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(%d, %d); slot++, at += GO_SIZE(%[2]d))", all, size)
+	f.loop(loop.Label, header, func() {
+		if all%size != 0 {
+			f.line("if (at >= %d) break;", all)
+		}
+		turn()
+	})
 }

@@ -33,7 +33,9 @@ func shareBulkWork(body ir.Body) (shared ir.Body) {
 	return shared
 }
 
-func isData(slice *ir.Expr) bool { return slices.ContainsFunc(slice.Type.Region.ClassRoots(), (*ir.Var).IsData) }
+func isData(slice *ir.Expr) bool {
+	return slices.ContainsFunc(slice.Type.Region.ClassRoots(), (*ir.Var).IsData)
+}
 
 func copyByItems(s *ir.Copy) ir.Body {
 	to, from := &ir.Var{Name: "to", Type: s.To.Type}, &ir.Var{Name: "from", Type: s.From.Type}
@@ -61,7 +63,9 @@ func updatedByOthers(loop *ir.Parallel) ir.Roots {
 // readOnce moves the reads of what other groups update out of collective statements, so that they can be led. If each
 // work-item read for itself, they could see different values, take different branches, and wait for ever at different barriers.
 func readOnce(body ir.Body, updated ir.Roots) (once ir.Body) {
-	isUpdated := func(e *ir.Expr) bool { return slices.ContainsFunc(e.Reads(), func(root *ir.Var) bool { return updated[root] }) }
+	isUpdated := func(e *ir.Expr) bool {
+		return slices.ContainsFunc(e.Reads(), func(root *ir.Var) bool { return updated[root] })
+	}
 	for _, s := range body {
 		if loop, is := s.(*ir.Loop); is && isCollective(s) && isUpdated(loop.Cond) {
 			leave := &ir.If{Cond: ir.Test(ir.Not, loop.Cond), Then: ir.Body{&ir.Jump{Label: loop.Label}}}

@@ -35,7 +35,7 @@ type function struct {
 	byPointer ir.Roots
 	// captured has those that a loop gets from the kernel.
 	captured ir.Roots
-	mentions  map[*ir.Var]int
+	mentions map[*ir.Var]int
 	// read has the variables that Go counts as used.
 	read    ir.Roots
 	targets []*target

@@ -37,7 +37,9 @@ func Accumulators(loop *Parallel) (places, elements []*Accumulator) {
 }
 
 // isBlind reports whether an update tells its caller nothing.
-func isBlind(a *Atomic) bool { return a.Result == nil && a.Name != "CompareAndSwap" && a.Name != "Load" }
+func isBlind(a *Atomic) bool {
+	return a.Result == nil && a.Name != "CompareAndSwap" && a.Name != "Load"
+}
 
 // observedIn returns the roots that a body uses in any other way than by blind updates.
 func observedIn(b Body) Roots {

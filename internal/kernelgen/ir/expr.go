@@ -194,7 +194,9 @@ func (e *Expr) IsConst(value int64) bool {
 }
 
 // IsMember reports whether e is a part of the struct or the array Args[0].
-func (e *Expr) IsMember() bool { return e.Op == Select || e.Op == Index && e.Args[0].Type.Kind == Array }
+func (e *Expr) IsMember() bool {
+	return e.Op == Select || e.Op == Index && e.Args[0].Type.Kind == Array
+}
 
 // Base returns the outermost struct or array that e is a part of, or else e.
 func (e *Expr) Base() *Expr {

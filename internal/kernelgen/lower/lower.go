@@ -14,10 +14,10 @@ import (
 
 // lowerer lowers one instance of a kernel, with all that it calls.
 type lowerer struct {
-	program *load.Program
-	used    []*load.Declaration
-	isUsed  map[*load.Declaration]bool
-	types   typeutil.Map // to *ir.Type, or to nil during the type's conversion
+	program    *load.Program
+	used       []*load.Declaration
+	isUsed     map[*load.Declaration]bool
+	types      typeutil.Map // to *ir.Type, or to nil during the type's conversion
 	canonicals typeutil.Map // to the first of the identical types
 	// substituting has the local types whose type parameters are being replaced.
 	substituting map[*types.TypeName]bool

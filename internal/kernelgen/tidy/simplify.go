@@ -91,7 +91,9 @@ func isConstant(e *ir.Expr) bool {
 }
 
 func (p *pass) isFixedField(e *ir.Expr) bool {
-	return e.All(func(part *ir.Expr) bool { return part.Op == ir.Select || part.Op == ir.Variable && !p.changing[part.Var] })
+	return e.All(func(part *ir.Expr) bool {
+		return part.Op == ir.Select || part.Op == ir.Variable && !p.changing[part.Var]
+	})
 }
 
 func simplifyIf(s *ir.If) ir.Body {

@@ -62,7 +62,7 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 		{
 			u64 i_ = 0, count = y_.len;
 			{
-				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					if (i_ >= x_.len) { fault = 3; goto ended; }
 					y_.at[i_] = y_.at[i_] + block.A_ * x_.at[i_];
 				}
@@ -127,7 +127,7 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX
 		{
 			u64 i_ = 0, count = y_.len;
 			{
-				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					if (i_ >= x_.len) { fault = 3; goto ended; }
 					y_.at[i_] = (u16)(y_.at[i_] + (u16)((u32)block.A_ * x_.at[i_]));
 				}
@@ -186,7 +186,8 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		u64 y_ = 0, count = a_.Tile_.size0;
 		u64 x_ = 0, count2 = a_.Tile_.size1;
 		{
-			for (y_ = GO_INDEX(1, y); y_ < count; y_ += GO_STRIDE(1, y)) for (x_ = GO_INDEX(0, x); x_ < count2; x_ += GO_STRIDE(0, x)) {
+			for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
+			for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
 				if (a_.Around_.dims != 2) { fault = 1; goto ended; }
 				if (y_ >= a_.Around_.size0) { fault = 2; goto ended; }
 				global_f32 up_ = {a_.Around_.at + y_ * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
@@ -273,7 +274,7 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 			u64 i_ = 0, count = x_.len;
 			f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 			{
-				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					global_f64 t_ = {a_.Sum_.at, a_.Sum_.len != 0, 1};
 					if (i_ >= y_.len) { fault = 4; goto ended; }
 					if (t_.len == 0) { fault = 3; goto ended; }
@@ -362,7 +363,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						u32 at = item;
 						{
-							if (at < 256) {
+							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_ = at;
 								u64 i_ = g_ * 16384 + t_;
 								while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 16384, pixels_.len)) {
@@ -379,7 +380,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						u32 at = item;
 						{
-							if (at < 256) {
+							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_2 = at;
 								if (t_2 >= bins_.len) { fault = 4; goto ended3; }
 								par_Add_global_u32(&bins_.at[t_2], counts_.at[t_2]);
@@ -454,7 +455,7 @@ ENTRY go_plainHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{
 			u64 i_ = 0, count = pixels_.len;
 			{
-				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					u64 t_ = (u64)pixels_.at[i_];
 					if (t_ >= bins_.len) { fault = 3; goto ended; }
 					par_Add_global_u32(&bins_.at[t_], 1);
@@ -537,17 +538,18 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		u64 row_ = 0, count = go_max_i64((u64)((i64)(rows_ + 16 - 1) / 16), 0);
 		u64 column_ = 0, count2 = go_max_i64((u64)((i64)(columns_ + 16 - 1) / 16), 0);
 		{
-			for (row_ = GO_GROUP(1, y); row_ < count; row_ += GO_GROUPS(1, y)) for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
+			for (row_ = GO_GROUP(1, y); row_ < count; row_ += GO_GROUPS(1, y))
+			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				GO_ZERO(left_, u32, item, 256);
 				GO_ZERO(right_, u32, item, 256);
-				f32 sum_[1] = {0};
+				f32 sum_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
 				for (u64 k_ = 0, end = go_max_i64((u64)((i64)(n_ + 16 - 1) / 16), 0); k_ < end; k_++) {
 					{
 						u32 at = item;
 						{
-							if (at < 256) {
+							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 x_ = at % 16;
 								u64 y_ = at / 16;
 								f32 result_ = func_orZero(&fault, a_.A_, row_ * 16 + y_, k_ * 16 + x_);
@@ -564,11 +566,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					if (GO_ANY(fault)) goto ended2;
 					{
 						u32 at = item;
-						if (at < 256) {
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 							u64 x_2 = at % 16;
 							u64 y_2 = at / 16;
 							for (u64 i_ = 0; i_ < 16; i_++) {
-								sum_[0] = sum_[0] + left_.at[y_2].at[i_] * right_.at[i_].at[x_2];
+								sum_[slot] = sum_[slot] + left_.at[y_2].at[i_] * right_.at[i_].at[x_2];
 							}
 						}
 					}
@@ -577,7 +579,7 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 				{
 					u32 at = item;
 					{
-						if (at < 256) {
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 							u64 x_3 = at % 16;
 							u64 y_3 = at / 16;
 							if ((i64)(row_ * 16 + y_3) < (i64)rows_ && (i64)(column_ * 16 + x_3) < (i64)columns_) {
@@ -587,7 +589,7 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 								global_f32 t_2 = {a_.C_.at + t_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
 								u64 t_3 = column_ * 16 + x_3;
 								if (t_3 >= t_2.len) { fault = 6; goto ended3; }
-								t_2.at[t_3] = sum_[0];
+								t_2.at[t_3] = sum_[slot];
 							}
 						}
 					}
@@ -661,7 +663,7 @@ ENTRY go_relative_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 		{
 			u64 i_ = 0, count = y_.len;
 			{
-				for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					if (i_ >= x_.len) { fault = 4; goto ended; }
 					y_.at[i_] = GO_F32(sqrt)((x_.at[i_] / first_));
 				}
@@ -746,7 +748,7 @@ ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	f32 first_ = frame->first_;
 	u64 i_ = 0, count = frame->counts[0];
 	{
-		for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 			if (i_ >= x_.len) { fault = 4; goto ended; }
 			y_.at[i_] = GO_F32(sqrt)((x_.at[i_] / first_));
 		}
@@ -865,7 +867,7 @@ ENTRY go_normalise_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	global_f32 x_ = frame->x_;
 	u64 i_ = 0, count = frame->counts[0];
 	f32 own = GO_FROM_BITS_f32((u32)0xff800000);
-	for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 		own = go_max_f32(own, x_.at[i_]);
 	}
 	{
@@ -902,7 +904,7 @@ ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	global_f32 y_ = frame->y_;
 	u64 i_ = 0, count = frame->counts[0];
 	{
-		for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 			if (i_ >= x_.len) { fault = 3; goto ended; }
 			if (i_ >= y_.len) { fault = 4; goto ended; }
 			y_.at[i_] = x_.at[i_] / frame->greatest_;
@@ -999,7 +1001,7 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 				{
 					u64 count2 = go_max_i64(n_, 0);
 					u64 at = item;
-					for (; at < count2; at += 256) {
+					for (; at < count2; at += GO_SIZE(256)) {
 						u64 i_ = at;
 						to_.at[i_] = from_.at[i_];
 					}
@@ -1009,7 +1011,7 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					u64 count3 = go_max_i64(n_, 0);
 					u64 at = item;
 					{
-						for (; at < count3; at += 256) {
+						for (; at < count3; at += GO_SIZE(256)) {
 							u64 t_5 = at;
 							if (t_5 >= 300) { fault = 3; goto ended2; }
 							places_.at[t_5] = 1 - (values_.at[t_5] & 1);
@@ -1044,7 +1046,7 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					u64 count4 = go_max_i64(n_, 0);
 					u64 at = item;
 					{
-						for (; at < count4; at += 256) {
+						for (; at < count4; at += GO_SIZE(256)) {
 							u64 t_7 = at;
 							if (t_7 >= 300) { fault = 6; goto ended3; }
 							if ((values_.at[t_7] & 1) == 0) {
@@ -1142,7 +1144,9 @@ ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY)
 		u64 y_ = 0, count2 = a_.Y_.size1;
 		u64 x_ = 0, count3 = a_.Y_.size2;
 		{
-			for (z_ = GO_INDEX(2, z); z_ < count; z_ += GO_STRIDE(2, z)) for (y_ = GO_INDEX(1, y); y_ < count2; y_ += GO_STRIDE(1, y)) for (x_ = GO_INDEX(0, x); x_ < count3; x_ += GO_STRIDE(0, x)) {
+			for (z_ = GO_FIRST(count, 2, z); z_ < GO_END(count, 2, z); z_ += GO_STEP(2, z))
+			for (y_ = GO_FIRST(count2, 1, y); y_ < GO_END(count2, 1, y); y_ += GO_STEP(1, y))
+			for (x_ = GO_FIRST(count3, 0, x); x_ < GO_END(count3, 0, x); x_ += GO_STEP(0, x)) {
 				struct_Index3 at_ = {z_, y_, x_};
 				f32 sum_ = 0.0f;
 				global_elementblock t_ = a_.Inputs_;
@@ -1220,7 +1224,7 @@ ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 	{
 		u64 i_ = 0, count = a_.Y_.len;
 		{
-			for (i_ = GO_INDEX(0, x); i_ < count; i_ += GO_STRIDE(0, x)) {
+			for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 				if (a_.Y_.gaps != 0) { fault = 1; goto ended; }
 				global_u32 y_ = {&a_.Y_.at[i_], 1, 1};
 				if (a_.Index_.gaps != 0) { fault = 2; goto ended; }

@@ -10,6 +10,12 @@
 #define GO_DOUBLES
 #endif
 
+// A driver that compiles for a CPU turns a group into loops over its work-items, and PoCL gets those wrong when
+// a barrier is conditional. So there each group has one work-item, which takes all the turns and needs no barrier.
+#if defined(__x86_64__) || defined(__aarch64__) || defined(__powerpc64__) || defined(__riscv)
+#define GO_ALONE
+#endif
+
 typedef ulong u64;
 typedef long i64;
 
@@ -19,8 +25,14 @@ typedef long i64;
 #define SHARED __local
 #define TABLE __constant
 #define FUNC static inline
+#define GROUP_ENTRY(size) __kernel __attribute__((reqd_work_group_size(GO_SIZE(size), 1, 1))) void
+#ifdef GO_ALONE
+#define ENTRY GROUP_ENTRY(1)
+#define GO_BARRIER()
+#else
 #define ENTRY __kernel void
-#define GROUP_ENTRY(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
+#define GO_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 #define NEW(T) (T)
 
 #define GO_INDEX(dim, axis) ((u64)get_global_id(dim))
@@ -29,7 +41,6 @@ typedef long i64;
 #define GO_GROUPS(dim, axis) ((u64)get_num_groups(dim))
 #define GO_LOCAL(dim, axis) ((u32)get_local_id(dim))
 #define GO_LOCALS(dim, axis) ((u32)get_local_size(dim))
-#define GO_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define GO_BITS_f32(x) as_uint(x)
 #define GO_BITS_f64(x) as_ulong(x)

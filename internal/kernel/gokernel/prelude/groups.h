@@ -1,9 +1,34 @@
-// What all the work-items of a group do together. A group has a multiple of 32 of them, and at most 256.
+// What all the work-items of a group do together. A group has a multiple of 32 of them up to 256, or else GO_ALONE is defined.
 #define GO_ITEM ((GO_LOCAL(2, z) * GO_LOCALS(1, y) + GO_LOCAL(1, y)) * GO_LOCALS(0, x) + GO_LOCAL(0, x))
 #define GO_ITEMS (GO_LOCALS(0, x) * GO_LOCALS(1, y) * GO_LOCALS(2, z))
 
+// GO_SIZE is a group's real size. A work-item takes the turns of an Each loop from GO_FIRST to below GO_END, GO_STEP apart.
+#ifdef GO_ALONE
+#define GO_SIZE(size) 1
+#define GO_SHARE(count, dim, axis) ((count + GO_STRIDE(dim, axis) - 1) / GO_STRIDE(dim, axis))
+#define GO_FIRST(count, dim, axis) (GO_INDEX(dim, axis) * GO_SHARE(count, dim, axis))
+#define GO_END(count, dim, axis) go_min_u64(count, GO_FIRST(count, dim, axis) + GO_SHARE(count, dim, axis))
+#define GO_STEP(dim, axis) 1
+#else
+#define GO_SIZE(size) size
+#define GO_FIRST(count, dim, axis) GO_INDEX(dim, axis)
+#define GO_END(count, dim, axis) count
+#define GO_STEP GO_STRIDE
+#endif
+
+// GO_SLOTS is the most turns of an Items loop that one work-item takes.
+#define GO_SLOTS(turns, size) ((turns + GO_SIZE(size) - 1) / GO_SIZE(size))
+#ifdef GO_ALONE
+#define GO_UNROLL
+#else
+#define GO_UNROLL _Pragma("unroll")
+#endif
+
 // GO_ANY is a barrier that tells whether any work-item has panicked.
-#ifdef __OPENCL_VERSION__
+#if defined(GO_ALONE)
+#define GO_PREPARE_VOTES()
+#define GO_ANY(fault) fault
+#elif defined(__OPENCL_VERSION__)
 // Votes take turns between two flags. So a work-item that has hurried on to the next cannot change what a slow one is about to read.
 #define GO_PREPARE_VOTES() \
 	SHARED u32 votes[2]; \
@@ -25,7 +50,7 @@ FUNC u32 go_any(LOCAL u32 *votes, u32 ballot, u32 fault) {
 
 // GO_ZERO clears a group's variable, in units of a type that divides it.
 #define GO_ZERO(variable, Unit, item, items) \
-	for (u32 unit = item; unit < sizeof(variable) / sizeof(Unit); unit += items) \
+	for (u32 unit = item; unit < sizeof(variable) / sizeof(Unit); unit += GO_SIZE(items)) \
 		((LOCAL Unit *)&variable)[unit] = 0
 
 FUNC void go_zero_global(GLOBAL u8 *bytes, u64 count) {
@@ -37,6 +62,10 @@ FUNC void go_zero_global(GLOBAL u8 *bytes, u64 count) {
 #define GO_SCRATCH_WORDS (256 + 16)
 
 // GO_COMBINE defines a function that gives each work-item the combination of all their values, and that of the values before its own.
+#ifdef GO_ALONE
+#define GO_COMBINE(name, combine, T, identity) \
+	FUNC T name(LOCAL u64 *scratch, T value, T *before) { *before = identity; return value; }
+#else
 #define GO_COMBINE(name, combine, T, identity) \
 	FUNC T name(LOCAL u64 *scratch, T value, T *before) { \
 		LOCAL T *values = (LOCAL T *)scratch, *runs = values + 256; \
@@ -62,6 +91,7 @@ FUNC void go_zero_global(GLOBAL u8 *bytes, u64 count) {
 		GO_BARRIER(); \
 		return all; \
 	}
+#endif
 
 // GO_FOLD defines par.Sum, or par.Scan if scans is 1, for one work-item that starts from a total.
 #define GO_FOLD(name, scans, T, SPACE) \
