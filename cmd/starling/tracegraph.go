@@ -16,6 +16,7 @@ func taskGraph(t *tracefile.Trace, tasks []int32) string {
 		bold    = ", penwidth=3"
 	)
 	path, conflicts := diagnose.CriticalPath(t), tracefile.NewConflicts(t)
+	skips := diagnose.FindSkips(t)
 	var dot strings.Builder
 	dot.WriteString("digraph tasks {\n  node [shape=box, style=filled, colorscheme=set312];\n")
 	for _, i := range tasks {
@@ -25,7 +26,9 @@ func taskGraph(t *tracefile.Trace, tasks []int32) string {
 		if critical {
 			dot.WriteString(bold)
 		}
-		if task.Details != nil && task.Error != "" {
+		if _, skipped := skips[i]; skipped {
+			dot.WriteString(`, style="filled,dashed"`)
+		} else if task.Details != nil && task.Error != "" {
 			dot.WriteString(`, color="#cc0000"`)
 		}
 		dot.WriteString("];\n")

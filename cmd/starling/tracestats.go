@@ -36,17 +36,15 @@ func (s traceStats) String() string {
 	p.line(fmt.Sprintf("%s in %s, run %s", diagnose.Counted(s.Tasks, "task"), diagnose.Brief(s.Span()), s.Run))
 	p.warnings(s.Warnings)
 	p.findings(s.Findings, "Nothing stands out.")
-	addTable(&p, "Devices", "device,lanes,tasks,busy,idle", s.Devices, func(d diagnose.Device) []string {
-		return []string{d.Name, commas(d.Lanes), commas(d.Tasks), diagnose.Percent(d.Utilisation), strings.Join(shares(d.Idle, s.Span()), ", ")}
-	})
-	addTable(&p, "Codelets", "codelet,device,count,total,p50,p99,actual/predicted,failed,sampled", s.Codelets, func(c diagnose.Codelet) []string {
+	s.addDevices(&p)
+	addTable(&p, "Codelets", "codelet,device,count,total,p50,p99,max,actual/predicted,failed,skipped,sampled", s.Codelets, func(c diagnose.Codelet) []string {
 		accuracy := "-"
 		if c.Predicted > 0 {
 			accuracy = fmt.Sprintf("%.2f", float64(c.Actual)/float64(c.Predicted))
 		}
 		return []string{
-			c.Name, c.Device, commas(c.Count), diagnose.Brief(c.Total), diagnose.Brief(c.P50), diagnose.Brief(c.P99),
-			accuracy, commas(c.Failed), commas(c.Sampled),
+			c.Name, c.Device, commas(c.Count), diagnose.Brief(c.Total), diagnose.Brief(c.P50), diagnose.Brief(c.P99), diagnose.Brief(c.Max),
+			accuracy, commas(c.Failed), commas(c.Skipped), commas(c.Sampled),
 		}
 	})
 	s.addData(&p)
@@ -57,6 +55,23 @@ func (s traceStats) String() string {
 	return p.String()
 }
 
+func (s traceStats) addDevices(p *page) {
+	devices := s.Devices
+	if s.NoDevice > 0 {
+		devices = append(slices.Clip(devices), diagnose.Device{Name: "no device", Tasks: s.NoDevice})
+	}
+	addTable(p, "Devices", "device,lanes,tasks,busy,idle", devices, func(d diagnose.Device) []string {
+		tasks := commas(d.Tasks)
+		if d.Lanes == 0 {
+			return []string{d.Name, "-", tasks, "-", "-"}
+		}
+		if d.OffWorkers > 0 {
+			tasks += fmt.Sprintf(" (%s off the workers)", commas(d.OffWorkers))
+		}
+		return []string{d.Name, commas(d.Lanes), tasks, diagnose.Percent(d.Utilisation), strings.Join(shares(d.Idle, s.Span()), ", ")}
+	})
+}
+
 func (s traceStats) addData(p *page) {
 	addTable(p, "Links", "from,to,count,bytes,busy,rate", s.Links, func(l diagnose.Link) []string {
 		rate := "-"
@@ -64,6 +79,14 @@ func (s traceStats) addData(p *page) {
 			rate = humanize.SIWithDigits(float64(l.Bytes)/l.Busy.Seconds(), 1, "B/s")
 		}
 		return []string{l.From, l.To, commas(l.Count), inBytes(l.Bytes), diagnose.Brief(l.Busy), rate}
+	})
+	const listed = 10
+	copied := slices.DeleteFunc(slices.Clone(s.Data[:min(len(s.Data), listed)]), func(d diagnose.Datum) bool { return d.Copies+d.Packed == 0 })
+	addTable(p, "Data that is copied most", "data,handles,size,copies,bytes,total,waited,packed", copied, func(d diagnose.Datum) []string {
+		return []string{
+			d.Name, commas(d.Handles), inBytes(d.Size), commas(d.Copies), inBytes(d.Bytes),
+			diagnose.Brief(d.Total), diagnose.Brief(d.Waited), commas(d.Packed),
+		}
 	})
 	addTable(p, "Data that bounces most", "data,returns,transfers,bytes,total,waited,between", s.Bouncing, func(b diagnose.Bounce) []string {
 		return []string{

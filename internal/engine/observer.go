@@ -144,7 +144,9 @@ func (o *observer) Copied(book *tally.Book, c coherence.Copy) {
 		c.Asked = now
 	}
 	if session := o.session.Load(); session != nil {
-		session.Transfer(c.Buffer, group, c.From, c.To, c.Bytes, c.Asked, now)
+		session.Transfer(record.Transfer{
+			Data: c.Buffer, Group: group, Fingerprint: c.Fingerprint(), From: c.From, To: c.To, Bytes: c.Bytes, Asked: c.Asked, End: now,
+		})
 	}
 	if o.detailed() {
 		_, about := c.Buffer.Describe()

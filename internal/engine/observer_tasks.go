@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	goruntime "runtime"
 	"runtime/pprof"
@@ -73,6 +74,7 @@ func reportRefusal(c *call, label string, mark *coherence.Mark) {
 	o, id := &r.group.rt.observer, graph.UnusedSerial()
 	if session := o.session.Load(); session != nil {
 		details := &record.Details{Label: label, Error: mark.Cause.Error()}
+		noteCause(details, id, mark, mark.Origin == r.id && !isSecondHand(mark))
 		if session.Lines {
 			details.Line = submittingLine()
 		}
@@ -167,6 +169,9 @@ func (e *deviceExecutor) reportEnd(job *runner.Job, mark *coherence.Mark, now ti
 		details := detailsOf(t, &end)
 		details.Range, details.Sampled = append([]int(nil), job.Range[:job.Dims]...), job.Ended == 0 || job.Captured
 		details.Cramped = job.Cramped
+		if job.Group[0] != 0 {
+			details.Block = append([]int(nil), job.Group[:job.Dims]...)
+		}
 		var row int32
 		row, end.start, end.end = session.Behind(record.Stream(e.device.Name, job.Stream), end.start, end.end)
 		recordTask(session, cores.NoSeat, row, t, &end, details)
@@ -189,12 +194,30 @@ func detailsOf(t *graph.Task, end *ending) *record.Details {
 		details.Line = r.line
 		details.Why, details.Predicted = r.Explanation()
 	}
-	if end.mark != nil && end.ran {
-		details.Error = end.mark.Cause.Error()
-	} else if end.mark != nil {
-		details.Error = "did not run: " + end.mark.Cause.Error()
+	if end.mark == nil {
+		return details
 	}
+	details.Error = end.mark.Cause.Error()
+	if !end.ran {
+		details.Error = "did not run: " + details.Error
+	}
+	inherited := callOf(t).markOnInputs(t) == end.mark || !end.ran && isSecondHand(end.mark)
+	noteCause(details, t.Ref().Serial(), end.mark, !inherited)
 	return details
+}
+
+// isSecondHand reports whether a mark is no task's own failure, if the task that has it did not run.
+func isSecondHand(mark *coherence.Mark) bool {
+	return isCancellation(mark.Cause) || errors.Is(mark.Cause, errCauseForgotten)
+}
+
+// noteCause says whose failure a task's mark is. A task is reported before its outputs get the mark, so the first with it is the one that failed.
+func noteCause(details *record.Details, id uint64, mark *coherence.Mark, mayBeOwn bool) {
+	if mayBeOwn {
+		mark.Traced.CompareAndSwap(0, id)
+	}
+	details.Cause = mark.Traced.Load()
+	details.Skipped = details.Cause != id
 }
 
 func recordTask(session *record.Session, seat int, row int32, t *graph.Task, end *ending, details *record.Details) {

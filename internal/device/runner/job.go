@@ -67,7 +67,7 @@ type Timeline struct {
 	// Launched is just before its commands were enqueued. Ended is by the device's clock, or 0 if it was not timed.
 	Launched, Ended time.Duration
 	Dims            int
-	Range           [3]int
+	Range, Group    [3]int
 	Cramped         string
 }
 

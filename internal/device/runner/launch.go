@@ -99,6 +99,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		job.Launched = clock.Now()
 		if launch != nil {
 			job.Dims, job.Range = launch.Dims, launch.Range
+			job.Group = launch.Group
 		}
 	}
 	if err == nil && job.Prologue != nil {

@@ -14,6 +14,8 @@ type Mark struct {
 	Origin uint64
 	// Group identifies the group that made those submissions.
 	Group uint64
+	// Traced is the serial of the task that failed, once a trace has recorded it.
+	Traced atomic.Uint64
 }
 
 type marks struct {

@@ -1,8 +1,13 @@
 package diagnose
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/starling-go/starling/internal/observation/tracefile"
 )
@@ -20,6 +25,10 @@ type Bounce struct {
 	// Waited is how long the devices, taken together, stood idle for it.
 	Waited  time.Duration `json:"waited"`
 	Between []string      `json:"between"`
+
+	// source is where its first return came from, and bothWays says that another has gone there.
+	source   string
+	bothWays bool
 }
 
 const mostBounces = 10
@@ -36,18 +45,20 @@ func bouncing(t *tracefile.Trace, idle *idleness) []Bounce {
 		wholes rows[int32, Bounce]
 	)
 	for _, x := range t.Transfers {
-		if x.Data < 0 || t.Lanes[x.Lane].From == t.Lanes[x.Lane].Device { // a copy within a device takes the data nowhere
+		if x.Data < 0 || withinDevice(&t.Lanes[x.Lane]) {
 			continue
 		}
 		lane, whole := t.Lanes[x.Lane], t.Data[x.Data].Whole
 		view := views.at(x.Data)
+		row := wholes.at(whole)
 		if slices.Contains(view.visited, lane.Device) {
 			view.returns++
+			row.source = cmp.Or(row.source, lane.From)
+			row.bothWays = row.bothWays || lane.Device == row.source
 		}
 		view.data = x.Data
 		view.bytes += x.Bytes
 		view.visited = including(view.visited, lane.From, lane.Device)
-		row := wholes.at(whole)
 		row.Data = whole
 		row.Name = t.Data[whole].Name
 		row.Between = including(row.Between, lane.From, lane.Device)
@@ -72,6 +83,42 @@ func bouncing(t *tracefile.Trace, idle *idleness) []Bounce {
 		}
 	}
 	return list
+}
+
+// bounces returns the findings about data that goes back and forth, apart from some names that have one already.
+func (a analyst) bounces(reported map[string]bool) (found []finding) {
+	for _, b := range a.Bouncing {
+		name := a.dataNames[b.Data]
+		if b.Returns < leastRepeats || ratio(b.Waited, a.Span()) < dataShare || reported[name] || a.isResultOfTrips(b) {
+			continue
+		}
+		found = append(found, finding{fmt.Sprintf("%s bounces between %s: %s moved %s in %s; %s", b.Name, strings.Join(b.Between, " and "),
+			Counted(b.Transfers, "transfer"), humanize.IBytes(uint64(b.Bytes)), Brief(b.Total), a.remedy(b.Between, b.Bytes)), b.Waited, Lead{"data", name}})
+	}
+	// Data that bounces is updated in turn, so it always makes a chain, and that is not a second problem.
+	if len(found) > 0 && 2*a.Path.Moves >= a.Path.Tasks-1 {
+		for _, d := range a.idle.devices {
+			d.explained[Dependency] = true
+		}
+	}
+	return found
+}
+
+// isResultOfTrips reports whether data is only what the program reads in round trips that have a finding.
+func (a analyst) isResultOfTrips(b Bounce) bool {
+	madeTrips := func(name string) bool { return a.idle.named[name] != nil && a.idle.named[name].madeTrips }
+	return !b.bothWays && b.Bytes/int64(b.Transfers) <= smallCopy && slices.ContainsFunc(b.Between, madeTrips)
+}
+
+// remedy returns advice for data that bounces.
+// It tells data that a device keeps evicting from data that tasks keep fetching elsewhere.
+func (a analyst) remedy(between []string, moved int64) string {
+	for _, d := range a.idle.devices {
+		if slices.Contains(between, d.Name) && d.EvictedBytes > max(d.PeakBytes, moved/4) {
+			return fmt.Sprintf("the memory of %s is too small, and it evicted %s; %s", d.Name, humanize.IBytes(uint64(d.EvictedBytes)), evictionCure)
+		}
+	}
+	return "keep the tasks that use it on one device"
 }
 
 func including(set []string, names ...string) []string {

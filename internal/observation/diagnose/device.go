@@ -11,9 +11,11 @@ import (
 // The CPU's times are means over its workers. Any other device is busy while one of its streams is.
 type Device struct {
 	Name string `json:"name"`
-	// Lanes counts its workers or streams, and Tasks what ran on them.
+	// Lanes counts its workers or streams. Tasks counts all of its tasks, and OffWorkers those of them that
+	// took no worker, such as cpu.Blocking ones, and so are no part of Busy.
 	Lanes       int           `json:"lanes"`
 	Tasks       int           `json:"tasks"`
+	OffWorkers  int           `json:"offWorkers"`
 	Busy        time.Duration `json:"busy"`
 	Utilisation float64       `json:"utilisation"`
 	Idle        Times         `json:"idle"`
@@ -26,19 +28,31 @@ type Device struct {
 // device is a Device during the sweep.
 type device struct {
 	Device
+	isCPU bool
+	rank  int
 	lanes []*lane
 	// slots is how many tasks it takes to keep the device busy.
 	slots int
 	// blocked, ready and running count the device's submitted tasks that have not ended.
 	blocked, ready, running int
-	// upcoming has its tasks that have not started, in the order that they will.
-	upcoming []int32
+	// readyFirsts counts the ready tasks that are their codelet's first, and beforeFirsts is the time that it was Queued with one.
+	readyFirsts  int
+	beforeFirsts time.Duration
+	// tasks are those that ran on its lanes, in order of their start. upcoming is the part that has yet to.
+	tasks, upcoming []int32
 
 	// busy and idle are summed over slots, and so might overflow an integer.
 	busy float64
 	idle [Reasons]float64
 	// awaited is the part of its idle time that went on each whole's transfers.
 	awaited map[int32]float64
+	// forMessages is the part that went on messages, and waits are the parts that went on dependencies.
+	forMessages float64
+	waits       []wait
+
+	// explained marks the reasons that a finding accounts for, and madeTrips says that one is about its round trips.
+	explained [Reasons]bool
+	madeTrips bool
 
 	// elapsed is how long each reason has held for its idle lanes, and latest is what it last concerned.
 	// A gap's reason is the one whose time grew most, which costs nothing for a lane that stays idle.
@@ -51,22 +65,24 @@ type device struct {
 type cause struct {
 	reason     Reason
 	data, next int32
+	message    bool
 }
 
 func (s *idleness) findDevices() {
 	t := s.trace
 	s.lanes = make([]*lane, len(t.Lanes))
 	named := map[string]*device{}
+	s.named = named
 	for i, l := range t.Lanes {
 		if l.Kind != tracefile.Worker && l.Kind != tracefile.Stream {
 			continue
 		}
 		d := named[l.Device]
 		if d == nil {
-			d = &device{Device: Device{Name: l.Device}, slots: 1, awaited: map[int32]float64{}}
+			d = &device{Device: Device{Name: l.Device}, rank: l.Rank, slots: 1, awaited: map[int32]float64{}}
 			d.lastCause.next = -1
 			for r := range Reasons { // where a lane's tasks overlap, another's gap may have had no reason
-				d.latest[r] = cause{r, -1, -1}
+				d.latest[r] = cause{reason: r, data: -1, next: -1}
 			}
 			named[l.Device] = d
 			s.devices = append(s.devices, d)
@@ -77,6 +93,7 @@ func (s *idleness) findDevices() {
 		if l.Kind == tracefile.Worker {
 			d.Lanes = max(d.Lanes, t.Workers) // one that never ran may have no lane
 			d.slots = d.Lanes
+			d.isCPU = true
 		}
 	}
 	for _, level := range t.Memory {
@@ -104,13 +121,13 @@ func (s *idleness) accountFor(d *device, from, to time.Duration) {
 	if c.reason == Queued && d.ready < free {
 		// One ready task accounts for one worker. The others have nothing to start.
 		rest := s.explain(d, 0)
-		d.charge(s.trace, c, length, d.ready)
-		d.charge(s.trace, rest, length, free-d.ready)
+		d.charge(s.trace, c, from, to, d.ready)
+		d.charge(s.trace, rest, from, to, free-d.ready)
 		if free > 2*d.ready {
 			c = rest
 		}
 	} else {
-		d.charge(s.trace, c, length, free)
+		d.charge(s.trace, c, from, to, free)
 	}
 	long := length >= (s.end-s.start)/gapResolution
 	if long {
@@ -123,9 +140,23 @@ func (s *idleness) accountFor(d *device, from, to time.Duration) {
 	}
 }
 
-func (d *device) charge(t *tracefile.Trace, c cause, length time.Duration, slots int) {
-	lost := float64(length) * float64(slots)
+func (d *device) charge(t *tracefile.Trace, c cause, from, to time.Duration, slots int) {
+	lost := float64(to-from) * float64(slots)
 	d.idle[c.reason] += lost
+	switch {
+	case lost == 0:
+	case c.message:
+		d.forMessages += lost
+	case c.reason == Queued && d.readyFirsts > 0:
+		d.beforeFirsts += to - from
+	case c.reason == Dependency && c.next >= 0:
+		if len(d.waits) == 0 || d.waits[len(d.waits)-1].next != c.next {
+			d.waits = append(d.waits, wait{next: c.next, from: from})
+		}
+		w := &d.waits[len(d.waits)-1]
+		w.to = to
+		w.lost += lost
+	}
 	if c.data >= 0 {
 		d.awaited[t.Data[c.data].Whole] += lost / float64(d.slots)
 	}
@@ -151,6 +182,9 @@ func (s *idleness) explain(d *device, ready int) cause {
 		c.reason = Queued
 	case d.blocked > 0:
 		c.reason = Dependency
+		if x := s.messageFor(c.next); x != nil {
+			c = cause{reason: Transfer, data: x.Data, next: c.next, message: true}
+		}
 	case s.waiting > d.ready:
 		c.reason = Elsewhere
 	case s.unsubmitted > 0 && len(s.building) > 0:
@@ -168,11 +202,14 @@ func (s *idleness) copyFor(d *device, next int32) (found *tracefile.Transfer) {
 	t := s.trace
 	for _, i := range s.copying {
 		x := &t.Transfers[i]
+		if x.Message != nil {
+			continue
+		}
 		link := &t.Lanes[x.Lane]
 		held := heldUpBy(link)
 		own := slices.Contains(held[:], d.Name)
 		// Data from another device may be on its way through the host.
-		if (own || link.Device == tracefile.Host) && next >= 0 && x.Data >= 0 && s.conflicts.Touches(t.Tasks[next].Reads, x.Data) {
+		if (own || tracefile.IsHost(link.Device)) && next >= 0 && x.Data >= 0 && s.conflicts.Touches(t.Tasks[next].Reads, x.Data) {
 			return x
 		}
 		if own && found == nil {
@@ -180,6 +217,16 @@ func (s *idleness) copyFor(d *device, next int32) (found *tracefile.Transfer) {
 		}
 	}
 	return found
+}
+
+// messageFor returns a message under way that brings a task's data, or nil.
+func (s *idleness) messageFor(task int32) *tracefile.Transfer {
+	for _, i := range s.copying {
+		if x := &s.trace.Transfers[i]; x.Message != nil && task >= 0 && s.conflicts.Touches(s.trace.Tasks[task].Reads, x.Data) {
+			return x
+		}
+	}
+	return nil
 }
 
 // buildsFor reports whether the device is building, or its ready task may be waiting to see if another's build succeeds.
@@ -194,15 +241,26 @@ func (s *idleness) buildsFor(d *device, next int32, ready int) bool {
 	return false
 }
 
-func (s *idleness) summary() []Device {
-	list := []Device{}
+// summary takes each device's tasks from the table of codelets, so that the two agree. It also returns how many are no device's.
+func (s *idleness) summary(codelets []Codelet) (list []Device, noDevice int) {
+	list = []Device{}
+	for _, c := range codelets {
+		if d := s.named[c.Device]; d != nil {
+			d.Tasks += c.Count
+		} else {
+			noDevice += c.Count
+		}
+	}
 	for _, d := range s.devices {
 		d.Busy = time.Duration(d.busy / float64(d.slots))
+		if d.isCPU {
+			d.OffWorkers = d.Tasks - len(d.tasks)
+		}
 		d.Utilisation = ratio(d.Busy, s.end-s.start)
 		for r, lost := range d.idle {
 			d.Idle[r] = time.Duration(lost / float64(d.slots))
 		}
 		list = append(list, d.Device)
 	}
-	return list
+	return list, noDevice
 }

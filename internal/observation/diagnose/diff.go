@@ -63,7 +63,7 @@ func Compare(before, after *Report) *Diff {
 		}
 		for _, device := range r.Devices {
 			for reason := range Reasons {
-				if device.Tasks > 0 && device.Idle[reason] > 0 {
+				if device.Tasks > device.OffWorkers && device.Idle[reason] > 0 {
 					set(&idle, reason.String(), device.Name, Amount{Time: device.Idle[reason]})
 				}
 			}
@@ -95,7 +95,7 @@ func (d *Diff) slower(after *Report) []string {
 		if c.After.Count != c.Before.Count {
 			text += fmt.Sprintf(", for %s instead of %d", Counted(c.After.Count, noun), c.Before.Count)
 		}
-		found = append(found, finding{text, cost})
+		found = append(found, finding{text: text, cost: cost})
 	}
 	for _, c := range d.Codelets {
 		note(c, after.parallelTasks(c.Device), c.Name+" on "+c.Device, "task")
@@ -121,10 +121,8 @@ func (d *Diff) slower(after *Report) []string {
 // parallelTasks is how many tasks a device ran at once on average, and at least 1. It turns their time into the run's.
 func (r *Report) parallelTasks(device string) int {
 	var work time.Duration
-	for _, c := range r.Codelets {
-		if c.Device == device {
-			work += c.Total
-		}
+	for _, c := range r.codeletsOn(device) {
+		work += c.Total
 	}
 	return max(1, int(ratio(work, r.Span())))
 }

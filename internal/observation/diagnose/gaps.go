@@ -19,7 +19,16 @@ type lane struct {
 	gaps    []Gap
 }
 
-func (s *idleness) startTask(l *lane, at time.Duration) {
+func (s *idleness) releaseTask(l *lane, task int32, _ time.Duration) {
+	d := l.device
+	d.blocked--
+	d.ready++
+	if s.isFirst[task] {
+		d.readyFirsts++
+	}
+}
+
+func (s *idleness) startTask(l *lane, task int32, at time.Duration) {
 	if l.running == 0 {
 		s.cutGap(l, at)
 	}
@@ -28,9 +37,12 @@ func (s *idleness) startTask(l *lane, at time.Duration) {
 	d.running++
 	d.ready--
 	d.upcoming = d.upcoming[1:]
+	if s.isFirst[task] {
+		d.readyFirsts--
+	}
 }
 
-func (l *lane) endTask(at time.Duration) {
+func (l *lane) endTask(_ int32, at time.Duration) {
 	l.running--
 	l.device.running--
 	l.since, l.elapsed = at, l.device.elapsed
@@ -75,7 +87,7 @@ func (s *idleness) gapCause(d *device, c cause) (data, task int32) {
 	b := &d.lastCause
 	if b.next != c.next {
 		b.next, b.data = c.next, -1
-		_, b.pred = releaseTime(s.trace, &s.trace.Tasks[c.next])
+		_, b.pred = Release(s.trace, &s.trace.Tasks[c.next])
 		if b.pred >= 0 {
 			if behind := s.conflicts.Behind(b.pred, c.next); len(behind) > 0 {
 				b.data = behind[0]

@@ -56,24 +56,12 @@ func CriticalPath(t *tracefile.Trace) []int32 {
 	return chain
 }
 
-// releaseTime returns when a task had been submitted and its predecessors had ended, and the last of those to end, or -1.
-func releaseTime(t *tracefile.Trace, task *tracefile.Task) (at time.Duration, last int32) {
-	at, last = max(task.Submitted, task.Ready), -1
-	for _, pred := range task.After {
-		if last < 0 || t.Tasks[pred].End > t.Tasks[last].End {
-			at, last = max(at, t.Tasks[pred].End), pred
-		}
-	}
-	return min(at, task.Start), last
-}
-
-func describePath(t *tracefile.Trace, chain []int32, start time.Duration) Path {
+func describePath(t *tracefile.Trace, chain []int32, start time.Duration, delays delays) Path {
 	p := Path{Tasks: len(chain)}
 	var (
-		parts     rows[[2]string, PathPart]
-		obstacles = findObstacles(t)
-		now       time.Duration
-		previous  string
+		parts    rows[[2]string, PathPart]
+		now      time.Duration
+		previous string
 	)
 	// until moves along the path. Times that run backwards add nothing, so the parts sum to the length.
 	until := func(end time.Duration) time.Duration {
@@ -91,13 +79,13 @@ func describePath(t *tracefile.Trace, chain []int32, start time.Duration) Path {
 			p.Moves++
 		}
 		previous = device
-		released, _ := releaseTime(t, task)
+		released, _ := Release(t, task)
 		p.Waiting[NothingSubmitted] += until(min(task.Submitted, released))
 		p.Waiting[Dependency] += until(released)
-		building, moving := obstacles[device].within(now, max(now, task.Start))
-		p.Waiting[Building] += building
-		p.Waiting[Transfer] += moving
-		p.Waiting[Queued] += until(task.Start) - building - moving
+		for reason, delay := range delays.split(task, now, task.Start) {
+			p.Waiting[reason] += delay
+		}
+		until(task.Start)
 		took := until(task.End)
 		p.Running += took
 		part := parts.at([2]string{name, device})
@@ -110,39 +98,4 @@ func describePath(t *tracefile.Trace, chain []int32, start time.Duration) Path {
 	p.Parallelism = ratio(work, p.Running)
 	p.Codelets = longestFirst(parts.list, func(p PathPart) time.Duration { return p.Total })
 	return p
-}
-
-// obstacles are the times at which a device was building, and at which it was building or copying.
-type obstacles struct{ builds, either intervalSet }
-
-func findObstacles(t *tracefile.Trace) map[string]obstacles {
-	found := map[string]obstacles{}
-	for _, b := range t.Builds {
-		device := t.Lanes[b.Lane].Device
-		o, s := found[device], interval{start: b.Start, end: b.End}
-		found[device] = obstacles{append(o.builds, s), append(o.either, s)}
-	}
-	for _, x := range t.Transfers {
-		for _, device := range heldUpBy(&t.Lanes[x.Lane]) {
-			o := found[device]
-			found[device] = obstacles{o.builds, append(o.either, interval{start: x.Start, end: x.End})}
-		}
-	}
-	for device, o := range found {
-		found[device] = obstacles{o.builds.merged(), o.either.merged()}
-	}
-	return found
-}
-
-func (o obstacles) within(start, end time.Duration) (building, moving time.Duration) {
-	building = o.builds.before(end) - o.builds.before(start)
-	return building, o.either.before(end) - o.either.before(start) - building
-}
-
-// heldUpBy names the devices that may have to wait for a link. A device waits for a copy to the host when that makes room.
-func heldUpBy(link *tracefile.Lane) [2]string {
-	if link.Device == tracefile.Host {
-		return [2]string{tracefile.CPU, link.From}
-	}
-	return [2]string{link.Device, link.Device}
 }

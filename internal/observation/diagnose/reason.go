@@ -13,7 +13,7 @@ const (
 	NothingSubmitted Reason = iota
 	// Dependency means that the device's tasks were waiting for their predecessors.
 	Dependency
-	// Transfer means that a ready task, or the program itself, was waiting during a copy.
+	// Transfer means that a ready task, or the program itself, was waiting during a copy, or that the next task's message was on its way.
 	Transfer
 	// Building means that the device, a ready task or the program was waiting for a driver to load or a kernel to build.
 	Building

@@ -17,17 +17,24 @@ type Report struct {
 	Warnings []string `json:"warnings"`
 	// Findings are the problems in plain words, most important first. A healthy run has none.
 	Findings []string `json:"findings"`
+	// Leads has an entry for each finding.
+	Leads []Lead `json:"-"`
 
 	// Start is the first submission or transfer, and End is the end of the last task or transfer.
-	Start  time.Duration `json:"start"`
-	End    time.Duration `json:"end"`
-	Tasks  int           `json:"tasks"`
-	Failed int           `json:"failed"`
+	Start time.Duration `json:"start"`
+	End   time.Duration `json:"end"`
+	Tasks int           `json:"tasks"`
+	// Failed counts the causes and Skipped their effects, which Skips links. NoDevice counts the tasks that are in no row of Devices.
+	Failed   int   `json:"failed"`
+	Skipped  int   `json:"skipped"`
+	NoDevice int   `json:"noDevice"`
+	Skips    Skips `json:"-"`
 
-	// Devices are in the order of their lanes. The other tables have the most time first.
+	// Devices are in the order of their lanes. Data has the most bytes first, and the other tables the most time.
 	Devices  []Device  `json:"devices"`
 	Codelets []Codelet `json:"codelets"`
 	Links    []Link    `json:"links"`
+	Data     []Datum   `json:"data"`
 	Builds   []Build   `json:"builds"`
 	Bouncing []Bounce  `json:"bouncing"`
 
@@ -44,25 +51,34 @@ func (r *Report) Span() time.Duration { return r.End - r.Start }
 
 // Analyse returns the report for a trace. It takes time about in proportion to the trace's events, and does not change the trace.
 func Analyse(t *tracefile.Trace) *Report {
-	r := &Report{Run: t.Run, Warnings: append([]string{}, t.Warnings...), Tasks: len(t.Tasks)}
+	r := &Report{Run: t.Run, Warnings: append([]string{}, t.Warnings...), Findings: []string{}, Tasks: len(t.Tasks)}
 	r.Start, r.End = extent(t)
+	a := analyst{Report: r, trace: t}
 	var tables sync.WaitGroup
 	tables.Go(func() {
-		r.Codelets = codelets(t)
+		a.delays = findDelays(t)
+		a.dataNames = NamesOfData(t)
+		r.Skips = FindSkips(t)
+		r.Codelets = codelets(t, r.Skips)
 		r.Links = links(t)
 		r.Builds = builds(t)
 		r.CriticalPath = CriticalPath(t)
-		r.Path = describePath(t, r.CriticalPath, r.Start)
+		r.Path = describePath(t, r.CriticalPath, r.Start, a.delays)
 	})
-	idle := sweep(t, r.Start, r.End)
+	a.idle = sweep(t, r.Start, r.End)
 	tables.Wait()
-	r.Devices = idle.summary()
-	r.Gaps = idle.gaps()
-	r.Bouncing = bouncing(t, idle)
+	r.Devices, r.NoDevice = a.idle.summary(r.Codelets)
+	r.Gaps = a.idle.gaps()
+	r.Data = dataTable(t, a.dataNames, a.idle)
+	r.Bouncing = bouncing(t, a.idle)
 	for _, c := range r.Codelets {
 		r.Failed += c.Failed
+		r.Skipped += c.Skipped
 	}
-	r.Findings = findings(t, r, idle)
+	for _, f := range a.findings() {
+		r.Findings = append(r.Findings, f.text)
+		r.Leads = append(r.Leads, f.lead)
+	}
 	return r
 }
 
@@ -78,14 +94,19 @@ func extent(t *tracefile.Trace) (start, end time.Duration) {
 	return min(max(start, 0), end), end
 }
 
-func failed(t *tracefile.Task) bool { return t.Details != nil && t.Error != "" }
+func hasError(t *tracefile.Task) bool { return t.Details != nil && t.Error != "" }
 
-func ran(t *tracefile.Task) bool { return t.End > t.Start || !failed(t) }
+func ran(t *tracefile.Task) bool { return t.End > t.Start || !hasError(t) }
 
-// DeviceOf names where a task ran. One that ended before it reached a device is only kept on a lane of the CPU's.
+// Reached reports whether a task got to a device. One that ended before that is only kept on a lane of the CPU's.
+func Reached(t *tracefile.Trace, task *tracefile.Task) bool {
+	return ran(task) || t.Lanes[task.Lane].Kind == tracefile.Stream
+}
+
+// DeviceOf names where a task ran.
 func DeviceOf(t *tracefile.Trace, task *tracefile.Task) string {
 	lane := &t.Lanes[task.Lane]
-	if ran(task) || lane.Kind == tracefile.Stream {
+	if Reached(t, task) {
 		return lane.Device
 	}
 	return strings.TrimSuffix(lane.Device, "cpu") + "no device" // behind its rank, if it has one

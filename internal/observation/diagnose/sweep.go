@@ -16,6 +16,9 @@ type idleness struct {
 	conflicts  *tracefile.Conflicts
 	start, end time.Duration
 	devices    []*device
+	named      map[string]*device
+	// isFirst marks the first task of each codelet on each device that has streams.
+	isFirst []bool
 	// lanes is indexed like the trace's, and has nil for those that are neither workers nor streams.
 	lanes []*lane
 	// unsubmitted and waiting count tasks everywhere. A waiting task is submitted and has not started.
@@ -88,31 +91,47 @@ func (s *idleness) taskSeries() []series {
 		if !ran(task) {
 			continue
 		}
-		released, _ := releaseTime(t, task)
+		released, _ := Release(t, task)
 		for kind, at := range [...]time.Duration{min(task.Submitted, released), released, task.Start, task.End} {
 			moments[kind] = append(moments[kind], moment{at, i})
 		}
 		s.unsubmitted++
 		laneOf[i] = task.Lane
 		if l := s.lanes[task.Lane]; l != nil {
-			l.device.upcoming = append(l.device.upcoming, i)
-			l.device.Tasks++
+			l.device.tasks = append(l.device.tasks, i)
 		}
 	}
-	onLane := func(apply func(*lane, time.Duration), unsubmitted, waiting int) func(int32, time.Duration) {
+	s.isFirst = make([]bool, len(t.Tasks))
+	for _, d := range s.devices {
+		d.upcoming = d.tasks
+		s.markFirsts(d)
+	}
+	onLane := func(apply func(*lane, int32, time.Duration), unsubmitted, waiting int) func(int32, time.Duration) {
 		return func(i int32, at time.Duration) {
 			s.unsubmitted += unsubmitted
 			s.waiting += waiting
 			if l := s.lanes[laneOf[i]]; l != nil {
-				apply(l, at)
+				apply(l, i, at)
 			}
 		}
 	}
 	return []series{
-		{moments[0], onLane(func(l *lane, _ time.Duration) { l.device.blocked++ }, -1, 1)},
-		{moments[1], onLane(func(l *lane, _ time.Duration) { l.device.blocked--; l.device.ready++ }, 0, 0)},
+		{moments[0], onLane(func(l *lane, _ int32, _ time.Duration) { l.device.blocked++ }, -1, 1)},
+		{moments[1], onLane(s.releaseTask, 0, 0)},
 		{moments[2], onLane(s.startTask, 0, -1)},
 		{moments[3], onLane((*lane).endTask, 0, 0)},
+	}
+}
+
+func (s *idleness) markFirsts(d *device) {
+	if d.isCPU {
+		return
+	}
+	seen := map[int32]bool{}
+	for _, i := range d.tasks {
+		codelet := s.trace.Tasks[i].Codelet
+		s.isFirst[i] = !seen[codelet]
+		seen[codelet] = true
 	}
 }
 

@@ -13,16 +13,18 @@ type Codelet struct {
 	Device  string        `json:"device"`
 	Count   int           `json:"count"`
 	Failed  int           `json:"failed"`
+	Skipped int           `json:"skipped"`
 	Sampled int           `json:"sampled"`
 	Total   time.Duration `json:"total"`
 	P50     time.Duration `json:"p50"`
 	P99     time.Duration `json:"p99"`
+	Max     time.Duration `json:"max"`
 	// Predicted and Actual are totals over the tasks that had a prediction.
 	Predicted time.Duration `json:"predicted"`
 	Actual    time.Duration `json:"actual"`
 }
 
-func codelets(t *tracefile.Trace) []Codelet {
+func codelets(t *tracefile.Trace, skips Skips) []Codelet {
 	type key struct {
 		codelet int32
 		device  string
@@ -38,7 +40,9 @@ func codelets(t *tracefile.Trace) []Codelet {
 		row := tallies.at(key{task.Codelet, device})
 		row.Name, row.Device = t.Codelets[task.Codelet], device
 		row.Count++
-		if failed(task) {
+		if _, skipped := skips[int32(i)]; skipped {
+			row.Skipped++
+		} else if hasError(task) {
 			row.Failed++
 		}
 		if !ran(task) {
@@ -60,6 +64,7 @@ func codelets(t *tracefile.Trace) []Codelet {
 		if n := len(row.times); n > 0 {
 			slices.Sort(row.times)
 			row.P50, row.P99 = row.times[n-1-n/2], row.times[n-1-n/100]
+			row.Max = row.times[n-1]
 		}
 		list = append(list, row.Codelet)
 	}

@@ -19,8 +19,12 @@ type Details struct {
 	Label, Error, Why, Line string
 	Predicted               time.Duration
 	Cramped                 string
-	Range                   []int
-	Sampled                 bool
+	// Block is nil unless a launch hook has set the size of a group of work-items.
+	Range, Block []int
+	Sampled      bool
+	// Cause is the ID of the task whose failure Error is, or 0. Skipped says that it is not this task's.
+	Cause   uint64
+	Skipped bool
 }
 
 type taskEvent struct {
@@ -114,12 +118,27 @@ type movedArgs struct {
 	Data  uint64 `json:"data"`
 	Group uint64 `json:"group,omitempty"`
 	Bytes int    `json:"bytes"`
+
+	Queued      micros `json:"queued,omitempty"`
+	Fingerprint uint64 `json:"fingerprint,omitempty"`
 }
 
-// Transfer records a copy that was asked for at one time and ended at another.
-func (s *Session) Transfer(d Data, group uint64, from, to string, bytes int, asked, end time.Duration) {
-	row, start, end := s.Behind(Lane{Name: from + " → " + to, Kind: "link", Device: to, From: from}, asked, end)
-	s.addEvent(s.span("transfer", row, start, end), d, func(id uint64) any { return movedArgs{id, group, bytes} })
+// Transfer is a copy that has ended. Its Fingerprint may be 0.
+type Transfer struct {
+	Data               Data
+	Group, Fingerprint uint64
+	From, To           string
+	Bytes              int
+	Asked, End         time.Duration
+}
+
+// Transfer records a copy.
+func (s *Session) Transfer(x Transfer) {
+	row, start, end := s.Behind(Lane{Name: x.From + " → " + x.To, Kind: "link", Device: x.To, From: x.From}, x.Asked, x.End)
+	queued := *s.since(start) - *s.since(x.Asked)
+	s.addEvent(s.span("transfer", row, start, end), x.Data, func(id uint64) any {
+		return movedArgs{Data: id, Group: x.Group, Bytes: x.Bytes, Queued: queued, Fingerprint: x.Fingerprint}
+	})
 }
 
 // Eviction records that a device gives up a block.

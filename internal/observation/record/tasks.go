@@ -106,16 +106,27 @@ func (d *Details) appendTo(text []byte) []byte {
 	if d.Predicted > 0 {
 		text = micros(d.Predicted).appendTo(append(text, `,"predicted":`...))
 	}
-	opening := `,"range":[`
-	for _, size := range d.Range {
+	text = appendSizes(text, `,"range":[`, d.Range)
+	text = appendSizes(text, `,"block":[`, d.Block)
+	if d.Sampled {
+		text = append(text, `,"sampled":true`...)
+	}
+	if d.Skipped {
+		text = append(text, `,"skipped":true`...)
+	}
+	if d.Cause != 0 {
+		text = strconv.AppendUint(append(text, `,"cause":`...), d.Cause, 10)
+	}
+	return text
+}
+
+func appendSizes(text []byte, opening string, sizes []int) []byte {
+	for _, size := range sizes {
 		text = strconv.AppendInt(append(text, opening...), int64(size), 10)
 		opening = ","
 	}
-	if len(d.Range) > 0 {
+	if len(sizes) > 0 {
 		text = append(text, ']')
-	}
-	if d.Sampled {
-		text = append(text, `,"sampled":true`...)
 	}
 	return text
 }

@@ -1,12 +1,8 @@
 package record
 
 import (
-	"cmp"
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -21,11 +17,8 @@ const Version = 1
 type writer struct {
 	session *Session
 	failed  func(error)
-	file    *os.File
-	// compressor is nil unless the file is gzipped.
-	compressor *gzip.Writer
-	out        io.Writer
-	err        error
+	out     *output
+	err     error
 
 	text      []byte
 	namedRows int
@@ -42,15 +35,11 @@ func Numbered(path, suffix string) string {
 }
 
 func newWriter(s *Session, settings Settings) (*writer, error) {
-	file, err := traceContent.CreatePrivate(settings.Path)
+	out, err := createOutput(settings.Path)
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{session: s, failed: settings.Failed, file: file, out: file, heads: map[string][]byte{}}
-	if strings.EqualFold(filepath.Ext(settings.Path), ".gz") {
-		w.compressor, _ = gzip.NewWriterLevel(file, gzip.BestSpeed) // fails only for a bad level
-		w.out = w.compressor
-	}
+	w := &writer{session: s, failed: settings.Failed, out: out, heads: map[string][]byte{}}
 	w.text = fmt.Appendf(nil, `{"displayTimeUnit":"ns","otherData":{"format":"starling","version":%d,"run":%q,"began":%q,"workers":%d,"rank":%d,"ranks":%d},"traceEvents":[`+"\n",
 		Version, settings.Run, time.Now().UTC().Format(time.RFC3339Nano), settings.Workers, settings.Rank, max(1, settings.Ranks))
 	return w, nil
@@ -127,20 +116,15 @@ func (w *writer) fail(err error) {
 }
 
 func (w *writer) send() {
-	if w.err == nil {
-		_, err := w.out.Write(w.text)
-		w.fail(err)
+	if w.err == nil && len(w.text) > 0 {
+		w.fail(w.out.write(w.text))
 	}
 	w.text = w.text[:0]
 }
 
-// flush leaves the file readable as far as it goes.
 func (w *writer) flush() {
 	w.nameRows()
 	w.send()
-	if w.compressor != nil && w.err == nil {
-		w.fail(w.compressor.Flush())
-	}
 }
 
 func (w *writer) close() error {
@@ -149,11 +133,9 @@ func (w *writer) close() error {
 		At      *micros `json:"at"`
 		Dropped int64   `json:"dropped"`
 	}{w.session.since(clock.Now()), w.session.dropped.Load()}}, "\n]}\n")
-	w.send()
-	var compressing error
-	if w.compressor != nil {
-		compressing = w.compressor.Close()
+	if w.err == nil {
+		w.fail(w.out.finish(w.text))
 	}
-	w.fail(cmp.Or(compressing, w.file.Close()))
+	w.fail(w.out.file.Close())
 	return w.err
 }

@@ -18,8 +18,9 @@ type collection struct {
 	tasks [][]unlinkedTask
 	// references has each task's predecessors, reads and writes, by id.
 	references []uint64
-	closed     bool
-	invalid    int64
+	// closed and unfinished say that the file has the recorder's last ending, or an interim one.
+	closed, unfinished bool
+	invalid            int64
 	// lengths, predictions and bytes are sums over all events so far.
 	lengths, predictions, bytes total
 }
@@ -91,6 +92,8 @@ func (c *collection) addMetadata(e *event) {
 		copy(d.To[:], c.ints(a.to))
 		i := c.datum(natural(a.id))
 		c.trace.Data[i], c.described[i] = d, true
+	case "starling_unfinished":
+		c.unfinished = true
 	case "starling_end":
 		at, _ := instant(a.at)
 		c.trace.End = max(c.trace.End, at)
@@ -110,9 +113,10 @@ func (c *collection) addSpan(e *event) {
 	case category == "task":
 		c.addTask(e, start, end)
 	case category == "transfer":
+		queued, _ := instant(a.queued)
 		c.trace.Transfers = append(c.trace.Transfers, Transfer{
 			Lane: c.lane(e, Link), Data: c.datum(natural(a.data)), Group: natural(a.group), Start: start, End: end,
-			Bytes: c.bytes.take(count(a.bytes)),
+			Bytes: c.bytes.take(count(a.bytes)), Queued: max(0, queued), Fingerprint: natural(a.fingerprint),
 		})
 	default:
 		c.trace.Builds = append(c.trace.Builds, Build{
@@ -156,7 +160,8 @@ func (c *collection) refer(list []byte) int32 {
 func (c *collection) details(a *arguments) *Details {
 	d := Details{
 		Label: c.text(a.label), Error: c.text(a.err), Why: c.text(a.why), Line: c.text(a.line),
-		Range: c.ints(a.workItems), Cramped: c.text(a.cramped), Sampled: boolean(a.sampled),
+		Range: c.ints(a.workItems), Block: c.ints(a.block), Cramped: c.text(a.cramped), Sampled: boolean(a.sampled),
+		Cause: natural(a.cause), Skipped: boolean(a.skipped),
 	}
 	predicted, _ := instant(a.predicted)
 	d.Predicted = time.Duration(c.predictions.take(max(0, int64(predicted))))

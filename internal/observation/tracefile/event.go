@@ -16,6 +16,7 @@ type keys struct {
 type arguments struct {
 	id, group, submitted, ready, after, reads, writes             jx.Raw
 	label, err, line, why, predicted, workItems, cramped, sampled jx.Raw
+	block, cause, skipped, queued, fingerprint                    jx.Raw
 	name, kind, device, from, to, whole                           jx.Raw
 	data, bytes, compiled, at, dropped                            jx.Raw
 }
@@ -92,6 +93,16 @@ func (a *arguments) field(key []byte) *jx.Raw {
 		return &a.sampled
 	case "name":
 		return &a.name
+	case "block":
+		return &a.block
+	case "cause":
+		return &a.cause
+	case "skipped":
+		return &a.skipped
+	case "queued":
+		return &a.queued
+	case "fingerprint":
+		return &a.fingerprint
 	case "kind":
 		return &a.kind
 	case "device":

@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
-
-// The two tasks of a message between ranks have these codelets, and one label.
-const sendCodelet, receiveCodelet = "cluster.Send", "cluster.Receive"
 
 // OpenRun reads one file, or merges those of a run's ranks.
 func OpenRun(paths ...string) (*Trace, error) {
@@ -46,7 +42,7 @@ func merge(ranks []*Trace) (*Trace, error) {
 		return ranks[0], nil
 	}
 	slices.SortFunc(ranks, func(a, b *Trace) int { return cmp.Compare(a.Rank, b.Rank) })
-	align(ranks)
+	correction := align(ranks)
 	first := slices.MinFunc(ranks, func(a, b *Trace) int { return a.Began.Compare(b.Began) })
 	t := &Trace{Run: first.Run, Began: first.Began, Workers: first.Workers, Ranks: first.Ranks}
 	for i, r := range ranks {
@@ -63,53 +59,13 @@ func merge(ranks []*Trace) (*Trace, error) {
 	for _, r := range ranks {
 		t.appendRank(r)
 	}
-	t.joinMessages()
+	if correction > 0 {
+		t.warn(fmt.Sprintf("the ranks' clocks disagree, and were moved by up to %v, so the times of messages are estimates", correction.Round(time.Microsecond)))
+	}
 	t.sortTasks()
+	t.joinMessages(correction > 0)
 	t.sortEvents()
 	return t, nil
-}
-
-// align trusts the hosts' clocks, but moves a rank later until no message reaches it before it was sent.
-func align(ranks []*Trace) {
-	type end struct {
-		rank *Trace
-		at   time.Duration
-	}
-	ends := func(codelet string) map[string]end {
-		found := map[string]end{}
-		for _, r := range ranks {
-			for i := range r.Tasks {
-				if task := &r.Tasks[i]; task.Details != nil && r.Codelets[task.Codelet] == codelet && task.Error == "" {
-					found[task.Label] = end{r, task.End}
-				}
-			}
-		}
-		return found
-	}
-	// leads has the least by which a receiver must have begun after a sender.
-	sends, leads := ends(sendCodelet), map[[2]*Trace]time.Duration{}
-	for label, received := range ends(receiveCodelet) {
-		if sent, found := sends[label]; found {
-			pair := [2]*Trace{sent.rank, received.rank}
-			lead := sent.at - received.at + 1
-			if known, found := leads[pair]; !found || lead > known {
-				leads[pair] = lead
-			}
-		}
-	}
-	for range ranks { // enough for any chain of ranks, and clocks that drift may never agree
-		moved := false
-		for _, from := range ranks {
-			for _, to := range ranks {
-				if lead, found := leads[[2]*Trace{from, to}]; found && to.Began.Before(from.Began.Add(lead)) {
-					to.Began, moved = from.Began.Add(lead), true
-				}
-			}
-		}
-		if !moved {
-			return
-		}
-	}
 }
 
 // appendRank adds one rank's events to a merged trace.
@@ -138,6 +94,7 @@ func (t *Trace) appendRank(r *Trace) {
 	}
 	for _, l := range r.Lanes {
 		l.Name = prefix + l.Name
+		l.Rank = r.Rank
 		l.Device = named(l.Device)
 		if l.Kind == Link {
 			l.From = named(l.From)
@@ -190,45 +147,6 @@ func (t *Trace) appendRank(r *Trace) {
 func shift(indices []int32, by int32) {
 	for i := range indices {
 		indices[i] += by
-	}
-}
-
-// joinMessages makes each receive follow its send, and adds a transfer between them.
-// A lane's events may not overlap, so a message starts no earlier than the one before it arrived.
-func (t *Trace) joinMessages() {
-	sends := map[string]int32{}
-	var receives []*Task
-	for i := range t.Tasks {
-		switch task := &t.Tasks[i]; {
-		case task.Details == nil:
-		case t.Codelets[task.Codelet] == sendCodelet:
-			sends[task.Label] = int32(i)
-		case t.Codelets[task.Codelet] == receiveCodelet:
-			receives = append(receives, task)
-		}
-	}
-	slices.SortFunc(receives, func(a, b *Task) int { return cmp.Compare(a.End, b.End) })
-	lanes, arrived := map[Lane]int32{}, map[Lane]time.Duration{}
-	for _, receive := range receives {
-		sent, found := sends[receive.Label]
-		if !found {
-			continue
-		}
-		receive.After = append(receive.After, sent)
-		if receive.Error != "" || len(receive.Writes) == 0 {
-			continue
-		}
-		link := Lane{Kind: Link, From: t.Lanes[t.Tasks[sent].Lane].Device, Device: t.Lanes[receive.Lane].Device}
-		link.Name = strings.TrimSuffix(link.From, " "+CPU) + " → " + strings.TrimSuffix(link.Device, " "+CPU)
-		if _, known := lanes[link]; !known {
-			lanes[link] = int32(len(t.Lanes))
-			t.Lanes = append(t.Lanes, link)
-		}
-		t.Transfers = append(t.Transfers, Transfer{
-			Lane: lanes[link], Data: receive.Writes[0], Group: receive.Group, Bytes: t.Data[receive.Writes[0]].Bytes,
-			Start: min(max(t.Tasks[sent].End, arrived[link]), receive.End), End: receive.End,
-		})
-		arrived[link] = receive.End
 	}
 }
 

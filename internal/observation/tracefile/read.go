@@ -67,7 +67,7 @@ func read(r io.Reader, l limits) (*Trace, error) {
 	}
 	t := f.collected.link()
 	switch {
-	case err != nil && !f.source.ranOut():
+	case err != nil && !f.source.ranOut() && !f.collected.unfinished: // a recorder may have written past that ending meanwhile
 		t.warn("the file is damaged: only its first " + humanize.Comma(f.events) + " events could be read")
 	case err != nil || !f.collected.closed:
 		t.warn("the file was cut short: the end of the run is missing, and so may be some earlier events")

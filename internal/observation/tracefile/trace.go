@@ -1,7 +1,10 @@
 // Package tracefile reads the files that a runtime records. docs/trace-format.md gives their format.
 package tracefile
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Trace is a whole file. Times are from when recording began, and a task
 // that was under way by then has negative ones before its Start.
@@ -53,6 +56,9 @@ const (
 	Host = "host"
 )
 
+// IsHost reports whether a lane's Device or From is the host's memory, which in a merged trace has the name of its rank's CPU.
+func IsHost(name string) bool { return name == Host || strings.HasSuffix(name, " "+CPU) }
+
 // Lane is one row of a timeline.
 type Lane struct {
 	Name string
@@ -61,6 +67,8 @@ type Lane struct {
 	Device string
 	// From is a link's source.
 	From string
+	// Rank is 0 unless several ranks' traces have been merged. A message's lane has its receiver's.
+	Rank int
 }
 
 // Data is some data, or a view of it.
@@ -75,6 +83,7 @@ type Data struct {
 
 // Task is a task that ran, or that ended without running, in which case it has no length and an Error.
 type Task struct {
+	// ID is unique among a rank's tasks.
 	ID, Group uint64
 	// Codelet and Lane are indices into Trace.Codelets and Trace.Lanes.
 	Codelet, Lane                int32
@@ -94,12 +103,15 @@ type Details struct {
 	Why, Line string
 	// Predicted is 0 if there was no estimate.
 	Predicted time.Duration
-	// Range is a kernel's number of work-items in each dimension.
-	Range []int
+	// Range is a kernel's number of work-items in each dimension, and Block that of one group of them, if a launch hook set it.
+	Range, Block []int
 	// Cramped says why a kernel ran in far smaller groups than suit its device.
 	Cramped string
 	// Sampled says that its times were worked out from those of other tasks.
 	Sampled bool
+	// Cause is the ID of the task whose failure Error is, or 0, and Skipped says that it is not this task's. An early recorder wrote neither.
+	Cause   uint64
+	Skipped bool
 }
 
 // Transfer is one copy between two memories.
@@ -108,7 +120,21 @@ type Transfer struct {
 	Lane, Data int32
 	Group      uint64
 	Start, End time.Duration
-	Bytes      int64
+	// Queued is how long before Start it was under way, behind earlier copies on its lane.
+	Queued time.Duration
+	Bytes  int64
+	// Fingerprint is a hash of a sample of what was uploaded, or 0.
+	Fingerprint uint64
+	// Message is nil unless the copy is between ranks.
+	Message *Message
+}
+
+// Message is what a transfer between ranks has besides.
+type Message struct {
+	// Send and Receive are indices into Trace.Tasks.
+	Send, Receive int32
+	// Estimated says that the ranks' clocks had to be corrected, so that its length is not a measurement.
+	Estimated bool
 }
 
 // Build is the opening of a device, if need be, and the compiling or loading of one codelet's kernel.

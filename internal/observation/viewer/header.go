@@ -15,6 +15,7 @@ type header struct {
 	Codelets []string         `json:"codelets"`
 	Reasons  []string         `json:"reasons"`
 	Report   *diagnose.Report `json:"report"`
+	Leads    []diagnose.Lead  `json:"leads"`
 	Strings  []string         `json:"strings"`
 	Columns  columns          `json:"columns"`
 }
@@ -24,13 +25,16 @@ type lane struct {
 	Kind   tracefile.LaneKind `json:"kind"`
 	Device string             `json:"device"`
 	From   string             `json:"from"`
+	Rank   int                `json:"rank"`
 }
 
+// newHeader adds a last lane, for the tasks that reached no device.
 func newHeader(name string, trace *tracefile.Trace, report *diagnose.Report) header {
-	h := header{Name: name, End: trace.End, Lanes: []lane{}, Codelets: append([]string{}, trace.Codelets...), Report: report}
+	h := header{Name: name, End: trace.End, Lanes: []lane{}, Codelets: append([]string{}, trace.Codelets...), Report: report, Leads: report.Leads}
 	for _, l := range trace.Lanes {
 		h.Lanes = append(h.Lanes, lane(l))
 	}
+	h.Lanes = append(h.Lanes, lane{Name: "never ran", Kind: tracefile.Refused, Device: "no device"})
 	for reason := range diagnose.Reasons {
 		h.Reasons = append(h.Reasons, reason.String())
 	}

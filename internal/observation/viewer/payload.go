@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 // The bits of a task's flags, as in page/model.js.
 const (
 	failedFlag = 1 << iota
+	skippedFlag
 	sampledFlag
 )
 
@@ -27,10 +29,11 @@ func pack(name string, trace *tracefile.Trace) ([]byte, error) {
 	)
 	analysing.Go(func() { report = diagnose.Analyse(trace) })
 	texts := newStringTable()
-	addTasks(&all, texts, trace.Tasks)
+	addTasks(&all, texts, trace)
 	addDependencies(&all, trace)
 	addOtherEvents(&all, texts, trace)
 	analysing.Wait()
+	addOutcomes(&all, trace, report.Skips)
 	addAnalysis(&all, report)
 
 	head := newHeader(name, trace, report)
@@ -52,19 +55,46 @@ func pack(name string, trace *tracefile.Trace) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-func addTasks(all *columns, texts *stringTable, tasks []tracefile.Task) {
+func addTasks(all *columns, texts *stringTable, trace *tracefile.Trace) {
 	var plain tracefile.Details
-	names := strings.Fields("id group codelet lane submitted ready start end predicted flags label error why line range")
-	addTable(all, "tasks", tasks, names, func(t *tracefile.Task, row []int64) []int64 {
-		d := t.Details
-		if d == nil {
-			d = &plain
+	names := strings.Fields("id rank group codelet device lane submitted start end predicted label error why line range block")
+	addTable(all, "tasks", trace.Tasks, names, func(t *tracefile.Task, row []int64) []int64 {
+		d := cmp.Or(t.Details, &plain)
+		lane := int64(t.Lane)
+		if !diagnose.Reached(trace, t) {
+			lane = int64(len(trace.Lanes))
 		}
-		return append(row, int64(t.ID), int64(t.Group), int64(t.Codelet), int64(t.Lane),
-			int64(t.Submitted), int64(t.Ready), int64(t.Start), int64(t.End), int64(d.Predicted),
-			flagIf(d.Error != "", failedFlag)|flagIf(d.Sampled, sampledFlag),
-			texts.number(d.Label), texts.number(d.Error), texts.number(d.Why), texts.number(d.Line), texts.number(rangeText(d.Range)))
+		return append(row, int64(t.ID), int64(trace.Lanes[t.Lane].Rank), int64(t.Group), int64(t.Codelet), texts.number(diagnose.DeviceOf(trace, t)), lane,
+			int64(t.Submitted), int64(t.Start), int64(t.End), int64(d.Predicted),
+			texts.number(d.Label), texts.number(d.Error), texts.number(d.Why), texts.number(d.Line), texts.number(rangeText(d.Range)), texts.number(rangeText(d.Block)))
 	})
+}
+
+// addOutcomes adds the columns that say what each task waited for, and how it ended.
+func addOutcomes(all *columns, trace *tracefile.Trace, skips diagnose.Skips) {
+	ready := all.column("tasks", "ready")
+	awaited := all.column("tasks", "awaited") // how many rows back it is, which packs better than its index, or 0
+	cause := all.column("tasks", "cause")
+	flags := all.column("tasks", "flags")
+	for i := range int32(len(trace.Tasks)) {
+		task := &trace.Tasks[i]
+		released, pred := diagnose.Release(trace, task)
+		if diagnose.IsReceive(trace, task) {
+			released = task.Start
+		}
+		if pred < 0 {
+			pred = i
+		}
+		failure, skipped := skips[i]
+		if !skipped {
+			failure = -1
+		}
+		ready.add(int64(released))
+		awaited.add(int64(i - pred))
+		cause.add(int64(failure))
+		d := task.Details
+		flags.add(flagIf(d != nil && d.Error != "" && !skipped, failedFlag) | flagIf(skipped, skippedFlag) | flagIf(d != nil && d.Sampled, sampledFlag))
+	}
 }
 
 func addDependencies(all *columns, trace *tracefile.Trace) {
@@ -85,11 +115,17 @@ func addDependencies(all *columns, trace *tracefile.Trace) {
 }
 
 func addOtherEvents(all *columns, texts *stringTable, trace *tracefile.Trace) {
-	addTable(all, "data", trace.Data, strings.Fields("name bytes"), func(d *tracefile.Data, row []int64) []int64 {
-		return append(row, texts.number(d.Name), d.Bytes)
+	listedAs := all.column("data", "listedAs")
+	for _, name := range diagnose.NamesOfData(trace) {
+		listedAs.add(texts.number(name))
+	}
+	addTable(all, "data", trace.Data, strings.Fields("name whole bytes"), func(d *tracefile.Data, row []int64) []int64 {
+		return append(row, texts.number(d.Name), int64(d.Whole), d.Bytes)
 	})
-	addTable(all, "transfers", trace.Transfers, strings.Fields("lane start end data bytes"), func(t *tracefile.Transfer, row []int64) []int64 {
-		return append(row, int64(t.Lane), int64(t.Start), int64(t.End), int64(t.Data), t.Bytes)
+	noMessage := tracefile.Message{Send: -1, Receive: -1}
+	addTable(all, "transfers", trace.Transfers, strings.Fields("lane start end queued data bytes send receive estimated"), func(t *tracefile.Transfer, row []int64) []int64 {
+		m := cmp.Or(t.Message, &noMessage)
+		return append(row, int64(t.Lane), int64(t.Start), int64(t.End), int64(t.Queued), int64(t.Data), t.Bytes, int64(m.Send), int64(m.Receive), flagIf(m.Estimated, 1))
 	})
 	addTable(all, "builds", trace.Builds, strings.Fields("lane start end codelet compiled error"), func(b *tracefile.Build, row []int64) []int64 {
 		return append(row, int64(b.Lane), int64(b.Start), int64(b.End), texts.number(b.Codelet), flagIf(b.Compiled, 1), texts.number(b.Error))

@@ -65,7 +65,7 @@ func FuzzPayload(f *testing.F) {
 		}
 		// The page looks these up unchecked.
 		for name, rows := range map[string]int{
-			"tasks.lane": len(trace.Lanes), "tasks.codelet": len(trace.Codelets), "tasks.error": len(texts), "gaps.lane": len(trace.Lanes),
+			"tasks.lane": len(trace.Lanes) + 1, "tasks.codelet": len(trace.Codelets), "tasks.error": len(texts), "gaps.lane": len(trace.Lanes),
 			"after.values": len(trace.Tasks), "path.task": len(trace.Tasks), "reads.values": len(trace.Data), "behind.values": len(trace.Data),
 		} {
 			if slices.ContainsFunc(values[name], func(i int64) bool { return i < 0 || i >= int64(rows) }) {

@@ -5,11 +5,14 @@ const mostArrows = 40, tagWidth = 170;
 function drawSelection(context) {
   if (view.hovered) drawOutline(context, view.hovered, 1);
   if (!selection.event) return;
-  const { index } = selection.event;
+  const { kind, index } = selection.event;
   const arrows = [
-    ...selection.before.slice(0, mostArrows).map(({ task, edge }) => ({ from: task, to: index, edge, colour: theme.text })),
+    ...selection.before.slice(0, mostArrows).map(({ task, edge }) => ({ from: task, to: index, edge, colour: theme.text, bold: task === awaitedBy(index) })),
     ...selection.after.slice(0, mostArrows).map(({ task, edge }) => ({ from: index, to: task, edge, colour: theme.accent })),
   ];
+  if (kind === "transfers" && model.transfers.send[index] >= 0) {
+    drawArrow(context, { from: model.transfers.send[index], to: model.transfers.receive[index], colour: theme.accent });
+  }
   const middles = arrows.map((arrow) => drawArrow(context, arrow));
   drawOutline(context, selection.event, 2);
   const tagged = [];
@@ -34,14 +37,14 @@ function drawOutline(context, event, width) {
   context.stroke();
 }
 
-function drawArrow(context, { from, to, colour }) {
+function drawArrow(context, { from, to, colour, bold }) {
   const [tail, head] = [from, to].map((index) => boundsOf({ kind: "tasks", index }));
   const [y0, y1] = [tail, head].map(({ row }) => barOf(row).top + barOf(row).height / 2);
   const x0 = nearX(tail.end), x1 = nearX(head.start);
   const reach = clamp((x1 - x0) / 2, 14, 90), lift = y0 === y1 ? Math.min(view.rowHeight, (x1 - x0) / 3) : 0;
   const curve = new Path2D(`M${x0} ${y0}C${x0 + reach} ${y0 - lift} ${x1 - reach} ${y1 - lift} ${x1 - 4} ${y1}`);
   // The halo keeps it legible over bars of any colour.
-  for (const [stroke, width, opacity] of [[theme.card, 3.5, 0.6], [colour, 1.4, 1]]) {
+  for (const [stroke, width, opacity] of [[theme.card, 3.5, 0.6], [colour, bold ? 2.6 : 1.2, 1]]) {
     Object.assign(context, { strokeStyle: stroke, lineWidth: width, globalAlpha: opacity });
     context.stroke(curve);
   }

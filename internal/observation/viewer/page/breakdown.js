@@ -14,11 +14,13 @@ const reasonText = (name) => reasonTexts[name] ?? name;
 const reasonVariable = (name) => `idle-${name.replace(" ", "-")}`;
 const reasonColour = (name) => `var(--${reasonVariable(name)})`;
 
+const tasksOn = ({ tasks, offWorkers }) => `${plural(tasks, "task")}${offWorkers ? `, ${formatCount(offWorkers)} off the workers` : ""}`;
+
 function breakdown() {
   const { devices, criticalPath: path } = model.report;
   return [
     element("h2", "Where the time went"),
-    ...devices.filter(({ tasks }) => tasks).flatMap(({ name, tasks, busy, idle }) => shares(name, plural(tasks, "task"), busy, idle)),
+    ...devices.filter(({ tasks }) => tasks).flatMap((device) => shares(device.name, tasksOn(device), device.busy, device.idle)),
     ...(path.tasks ? shares("critical path", plural(path.tasks, "task"), path.running, path.waiting) : []),
     element("p.hint", element("small", "The line under a lane says why it was idle. Click anything for details.")),
   ];

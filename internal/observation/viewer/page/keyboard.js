@@ -32,8 +32,10 @@ function onKey(event) {
     }
     return;
   }
+  if (event.key.startsWith("Arrow") && byId("tables").contains(event.target)) return; // they scroll a table
   const shortcut = shortcuts.find(([keys]) => keys.includes(event.key.toLowerCase()));
   if (!shortcut) return;
   event.preventDefault();
+  hideTooltip();
   shortcut[1](event);
 }

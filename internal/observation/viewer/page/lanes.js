@@ -83,11 +83,12 @@ function drawMarks(context, row, { top, height }) {
   };
   const pointer = (table) => (_left, _right, index) => {
     const x = Math.max(view.gutter, xOf(table.start[index]));
-    context.fill(new Path2D(`M${x - 4.5} ${top - 2}h9l-4.5 8z`));
+    context.fill(new Path2D(`M${x - 5.5} ${top - 2}h11l-5.5 10z`));
   };
   mark(row.sampled, 1, `${theme.ink.slice(0, -1)}, 0.6)`, (left, right) => {
     context.fillRect(view.gutter + left, top + height - 5, right - left, 2);
   });
+  mark(row.skipped, 6, theme.muted, pointer(model.tasks));
   mark(row.failed, 1, theme.failed, (left, right) => context.fillRect(view.gutter + left, top, right - left, 3));
   mark(row.failed, 6, theme.failed, pointer(model[row.kind]));
   if (row.kind === "evictions") mark(row.track, 6, theme.eviction, pointer(model.evictions));

@@ -42,7 +42,7 @@ function drawLevel(context, series, top, colour) {
 // describeLevel takes a point on the levels' canvas.
 function describeLevel(x, y) {
   const series = model.series[Math.floor(y / levelHeight)], time = timeAt(x);
-  if (!series || x < view.gutter) return [];
+  if (!series || x < view.gutter) return describeName(series);
   const level = series.format(series.highest(time, time + timePerPixel()));
   return [element("h2", userText(series.name), `: ${level}`), element("small", `at ${formatInstant(time, timePerPixel())}`)];
 }

@@ -8,6 +8,7 @@ function restyle() {
 function listen() {
   listenToPointer();
   addEventListener("keydown", onKey);
+  addEventListener("hashchange", ({ newURL }) => restoreState(newURL));
   addEventListener("resize", layOut);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
   byId("search").addEventListener("input", applyFilter);
@@ -37,15 +38,15 @@ async function openTrace() {
   showFindings();
   showLegend();
   showTables();
-  select(null);
   document.body.dataset.state = "ready";
   restyle();
-  showWork();
+  restoreState(location.href);
   listen();
 }
 
 // page.go has this called once the page is parsed.
 function start() {
+  recallTheme();
   openTrace().catch((error) => {
     document.body.dataset.state = "failed";
     byId("status").textContent = `This page could not be opened: ${error.message}`;

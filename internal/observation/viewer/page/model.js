@@ -1,7 +1,8 @@
 // The trace, and the indices that drawing and picking need. Nothing here changes once it is loaded.
 
 const model = {};
-const flag = { failed: 1, sampled: 2, critical: 4 };
+const flag = { failed: 1, skipped: 2, sampled: 4, critical: 8 };
+const eventKinds = ["tasks", "transfers", "builds", "evictions", "gaps"];
 
 function loadModel(trace) {
   Object.assign(model, trace);
@@ -30,21 +31,23 @@ function makeRows(trace, count) {
   const { tasks, lanes } = trace;
   const kinds = lanes.map(({ kind }) => ({ link: "transfers", build: "builds", memory: "evictions" })[kind] ?? "tasks");
   const tracks = {};
-  for (const kind of ["tasks", "transfers", "builds", "evictions", "gaps"]) tracks[kind] = tracksByLane(trace[kind], count);
+  for (const kind of eventKinds) tracks[kind] = tracksByLane(trace[kind], count);
   const failed = {
     tasks: tracksByLane(tasks, count, (i) => tasks.flags[i] & flag.failed),
     builds: tracksByLane(trace.builds, count, (i) => trace.builds.error[i]),
   };
-  const sampled = tracksByLane(tasks, count, (i) => tasks.flags[i] & flag.sampled);
+  const [skipped, sampled] = [flag.skipped, flag.sampled].map((bit) => tracksByLane(tasks, count, (i) => tasks.flags[i] & bit));
   const all = lanes.map(({ name, device }, lane) => ({
     name, lane, device,
     kind: kinds[lane],
     track: tracks[kinds[lane]][lane],
     gaps: tracks.gaps[lane],
     failed: failed[kinds[lane]]?.[lane],
+    skipped: skipped[lane],
     sampled: sampled[lane],
   }));
-  const rows = withoutUnused(all);
+  // The last lane has the tasks that never ran, which should not be scrolled out of sight.
+  const rows = withoutUnused([all.at(-1), ...all.slice(0, -1)]);
   if (trace.path.task.length) rows.unshift({ name: "critical path", lane: -1, kind: "tasks", track: new Track(tasks, trace.path.task) });
   model.rowOfLane = new Int32Array(count);
   rows.forEach((row, i) => (model.rowOfLane[row.lane] = i));
@@ -69,6 +72,25 @@ function tracksOf(chosen) {
 
 const dataName = (data) => (data < 0 ? "" : model.strings[model.data.name[data]]);
 const codeletName = (task) => model.codelets[model.tasks.codelet[task]];
+const lengthOf = (task) => model.tasks.end[task] - model.tasks.start[task];
+// Each rank numbers its own tasks, so any but rank 0's are named with their rank.
+const taskId = (task) => `${model.tasks.id[task]}${model.tasks.rank[task] ? `@${model.tasks.rank[task]}` : ""}`;
+
+// These give -1 for none.
+const awaitedBy = (task) => (model.tasks.awaited[task] ? task - model.tasks.awaited[task] : -1);
+const causeOf = (task) => model.tasks.cause[task];
+const messageOf = (task) => Math.max(model.transfers.send.indexOf(task), model.transfers.receive.indexOf(task));
+
+const isMessage = (from, to) => model.tasks.rank[from] !== model.tasks.rank[to];
+
+// placesOf returns the rows at which a column has a value.
+function placesOf(column, value) {
+  const found = [];
+  for (let row = column.indexOf(value); row >= 0; row = column.indexOf(value, row + 1)) found.push(row);
+  return found;
+}
+
+const effectsOf = (task) => placesOf(model.tasks.cause, task);
 
 // A dependency is the task at its other end, and its place in the table `after`.
 function predecessors(task) {
@@ -79,11 +101,7 @@ function predecessors(task) {
 
 // One scan for each click costs less than an index of every dependency.
 function successors(task) {
-  const { end, values } = model.after, found = [];
-  for (let edge = values.indexOf(task); edge >= 0; edge = values.indexOf(task, edge + 1)) {
-    found.push({ task: firstAtLeast(end, edge + 1), edge });
-  }
-  return found;
+  return placesOf(model.after.values, task).map((edge) => ({ task: firstAtLeast(model.after.end, edge + 1), edge }));
 }
 
 function dataBehind(edge) {

@@ -72,8 +72,15 @@ function onWheel(event) {
   event.preventDefault();
   if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) pan((event.deltaX || event.deltaY) * unit * timePerPixel());
   else zoom(Math.exp(clamp(event.deltaY * unit * (event.ctrlKey ? 0.01 : 0.003), -1, 1)), timeAt(x));
-  hover(event, null, []);
 }
+
+function hideTooltip() {
+  byId("tooltip").hidden = true;
+  view.hovered = null;
+}
+
+// describeName gives a name in full, where the gutter may have cut it short.
+const describeName = (row) => (row ? [element("h2", userText(row.name))] : []);
 
 function hover({ clientX, clientY }, event, content) {
   const tip = byId("tooltip");
@@ -99,7 +106,8 @@ function listenToPointer() {
   lanes.addEventListener("pointermove", (move) => {
     const { x, y } = pointIn(lanes, move), event = move.buttons ? null : eventAt(x, y);
     lanes.style.cursor = move.buttons ? "grabbing" : event ? "pointer" : "";
-    hover(move, event, event ? describe(event, false) : []);
+    if (event) hover(move, event, describe(event, false));
+    else hover(move, null, x < view.gutter ? describeName(model.rows[placeAt(y)]) : []);
   });
   levels.addEventListener("pointermove", (move) => {
     const { x, y } = pointIn(levels, move);

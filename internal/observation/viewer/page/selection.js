@@ -1,4 +1,4 @@
-// The selected event, and the side panel that describes it.
+// The selected event.
 
 // tracks has the selected task and its neighbours in the graph, or is null if it has none.
 const selection = { event: null, before: [], after: [], tracks: null };
@@ -14,15 +14,17 @@ function select(event) {
     for (const { task } of [{ task: event.index }, ...selection.before, ...selection.after]) related[task] = 1;
     selection.tracks = tracksOf(related);
   }
-  byId("details").replaceChildren(...(event ? detailsOf(event) : breakdown()));
-  byId("details").scrollTop = 0;
+  showMatches();
+  showPanel();
   redraw();
 }
 
-function jumpTo(index) {
-  select({ kind: "tasks", index });
-  reveal(selection.event);
+function goTo(event) {
+  select(event);
+  reveal(event);
 }
+
+const jumpTo = (index) => goTo({ kind: "tasks", index });
 
 // follow prefers the critical path, and then the nearest in time.
 function follow(dependencies) {
@@ -30,28 +32,4 @@ function follow(dependencies) {
   if (!dependencies.length) return;
   const onPath = critical(selection.event.index) && dependencies.find(({ task }) => critical(task));
   jumpTo((onPath || dependencies[0]).task);
-}
-
-function detailsOf(event) {
-  const close = button(".close", () => select(null), "✕");
-  close.ariaLabel = "Close";
-  const related = event.kind === "gaps" && model.gaps.task[event.index] >= 0 ? [{ task: model.gaps.task[event.index] }] : [];
-  return [
-    close,
-    ...describe(event, true),
-    ...jumpList("Predecessors", selection.before),
-    ...jumpList("Successors", selection.after),
-    ...jumpList(model.reasons[model.gaps.reason[event.index]] === "dependency" ? "Waited for" : "Next to start", related),
-  ];
-}
-
-function jumpList(title, dependencies) {
-  if (!dependencies.length) return [];
-  const jump = ({ task, edge }) => {
-    const event = { kind: "tasks", index: task };
-    const reason = edge === undefined ? "" : dataBehind(edge) || "order only";
-    return button(".jump", () => jumpTo(task), swatch(colourOf(event)), userText(captionOf(event)), element("small", userText(reason)));
-  };
-  const more = dependencies.length > mostArrows && element("small", `and ${formatCount(dependencies.length - mostArrows)} more`);
-  return [element("h3", title), element(`div.${title.split(" ")[0].toLowerCase()}`, ...dependencies.slice(0, mostArrows).map(jump), more)];
 }

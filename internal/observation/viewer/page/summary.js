@@ -6,8 +6,8 @@ const countFlag = (bit) => model.tasks.flags.reduce((count, flags) => count + (f
 
 function showHeading() {
   const total = (value, what) => element("span", element("b", value), ` ${what}`);
-  const tasks = model.tasks.start.length, failed = countFlag(flag.failed);
-  const moved = model.transfers.bytes.reduce((sum, bytes) => sum + bytes, 0);
+  const { tasks, failed, skipped, links } = model.report;
+  const moved = links.reduce((sum, { from, to, bytes }) => sum + (from === to ? 0 : bytes), 0);
   document.title = `${model.name} – Starling trace`;
   byId("name").textContent = model.name;
   byId("name").title = `Run ${model.report.run}`;
@@ -15,14 +15,16 @@ function showHeading() {
     total(formatTime(model.end), "recorded"),
     total(formatCount(tasks), tasks === 1 ? "task" : "tasks"),
     failed && total(formatCount(failed), "failed"),
+    skipped && total(formatCount(skipped), "skipped"),
     moved && total(formatBytes(moved), "transferred"),
   ].filter(Boolean));
 }
 
 function showFindings() {
+  const lead = ({ key, value }) => key && button(".link", () => lookAt(exactTerm(key, value)), "Show");
   byId("findings").append(
     ...model.report.warnings.map((text) => element("li.warning", "Warning: ", userText(text))),
-    ...model.report.findings.map((text) => element("li", userText(text))),
+    ...model.report.findings.map((text, i) => element("li", userText(text), lead(model.leads[i]))),
   );
   const { findings, tasks, start, end } = model.report;
   const notes = [
@@ -39,7 +41,11 @@ function showLegend() {
     return chip;
   });
   if (model.codelets.length > mostChips) chips.push(element("small", `and ${formatCount(model.codelets.length - mostChips)} more`));
-  const marks = { failed: swatch("var(--failed)", ".pointer"), sampled: swatch("linear-gradient(#b4bccb 55%, var(--ink) 0 75%, #b4bccb 0)") };
+  const marks = {
+    failed: swatch("var(--failed)", ".pointer"),
+    skipped: swatch("var(--muted)", ".pointer"),
+    sampled: swatch("linear-gradient(#b4bccb 55%, var(--ink) 0 75%, #b4bccb 0)"),
+  };
   for (const [name, mark] of Object.entries(marks)) {
     const query = `is:${name}`;
     if (countFlag(flag[name])) chips.push(button(".chip", () => search(byId("search").value === query ? "" : query), mark, name));

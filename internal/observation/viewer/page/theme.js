@@ -21,7 +21,26 @@ function toggleTheme() {
   const root = document.documentElement;
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = dark ? "light" : "dark";
+  try {
+    themeStore.write(root.dataset.theme);
+  } catch {} // the browser may forbid storage, and the choice then lasts as long as the page
 }
+
+function recallTheme() {
+  try {
+    const name = themeStore.read();
+    if (name === "light" || name === "dark") document.documentElement.dataset.theme = name;
+  } catch {} // as above
+}
+
+// The server has a new port each time, which only a cookie outlasts. A file can have no cookie.
+const themeStore = location.protocol === "file:" ? {
+  read: () => localStorage.getItem("starling-theme"),
+  write: (name) => localStorage.setItem("starling-theme", name),
+} : {
+  read: () => document.cookie.match(/\bstarling-theme=(\w+)/)?.[1],
+  write: (name) => (document.cookie = `starling-theme=${name}; path=/; max-age=31536000; samesite=strict`),
+};
 
 const codeletColour = (codelet) => `var(--codelet-${model.shade[codelet]})`;
 

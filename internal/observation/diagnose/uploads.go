@@ -1,0 +1,93 @@
+package diagnose
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/starling-go/starling/internal/observation/tracefile"
+)
+
+// repetition is the uploads of one name's data to one device that brought what an earlier one had.
+type repetition struct {
+	name, device string
+	// most is how often any one piece went.
+	most   int
+	bytes  int64
+	wholes map[int32]bool
+}
+
+// repeatedUploads returns a finding for each name whose contents went to a device again and again, and those names.
+func (a analyst) repeatedUploads() (found []finding, names map[string]bool) {
+	names = map[string]bool{}
+	for _, r := range a.repetitions() {
+		d := a.idle.named[r.device]
+		if d == nil || r.most <= leastRepeats {
+			continue
+		}
+		var waited time.Duration
+		for whole := range r.wholes {
+			waited += time.Duration(d.awaited[whole])
+		}
+		if ratio(waited, a.Span()) < dataShare {
+			continue
+		}
+		names[r.name] = true
+		d.explained[Transfer] = d.explained[Transfer] || 2*waited >= d.Idle[Transfer]
+		found = append(found, finding{fmt.Sprintf("%s was uploaded to %s %d times with what look like the same contents, which moved %s more and held it up for %s; "+
+			"make it once with data.Clone instead of wrapping it, and use that handle in every group",
+			r.name, r.device, r.most, humanize.IBytes(uint64(r.bytes)), Brief(waited)), waited, Lead{"data", r.name}})
+	}
+	return found, names
+}
+
+func (a analyst) repetitions() []repetition {
+	type contents struct {
+		name, device string
+		from, to     [3]int
+		fingerprint  uint64
+	}
+	var table rows[[2]string, repetition]
+	t, uploads := a.trace, map[contents]int{}
+	needed := changedOrEvicted(t)
+	for _, x := range t.Transfers {
+		if x.Fingerprint == 0 || x.Data < 0 || needed[t.Data[x.Data].Whole] {
+			continue
+		}
+		view := &t.Data[x.Data]
+		c := contents{a.dataNames[x.Data], t.Lanes[x.Lane].Device, view.From, view.To, x.Fingerprint}
+		uploads[c]++
+		if uploads[c] == 1 {
+			continue
+		}
+		r := table.at([2]string{c.name, c.device})
+		if r.wholes == nil {
+			*r = repetition{name: c.name, device: c.device, wholes: map[int32]bool{}}
+		}
+		r.most = max(r.most, uploads[c])
+		r.bytes += x.Bytes
+		r.wholes[view.Whole] = true
+	}
+	return table.list
+}
+
+// changedOrEvicted marks the wholes that may truly have needed another upload. A fingerprint is of a sample, so it can miss a change.
+func changedOrEvicted(t *tracefile.Trace) []bool {
+	marked := make([]bool, len(t.Data))
+	for i := range t.Tasks {
+		task := &t.Tasks[i]
+		if t.Codelets[task.Codelet] == "runtime.Free" {
+			continue
+		}
+		for _, d := range task.Writes {
+			marked[t.Data[d].Whole] = true
+		}
+	}
+	for _, e := range t.Evictions {
+		if e.Data >= 0 {
+			marked[t.Data[e.Data].Whole] = true
+		}
+	}
+	return marked
+}

@@ -1,0 +1,47 @@
+// The search's language. A term is some text, or a key with ":" and part of a value, or with "=" and all of one.
+
+const searchKeys = ["codelet", "label", "error", "data", "device", "group", "rank", "id", "is"];
+
+function parseTerms(query) {
+  const pattern = new RegExp(String.raw`(?:(${searchKeys.join("|")})([:=]))?(?:"((?:[^"\\]|\\.)*)"?|(\S+))`, "g");
+  return Array.from(query.matchAll(pattern), ([text, key, sign, quoted, word]) => ({
+    text, key,
+    whole: sign === "=",
+    value: word ?? quoted.replace(/\\(["\\])/g, "$1"),
+  }));
+}
+
+const quoteValue = (value) => (/^[^\s"]+$/.test(value) ? value : `"${value.replace(/["\\]/g, "\\$&")}"`);
+const exactTerm = (key, value) => `${key}${key === "is" ? ":" : "="}${quoteValue(value)}`;
+
+// hitsOf matches each distinct string once, however many tasks share it.
+function hitsOf({ whole, value }, texts) {
+  const wanted = value.toLowerCase();
+  return Uint8Array.from(texts, (text) => (whole ? text === value : text.toLowerCase().includes(wanted)));
+}
+
+function idTest(text) {
+  const [id, rank = 0] = text.split("@").map(Number);
+  return (task) => model.tasks.id[task] === id && model.tasks.rank[task] === rank;
+}
+
+// dataTest goes by a view's own name, by its whole's, and by the one that it has in the table.
+function dataTest(term) {
+  const strings = hitsOf(term, model.strings), { name, listedAs, whole } = model.data;
+  return (data) => strings[name[data]] || strings[name[whole[data]]] || strings[listedAs[data]];
+}
+
+function taskTest(term) {
+  const { tasks } = model, { key, value } = term;
+  if (key === "id") return idTest(value);
+  if (key === "group" || key === "rank") return (i) => tasks[key][i] === Number(value);
+  if (key === "is") return (i) => tasks.flags[i] & flag[value.toLowerCase()];
+  if (key === "data") {
+    const isWanted = dataTest(term);
+    return (i) => listAt(model.reads, i).some(isWanted) || listAt(model.writes, i).some(isWanted);
+  }
+  const codelets = hitsOf(term, model.codelets), strings = hitsOf(term, model.strings);
+  if (key === "codelet") return (i) => codelets[tasks.codelet[i]];
+  if (key) return (i) => tasks[key][i] && strings[tasks[key][i]];
+  return (i) => codelets[tasks.codelet[i]] || strings[tasks.label[i]] || strings[tasks.error[i]];
+}
