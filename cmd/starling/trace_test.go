@@ -32,8 +32,8 @@ func smallTrace(text string, micros int) string {
 func TestTraceStats(t *testing.T) {
 	whole := smallTrace("x", 1000)
 	sh := newShell(t, map[string]string{"a": whole, "cut": whole[:len(whole)-9], "header": whole[:80], "other": `{"traceEvents":[]}`})
-	sh.run("trace stats a", 0, "4 tasks in 6ms", "2. x idle 67%: waiting for transfers of x", "x x 1 1ms 1ms 1ms 2.00 0 0",
-		"host x 1 4.0 KiB 4ms 1 MB/s", "Critical path: 2 tasks over 6ms (running 33%, transfer 67%)")
+	sh.run("trace stats a", 0, "4 tasks in 6ms", "2. x idle 67%: waiting for transfers of x", "x x 1 1ms 1ms 1ms 1ms 2.00 0 0 0",
+		"host x 1 4.0 KiB 4ms 1 MB/s", "x 1 4.0 KiB 1 4.0 KiB 4ms 4ms 0", "Critical path: 2 tasks over 6ms (running 33%, transfer 67%)")
 	report := runJSON[struct {
 		Devices []struct{ Idle map[string]time.Duration }
 	}](sh, "trace stats a", 0)

@@ -60,7 +60,10 @@ func TestTables(t *testing.T) {
 	s.copy(upload, -1, 2, 6)
 	s.build(0, 3)
 	r := s.analyse()
-	want := []Codelet{{"step", "cpu", 200, 0, 1, 20100 * ms, 100 * ms, 198 * ms, 7 * ms, 10 * ms}, {Name: "step", Device: "no device", Count: 1, Failed: 1}}
+	want := []Codelet{
+		{"step", "cpu", 200, 0, 0, 1, 20100 * ms, 100 * ms, 198 * ms, 200 * ms, 7 * ms, 10 * ms},
+		{Name: "step", Device: "no device", Count: 1, Failed: 1},
+	}
 	if !slices.Equal(r.Codelets, want) || !slices.Equal(r.Links, []Link{{"host", "cuda0", 2, 2048, 8 * ms, 6 * ms}}) ||
 		!slices.Equal(r.Builds, []Build{{"step", "cuda0", 1, 1, 0, 3 * ms}}) {
 		t.Errorf("got %+v, %+v and %+v", r.Codelets, r.Links, r.Builds)

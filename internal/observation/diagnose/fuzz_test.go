@@ -42,9 +42,17 @@ func FuzzAnalyse(f *testing.F) {
 		tasks := 0
 		for _, c := range r.Codelets {
 			tasks += c.Count
-			require(0 <= c.P50 && c.P50 <= c.P99 && c.P99 <= c.Total && c.Predicted >= 0, "a codelet's times are in order")
+			require(0 <= c.P50 && c.P50 <= c.P99 && c.P99 <= c.Max && c.Max <= c.Total && c.Predicted >= 0, "a codelet's times are in order")
 		}
 		require(tasks == len(trace.Tasks), "every task is counted")
+		for _, d := range r.Devices {
+			tasks -= d.Tasks
+		}
+		require(tasks == r.NoDevice && len(r.Leads) == len(r.Findings), "the tables agree")
+		for task, cause := range r.Skips {
+			_, indirect := r.Skips[cause]
+			require(cause < task && !indirect, "a skipped task's cause failed before it")
+		}
 		for _, l := range r.Links {
 			require(0 <= l.Busy && l.Busy <= l.Total && l.Bytes >= 0, "a link is busy for no longer than its copies")
 		}

@@ -1,6 +1,7 @@
 package tracefile
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ func twoRanks(skew time.Duration) []*Trace {
 	return []*Trace{{
 		Rank: 1, Ranks: 2, Workers: 1, Began: began.Add(milli + skew), End: 9 * milli, Dropped: 2, Warnings: []string{"it is cut short"},
 		Lanes:    []Lane{worker, {Name: "to cuda0", Kind: Link, From: Host, Device: "cuda0"}},
-		Codelets: []string{receiveCodelet, "use"},
+		Codelets: []string{ReceiveCodelet, "use"},
 		Data:     []Data{{Name: "x", Bytes: 10}, {Name: "y", Whole: 1, Bytes: 20}},
 		Tasks: []Task{
 			task(0, 4, 4, "first", nil, nil, []int32{0}),
@@ -38,7 +39,7 @@ func twoRanks(skew time.Duration) []*Trace {
 	}, {
 		Ranks: 2, Workers: 1, Began: began, End: 8 * milli, Dropped: 1,
 		Lanes:    []Lane{worker},
-		Codelets: []string{sendCodelet, "make"},
+		Codelets: []string{SendCodelet, "make"},
 		Data:     []Data{{Name: "x", Bytes: 10}, {Name: "y", Whole: 1, Bytes: 20}},
 		Tasks: []Task{
 			task(1, 0, 2, "", nil, nil, []int32{0, 1}),
@@ -72,20 +73,21 @@ func TestMergeRenumbersAndJoins(t *testing.T) {
 	for name, pair := range map[string][2]any{
 		"tasks": {tasks, []brief{
 			{"make", "rank0 cpu", 0, nil, nil, []int32{0, 1}},
-			{sendCodelet, "rank0 cpu", 2, []int32{0}, []int32{0}, nil},
-			{sendCodelet, "rank0 cpu", 3, []int32{0}, []int32{1}, nil},
-			{receiveCodelet, "rank1 cpu", 5, []int32{1}, nil, []int32{2}},
+			{SendCodelet, "rank0 cpu", 2, []int32{0}, []int32{0}, nil},
+			{SendCodelet, "rank0 cpu", 3, []int32{0}, []int32{1}, nil},
+			{ReceiveCodelet, "rank1 cpu", 5, []int32{1}, nil, []int32{2}},
 			{"make", "rank0 cpu", 6, []int32{1, 2}, nil, []int32{0, 1}},
-			{receiveCodelet, "rank1 cpu", 7, []int32{2}, nil, []int32{3}},
+			{ReceiveCodelet, "rank1 cpu", 7, []int32{2}, nil, []int32{3}},
 			{"use", "rank1 cpu", 8, []int32{5}, []int32{3}, nil},
 		}},
 		"links": {merged.Lanes[2:], []Lane{
-			{Name: "rank1 to cuda0", Kind: Link, From: "rank1 cpu", Device: "rank1 cuda0"},
-			{Name: "rank0 → rank1", Kind: Link, From: "rank0 cpu", Device: "rank1 cpu"},
+			{Name: "rank1 to cuda0", Kind: Link, From: "rank1 cpu", Device: "rank1 cuda0", Rank: 1},
+			{Name: "rank0 → rank1", Kind: Link, From: "rank0 cpu", Device: "rank1 cpu", Rank: 1},
+			{Name: "rank0 → rank1 (2)", Kind: Link, From: "rank0 cpu", Device: "rank1 cpu", Rank: 1},
 		}},
 		"transfers": {merged.Transfers, []Transfer{
-			{Lane: 3, Data: 2, Bytes: 10, Start: 2 * milli, End: 5 * milli},
-			{Lane: 3, Data: 3, Bytes: 20, Start: 5 * milli, End: 7 * milli},
+			{Lane: 3, Data: 2, Bytes: 10, Start: 2 * milli, End: 5 * milli, Message: &Message{Send: 1, Receive: 3}},
+			{Lane: 4, Data: 3, Bytes: 20, Start: 3 * milli, End: 7 * milli, Message: &Message{Send: 2, Receive: 5}},
 			{Lane: 2, Data: -1, Start: 7 * milli, End: 8 * milli},
 		}},
 		"whole":     {merged.Data[3].Whole, int32(3)},
@@ -111,6 +113,65 @@ func TestMergeCorrectsASlowClock(t *testing.T) {
 	}
 	if merged.End > 11*milli || merged.Tasks[0].Start < 0 {
 		t.Errorf("the tasks start at %v, and the trace ends at %v", merged.Tasks[0].Start, merged.End)
+	}
+}
+
+// ring has each rank send a burst to the next, and to the one before if bothWays is set. Each message takes 10 ms.
+func ring(skews []time.Duration, burst int, bothWays bool) (ranks []*Trace) {
+	for rank, skew := range skews {
+		ranks = append(ranks, &Trace{
+			Rank: rank, Began: time.Unix(1e9, 0).Add(skew), Codelets: []string{ReceiveCodelet, SendCodelet},
+			Lanes: []Lane{{Kind: Spare, Device: CPU}}, Data: []Data{{Bytes: 1}},
+		})
+	}
+	send := func(from, to *Trace, at time.Duration) {
+		details := &Details{Label: fmt.Sprint(from.Rank, to.Rank, at)}
+		from.Tasks = append(from.Tasks, Task{Codelet: 1, Start: at, End: at, Details: details})
+		to.Tasks = append(to.Tasks, Task{Start: at + 10*milli, End: at + 10*milli, Writes: []int32{0}, Details: details})
+	}
+	for rank, r := range ranks {
+		for i := range time.Duration(burst) {
+			send(r, ranks[(rank+1)%len(ranks)], i*milli/10)
+			if bothWays {
+				send(ranks[(rank+1)%len(ranks)], r, i*milli/10)
+			}
+		}
+	}
+	return ranks
+}
+
+func TestMessagesKeepTheirTimes(t *testing.T) {
+	for name, c := range map[string]struct {
+		skews     []time.Duration
+		estimated bool
+	}{
+		"true clocks":   {[]time.Duration{0, 0, 0}, false},
+		"a slow clock":  {[]time.Duration{0, -time.Minute, 0}, true},
+		"a fast clock":  {[]time.Duration{0, 0, time.Minute}, true},
+		"all different": {[]time.Duration{time.Second, -time.Hour, 50 * milli, 0}, true},
+	} {
+		const burst = 50
+		merged := mustMerge(t, ring(c.skews, burst, true))
+		if links := 2 * len(c.skews); len(merged.Transfers) != links*burst || len(merged.Lanes) != len(c.skews)+links*messageLanes || (merged.Warnings != nil) != c.estimated {
+			t.Fatalf("%s: %d messages on %d lanes, and %q", name, len(merged.Transfers), len(merged.Lanes), merged.Warnings)
+		}
+		free := map[int32]time.Duration{}
+		for _, x := range merged.Transfers {
+			send, receive := merged.Tasks[x.Message.Send], merged.Tasks[x.Message.Receive]
+			if x.End-x.Start+x.Queued != 10*milli || x.Start < free[x.Lane] || x.Message.Estimated != c.estimated || send.Label != receive.Label || receive.Ready < send.End {
+				t.Fatalf("%s: %+v goes from %+v to %+v", name, x, send, receive)
+			}
+			free[x.Lane] = x.End
+		}
+	}
+}
+
+func TestNoMessageRoundARingArrivesBeforeItWasSent(t *testing.T) {
+	merged := mustMerge(t, ring([]time.Duration{0, time.Second, -time.Second}, 1, false))
+	for _, x := range merged.Transfers {
+		if x.Message.Send > x.Message.Receive || x.End <= x.Start {
+			t.Errorf("got %+v, %+v", x, x.Message)
+		}
 	}
 }
 

@@ -58,8 +58,8 @@ func TestTheDocumentedExample(t *testing.T) {
 	want := &Trace{
 		Run: "0b0f3f0e-5d55-4b57-a7a2-1f4f6e1c9d10", Began: time.Date(2026, 1, 2, 3, 4, 5, 123456789, time.UTC), Workers: 2, End: 60 * µs,
 		Lanes: []Lane{
-			{"cpu 0", Worker, "cpu", ""}, {"cuda0 stream 0", Stream, "cuda0", ""}, {"host → cuda0", Link, "cuda0", "host"},
-			{"cuda0 builds", Compiler, "cuda0", ""}, {"cuda0 evictions", Evictor, "cuda0", ""},
+			{"cpu 0", Worker, "cpu", "", 0}, {"cuda0 stream 0", Stream, "cuda0", "", 0}, {"host → cuda0", Link, "cuda0", "host", 0},
+			{"cuda0 builds", Compiler, "cuda0", "", 0}, {"cuda0 evictions", Evictor, "cuda0", "", 0},
 		},
 		Codelets: []string{"fill", "scale"},
 		Data:     []Data{{Name: "A", Bytes: 4096, To: [3]int{1, 32, 32}}},

@@ -103,7 +103,7 @@ func TestTheVersion1SampleOfTwoRanks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := []Transfer{{Lane: 4, Data: 2, Group: 2, Start: 7784537, End: 8835396, Bytes: 16}}
+	want := []Transfer{{Lane: 4, Data: 2, Group: 2, Start: 7784537, End: 8835396, Bytes: 16, Message: &Message{Send: 2, Receive: 3}}}
 	if !reflect.DeepEqual(merged.Transfers, want) || len(merged.Tasks) != 5 || merged.Warnings != nil {
 		t.Errorf("merged, they are %+v, want five tasks and the transfer %+v", merged, want)
 	}

@@ -104,6 +104,7 @@ func openTab(browser context.Context, t *testing.T, address string, screen chrom
 			t.Error(err)
 		}
 	})
+	page, _, _ := strings.Cut(address, "#")
 	err := chromedp.Listen(ctx, func(event any) { // chromedp's events share no type
 		mu.Lock()
 		defer mu.Unlock()
@@ -117,7 +118,7 @@ func openTab(browser context.Context, t *testing.T, address string, screen chrom
 				faults = append(faults, errors.New(e.Entry.Text))
 			}
 		case *network.EventRequestWillBeSent:
-			if e.Request.URL != address && e.Request.URL != "data:," {
+			if e.Request.URL != page && e.Request.URL != "data:," {
 				faults = append(faults, fmt.Errorf("the page asked for %s", e.Request.URL))
 			}
 		}
@@ -157,6 +158,23 @@ func (p tab) expect(expression, want string) {
 	if got := evaluate[string](p, "String("+expression+")"); got != want {
 		p.Errorf("%s is %q, want %q", expression, got, want)
 	}
+}
+
+// await returns once a condition holds.
+func (p tab) await(condition string) {
+	p.Helper()
+	for held := false; !held; {
+		held = evaluate[bool](p, condition)
+	}
+}
+
+// paste changes the address's fragment, and waits for the page to hear of it.
+func (p tab) paste(fragment string) {
+	p.Helper()
+	evaluate[bool](p, fmt.Sprintf(`new Promise((done) => {
+		addEventListener("hashchange", () => done(true), { once: true });
+		location.hash = %q;
+	})`, fragment))
 }
 
 func (p tab) says(selector string, phrases ...string) {

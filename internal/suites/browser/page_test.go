@@ -89,8 +89,8 @@ func checkPicking(p tab) {
 		p.Error("a click should draw an arrow from the predecessor, and fade only the unrelated task")
 	}
 	p.says("#details", "scale · first pass", "300 µs", "280 µs", "1099511627777", "32 × 16", "the only device allowed", "sampled", "5 GiB")
-	p.says(".predecessors", "fillA")
-	p.says(".successors", "sumA")
+	p.says(".predecessors", "fill", "200 µs", "id 1 · A")
+	p.says(".successors", "sum", "250 µs", "id 4 · A")
 	p.press(".predecessors button")
 	p.says("#details h2", "fill")
 	p.keys("]]")

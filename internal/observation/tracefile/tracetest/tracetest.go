@@ -79,10 +79,10 @@ func event(e []byte) string {
 		return span + fmt.Sprintf(`"ph":"X","cat":"task","args":{"id":%v,"after":[%v],"reads":[%v],"writes":[%[3]v],"submitted":%v,"ready":%[4]v}}`,
 			id, x, y, micros(e[7]))
 	case 3:
-		return span + fmt.Sprintf(`"ph":"X","cat":"task","args":{"id":%v,"after":[%v,%v],"reads":[%[3]v],"submitted":0,"predicted":%v,"error":%q}}`,
-			id, x, y, micros(e[7]), "e"[:e[7]%2])
+		return span + fmt.Sprintf(`"ph":"X","cat":"task","args":{"id":%v,"after":[%v,%v],"reads":[%[3]v],"submitted":0,"predicted":%v,"error":%q,`+
+			`"skipped":%t,"cause":%[2]v,"block":[%[2]v],"range":[%[3]v,4096]}}`, id, x, y, micros(e[7]), "e"[:e[7]%2], e[7]%4 == 3)
 	case 4:
-		return span + fmt.Sprintf(`"ph":"X","cat":"transfer","args":{"data":%v,"bytes":%v}}`, id, x)
+		return span + fmt.Sprintf(`"ph":"X","cat":"transfer","args":{"data":%v,"bytes":%v,"fingerprint":%v,"queued":%v}}`, id, x, y, micros(e[7]))
 	case 5:
 		return span + fmt.Sprintf(`"ph":"X","cat":"build","args":{"compiled":%t,"error":%q}}`, e[5]%2 == 0, "e"[:e[7]%2])
 	case 6:
