@@ -39,3 +39,9 @@ function readColumn(bytes, at, column) {
 function listAt({ end, values }, row) {
   return values.subarray(row ? end[row - 1] : 0, end[row]);
 }
+
+// listHas makes no view of the row, because a search asks this of every task.
+function listHas({ end, values }, row, test) {
+  for (let at = row ? end[row - 1] : 0; at < end[row]; at++) if (test(values[at])) return true;
+  return false;
+}

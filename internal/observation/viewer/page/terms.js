@@ -38,7 +38,7 @@ function taskTest(term) {
   if (key === "is") return (i) => tasks.flags[i] & flag[value.toLowerCase()];
   if (key === "data") {
     const isWanted = dataTest(term);
-    return (i) => listAt(model.reads, i).some(isWanted) || listAt(model.writes, i).some(isWanted);
+    return (i) => listHas(model.reads, i, isWanted) || listHas(model.writes, i, isWanted);
   }
   const codelets = hitsOf(term, model.codelets), strings = hitsOf(term, model.strings);
   if (key === "codelet") return (i) => codelets[tasks.codelet[i]];
