@@ -45,7 +45,7 @@ func bouncing(t *tracefile.Trace, idle *idleness) []Bounce {
 		wholes rows[int32, Bounce]
 	)
 	for _, x := range t.Transfers {
-		if x.Data < 0 || withinDevice(&t.Lanes[x.Lane]) {
+		if x.Data < 0 || withinDevice(&t.Lanes[x.Lane]) || x.Message != nil { // a message brings a value that its rank has never had
 			continue
 		}
 		lane, whole := t.Lanes[x.Lane], t.Data[x.Data].Whole

@@ -92,6 +92,13 @@ func TestCommonSlowness(t *testing.T) {
 	cold := newSketch()
 	decode := cold.named("decode", 0, 0, 20)
 	cold.named("encode", 0, 180, 200, cold.named("sobel", stream, 160, 180, cold.named("blur", stream, 80, 100, decode)))
+	exchange := rounds(func(s sketch, at time.Duration) {
+		s.copy(download, 0, at, at+6)
+		s.Transfers[len(s.Transfers)-1].Message = &tracefile.Message{}
+		receive := s.named(tracefile.ReceiveCodelet, spare, at+6, at+6)
+		s.task(0, 0, at+6, at+10, receive)
+		s.task(1, 0, at+6, at+10, receive)
+	})
 	for name, c := range map[string]struct {
 		sketch
 		want []string
@@ -121,6 +128,7 @@ func TestCommonSlowness(t *testing.T) {
 		"small tasks that pay": {steps(5, func(s sketch, at time.Duration) { s.task(0, 0, at, at+5); s.task(1, 0, at, at+5) }), nil},
 
 		"a chain's longest is blamed": {pipeline, []string{"cpu idle 77%: waiting for predecessors, above all blur on cuda0, which took 177ms", "cuda0 idle 33%: waiting for predecessors, above all decode on cpu"}},
+		"messages":                    {exchange, []string{"cpu idle 60%: waiting for transfers of A from other ranks; choose owners"}},
 		"first launches":              {cold, []string{"cuda0 idle 60%: kernels were slow to start the first time"}},
 	} {
 		if got := c.analyse().Findings; !slices.EqualFunc(got, c.want, strings.Contains) {
