@@ -152,10 +152,10 @@ func checkSkipped(p tab) {
 // checkCountsAgree adds up the codelets' table by device, and compares that with the devices' table and the heading.
 func checkCountsAgree(p tab) {
 	p.expect(`(() => {
-		const rows = (id) => Array.from(byId(id).querySelectorAll("tbody tr"), ({ cells }) => Array.from(cells, (cell) => cell.textContent));
+		const rows = (id) => Array.from(byId(id).querySelectorAll("tbody tr"), ({ cells }) => Array.from(cells, (cell) => cell.textContent.replaceAll(",", "")));
 		const on = (device) => rows("codelets").reduce((sum, row) => sum + (row[1] === device ? Number(row[2]) : 0), 0);
 		const all = rows("devices").reduce((sum, row) => sum + Number(row[1]), 0);
-		return rows("devices").every((row) => on(row[0]) === Number(row[1])) && byId("totals").textContent.includes(all + " tasks");
+		return rows("devices").every((row) => on(row[0]) === Number(row[1])) && byId("totals").textContent.includes(plural(all, "task"));
 	})()`, "true")
 }
 
