@@ -19,7 +19,7 @@ type Details struct {
 	Label, Error, Why, Line string
 	Predicted               time.Duration
 	Cramped                 string
-	// Block is nil unless a launch hook has set the size of a group of work-items.
+	// Block is the size of a group of work-items, or nil if the back end chose that.
 	Range, Block []int
 	Sampled      bool
 	// Cause is the ID of the task whose failure Error is, or 0. Skipped says that it is not this task's.

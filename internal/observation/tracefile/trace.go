@@ -103,7 +103,7 @@ type Details struct {
 	Why, Line string
 	// Predicted is 0 if there was no estimate.
 	Predicted time.Duration
-	// Range is a kernel's number of work-items in each dimension, and Block that of one group of them, if a launch hook set it.
+	// Range is a kernel's number of work-items in each dimension, and Block that of one group of them, unless the back end chose it.
 	Range, Block []int
 	// Cramped says why a kernel ran in far smaller groups than suit its device.
 	Cramped string
