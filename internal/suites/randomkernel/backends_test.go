@@ -36,8 +36,9 @@ var backends = []backend{
 	{name: "cpu-check", flags: []string{"-on=cpu", "-check"}, usual: usualKernels},
 	{name: "pocl", flags: []string{"-on=opencl"}, driver: testenv.PoCL, icd: "libpocl.so.2", settings: []string{"POCL_KERNEL_CACHE=0"}, usual: 6},
 	{
+		// Oclgrind lacks some of the instructions that LLVM's optimiser makes, and gets others wrong.
 		name: "oclgrind", flags: []string{"-on=opencl", "-small"}, driver: testenv.Oclgrind, icd: testenv.OclgrindLibrary,
-		settings: []string{"OCLGRIND_DATA_RACES=1", "OCLGRIND_MAX_ERRORS=100000"}, usual: 6,
+		settings: []string{"OCLGRIND_DATA_RACES=1", "OCLGRIND_BUILD_OPTIONS=-cl-opt-disable"}, usual: 6,
 	},
 	{name: "nvrtc", flags: []string{"-on=nvrtc"}, driver: testenv.CUDACompilers, usual: 4},
 	{name: "cuda", flags: []string{"-on=cuda"}, driver: testenv.CUDA, settings: []string{"CUDA_CACHE_DISABLE=1"}, usual: usualKernels},

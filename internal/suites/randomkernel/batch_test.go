@@ -114,7 +114,7 @@ func fail(t *testing.T, kernel, complaint string) {
 		writeKernel(t, saved, seed)
 		kernel = filepath.Join(saved, kernel+".go")
 	}
-	t.Errorf("%s:\n%.3000s", kernel, strings.TrimSpace(complaint))
+	t.Errorf("%s:\n%.1500s", kernel, strings.TrimSpace(complaint))
 }
 
 func must(t *testing.T, err error) {

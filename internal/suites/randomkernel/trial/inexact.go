@@ -2,8 +2,11 @@ package trial
 
 import (
 	"errors"
+	"fmt"
 	"log"
 	"math"
+	"reflect"
+	"strings"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
@@ -11,24 +14,38 @@ import (
 	"github.com/starling-go/starling/runtime"
 )
 
-// Inexact lists the functions of package math that may differ from Go's, and by how many units in the last place of a float64.
-// The distance is the sum of both libraries' errors. Rounded to a float32, a result may differ by narrowLimit.
-var Inexact = []struct {
+// inexact lists the functions of package math that may differ from Go's, and by how many units in the last place of a
+// float64. That is the sum of both libraries' errors. Rounded to a float32, a result may differ by narrowLimit.
+var inexact = []struct {
 	name  string
 	limit float64
-	// floor is the least result that units are taken from. It is 1 where Go's own error is absolute, near the function's zeros.
-	floor float64
+	// except, if it is not nil, has the operands for which Go's own float64 result is far from the true one.
+	except func(x, y float64) bool
 }{
-	{"Sin", 4, 0}, {"Cos", 4, 0}, {"Tan", 4, 0}, {"Asin", 4, 0}, {"Acos", 4, 0}, {"Atan", 4, 0}, {"Atan2", 4, 0},
-	{"Sinh", 4, 0}, {"Cosh", 4, 0}, {"Tanh", 4, 0}, {"Asinh", 4, 0}, {"Acosh", 4, 0}, {"Atanh", 4, 0},
-	{"Exp", 4, 0}, {"Exp2", 4, 0}, {"Expm1", 4, 0}, {"Log", 4, 0}, {"Log2", 4, 0}, {"Log10", 4, 0}, {"Log1p", 4, 0},
-	{"Pow", 4, 0}, {"Cbrt", 4, 0}, {"Hypot", 4, 0}, {"Erf", 4, 0}, {"Erfc", 4, 0}, {"Gamma", 4, 0},
-	{"Lgamma", 4, 0}, {"Lgamma's sign", 0, 0}, {"Sincos's sine", 4, 0}, {"Sincos's cosine", 4, 0},
+	{"Sin", 4, isHuge}, {"Cos", 4, isHuge}, {"Tan", 4, isHuge}, {"Asin", 4, isNearOne}, {"Acos", 4, isNearOne}, {"Atan", 4, nil},
+	{"Atan2", 4, func(y, x float64) bool { return y != 0 && y/x == 0 && !math.IsInf(x, 0) }},
+	{"Sinh", 4, nearlyOverflows}, {"Cosh", 4, nearlyOverflows}, {"Tanh", 4, nil}, {"Asinh", 4, nil}, {"Acosh", 4, nil}, {"Atanh", 4, nil},
+	{"Exp", 4, nearlyOverflows}, {"Exp2", 4, nil}, {"Expm1", 4, nil},
+	{"Log", 4, isSubnormal}, {"Log2", 4, func(x, _ float64) bool { return x > 1 && x < 1.5 }}, {"Log10", 4, isSubnormal}, {"Log1p", 4, nil},
+	{"Pow", 4, func(x, y float64) bool {
+		return within(y, 8, math.Inf(1)) || within(x, 0, 1e-3) || within(x, 1e3, math.Inf(1))
+	}},
+	{"Cbrt", 4, nil}, {"Hypot", 4, nil}, {"Erf", 4, nil}, {"Erfc", 4, nil},
+	{"Gamma", 4, func(x, _ float64) bool { return within(x, 33, 200) }},
+	{"Lgamma", 4, func(x, y float64) bool { return x < 0 && x != math.Floor(x) || isSubnormal(x, y) }}, {"Lgamma's sign", 0, nil},
+	{"Sincos's sine", 4, isHuge}, {"Sincos's cosine", 4, isHuge},
 }
+
+func within(x, above, below float64) bool { return math.Abs(x) > above && math.Abs(x) < below }
+
+func isHuge(x, _ float64) bool          { return within(x, 0x1p20, math.Inf(1)) }
+func isNearOne(x, _ float64) bool       { return within(x, 0.9, 1) }
+func isSubnormal(x, _ float64) bool     { return within(x, 0, 0x1p-1022) }
+func nearlyOverflows(x, _ float64) bool { return within(x, 709, 711) }
 
 const narrowLimit = 1
 
-// AddInexact is Add for a kernel that takes Operands, and then gives the Results of each Inexact function as float64 and as float32.
+// AddInexact is Add for a kernel that takes Operands, and then gives the Results of each inexact function as float64 and as float32.
 func AddInexact[A any](name string, function func(par.Range, A), translation codelet.Impl[A], draw func(*Draw) A) {
 	Add(name, function, translation, draw)
 	kernels[len(kernels)-1].judge = measureErrors
@@ -70,11 +87,11 @@ func (d *Draw) operand() float64 {
 	return x
 }
 
-// Results returns a matrix with a column for each Inexact function.
+// Results returns a matrix with a column for each inexact function.
 func Results[T float32 | float64](d *Draw, rows int) data.Handle[T] {
-	results := make([]T, rows*len(Inexact))
+	results := make([]T, rows*len(inexact))
 	d.keep("results", results)
-	return data.Wrap(results, data.Shape(rows, len(Inexact)))
+	return data.Wrap(results, data.Shape(rows, len(inexact)))
 }
 
 // measureErrors prints each function's greatest distance from Go.
@@ -90,43 +107,45 @@ func measureErrors(rt *runtime.Runtime, k kernel) (outcome string) {
 		return Failed
 	}
 	outcome = Agreed
-	x, y := want[0].elements, want[1].elements
-	for column, f := range Inexact {
-		for _, width := range []struct {
-			results, bits int
-			least, limit  float64
-		}{{2, 53, math.SmallestNonzeroFloat64, f.limit}, {3, 24, math.SmallestNonzeroFloat32, min(f.limit, narrowLimit)}} {
-			result := func(of []buffer, row int) float64 {
-				return of[width.results].elements.Index(row*len(Inexact) + column).Float()
-			}
-			worst, at := 0.0, 0
-			for row := range x.Len() {
-				if d := distance(result(got, row), result(want, row), f.floor, width.bits, width.least); d > worst {
-					worst, at = d, row
-				}
-			}
-			if worst > 0 {
-				log.Printf("%s to %d bits: %.3g ulps of the %g allowed, at (%v, %v), where it is %v and in Go %v",
-					f.name, width.bits, worst, width.limit, x.Index(at), y.Index(at), result(got, at), result(want, at))
-			}
-			if worst > width.limit {
-				outcome = Failed
-			}
+	var figures []string
+	for column, f := range inexact {
+		wide := farthest[float64](got[2], want[2], want, column, f.except)
+		narrow := farthest[float32](got[3], want[3], want, column, nil)
+		figures = append(figures, fmt.Sprintf("%s %.3g and %.3g", f.name, wide.ulps, narrow.ulps))
+		if wide.ulps > f.limit || narrow.ulps > min(f.limit, narrowLimit) {
+			log.Printf("%s is too far from Go: as a float64 %+v, and as a float32 %+v", f.name, wide, narrow)
+			outcome = Failed
 		}
 	}
+	log.Print("The most ulps from Go, as a float64 and as a float32: ", strings.Join(figures, ", "))
 	return outcome
 }
 
-// distance is in units in the last place of a float that has so many bits, and whose least value is least.
-// It is infinite if only one is a NaN or an infinity, or if they are zeros of different signs.
-func distance(got, want, floor float64, bits int, least float64) float64 {
-	if sameFloat(got, want) {
+type sample struct{ ulps, x, y, got, want float64 }
+
+// farthest returns the worst result in a column. operands starts with those of Operands.
+func farthest[T float32 | float64](got, want buffer, operands []buffer, column int, except func(x, y float64) bool) (worst sample) {
+	for row := range operands[0].elements.Len() {
+		at := row*len(inexact) + column
+		s := sample{0, operands[0].elements.Index(row).Float(), operands[1].elements.Index(row).Float(), got.elements.Index(at).Float(), want.elements.Index(at).Float()}
+		s.ulps = distance(T(s.got), T(s.want))
+		if s.ulps > worst.ulps && (except == nil || !except(s.x, s.y)) {
+			worst = s
+		}
+	}
+	return worst
+}
+
+// distance counts the floats from one to another. It is infinite if only one is a NaN or an infinity, or if their signs differ.
+func distance[T float32 | float64](got, want T) float64 {
+	x, y := float64(got), float64(want)
+	switch {
+	case sameFloat(x, y):
 		return 0
-	}
-	apart := math.Abs(got - want)
-	if apart == 0 || math.IsNaN(apart) || math.IsInf(apart, 0) {
+	case math.IsNaN(x-y) || math.IsInf(x-y, 0) || math.Signbit(x) != math.Signbit(y):
 		return math.Inf(1)
+	case reflect.TypeFor[T]().Bits() == 32:
+		return math.Abs(float64(int32(math.Float32bits(float32(x)) - math.Float32bits(float32(y)))))
 	}
-	_, exponent := math.Frexp(max(math.Abs(want), floor, least))
-	return apart / max(math.Ldexp(1, exponent-bits), least)
+	return math.Abs(float64(int64(math.Float64bits(x) - math.Float64bits(y))))
 }

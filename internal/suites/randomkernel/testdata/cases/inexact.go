@@ -14,7 +14,7 @@ type inexactArgs struct {
 	Narrow data.Out[float32]
 }
 
-// inexact gives each pair of operands a row of results, in the order of trial.Inexact.
+// inexact gives each pair of operands a row of results, in the order of package trial's list.
 //
 //starling:kernel
 func inexact(r par.Range, a inexactArgs) {
