@@ -28,6 +28,7 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 func main() {
+	serveVet(os.Args[1:])
 	status := run()
 	if status != 0 && isolated() {
 		status += isolatedOffset

@@ -89,6 +89,7 @@ func checkFairness(ctx context.Context, policy sched.Policy) error {
 		holding, letGo = make(chan struct{}), make(chan struct{})
 		large, small   = rt.Group(ctx), rt.Group(ctx)
 	)
+	defer large.Close()
 	runtime.Submit(large, invoke, invokeArgs{func() { close(holding); <-letGo }})
 	select {
 	case <-holding:
