@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,7 +53,7 @@ func generate(patterns []string, check bool) error {
 	}
 	var stale []string
 	for _, file := range files {
-		current, err := isCurrent(file)
+		current, err := file.IsCurrent()
 		if err == nil && !current && !check {
 			err = update(file)
 		}
@@ -70,15 +68,6 @@ func generate(patterns []string, check bool) error {
 		return failure{fmt.Errorf("out of date: %s: run go generate, or starling gen", strings.Join(stale, ", "))}
 	}
 	return nil
-}
-
-// isCurrent ignores carriage returns, which git may add to a checkout and Go drops.
-func isCurrent(file kernelgen.File) (bool, error) {
-	present, err := os.ReadFile(file.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return file.Text != nil && bytes.Equal(bytes.ReplaceAll(present, []byte("\r"), nil), file.Text), err
 }
 
 func update(file kernelgen.File) error {

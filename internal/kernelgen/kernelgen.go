@@ -11,6 +11,7 @@
 package kernelgen
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"go/token"
@@ -26,6 +27,15 @@ import (
 type File struct {
 	Path string
 	Text []byte
+}
+
+// IsCurrent reports whether the file holds that. It ignores carriage returns, which git may add to a checkout and Go drops.
+func (f File) IsCurrent() (bool, error) {
+	present, err := os.ReadFile(f.Path)
+	if os.IsNotExist(err) {
+		return false, nil
+	}
+	return f.Text != nil && bytes.Equal(bytes.ReplaceAll(present, []byte("\r"), nil), f.Text), err
 }
 
 // Refusal is the reason why a kernel cannot be translated.

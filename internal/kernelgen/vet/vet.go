@@ -28,6 +28,7 @@ var Analyzers = []*analysis.Analyzer{
 	reporter(groupsCheck, "report groups that are left with no Wait or Close"),
 	reporter(loansCheck, "report wrapped slices that are used before Wait"),
 	reporter(slicesCheck, "report plain slices that tasks use where they need an access"),
+	kernels,
 }
 
 // mistakes makes those checks, and returns its findings with the check as their category.

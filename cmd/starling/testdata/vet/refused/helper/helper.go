@@ -1,0 +1,5 @@
+package helper
+
+var calls int
+
+func Calls() int { return calls }
