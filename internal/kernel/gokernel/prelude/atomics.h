@@ -1,3 +1,17 @@
+// OpenCL has no atomic functions for a work-item's own memory, so these overload them. Every compiler for a CPU is Clang.
+#ifdef GO_ALONE
+#define GO_OVERLOAD(name, T, next, ...) \
+	FUNC __attribute__((overloadable)) T name(LOCAL T *p, __VA_ARGS__) { T old = *p; *p = next; return old; }
+GO_OVERLOAD(atomic_cmpxchg, u32, old == expected ? v : old, u32 expected, u32 v)
+GO_OVERLOAD(atom_cmpxchg, u64, old == expected ? v : old, u64 expected, u64 v)
+GO_OVERLOAD(atomic_add, u32, old + v, u32 v)
+GO_OVERLOAD(atom_add, u64, old + v, u64 v)
+GO_OVERLOAD(atomic_min, u32, min(old, v), u32 v)
+GO_OVERLOAD(atomic_min, i32, min(old, v), i32 v)
+GO_OVERLOAD(atomic_max, u32, max(old, v), u32 v)
+GO_OVERLOAD(atomic_max, i32, max(old, v), i32 v)
+#endif
+
 // A kernel defines the atomic functions that it uses with these macros. T is a value's type, and U the unsigned one of its size.
 #define GO_UPDATE_PRIVATE(name, combine, T) \
 	FUNC T name(T *p, T v) { T old = *p; *p = combine(old, v); return old; }

@@ -20,16 +20,19 @@ typedef ulong u64;
 typedef long i64;
 
 #define GLOBAL __global
-#define LOCAL __local
 #define PRIVATE
-#define SHARED __local
 #define TABLE __constant
 #define FUNC static inline
 #define GROUP_ENTRY(size) __kernel __attribute__((reqd_work_group_size(GO_SIZE(size), 1, 1))) void
 #ifdef GO_ALONE
+// A group's variables are its one work-item's own. In local memory, PoCL loses atomic updates of them, or crashes.
+#define LOCAL __private
+#define SHARED
 #define ENTRY GROUP_ENTRY(1)
 #define GO_BARRIER()
 #else
+#define LOCAL __local
+#define SHARED __local
 #define ENTRY __kernel void
 #define GO_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
