@@ -30,13 +30,12 @@ FUNC f64 math_Exp2(f64 x) { return exp2(x); }
 FUNC f64 math_Expm1(f64 x) { return expm1(x); }
 FUNC f64 math_Log(f64 x) { return log(x); }
 FUNC f64 math_Log10(f64 x) { return log10(x); }
-FUNC f64 math_Log1p(f64 x) { return log1p(x); }
+FUNC f64 math_Log1p(f64 x) { return fabs(x) < 0x1p-54 ? x : log1p(x); } // PoCL loses the least numbers
 FUNC f64 math_Log2(f64 x) { return log2(x); }
 FUNC f64 math_Sin(f64 x) { return sin(x); }
 FUNC f64 math_Sinh(f64 x) { return sinh(x); }
 FUNC f64 math_Tan(f64 x) { return tan(x); }
 FUNC f64 math_Tanh(f64 x) { return tanh(x); }
-FUNC f64 math_Gamma(f64 x) { return tgamma(x); }
 FUNC f64 math_Atan2(f64 x, f64 y) { return atan2(x, y); }
 FUNC f64 math_Copysign(f64 x, f64 y) { return copysign(x, y); }
 FUNC f64 math_Hypot(f64 x, f64 y) { return hypot(x, y); }
@@ -66,9 +65,25 @@ FUNC u64 math_Ilogb(f64 x) { return (u64)(go_has_exponent(x) ? (i64)ilogb(x) : x
 FUNC f64 math_Frexp_0(f64 x) { int exponent; return go_has_exponent(x) ? frexp(x, &exponent) : x; }
 FUNC u64 math_Frexp_1(f64 x) { return go_has_exponent(x) ? math_Ilogb(x) + 1 : 0; }
 FUNC f64 math_Ldexp(f64 x, u64 exponent) { return ldexp(x, (i32)go_min_i64(go_max_i64(exponent, (u64)-4000), 4000)); }
-FUNC f64 math_Pow10(u64 n) { return (i64)n < -323 ? 0 : (i64)n > 308 ? GO_INFINITY : exp10((f64)(i64)n); }
 FUNC f64 math_Lgamma_0(f64 x) { return x == -GO_INFINITY ? x : lgamma(x); }
 FUNC u64 math_Lgamma_1(f64 x) { return x < 0 && x != floor(x) && fmod(floor(x), 2.0) != 0 ? (u64)-1 : 1; }
+// PoCL loses the sign of a result that underflows.
+FUNC f64 math_Gamma(f64 x) { return x < 0 ? copysign(tgamma(x), (f64)(i64)math_Lgamma_1(x)) : tgamma(x); }
+
+// Go makes a power of ten from one of these for the last five bits of the exponent, and one for the others.
+TABLE f64 go_tens[] = {
+	1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+	1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22, 1e23, 1e24, 1e25, 1e26, 1e27, 1e28, 1e29, 1e30, 1e31,
+};
+TABLE f64 go_large_tens[] = {1e0, 1e32, 1e64, 1e96, 1e128, 1e160, 1e192, 1e224, 1e256, 1e288};
+TABLE f64 go_small_tens[] = {1e0, 1e-32, 1e-64, 1e-96, 1e-128, 1e-160, 1e-192, 1e-224, 1e-256, 1e-288, 1e-320};
+FUNC f64 math_Pow10(u64 n) {
+	if (n <= 308)
+		return go_large_tens[n / 32] * go_tens[n % 32];
+	if (-n <= 323)
+		return go_small_tens[-n / 32] / go_tens[-n % 32];
+	return (i64)n > 0 ? GO_INFINITY : 0;
+}
 #endif
 
 FUNC f32 math_Nextafter32(f32 x, f32 y) { return x == y ? x : GO_F32(nextafter)(x, y); }
