@@ -41,12 +41,15 @@ func isBlind(a *Atomic) bool {
 	return a.Result == nil && a.Name != "CompareAndSwap" && a.Name != "Load"
 }
 
-// observedIn returns the roots that a body uses in any other way than by blind updates.
+// observedIn returns the roots that a body uses in any other way than by blind updates of one kind, whose order cannot matter.
 func observedIn(b Body) Roots {
-	observed := Read(b.Reached())
+	observed, kinds := Read(b.Reached()), map[*Var]string{}
 	for s := range b.Reached() {
-		if update, is := s.(*Atomic); !is || !isBlind(update) {
-			for _, root := range WriteOf(s).Roots {
+		update, is := s.(*Atomic)
+		for _, root := range WriteOf(s).Roots {
+			if is && isBlind(update) && (kinds[root] == "" || kinds[root] == update.Name) {
+				kinds[root] = update.Name
+			} else {
 				observed[root] = true
 			}
 		}
