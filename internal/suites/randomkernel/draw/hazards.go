@@ -73,7 +73,9 @@ func (g *generator) hazardousDeclaration() {
 // nearBounds returns an index that may be just outside a length, or be inside it only when it is cut to 32 bits.
 func (g *generator) nearBounds(length string) string {
 	x := g.anyInteger(1)
-	switch g.below(6) {
+	switch g.below(9) {
+	case 6, 7, 8:
+		return g.bounded(2).text
 	case 0:
 		return x.text
 	case 1:
@@ -82,6 +84,26 @@ func (g *generator) nearBounds(length string) string {
 		return fmt.Sprintf("%s(uint(%s)%%uint(%s+1)) - 1", pick(g, "int", "int8", "uint32"), x, length)
 	}
 	return fmt.Sprintf("uint(%s) %% uint(%s+%d)", x, length, g.between(1, 2))
+}
+
+// bounded returns an int with a narrow range that a compiler can work out, so that it may wrongly drop a check.
+func (g *generator) bounded(depth int) expr {
+	small, x := primary("%d", g.between(1, short)), g.anyInteger(0)
+	switch form := g.below(4 + when(depth > 0, 6)); form {
+	case 0:
+		return primary("int(%s)", binary(x, pick(g, "&", "%"), small))
+	case 1:
+		return primary("int(%s(%s) >> %d)", pick(g, "uint8", "int8"), x, g.between(5, 7))
+	case 2:
+		return primary("%s(%s(int(%s), %d), %d)", pick(g, "min", "max"), pick(g, "min", "max"), x, g.below(3), g.below(short))
+	case 3:
+		return primary("int(uint8(%s) / %d)", x, pick(g, 32, 51, 64, 85, 128))
+	case 4:
+		return primary("int(%s(%s) - %d)", pick(g, "uint8", "int8"), g.bounded(depth-1), g.below(3))
+	case 5, 6:
+		return binary(g.bounded(depth-1), pick(g, "+", "-", "*", "&"), g.bounded(depth-1))
+	}
+	return binary(g.bounded(depth-1), pick(g, "+", "-", "*", "/", "%", ">>"), primary("%d", g.between(1, 3)))
 }
 
 func (g *generator) hazardousElement(toWrite bool) place {
@@ -119,6 +141,9 @@ func (g *generator) hazardousSlice() place {
 }
 
 func (g *generator) hazardousOperand(t *typ) (string, expr) {
+	if g.oneIn(4) {
+		return pick(g, "<<", "/", "%"), convert(g.bounded(2), intType, t)
+	}
 	if g.oneIn(3) {
 		return pick(g, "<<", ">>"), binary(g.value(pick(g, intType, int8Type, int32Type), 1), "%", primary("9"))
 	}

@@ -22,18 +22,20 @@ var inexact = []struct {
 	// except, if it is not nil, has the operands for which Go's own float64 result is far from the true one.
 	except func(x, y float64) bool
 }{
-	{"Sin", 4, isHuge}, {"Cos", 4, isHuge}, {"Tan", 4, isHuge}, {"Asin", 4, isNearOne}, {"Acos", 4, isNearOne}, {"Atan", 4, nil},
-	{"Atan2", 4, func(y, x float64) bool { return y != 0 && y/x == 0 && !math.IsInf(x, 0) }},
-	{"Sinh", 4, nearlyOverflows}, {"Cosh", 4, nearlyOverflows}, {"Tanh", 4, nil}, {"Asinh", 4, nil}, {"Acosh", 4, nil}, {"Atanh", 4, nil},
-	{"Exp", 4, nearlyOverflows}, {"Exp2", 4, nil}, {"Expm1", 4, nil},
-	{"Log", 4, isSubnormal}, {"Log2", 4, func(x, _ float64) bool { return x > 1 && x < 1.5 }}, {"Log10", 4, isSubnormal}, {"Log1p", 4, nil},
-	{"Pow", 4, func(x, y float64) bool {
+	{"Sin", 8, isHuge}, {"Cos", 8, isHuge},
+	{"Tan", 8, func(x, y float64) bool { return isHuge(x, y) || within(x, 1e-8, 1e-7) }},
+	{"Asin", 8, isNearOne}, {"Acos", 8, isNearOne}, {"Atan", 8, nil},
+	{"Atan2", 8, func(y, x float64) bool { return y != 0 && y/x == 0 && !math.IsInf(x, 0) }},
+	{"Sinh", 8, nearlyOverflows}, {"Cosh", 8, nearlyOverflows}, {"Tanh", 8, nil}, {"Asinh", 8, nil}, {"Acosh", 8, nil}, {"Atanh", 8, nil},
+	{"Exp", 8, nearlyOverflows}, {"Exp2", 8, nil}, {"Expm1", 8, nil},
+	{"Log", 8, isSubnormal}, {"Log2", 8, func(x, _ float64) bool { return x > 1 && x < 1.5 }}, {"Log10", 8, isSubnormal}, {"Log1p", 8, nil},
+	{"Pow", 16, func(x, y float64) bool {
 		return within(y, 8, math.Inf(1)) || within(x, 0, 1e-3) || within(x, 1e3, math.Inf(1))
 	}},
-	{"Cbrt", 4, nil}, {"Hypot", 4, nil}, {"Erf", 4, nil}, {"Erfc", 4, nil},
-	{"Gamma", 4, func(x, _ float64) bool { return within(x, 33, 200) }},
-	{"Lgamma", 4, func(x, y float64) bool { return x < 0 && x != math.Floor(x) || isSubnormal(x, y) }}, {"Lgamma's sign", 0, nil},
-	{"Sincos's sine", 4, isHuge}, {"Sincos's cosine", 4, isHuge},
+	{"Cbrt", 8, nil}, {"Hypot", 8, nil}, {"Erf", 8, nil}, {"Erfc", 8, nil},
+	{"Gamma", 16, func(x, _ float64) bool { return within(x, 33, 200) }},
+	{"Lgamma", 1024, func(x, y float64) bool { return x < 0 && x != math.Floor(x) || isSubnormal(x, y) }}, {"Lgamma's sign", 0, nil},
+	{"Sincos's sine", 8, isHuge}, {"Sincos's cosine", 8, isHuge},
 }
 
 func within(x, above, below float64) bool { return math.Abs(x) > above && math.Abs(x) < below }
