@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/starling-go/starling/internal/suites/cudatext"
 	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
-	"github.com/starling-go/starling/worker/cuda"
 )
 
 func start(t *testing.T) *runtime.Runtime {
@@ -70,12 +70,6 @@ func TestBadInput(t *testing.T) {
 	}
 }
 
-func TestTheCUDAKernelsCompile(t *testing.T) {
-	built, err := (&cuda.Program{Source: kernels, Options: cuda.Options{Target: "sm_90"}}).Build("")
-	if err != nil {
-		testenv.CUDACompilers.Missing(t, err)
-	}
-	if len(built.Kernels) != 5 {
-		t.Errorf("the kernels are %v", built.Kernels)
-	}
+func TestTheKernelsCompileForCUDA(t *testing.T) {
+	cudatext.MustCompile(t, multiply, dot, advance, turn, converged)
 }

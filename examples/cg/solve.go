@@ -56,7 +56,7 @@ func (z *solver) dot(g *runtime.Group, sum vector, operands func(block) (x, y ve
 	runtime.Fill(g, sum, 0, z.on)
 	for _, b := range z.blocks {
 		x, y := operands(b)
-		runtime.Submit(g, dot, dotArgs{int32(x.Len()), x.In(), y.In(), sum.Reduce(data.Sum[float64]())}, z.on)
+		runtime.Submit(g, dot, dotArgs{x.In(), y.In(), sum.Reduce(data.Sum[float64]())}, z.on)
 	}
 }
 
@@ -64,15 +64,15 @@ func residuals(b block) (x, y vector) { return b.r, b.r }
 
 func (z *solver) iterate(g *runtime.Group) {
 	for _, b := range z.blocks {
-		runtime.Submit(g, multiply, multiplyArgs{int32(b.q.Len()), int32(b.reach.Origin(0)), b.a, b.reach.In(), b.q.Out()}, z.on)
+		runtime.Submit(g, multiply, multiplyArgs{b.a, b.reach.In(), b.q.Out()}, z.on)
 	}
 	z.dot(g, z.pq, func(b block) (x, y vector) { return b.p, b.q })
 	for _, b := range z.blocks {
-		runtime.Submit(g, advance, advanceArgs{int32(b.x.Len()), ratio{z.rr.In(), z.pq.In()}, b.p.In(), b.q.In(), b.x.InOut(), b.r.InOut()}, z.on)
+		runtime.Submit(g, advance, advanceArgs{ratio{z.rr.In(), z.pq.In()}, b.p.In(), b.q.In(), b.x.InOut(), b.r.InOut()}, z.on)
 	}
 	z.dot(g, z.next, residuals)
 	for _, b := range z.blocks {
-		runtime.Submit(g, turn, turnArgs{int32(b.p.Len()), ratio{z.next.In(), z.rr.In()}, b.r.In(), b.p.InOut()}, z.on)
+		runtime.Submit(g, turn, turnArgs{ratio{z.next.In(), z.rr.In()}, b.r.In(), b.p.InOut()}, z.on)
 	}
 	z.rr, z.next = z.next, z.rr
 }

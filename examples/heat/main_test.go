@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/starling-go/starling/internal/suites/cudatext"
 	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
-	"github.com/starling-go/starling/worker/cuda"
 )
 
 func TestEveryBackEndMatchesTheExactSolution(t *testing.T) {
@@ -48,15 +48,7 @@ func TestTheCheckFindsAWrongPlate(t *testing.T) {
 	}
 }
 
-func TestTheCUDAKernelCompiles(t *testing.T) {
-	built, err := (&cuda.Program{Source: stepCUDA, Options: cuda.Options{Target: "sm_90"}}).Build("")
-	if err != nil {
-		testenv.CUDACompilers.Missing(t, err)
-	}
-	if params := built.Kernels[0].Params; len(params) != 8 {
-		t.Errorf("the parameters are %v", params)
-	}
-}
+func TestTheKernelCompilesForCUDA(t *testing.T) { cudatext.MustCompile(t, step) }
 
 func TestThePictureReplacesNoTrace(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.json")

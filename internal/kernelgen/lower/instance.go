@@ -68,7 +68,8 @@ func (i Instance) hasSameTypes(other Instance) bool {
 
 func directiveWords(decl *ast.FuncDecl) (words []string, pos token.Pos) {
 	for _, comment := range load.Directives(decl) {
-		fields := strings.Fields(strings.ReplaceAll(comment.Text, ", ", ","))
+		text, _, _ := strings.Cut(comment.Text, " //")
+		fields := strings.Fields(strings.ReplaceAll(text, ", ", ","))
 		if fields[0] != gosource.Directive {
 			ir.Refuse(comment.Pos(), "there is no directive %s: write %s", fields[0], gosource.Directive)
 		}

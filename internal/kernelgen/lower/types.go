@@ -65,7 +65,7 @@ func (l *lowerer) convertType(t types.Type, pos token.Pos) *ir.Type {
 		return ir.ArrayOf(int(underlying.Len()), l.typeOf(underlying.Elem(), pos))
 	case *types.Slice:
 		slice := ir.SliceOf(l.elementType(underlying.Elem(), pos), new(ir.Region))
-		if slice.Elem.Holds(ir.Access) {
+		if slice.Elem.Holds(ir.Access, ir.List) {
 			slice.Kind = ir.List
 		}
 		return slice

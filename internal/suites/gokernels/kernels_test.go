@@ -17,7 +17,6 @@ import (
 	"github.com/starling-go/starling/par"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cpu"
-	"github.com/starling-go/starling/worker/cuda"
 )
 
 // rig is a runtime, and the back end that translations run on.
@@ -238,16 +237,8 @@ func TestATypeThatWasNotGeneratedIsAnError(t *testing.T) {
 }
 
 func TestTheCUDACompiles(t *testing.T) {
-	if _, err := (&cuda.Program{Source: "__global__ void k() {}", Options: cuda.Options{Target: "sm_90"}}).Build(""); err != nil {
-		testenv.CUDACompilers.Missing(t, err)
-	}
-	for _, c := range []codelet.Any{
+	cudatext.MustCompile(t,
 		codelet.New("axpy", axpyKernel[int16]()), codelet.New("diffuse", diffuseKernel), codelet.New("dot", dotKernel),
 		codelet.New("histogram", histogramKernel), codelet.New("product", productKernel), codelet.New("relative", relativeKernel),
-		codelet.New("normalise", normaliseKernel), codelet.New("compact", compactKernel), codelet.New("mix", mixKernel), codelet.New("lookup", lookupKernel),
-	} {
-		if _, err := cudatext.Compile(c); err != nil {
-			t.Error(err)
-		}
-	}
+		codelet.New("normalise", normaliseKernel), codelet.New("compact", compactKernel), codelet.New("mix", mixKernel), codelet.New("lookup", lookupKernel))
 }

@@ -12,6 +12,10 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/starling-go/starling/internal/kernel/gosource"
+	"github.com/starling-go/starling/internal/kernelgen"
+	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
 const contextFolder = "internal/suites/manual/testdata/"
@@ -131,6 +135,9 @@ func compile(t *testing.T, sources map[string]string) (problems []string) {
 		replace[filepath.Join(module, contextFolder, name, "page.go")] = write(name+".go", []byte(source))
 		packages = append(packages, "./"+contextFolder+name)
 	}
+	for name, generated := range generateKernels(t, sources) {
+		replace[filepath.Join(module, contextFolder, name, kernelgen.FileName)] = write(name+"_gen.go", generated)
+	}
 	overlay, err := json.Marshal(map[string]any{"Replace": replace})
 	if err != nil {
 		t.Fatal(err)
@@ -150,6 +157,30 @@ func compile(t *testing.T, sources map[string]string) (problems []string) {
 		t.Fatal(err)
 	}
 	return problems
+}
+
+// generateKernels returns the generated file for each source that has Go kernels.
+func generateKernels(t *testing.T, sources map[string]string) map[string][]byte {
+	t.Helper()
+	pages, generated := map[string]string{}, map[string][]byte{}
+	for name, source := range sources {
+		if strings.Contains(source, gosource.Directive) {
+			pages[filepath.Join(name, "page.go")] = source
+		}
+	}
+	if len(pages) == 0 {
+		return nil
+	}
+	dir := t.TempDir()
+	testenv.NewModule(t, dir, pages)
+	files, err := kernelgen.Generate(dir, "./...")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range files {
+		generated[filepath.Base(filepath.Dir(file.Path))] = file.Text
+	}
+	return generated
 }
 
 // watchSources lists the module's folders. The cache of test results sees what this process
