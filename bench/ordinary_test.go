@@ -13,13 +13,18 @@ import (
 )
 
 // The ordinary suites need a GPU, but their rows take any device. Both sides check their own results.
-func TestOrdinaryProgramsOnPoCL(t *testing.T) {
+func TestOrdinaryProgramsOnPoCL(t *testing.T) { measureAll(t, ordinaryRows(pocl)) }
+
+func TestGoKernelsOnPoCL(t *testing.T) { measureAll(t, deviceKernelRows(pocl)) }
+
+func measureAll(t *testing.T, rows func(settings) []row) {
+	t.Helper()
 	self, err := os.Executable()
 	must(t, err)
 	dir := t.TempDir()
 	s := settings{cores: 1, runs: 1, size: 0.001, limit: 5 * time.Minute, peers: dir, json: filepath.Join(dir, "results.json"), rows: regexp.MustCompile("")}
 	var out strings.Builder
-	if err := compare(t.Context(), s, self, []suite{{name: "pocl", rows: ordinaryRows(pocl)}}, log.New(&out, "", 0)); err != nil {
+	if err := compare(t.Context(), s, self, []suite{{name: "pocl", rows: rows}}, log.New(&out, "", 0)); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
 	saved, err := load(s.json)

@@ -46,7 +46,7 @@ func (t *trial) chains(c *codelet.Codelet[axpyArgs], chains, kernels int, replay
 	for i, y := range ys {
 		t.expect(y, rounds*((kernels+chains-1-i)/chains))
 	}
-	t.free(x)
+	free(t, x)
 }
 
 type mixArgs struct {

@@ -66,8 +66,8 @@ func (t *trial) stencil(step *codelet.Codelet[stepArgs], n []int, replay bool) {
 	})
 	t.once(func(g *runtime.Group) { t.check(runtime.Read(g, a, plate)) })
 	t.check(expectPlate(plate, rows, columns))
-	t.free(a)
-	t.free(b)
+	free(t, a)
+	free(t, b)
 }
 
 func widened(tile vector, dimension int) data.Span {

@@ -43,7 +43,7 @@ func (t *trial) chain(c *codelet.Codelet[axpyArgs], kernels int, x, y vector) {
 		}
 	})
 	t.expect(y, rounds*kernels)
-	t.free(x)
+	free(t, x)
 }
 
 func axpyChain(t *trial, n []int) { t.chain(axpy, n[1], filled(n[0], 1), filled(n[0], 0)) }
@@ -67,5 +67,5 @@ func blocksThenWhole(t *trial, n []int) {
 		}
 	})
 	t.expect(y, rounds*turns*2)
-	t.free(x)
+	free(t, x)
 }

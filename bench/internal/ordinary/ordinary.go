@@ -1,5 +1,6 @@
 // Package ordinary holds small programs that are written as the manual teaches, and are not tuned.
-// Each checks its own result. The peers' ordinary_by_hand.h does the same work under the same names.
+// Each checks its own result. The peers' ordinary_by_hand.h does the same work under the same names,
+// except for the programs that compare a Go kernel with a hand-written one.
 package ordinary
 
 import (
@@ -25,10 +26,12 @@ const (
 	rounds     = 7
 )
 
-var programs = map[string]struct {
+type definition struct {
 	parameters string
 	run        func(t *trial, numbers []int)
-}{
+}
+
+var programs = map[string]definition{
 	"axpy":            {"LENGTH:KERNELS", axpyChain},
 	"box":             {"PLANES:ROWS:COLUMNS", box},
 	"heat":            {"ROWS:COLUMNS:TILE", heat},
@@ -155,7 +158,13 @@ func take[T any](t *trial, h data.Handle[T]) []T {
 	return got
 }
 
-func (t *trial) free(h vector) { t.once(func(g *runtime.Group) { runtime.Free(g, h) }) }
+func free[T any](t *trial, all ...data.Handle[T]) {
+	t.once(func(g *runtime.Group) {
+		for _, h := range all {
+			runtime.Free(g, h)
+		}
+	})
+}
 
 func allEqual[T float32 | int32](got []T, want int) error {
 	if i := slices.IndexFunc(got, func(v T) bool { return v != T(want) }); i >= 0 {

@@ -20,8 +20,8 @@ func launchAndRead(t *trial, n []int) {
 		}
 	})
 	t.check(allEqual(got, launches))
-	t.free(x)
-	t.free(y)
+	free(t, x)
+	free(t, y)
 }
 
 // requests has clients that each open one group after another. A group uploads a slice, runs a kernel and downloads.
@@ -51,5 +51,5 @@ func requests(t *trial, n []int) {
 	for _, y := range ys {
 		t.check(allEqual(y, rounds*each))
 	}
-	t.free(x)
+	free(t, x)
 }
