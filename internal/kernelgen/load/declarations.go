@@ -28,6 +28,8 @@ type Declaration struct {
 	Name string
 	Node ast.Node
 	file *ast.File
+	// tokens is kept because each of a kernel's sites asks for it.
+	tokens *gosource.Declaration
 }
 
 // Kernels returns the functions that have the directive, in the order of their files.
@@ -116,5 +118,8 @@ func (d *Declaration) Tokens() *gosource.Declaration {
 	if p.parsed[d.file] == nil {
 		p.parsed[d.file], _ = gosource.Parse(d.path(), p.program.texts[d.path()]) // it has parsed once
 	}
-	return p.parsed[d.file].Declaration(d.Name)
+	if d.tokens == nil {
+		d.tokens = p.parsed[d.file].Declaration(d.Name)
+	}
+	return d.tokens
 }
