@@ -226,7 +226,7 @@ func lookup(r par.Range, a lookupArgs) {
 		case -3:
 			panic("minus three")
 		case -4:
-			*y = squares[:][1:-index+2][0]
+			*y = squares[:][1 : -index+2][0]
 		default:
 			*y = squares[index]
 		}

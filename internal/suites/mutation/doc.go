@@ -1,2 +1,2 @@
-// Package mutation shows that the model test finds faults, by planting some in the runtime's source.
+// Package mutation shows that the model test and the random kernels find faults, by planting some in the source of the runtime and of the compiler.
 package mutation

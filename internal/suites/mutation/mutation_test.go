@@ -51,22 +51,10 @@ var caught = regexp.MustCompile(`\[rapid\] (failed after \d+ tests|flaky test)|p
 func TestTheModelCatchesEachFault(t *testing.T) {
 	for _, f := range faults {
 		t.Run(f.name, func(t *testing.T) {
-			original, err := filepath.Abs(filepath.Join("..", "..", f.file))
-			must(t, err)
-			source, err := os.ReadFile(original)
-			must(t, err)
-			if n := strings.Count(string(source), f.right); n != 1 {
-				t.Fatalf("%s has %q %d times", f.file, f.right, n)
-			}
+			overlay := planted(t, f.file, f.right, f.wrong)
 			if !*plant {
 				return
 			}
-			broken, overlay := filepath.Join(t.TempDir(), "broken.go"), filepath.Join(t.TempDir(), "overlay.json")
-			must(t, os.WriteFile(broken, []byte(strings.Replace(string(source), f.right, f.wrong, 1)), 0o600))
-			replacement, err := json.Marshal(map[string]map[string]string{"Replace": {original: broken}})
-			must(t, err)
-			must(t, os.WriteFile(overlay, replacement, 0o600))
-
 			test := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-failfast", "-run", "TestTheSerialModel", "../conformance")
 			test.Env = append(os.Environ(), "RAPID_CHECKS=1000", "RAPID_SHRINKTIME=0s")
 			output, _ := test.CombinedOutput() // the output tells
@@ -76,6 +64,23 @@ func TestTheModelCatchesEachFault(t *testing.T) {
 			t.Logf("%s", caught.Find(output))
 		})
 	}
+}
+
+// planted returns an overlay, for the go command, in which a file under internal/ has a fault.
+func planted(t *testing.T, file, right, wrong string) (overlay string) {
+	original, err := filepath.Abs(filepath.Join("..", "..", file))
+	must(t, err)
+	source, err := os.ReadFile(original)
+	must(t, err)
+	if n := strings.Count(string(source), right); n != 1 {
+		t.Fatalf("%s has %q %d times", file, right, n)
+	}
+	broken, overlay := filepath.Join(t.TempDir(), "broken"), filepath.Join(t.TempDir(), "overlay.json")
+	must(t, os.WriteFile(broken, []byte(strings.Replace(string(source), right, wrong, 1)), 0o600))
+	replacement, err := json.Marshal(map[string]map[string]string{"Replace": {original: broken}})
+	must(t, err)
+	must(t, os.WriteFile(overlay, replacement, 0o600))
+	return overlay
 }
 
 func must(t *testing.T, err error) {

@@ -102,6 +102,10 @@ func (g *generator) anyRow(access string, dims int) string {
 	return row(access, index)
 }
 
+func (g *generator) anyElement(access string, dims int) string {
+	return fmt.Sprintf("%s[%s]", g.anyRow(access, dims), g.anyIndex(access, dims-1))
+}
+
 func row(access string, index []string) string {
 	if len(index) == 0 {
 		return "a." + access + ".Slice()"

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,11 @@ func (g *generator) topLoop(staged bool) {
 	g.addArgument(log, "data.InOut[lib.Log]", fmt.Sprintf("trial.Zeros[lib.Log](d, %q, trial.Count(%s)*%d).InOut()", log, shape, width+1))
 	whole := !g.oneIn(4)
 	out := g.drawOutput(shape, dims, whole && !staged)
+	if before := cmp.Or(out.twin, out.name); out.twin != "" || !out.fresh && g.oneIn(8) { // every turn must see it as it was before them all
+		name := g.unique("v")
+		g.line("%s := %s", name, g.anyElement(before, dims))
+		g.declare(variable{text: name, typ: out.typ})
+	}
 	counts := g.turnCounts(out, whole)
 	// Only the turns can use what a kernel that is not staged has declared.
 	setUp := g.visible(func(v variable) bool {
@@ -55,9 +61,7 @@ func (g *generator) topLoop(staged bool) {
 		})
 	})
 	g.accumulators = outer
-	g.declare(variable{typ: out.typ, home: home{space: inData.space, shared: out.name}, spell: func() string {
-		return fmt.Sprintf("%s[%s]", g.anyRow(out.name, dims), g.anyIndex(out.name, dims-1))
-	}})
+	g.declare(variable{typ: out.typ, home: home{space: inData.space, shared: out.name}, spell: func() string { return g.anyElement(out.name, dims) }})
 }
 
 // output is an access with an element for each turn.
