@@ -426,31 +426,26 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 					GO_BARRIER();
 					{
 						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-								u64 t_ = at;
-								u64 i_ = g_ * 16384 + t_;
-								while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 16384, pixels_.len)) {
-									if (i_ >= pixels_.len) { fault = 3; goto ended; }
-									par_Add_local_u32(&counts_.at[(u64)pixels_.at[i_]], 1);
-									i_ = i_ + 256;
-								}
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+							u64 t_ = at;
+							u64 i_ = g_ * 16384 + t_;
+							while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 16384, pixels_.len)) {
+								par_Add_local_u32(&counts_.at[(u64)pixels_.at[i_]], 1);
+								i_ = (u64)((i64)i_ + 256);
 							}
 						}
-						ended:;
-						failed = at;
 					}
-					if (GO_ANY(fault)) goto ended2;
+					GO_BARRIER();
 					{
 						u32 at = item;
 						{
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_2 = at;
-								if (t_2 >= bins_.len) { fault = 4; goto ended3; }
+								if (t_2 >= bins_.len) { fault = 3; goto ended; }
 								par_Add_global_u32(&bins_.at[t_2], counts_.at[t_2]);
 							}
 						}
-						ended3:;
+						ended:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended2;
@@ -477,7 +472,6 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 111, Text: "index out of range"},
 		{Declaration: 0, Token: 140, Text: "index out of range"},
 	},
 }
@@ -997,16 +991,13 @@ func starlingHistogramTurns(captured starlingHistogramVariables, turns generated
 		for t := range 256 {
 			i := g*16384 + t
 			for i < generated.Min((g+1)*16384, len(pixels)) {
-				if uint(i) >= uint(len(pixels)) {
-					panic(generated.Panic(2))
-				}
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
 		}
 		for t2 := range 256 {
 			if uint(t2) >= uint(len(bins)) {
-				panic(generated.Panic(3))
+				panic(generated.Panic(2))
 			}
 			if binsShared {
 				generated.AtomicAdd(&bins2[t2], counts[t2])
@@ -1042,16 +1033,13 @@ func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns g
 		for t := generated.Max(256, 0) - 1; t >= 0; t-- {
 			i := g*16384 + t
 			for i < generated.Min((g+1)*16384, len(pixels)) {
-				if uint(i) >= uint(len(pixels)) {
-					panic(generated.Panic(2))
-				}
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
 		}
 		for t2 := generated.Max(256, 0) - 1; t2 >= 0; t2-- {
 			if uint(t2) >= uint(len(bins)) {
-				panic(generated.Panic(3))
+				panic(generated.Panic(2))
 			}
 			if binsShared {
 				generated.AtomicAdd(&bins2[t2], counts[t2])

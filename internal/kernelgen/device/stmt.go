@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
+	"github.com/starling-go/starling/internal/kernelgen/spell"
 )
 
 // target is a statement that jumps can name.
@@ -138,6 +139,11 @@ func (f *function) declaration(s *ir.Declare) {
 }
 
 func (f *function) assign(s *ir.Assign) {
+	if s.NeverWraps && s.Value.Op == ir.Add {
+		// A compiler assumes that of a signed sum, and only then can count a loop's turns and overlap their loads.
+		f.line("%s = %s;", f.expr(s.To), cast("u64", spell.Infix(f.signed(s.Value.Args[0]), "+", f.signed(s.Value.Args[1]))).Text)
+		return
+	}
 	if !f.arraysOverlap || !s.To.Type.Holds(ir.Array) {
 		f.line("%s = %s;", f.expr(s.To), f.expr(s.Value))
 		return

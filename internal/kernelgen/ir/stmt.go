@@ -52,6 +52,8 @@ type Declare struct {
 type Assign struct {
 	To, Value *Expr
 	Pos       token.Pos
+	// NeverWraps says that Value is a sum of ints which always fits one.
+	NeverWraps bool
 }
 
 // Check panics if Fails is true.

@@ -17,10 +17,16 @@ type prover struct {
 	ranges      map[*ir.Var]interval
 	// passed has the Keys of the conditions that are false wherever the statement in hand runs.
 	passed map[string]bool
+	// assignedOnce has the variables that could be a loop's counter, and starts their first values.
+	assignedOnce ir.Roots
+	starts       map[*ir.Var]interval
 }
 
 func removeChecks(body ir.Body) ir.Body {
-	p := &prover{changing: newPass(body).changing, definitions: ir.Definitions{}, ranges: map[*ir.Var]interval{}, passed: map[string]bool{}}
+	p := &prover{
+		changing: newPass(body).changing, definitions: ir.Definitions{}, ranges: map[*ir.Var]interval{}, passed: map[string]bool{},
+		assignedOnce: assignedOnce(body), starts: map[*ir.Var]interval{},
+	}
 	return p.body(body, nil)
 }
 
@@ -62,6 +68,14 @@ func (p *prover) stmt(s ir.Stmt) {
 		}
 		if !p.changing[s.Var] && p.isFixed(s.Value) {
 			p.definitions[s.Var] = s.Value
+		}
+		if p.assignedOnce[s.Var] && s.Var.Type.IsInteger() {
+			p.starts[s.Var] = p.rangeOf(s.Value)
+		}
+	case *ir.Loop:
+		if step := p.stepOf(s); step != nil {
+			p.countedLoop(s, step)
+			return
 		}
 	case *ir.Count:
 		untrue = append(untrue, p.index(s.Index, s.To))
@@ -107,6 +121,9 @@ func (p *prover) isFalse(condition *ir.Expr) bool {
 	}
 }
 
+// mostBytes is more than any machine can address.
+const mostBytes = 1 << 58
+
 // interval is the integers from low to high.
 type interval struct{ low, high *big.Int }
 
@@ -136,6 +153,8 @@ func (p *prover) rangeOf(e *ir.Expr) interval {
 		return interval{big.NewInt(e.Int), big.NewInt(e.Int)}
 	case e.Op == ir.Variable && p.ranges[e.Var].low != nil:
 		return p.ranges[e.Var]
+	case e.Op == ir.Len && e.Args[0].Type.Kind == ir.Slice && e.Args[0].Type.Elem.Size > 0:
+		return interval{new(big.Int), big.NewInt(mostBytes)}
 	case e.Op == ir.Len || e.Op == ir.Cap || e.Op == ir.Property:
 		return interval{new(big.Int), big.NewInt(math.MaxInt64)}
 	case e.Op == ir.Convert && e.Args[0].Type.IsInteger():
