@@ -41,7 +41,7 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY go_duplicate_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_CopyArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_CopyArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -109,7 +109,7 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY go_triad_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataZ) {
-	struct_TriadArgs a_ = {block.A_, {dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}, {dataZ + block.Z_.start, block.Z_.len, block.Z_.gaps}};
+	struct_TriadArgs a_ = {block.A_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f32, dataZ, block.Z_.start), block.Z_.len, block.Z_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -180,7 +180,7 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_AxpyArgs a_ = {block.A_, {dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_AxpyArgs a_ = {block.A_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -253,7 +253,7 @@ GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
 ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_DotArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}, {dataSum + block.Sum_.start, block.Sum_.len, block.Sum_.gaps}, {0}};
+	struct_DotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataSum, block.Sum_.start), block.Sum_.len, block.Sum_.gaps}, {0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -325,7 +325,7 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile) {
-	struct_StepArgs a_ = {{dataAround + block.Around_.start, block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {dataTile + block.Tile_.start, block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
+	struct_StepArgs a_ = {{GO_DATA(f32, dataAround, block.Around_.start), block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {GO_DATA(f32, dataTile, block.Tile_.start), block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -408,7 +408,7 @@ GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
 GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
 	SHARED array256_u32 counts_;
 	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {{dataPixels + block.Pixels_.start, block.Pixels_.len, block.Pixels_.gaps}, {dataBins + block.Bins_.start, block.Bins_.len, block.Bins_.gaps}};
+	struct_HistogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -507,7 +507,7 @@ GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GL
 	SHARED array16_array16f32 left_;
 	SHARED array16_array16f32 right_;
 	GO_PREPARE_VOTES();
-	struct_MultiplyArgs a_ = {{dataA + block.A_.start, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {dataB + block.B_.start, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {dataC + block.C_.start, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	struct_MultiplyArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	u64 rows_ = a_.C_.size0;
@@ -659,7 +659,7 @@ typedef struct { GLOBAL struct_Body *at; u64 len, cap; } global_structBody;
 typedef struct { GLOBAL struct_Pull *at; u64 len, cap; } global_structPull;
 
 ENTRY go_attract_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL struct_Body *dataBodies, GLOBAL struct_Pull *dataPulls) {
-	struct_AttractArgs a_ = {{dataBodies + block.Bodies_.start, block.Bodies_.len, block.Bodies_.gaps}, {dataPulls + block.Pulls_.start, block.Pulls_.len, block.Pulls_.gaps}};
+	struct_AttractArgs a_ = {{GO_DATA(struct_Body, dataBodies, block.Bodies_.start), block.Bodies_.len, block.Bodies_.gaps}, {GO_DATA(struct_Pull, dataPulls, block.Pulls_.start), block.Pulls_.len, block.Pulls_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{

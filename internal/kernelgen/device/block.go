@@ -127,7 +127,7 @@ func (p *printer) packAccess(b *block, t *ir.Type, name string) string {
 	if !b.inTable {
 		pointer := b.names.New("data" + plain(name))
 		b.pointers = append(b.pointers, fmt.Sprintf("GLOBAL %s *%s", elem, pointer))
-		words[0] = fmt.Sprintf("%s + %s.start", pointer, member)
+		words[0] = fmt.Sprintf("GO_DATA(%s, %s, %s.start)", elem, pointer, member)
 	}
 	for _, property := range p.properties {
 		words = append(words, member+"."+strings.ToLower(property))

@@ -51,7 +51,7 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_axpyArgs a_ = {block.A_, {dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_axpyArgs a_ = {block.A_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -116,7 +116,7 @@ typedef struct {
 typedef struct { GLOBAL u16 *at; u64 len, cap; } global_u16;
 
 ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX, GLOBAL u16 *dataY) {
-	struct_axpyArgs a_ = {block.A_, {dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_axpyArgs a_ = {block.A_, {GO_DATA(u16, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u16, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -179,7 +179,7 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile) {
-	struct_stepArgs a_ = {{dataAround + block.Around_.start, block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {dataTile + block.Tile_.start, block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
+	struct_stepArgs a_ = {{GO_DATA(f32, dataAround, block.Around_.start), block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {GO_DATA(f32, dataTile, block.Tile_.start), block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -262,7 +262,7 @@ GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
 ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_dotArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}, {dataSum + block.Sum_.start, block.Sum_.len, block.Sum_.gaps}, {0}};
+	struct_dotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataSum, block.Sum_.start), block.Sum_.len, block.Sum_.gaps}, {0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -344,7 +344,7 @@ GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
 GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
 	SHARED array256_u32 counts_;
 	GO_PREPARE_VOTES();
-	struct_histogramArgs a_ = {{dataPixels + block.Pixels_.start, block.Pixels_.len, block.Pixels_.gaps}, {dataBins + block.Bins_.start, block.Bins_.len, block.Bins_.gaps}};
+	struct_histogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -438,7 +438,7 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
 
 ENTRY go_plainHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
-	struct_histogramArgs a_ = {{dataPixels + block.Pixels_.start, block.Pixels_.len, block.Pixels_.gaps}, {dataBins + block.Bins_.start, block.Bins_.len, block.Bins_.gaps}};
+	struct_histogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -521,7 +521,7 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	SHARED array16_array16f32 left_;
 	SHARED array16_array16f32 right_;
 	GO_PREPARE_VOTES();
-	struct_productArgs a_ = {{dataA + block.A_.start, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {dataB + block.B_.start, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {dataC + block.C_.start, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	struct_productArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	u64 rows_ = a_.C_.size0;
@@ -644,7 +644,7 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY go_relative_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_pairArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -719,7 +719,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_p
 }
 
 ENTRY go_relative_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_pairArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -731,7 +731,7 @@ ENTRY go_relative_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 }
 
 ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_pairArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -839,7 +839,7 @@ GO_COMBINE(group_Max_f32, go_max_f32, f32, GO_FROM_BITS_f32((u32)0xff800000))
 GO_UPDATE_BY_SWAP(par_Max_global_f32, go_max_f32, f32, u32, GLOBAL)
 
 ENTRY go_normalise_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_pairArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -852,7 +852,7 @@ ENTRY go_normalise_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 
 ENTRY go_normalise_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_pairArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -876,7 +876,7 @@ ENTRY go_normalise_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 }
 
 ENTRY go_normalise_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_pairArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -888,7 +888,7 @@ ENTRY go_normalise_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *
 }
 
 ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
-	struct_pairArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -970,7 +970,7 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	SHARED u32 jumped;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_compactArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataKept + block.Kept_.start, block.Kept_.len, block.Kept_.gaps}, {dataCounts + block.Counts_.start, block.Counts_.len, block.Counts_.gaps}};
+	struct_compactArgs a_ = {{GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataKept, block.Kept_.start), block.Kept_.len, block.Kept_.gaps}, {GO_DATA(u32, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -1130,7 +1130,7 @@ typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 FUNC access_f32 unpack(element_block block) { return NEW(access_f32){(GLOBAL f32 *)block.element_.start, block.element_.dims, block.element_.size0, block.element_.size1, block.element_.size2, block.element_.stride0, block.element_.stride1}; }
 
 ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY) {
-	struct_mixArgs a_ = {{(GLOBAL element_block *)(GO_TABLES + block.Inputs_.start), block.Inputs_.len, block.Inputs_.len}, block.Weights_, {dataY + block.Y_.start, block.Y_.dims, block.Y_.size0, block.Y_.size1, block.Y_.size2, block.Y_.stride0, block.Y_.stride1}};
+	struct_mixArgs a_ = {{(GLOBAL element_block *)(GO_TABLES + block.Inputs_.start), block.Inputs_.len, block.Inputs_.len}, block.Weights_, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.dims, block.Y_.size0, block.Y_.size1, block.Y_.size2, block.Y_.stride0, block.Y_.stride1}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -1211,7 +1211,7 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { PRIVATE u32 *at; u64 len, cap; } private_u32;
 
 ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataIndex, GLOBAL u32 *dataY) {
-	struct_lookupArgs a_ = {{dataIndex + block.Index_.start, block.Index_.len, block.Index_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}};
+	struct_lookupArgs a_ = {{GO_DATA(u32, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}, {GO_DATA(u32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	array5_u32 squares_ = {{0, 1, 4, 9, 16}};

@@ -34,6 +34,7 @@ typedef long i64;
 #define GO_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 #define NEW(T) (T)
+#define GO_DATA(T, buffer, start) (buffer + start)
 
 #define GO_INDEX(dim, axis) ((u64)get_global_id(dim))
 #define GO_STRIDE(dim, axis) ((u64)get_global_size(dim))
@@ -79,6 +80,9 @@ typedef long long i64;
 #define ENTRY extern "C" __global__ void __launch_bounds__(256)
 #define GROUP_ENTRY(size) extern "C" __global__ void __launch_bounds__(size)
 #define NEW(T) T
+// Here a pointer is to the access's first element, which is a whole number of them into a block that is aligned to 16 bytes.
+// Saying so lets the compiler load a struct as one vector.
+#define GO_DATA(T, first, start) ((T *)__builtin_assume_aligned(first, (sizeof(T) | 16) & -(sizeof(T) | 16)))
 
 #define GO_INDEX(dim, axis) ((u64)blockIdx.axis * blockDim.axis + threadIdx.axis)
 #define GO_STRIDE(dim, axis) ((u64)gridDim.axis * blockDim.axis)
