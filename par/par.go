@@ -14,7 +14,10 @@ import "iter"
 type Range struct{ _ struct{} }
 
 // Index3 is a turn of a loop in three dimensions.
-type Index3 struct{ Plane, Row, Column int }
+type Index3 struct {
+	// Plane changes most slowly in plain Go, and Column most quickly.
+	Plane, Row, Column int
+}
 
 // Each has a turn for each index below n.
 func (Range) Each(n int) iter.Seq[int] { return line(n) }

@@ -12,6 +12,7 @@ const Format1 = true
 // M is the mirror of A: a struct with the same layout, in types that the generated file declares. Each access
 // is an [Access] there, and a field that a kernel cannot use is an array of bytes named _.
 type Kernel[A, M any] struct {
+	// Name is the function's.
 	Name string
 	// Files are those of the kernel's own package that have Declarations.
 	Files *embed.FS
@@ -26,6 +27,7 @@ type Kernel[A, M any] struct {
 	// or a slice of accesses is named without an index, as in "Tiles" or "Levels.Counts".
 	Unordered []string
 
+	// FastMath says that the directive has fastmath.
 	FastMath bool
 	// Properties are those that the device code is given of every access.
 	Properties Property
@@ -44,8 +46,10 @@ type Declaration struct {
 // Site is a place that can panic: a token of one of the Declarations. It has no line
 // number, so that it stays right when the text around the declaration changes.
 type Site struct {
+	// Declaration and Token are indices.
 	Declaration, Token int
-	Text               string
+	// Text is what the panic says.
+	Text string
 }
 
 // Panic is what code for the cores panics with. It is the index of a Site.
@@ -62,6 +66,7 @@ type Panic int
 //   - A slice that holds accesses is where its table starts, in bytes from GO_TABLES, and its length. A table has a block
 //     for each element, in which an access starts with the device's address of its first element.
 type Program[M any] struct {
+	// Text has the entries, and all that they use.
 	Text string
 	// FrameBytes is the size of GO_FRAME, which is memory that a task's launches share. It may start with any contents.
 	FrameBytes int
@@ -72,6 +77,7 @@ type Program[M any] struct {
 // Launch is one entry of a Program. Every work-item strides over the turns that are left,
 // so any number of groups gives the same result, and at least one must run.
 type Launch[M any] struct {
+	// Entry is the C function's name.
 	Entry string
 	// Dims is that of the parallel loop, whose last dimension is the device's first. With 0, one work-item must run.
 	Dims int

@@ -19,6 +19,7 @@ type Loop struct {
 
 // Turns is a stretch of a loop's turns, counted through all its dimensions. It is never empty.
 type Turns struct {
+	// From is the first, and To follows the last.
 	From, To int
 	// Shared says that other goroutines may be running other turns, so that updates must be atomic.
 	Shared bool

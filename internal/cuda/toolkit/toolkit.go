@@ -42,10 +42,26 @@ var (
 		"linux":   {"libnvJitLink.so.13", "libnvJitLink.so.12"},
 		"windows": {"nvJitLink_130_0.dll", "nvJitLink_120_0.dll"},
 	}}
+	CUBLAS = Library{"cuBLAS", "libcublas", "", map[string][]string{
+		"linux":   {"libcublas.so.13", "libcublas.so.12"},
+		"windows": {"cublas64_13.dll", "cublas64_12.dll"},
+	}}
 )
 
 // Open loads the library and binds the functions that it must have.
 func (l Library) Open(funcs map[string]*clib.Func) (Part, error) { return thisMachine().open(l, funcs) }
+
+// Bind is Open for a library whose version does not matter.
+func (l Library) Bind(funcs map[string]*clib.Func) error {
+	library, err := clib.Open(thisMachine().candidates(l)...)
+	if err == nil {
+		err = library.Bind(funcs)
+	}
+	if err != nil {
+		return missing(l.name, l.condaPackage, err)
+	}
+	return nil
+}
 
 // Libdevice returns the path of NVVM's maths library, preferring the one that
 // came with the libNVVM at nvvmPath.

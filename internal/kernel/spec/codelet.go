@@ -47,6 +47,8 @@ type Kernel struct {
 	Strided bool
 	// Translated says that the Source is a gokernel.Translation, which finds its own arguments and ranges.
 	Translated bool
+	// Fallback says that it runs only on a device where the codelet's other implementations cannot.
+	Fallback bool
 }
 
 // Impl is implementations for arguments A, or the reason why there are none. Only a translated kernel has several.
@@ -70,6 +72,24 @@ func (i Impl[A]) Kernels() []*Kernel {
 		return nil
 	}
 	return *i.kernels
+}
+
+// OnDevices returns the implementations without the CPU's.
+func (i Impl[A]) OnDevices() Impl[A] {
+	i.fn = nil
+	return i
+}
+
+// AsFallback returns the implementations, of which that for one back end is a Fallback.
+func (i Impl[A]) AsFallback(backend string) Impl[A] {
+	var kernels []*Kernel
+	for _, k := range i.Kernels() {
+		changed := *k
+		changed.Fallback = k.Backend.Name == backend
+		kernels = append(kernels, &changed)
+	}
+	i.kernels = &kernels
+	return i
 }
 
 // FuncImpl returns a CPU implementation.

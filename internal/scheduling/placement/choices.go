@@ -23,7 +23,7 @@ func (plan *Plan) listChoices(p *selection) (device string, err error) {
 	p.choices = p.choices[:0]
 	hasFirstChoice := false
 	for _, c := range plan.candidates {
-		if (!c.lastResort || !hasFirstChoice) && !slices.ContainsFunc(c.twins, fits) && fits(c.Target) {
+		if (!c.lastResort || !hasFirstChoice) && !slices.ContainsFunc(c.preferred, fits) && fits(c.Target) {
 			p.choices = append(p.choices, Choice{Target: c.Target, work: w})
 			hasFirstChoice = !c.lastResort
 		}

@@ -33,8 +33,8 @@ type Plan struct {
 // candidate is a target in a plan.
 type candidate struct {
 	*Target
-	// twins are the CUDA targets on the same card as this OpenCL one. They are preferred while one of them works.
-	twins []*Target
+	// preferred are the targets that take this one's tasks while one of them works.
+	preferred []*Target
 	// lastResort marks an OpenCL device that would compete with the CPU workers for cores.
 	lastResort bool
 }
@@ -123,15 +123,14 @@ func (p *Plan) addBackend(c *spec.Codelet, impl *spec.Kernel, selector string) {
 	}
 }
 
-// sortCandidates orders the candidates, finds their twins, and works out whether tasks need a choice.
+// sortCandidates orders the candidates, finds which give way to others, and works out whether tasks need a choice.
 func (p *Plan) sortCandidates() {
 	var first, last []candidate
 	slices.SortStableFunc(p.candidates, func(a, b candidate) int { return a.Index() - b.Index() })
 	for _, c := range p.candidates {
 		for _, other := range p.candidates {
-			if c.on(device.OpenCL) && other.on(device.CUDA) && c.Device.Info.UUID == other.Device.Info.UUID &&
-				c.Device.Info.UUID != [16]byte{} {
-				c.twins = append(c.twins, other.Target)
+			if c.givesWayTo(other) {
+				c.preferred = append(c.preferred, other.Target)
 			}
 		}
 		if c.lastResort {
@@ -147,6 +146,14 @@ func (p *Plan) sortCandidates() {
 		p.sole = p.candidates[0].Target
 	}
 	p.Chooses = p.Offloads || len(first) > 1 || !p.placer.byDefault
+}
+
+// givesWayTo reports whether another candidate is a better way to use the same card: CUDA rather than OpenCL, or anything rather than a fallback.
+func (c candidate) givesWayTo(other candidate) bool {
+	if c.on(device.OpenCL) && other.on(device.CUDA) {
+		return c.Device.Info.UUID == other.Device.Info.UUID && c.Device.Info.UUID != [16]byte{}
+	}
+	return c.Device != nil && c.Device == other.Device && c.impl.Fallback && !other.impl.Fallback
 }
 
 func (c candidate) on(backend string) bool { return c.impl != nil && c.impl.Backend.Name == backend }

@@ -15,7 +15,7 @@ func (p *Plan) inService() []*Target {
 	hasFirstChoice := false
 	works := func(t *Target) bool { return t.broken() == nil }
 	for _, c := range p.candidates {
-		if works(c.Target) && !slices.ContainsFunc(c.twins, works) && (!c.lastResort || !hasFirstChoice) {
+		if works(c.Target) && !slices.ContainsFunc(c.preferred, works) && (!c.lastResort || !hasFirstChoice) {
 			targets = append(targets, c.Target)
 			hasFirstChoice = !c.lastResort
 		}

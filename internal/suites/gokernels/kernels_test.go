@@ -12,71 +12,21 @@ import (
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/internal/suites/backends"
 	"github.com/starling-go/starling/internal/suites/cudatext"
-	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/par"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cpu"
 )
 
-// rig is a runtime, and the back end that translations run on.
-type rig struct {
-	*testing.T
-	rt *runtime.Runtime
-	on string
-	// slow marks a simulator, which gets smaller data.
-	slow bool
-}
-
-func onEveryBackEnd(t *testing.T, test func(rig)) {
-	for _, machine := range []struct {
-		name, on, icd string
-		driver        testenv.Driver
-	}{
-		{name: "cpu", on: "cpu"},
-		{name: "pocl", on: "opencl", icd: "libpocl.so.2", driver: testenv.PoCL},
-		{name: "oclgrind", on: "opencl", icd: testenv.OclgrindLibrary, driver: testenv.Oclgrind},
-		{name: "nvidia-opencl", on: "opencl", icd: "libnvidia-opencl.so.1", driver: testenv.NVIDIAOpenCL},
-		{name: "cuda", on: "cuda", driver: testenv.CUDA},
-	} {
-		t.Run(machine.name, func(t *testing.T) {
-			if machine.icd != "" {
-				inChild, output := testenv.Child(t, append(testenv.OnlyICD(t, machine.icd), "OCLGRIND_DATA_RACES=1")...)
-				if strings.Contains(output, "Kernel: ") {
-					t.Errorf("Oclgrind reports:\n%s", output)
-				}
-				if !inChild {
-					return
-				}
-			}
-			rt, err := runtime.New(runtime.Config{Devices: slices.Compact([]string{"cpu", machine.on})})
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer rt.Close()
-			for _, d := range rt.Devices(codelet.New("dot", dotKernel)) {
-				if strings.HasPrefix(d.Name, machine.on) && d.Err != nil {
-					machine.driver.Missing(t, d.Err)
-				}
-			}
-			test(rig{T: t, rt: rt, on: machine.on, slow: machine.name == "oclgrind"})
-		})
-	}
-}
-
-func (r rig) size(n int) int {
-	if r.slow {
-		return n/200 + 3
-	}
-	return n
-}
+type rig = backends.Rig
 
 // agree runs a kernel as plain Go and as translated, each on new arguments, and compares what setUp says are the results.
 func agree[A, R any](r rig, name string, plain func(par.Range, A), translated codelet.Impl[A], setUp func() (A, R)) {
 	r.Run(name, func(t *testing.T) {
 		run := func(impl codelet.Impl[A], on string) R {
 			args, results := setUp()
-			g := r.rt.Group(t.Context())
+			g := r.Runtime.Group(t.Context())
 			runtime.Submit(g, codelet.New(name, impl), args, runtime.On(on))
 			if err := g.Wait(); err != nil {
 				t.Fatal(err)
@@ -84,7 +34,7 @@ func agree[A, R any](r rig, name string, plain func(par.Range, A), translated co
 			return results
 		}
 		want := run(cpu.Func(func(_ context.Context, a A) error { plain(par.Range{}, a); return nil }), "cpu")
-		if got := run(translated, r.on); !reflect.DeepEqual(got, want) {
+		if got := run(translated, r.Backend); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %.200s, want %.200s", fmt.Sprint(got), fmt.Sprint(want))
 		}
 	})
@@ -100,7 +50,7 @@ func numbers[T data.Number](n int, limit float64) []T {
 }
 
 func TestTranslationsAgreeWithGo(t *testing.T) {
-	onEveryBackEnd(t, func(r rig) {
+	backends.Each(t, func(r rig) {
 		checkEach(r)
 		checkGroups(r)
 		checkSerialCode(r)
@@ -108,7 +58,7 @@ func TestTranslationsAgreeWithGo(t *testing.T) {
 }
 
 func checkEach(r rig) {
-	n := r.size(100003)
+	n := r.Size(100003)
 	for _, n := range []int{0, 1, n} {
 		agree(r, "axpy", axpy, axpyKernel[float32](), func() (axpyArgs[float32], []float32) {
 			y := numbers[float32](n, 9)
@@ -120,7 +70,7 @@ func checkEach(r rig) {
 		return axpyArgs[int16]{A: -12345, X: data.Wrap(numbers[int16](n+1, 30000)).In(), Y: data.Wrap(y).InOut()}, y
 	})
 	agree(r, "diffuse", diffuse, diffuseKernel, func() (stepArgs, []float32) {
-		rows, columns := r.size(301)+6, r.size(517)+6
+		rows, columns := r.Size(301)+6, r.Size(517)+6
 		shape, next := data.Shape(rows, columns), make([]float32, rows*columns)
 		around := data.Wrap(numbers[float32](rows*columns, 9), shape).Part(data.Span{From: 1, To: rows}, data.Span{From: 2, To: columns})
 		tile := data.Wrap(next, shape).Part(data.Span{From: 2, To: rows - 1}, data.Span{From: 3, To: columns - 1})
@@ -153,9 +103,9 @@ func pixels(n int) func() (histogramArgs, []uint32) {
 }
 
 func checkGroups(r rig) {
-	agree(r, "histogram", histogram, histogramKernel, pixels(r.size(1000003)))
+	agree(r, "histogram", histogram, histogramKernel, pixels(r.Size(1000003)))
 	agree(r, "product", product, productKernel, func() (productArgs, []float32) {
-		rows, inner, columns := r.size(67)+14, r.size(45)+14, r.size(130)
+		rows, inner, columns := r.Size(67)+14, r.Size(45)+14, r.Size(130)
 		matrix := func(rows, columns int) data.In[float32] {
 			return data.Wrap(numbers[float32](rows*columns, 9), data.Shape(rows, columns)).In()
 		}
@@ -163,7 +113,7 @@ func checkGroups(r rig) {
 		return productArgs{matrix(rows, inner), matrix(inner, columns), data.Wrap(c, data.Shape(rows, columns)).Out()}, c
 	})
 	agree(r, "compact", compact, compactKernel, func() (compactArgs, [2][]int32) {
-		chunks := r.size(40)
+		chunks := r.Size(40)
 		x, kept, counts := numbers[int32](chunks*300-17, 101), make([]int32, chunks*300), make([]int32, chunks)
 		copy(x[300:], slices.Repeat([]int32{1}, 300))
 		return compactArgs{data.Wrap(x).In(), data.Wrap(kept).InOut(), data.Wrap(counts).InOut()}, [2][]int32{kept, counts}
@@ -171,7 +121,7 @@ func checkGroups(r rig) {
 }
 
 func checkSerialCode(r rig) {
-	n := r.size(50021)
+	n := r.Size(50021)
 	pair := func(x []float32) func() (pairArgs, []float32) {
 		return func() (pairArgs, []float32) {
 			y := numbers[float32](n, 5)
@@ -198,8 +148,8 @@ func lineOf(t *testing.T, text string) int {
 }
 
 func TestAPanicNamesTheLineOfTheFirstTurn(t *testing.T) {
-	onEveryBackEnd(t, func(r rig) {
-		c, n := codelet.New("lookup", lookupKernel), r.size(100000)
+	backends.Each(t, func(r rig) {
+		c, n := codelet.New("lookup", lookupKernel), r.Size(100000)
 		for _, bad := range []struct {
 			index      int32
 			code, text string
@@ -216,8 +166,8 @@ func TestAPanicNamesTheLineOfTheFirstTurn(t *testing.T) {
 			for i := n/2 + 1; i < n && bad.code != ""; i++ {
 				indices[i] = int32(-1 - i%4)
 			}
-			g := r.rt.Group(r.Context())
-			runtime.Submit(g, c, lookupArgs{data.Wrap(indices).In(), data.Wrap(y).InOut()}, runtime.On(r.on))
+			g := r.Runtime.Group(r.Context())
+			runtime.Submit(g, c, lookupArgs{data.Wrap(indices).In(), data.Wrap(y).InOut()}, runtime.On(r.Backend))
 			switch err := g.Wait(); {
 			case bad.code == "" && (err != nil || y[n/2] != 16):
 				r.Errorf("the task after those that panicked gave %d, %v", y[n/2], err)

@@ -87,6 +87,9 @@ func declaredBy(field *ast.Field) (names []*ast.Ident) {
 func withoutExample(t *testing.T, m *module) (folders []string) {
 	t.Helper()
 	for _, p := range m.public() {
+		if strings.HasPrefix(p.folder, "par/generated") { // only generated code calls it
+			continue
+		}
 		examples := doc.Examples(p.parse(t, slices.Concat(p.TestGoFiles, p.XTestGoFiles))...)
 		if !slices.ContainsFunc(examples, func(e *doc.Example) bool { return e.Output != "" || e.EmptyOutput }) {
 			folders = append(folders, p.folder)

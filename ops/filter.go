@@ -1,0 +1,83 @@
+package ops
+
+import (
+	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/ops/internal/kernels"
+	"github.com/starling-go/starling/runtime"
+)
+
+// Comparison is one of Go's operators, with an element on its left. As in Go, a NaN passes only NotEqual.
+type Comparison uint8
+
+// The comparisons.
+const (
+	Less Comparison = iota + 1
+	LessOrEqual
+	Equal
+	NotEqual
+	GreaterOrEqual
+	Greater
+)
+
+// Filter copies the elements of src that pass a comparison with a value to the start of dst, in their order, and sets count to their number.
+// dst must be as long as src, and be other data. Its elements from count on are unspecified.
+func Filter[T Number](g *runtime.Group, dst data.Handle[T], count data.Handle[int], src data.Handle[T], is Comparison, value T, options ...runtime.Option) runtime.Task {
+	c := begin(g, "Filter", options, untyped(dst), untyped(count))
+	c.need(is >= Less && is <= Greater, "there is no comparison %d: use one such as ops.Less", is)
+	return filterAny(c, dst, count, src, test[T]{keep: none[bool](), is: is, value: value})
+}
+
+// FilterBy is [Filter] for the elements whose place in keep is true. A kernel of your own can so apply any test.
+func FilterBy[T Number](g *runtime.Group, dst data.Handle[T], count data.Handle[int], src data.Handle[T], keep data.Handle[bool], options ...runtime.Option) runtime.Task {
+	c := begin(g, "FilterBy", options, untyped(dst), untyped(count))
+	c.needSameLength(untyped(src), untyped(keep))
+	return filterAny(c, dst, count, src, test[T]{keep: keep})
+}
+
+// test is keep if that has elements, and otherwise a comparison.
+type test[T Number] struct {
+	keep  data.Handle[bool]
+	is    Comparison
+	value T
+}
+
+func filterAny[T Number](c *call, dst data.Handle[T], count data.Handle[int], src data.Handle[T], t test[T]) runtime.Task {
+	c.needSameLength(untyped(dst), untyped(src))
+	c.needOneElement(untyped(count))
+	c.needApart(untyped(dst), untyped(src))
+	apply := filter[uint64, T]
+	if isNarrow[T]() {
+		apply = filter[uint32, T]
+	}
+	return c.run(func() { apply(c, dst, count, src, t) })
+}
+
+func filter[B kernels.Bits, T Number](c *call, dst data.Handle[T], count data.Handle[int], src data.Handle[T], t test[T]) {
+	args := kernels.FilterArgs[B]{
+		Keep: input[bool](c, t.keep).In(), Order: ascending[B, T](), Outside: t.is == NotEqual,
+		From: input[B](c, src).In(), To: output[B](c, dst).Out(), Count: count.Out(), Before: data.NewScratch[int](kernels.Tiles(src.Len()) + 1),
+	}
+	args.Low, args.High = passingKeys(args.Order, t.is, args.Order.Key(valueAs[B](t.value)))
+	submit(c, "", kernels.Filter[B], args)
+}
+
+// passingKeys returns the range of the keys that pass a comparison with one, or that fail NotEqual. It is empty if low is above high.
+func passingKeys[B kernels.Bits](order kernels.Order[B], is Comparison, key B) (low, high B) {
+	var least B
+	if order.Infinity != 0 {
+		least = order.NaN + 1
+	}
+	switch {
+	case key < least, is == Less && key == 0, is == Greater && key == ^B(0):
+		return 1, 0
+	case is == Less:
+		return least, key - 1
+	case is == LessOrEqual:
+		return least, key
+	case is == GreaterOrEqual:
+		return key, ^B(0)
+	case is == Greater:
+		return key + 1, ^B(0)
+	}
+	return key, key
+}

@@ -1,0 +1,54 @@
+// Package kernels has the Go kernels of package ops.
+//
+// They are generated for few types. Sums wrap alike for signed and unsigned integers, and whatever only
+// moves or compares numbers works on their bits, so each is generated for an unsigned type of each width.
+package kernels
+
+//go:generate go tool starling gen
+
+// Bits stands for every number type of its width.
+type Bits interface{ uint32 | uint64 }
+
+// Summand stands for every type whose sums have the same bits.
+type Summand interface{ Bits | float32 | float64 }
+
+const (
+	// items is the work-items in a group.
+	items = 256
+	// A tile is what a group has in shared memory at a time. Each work-item has an odd share of it, so that
+	// work-items which go through their own shares in step use different banks. It is small enough for the 32 KiB that every device has.
+	share = 13
+	tile  = items * share
+)
+
+// Tiles returns how many tiles hold n elements.
+func Tiles(n int) int { return (n + tile - 1) / tile }
+
+// tileOf returns one of a slice's tiles. The last may be short.
+func tileOf[T any](s []T, index int) []T { return s[index*tile : min((index+1)*tile, len(s))] }
+
+// Order turns a number's bits into a key, so that comparing keys as unsigned integers compares the numbers.
+type Order[B Bits] struct {
+	// Sign is the sign bit, or 0 for an unsigned type. Infinity is its bits, or 0 for an integer type.
+	Sign, Infinity B
+	// Flip has every bit if greater numbers come first.
+	Flip B
+	// NaN is the key of every NaN.
+	NaN B
+	// ZerosTie gives -0 the key of 0.
+	ZerosTie bool
+}
+
+// Key returns a number's key.
+func (o Order[B]) Key(x B) B {
+	magnitude := x &^ o.Sign
+	switch {
+	case o.Infinity == 0:
+		return x ^ o.Sign ^ o.Flip
+	case magnitude > o.Infinity:
+		return o.NaN
+	case x == magnitude || magnitude == 0 && o.ZerosTie:
+		return magnitude ^ o.Sign ^ o.Flip
+	}
+	return ^x ^ o.Flip
+}

@@ -1,0 +1,127 @@
+package kernels
+
+import (
+	"github.com/starling-go/starling/codelet"
+	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/par"
+)
+
+// A scan and a filter each read their input twice: to sum or count each tile, and, once those have been scanned, to write it.
+
+// scanByOneGroup scans a short slice that is in the task's data.
+func scanByOneGroup[T par.Number](r par.Range, s []T) {
+	for range r.Groups(1) {
+		par.Scan(s)
+	}
+}
+
+// ScanArgs sets each element of To, which may be From, to the sum of those of From up to it.
+type ScanArgs[T, Wide any] struct {
+	// Inclusive counts an element in its own sum.
+	Inclusive bool
+	From      data.In[T]
+	To        data.Out[T]
+	// Before has an element for each tile.
+	Before data.Scratch[Wide]
+}
+
+// Scan returns the kernel.
+func Scan[T, Wide Summand]() codelet.Impl[ScanArgs[T, Wide]] { return scanKernel[T, Wide]() }
+
+//starling:kernel uint32,uint32 uint64,uint64 float32,float64 float64,float64
+func scan[T, Wide Summand](r par.Range, a ScanArgs[T, Wide]) {
+	from, to, before := a.From.Slice(), a.To.Slice(), a.Before.Slice()
+	for g := range r.Groups(len(before)) {
+		own := tileOf(from, g)
+		var total Wide
+		for t := range par.Items(tile) {
+			if t < len(own) {
+				par.Add(&total, Wide(own[t]))
+			}
+		}
+		before[g] = total
+	}
+	scanByOneGroup(r, before)
+	for g := range r.Groups(len(before)) {
+		own, out := tileOf(from, g), tileOf(to, g)
+		var sums [tile + 1]T
+		for t := range par.Items(tile) {
+			if t < len(own) {
+				sums[t] = own[t]
+			}
+		}
+		sums[tile] = par.Scan(sums[:tile])
+		start, next := before[g], 0
+		if a.Inclusive {
+			next = 1
+		}
+		for t := range par.Items(tile) {
+			if t < len(out) {
+				out[t] = T(start + Wide(sums[t+next&1]))
+			}
+		}
+	}
+}
+
+// FilterArgs copies the elements of From that pass a test to the start of To, and sets Count to their number.
+type FilterArgs[B Bits] struct {
+	// If Keep is empty, the test is that an element's key is from Low to High, or with Outside that it is not.
+	Keep      data.In[bool]
+	Order     Order[B]
+	Low, High B
+	Outside   bool
+
+	From  data.In[B]
+	To    data.Out[B]
+	Count data.Out[int]
+	// Before has an element for each tile, and one more.
+	Before data.Scratch[int]
+}
+
+// Filter returns the kernel.
+func Filter[B Bits]() codelet.Impl[FilterArgs[B]] { return filterKernel[B]() }
+
+//starling:kernel uint32 uint64
+func filter[B Bits](r par.Range, a FilterArgs[B]) {
+	from, to, keep, before := a.From.Slice(), a.To.Slice(), a.Keep.Slice(), a.Before.Slice()
+	passes := func(x B, index int) bool {
+		if len(keep) > 0 {
+			return keep[index]
+		}
+		key := a.Order.Key(x)
+		return (key >= a.Low && key <= a.High) != a.Outside
+	}
+	tiles := len(before) - 1
+	before[tiles] = 0
+	for g := range r.Groups(tiles) {
+		own := tileOf(from, g)
+		var count uint32
+		for t := range par.Items(tile) {
+			if t < len(own) && passes(own[t], g*tile+t) {
+				par.Add(&count, 1)
+			}
+		}
+		before[g] = int(count)
+	}
+	scanByOneGroup(r, before)
+	for g := range r.Groups(tiles) {
+		own, out := tileOf(from, g), to[before[g]:]
+		var places [tile + 1]uint32
+		var values [tile]B
+		for t := range par.Items(tile) {
+			if t < len(own) {
+				values[t] = own[t]
+				if passes(values[t], g*tile+t) {
+					places[t] = 1
+				}
+			}
+		}
+		places[tile] = par.Scan(places[:tile])
+		for t := range par.Items(tile) {
+			if places[t+1] != places[t] {
+				out[places[t]] = values[t]
+			}
+		}
+	}
+	*a.Count.Value() = before[tiles]
+}
