@@ -15,6 +15,7 @@ func branchingRig(t *testing.T, before func(fakedevice.Op, int) error) rig {
 	wide := roomy
 	wide.WorkItems = 1 << 20
 	r, d := fakeRig(t, before, wide)
+	d.Maps = true
 	d.Took = func(int) time.Duration { return 90 * time.Microsecond }
 	return r
 }

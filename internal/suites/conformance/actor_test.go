@@ -30,6 +30,8 @@ type actor struct {
 	mismatch error
 	// loopFailed says that an injected fault has cut a loop short.
 	loopFailed bool
+	// hasPanics says that a kernel in Go has been asked to panic.
+	hasPanics bool
 }
 
 // party is a group, and what the model expects of it.
@@ -199,6 +201,9 @@ func (a *actor) issue(g *runtime.Group, c *call, earlier []runtime.Task) runtime
 	options := c.options
 	if c.after >= 0 {
 		options = append(slices.Clip(options), runtime.After(earlier[c.after]))
+	}
+	if c.isTranslated() {
+		return a.issueTranslated(g, c, options)
 	}
 	spare := sharedScratch(len(c.c.at))
 	switch c.Op {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/internal/suites/conformance/translated"
 	"github.com/starling-go/starling/worker/cpu"
 	"github.com/starling-go/starling/worker/cuda"
 	"github.com/starling-go/starling/worker/opencl"
@@ -171,14 +172,15 @@ func failInHook(failArgs, *codelet.Launch) { panic(errBroken) }
 
 // arithmetic is the codelets whose results show any change of order.
 type arithmetic struct {
-	fill    *codelet.Codelet[fillArgs]
-	update  *codelet.Codelet[updateArgs]
-	combine *codelet.Codelet[combineArgs]
-	add     *codelet.Codelet[addArgs]
-	reduce  *codelet.Codelet[reduceArgs]
-	fail    *codelet.Codelet[failArgs]
-	peek    *codelet.Codelet[peekArgs]
-	strided stridedArithmetic
+	fill       *codelet.Codelet[fillArgs]
+	update     *codelet.Codelet[updateArgs]
+	combine    *codelet.Codelet[combineArgs]
+	add        *codelet.Codelet[addArgs]
+	reduce     *codelet.Codelet[reduceArgs]
+	fail       *codelet.Codelet[failArgs]
+	peek       *codelet.Codelet[peekArgs]
+	strided    stridedArithmetic
+	translated *codelet.Codelet[translated.CombineArgs]
 }
 
 func (s sources) arithmetic() arithmetic {
@@ -187,7 +189,7 @@ func (s sources) arithmetic() arithmetic {
 		define(s, "accumulate", addArgs.run, nil), define(s, "accumulate", reduceArgs.run, nil),
 		codelet.New("fail", append(kernels(s, "update", failInHook), cpu.Func(failOnCPU))...),
 		define(peekSources, "peek", peekArgs.run, nil),
-		realStrided(),
+		realStrided(), realTranslated(),
 	}
 }
 

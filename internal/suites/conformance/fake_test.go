@@ -47,6 +47,7 @@ func fakeRig(t *testing.T, before func(op fakedevice.Op, device int) error, info
 	r.fail = codelet.New("fail", cpu.Func(failOnCPU), fakedevice.HookedKernel(d, "fail", nil, failInHook))
 	r.peek = fakePeek(d)
 	r.strided = fakeStrided(d)
+	r.translated = fakeTranslated(d)
 	return r.restart(t, runtime.Config{Workers: 2}), d
 }
 

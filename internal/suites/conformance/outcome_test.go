@@ -108,10 +108,12 @@ func (a *actor) checkCounts(g *party, err error) {
 	for _, f := range g.fates {
 		if f.call != nil && f.call.counted() {
 			g.ran.count(f.runs.verdict)
-		} else if f.call != nil && f.call.Op == breakOp {
+		}
+		if f.call != nil && f.call.Op == breakOp {
 			broke.count(f.runs.verdict)
 		}
 	}
+	a.countLatePanics(g)
 	if a.faulted.Load() {
 		g.ran.least, broke.least = 0, 0
 	}
@@ -122,7 +124,7 @@ func (a *actor) checkCounts(g *party, err error) {
 	stats.Tasks = slices.DeleteFunc(stats.Tasks, func(row trace.TaskStats) bool { return row.Codelet == "data.Sum" || row.Codelet == a.fail.Name() })
 	a.expect(g.ran.allow(tasksOn(stats, "")), "%d tasks ran, want %+v", tasksOn(stats, ""), g.ran)
 	blamed := int64(len(slices.DeleteFunc(causes(err), func(cause *runtime.TaskError) bool {
-		return cause.Codelet != a.fail.Name() || !errors.Is(cause, errBroken) || errors.Is(cause, runtime.ErrSpoiled)
+		return !a.isBreak(cause)
 	})))
 	a.expect(broke.allow(blamed), "Wait blames %d tasks that break, want %+v: %w", blamed, broke, err)
 }

@@ -84,7 +84,7 @@ func (c *call) operands() (inputs []operand, writes bool) {
 
 // counted reports whether the statistics count the task when it has run.
 func (c *call) counted() bool {
-	return !slices.Contains([]op{fillOp, copyOp, prefetchOp, wontUseOp, breakOp}, c.Op)
+	return c.isTranslated() || !slices.Contains([]op{fillOp, copyOp, prefetchOp, wontUseOp, breakOp}, c.Op)
 }
 
 // orderly reports whether the call's outcome depends on nothing later, so that After may name it.

@@ -16,6 +16,8 @@ import (
 	"github.com/starling-go/starling/runtime"
 )
 
+var onlyTheFake = runtime.Config{Devices: onlyCUDA}
+
 // withFlagsOfEachKind runs a test on a fake device whose kernels raise their own flags, and on one whose words are downloaded.
 // Every kernel there is brief, and worth a stream or a branch of its own.
 func withFlagsOfEachKind(t *testing.T, test func(*testing.T, rig, *fakedevice.Driver, *stall)) {
@@ -25,6 +27,7 @@ func withFlagsOfEachKind(t *testing.T, test func(*testing.T, rig, *fakedevice.Dr
 			wide.WorkItems = 1 << 20
 			r, d := fakeRig(t, s.before, wide)
 			d.Maps, d.Took = maps, func(int) time.Duration { return 20 * time.Microsecond }
+			r.rt = start(t, onlyTheFake)
 			test(t, r, d, s)
 		})
 	}
@@ -98,7 +101,7 @@ func TestAReplayThatDoesNotPanicNeedsNoMoreCommandsAndNoOtherArguments(t *testin
 	withFlagsOfEachKind(t, func(t *testing.T, r rig, d *fakedevice.Driver, s *stall) {
 		const tasks = 10
 		var positions []uint32
-		divide := codelet.New("divide", fakedevice.Translated(d, divideKernel, func(fault fakedevice.Fault, _ [][]byte) {
+		divide := codelet.New("divide", fakedevice.Translated[divideArgs](d, fakedevice.Untyped(divideKernel), func(fault fakedevice.Fault, _ [][]byte) {
 			positions = append(positions, fault.Position)
 		}))
 		g, one, y := r.rt.Group(t.Context()), data.Clone(ones(1)), data.Clone(ones(1))
@@ -140,7 +143,7 @@ func TestAReplayThatDoesNotPanicNeedsNoMoreCommandsAndNoOtherArguments(t *testin
 // fakeShare has shareKernel's three launches.
 func fakeShare(d *fakedevice.Driver) *codelet.Codelet[shareArgs] {
 	const frame, block, x, y = 0, 1, 2, 3
-	return codelet.New("share", fakedevice.Translated(d, shareKernel,
+	return codelet.New("share", fakedevice.Translated[shareArgs](d, fakedevice.Untyped(shareKernel),
 		func(_ fakedevice.Fault, a [][]byte) { clear(a[frame][:4]) },
 		func(_ fakedevice.Fault, a [][]byte) {
 			for _, value := range words(a[x], blockWord(a[block], 1)) {
@@ -159,16 +162,16 @@ func fakeShare(d *fakedevice.Driver) *codelet.Codelet[shareArgs] {
 func TestEachStepAroundAPanicMayFail(t *testing.T) {
 	run := func(t *testing.T, maps bool, op fakedevice.Op, n int64, injected error) (reached bool) {
 		var count atomic.Int64
-		r, d := fakeRig(t, func(step fakedevice.Op, _ int) error {
+		_, d := fakeRig(t, func(step fakedevice.Op, _ int) error {
 			if step == op && count.Add(1) == n {
 				return injected
 			}
 			return nil
 		}, roomy)
 		d.Maps = maps
-		share := fakeShare(d)
+		rt, share := start(t, onlyTheFake), fakeShare(d)
 		for _, sum := range []uint32{2, 0, 3} {
-			g, y := r.rt.Group(t.Context()), counting(600, 4)
+			g, y := rt.Group(t.Context()), counting(600, 4)
 			runtime.Submit(g, share, shareArgs{data.Wrap([]uint32{sum}).In(), data.Wrap(y).InOut()})
 			switch err := g.Wait(); {
 			case errors.Is(err, errInjected):

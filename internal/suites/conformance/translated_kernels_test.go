@@ -135,7 +135,7 @@ func blockWord(block []byte, index int) int { return int(binary.NativeEndian.Uin
 
 // fakeDivide does nothing if its word is set already, as a later launch would.
 func fakeDivide(d *fakedevice.Driver) *codelet.Codelet[divideArgs] {
-	return codelet.New("divide", fakedevice.Translated(d, divideKernel, func(fault fakedevice.Fault, a [][]byte) {
+	return codelet.New("divide", fakedevice.Translated[divideArgs](d, fakedevice.Untyped(divideKernel), func(fault fakedevice.Fault, a [][]byte) {
 		if fault.Set() {
 			return
 		}

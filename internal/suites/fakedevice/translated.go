@@ -49,9 +49,13 @@ func findFault(args [][]byte) Fault {
 	return f
 }
 
-// Translated implements a generated kernel on d's devices alone, with a body for each of its launches. It can have no tables.
-func Translated[A any](d *Driver, impl codelet.Impl[A], bodies ...TranslatedBody) codelet.Impl[A] {
-	k := *spec.Impl[A](impl.Definition()).Kernels()[0].Source.(*gokernel.Translation).Kernel
+// Untyped returns a copy of a generated kernel's insides, which must not be stale.
+func Untyped[A any](impl codelet.Impl[A]) gokernel.Kernel {
+	return *spec.Impl[A](impl.Definition()).Kernels()[0].Source.(*gokernel.Translation).Kernel
+}
+
+// Translated implements a kernel on the cores and on d's devices, with a body for each of its launches. It can have no tables.
+func Translated[A any](d *Driver, k gokernel.Kernel, bodies ...TranslatedBody) codelet.Impl[A] {
 	k.Aliased = gokernel.Program{}
 	params := faultParams + min(1, k.Device.FrameBytes) + 1 + len(k.Mirror.Pointers)
 	var source entries
@@ -63,7 +67,7 @@ func Translated[A any](d *Driver, impl codelet.Impl[A], bodies ...TranslatedBody
 	}
 	onFake := k.On(d.backend)
 	onFake.Source.(*gokernel.Translation).DeviceSource = func() (device.Source, error) { return source, nil }
-	return codelet.Definition[A](spec.TranslatedImpl[A](nil, []*spec.Kernel{onFake}, nil))
+	return codelet.Definition[A](spec.TranslatedImpl[A](&spec.Func{Run: k.Run}, []*spec.Kernel{onFake}, nil))
 }
 
 // entries is a source with several kernels.

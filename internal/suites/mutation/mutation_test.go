@@ -25,6 +25,12 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"branches are not ordered", "device/runner/branches.go", "pred.branch != chosen && ", "pred.branch < 0 && "},
 	{"a device repeats part of a turn", "device/runner/loop.go", "int64(jobs) == t.loop.Jobs.Load()", "t.stop != 0"},
 	{"a device passes a loop's limit", "engine/replay_loop.go", "Most: limit - turns", "Most: limit"},
+	{"a panic fails no task", "device/runner/reaper.go", "d.finishFault(job)", ""},
+	{"a fault word is not zeroed", "device/runner/faults.go", "make([]byte, faultWordBytes))", "word)"},
+	{"fault words are not downloaded", "device/runner/batch.go", "s.faults.download(d)", ""},
+	{"captures in flight share fault words", "device/runner/faults.go", "r.lastJob <= ended", "r.lastJob >= 0"},
+	{"a device repeats a turn that panicked", "device/runner/loop.go", "Halt: halt", "Halt: 0 * halt"},
+	{"a kernel in Go gets no strides", "device/runner/translated_launch.go", "RowStride: layout.RowStride", "RowStride: layout.Size[2]"},
 	{"a write leaves other copies valid", "memory/coherence/replica.go", "!r.valid.remove(part)", "!r.valid.overlaps(part)"},
 	{"a write leaves other copies dirty", "memory/coherence/replica.go", "r.dirty.remove(part)\n\tswitch", "switch"},
 	{"a view trusts an old shortcut", "memory/coherence/shortcuts.go", "w.epoch.Add(1)", ""},
@@ -48,6 +54,12 @@ var faults = []struct{ name, file, right, wrong string }{
 
 var caught = regexp.MustCompile(`\[rapid\] (failed after \d+ tests|flaky test)|panic: runtime error`)
 
+// ownTests catch the faults that the model seldom or never meets. Its kernels panic in the first turn of a loop or not at all.
+var ownTests = map[string]string{
+	"captures in flight share fault words":  "TestEachPanicIsLaidToItsOwnTask",
+	"a device repeats a turn that panicked": "TestAPanicEndsADevicesLoop",
+}
+
 func TestTheModelCatchesEachFault(t *testing.T) {
 	for _, f := range faults {
 		t.Run(f.name, func(t *testing.T) {
@@ -67,7 +79,11 @@ func TestTheModelCatchesEachFault(t *testing.T) {
 			must(t, err)
 			must(t, os.WriteFile(overlay, replacement, 0o600))
 
-			test := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-failfast", "-run", "TestTheSerialModel", "../conformance")
+			name, caught := "TestTheSerialModel", caught
+			if own := ownTests[f.name]; own != "" {
+				name, caught = own, regexp.MustCompile("--- FAIL: "+own)
+			}
+			test := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-failfast", "-run", name, "../conformance")
 			test.Env = append(os.Environ(), "RAPID_CHECKS=1000", "RAPID_SHRINKTIME=0s")
 			output, _ := test.CombinedOutput() // the output tells
 			if !caught.Match(output) {
