@@ -16,7 +16,8 @@ type Var struct {
 	// Temporary says that the compiler made the variable up.
 	Temporary bool
 	// Renewed says that Go makes the variable anew for each turn of a loop, though it is declared before the loop here.
-	Renewed bool
+	// Carried says that each then starts with the value of the one before.
+	Renewed, Carried bool
 
 	region *Region
 }
