@@ -57,6 +57,9 @@ func (p *printer) arrange(loop *ir.Parallel) *group {
 			p.spaces[v] = local
 		}
 	}
+	for _, v := range p.mixedWith(local, loop.Body) {
+		p.spaces[v], g.variables = local, append(g.variables, v)
+	}
 	mentions := loop.Body.Mentions()
 	for g.shareLed(loop.Body, mentions) {
 	}
@@ -127,7 +130,7 @@ func (g *group) mustBeLed(s ir.Stmt) bool {
 	if ir.Read(all).Any(func(root *ir.Var) bool { return g.updated[root] }) {
 		return true
 	}
-	return ir.Has[*ir.Atomic](all) || ir.Written(all).Any(isShared) || slices.ContainsFunc(s.Parts().Declares, isShared)
+	return ir.Has[*ir.Atomic](all) || ir.Written(all).Any(isShared) || ir.Roots(ir.Body{s}.Declared()).Any(isShared)
 }
 
 // span is the statements of a body from one index to before another.

@@ -115,7 +115,8 @@ func slottedArrays(body ir.Body, variables []*ir.Var, groupSize int) map[*ir.Var
 		}
 	}
 	maps.DeleteFunc(slotted, func(v *ir.Var, _ []*ir.Expr) bool {
-		return mixed[v] || !zeroed[v] || heldOutside[v] || uses[v] != mentions[v]
+		sharesAPointer := slices.ContainsFunc(ir.Use(v).Home().ClassRoots(), func(other *ir.Var) bool { return other != v && slices.Contains(variables, other) })
+		return mixed[v] || !zeroed[v] || heldOutside[v] || sharesAPointer || uses[v] != mentions[v]
 	})
 	return slotted
 }

@@ -19,6 +19,10 @@ func (p *printer) placeInFrame() []*ir.Var {
 	var names spell.Names
 	variables := variablesAround(p.kernel.Body)
 	for _, v := range variables {
+		p.spaces[v] = global
+	}
+	variables = append(variables, p.mixedWith(global, p.kernel.Body)...)
+	for _, v := range variables {
 		p.spaces[v], p.frame[v] = global, names.New(plain(v.Name)+"_")
 	}
 	return variables

@@ -2,6 +2,7 @@ package device
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -45,6 +46,27 @@ func (p *printer) spaceIn(t *ir.Type) space {
 		}
 	}
 	return p.spaceOf(roots[0])
+}
+
+// mixedWith returns the private variables of a body's serial code that must move to a
+// space, because one slice or pointer may refer both to them and to a variable which is there.
+func (p *printer) mixedWith(in space, body ir.Body) (mixed []*ir.Var) {
+	isThere := func(root *ir.Var) bool { return p.spaces[root] == in }
+	for _, s := range body {
+		if _, isParallel := s.(*ir.Parallel); isParallel {
+			continue
+		}
+		parts := s.Parts()
+		for _, v := range parts.Declares {
+			if p.spaces[v] == private && slices.ContainsFunc(ir.Use(v).Home().ClassRoots(), isThere) {
+				mixed = append(mixed, v)
+			}
+		}
+		for _, inner := range parts.Bodies {
+			mixed = append(mixed, p.mixedWith(in, *inner)...)
+		}
+	}
+	return mixed
 }
 
 func (p *printer) refuseMixed(one, other *ir.Var) {

@@ -11,6 +11,7 @@ import (
 
 func init() {
 	trial.Add("besideGoto", besideGoto, besideGotoKernel, caseDraw)
+	trial.Add("eitherVariable", eitherVariable, eitherVariableKernel, caseDraw)
 	trial.Add("groupTotals", groupTotals, groupTotalsKernel, caseDraw)
 }
 
@@ -52,5 +53,42 @@ func groupTotals(r par.Range, a caseArgs) {
 		}
 		h := &a.Log.Slice()[g]
 		h[0], h[1], h[2] = least, uint64(mixed), uint64(sums[g&3])
+	}
+}
+
+// eitherVariable has pointers to two variables of the kernel, and to two of a group, that a device would rather keep apart.
+//
+//starling:kernel
+func eitherVariable(r par.Range, a caseArgs) {
+	total := 1
+	for i := range 3 {
+		spare := i
+		p := &spare
+		if i == 1 {
+			p = &total
+		}
+		*p += 5
+		total += spare
+	}
+	for g := range r.Groups(a.X.Len()) {
+		var own, seen [40]int
+		for t := range par.Items(40) {
+			p := &own[t]
+			if t&1 == 0 {
+				p = &seen[t]
+			}
+			*p = t + total
+		}
+		if g&1 == 0 {
+			spare := [2]int{g, 7}
+			s := spare[:]
+			if g&2 == 0 {
+				s = seen[:]
+			}
+			s[1] += spare[0]
+		}
+		for t := range par.Items(40) {
+			par.Add(&a.Log.Slice()[g][t&7], uint64(own[t]*3+seen[39-t]))
+		}
 	}
 }
