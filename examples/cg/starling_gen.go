@@ -50,19 +50,18 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
 ENTRY go_multiplyRows_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataAStarts, GLOBAL u32 *dataAColumns, GLOBAL f64 *dataAValues, GLOBAL f64 *dataX, GLOBAL f64 *dataY) {
-	struct_multiplyArgs a_ = {{{dataAStarts + block.AStarts_.start, block.AStarts_.len, block.AStarts_.gaps, block.AStarts_.origin0}, {dataAColumns + block.AColumns_.start, block.AColumns_.len, block.AColumns_.gaps, block.AColumns_.origin0}, {dataAValues + block.AValues_.start, block.AValues_.len, block.AValues_.gaps, block.AValues_.origin0}}, {dataX + block.X_.start, block.X_.len, block.X_.gaps, block.X_.origin0}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps, block.Y_.origin0}};
+	struct_multiplyArgs a_ = {{{GO_DATA(u32, dataAStarts, block.AStarts_.start), block.AStarts_.len, block.AStarts_.gaps, block.AStarts_.origin0}, {GO_DATA(u32, dataAColumns, block.AColumns_.start), block.AColumns_.len, block.AColumns_.gaps, block.AColumns_.origin0}, {GO_DATA(f64, dataAValues, block.AValues_.start), block.AValues_.len, block.AValues_.gaps, block.AValues_.origin0}}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps, block.X_.origin0}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps, block.Y_.origin0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.A_.Starts_.gaps != 0) { fault = 1; goto done; }
 		global_u32 starts_ = {a_.A_.Starts_.at, a_.A_.Starts_.len, a_.A_.Starts_.len};
-		if (a_.A_.Columns_.gaps != 0) { fault = 2; goto done; }
 		global_u32 columns_ = {a_.A_.Columns_.at, a_.A_.Columns_.len, a_.A_.Columns_.len};
-		if (a_.A_.Values_.gaps != 0) { fault = 3; goto done; }
 		global_f64 values_ = {a_.A_.Values_.at, a_.A_.Values_.len, a_.A_.Values_.len};
-		if (a_.X_.gaps != 0) { fault = 4; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 5; goto done; }
+		if ((a_.A_.Starts_.gaps != 0) | (a_.A_.Columns_.gaps != 0) | (a_.A_.Values_.gaps != 0) | (a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.A_.Starts_.gaps != 0) ? 1 : (a_.A_.Columns_.gaps != 0) ? 2 : (a_.A_.Values_.gaps != 0) ? 3 : (a_.X_.gaps != 0) ? 4 : (a_.Y_.gaps != 0) ? 5 : 0;
+			goto done;
+		}
 		global_f64 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
 		u64 firstEntry_ = a_.A_.Values_.origin0;
 		u64 firstColumn_ = a_.X_.origin0;
@@ -78,8 +77,10 @@ ENTRY go_multiplyRows_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u3
 						if ((i64)at_ >= (i64)((u64)(i32)starts_.at[i_ + 1] - firstEntry_)) {
 							break;
 						}
-						if (at_ >= values_.len) { fault = 8; goto ended; }
-						if (at_ >= columns_.len) { fault = 9; goto ended; }
+						if ((at_ >= values_.len) | (at_ >= columns_.len)) {
+							fault = (at_ >= values_.len) ? 8 : (at_ >= columns_.len) ? 9 : 0;
+							goto ended;
+						}
 						u64 t_ = (u64)(i32)columns_.at[at_] - firstColumn_;
 						if (t_ >= x_.len) { fault = 10; goto ended; }
 						sum_ = sum_ + values_.at[at_] * x_.at[t_];
@@ -153,13 +154,15 @@ GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
 ENTRY go_addProducts_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_dotArgs a_ = {{dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataY + block.Y_.start, block.Y_.len, block.Y_.gaps}, {dataSum + block.Sum_.start, block.Sum_.len, block.Sum_.gaps}, {0}};
+	struct_dotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataSum, block.Sum_.start), block.Sum_.len, block.Sum_.gaps}, {0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f64 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -167,8 +170,10 @@ ENTRY go_addProducts_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					global_f64 t_ = {a_.Sum_.at, a_.Sum_.len != 0, 1};
-					if (i_ >= y_.len) { fault = 4; goto ended; }
-					if (t_.len == 0) { fault = 3; goto ended; }
+					if ((i_ >= y_.len) | (t_.len == 0)) {
+						fault = (i_ >= y_.len) ? 4 : (t_.len == 0) ? 3 : 0;
+						goto ended;
+					}
 					own = go_add_f64(own, x_.at[i_] * y_.at[i_]);
 				}
 			}
@@ -247,19 +252,19 @@ FUNC f64 func_value(u32 *fault, struct_ratio r_) {
 }
 
 ENTRY go_stepAlong_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR) {
-	struct_advanceArgs a_ = {{{dataAlphaOver + block.AlphaOver_.start, block.AlphaOver_.len, block.AlphaOver_.gaps}, {dataAlphaUnder + block.AlphaUnder_.start, block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {dataP + block.P_.start, block.P_.len, block.P_.gaps}, {dataQ + block.Q_.start, block.Q_.len, block.Q_.gaps}, {dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataR + block.R_.start, block.R_.len, block.R_.gaps}};
+	struct_advanceArgs a_ = {{{GO_DATA(f64, dataAlphaOver, block.AlphaOver_.start), block.AlphaOver_.len, block.AlphaOver_.gaps}, {GO_DATA(f64, dataAlphaUnder, block.AlphaUnder_.start), block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}, {GO_DATA(f64, dataQ, block.Q_.start), block.Q_.len, block.Q_.gaps}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
 		f64 alpha_ = func_value(&fault, a_.Alpha_);
 		if (fault) goto done;
-		if (a_.P_.gaps != 0) { fault = 3; goto done; }
 		global_f64 p_ = {a_.P_.at, a_.P_.len, a_.P_.len};
-		if (a_.Q_.gaps != 0) { fault = 4; goto done; }
 		global_f64 q_ = {a_.Q_.at, a_.Q_.len, a_.Q_.len};
-		if (a_.X_.gaps != 0) { fault = 5; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.R_.gaps != 0) { fault = 6; goto done; }
+		if ((a_.P_.gaps != 0) | (a_.Q_.gaps != 0) | (a_.X_.gaps != 0) | (a_.R_.gaps != 0)) {
+			fault = (a_.P_.gaps != 0) ? 3 : (a_.Q_.gaps != 0) ? 4 : (a_.X_.gaps != 0) ? 5 : (a_.R_.gaps != 0) ? 6 : 0;
+			goto done;
+		}
 		global_f64 residual_ = {a_.R_.at, a_.R_.len, a_.R_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -267,8 +272,10 @@ ENTRY go_stepAlong_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					if (i_ >= p_.len) { fault = 7; goto ended; }
 					x_.at[i_] = x_.at[i_] + alpha_ * p_.at[i_];
-					if (i_ >= residual_.len) { fault = 8; goto ended; }
-					if (i_ >= q_.len) { fault = 9; goto ended; }
+					if ((i_ >= residual_.len) | (i_ >= q_.len)) {
+						fault = (i_ >= residual_.len) ? 8 : (i_ >= q_.len) ? 9 : 0;
+						goto ended;
+					}
 					residual_.at[i_] = residual_.at[i_] - alpha_ * q_.at[i_];
 				}
 			}
@@ -357,7 +364,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_a
 }
 
 ENTRY go_stepAlong_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR) {
-	struct_advanceArgs a_ = {{{dataAlphaOver + block.AlphaOver_.start, block.AlphaOver_.len, block.AlphaOver_.gaps}, {dataAlphaUnder + block.AlphaUnder_.start, block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {dataP + block.P_.start, block.P_.len, block.P_.gaps}, {dataQ + block.Q_.start, block.Q_.len, block.Q_.gaps}, {dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataR + block.R_.start, block.R_.len, block.R_.gaps}};
+	struct_advanceArgs a_ = {{{GO_DATA(f64, dataAlphaOver, block.AlphaOver_.start), block.AlphaOver_.len, block.AlphaOver_.gaps}, {GO_DATA(f64, dataAlphaUnder, block.AlphaUnder_.start), block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}, {GO_DATA(f64, dataQ, block.Q_.start), block.Q_.len, block.Q_.gaps}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -369,7 +376,7 @@ ENTRY go_stepAlong_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 }
 
 ENTRY go_stepAlong_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR) {
-	struct_advanceArgs a_ = {{{dataAlphaOver + block.AlphaOver_.start, block.AlphaOver_.len, block.AlphaOver_.gaps}, {dataAlphaUnder + block.AlphaUnder_.start, block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {dataP + block.P_.start, block.P_.len, block.P_.gaps}, {dataQ + block.Q_.start, block.Q_.len, block.Q_.gaps}, {dataX + block.X_.start, block.X_.len, block.X_.gaps}, {dataR + block.R_.start, block.R_.len, block.R_.gaps}};
+	struct_advanceArgs a_ = {{{GO_DATA(f64, dataAlphaOver, block.AlphaOver_.start), block.AlphaOver_.len, block.AlphaOver_.gaps}, {GO_DATA(f64, dataAlphaUnder, block.AlphaUnder_.start), block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}, {GO_DATA(f64, dataQ, block.Q_.start), block.Q_.len, block.Q_.gaps}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -385,8 +392,10 @@ ENTRY go_stepAlong_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 			if (i_ >= p_.len) { fault = 7; goto ended; }
 			x_.at[i_] = x_.at[i_] + alpha_ * p_.at[i_];
-			if (i_ >= residual_.len) { fault = 8; goto ended; }
-			if (i_ >= q_.len) { fault = 9; goto ended; }
+			if ((i_ >= residual_.len) | (i_ >= q_.len)) {
+				fault = (i_ >= residual_.len) ? 8 : (i_ >= q_.len) ? 9 : 0;
+				goto ended;
+			}
 			residual_.at[i_] = residual_.at[i_] - alpha_ * q_.at[i_];
 		}
 	}
@@ -460,15 +469,17 @@ FUNC f64 func_value(u32 *fault, struct_ratio r_) {
 }
 
 ENTRY go_redirect_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP) {
-	struct_turnArgs a_ = {{{dataBetaOver + block.BetaOver_.start, block.BetaOver_.len, block.BetaOver_.gaps}, {dataBetaUnder + block.BetaUnder_.start, block.BetaUnder_.len, block.BetaUnder_.gaps}}, {dataR + block.R_.start, block.R_.len, block.R_.gaps}, {dataP + block.P_.start, block.P_.len, block.P_.gaps}};
+	struct_turnArgs a_ = {{{GO_DATA(f64, dataBetaOver, block.BetaOver_.start), block.BetaOver_.len, block.BetaOver_.gaps}, {GO_DATA(f64, dataBetaUnder, block.BetaUnder_.start), block.BetaUnder_.len, block.BetaUnder_.gaps}}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
 		f64 beta_ = func_value(&fault, a_.Beta_);
 		if (fault) goto done;
-		if (a_.R_.gaps != 0) { fault = 3; goto done; }
 		global_f64 residual_ = {a_.R_.at, a_.R_.len, a_.R_.len};
-		if (a_.P_.gaps != 0) { fault = 4; goto done; }
+		if ((a_.R_.gaps != 0) | (a_.P_.gaps != 0)) {
+			fault = (a_.R_.gaps != 0) ? 3 : (a_.P_.gaps != 0) ? 4 : 0;
+			goto done;
+		}
 		global_f64 p_ = {a_.P_.at, a_.P_.len, a_.P_.len};
 		{
 			u64 i_ = 0, count = p_.len;
@@ -553,7 +564,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_t
 }
 
 ENTRY go_redirect_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP) {
-	struct_turnArgs a_ = {{{dataBetaOver + block.BetaOver_.start, block.BetaOver_.len, block.BetaOver_.gaps}, {dataBetaUnder + block.BetaUnder_.start, block.BetaUnder_.len, block.BetaUnder_.gaps}}, {dataR + block.R_.start, block.R_.len, block.R_.gaps}, {dataP + block.P_.start, block.P_.len, block.P_.gaps}};
+	struct_turnArgs a_ = {{{GO_DATA(f64, dataBetaOver, block.BetaOver_.start), block.BetaOver_.len, block.BetaOver_.gaps}, {GO_DATA(f64, dataBetaUnder, block.BetaUnder_.start), block.BetaUnder_.len, block.BetaUnder_.gaps}}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -565,7 +576,7 @@ ENTRY go_redirect_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *da
 }
 
 ENTRY go_redirect_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP) {
-	struct_turnArgs a_ = {{{dataBetaOver + block.BetaOver_.start, block.BetaOver_.len, block.BetaOver_.gaps}, {dataBetaUnder + block.BetaUnder_.start, block.BetaUnder_.len, block.BetaUnder_.gaps}}, {dataR + block.R_.start, block.R_.len, block.R_.gaps}, {dataP + block.P_.start, block.P_.len, block.P_.gaps}};
+	struct_turnArgs a_ = {{{GO_DATA(f64, dataBetaOver, block.BetaOver_.start), block.BetaOver_.len, block.BetaOver_.gaps}, {GO_DATA(f64, dataBetaUnder, block.BetaUnder_.start), block.BetaUnder_.len, block.BetaUnder_.gaps}}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -633,7 +644,7 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
 ENTRY go_testResidual_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataRR, GLOBAL u32 *dataDone) {
-	struct_convergedArgs a_ = {block.Enough_, {dataRR + block.RR_.start, block.RR_.len}, {dataDone + block.Done_.start, block.Done_.len}};
+	struct_convergedArgs a_ = {block.Enough_, {GO_DATA(f64, dataRR, block.RR_.start), block.RR_.len}, {GO_DATA(u32, dataDone, block.Done_.start), block.Done_.len}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{

@@ -39,7 +39,7 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile) {
-	struct_stepArgs a_ = {{dataAround + block.Around_.start, block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {dataTile + block.Tile_.start, block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
+	struct_stepArgs a_ = {{GO_DATA(f32, dataAround, block.Around_.start), block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {GO_DATA(f32, dataTile, block.Tile_.start), block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -48,17 +48,13 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{
 			for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
 			for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
-				if (a_.Around_.dims != 2) { fault = 1; goto ended; }
-				if (y_ >= a_.Around_.size0) { fault = 2; goto ended; }
 				global_f32 above_ = {a_.Around_.at + y_ * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (y_ + 1 >= a_.Around_.size0) { fault = 3; goto ended; }
 				global_f32 row_ = {a_.Around_.at + (y_ + 1) * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (y_ + 2 >= a_.Around_.size0) { fault = 4; goto ended; }
 				global_f32 below_ = {a_.Around_.at + (y_ + 2) * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (a_.Tile_.dims != 2) { fault = 5; goto ended; }
-				if (x_ + 1 >= above_.len) { fault = 6; goto ended; }
-				if (x_ >= row_.len) { fault = 7; goto ended; }
-				if (x_ + 2 >= row_.len) { fault = 8; goto ended; }
+				if ((a_.Around_.dims != 2) | (y_ >= a_.Around_.size0) | (y_ + 1 >= a_.Around_.size0) | (y_ + 2 >= a_.Around_.size0) | (a_.Tile_.dims != 2) | (x_ + 1 >= above_.len) | (x_ >= row_.len) | (x_ + 2 >= row_.len)) {
+					fault = (a_.Around_.dims != 2) ? 1 : (y_ >= a_.Around_.size0) ? 2 : (y_ + 1 >= a_.Around_.size0) ? 3 : (y_ + 2 >= a_.Around_.size0) ? 4 : (a_.Tile_.dims != 2) ? 5 : (x_ + 1 >= above_.len) ? 6 : (x_ >= row_.len) ? 7 : (x_ + 2 >= row_.len) ? 8 : 0;
+					goto ended;
+				}
 				(a_.Tile_.at + y_ * a_.Tile_.stride0)[x_] = (above_.at[x_ + 1] + below_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1]) / 5.0f;
 			}
 		}

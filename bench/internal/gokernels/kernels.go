@@ -122,13 +122,14 @@ func multiply(r par.Range, a MultiplyArgs) {
 		var left, right, sums [tile][tile]float32
 		for from := 0; from < inner; from += tile {
 			for y, x := range par.Items2(tile, tile) {
-				left[y][x], right[y][x] = 0, 0
+				var fromA, fromB float32
 				if i*tile+y < rows && from+x < inner {
-					left[y][x] = a.A.Row(i*tile + y)[from+x]
+					fromA = a.A.Row(i*tile + y)[from+x]
 				}
 				if from+y < inner && j*tile+x < columns {
-					right[y][x] = a.B.Row(from + y)[j*tile+x]
+					fromB = a.B.Row(from + y)[j*tile+x]
 				}
+				left[y][x], right[y][x] = fromA, fromB
 			}
 			for y, x := range par.Items2(tile, tile) {
 				for k := range tile {

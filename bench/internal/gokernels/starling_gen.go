@@ -45,9 +45,11 @@ ENTRY go_duplicate_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f32 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
 		{
 			u64 i_ = 0, count = y_.len;
@@ -113,18 +115,21 @@ ENTRY go_triad_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *data
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
 		global_f32 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
-		if (a_.Z_.gaps != 0) { fault = 3; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0) | (a_.Z_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : (a_.Z_.gaps != 0) ? 3 : 0;
+			goto done;
+		}
 		global_f32 z_ = {a_.Z_.at, a_.Z_.len, a_.Z_.len};
 		{
 			u64 i_ = 0, count = z_.len;
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-					if (i_ >= x_.len) { fault = 4; goto ended; }
-					if (i_ >= y_.len) { fault = 5; goto ended; }
+					if ((i_ >= x_.len) | (i_ >= y_.len)) {
+						fault = (i_ >= x_.len) ? 4 : (i_ >= y_.len) ? 5 : 0;
+						goto ended;
+					}
 					z_.at[i_] = x_.at[i_] + block.A_ * y_.at[i_];
 				}
 			}
@@ -184,9 +189,11 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f32 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
 		{
 			u64 i_ = 0, count = y_.len;
@@ -257,9 +264,11 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f64 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -267,8 +276,10 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					global_f64 t_ = {a_.Sum_.at, a_.Sum_.len != 0, 1};
-					if (i_ >= y_.len) { fault = 4; goto ended; }
-					if (t_.len == 0) { fault = 3; goto ended; }
+					if ((i_ >= y_.len) | (t_.len == 0)) {
+						fault = (i_ >= y_.len) ? 4 : (t_.len == 0) ? 3 : 0;
+						goto ended;
+					}
 					own = go_add_f64(own, x_.at[i_] * y_.at[i_]);
 				}
 			}
@@ -334,17 +345,13 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{
 			for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
 			for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
-				if (a_.Around_.dims != 2) { fault = 1; goto ended; }
-				if (y_ >= a_.Around_.size0) { fault = 2; goto ended; }
 				global_f32 up_ = {a_.Around_.at + y_ * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (y_ + 1 >= a_.Around_.size0) { fault = 3; goto ended; }
 				global_f32 row_ = {a_.Around_.at + (y_ + 1) * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (y_ + 2 >= a_.Around_.size0) { fault = 4; goto ended; }
 				global_f32 down_ = {a_.Around_.at + (y_ + 2) * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (a_.Tile_.dims != 2) { fault = 5; goto ended; }
-				if (x_ + 1 >= up_.len) { fault = 6; goto ended; }
-				if (x_ >= row_.len) { fault = 7; goto ended; }
-				if (x_ + 2 >= row_.len) { fault = 8; goto ended; }
+				if ((a_.Around_.dims != 2) | (y_ >= a_.Around_.size0) | (y_ + 1 >= a_.Around_.size0) | (y_ + 2 >= a_.Around_.size0) | (a_.Tile_.dims != 2) | (x_ + 1 >= up_.len) | (x_ >= row_.len) | (x_ + 2 >= row_.len)) {
+					fault = (a_.Around_.dims != 2) ? 1 : (y_ >= a_.Around_.size0) ? 2 : (y_ + 1 >= a_.Around_.size0) ? 3 : (y_ + 2 >= a_.Around_.size0) ? 4 : (a_.Tile_.dims != 2) ? 5 : (x_ + 1 >= up_.len) ? 6 : (x_ >= row_.len) ? 7 : (x_ + 2 >= row_.len) ? 8 : 0;
+					goto ended;
+				}
 				(a_.Tile_.at + y_ * a_.Tile_.stride0)[x_] = (up_.at[x_ + 1] + down_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1]) / 5.0f;
 			}
 		}
@@ -412,9 +419,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Pixels_.gaps != 0) { fault = 1; goto done; }
 		global_u8 pixels_ = {a_.Pixels_.at, a_.Pixels_.len, a_.Pixels_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Pixels_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.Pixels_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -533,24 +542,28 @@ GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GL
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 x_ = at % 16;
 								u64 y_ = at / 16;
-								left_.at[y_].at[x_] = 0.0f;
-								right_.at[y_].at[x_] = 0.0f;
+								f32 fromA_ = 0.0f;
+								f32 fromB_ = 0.0f;
 								if ((i64)(i_ * 16 + y_) < (i64)rows_ && (i64)(from_ + x_) < (i64)inner_) {
-									if (a_.A_.dims != 2) { fault = 1; goto ended; }
 									u64 t_ = i_ * 16 + y_;
-									if (t_ >= a_.A_.size0) { fault = 2; goto ended; }
 									global_f32 t_2 = {a_.A_.at + t_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-									if (from_ + x_ >= t_2.len) { fault = 3; goto ended; }
-									left_.at[y_].at[x_] = t_2.at[from_ + x_];
+									if ((a_.A_.dims != 2) | (t_ >= a_.A_.size0) | (from_ + x_ >= t_2.len)) {
+										fault = (a_.A_.dims != 2) ? 1 : (t_ >= a_.A_.size0) ? 2 : (from_ + x_ >= t_2.len) ? 3 : 0;
+										goto ended;
+									}
+									fromA_ = t_2.at[from_ + x_];
 								}
 								if ((i64)(from_ + y_) < (i64)inner_ && (i64)(j_ * 16 + x_) < (i64)columns_) {
-									if (a_.B_.dims != 2) { fault = 4; goto ended; }
-									if (from_ + y_ >= a_.B_.size0) { fault = 5; goto ended; }
 									global_f32 t_3 = {a_.B_.at + (from_ + y_) * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
 									u64 t_4 = j_ * 16 + x_;
-									if (t_4 >= t_3.len) { fault = 6; goto ended; }
-									right_.at[y_].at[x_] = t_3.at[t_4];
+									if ((a_.B_.dims != 2) | (from_ + y_ >= a_.B_.size0) | (t_4 >= t_3.len)) {
+										fault = (a_.B_.dims != 2) ? 4 : (from_ + y_ >= a_.B_.size0) ? 5 : (t_4 >= t_3.len) ? 6 : 0;
+										goto ended;
+									}
+									fromB_ = t_3.at[t_4];
 								}
+								left_.at[y_].at[x_] = fromA_;
+								right_.at[y_].at[x_] = fromB_;
 							}
 						}
 						ended:;
@@ -577,12 +590,13 @@ GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GL
 							u64 x_3 = at % 16;
 							u64 y_3 = at / 16;
 							if ((i64)(i_ * 16 + y_3) < (i64)rows_ && (i64)(j_ * 16 + x_3) < (i64)columns_) {
-								if (a_.C_.dims != 2) { fault = 7; goto ended3; }
 								u64 t_5 = i_ * 16 + y_3;
-								if (t_5 >= a_.C_.size0) { fault = 8; goto ended3; }
 								global_f32 t_6 = {a_.C_.at + t_5 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
 								u64 t_7 = j_ * 16 + x_3;
-								if (t_7 >= t_6.len) { fault = 9; goto ended3; }
+								if ((a_.C_.dims != 2) | (t_5 >= a_.C_.size0) | (t_7 >= t_6.len)) {
+									fault = (a_.C_.dims != 2) ? 7 : (t_5 >= a_.C_.size0) ? 8 : (t_7 >= t_6.len) ? 9 : 0;
+									goto ended3;
+								}
 								t_6.at[t_7] = sums_[slot];
 							}
 						}
@@ -605,20 +619,20 @@ GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GL
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "multiply", Hash: "06552ea910bb8b9b"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "multiply", Hash: "507b0824efad1279"},
 		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "MultiplyArgs", Hash: "0c7eb75974e02f65"},
 		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "tile", Hash: "1a7af4087a16c0aa"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 166, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 166, Text: "row index out of range"},
-		{Declaration: 0, Token: 173, Text: "index out of range"},
-		{Declaration: 0, Token: 209, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 209, Text: "row index out of range"},
-		{Declaration: 0, Token: 214, Text: "index out of range"},
-		{Declaration: 0, Token: 314, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 314, Text: "row index out of range"},
-		{Declaration: 0, Token: 321, Text: "index out of range"},
+		{Declaration: 0, Token: 146, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 146, Text: "row index out of range"},
+		{Declaration: 0, Token: 153, Text: "index out of range"},
+		{Declaration: 0, Token: 183, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 183, Text: "row index out of range"},
+		{Declaration: 0, Token: 188, Text: "index out of range"},
+		{Declaration: 0, Token: 308, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 308, Text: "row index out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
 	},
 }
 
@@ -663,9 +677,11 @@ ENTRY go_attract_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL struct_
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Bodies_.gaps != 0) { fault = 1; goto done; }
 		global_structBody bodies_ = {a_.Bodies_.at, a_.Bodies_.len, a_.Bodies_.len};
-		if (a_.Pulls_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Bodies_.gaps != 0) | (a_.Pulls_.gaps != 0)) {
+			fault = (a_.Bodies_.gaps != 0) ? 1 : (a_.Pulls_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_structPull pulls_ = {a_.Pulls_.at, a_.Pulls_.len, a_.Pulls_.len};
 		{
 			u64 i_ = 0, count = bodies_.len;
@@ -1107,8 +1123,8 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 					holds4 := uint(from+y) >= uint(fixed2)
 					row := a.B.Row(0, from+y)
 					for x := range 16 {
-						left[y][x] = 0
-						right[y][x] = 0
+						fromA := float32(0)
+						fromB := float32(0)
 						if i*16+y < rows && from+x < inner {
 							if holds {
 								panic(generated.Panic(0))
@@ -1121,7 +1137,7 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 							if uint(from+x) >= uint(len(t2)) {
 								panic(generated.Panic(2))
 							}
-							left[y][x] = t2[from+x]
+							fromA = t2[from+x]
 						}
 						if from+y < inner && j*16+x < columns {
 							if holds2 {
@@ -1135,8 +1151,10 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 							if uint(t4) >= uint(len(t3)) {
 								panic(generated.Panic(5))
 							}
-							right[y][x] = t3[t4]
+							fromB = t3[t4]
 						}
+						left[y][x] = fromA
+						right[y][x] = fromB
 					}
 				}
 				for y2 := range 16 {
@@ -1205,8 +1223,8 @@ func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns gen
 					holds4 := uint(from+y) >= uint(fixed2)
 					row := a.B.Row(0, from+y)
 					for x := generated.Max(16, 0) - 1; x >= 0; x-- {
-						left[y][x] = 0
-						right[y][x] = 0
+						fromA := float32(0)
+						fromB := float32(0)
 						if i*16+y < rows && from+x < inner {
 							if holds {
 								panic(generated.Panic(0))
@@ -1219,7 +1237,7 @@ func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns gen
 							if uint(from+x) >= uint(len(t2)) {
 								panic(generated.Panic(2))
 							}
-							left[y][x] = t2[from+x]
+							fromA = t2[from+x]
 						}
 						if from+y < inner && j*16+x < columns {
 							if holds2 {
@@ -1233,8 +1251,10 @@ func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns gen
 							if uint(t4) >= uint(len(t3)) {
 								panic(generated.Panic(5))
 							}
-							right[y][x] = t3[t4]
+							fromB = t3[t4]
 						}
+						left[y][x] = fromA
+						right[y][x] = fromB
 					}
 				}
 				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {

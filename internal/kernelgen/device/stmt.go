@@ -18,8 +18,14 @@ type target struct {
 }
 
 func (f *function) body(body ir.Body) {
-	for _, s := range body {
-		f.stmt(s)
+	for len(body) > 0 {
+		length := f.sharedChecks(body)
+		if length > 0 {
+			f.checkTogether(body[:length])
+		} else {
+			f.stmt(body[0])
+		}
+		body = body[max(1, length):]
 	}
 }
 

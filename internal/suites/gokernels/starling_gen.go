@@ -55,9 +55,11 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f32 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
 		{
 			u64 i_ = 0, count = y_.len;
@@ -120,9 +122,11 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u16 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u16 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
 		{
 			u64 i_ = 0, count = y_.len;
@@ -188,17 +192,13 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{
 			for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
 			for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
-				if (a_.Around_.dims != 2) { fault = 1; goto ended; }
-				if (y_ >= a_.Around_.size0) { fault = 2; goto ended; }
 				global_f32 up_ = {a_.Around_.at + y_ * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (y_ + 1 >= a_.Around_.size0) { fault = 3; goto ended; }
 				global_f32 row_ = {a_.Around_.at + (y_ + 1) * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (y_ + 2 >= a_.Around_.size0) { fault = 4; goto ended; }
 				global_f32 down_ = {a_.Around_.at + (y_ + 2) * a_.Around_.stride0, a_.Around_.size1, a_.Around_.size1};
-				if (a_.Tile_.dims != 2) { fault = 5; goto ended; }
-				if (x_ + 1 >= up_.len) { fault = 6; goto ended; }
-				if (x_ >= row_.len) { fault = 7; goto ended; }
-				if (x_ + 2 >= row_.len) { fault = 8; goto ended; }
+				if ((a_.Around_.dims != 2) | (y_ >= a_.Around_.size0) | (y_ + 1 >= a_.Around_.size0) | (y_ + 2 >= a_.Around_.size0) | (a_.Tile_.dims != 2) | (x_ + 1 >= up_.len) | (x_ >= row_.len) | (x_ + 2 >= row_.len)) {
+					fault = (a_.Around_.dims != 2) ? 1 : (y_ >= a_.Around_.size0) ? 2 : (y_ + 1 >= a_.Around_.size0) ? 3 : (y_ + 2 >= a_.Around_.size0) ? 4 : (a_.Tile_.dims != 2) ? 5 : (x_ + 1 >= up_.len) ? 6 : (x_ >= row_.len) ? 7 : (x_ + 2 >= row_.len) ? 8 : 0;
+					goto ended;
+				}
 				(a_.Tile_.at + y_ * a_.Tile_.stride0)[x_] = (up_.at[x_ + 1] + down_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1]) / 5.0f;
 			}
 		}
@@ -266,9 +266,11 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f64 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -276,8 +278,10 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					global_f64 t_ = {a_.Sum_.at, a_.Sum_.len != 0, 1};
-					if (i_ >= y_.len) { fault = 4; goto ended; }
-					if (t_.len == 0) { fault = 3; goto ended; }
+					if ((i_ >= y_.len) | (t_.len == 0)) {
+						fault = (i_ >= y_.len) ? 4 : (t_.len == 0) ? 3 : 0;
+						goto ended;
+					}
 					own = go_add_f64(own, x_.at[i_] * y_.at[i_]);
 				}
 			}
@@ -348,9 +352,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Pixels_.gaps != 0) { fault = 1; goto done; }
 		global_u8 pixels_ = {a_.Pixels_.at, a_.Pixels_.len, a_.Pixels_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Pixels_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.Pixels_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -442,9 +448,11 @@ ENTRY go_plainHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Pixels_.gaps != 0) { fault = 1; goto done; }
 		global_u8 pixels_ = {a_.Pixels_.at, a_.Pixels_.len, a_.Pixels_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Pixels_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.Pixels_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = pixels_.len;
@@ -508,10 +516,11 @@ typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 FUNC f32 func_orZero(u32 *fault, access_f32 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0.0f; }
-		if (y_ >= m_.size0) { *fault = 2; return 0.0f; }
 		global_f32 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0.0f; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0.0f;
+		}
 		return t_.at[x_];
 	}
 	return 0.0f;
@@ -577,12 +586,13 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 							u64 x_3 = at % 16;
 							u64 y_3 = at / 16;
 							if ((i64)(row_ * 16 + y_3) < (i64)rows_ && (i64)(column_ * 16 + x_3) < (i64)columns_) {
-								if (a_.C_.dims != 2) { fault = 4; goto ended3; }
 								u64 t_ = row_ * 16 + y_3;
-								if (t_ >= a_.C_.size0) { fault = 5; goto ended3; }
 								global_f32 t_2 = {a_.C_.at + t_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
 								u64 t_3 = column_ * 16 + x_3;
-								if (t_3 >= t_2.len) { fault = 6; goto ended3; }
+								if ((a_.C_.dims != 2) | (t_ >= a_.C_.size0) | (t_3 >= t_2.len)) {
+									fault = (a_.C_.dims != 2) ? 4 : (t_ >= a_.C_.size0) ? 5 : (t_3 >= t_2.len) ? 6 : 0;
+									goto ended3;
+								}
 								t_2.at[t_3] = sum_[slot];
 							}
 						}
@@ -648,11 +658,12 @@ ENTRY go_relative_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Y_.gaps != 0) { fault = 2; goto done; }
 		global_f32 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
-		if (0 >= x_.len) { fault = 3; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Y_.gaps != 0) | (0 >= x_.len)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Y_.gaps != 0) ? 2 : (0 >= x_.len) ? 3 : 0;
+			goto done;
+		}
 		f32 first_ = x_.at[0];
 		{
 			u64 i_ = 0, count = y_.len;
@@ -899,8 +910,10 @@ ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	u64 i_ = 0, count = frame->counts[0];
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : 0;
+				goto ended;
+			}
 			y_.at[i_] = x_.at[i_] / frame->greatest_;
 		}
 	}
@@ -1146,18 +1159,18 @@ ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY)
 				global_elementblock t_ = a_.Inputs_;
 				for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
 					access_f32 input_ = unpack(t_.at[i_]);
-					if (input_.dims != 3) { fault = 1; goto ended; }
-					if (at_.Plane_ >= input_.size0) { fault = 2; goto ended; }
-					if (at_.Row_ >= input_.size1) { fault = 2; goto ended; }
 					global_f32 t_2 = {input_.at + at_.Plane_ * input_.stride0 + at_.Row_ * input_.stride1, input_.size2, input_.size2};
-					if (at_.Column_ >= t_2.len) { fault = 3; goto ended; }
+					if ((input_.dims != 3) | (at_.Plane_ >= input_.size0) | (at_.Row_ >= input_.size1) | (at_.Column_ >= t_2.len)) {
+						fault = (input_.dims != 3) ? 1 : (at_.Plane_ >= input_.size0) ? 2 : (at_.Row_ >= input_.size1) ? 2 : (at_.Column_ >= t_2.len) ? 3 : 0;
+						goto ended;
+					}
 					sum_ = sum_ + block.Weights_.at[(u64)((i64)i_ % 3)] * t_2.at[at_.Column_];
 				}
-				if (a_.Y_.dims != 3) { fault = 4; goto ended; }
-				if (at_.Plane_ >= a_.Y_.size0) { fault = 5; goto ended; }
-				if (at_.Row_ >= a_.Y_.size1) { fault = 5; goto ended; }
 				global_f32 t_3 = {a_.Y_.at + at_.Plane_ * a_.Y_.stride0 + at_.Row_ * a_.Y_.stride1, a_.Y_.size2, a_.Y_.size2};
-				if (at_.Column_ >= t_3.len) { fault = 6; goto ended; }
+				if ((a_.Y_.dims != 3) | (at_.Plane_ >= a_.Y_.size0) | (at_.Row_ >= a_.Y_.size1) | (at_.Column_ >= t_3.len)) {
+					fault = (a_.Y_.dims != 3) ? 4 : (at_.Plane_ >= a_.Y_.size0) ? 5 : (at_.Row_ >= a_.Y_.size1) ? 5 : (at_.Column_ >= t_3.len) ? 6 : 0;
+					goto ended;
+				}
 				t_3.at[at_.Column_] = sum_;
 			}
 		}
@@ -1221,9 +1234,11 @@ ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 			for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 				if (a_.Y_.gaps != 0) { fault = 1; goto ended; }
 				global_u32 y_ = {&a_.Y_.at[i_], 1, 1};
-				if (a_.Index_.gaps != 0) { fault = 2; goto ended; }
 				global_u32 t_ = {a_.Index_.at, a_.Index_.len, a_.Index_.len};
-				if (i_ >= t_.len) { fault = 3; goto ended; }
+				if ((a_.Index_.gaps != 0) | (i_ >= t_.len)) {
+					fault = (a_.Index_.gaps != 0) ? 2 : (i_ >= t_.len) ? 3 : 0;
+					goto ended;
+				}
 				u32 index_ = t_.at[i_];
 				if (index_ == (u32)-1) {
 					if (index_ + 1 == 0) { fault = 4; goto ended; }
@@ -1236,8 +1251,10 @@ ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 				} else if (index_ == (u32)-4) {
 					private_u32 t_2 = {squares_.at, (u64)5, (u64)5};
 					u64 t_3 = (u64)(i32)(-index_ + 2);
-					if (t_3 > t_2.cap) { fault = 7; goto ended; }
-					if (1 > t_3) { fault = 7; goto ended; }
+					if ((t_3 > t_2.cap) | (1 > t_3)) {
+						fault = (t_3 > t_2.cap) ? 7 : (1 > t_3) ? 7 : 0;
+						goto ended;
+					}
 					private_u32 t_4 = {t_2.at + 1, t_3 - 1, t_2.cap - 1};
 					if (0 >= t_4.len) { fault = 8; goto ended; }
 					y_.at[0] = t_4.at[0];
