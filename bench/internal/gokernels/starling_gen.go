@@ -1004,9 +1004,10 @@ func starlingHistogramTurns(captured starlingHistogramVariables, turns generated
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [256]uint32
+		fixed := generated.Min((g+1)*16384, len(pixels))
 		for t := range 256 {
 			i := g*16384 + t
-			for i < generated.Min((g+1)*16384, len(pixels)) {
+			for i < fixed {
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
@@ -1046,9 +1047,10 @@ func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns g
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [256]uint32
+		fixed := generated.Min((g+1)*16384, len(pixels))
 		for t := generated.Max(256, 0) - 1; t >= 0; t-- {
 			i := g*16384 + t
-			for i < generated.Min((g+1)*16384, len(pixels)) {
+			for i < fixed {
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}

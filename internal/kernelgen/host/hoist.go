@@ -152,6 +152,9 @@ func (g *hoisting) isWorthHoisting(e *ir.Expr) bool {
 	if e.Op == ir.Variable || e.Type.Holds(ir.Array, ir.Struct, ir.Access) {
 		return false
 	}
+	if e.Op == ir.Min || e.Op == ir.Max { // as in the limit of a loop over a group's share
+		return true
+	}
 	return !e.All(func(part *ir.Expr) bool { return part.Var != g.kernel.Args && part.Type.Kind != ir.Access })
 }
 

@@ -82,9 +82,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		u64 n_ = x_.len;
 		u64 tiles_ = (u64)((i64)(n_ + 3328 - 1) / 3328);
@@ -243,9 +245,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		u64 n_ = x_.len;
 		u64 tiles_ = (u64)((i64)(n_ + 3328 - 1) / 3328);
@@ -405,9 +409,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		u64 n_ = x_.len;
 		u64 tiles_ = (u64)((i64)(n_ + 3328 - 1) / 3328);
@@ -559,9 +565,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		u64 n_ = x_.len;
 		u64 tiles_ = (u64)((i64)(n_ + 3328 - 1) / 3328);
@@ -722,9 +730,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -811,9 +821,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -901,9 +913,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -987,9 +1001,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -1088,10 +1104,11 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u64 x_ = at % 32;
 							u64 y_ = at / 32;
 							if ((i64)(top_ + y_) < (i64)rows_ && (i64)(left_ + x_) < (i64)columns_) {
-								if (a_.From_.dims != 2) { fault = 1; goto ended; }
-								if (top_ + y_ >= a_.From_.size0) { fault = 2; goto ended; }
 								global_u32 t_ = {a_.From_.at + (top_ + y_) * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
-								if (left_ + x_ >= t_.len) { fault = 3; goto ended; }
+								if ((a_.From_.dims != 2) | (top_ + y_ >= a_.From_.size0) | (left_ + x_ >= t_.len)) {
+									fault = (a_.From_.dims != 2) ? 1 : (top_ + y_ >= a_.From_.size0) ? 2 : (left_ + x_ >= t_.len) ? 3 : 0;
+									goto ended;
+								}
 								block_.at[y_].at[x_] = t_.at[left_ + x_];
 							}
 						}
@@ -1107,10 +1124,11 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u64 y_2 = at % 32;
 							u64 x_2 = at / 32;
 							if ((i64)(top_ + y_2) < (i64)rows_ && (i64)(left_ + x_2) < (i64)columns_) {
-								if (a_.To_.dims != 2) { fault = 4; goto ended3; }
-								if (left_ + x_2 >= a_.To_.size0) { fault = 5; goto ended3; }
 								global_u32 t_2 = {a_.To_.at + (left_ + x_2) * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
-								if (top_ + y_2 >= t_2.len) { fault = 6; goto ended3; }
+								if ((a_.To_.dims != 2) | (left_ + x_2 >= a_.To_.size0) | (top_ + y_2 >= t_2.len)) {
+									fault = (a_.To_.dims != 2) ? 4 : (left_ + x_2 >= a_.To_.size0) ? 5 : (top_ + y_2 >= t_2.len) ? 6 : 0;
+									goto ended3;
+								}
 								t_2.at[top_ + y_2] = block_.at[y_2].at[x_2];
 							}
 						}
@@ -1199,10 +1217,11 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u64 x_ = at % 32;
 							u64 y_ = at / 32;
 							if ((i64)(top_ + y_) < (i64)rows_ && (i64)(left_ + x_) < (i64)columns_) {
-								if (a_.From_.dims != 2) { fault = 1; goto ended; }
-								if (top_ + y_ >= a_.From_.size0) { fault = 2; goto ended; }
 								global_u64 t_ = {a_.From_.at + (top_ + y_) * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
-								if (left_ + x_ >= t_.len) { fault = 3; goto ended; }
+								if ((a_.From_.dims != 2) | (top_ + y_ >= a_.From_.size0) | (left_ + x_ >= t_.len)) {
+									fault = (a_.From_.dims != 2) ? 1 : (top_ + y_ >= a_.From_.size0) ? 2 : (left_ + x_ >= t_.len) ? 3 : 0;
+									goto ended;
+								}
 								block_.at[y_].at[x_] = t_.at[left_ + x_];
 							}
 						}
@@ -1218,10 +1237,11 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u64 y_2 = at % 32;
 							u64 x_2 = at / 32;
 							if ((i64)(top_ + y_2) < (i64)rows_ && (i64)(left_ + x_2) < (i64)columns_) {
-								if (a_.To_.dims != 2) { fault = 4; goto ended3; }
-								if (left_ + x_2 >= a_.To_.size0) { fault = 5; goto ended3; }
 								global_u64 t_2 = {a_.To_.at + (left_ + x_2) * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
-								if (top_ + y_2 >= t_2.len) { fault = 6; goto ended3; }
+								if ((a_.To_.dims != 2) | (left_ + x_2 >= a_.To_.size0) | (top_ + y_2 >= t_2.len)) {
+									fault = (a_.To_.dims != 2) ? 4 : (left_ + x_2 >= a_.To_.size0) ? 5 : (top_ + y_2 >= t_2.len) ? 6 : 0;
+									goto ended3;
+								}
 								t_2.at[top_ + y_2] = block_.at[y_2].at[x_2];
 							}
 						}
@@ -1301,10 +1321,11 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
 FUNC u32 func_orZero(u32 *fault, access_u32 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0; }
-		if (y_ >= m_.size0) { *fault = 2; return 0; }
 		global_u32 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0;
+		}
 		return t_.at[x_];
 	}
 	return 0;
@@ -1393,10 +1414,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 									u64 x_4 = left_ + x_3 + j_2 * 16;
 									u32 sum_ = sums_[slot].at[i_2].at[j_2];
 									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										if (a_.C_.dims != 2) { fault = 4; goto ended4; }
-										if (y_4 >= a_.C_.size0) { fault = 5; goto ended4; }
 										global_u32 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if (x_4 >= t_.len) { fault = 6; goto ended4; }
+										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+											goto ended4;
+										}
 										t_.at[x_4] = sum_;
 									}
 								}
@@ -1470,10 +1492,11 @@ typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
 FUNC u64 func_orZero(u32 *fault, access_u64 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0; }
-		if (y_ >= m_.size0) { *fault = 2; return 0; }
 		global_u64 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0;
+		}
 		return t_.at[x_];
 	}
 	return 0;
@@ -1562,10 +1585,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 									u64 x_4 = left_ + x_3 + j_2 * 16;
 									u64 sum_ = sums_[slot].at[i_2].at[j_2];
 									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										if (a_.C_.dims != 2) { fault = 4; goto ended4; }
-										if (y_4 >= a_.C_.size0) { fault = 5; goto ended4; }
 										global_u64 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if (x_4 >= t_.len) { fault = 6; goto ended4; }
+										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+											goto ended4;
+										}
 										t_.at[x_4] = sum_;
 									}
 								}
@@ -1639,10 +1663,11 @@ typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 FUNC f32 func_orZero(u32 *fault, access_f32 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0.0f; }
-		if (y_ >= m_.size0) { *fault = 2; return 0.0f; }
 		global_f32 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0.0f; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0.0f;
+		}
 		return t_.at[x_];
 	}
 	return 0.0f;
@@ -1731,10 +1756,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 									u64 x_4 = left_ + x_3 + j_2 * 16;
 									f32 sum_ = sums_[slot].at[i_2].at[j_2];
 									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										if (a_.C_.dims != 2) { fault = 4; goto ended4; }
-										if (y_4 >= a_.C_.size0) { fault = 5; goto ended4; }
 										global_f32 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if (x_4 >= t_.len) { fault = 6; goto ended4; }
+										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+											goto ended4;
+										}
 										t_.at[x_4] = sum_;
 									}
 								}
@@ -1808,10 +1834,11 @@ typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
 FUNC f64 func_orZero(u32 *fault, access_f64 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0.0; }
-		if (y_ >= m_.size0) { *fault = 2; return 0.0; }
 		global_f64 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0.0; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0.0;
+		}
 		return t_.at[x_];
 	}
 	return 0.0;
@@ -1900,10 +1927,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 									u64 x_4 = left_ + x_3 + j_2 * 16;
 									f64 sum_ = sums_[slot].at[i_2].at[j_2];
 									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										if (a_.C_.dims != 2) { fault = 4; goto ended4; }
-										if (y_4 >= a_.C_.size0) { fault = 5; goto ended4; }
 										global_f64 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if (x_4 >= t_.len) { fault = 6; goto ended4; }
+										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+											goto ended4;
+										}
 										t_.at[x_4] = sum_;
 									}
 								}
@@ -1990,9 +2018,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.B_.gaps != 0) { fault = 1; goto done; }
 		global_u32 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
 		u64 n_ = result_.len;
 		{
@@ -2016,9 +2046,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 							for (; at < count2 * count3; at += GO_SIZE(256)) {
 								u64 lane_ = at % count3;
 								u64 y_ = at / count3;
-								if (a_.A_.dims != 2) { fault = 4; goto ended2; }
 								u64 t_3 = g_ * 8 + y_;
-								if (t_3 >= a_.A_.size0) { fault = 5; goto ended2; }
+								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+									goto ended2;
+								}
 								global_u32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 								u32 sum_ = 0;
 								u64 i_ = lane_;
@@ -2120,9 +2152,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.B_.gaps != 0) { fault = 1; goto done; }
 		global_u64 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
 		u64 n_ = result_.len;
 		{
@@ -2146,9 +2180,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 							for (; at < count2 * count3; at += GO_SIZE(256)) {
 								u64 lane_ = at % count3;
 								u64 y_ = at / count3;
-								if (a_.A_.dims != 2) { fault = 4; goto ended2; }
 								u64 t_3 = g_ * 8 + y_;
-								if (t_3 >= a_.A_.size0) { fault = 5; goto ended2; }
+								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+									goto ended2;
+								}
 								global_u64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 								u64 sum_ = 0;
 								u64 i_ = lane_;
@@ -2250,9 +2286,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.B_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f32 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
 		u64 n_ = result_.len;
 		{
@@ -2276,9 +2314,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 							for (; at < count2 * count3; at += GO_SIZE(256)) {
 								u64 lane_ = at % count3;
 								u64 y_ = at / count3;
-								if (a_.A_.dims != 2) { fault = 4; goto ended2; }
 								u64 t_3 = g_ * 8 + y_;
-								if (t_3 >= a_.A_.size0) { fault = 5; goto ended2; }
+								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+									goto ended2;
+								}
 								global_f32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 								f32 sum_ = 0.0f;
 								u64 i_ = lane_;
@@ -2380,9 +2420,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.B_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f64 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
 		u64 n_ = result_.len;
 		{
@@ -2406,9 +2448,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 							for (; at < count2 * count3; at += GO_SIZE(256)) {
 								u64 lane_ = at % count3;
 								u64 y_ = at / count3;
-								if (a_.A_.dims != 2) { fault = 4; goto ended2; }
 								u64 t_3 = g_ * 8 + y_;
-								if (t_3 >= a_.A_.size0) { fault = 5; goto ended2; }
+								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+									goto ended2;
+								}
 								global_f64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 								f64 sum_ = 0.0;
 								u64 i_ = lane_;
@@ -2577,12 +2621,12 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	u32 own = (u32)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 2; goto ended; }
-			if (i_ + quarter_ >= x_.len) { fault = 3; goto ended; }
 			u64 t_ = i_ + 2 * quarter_;
-			if (t_ >= x_.len) { fault = 4; goto ended; }
 			u64 t_2 = i_ + 3 * quarter_;
-			if (t_2 >= x_.len) { fault = 5; goto ended; }
+			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+				goto ended;
+			}
 			own = go_add_u32(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
 		}
 	}
@@ -2722,12 +2766,12 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	u64 own = (u64)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 2; goto ended; }
-			if (i_ + quarter_ >= x_.len) { fault = 3; goto ended; }
 			u64 t_ = i_ + 2 * quarter_;
-			if (t_ >= x_.len) { fault = 4; goto ended; }
 			u64 t_2 = i_ + 3 * quarter_;
-			if (t_2 >= x_.len) { fault = 5; goto ended; }
+			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+				goto ended;
+			}
 			own = go_add_u64(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
 		}
 	}
@@ -2868,12 +2912,12 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 2; goto ended; }
-			if (i_ + quarter_ >= x_.len) { fault = 3; goto ended; }
 			u64 t_ = i_ + 2 * quarter_;
-			if (t_ >= x_.len) { fault = 4; goto ended; }
 			u64 t_2 = i_ + 3 * quarter_;
-			if (t_2 >= x_.len) { fault = 5; goto ended; }
+			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+				goto ended;
+			}
 			own = go_add_f64(own, (f64)x_.at[i_] + (f64)x_.at[i_ + quarter_] + ((f64)x_.at[t_] + (f64)x_.at[t_2]));
 		}
 	}
@@ -3014,12 +3058,12 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 2; goto ended; }
-			if (i_ + quarter_ >= x_.len) { fault = 3; goto ended; }
 			u64 t_ = i_ + 2 * quarter_;
-			if (t_ >= x_.len) { fault = 4; goto ended; }
 			u64 t_2 = i_ + 3 * quarter_;
-			if (t_2 >= x_.len) { fault = 5; goto ended; }
+			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+				goto ended;
+			}
 			own = go_add_f64(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
 		}
 	}
@@ -3130,8 +3174,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if (frame->last_ >= frame->x_.len) { fault = 7; goto done; }
-			if (frame->last_ >= frame->y_.len) { fault = 8; goto done; }
+			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
+				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
+				goto done;
+			}
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_u32){a_.Result_.at, a_.Result_.len != 0, 1};
@@ -3173,10 +3219,10 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	u32 own = (u32)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
-			if (i_ + half_ >= x_.len) { fault = 5; goto ended; }
-			if (i_ + half_ >= y_.len) { fault = 6; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len) | (i_ + half_ >= x_.len) | (i_ + half_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : (i_ + half_ >= x_.len) ? 5 : (i_ + half_ >= y_.len) ? 6 : 0;
+				goto ended;
+			}
 			own = go_add_u32(own, x_.at[i_] * y_.at[i_] + x_.at[i_ + half_] * y_.at[i_ + half_]);
 		}
 	}
@@ -3279,8 +3325,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if (frame->last_ >= frame->x_.len) { fault = 7; goto done; }
-			if (frame->last_ >= frame->y_.len) { fault = 8; goto done; }
+			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
+				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
+				goto done;
+			}
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_u64){a_.Result_.at, a_.Result_.len != 0, 1};
@@ -3322,10 +3370,10 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	u64 own = (u64)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
-			if (i_ + half_ >= x_.len) { fault = 5; goto ended; }
-			if (i_ + half_ >= y_.len) { fault = 6; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len) | (i_ + half_ >= x_.len) | (i_ + half_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : (i_ + half_ >= x_.len) ? 5 : (i_ + half_ >= y_.len) ? 6 : 0;
+				goto ended;
+			}
 			own = go_add_u64(own, x_.at[i_] * y_.at[i_] + x_.at[i_ + half_] * y_.at[i_ + half_]);
 		}
 	}
@@ -3429,8 +3477,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if (frame->last_ >= frame->x_.len) { fault = 7; goto done; }
-			if (frame->last_ >= frame->y_.len) { fault = 8; goto done; }
+			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
+				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
+				goto done;
+			}
 			frame->total_ = frame->total_ + (f64)frame->x_.at[frame->last_] * (f64)frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_f32){a_.Result_.at, a_.Result_.len != 0, 1};
@@ -3472,10 +3522,10 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
-			if (i_ + half_ >= x_.len) { fault = 5; goto ended; }
-			if (i_ + half_ >= y_.len) { fault = 6; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len) | (i_ + half_ >= x_.len) | (i_ + half_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : (i_ + half_ >= x_.len) ? 5 : (i_ + half_ >= y_.len) ? 6 : 0;
+				goto ended;
+			}
 			own = go_add_f64(own, (f64)x_.at[i_] * (f64)y_.at[i_] + (f64)x_.at[i_ + half_] * (f64)y_.at[i_ + half_]);
 		}
 	}
@@ -3579,8 +3629,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if (frame->last_ >= frame->x_.len) { fault = 7; goto done; }
-			if (frame->last_ >= frame->y_.len) { fault = 8; goto done; }
+			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
+				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
+				goto done;
+			}
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_f64){a_.Result_.at, a_.Result_.len != 0, 1};
@@ -3622,10 +3674,10 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
-			if (i_ + half_ >= x_.len) { fault = 5; goto ended; }
-			if (i_ + half_ >= y_.len) { fault = 6; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len) | (i_ + half_ >= x_.len) | (i_ + half_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : (i_ + half_ >= x_.len) ? 5 : (i_ + half_ >= y_.len) ? 6 : 0;
+				goto ended;
+			}
 			own = go_add_f64(own, x_.at[i_] * y_.at[i_] + x_.at[i_ + half_] * y_.at[i_ + half_]);
 		}
 	}
@@ -3751,8 +3803,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 		return 0;
 		resume2:;
 		frame->t_ = NEW(global_u32){a_.Value_.at, a_.Value_.len != 0, 1};
-		if (frame->at_ >= frame->x_.len) { fault = 2; goto done; }
-		if (frame->t_.len == 0) { fault = 3; goto done; }
+		if ((frame->at_ >= frame->x_.len) | (frame->t_.len == 0)) {
+			fault = (frame->at_ >= frame->x_.len) ? 2 : (frame->t_.len == 0) ? 3 : 0;
+			goto done;
+		}
 		frame->t_.at[0] = frame->x_.at[frame->at_];
 		frame->t_2 = NEW(global_u64){a_.Index_.at, a_.Index_.len != 0, 1};
 		if (frame->t_2.len == 0) { fault = 4; goto done; }
@@ -3942,8 +3996,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 		return 0;
 		resume2:;
 		frame->t_ = NEW(global_u64){a_.Value_.at, a_.Value_.len != 0, 1};
-		if (frame->at_ >= frame->x_.len) { fault = 2; goto done; }
-		if (frame->t_.len == 0) { fault = 3; goto done; }
+		if ((frame->at_ >= frame->x_.len) | (frame->t_.len == 0)) {
+			fault = (frame->at_ >= frame->x_.len) ? 2 : (frame->t_.len == 0) ? 3 : 0;
+			goto done;
+		}
 		frame->t_.at[0] = frame->x_.at[frame->at_];
 		frame->t_2 = NEW(global_u64){a_.Index_.at, a_.Index_.len != 0, 1};
 		if (frame->t_2.len == 0) { fault = 4; goto done; }
@@ -6778,8 +6834,10 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			}
 			u8 holds_2 = 0;
 			if (holds_) {
-				if (next_ >= tiesBefore_.len) { fault = 11; goto ended; }
-				if (g_ >= tiesBefore_.len) { fault = 12; goto ended; }
+				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
+					fault = (next_ >= tiesBefore_.len) ? 11 : (g_ >= tiesBefore_.len) ? 12 : 0;
+					goto ended;
+				}
 				u8 holds_3 = 1;
 				if (tiesBefore_.at[next_] != tiesBefore_.at[g_]) {
 					holds_3 = (i64)tiesBefore_.at[g_] >= (i64)cut_.Ties_;
@@ -6826,8 +6884,10 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 							if (t_4 >= 3328) { fault = 14; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_ == cut_.Key_) {
-							if (g_ >= tiesBefore_.len) { fault = 15; goto ended3; }
-							if (t_4 >= 3328) { fault = 16; goto ended3; }
+							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
+								fault = (g_ >= tiesBefore_.len) ? 15 : (t_4 >= 3328) ? 16 : 0;
+								goto ended3;
+							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
 						}
 						if ((i64)place_ < (i64)values_.len) {
@@ -7175,8 +7235,10 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			}
 			u8 holds_2 = 0;
 			if (holds_) {
-				if (next_ >= tiesBefore_.len) { fault = 11; goto ended; }
-				if (g_ >= tiesBefore_.len) { fault = 12; goto ended; }
+				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
+					fault = (next_ >= tiesBefore_.len) ? 11 : (g_ >= tiesBefore_.len) ? 12 : 0;
+					goto ended;
+				}
 				u8 holds_3 = 1;
 				if (tiesBefore_.at[next_] != tiesBefore_.at[g_]) {
 					holds_3 = (i64)tiesBefore_.at[g_] >= (i64)cut_.Ties_;
@@ -7223,8 +7285,10 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 							if (t_4 >= 3328) { fault = 14; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_ == cut_.Key_) {
-							if (g_ >= tiesBefore_.len) { fault = 15; goto ended3; }
-							if (t_4 >= 3328) { fault = 16; goto ended3; }
+							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
+								fault = (g_ >= tiesBefore_.len) ? 15 : (t_4 >= 3328) ? 16 : 0;
+								goto ended3;
+							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
 						}
 						if ((i64)place_ < (i64)values_.len) {
@@ -7735,12 +7799,16 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
-							if (index_ >= keys_2.len) { fault = 19; goto ended6; }
-							if (place_ >= toKeys_.len) { fault = 20; goto ended6; }
+							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
+								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
+								goto ended6;
+							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
-								if (from_3 + index_ >= values_.len) { fault = 21; goto ended6; }
-								if (place_ >= toValues_.len) { fault = 22; goto ended6; }
+								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
+									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
+									goto ended6;
+								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
@@ -8252,12 +8320,16 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
-							if (index_ >= keys_2.len) { fault = 19; goto ended6; }
-							if (place_ >= toKeys_.len) { fault = 20; goto ended6; }
+							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
+								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
+								goto ended6;
+							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
-								if (from_3 + index_ >= values_.len) { fault = 21; goto ended6; }
-								if (place_ >= toValues_.len) { fault = 22; goto ended6; }
+								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
+									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
+									goto ended6;
+								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
@@ -8768,12 +8840,16 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
-							if (index_ >= keys_2.len) { fault = 19; goto ended6; }
-							if (place_ >= toKeys_.len) { fault = 20; goto ended6; }
+							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
+								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
+								goto ended6;
+							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
-								if (from_3 + index_ >= values_.len) { fault = 21; goto ended6; }
-								if (place_ >= toValues_.len) { fault = 22; goto ended6; }
+								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
+									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
+									goto ended6;
+								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
@@ -9282,12 +9358,16 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
-							if (index_ >= keys_2.len) { fault = 19; goto ended6; }
-							if (place_ >= toKeys_.len) { fault = 20; goto ended6; }
+							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
+								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
+								goto ended6;
+							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
-								if (from_3 + index_ >= values_.len) { fault = 21; goto ended6; }
-								if (place_ >= toValues_.len) { fault = 22; goto ended6; }
+								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
+									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
+									goto ended6;
+								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
@@ -9428,9 +9508,11 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
 		global_u32 keys_ = {a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Keys_.gaps != 0) | (a_.Values_.gaps != 0)) {
+			fault = (a_.Keys_.gaps != 0) ? 1 : (a_.Values_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -9491,8 +9573,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 										place_ = place_ + 1;
 									}
 								}
-								if (i_3 >= 256) { fault = 6; goto ended3; }
-								if (place_ >= keys_.len) { fault = 7; goto ended3; }
+								if ((i_3 >= 256) | (place_ >= keys_.len)) {
+									fault = (i_3 >= 256) ? 6 : (place_ >= keys_.len) ? 7 : 0;
+									goto ended3;
+								}
 								keys_.at[place_] = oldKeys_.at[i_3];
 								if ((i64)values_.len > 0) {
 									if (place_ >= values_.len) { fault = 8; goto ended3; }
@@ -9599,9 +9683,11 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
 		global_u32 keys_ = {a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Keys_.gaps != 0) | (a_.Values_.gaps != 0)) {
+			fault = (a_.Keys_.gaps != 0) ? 1 : (a_.Values_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -9662,8 +9748,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 										place_ = place_ + 1;
 									}
 								}
-								if (i_3 >= 256) { fault = 6; goto ended3; }
-								if (place_ >= keys_.len) { fault = 7; goto ended3; }
+								if ((i_3 >= 256) | (place_ >= keys_.len)) {
+									fault = (i_3 >= 256) ? 6 : (place_ >= keys_.len) ? 7 : 0;
+									goto ended3;
+								}
 								keys_.at[place_] = oldKeys_.at[i_3];
 								if ((i64)values_.len > 0) {
 									if (place_ >= values_.len) { fault = 8; goto ended3; }
@@ -9769,9 +9857,11 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
 		global_u64 keys_ = {a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Keys_.gaps != 0) | (a_.Values_.gaps != 0)) {
+			fault = (a_.Keys_.gaps != 0) ? 1 : (a_.Values_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -9832,8 +9922,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 										place_ = place_ + 1;
 									}
 								}
-								if (i_3 >= 256) { fault = 6; goto ended3; }
-								if (place_ >= keys_.len) { fault = 7; goto ended3; }
+								if ((i_3 >= 256) | (place_ >= keys_.len)) {
+									fault = (i_3 >= 256) ? 6 : (place_ >= keys_.len) ? 7 : 0;
+									goto ended3;
+								}
 								keys_.at[place_] = oldKeys_.at[i_3];
 								if ((i64)values_.len > 0) {
 									if (place_ >= values_.len) { fault = 8; goto ended3; }
@@ -9935,9 +10027,11 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
 		global_u64 keys_ = {a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Keys_.gaps != 0) | (a_.Values_.gaps != 0)) {
+			fault = (a_.Keys_.gaps != 0) ? 1 : (a_.Values_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -9998,8 +10092,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 										place_ = place_ + 1;
 									}
 								}
-								if (i_3 >= 256) { fault = 6; goto ended3; }
-								if (place_ >= keys_.len) { fault = 7; goto ended3; }
+								if ((i_3 >= 256) | (place_ >= keys_.len)) {
+									fault = (i_3 >= 256) ? 6 : (place_ >= keys_.len) ? 7 : 0;
+									goto ended3;
+								}
 								keys_.at[place_] = oldKeys_.at[i_3];
 								if ((i64)values_.len > 0) {
 									if (place_ >= values_.len) { fault = 8; goto ended3; }
@@ -10088,7 +10184,8 @@ func starlingHistogramUint32Turns(captured starlingHistogramUint32Variables, tur
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10158,7 +10255,8 @@ func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32Variab
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10260,7 +10358,8 @@ func starlingHistogramUint64Turns(captured starlingHistogramUint64Variables, tur
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10330,7 +10429,8 @@ func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64Variab
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10427,7 +10527,8 @@ func starlingHistogramFloat32Turns(captured starlingHistogramFloat32Variables, t
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10497,7 +10598,8 @@ func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32Vari
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10594,7 +10696,8 @@ func starlingHistogramFloat64Turns(captured starlingHistogramFloat64Variables, t
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10664,7 +10767,8 @@ func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64Vari
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
