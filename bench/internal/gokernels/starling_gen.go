@@ -1161,9 +1161,11 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 				}
 				for y2 := range 16 {
 					for x2 := range 16 {
+						element := sums[y2][x2]
 						for k := range 16 {
-							sums[y2][x2] += float32(left[y2][k] * right[k][x2])
+							element += float32(left[y2][k] * right[k][x2])
 						}
+						sums[y2][x2] = element
 					}
 				}
 				from += 16
@@ -1261,9 +1263,11 @@ func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns gen
 				}
 				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
 					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
+						element := sums[y2][x2]
 						for k := range 16 {
-							sums[y2][x2] += float32(left[y2][k] * right[k][x2])
+							element += float32(left[y2][k] * right[k][x2])
 						}
+						sums[y2][x2] = element
 					}
 				}
 				from += 16

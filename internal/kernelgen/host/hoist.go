@@ -34,11 +34,16 @@ func (h *hoister) body(body ir.Body) (hoisted ir.Body) {
 		for _, inner := range s.Parts().Bodies {
 			*inner = h.body(*inner)
 		}
-		switch s.(type) {
-		case *ir.Loop, *ir.Count:
+		switch s := s.(type) {
+		case *ir.Loop:
 			hoisted = append(hoisted, h.outOf(s)...)
+			hoisted = append(hoisted, s)
+		case *ir.Count:
+			hoisted = append(hoisted, h.outOf(s)...)
+			hoisted = append(hoisted, h.promoted(s)...)
+		default:
+			hoisted = append(hoisted, s)
 		}
-		hoisted = append(hoisted, s)
 	}
 	return hoisted
 }

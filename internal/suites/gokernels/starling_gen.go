@@ -1690,9 +1690,11 @@ func starlingProductTurns(captured starlingProductVariables, turns generated.Tur
 				}
 				for y2 := range 16 {
 					for x2 := range 16 {
+						element := sum[y2][x2]
 						for i := range 16 {
-							sum[y2][x2] += float32(left[y2][i] * right[i][x2])
+							element += float32(left[y2][i] * right[i][x2])
 						}
+						sum[y2][x2] = element
 					}
 				}
 			}
@@ -1753,9 +1755,11 @@ func starlingProductReversedTurns(captured starlingProductVariables, turns gener
 				}
 				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
 					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
+						element := sum[y2][x2]
 						for i := range 16 {
-							sum[y2][x2] += float32(left[y2][i] * right[i][x2])
+							element += float32(left[y2][i] * right[i][x2])
 						}
+						sum[y2][x2] = element
 					}
 				}
 			}
