@@ -57,16 +57,16 @@ func (p place) overlaps(q place) bool { return p.contains(q) || q.contains(p) }
 
 // String names the variable or field as the program does.
 func (p place) String() string {
-	name := p.root.Name()
+	names := []string{p.root.Name()}
 	for step := range strings.SplitAfterSeq(p.path, "/") {
 		if step == some {
 			break
 		}
 		if step != indirect && step != wrapped && step != "" {
-			name += "." + strings.TrimSuffix(step, "/")
+			names = append(names, strings.TrimSuffix(step, "/"))
 		}
 	}
-	return name
+	return strings.Join(names, ".")
 }
 
 // addressed returns x for &x, and nil for anything else.
