@@ -51,7 +51,14 @@ const userHelpers = `package maths
 
 const scale = 100
 
-func Inverse(x int) int { return scale / x }
+func Inverse(x int) int { return outer{}.get() / x }
+
+type (
+	inner struct{}
+	outer struct{ inner }
+)
+
+func (inner) get() int { return scale }
 `
 
 const helpersFile = "internal/maths/maths.go"
@@ -89,6 +96,14 @@ func TestGenOnlyAnEditToWhatAKernelUsesMakesItStale(t *testing.T) {
 	sh.write(helpersFile, strings.Replace(userHelpers, "100", "200", 1))
 	sh.run("gen -check", exitFailed, "out of date: starling_gen.go")
 	sh.wantProgramToPrint("[4 10] starling", "is stale", "scale", "starling gen")
+
+	sh.write(helpersFile, userHelpers)
+	sh.write("internal/maths/later.go", "package maths\n\nfunc (outer) get() int { return 1 }\n")
+	sh.wantProgramToPrint("is stale", "outer.get has been added, in example.com/user/internal/maths/later.go")
+
+	sh.write(helpersFile, "//go:build ignore\n\n"+userHelpers)
+	sh.write("internal/maths/later.go", "package maths\n\nfunc Inverse(int) int { return 1 }\n")
+	sh.wantProgramToPrint("is stale", "Inverse has changed")
 }
 
 func TestGenLosesNothing(t *testing.T) {
@@ -97,8 +112,8 @@ func TestGenLosesNothing(t *testing.T) {
 	before := sh.read("starling_gen.go")
 	for _, c := range []struct{ file, text, complaint string }{
 		{"other.go", "package main\n\nfunc {", "other.go:3"},
-		{helpersFile, userHelpers + "}", "maths.go:6"},
-		{helpersFile, strings.Replace(userHelpers, "const", "var", 1), helpersFile + ":5:34: scale is a package variable"},
+		{helpersFile, userHelpers + "}", "maths.go:13"},
+		{helpersFile, strings.Replace(userHelpers, "const", "var", 1), helpersFile + ":12:33: scale is a package variable"},
 		{"other.go", "package main\n\nvar invertKernel int", "other.go:3:5: invertKernel is the name that the translation of invert gets"},
 		{"other.go", "package main\n\ntype uint8 int", "other.go:3:6: the package declares uint8"},
 	} {

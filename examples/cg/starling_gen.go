@@ -381,7 +381,6 @@ ENTRY go_stepAlong_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 p_ = frame->p_;
 	global_f64 x_ = frame->x_;
 	f64 alpha_ = frame->alpha_;
@@ -581,7 +580,6 @@ ENTRY go_redirect_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *da
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 residual_ = frame->residual_;
 	global_f64 p_ = frame->p_;
 	f64 beta_ = frame->beta_;
@@ -808,7 +806,7 @@ func starlingAddProductsTurns(captured starlingAddProductsVariables, turns gener
 }
 
 // This is what addProducts has learned of starlingAddProductsTurns.
-var starlingAddProductsLoop = generated.Loop{Cost: 9}
+var starlingAddProductsLoop = generated.Loop{Cost: 13}
 
 func starlingAddProducts(task *generated.Task, a *starlingDotArgs) {
 	if a.X.Gaps() {
@@ -884,7 +882,7 @@ func starlingStepAlongTurns(captured starlingStepAlongVariables, turns generated
 }
 
 // This is what stepAlong has learned of starlingStepAlongTurns.
-var starlingStepAlongLoop = generated.Loop{Cost: 17}
+var starlingStepAlongLoop = generated.Loop{Cost: 22}
 
 func starlingStepAlong(task *generated.Task, a *starlingAdvanceArgs) {
 	alpha := starlingValue(a.Alpha)
@@ -936,7 +934,7 @@ func starlingRedirectTurns(captured starlingRedirectVariables, turns generated.T
 }
 
 // This is what redirect has learned of starlingRedirectTurns.
-var starlingRedirectLoop = generated.Loop{Cost: 8}
+var starlingRedirectLoop = generated.Loop{Cost: 10}
 
 func starlingRedirect(task *generated.Task, a *starlingTurnArgs) {
 	beta := starlingValue(a.Beta)

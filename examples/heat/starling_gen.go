@@ -140,7 +140,7 @@ func starlingDiffuseTurns(captured starlingDiffuseVariables, turns generated.Tur
 }
 
 // This is what diffuse has learned of starlingDiffuseTurns.
-var starlingDiffuseLoop = generated.Loop{Cost: 54}
+var starlingDiffuseLoop = generated.Loop{Cost: 66}
 
 func starlingDiffuse(task *generated.Task, a *starlingStepArgs) {
 	size := a.Tile.Size(1)

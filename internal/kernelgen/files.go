@@ -29,11 +29,17 @@ type output struct {
 	// sources is the variable with the package's own files, and embedded has the names of the files that its kernels use.
 	sources  string
 	embedded map[*load.Package]map[string]bool
+	// builtins has the built-in functions that its kernels need the package not to declare.
+	builtins map[string]bool
 }
+
+// allFiles embeds even the files that are added later.
+const allFiles = "*.go"
 
 // files returns a package's generated file, and one for each package that its kernels could use.
 func (g *generator) files(pkg *load.Package) (files []File, err error) {
 	o := &output{File: host.NewFile(pkg.Types), program: g.program, embedded: map[*load.Package]map[string]bool{}}
+	o.builtins = map[string]bool{}
 	o.sources = o.Names.New("starlingSources")
 	kernels := pkg.Kernels()
 	for _, decl := range kernels {
@@ -81,13 +87,16 @@ func (o *output) kernel(pkg *load.Package, decl *ast.FuncDecl) {
 func (o *output) text(pkg *load.Package) string {
 	start := fmt.Sprintf("const _ = %s\n\n// These are what the kernels were translated from, for the program to compare.\n//\n%s",
 		o.Support("Format1"), embedding(o.File, o.sources, o.embedded[pkg]))
+	for _, name := range slices.Sorted(maps.Keys(o.builtins)) {
+		start += fmt.Sprintf("\nconst _ = %s(0, 0) // If this fails, the package now has a %[1]s of its own: run go generate.\n", name)
+	}
 	return o.Text(start + o.kernels.String())
 }
 
 func embedding(file *host.File, variable string, names map[string]bool) string {
 	var patterns []string
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if strings.ContainsAny(name, " *?[\\") {
+		if name != allFiles && strings.ContainsAny(name, " *?[\\") {
 			name = strconv.Quote(strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, `\`, `\\`).Replace(name))
 		}
 		patterns = append(patterns, name)

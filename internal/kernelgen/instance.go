@@ -24,9 +24,9 @@ func (o *output) implType(args types.Type) string {
 type translation struct {
 	*output
 	instance lower.Instance
-	used     []*load.Declaration
-	sites    *ir.Sites
-	mirror   string
+	lower.Dependencies
+	sites  *ir.Sites
+	mirror string
 	// turns has the function that counts each outer loop's.
 	turns      []string
 	properties []string
@@ -35,7 +35,7 @@ type translation struct {
 
 // lowered returns the kernel anew, since each printer changes what it is given.
 func (t *translation) lowered() (k *ir.Kernel) {
-	k, t.used = lower.Kernel(t.program, t.instance)
+	k, t.Dependencies = lower.Kernel(t.program, t.instance)
 	tidy.Kernel(k)
 	return k
 }
@@ -115,16 +115,13 @@ func (t *translation) programField(name string, staged bool) {
 // sourceFields says what the translation was made from. It comes last, when every site has been found.
 func (t *translation) sourceFields() {
 	var declarations, sites strings.Builder
-	for _, d := range t.used {
-		if t.embedded[d.Package] == nil {
-			t.embedded[d.Package] = map[string]bool{}
-		}
-		t.embedded[d.Package][d.File()] = true
+	for _, d := range t.Used {
+		t.embed(d.Package, d.File())
 		fmt.Fprintf(&declarations, "{Package: %q, File: %q, Name: %q, Hash: %q},\n", d.Package.PkgPath, d.File(), d.Name, d.Tokens().Hash)
 	}
 	for _, site := range t.sites.All {
-		index := slices.IndexFunc(t.used, func(d *load.Declaration) bool { return d.Contains(site.Pos) })
-		at := t.used[index].Tokens().Token(t.program.Files.File(site.Pos).Offset(site.Pos))
+		index := slices.IndexFunc(t.Used, func(d *load.Declaration) bool { return d.Contains(site.Pos) })
+		at := t.Used[index].Tokens().Token(t.program.Files.File(site.Pos).Offset(site.Pos))
 		fmt.Fprintf(&sites, "{Declaration: %d, Token: %d, Text: %q},\n", index, at, site.Text)
 	}
 	t.field("Files", "&%s", t.sources)
@@ -132,6 +129,24 @@ func (t *translation) sourceFields() {
 	if sites.Len() > 0 {
 		t.field("Sites", "[]%s{\n%s}", t.Support("Site"), &sites)
 	}
+	var absent strings.Builder
+	for _, method := range t.Absent {
+		t.embed(method.Type.Package, allFiles)
+		fmt.Fprintf(&absent, "{Package: %q, Name: %q},\n", method.Type.Package.PkgPath, method.Type.Name+"."+method.Name)
+	}
+	if absent.Len() > 0 {
+		t.field("Absent", "[]%s{\n%s}", t.Support("Declaration"), &absent)
+	}
+	for _, name := range t.Builtins {
+		t.builtins[name] = true
+	}
+}
+
+func (o *output) embed(pkg *load.Package, file string) {
+	if o.embedded[pkg] == nil {
+		o.embedded[pkg] = map[string]bool{}
+	}
+	o.embedded[pkg][file] = true
 }
 
 // generic declares the function that chooses among a generic kernel's instances.

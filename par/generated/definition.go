@@ -35,6 +35,9 @@ func (k *Kernel[A, M]) untyped() (*gokernel.Kernel, error) {
 		return nil, err
 	}
 	current, err := checkDeclarations(k.Files, k.Declarations)
+	if err == nil {
+		err = checkAbsent(k.Files, k.Declarations[0].Package, k.Absent)
+	}
 	if err != nil {
 		return nil, stale(k.Name, err)
 	}

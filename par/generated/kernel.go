@@ -18,6 +18,8 @@ type Kernel[A, M any] struct {
 	Files *embed.FS
 	// Declarations are all that the translation was made from.
 	Declarations []Declaration
+	// Absent are methods that no file of their Package may have, because they would hide one that the kernel calls. They have no File or Hash.
+	Absent []Declaration
 	// Sites are where the kernel can panic.
 	Sites []Site
 

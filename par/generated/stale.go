@@ -4,7 +4,9 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
+	"strings"
 	"sync"
 
 	"github.com/starling-go/starling/internal/kernel/gosource"
@@ -54,6 +56,27 @@ func checkDeclarations(own *embed.FS, recorded []Declaration) ([]*gosource.Decla
 	return current, nil
 }
 
+// checkAbsent says which of some declarations has appeared. own has the files of the kernel's package.
+func checkAbsent(own *embed.FS, ownPackage string, absent []Declaration) error {
+	parsed.Lock()
+	defer parsed.Unlock()
+	for _, d := range absent {
+		key, all := fileKey{importPath: d.Package}, sources.Of(d.Package)
+		if d.Package == ownPackage {
+			key.own, all = own, []embed.FS{*own}
+		}
+		for _, files := range all {
+			names, _ := fs.Glob(files, "*.go") // the pattern is valid
+			for _, key.fileName = range names {
+				if file, err := parse(key); err == nil && !strings.HasSuffix(key.fileName, "_test.go") && file.find(d.Name) != nil {
+					return fmt.Errorf("%s has been added, in %s", d.Name, path.Join(d.Package, key.fileName))
+				}
+			}
+		}
+	}
+	return nil
+}
+
 func (d Declaration) path() string { return path.Join(d.Package, d.File) }
 
 func parse(key fileKey) (*parsedFile, error) {
@@ -78,11 +101,16 @@ func parse(key fileKey) (*parsedFile, error) {
 var errNotEmbedded = errors.New("is not among the files that the program embeds")
 
 func read(key fileKey) (text []byte, found bool) {
-	if key.own == nil {
-		return sources.Read(key.importPath, key.fileName)
+	all := sources.Of(key.importPath)
+	if key.own != nil {
+		all = []embed.FS{*key.own}
 	}
-	text, err := key.own.ReadFile(key.fileName)
-	return text, err == nil
+	for _, files := range all {
+		if text, err := files.ReadFile(key.fileName); err == nil {
+			return text, true
+		}
+	}
+	return nil, false
 }
 
 func (f *parsedFile) find(name string) *gosource.Declaration {

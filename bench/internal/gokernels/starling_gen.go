@@ -18,6 +18,8 @@ const _ = generated.Format1
 //go:embed kernels.go
 var starlingSources embed.FS
 
+const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
+
 // duplicateKernel runs duplicate on the cores, on OpenCL and on CUDA.
 var duplicateKernel codelet.Impl[CopyArgs] = &generated.Kernel[CopyArgs, starlingCopyArgs]{
 	Name:       "duplicate",
@@ -431,7 +433,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(pixels_.len + 16384 - 1) / 16384), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					{
 						u32 at = item;
@@ -530,8 +532,8 @@ GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GL
 		{
 			for (i_ = GO_GROUP(1, y); i_ < count; i_ += GO_GROUPS(1, y))
 			for (j_ = GO_GROUP(0, x); j_ < count2; j_ += GO_GROUPS(0, x)) {
-				GO_ZERO(left_, u32, item, 256);
-				GO_ZERO(right_, u32, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) left_.at[at / 16 % 16].at[at / 1 % 16] = 0.0f;
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) right_.at[at / 16 % 16].at[at / 1 % 16] = 0.0f;
 				f32 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 from_ = 0;
@@ -757,7 +759,7 @@ func starlingDuplicateTurns(captured starlingDuplicateVariables, turns generated
 }
 
 // This is what duplicate has learned of starlingDuplicateTurns.
-var starlingDuplicateLoop = generated.Loop{Cost: 5}
+var starlingDuplicateLoop = generated.Loop{Cost: 7}
 
 func starlingDuplicate(task *generated.Task, a *starlingCopyArgs) {
 	if a.X.Gaps() {
@@ -807,7 +809,7 @@ func starlingTriadTurns(captured starlingTriadVariables, turns generated.Turns) 
 }
 
 // This is what triad has learned of starlingTriadTurns.
-var starlingTriadLoop = generated.Loop{Cost: 11}
+var starlingTriadLoop = generated.Loop{Cost: 14}
 
 func starlingTriad(task *generated.Task, a *starlingTriadArgs) {
 	if a.X.Gaps() {
@@ -855,7 +857,7 @@ func starlingAxpyTurns(captured starlingAxpyVariables, turns generated.Turns) {
 }
 
 // This is what axpy has learned of starlingAxpyTurns.
-var starlingAxpyLoop = generated.Loop{Cost: 9}
+var starlingAxpyLoop = generated.Loop{Cost: 11}
 
 func starlingAxpy(task *generated.Task, a *starlingAxpyArgs) {
 	if a.X.Gaps() {
@@ -908,7 +910,7 @@ func starlingDotTurns(captured starlingDotVariables, turns generated.Turns) {
 }
 
 // This is what dot has learned of starlingDotTurns.
-var starlingDotLoop = generated.Loop{Cost: 9}
+var starlingDotLoop = generated.Loop{Cost: 13}
 
 func starlingDot(task *generated.Task, a *starlingDotArgs) {
 	if a.X.Gaps() {
@@ -977,7 +979,7 @@ func starlingDiffuseTurns(captured starlingDiffuseVariables, turns generated.Tur
 }
 
 // This is what diffuse has learned of starlingDiffuseTurns.
-var starlingDiffuseLoop = generated.Loop{Cost: 54}
+var starlingDiffuseLoop = generated.Loop{Cost: 66}
 
 func starlingDiffuse(task *generated.Task, a *starlingStepArgs) {
 	size := a.Tile.Size(1)

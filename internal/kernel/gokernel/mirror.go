@@ -145,7 +145,24 @@ func (m *Mirror) addSlice(t reflect.Type, path string, offset uintptr) error {
 
 // sameLayout reports whether a mirror's type, which holds no access, is laid out like the original.
 func sameLayout(original, mirror reflect.Type) bool {
-	return original.Size() == mirror.Size() && holdsAt(original, mirror, 0)
+	return original.Size() == mirror.Size() && holdsAt(original, mirror, 0) && fieldsStay(original, mirror)
+}
+
+// fieldsStay reports whether the fields that have one name in both types are in the same place. Another module may have reordered them.
+func fieldsStay(original, mirror reflect.Type) bool {
+	switch {
+	case original.Kind() != mirror.Kind():
+	case original.Kind() == reflect.Array:
+		return fieldsStay(original.Elem(), mirror.Elem())
+	case original.Kind() == reflect.Struct:
+		for field := range original.Fields() {
+			same, found := mirror.FieldByName(field.Name)
+			if found && field.Name != "_" && (same.Offset != field.Offset || !fieldsStay(field.Type, same.Type)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // holdsAt reports whether the original has the same numbers as a mirror's type, from an offset on.

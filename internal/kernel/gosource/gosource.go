@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"go/ast"
+	"go/build/constraint"
 	"go/parser"
 	"go/scanner"
 	"go/token"
@@ -19,7 +20,7 @@ const Directive = "//starling:kernel"
 
 // Declaration is a function, a method, a type or a constant.
 type Declaration struct {
-	// Hash covers the tokens, the directive, and the imports that the tokens may refer to. It ignores other comments and all spacing.
+	// Hash covers the tokens, the directive, any build constraint, and the imports that the tokens may refer to. It ignores other comments and all spacing.
 	Hash    string
 	offsets []int
 	lines   []int
@@ -133,6 +134,13 @@ func (f *File) context(node ast.Node) (text []byte) {
 		for _, comment := range decl.Doc.List {
 			if strings.HasPrefix(comment.Text, Directive) {
 				text = fmt.Appendln(text, strings.Fields(comment.Text))
+			}
+		}
+	}
+	for _, group := range f.syntax.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() < f.syntax.Package && constraint.IsGoBuild(comment.Text) { // another file may have taken this one's place
+				text = fmt.Appendln(text, "constrained")
 			}
 		}
 	}

@@ -103,7 +103,7 @@ func (f *function) turn(loop *ir.Parallel) {
 		f.body(loop.Body)
 		return
 	}
-	f.unsettled = f.group.readsAnywhere(loop.Body)
+	f.mayBeReading = f.group.readsAnywhere(loop.Body)
 	f.groupBody(loop.Body)
 }
 

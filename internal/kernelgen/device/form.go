@@ -1,6 +1,7 @@
 package device
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -14,7 +15,8 @@ import (
 // In the staged form, one work-item runs the serial code in a launch of its own, until it comes to a parallel loop. It leaves
 // the loop's counts and its own variables in the frame, the next launch runs the loop, and the one after that resumes the serial code.
 
-// Forms reports which forms a kernel needs. It needs both if only an In that is the same data as an output rules out the single one.
+// Forms reports which forms a kernel needs. It needs both if its serial code reads an In: the single form is then
+// right unless a task passes the same data as an output too.
 func Forms(k *ir.Kernel) (single, staged bool) {
 	loops := k.Body.OuterLoops()
 	if len(loops) == 0 {
@@ -24,20 +26,62 @@ func Forms(k *ir.Kernel) (single, staged bool) {
 	if len(loops) > 1 || !isLast(k.Body, loop, true) {
 		return false, true
 	}
-	inside, written := ir.Body{loop}.Declared(), ir.Written(loop.Body.Reached())
-	turns := loop.Body
-	loop.Body = nil // which leaves the serial code
-	read, changed := ir.Read(k.Body.Reached()), ir.Written(k.Body.Reached())
-	repeats := ir.Has[*ir.Loop](k.Body.Reached()) || ir.Has[*ir.Count](k.Body.Reached()) ||
-		ir.Has[*ir.Copy](k.Body.Reached()) || ir.Has[*ir.Fold](k.Body.Reached())
-	large := slices.ContainsFunc(variablesAround(k.Body), func(v *ir.Var) bool { return v.Type.Holds(ir.Array) && v.Type.Size > replicatedBytes })
-	loop.Body = turns
-
-	writesSerial := written.Any(func(root *ir.Var) bool { return !root.IsData() && !inside[root] })
-	if repeats || large || writesSerial || changed.Any((*ir.Var).IsData) || read.Any(func(root *ir.Var) bool { return written[root] }) {
-		return false, true
+	inside, serial := ir.Body{loop}.Declared(), serialStmts(k.Body, loop)
+	isSerial := func(root *ir.Var) bool { return !root.IsData() && !inside[root] }
+	read, written := ir.Read(serial), ir.Written(loop.Body.Reached())
+	switch {
+	case ir.Written(serial).Any((*ir.Var).IsData), written.Any(isSerial), read.Any(func(root *ir.Var) bool { return written[root] }):
+	case loop.Level == ir.Groups && heldBy(groupVariables(loop.Body)).Any(isSerial): // shared memory would point to one work-item's copy
+	case isCostly(serial):
+	default:
+		return true, read.Any((*ir.Var).IsData) && written.Any((*ir.Var).IsData)
 	}
-	return true, read.Any((*ir.Var).IsData) && written.Any((*ir.Var).IsData)
+	return false, true
+}
+
+// serialStmts returns all that a kernel with one loop runs outside its turns.
+func serialStmts(body ir.Body, loop *ir.Parallel) iter.Seq[ir.Stmt] {
+	var stmts []ir.Stmt
+	inTurns := map[ir.Stmt]bool{}
+	for s := range loop.Body.Stmts() {
+		inTurns[s] = true
+	}
+	for s := range body.Stmts() {
+		if _, isCall := s.(*ir.Call); isCall && !inTurns[s] {
+			stmts = slices.AppendSeq(stmts, ir.Body{s}.Reached())
+		} else if !inTurns[s] {
+			stmts = append(stmts, s)
+		}
+	}
+	return slices.Values(stmts)
+}
+
+// isCostly reports whether serial code is too long for every work-item to repeat.
+func isCostly(serial iter.Seq[ir.Stmt]) bool {
+	for s := range serial {
+		switch s := s.(type) {
+		case *ir.Loop, *ir.Count, *ir.Copy, *ir.Fold:
+			return true
+		case *ir.Declare:
+			if s.Var.Type.Holds(ir.Array) && s.Var.Type.Size > replicatedBytes {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// heldBy returns all that some variables may refer to.
+func heldBy(variables []*ir.Var) ir.Roots {
+	held := ir.Roots{}
+	for _, holder := range variables {
+		for _, reference := range holder.Type.References() {
+			for _, root := range reference.Region.Roots() {
+				held[root] = true
+			}
+		}
+	}
+	return held
 }
 
 // replicatedBytes is the largest array that each work-item makes for itself, rather than wait for a launch that makes it once.

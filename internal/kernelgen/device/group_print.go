@@ -50,7 +50,7 @@ func (f *function) groupBody(body ir.Body) {
 			case isCollective(s):
 				f.groupControl(s)
 			default:
-				f.unsettled = f.unsettled || f.group.readsAnywhere(ir.Body{s})
+				f.mayBeReading = f.mayBeReading || f.group.readsAnywhere(ir.Body{s})
 				f.stmt(s)
 			}
 		}
@@ -58,24 +58,24 @@ func (f *function) groupBody(body ir.Body) {
 }
 
 func (f *function) groupControl(s ir.Stmt) {
-	after := f.unsettled || f.group.readsAnywhere(ir.Body{s})
+	after := f.mayBeReading || f.group.readsAnywhere(ir.Body{s})
 	before := after // a loop's body also follows its own end
 	switch s.(type) {
 	case *ir.If, *ir.Block:
-		before = f.unsettled || f.group.readsItself(s)
+		before = f.mayBeReading || f.group.readsItself(s)
 	}
 	f.control(s, func(body ir.Body) {
-		f.unsettled = before
+		f.mayBeReading = before
 		f.groupBody(body)
 	})
-	f.unsettled = after
+	f.mayBeReading = after
 }
 
 func (f *function) beforeWriting() {
-	if f.unsettled {
+	if f.mayBeReading {
 		f.line("GO_BARRIER();")
 	}
-	f.unsettled = false
+	f.mayBeReading = false
 }
 
 // afterWriting ends code that only some work-items may have panicked in.
@@ -97,13 +97,35 @@ func (f *function) clearings(body ir.Body) (count int) {
 			continue
 		}
 		f.beforeWriting()
-		f.line("GO_ZERO(%s, u%d, item, %d);", f.nameOf(v), 8*min(v.Type.Align, 8), f.group.size)
+		f.clearTogether(f.nameOf(v), v.Type)
 		wrote = true
 	}
 	if wrote {
 		f.line("GO_BARRIER();")
 	}
 	return count
+}
+
+// clearTogether prints the clearing of a shared place, in which each work-item takes some elements.
+func (f *function) clearTogether(place string, t *ir.Type) {
+	if t.Kind == ir.Struct && t.Holds(ir.Array) {
+		for i, name := range fieldNames(t) {
+			f.clearTogether(place+"."+name, t.Fields[i].Type)
+		}
+		return
+	}
+	var lengths []int
+	for ; t.Kind == ir.Array; t = t.Elem {
+		lengths = append(lengths, t.Len)
+	}
+	count, indices := 1, ""
+	for _, length := range slices.Backward(lengths) {
+		indices, count = fmt.Sprintf(".at[at / %d %% %d]", count, length)+indices, count*length
+	}
+	if len(lengths) == 1 {
+		indices = ".at[at]"
+	}
+	f.line("for (u32 at = item; at < %d; at += GO_SIZE(%d)) %s%s = %s;", count, f.group.size, place, indices, f.expr(ir.Unset(t)))
 }
 
 func (f *function) declareSlots(v *ir.Var, counts []*ir.Expr) {
@@ -143,7 +165,7 @@ func (f *function) ledSection(s *led) {
 	f.afterWriting(s.body)
 	for i, jump := range section.jumps {
 		f.braced(fmt.Sprintf("if (jumped == %d)", i+1), func() { f.jump(jump) })
-		f.unsettled = true
+		f.mayBeReading = true
 	}
 }
 

@@ -103,16 +103,10 @@ func slottedArrays(body ir.Body, variables []*ir.Var, groupSize int) map[*ir.Var
 			}
 		})
 	}
-	mentions, zeroed, heldOutside := body.Mentions(), ir.Roots{}, ir.Roots{}
+	mentions, heldOutside := body.Mentions(), heldBy(variables)
+	zeroed := ir.Roots{}
 	for declare := range ir.Find[*ir.Declare](body.Stmts()) {
 		zeroed[declare.Var] = declare.Value.Op == ir.Zero && !declare.Var.Type.HasReferences() && slices.Contains(variables, declare.Var)
-	}
-	for _, holder := range variables {
-		for _, reference := range holder.Type.References() {
-			for _, root := range reference.Region.Roots() {
-				heldOutside[root] = true
-			}
-		}
 	}
 	maps.DeleteFunc(slotted, func(v *ir.Var, _ []*ir.Expr) bool {
 		sharesAPointer := slices.ContainsFunc(ir.Use(v).Home().ClassRoots(), func(other *ir.Var) bool { return other != v && slices.Contains(variables, other) })

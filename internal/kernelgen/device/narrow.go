@@ -62,11 +62,10 @@ func narrowed(e *ir.Expr, single *ir.Type) *ir.Expr {
 	}
 	narrow := *e.WithArgs(func(arg *ir.Expr) *ir.Expr { return narrowed(arg, single) })
 	narrow.Type, narrow.Float = single, float64(float32(e.Float))
-	if e.Op == ir.Library {
-		narrow.Name = singlePrefix + singleNames[e.Name] + ")"
-	}
 	return &narrow
 }
 
-// singlePrefix starts the Name of a Library function that has been narrowed, which is then its name in C.
-const singlePrefix = "GO_F32("
+// isNarrowed reports whether e is a function of package math that narrowFloats has made one of float32.
+func isNarrowed(e *ir.Expr) bool {
+	return e.Op == ir.Library && e.Type.Name == "float32" && singleNames[e.Name] != ""
+}

@@ -88,8 +88,8 @@ func (f *function) number(e *ir.Expr) spell.Term {
 		return f.integer(e, x, y)
 	case e.Op == ir.Neg:
 		return spell.Prefix("-", f.term(x))
-	case e.Op == ir.Div && f.kernel.FastMath && y.Name == singlePrefix+"sqrt)":
-		return spell.Infix(f.term(x), "*", call(singlePrefix+"rsqrt)", f.term(y.Args[0])))
+	case e.Op == ir.Div && f.kernel.FastMath && isNarrowed(y) && y.Name == "math.Sqrt":
+		return spell.Infix(f.term(x), "*", call("GO_F32(rsqrt)", f.term(y.Args[0])))
 	}
 	return spell.Infix(f.term(x), ir.Symbols[e.Op], f.term(y))
 }
@@ -167,12 +167,12 @@ func (f *function) complexNumber(e *ir.Expr) spell.Term {
 }
 
 func (f *function) library(e *ir.Expr) spell.Term {
-	if !strings.HasPrefix(e.Name, singlePrefix) {
+	if !isNarrowed(e) {
 		return call(prelude.LibraryName(e.Name, int(e.Int), e.Results), f.terms(e.Args)...)
 	}
 	args := f.terms(e.Args)
 	for i, arg := range args {
 		args[i].Text = arg.At(spell.Primary) // OpenCL's functions may be macros
 	}
-	return call(e.Name, args...)
+	return call("GO_F32("+singleNames[e.Name]+")", args...)
 }

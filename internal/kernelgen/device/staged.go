@@ -9,7 +9,7 @@ import (
 
 // The frame's loop is the number of the parallel loop that the serial code is waiting for, or 0 once the kernel
 // has ended. Every launch is made, and does nothing unless it is the one that is due: a loop's if the frame has its
-// number, and the serial code's if that loop has run and no turn has panicked.
+// number, and the serial code's if that loop has run, has code after it, and no turn has panicked.
 
 // maxFrameBytes bounds what one work-item has to clear.
 const maxFrameBytes = 1 << 20
@@ -119,7 +119,9 @@ func (p *printer) loopEntry(loop *ir.Parallel, number int) Launch {
 	return p.entry(fmt.Sprint("loop", number), loop, func(f *function, launch *Launch) {
 		f.findFrame()
 		f.line("if (frame->loop != %d) return;", number)
-		f.line("if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;")
+		if !isLast(p.kernel.Body, loop, true) {
+			f.line("if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;")
+		}
 		for _, v := range loop.Body.Free() {
 			if p.frame[v] != "" && !addressed[v] && !written[v] && !v.Type.Holds(ir.Array) { // a copy can stay in registers
 				f.variables[v] = f.locals.New(plain(v.Name) + "_")

@@ -23,7 +23,7 @@ func (f *function) runLoop(loop *ir.Parallel) {
 	}
 	isIndex := func(v *ir.Var) bool { return slices.Contains(loop.Indices, v) }
 	captured := append(slices.DeleteFunc(loop.Body.Free(), isIndex), sizes...)
-	cost := costOf(loop.Body)
+	cost := costs{}.of(loop.Body)
 	body, capturedType, byPointer := f.stretchFunc(loop, captured, sizes)
 	var values []string
 	for _, v := range captured {
@@ -115,46 +115,4 @@ func (p *printer) itemLoops(loop *ir.Parallel) (loops ir.Body) {
 		label = &ir.Label{Name: "rows"}
 	}
 	return append(loops, body...)
-}
-
-// costOf returns what generated.Loop calls Cost.
-func costOf(body ir.Body) int {
-	const libraryCost, most = 20, 1 << 30
-	cost := 1
-	for _, s := range body {
-		parts, repeats := s.Parts(), []*ir.Expr(nil)
-		switch s := s.(type) {
-		case *ir.Loop, *ir.Copy, *ir.Fold:
-			return 0
-		case *ir.Call:
-			parts.Bodies = []*ir.Body{&s.Func.Body}
-		case *ir.Count:
-			repeats = []*ir.Expr{s.To}
-		case *ir.Parallel:
-			repeats = s.Counts
-		}
-		for _, e := range parts.Exprs {
-			cost += (*e).Type.Size / 16
-			(*e).Visit(func(part *ir.Expr) {
-				if part.Op == ir.Library {
-					cost += libraryCost
-				}
-				cost += min(1, len(part.Args))
-			})
-		}
-		for _, inner := range parts.Bodies {
-			each := costOf(*inner)
-			for _, count := range repeats {
-				if count.Op != ir.Const || uint64(count.Int) > most {
-					return 0
-				}
-				each = min(each*max(1, int(count.Int)), most)
-			}
-			if each == 0 {
-				return 0
-			}
-			cost += each
-		}
-	}
-	return min(cost, most)
 }

@@ -52,22 +52,23 @@ func (f *function) unsigned(e *ir.Expr) spell.Term {
 }
 
 func (f *function) binary(e, x, y *ir.Expr) spell.Term {
-	left, right := f.beside(x), f.beside(y)
-	switch {
-	case e.Op == ir.Mul && e.Type.Kind == ir.Complex:
+	if e.Op == ir.Mul && e.Type.Kind == ir.Complex {
 		return call(e.Type.Name, call(f.Support("Product"), call("complex128", f.expr(x)).Text, call("complex128", f.expr(y)).Text).Text)
+	}
+	printLeft, printRight := f.beside, f.beside
+	switch {
 	case (e.Op == ir.Shl || e.Op == ir.Shr) && y.Op == ir.Const && uint64(y.Int) >= uint64(x.Type.Bits()):
-		left, right = f.term(x), f.variable(y) // which go vet would take for a mistake
+		printLeft, printRight = f.term, f.variable // which go vet would take for a mistake
 	case e.Op == ir.Shl || e.Op == ir.Shr:
-		left = f.variable(x)
+		printLeft = f.variable
 	case y.Op == ir.Const && (x.Op == ir.Const || (e.Op == ir.Div || e.Op == ir.Rem) && y.Int == 0 && y.Float == 0):
-		right = f.variable(y)
+		printRight = f.variable
 	}
 	symbol := ir.Symbols[e.Op]
 	if e.Op == ir.AndNot {
 		symbol = "&^"
 	}
-	result := spell.Infix(left, symbol, right)
+	result := spell.Infix(printLeft(x), symbol, printRight(y))
 	if e.Op == ir.Mul && e.Type.Kind == ir.Float && !f.kernel.FastMath {
 		return call(e.Type.Name, result.Text) // the conversion keeps Go from fusing it with an addition
 	}

@@ -42,6 +42,7 @@ func (f *function) stmt(s ir.Stmt) {
 		name := map[bool]string{false: "Sum", true: "Scan"}[s.Scan]
 		f.results([]*ir.Var{s.Result}, call(f.Qualified(load.Par, name), f.expr(s.Slice)).Text)
 	case *ir.Copy:
+		f.keepUsed(s.Count)
 		f.line("%s(%s, %s)", f.Support("Copy"), f.expr(s.To), f.expr(s.From))
 	case *ir.Jump:
 		f.jump(s)

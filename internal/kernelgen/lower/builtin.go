@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"slices"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
 )
@@ -18,10 +19,8 @@ func (l *lowerer) builtin(e *ast.CallExpr) *ir.Expr {
 			return ir.New(ir.Cap, ir.IntType, x)
 		}
 		return lengthOf(x)
-	case "min":
-		return l.extreme(ir.Min, e)
-	case "max":
-		return l.extreme(ir.Max, e)
+	case "min", "max":
+		return l.extreme(name, e)
 	case "real":
 		return ir.New(ir.Real, l.exprType(e), l.expr(e.Args[0]))
 	case "imag":
@@ -53,7 +52,11 @@ func (l *lowerer) builtin(e *ast.CallExpr) *ir.Expr {
 	return nil
 }
 
-func (l *lowerer) extreme(op ir.Op, e *ast.CallExpr) *ir.Expr {
+func (l *lowerer) extreme(name string, e *ast.CallExpr) *ir.Expr {
+	if l.frame.info == l.Used[0].Package.TypesInfo && !slices.Contains(l.Builtins, name) {
+		l.Builtins = append(l.Builtins, name)
+	}
+	op := map[string]ir.Op{"min": ir.Min, "max": ir.Max}[name]
 	values := l.exprs(e.Args)
 	result := values[0]
 	for _, value := range values[1:] {

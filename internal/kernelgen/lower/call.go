@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
 )
@@ -150,6 +151,7 @@ func (l *lowerer) method(e *ast.SelectorExpr, selection *types.Selection) *funct
 	l.typeOf(t, e.X.Pos()) // which refuses an interface
 	found, path, _ := types.LookupFieldOrMethod(t, true, selection.Obj().Pkg(), e.Sel.Name)
 	object := found.(*types.Func)
+	l.noteAbsent(t, path, object.Name())
 	declared := object.Signature().Recv().Type()
 	pointer, wantsPointer := types.Unalias(declared).(*types.Pointer)
 	if wantsPointer {
@@ -170,4 +172,19 @@ func (l *lowerer) method(e *ast.SelectorExpr, selection *types.Selection) *funct
 		f.receiver = l.deref(f.receiver, e.X.End())
 	}
 	return f
+}
+
+// noteAbsent notes the types on the way to a promoted method, which must go on having none of its name.
+func (l *lowerer) noteAbsent(t types.Type, path []int, name string) {
+	for _, step := range path[:len(path)-1] {
+		if pointer, is := t.Underlying().(*types.Pointer); is {
+			t = pointer.Elem()
+		}
+		if named, is := types.Unalias(t).(*types.Named); is {
+			if method := (Method{l.program.Declaration(named.Obj()), name}); method.Type != nil && !slices.Contains(l.Absent, method) {
+				l.Absent = append(l.Absent, method)
+			}
+		}
+		t = t.Underlying().(*types.Struct).Field(step).Type()
+	}
 }

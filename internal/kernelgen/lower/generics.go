@@ -39,16 +39,34 @@ func (l *lowerer) substituteNamed(t *types.Named) types.Type {
 		instance, _ := types.Instantiate(nil, t.Origin(), l.substituteAll(t.TypeArgs()), false) // it fails only in validating
 		t = instance.(*types.Named)
 	}
-	// A type that is declared in a generic function may use that function's type parameters, and has no methods of its own.
 	if object := t.Obj(); object.Pkg() != nil && object.Parent() != object.Pkg().Scope() {
-		if l.substituting[object] {
-			ir.Refuse(object.Pos(), "type %s refers to itself: link its values by their indices in a slice", object.Name())
-		}
-		l.substituting[object] = true
-		defer delete(l.substituting, object)
-		return l.substitute(t.Underlying())
+		return l.substituteLocal(t)
 	}
 	return t
+}
+
+// localKey is a type that is declared in a generic function, for one meaning of that function's type parameters.
+type localKey struct {
+	object     *types.TypeName
+	underlying types.Type
+}
+
+// substituteLocal returns a type of its own for each instance of one that uses its function's type parameters.
+func (l *lowerer) substituteLocal(t *types.Named) types.Type {
+	object := t.Obj()
+	if l.substituting[object] {
+		ir.Refuse(object.Pos(), "type %s refers to itself: link its values by their indices in a slice", object.Name())
+	}
+	l.substituting[object] = true
+	key := localKey{object, l.canonical(l.substitute(t.Underlying()))}
+	delete(l.substituting, object)
+	if types.Identical(key.underlying, t.Underlying()) {
+		return t
+	}
+	if l.locals[key] == nil {
+		l.locals[key] = types.NewNamed(types.NewTypeName(object.Pos(), object.Pkg(), object.Name(), nil), key.underlying, nil)
+	}
+	return l.locals[key]
 }
 
 func (l *lowerer) substituteAll(list *types.TypeList) (substituted []types.Type) {

@@ -12,15 +12,32 @@ import (
 	"github.com/starling-go/starling/internal/kernelgen/load"
 )
 
+// Dependencies are what a translation is right only for.
+type Dependencies struct {
+	// Used starts with the kernel.
+	Used []*load.Declaration
+	// Absent are methods that would hide one which the kernel calls through an embedded field.
+	Absent []Method
+	// Builtins has min and max, if the kernel's own package calls them. Packages often declare their own.
+	Builtins []string
+}
+
+// Method is a method of a type in the user's module.
+type Method struct {
+	Type *load.Declaration
+	Name string
+}
+
 // lowerer lowers one instance of a kernel, with all that it calls.
 type lowerer struct {
-	program    *load.Program
-	used       []*load.Declaration
+	program *load.Program
+	Dependencies
 	isUsed     map[*load.Declaration]bool
 	types      typeutil.Map // to *ir.Type, or to nil during the type's conversion
 	canonicals typeutil.Map // to the first of the identical types
 	// substituting has the local types whose type parameters are being replaced.
 	substituting map[*types.TypeName]bool
+	locals       map[localKey]*types.Named
 	// shared has the functions that all their callers can share.
 	shared map[sharedKey]*ir.Func
 	// lowered counts functions, for maxLowered.
@@ -58,10 +75,10 @@ type frame struct {
 	gotos    map[types.Object]gotoTarget
 }
 
-// Kernel lowers an instance. It also returns the declarations that the result depends on, the kernel's first.
-func Kernel(program *load.Program, instance Instance) (*ir.Kernel, []*load.Declaration) {
+// Kernel lowers an instance.
+func Kernel(program *load.Program, instance Instance) (*ir.Kernel, Dependencies) {
 	l := &lowerer{program: program, isUsed: map[*load.Declaration]bool{}, shared: map[sharedKey]*ir.Func{}}
-	l.substituting = map[*types.TypeName]bool{}
+	l.substituting, l.locals = map[*types.TypeName]bool{}, map[localKey]*types.Named{}
 	pos := instance.Func.Pos()
 	callee := l.declared(instance.Func, instance.TypeArgs, pos)
 	l.useAll(instance.named)
@@ -70,7 +87,7 @@ func Kernel(program *load.Program, instance Instance) (*ir.Kernel, []*load.Decla
 	l.bind(callee.signature.Params().At(0), ir.ZeroOf(l.typeOf(callee.signature.Params().At(0).Type(), pos)))
 	l.bind(callee.signature.Params().At(1), ir.Use(args))
 	l.stmts(callee.body.List)
-	return &ir.Kernel{Name: instance.Name, Pos: pos, FastMath: instance.FastMath, Args: args, Body: l.out}, l.used
+	return &ir.Kernel{Name: instance.Name, Pos: pos, FastMath: instance.FastMath, Args: args, Body: l.out}, l.Dependencies
 }
 
 // use notes that the translation depends on a declaration, and on the types and constants that it names.
@@ -79,7 +96,7 @@ func (l *lowerer) use(d *load.Declaration, pos token.Pos) {
 		return
 	}
 	l.isUsed[d] = true
-	l.used = append(l.used, d)
+	l.Used = append(l.Used, d)
 	if why := d.Unusable(); why != "" {
 		ir.Refuse(pos, "%s is in %s, which %s, so another build could mean something else by it: move it to a file that every build has", d.Name, d.File(), why)
 	}
@@ -115,6 +132,9 @@ func (l *lowerer) useAll(named []mention) {
 		case *types.Var:
 			ir.Refuse(m.pos, "%s is a package variable, which a device cannot see: make it a constant, declare it in a function, or pass it in a field", m.object.Name())
 		case *types.Const:
+			if pkg.Path() == "runtime" {
+				ir.Refuse(m.pos, "runtime.%s would be that of the machine that generates: pass what depends on it in a field", m.object.Name())
+			}
 			if d == nil && !l.program.IsStandard(pkg) {
 				ir.Refuse(m.pos, "%s.%s is a constant of another module, which could change without notice: declare one of your own, or pass it in a field", pkg.Name(), m.object.Name())
 			}

@@ -106,6 +106,9 @@ func (l *lowerer) clauseFor(t types.Type, clauses []ast.Stmt) (otherwise *ast.Ca
 			otherwise = clause
 		}
 		for _, e := range clause.List {
+			if _, isLiteral := ast.Unparen(e).(*ast.InterfaceType); isLiteral {
+				ir.Refuse(e.Pos(), "a case cannot spell out an interface: declare it as a type, and name that")
+			}
 			if listed := l.goType(e); types.Identical(t, listed) || types.IsInterface(listed) && types.AssignableTo(t, listed) {
 				return clause
 			}

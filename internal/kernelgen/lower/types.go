@@ -62,7 +62,7 @@ func (l *lowerer) convertType(t types.Type, pos token.Pos) *ir.Type {
 		if sizes.Sizeof(t) <= 0 {
 			ir.Refuse(pos, "type %s takes no memory, which an array on a device must: give it an element", describe(t))
 		}
-		return ir.ArrayOf(int(underlying.Len()), l.typeOf(underlying.Elem(), pos))
+		return ir.ArrayOf(int(underlying.Len()), l.elementType(underlying.Elem(), pos))
 	case *types.Slice:
 		slice := ir.SliceOf(l.elementType(underlying.Elem(), pos), new(ir.Region))
 		if slice.Elem.Holds(ir.Access, ir.List) {
@@ -113,6 +113,9 @@ func (l *lowerer) elementType(t types.Type, pos token.Pos) *ir.Type {
 	if elem.Size == 0 {
 		ir.Refuse(pos, "elements of type %s take no memory, which those on a device must: give the type a field", describe(t))
 	}
+	if isNamed(t, load.Data, "Reduce") { // whose mirror is shorter
+		ir.Refuse(pos, "a data.Reduce cannot be an element: put each in a struct of its own")
+	}
 	return elem
 }
 
@@ -144,9 +147,6 @@ func (l *lowerer) structType(t types.Type, fields *types.Struct, pos token.Pos) 
 			continue
 		}
 		fieldType := l.typeOf(field.Type(), l.blame(field, pos))
-		if fieldType.Kind == ir.Array && fieldType.Size != int(sizes.Sizeof(field.Type())) {
-			ir.Refuse(l.blame(field, pos), "field %s is an array of data.Reduce: make it an array of structs that have one each", field.Name())
-		}
 		if fieldIndex(converted, field.Name()) >= 0 {
 			ir.Refuse(pos, "type %s has fields named %s from two packages: rename one", describe(t), field.Name())
 		}
@@ -160,7 +160,7 @@ func (l *lowerer) structType(t types.Type, fields *types.Struct, pos token.Pos) 
 
 // blame returns a field's position if the user can change it there, and otherwise pos.
 func (l *lowerer) blame(field *types.Var, pos token.Pos) token.Pos {
-	if slices.ContainsFunc(l.used, func(d *load.Declaration) bool { return d.Contains(field.Pos()) }) {
+	if slices.ContainsFunc(l.Used, func(d *load.Declaration) bool { return d.Contains(field.Pos()) }) {
 		return field.Pos()
 	}
 	return pos

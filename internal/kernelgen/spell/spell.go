@@ -46,10 +46,12 @@ const (
 type Term struct {
 	Text    string
 	Binding Binding
+	// operator is the outermost, if Infix made the term.
+	operator string
 }
 
 // Atom returns a term that never needs parentheses.
-func Atom(text string) Term { return Term{text, Primary} }
+func Atom(text string) Term { return Term{Text: text, Binding: Primary} }
 
 // At returns the text for a place that needs some binding.
 func (t Term) At(needed Binding) string {
@@ -75,8 +77,13 @@ func Infix(x Term, operator string, y Term) Term {
 		left = right
 	default:
 	}
-	return Term{x.At(left) + " " + operator + " " + y.At(right), binding}
+	if x.operator == operator && binding != Comparison { // compilers limit how deeply parentheses nest
+		left = binding
+	}
+	return Term{x.At(left) + " " + operator + " " + y.At(right), binding, operator}
 }
 
 // Prefix puts an operator before a term.
-func Prefix(operator string, x Term) Term { return Term{operator + x.At(Primary), Unary} }
+func Prefix(operator string, x Term) Term {
+	return Term{Text: operator + x.At(Primary), Binding: Unary}
+}

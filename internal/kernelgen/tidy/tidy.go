@@ -22,13 +22,13 @@ type pass struct {
 }
 
 func tidyBody(body *ir.Body) {
-	settle(body)
+	simplifyFully(body)
 	*body = removeChecks(*body)
-	settle(body)
+	simplifyFully(body)
 }
 
-// settle runs passes until they change nothing.
-func settle(body *ir.Body) {
+// simplifyFully runs passes until they change nothing.
+func simplifyFully(body *ir.Body) {
 	for changed := true; changed; {
 		simplifying := newPass(*body)
 		*body = simplifying.simplify(*body)

@@ -18,6 +18,8 @@ const _ = generated.Format1
 //go:embed kernels.go
 var starlingSources embed.FS
 
+const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
+
 // axpyKernel runs axpy on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func axpyKernel[T float32 | float64 | int16]() codelet.Impl[axpyArgs[T]] {
 	return generated.Choose[axpyArgs[T], func(T)]("axpy",
@@ -364,7 +366,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(pixels_.len + 16384 - 1) / 16384), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					{
 						u32 at = item;
@@ -543,8 +545,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{
 			for (row_ = GO_GROUP(1, y); row_ < count; row_ += GO_GROUPS(1, y))
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
-				GO_ZERO(left_, u32, item, 256);
-				GO_ZERO(right_, u32, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) left_.at[at / 16 % 16].at[at / 1 % 16] = 0.0f;
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) right_.at[at / 16 % 16].at[at / 1 % 16] = 0.0f;
 				f32 sum_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -747,7 +749,6 @@ ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 x_ = frame->x_;
 	global_f32 y_ = frame->y_;
 	f32 first_ = frame->first_;
@@ -993,8 +994,8 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{
 			for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
 				GO_BARRIER();
-				GO_ZERO(values_, u32, item, 256);
-				GO_ZERO(places_, u32, item, 256);
+				for (u32 at = item; at < 300; at += GO_SIZE(256)) values_.at[at] = 0;
+				for (u32 at = item; at < 300; at += GO_SIZE(256)) places_.at[at] = 0;
 				GO_BARRIER();
 				local_u32 t_ = {values_.at, (u64)300, (u64)300};
 				if (a_.X_.gaps != 0) { fault = 1; goto ended; }
@@ -1322,7 +1323,7 @@ func starlingAxpyFloat32Turns(captured starlingAxpyFloat32Variables, turns gener
 }
 
 // This is what axpy has learned of starlingAxpyFloat32Turns.
-var starlingAxpyFloat32Loop = generated.Loop{Cost: 9}
+var starlingAxpyFloat32Loop = generated.Loop{Cost: 11}
 
 func starlingAxpyFloat32(task *generated.Task, a *starlingAxpyArgs) {
 	if a.X.Gaps() {
@@ -1366,7 +1367,7 @@ func starlingAxpyInt16Turns(captured starlingAxpyInt16Variables, turns generated
 }
 
 // This is what axpy has learned of starlingAxpyInt16Turns.
-var starlingAxpyInt16Loop = generated.Loop{Cost: 9}
+var starlingAxpyInt16Loop = generated.Loop{Cost: 11}
 
 func starlingAxpyInt16(task *generated.Task, a *starlingAxpyArgs2) {
 	if a.X.Gaps() {
@@ -1435,7 +1436,7 @@ func starlingDiffuseTurns(captured starlingDiffuseVariables, turns generated.Tur
 }
 
 // This is what diffuse has learned of starlingDiffuseTurns.
-var starlingDiffuseLoop = generated.Loop{Cost: 54}
+var starlingDiffuseLoop = generated.Loop{Cost: 66}
 
 func starlingDiffuse(task *generated.Task, a *starlingStepArgs) {
 	size := a.Tile.Size(1)
@@ -1481,7 +1482,7 @@ func starlingDotTurns(captured starlingDotVariables, turns generated.Turns) {
 }
 
 // This is what dot has learned of starlingDotTurns.
-var starlingDotLoop = generated.Loop{Cost: 9}
+var starlingDotLoop = generated.Loop{Cost: 13}
 
 func starlingDot(task *generated.Task, a *starlingDotArgs) {
 	if a.X.Gaps() {
@@ -1616,7 +1617,7 @@ func starlingPlainHistogramTurns(captured starlingHistogramVariables, turns gene
 }
 
 // This is what plainHistogram has learned of starlingPlainHistogramTurns.
-var starlingPlainHistogramLoop = generated.Loop{Cost: 7}
+var starlingPlainHistogramLoop = generated.Loop{Cost: 10}
 
 func starlingPlainHistogram(task *generated.Task, a *starlingHistogramArgs) {
 	if a.Pixels.Gaps() {
@@ -1818,7 +1819,7 @@ func starlingRelativeTurns(captured starlingRelativeVariables, turns generated.T
 }
 
 // This is what relative has learned of starlingRelativeTurns.
-var starlingRelativeLoop = generated.Loop{Cost: 29}
+var starlingRelativeLoop = generated.Loop{Cost: 31}
 
 func starlingRelative(task *generated.Task, a *starlingPairArgs) {
 	if a.X.Gaps() {
@@ -1862,7 +1863,7 @@ func starlingNormaliseTurns(captured starlingNormaliseVariables, turns generated
 }
 
 // This is what normalise has learned of starlingNormaliseTurns.
-var starlingNormaliseLoop = generated.Loop{Cost: 3}
+var starlingNormaliseLoop = generated.Loop{Cost: 4}
 
 type starlingNormaliseVariables2 struct {
 	x        []float32
@@ -1886,7 +1887,7 @@ func starlingNormaliseTurns2(captured starlingNormaliseVariables2, turns generat
 }
 
 // This is what normalise has learned of starlingNormaliseTurns2.
-var starlingNormaliseLoop2 = generated.Loop{Cost: 8}
+var starlingNormaliseLoop2 = generated.Loop{Cost: 11}
 
 func starlingNormalise(task *generated.Task, a *starlingPairArgs) {
 	if a.X.Gaps() {
@@ -1945,6 +1946,7 @@ func starlingCompactTurns(captured starlingCompactVariables, turns generated.Tur
 		}
 		t5 := t[t4:len(t)]
 		n := generated.Min(len(t3), len(t5))
+		_ = n
 		generated.Copy(t3, t5)
 		for t6 := range n {
 			if uint(t6) >= 300 {
@@ -2016,6 +2018,7 @@ func starlingCompactReversedTurns(captured starlingCompactVariables, turns gener
 		}
 		t5 := t[t4:len(t)]
 		n := generated.Min(len(t3), len(t5))
+		_ = n
 		generated.Copy(t3, t5)
 		for t6 := generated.Max(n, 0) - 1; t6 >= 0; t6-- {
 			if uint(t6) >= 300 {
@@ -2213,7 +2216,7 @@ func starlingLookupTurns(captured starlingLookupVariables, turns generated.Turns
 }
 
 // This is what lookup has learned of starlingLookupTurns.
-var starlingLookupLoop = generated.Loop{Cost: 58}
+var starlingLookupLoop = generated.Loop{Cost: 51}
 
 func starlingLookup(task *generated.Task, a *starlingLookupArgs) {
 	squares := [5]int32{0, 1, 4, 9, 16}

@@ -17,6 +17,8 @@ const _ = generated.Format1
 //go:embed histogram.go kernels.go matrix.go reduce.go scan.go select.go sort.go
 var starlingSources embed.FS
 
+const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
+
 // histogramKernel runs histogram on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func histogramKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 	return generated.Choose[HistogramArgs[T], func(T)]("histogram",
@@ -82,9 +84,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		u64 n_ = x_.len;
 		u64 tiles_ = (u64)((i64)(n_ + 3328 - 1) / 3328);
@@ -94,7 +98,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(tiles_ + 8 - 1) / 8), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					u64 i_ = g_ * 8;
 					while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 8, tiles_)) {
@@ -243,9 +247,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		u64 n_ = x_.len;
 		u64 tiles_ = (u64)((i64)(n_ + 3328 - 1) / 3328);
@@ -255,7 +261,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(tiles_ + 8 - 1) / 8), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					u64 i_ = g_ * 8;
 					while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 8, tiles_)) {
@@ -405,9 +411,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		u64 n_ = x_.len;
 		u64 tiles_ = (u64)((i64)(n_ + 3328 - 1) / 3328);
@@ -417,7 +425,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(tiles_ + 8 - 1) / 8), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					u64 i_ = g_ * 8;
 					while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 8, tiles_)) {
@@ -559,9 +567,11 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		u64 n_ = x_.len;
 		u64 tiles_ = (u64)((i64)(n_ + 3328 - 1) / 3328);
@@ -571,7 +581,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(tiles_ + 8 - 1) / 8), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					u64 i_ = g_ * 8;
 					while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 8, tiles_)) {
@@ -722,9 +732,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -811,9 +823,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_u64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -901,9 +915,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -987,9 +1003,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if (a_.Bins_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
 		{
 			u64 i_ = 0, count = x_.len;
@@ -1079,7 +1097,7 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 32;
 				u64 left_ = column_ * 32;
-				GO_ZERO(block_, u32, item, 256);
+				for (u32 at = item; at < 1056; at += GO_SIZE(256)) block_.at[at / 33 % 32].at[at / 1 % 33] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -1088,10 +1106,11 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u64 x_ = at % 32;
 							u64 y_ = at / 32;
 							if ((i64)(top_ + y_) < (i64)rows_ && (i64)(left_ + x_) < (i64)columns_) {
-								if (a_.From_.dims != 2) { fault = 1; goto ended; }
-								if (top_ + y_ >= a_.From_.size0) { fault = 2; goto ended; }
 								global_u32 t_ = {a_.From_.at + (top_ + y_) * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
-								if (left_ + x_ >= t_.len) { fault = 3; goto ended; }
+								if ((a_.From_.dims != 2) | (top_ + y_ >= a_.From_.size0) | (left_ + x_ >= t_.len)) {
+									fault = (a_.From_.dims != 2) ? 1 : (top_ + y_ >= a_.From_.size0) ? 2 : (left_ + x_ >= t_.len) ? 3 : 0;
+									goto ended;
+								}
 								block_.at[y_].at[x_] = t_.at[left_ + x_];
 							}
 						}
@@ -1107,10 +1126,11 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u64 y_2 = at % 32;
 							u64 x_2 = at / 32;
 							if ((i64)(top_ + y_2) < (i64)rows_ && (i64)(left_ + x_2) < (i64)columns_) {
-								if (a_.To_.dims != 2) { fault = 4; goto ended3; }
-								if (left_ + x_2 >= a_.To_.size0) { fault = 5; goto ended3; }
 								global_u32 t_2 = {a_.To_.at + (left_ + x_2) * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
-								if (top_ + y_2 >= t_2.len) { fault = 6; goto ended3; }
+								if ((a_.To_.dims != 2) | (left_ + x_2 >= a_.To_.size0) | (top_ + y_2 >= t_2.len)) {
+									fault = (a_.To_.dims != 2) ? 4 : (left_ + x_2 >= a_.To_.size0) ? 5 : (top_ + y_2 >= t_2.len) ? 6 : 0;
+									goto ended3;
+								}
 								t_2.at[top_ + y_2] = block_.at[y_2].at[x_2];
 							}
 						}
@@ -1190,7 +1210,7 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 32;
 				u64 left_ = column_ * 32;
-				GO_ZERO(block_, u64, item, 256);
+				for (u32 at = item; at < 1056; at += GO_SIZE(256)) block_.at[at / 33 % 32].at[at / 1 % 33] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -1199,10 +1219,11 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u64 x_ = at % 32;
 							u64 y_ = at / 32;
 							if ((i64)(top_ + y_) < (i64)rows_ && (i64)(left_ + x_) < (i64)columns_) {
-								if (a_.From_.dims != 2) { fault = 1; goto ended; }
-								if (top_ + y_ >= a_.From_.size0) { fault = 2; goto ended; }
 								global_u64 t_ = {a_.From_.at + (top_ + y_) * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
-								if (left_ + x_ >= t_.len) { fault = 3; goto ended; }
+								if ((a_.From_.dims != 2) | (top_ + y_ >= a_.From_.size0) | (left_ + x_ >= t_.len)) {
+									fault = (a_.From_.dims != 2) ? 1 : (top_ + y_ >= a_.From_.size0) ? 2 : (left_ + x_ >= t_.len) ? 3 : 0;
+									goto ended;
+								}
 								block_.at[y_].at[x_] = t_.at[left_ + x_];
 							}
 						}
@@ -1218,10 +1239,11 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u64 y_2 = at % 32;
 							u64 x_2 = at / 32;
 							if ((i64)(top_ + y_2) < (i64)rows_ && (i64)(left_ + x_2) < (i64)columns_) {
-								if (a_.To_.dims != 2) { fault = 4; goto ended3; }
-								if (left_ + x_2 >= a_.To_.size0) { fault = 5; goto ended3; }
 								global_u64 t_2 = {a_.To_.at + (left_ + x_2) * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
-								if (top_ + y_2 >= t_2.len) { fault = 6; goto ended3; }
+								if ((a_.To_.dims != 2) | (left_ + x_2 >= a_.To_.size0) | (top_ + y_2 >= t_2.len)) {
+									fault = (a_.To_.dims != 2) ? 4 : (left_ + x_2 >= a_.To_.size0) ? 5 : (top_ + y_2 >= t_2.len) ? 6 : 0;
+									goto ended3;
+								}
 								t_2.at[top_ + y_2] = block_.at[y_2].at[x_2];
 							}
 						}
@@ -1301,10 +1323,11 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
 FUNC u32 func_orZero(u32 *fault, access_u32 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0; }
-		if (y_ >= m_.size0) { *fault = 2; return 0; }
 		global_u32 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0;
+		}
 		return t_.at[x_];
 	}
 	return 0;
@@ -1329,8 +1352,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 64;
 				u64 left_ = column_ * 64;
-				GO_ZERO(fromA_, u32, item, 256);
-				GO_ZERO(fromB_, u32, item, 256);
+				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0;
+				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0;
 				array4_array4u32 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -1393,10 +1416,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 									u64 x_4 = left_ + x_3 + j_2 * 16;
 									u32 sum_ = sums_[slot].at[i_2].at[j_2];
 									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										if (a_.C_.dims != 2) { fault = 4; goto ended4; }
-										if (y_4 >= a_.C_.size0) { fault = 5; goto ended4; }
 										global_u32 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if (x_4 >= t_.len) { fault = 6; goto ended4; }
+										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+											goto ended4;
+										}
 										t_.at[x_4] = sum_;
 									}
 								}
@@ -1470,10 +1494,11 @@ typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
 FUNC u64 func_orZero(u32 *fault, access_u64 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0; }
-		if (y_ >= m_.size0) { *fault = 2; return 0; }
 		global_u64 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0;
+		}
 		return t_.at[x_];
 	}
 	return 0;
@@ -1498,8 +1523,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 64;
 				u64 left_ = column_ * 64;
-				GO_ZERO(fromA_, u64, item, 256);
-				GO_ZERO(fromB_, u64, item, 256);
+				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0;
+				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0;
 				array4_array4u64 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -1562,10 +1587,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 									u64 x_4 = left_ + x_3 + j_2 * 16;
 									u64 sum_ = sums_[slot].at[i_2].at[j_2];
 									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										if (a_.C_.dims != 2) { fault = 4; goto ended4; }
-										if (y_4 >= a_.C_.size0) { fault = 5; goto ended4; }
 										global_u64 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if (x_4 >= t_.len) { fault = 6; goto ended4; }
+										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+											goto ended4;
+										}
 										t_.at[x_4] = sum_;
 									}
 								}
@@ -1639,10 +1665,11 @@ typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 FUNC f32 func_orZero(u32 *fault, access_f32 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0.0f; }
-		if (y_ >= m_.size0) { *fault = 2; return 0.0f; }
 		global_f32 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0.0f; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0.0f;
+		}
 		return t_.at[x_];
 	}
 	return 0.0f;
@@ -1667,8 +1694,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 64;
 				u64 left_ = column_ * 64;
-				GO_ZERO(fromA_, u32, item, 256);
-				GO_ZERO(fromB_, u32, item, 256);
+				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0.0f;
+				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0.0f;
 				array4_array4f32 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -1731,10 +1758,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 									u64 x_4 = left_ + x_3 + j_2 * 16;
 									f32 sum_ = sums_[slot].at[i_2].at[j_2];
 									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										if (a_.C_.dims != 2) { fault = 4; goto ended4; }
-										if (y_4 >= a_.C_.size0) { fault = 5; goto ended4; }
 										global_f32 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if (x_4 >= t_.len) { fault = 6; goto ended4; }
+										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+											goto ended4;
+										}
 										t_.at[x_4] = sum_;
 									}
 								}
@@ -1808,10 +1836,11 @@ typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
 FUNC f64 func_orZero(u32 *fault, access_f64 m_, u64 y_, u64 x_) {
 	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		if (m_.dims != 2) { *fault = 1; return 0.0; }
-		if (y_ >= m_.size0) { *fault = 2; return 0.0; }
 		global_f64 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if (x_ >= t_.len) { *fault = 3; return 0.0; }
+		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
+			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+			return 0.0;
+		}
 		return t_.at[x_];
 	}
 	return 0.0;
@@ -1836,8 +1865,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 64;
 				u64 left_ = column_ * 64;
-				GO_ZERO(fromA_, u64, item, 256);
-				GO_ZERO(fromB_, u64, item, 256);
+				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0.0;
+				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0.0;
 				array4_array4f64 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -1900,10 +1929,11 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 									u64 x_4 = left_ + x_3 + j_2 * 16;
 									f64 sum_ = sums_[slot].at[i_2].at[j_2];
 									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										if (a_.C_.dims != 2) { fault = 4; goto ended4; }
-										if (y_4 >= a_.C_.size0) { fault = 5; goto ended4; }
 										global_f64 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if (x_4 >= t_.len) { fault = 6; goto ended4; }
+										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+											goto ended4;
+										}
 										t_.at[x_4] = sum_;
 									}
 								}
@@ -1990,9 +2020,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.B_.gaps != 0) { fault = 1; goto done; }
 		global_u32 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
 		u64 n_ = result_.len;
 		{
@@ -2006,7 +2038,7 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 					if (t_ > result_.cap) { fault = 3; goto ended; }
 					if (t_2 > t_) { fault = 3; goto ended; }
 					global_u32 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					GO_ZERO(sums_, u32, item, 256);
+					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0;
 					GO_BARRIER();
 					{
 						u64 count2 = own_.len;
@@ -2016,9 +2048,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 							for (; at < count2 * count3; at += GO_SIZE(256)) {
 								u64 lane_ = at % count3;
 								u64 y_ = at / count3;
-								if (a_.A_.dims != 2) { fault = 4; goto ended2; }
 								u64 t_3 = g_ * 8 + y_;
-								if (t_3 >= a_.A_.size0) { fault = 5; goto ended2; }
+								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+									goto ended2;
+								}
 								global_u32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 								u32 sum_ = 0;
 								u64 i_ = lane_;
@@ -2120,9 +2154,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.B_.gaps != 0) { fault = 1; goto done; }
 		global_u64 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
 		u64 n_ = result_.len;
 		{
@@ -2136,7 +2172,7 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 					if (t_ > result_.cap) { fault = 3; goto ended; }
 					if (t_2 > t_) { fault = 3; goto ended; }
 					global_u64 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					GO_ZERO(sums_, u64, item, 256);
+					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0;
 					GO_BARRIER();
 					{
 						u64 count2 = own_.len;
@@ -2146,9 +2182,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 							for (; at < count2 * count3; at += GO_SIZE(256)) {
 								u64 lane_ = at % count3;
 								u64 y_ = at / count3;
-								if (a_.A_.dims != 2) { fault = 4; goto ended2; }
 								u64 t_3 = g_ * 8 + y_;
-								if (t_3 >= a_.A_.size0) { fault = 5; goto ended2; }
+								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+									goto ended2;
+								}
 								global_u64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 								u64 sum_ = 0;
 								u64 i_ = lane_;
@@ -2250,9 +2288,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.B_.gaps != 0) { fault = 1; goto done; }
 		global_f32 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f32 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
 		u64 n_ = result_.len;
 		{
@@ -2266,7 +2306,7 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 					if (t_ > result_.cap) { fault = 3; goto ended; }
 					if (t_2 > t_) { fault = 3; goto ended; }
 					global_f32 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					GO_ZERO(sums_, u32, item, 256);
+					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0.0f;
 					GO_BARRIER();
 					{
 						u64 count2 = own_.len;
@@ -2276,9 +2316,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 							for (; at < count2 * count3; at += GO_SIZE(256)) {
 								u64 lane_ = at % count3;
 								u64 y_ = at / count3;
-								if (a_.A_.dims != 2) { fault = 4; goto ended2; }
 								u64 t_3 = g_ * 8 + y_;
-								if (t_3 >= a_.A_.size0) { fault = 5; goto ended2; }
+								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+									goto ended2;
+								}
 								global_f32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 								f32 sum_ = 0.0f;
 								u64 i_ = lane_;
@@ -2380,9 +2422,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.B_.gaps != 0) { fault = 1; goto done; }
 		global_f64 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_f64 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
 		u64 n_ = result_.len;
 		{
@@ -2396,7 +2440,7 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 					if (t_ > result_.cap) { fault = 3; goto ended; }
 					if (t_2 > t_) { fault = 3; goto ended; }
 					global_f64 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					GO_ZERO(sums_, u64, item, 256);
+					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0.0;
 					GO_BARRIER();
 					{
 						u64 count2 = own_.len;
@@ -2406,9 +2450,11 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 							for (; at < count2 * count3; at += GO_SIZE(256)) {
 								u64 lane_ = at % count3;
 								u64 y_ = at / count3;
-								if (a_.A_.dims != 2) { fault = 4; goto ended2; }
 								u64 t_3 = g_ * 8 + y_;
-								if (t_3 >= a_.A_.size0) { fault = 5; goto ended2; }
+								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+									goto ended2;
+								}
 								global_f64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 								f64 sum_ = 0.0;
 								u64 i_ = lane_;
@@ -2577,12 +2623,12 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	u32 own = (u32)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 2; goto ended; }
-			if (i_ + quarter_ >= x_.len) { fault = 3; goto ended; }
 			u64 t_ = i_ + 2 * quarter_;
-			if (t_ >= x_.len) { fault = 4; goto ended; }
 			u64 t_2 = i_ + 3 * quarter_;
-			if (t_2 >= x_.len) { fault = 5; goto ended; }
+			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+				goto ended;
+			}
 			own = go_add_u32(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
 		}
 	}
@@ -2722,12 +2768,12 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	u64 own = (u64)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 2; goto ended; }
-			if (i_ + quarter_ >= x_.len) { fault = 3; goto ended; }
 			u64 t_ = i_ + 2 * quarter_;
-			if (t_ >= x_.len) { fault = 4; goto ended; }
 			u64 t_2 = i_ + 3 * quarter_;
-			if (t_2 >= x_.len) { fault = 5; goto ended; }
+			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+				goto ended;
+			}
 			own = go_add_u64(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
 		}
 	}
@@ -2868,12 +2914,12 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 2; goto ended; }
-			if (i_ + quarter_ >= x_.len) { fault = 3; goto ended; }
 			u64 t_ = i_ + 2 * quarter_;
-			if (t_ >= x_.len) { fault = 4; goto ended; }
 			u64 t_2 = i_ + 3 * quarter_;
-			if (t_2 >= x_.len) { fault = 5; goto ended; }
+			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+				goto ended;
+			}
 			own = go_add_f64(own, (f64)x_.at[i_] + (f64)x_.at[i_ + quarter_] + ((f64)x_.at[t_] + (f64)x_.at[t_2]));
 		}
 	}
@@ -3014,12 +3060,12 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 2; goto ended; }
-			if (i_ + quarter_ >= x_.len) { fault = 3; goto ended; }
 			u64 t_ = i_ + 2 * quarter_;
-			if (t_ >= x_.len) { fault = 4; goto ended; }
 			u64 t_2 = i_ + 3 * quarter_;
-			if (t_2 >= x_.len) { fault = 5; goto ended; }
+			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+				goto ended;
+			}
 			own = go_add_f64(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
 		}
 	}
@@ -3130,8 +3176,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if (frame->last_ >= frame->x_.len) { fault = 7; goto done; }
-			if (frame->last_ >= frame->y_.len) { fault = 8; goto done; }
+			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
+				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
+				goto done;
+			}
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_u32){a_.Result_.at, a_.Result_.len != 0, 1};
@@ -3173,10 +3221,10 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	u32 own = (u32)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
-			if (i_ + half_ >= x_.len) { fault = 5; goto ended; }
-			if (i_ + half_ >= y_.len) { fault = 6; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len) | (i_ + half_ >= x_.len) | (i_ + half_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : (i_ + half_ >= x_.len) ? 5 : (i_ + half_ >= y_.len) ? 6 : 0;
+				goto ended;
+			}
 			own = go_add_u32(own, x_.at[i_] * y_.at[i_] + x_.at[i_ + half_] * y_.at[i_ + half_]);
 		}
 	}
@@ -3279,8 +3327,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if (frame->last_ >= frame->x_.len) { fault = 7; goto done; }
-			if (frame->last_ >= frame->y_.len) { fault = 8; goto done; }
+			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
+				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
+				goto done;
+			}
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_u64){a_.Result_.at, a_.Result_.len != 0, 1};
@@ -3322,10 +3372,10 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	u64 own = (u64)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
-			if (i_ + half_ >= x_.len) { fault = 5; goto ended; }
-			if (i_ + half_ >= y_.len) { fault = 6; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len) | (i_ + half_ >= x_.len) | (i_ + half_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : (i_ + half_ >= x_.len) ? 5 : (i_ + half_ >= y_.len) ? 6 : 0;
+				goto ended;
+			}
 			own = go_add_u64(own, x_.at[i_] * y_.at[i_] + x_.at[i_ + half_] * y_.at[i_ + half_]);
 		}
 	}
@@ -3429,8 +3479,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if (frame->last_ >= frame->x_.len) { fault = 7; goto done; }
-			if (frame->last_ >= frame->y_.len) { fault = 8; goto done; }
+			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
+				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
+				goto done;
+			}
 			frame->total_ = frame->total_ + (f64)frame->x_.at[frame->last_] * (f64)frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_f32){a_.Result_.at, a_.Result_.len != 0, 1};
@@ -3472,10 +3524,10 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
-			if (i_ + half_ >= x_.len) { fault = 5; goto ended; }
-			if (i_ + half_ >= y_.len) { fault = 6; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len) | (i_ + half_ >= x_.len) | (i_ + half_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : (i_ + half_ >= x_.len) ? 5 : (i_ + half_ >= y_.len) ? 6 : 0;
+				goto ended;
+			}
 			own = go_add_f64(own, (f64)x_.at[i_] * (f64)y_.at[i_] + (f64)x_.at[i_ + half_] * (f64)y_.at[i_ + half_]);
 		}
 	}
@@ -3579,8 +3631,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if (frame->last_ >= frame->x_.len) { fault = 7; goto done; }
-			if (frame->last_ >= frame->y_.len) { fault = 8; goto done; }
+			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
+				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
+				goto done;
+			}
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_f64){a_.Result_.at, a_.Result_.len != 0, 1};
@@ -3622,10 +3676,10 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			if (i_ >= x_.len) { fault = 3; goto ended; }
-			if (i_ >= y_.len) { fault = 4; goto ended; }
-			if (i_ + half_ >= x_.len) { fault = 5; goto ended; }
-			if (i_ + half_ >= y_.len) { fault = 6; goto ended; }
+			if ((i_ >= x_.len) | (i_ >= y_.len) | (i_ + half_ >= x_.len) | (i_ + half_ >= y_.len)) {
+				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : (i_ + half_ >= x_.len) ? 5 : (i_ + half_ >= y_.len) ? 6 : 0;
+				goto ended;
+			}
 			own = go_add_f64(own, x_.at[i_] * y_.at[i_] + x_.at[i_ + half_] * y_.at[i_ + half_]);
 		}
 	}
@@ -3751,8 +3805,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 		return 0;
 		resume2:;
 		frame->t_ = NEW(global_u32){a_.Value_.at, a_.Value_.len != 0, 1};
-		if (frame->at_ >= frame->x_.len) { fault = 2; goto done; }
-		if (frame->t_.len == 0) { fault = 3; goto done; }
+		if ((frame->at_ >= frame->x_.len) | (frame->t_.len == 0)) {
+			fault = (frame->at_ >= frame->x_.len) ? 2 : (frame->t_.len == 0) ? 3 : 0;
+			goto done;
+		}
 		frame->t_.at[0] = frame->x_.at[frame->at_];
 		frame->t_2 = NEW(global_u64){a_.Index_.at, a_.Index_.len != 0, 1};
 		if (frame->t_2.len == 0) { fault = 4; goto done; }
@@ -3765,11 +3821,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -3942,8 +3998,10 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 		return 0;
 		resume2:;
 		frame->t_ = NEW(global_u64){a_.Value_.at, a_.Value_.len != 0, 1};
-		if (frame->at_ >= frame->x_.len) { fault = 2; goto done; }
-		if (frame->t_.len == 0) { fault = 3; goto done; }
+		if ((frame->at_ >= frame->x_.len) | (frame->t_.len == 0)) {
+			fault = (frame->at_ >= frame->x_.len) ? 2 : (frame->t_.len == 0) ? 3 : 0;
+			goto done;
+		}
 		frame->t_.at[0] = frame->x_.at[frame->at_];
 		frame->t_2 = NEW(global_u64){a_.Index_.at, a_.Index_.len != 0, 1};
 		if (frame->t_2.len == 0) { fault = 4; goto done; }
@@ -3956,11 +4014,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -4278,7 +4336,6 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 from_ = frame->from_;
 	global_u32 to_ = frame->to_;
 	global_u32 before_ = frame->before_;
@@ -4298,7 +4355,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (t_4 > t_3) { fault = 4; goto ended; }
 			global_u32 out_ = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
 			GO_BARRIER();
-			GO_ZERO(sums_, u32, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u32 at = item;
@@ -4575,7 +4632,6 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 from_ = frame->from_;
 	global_u64 to_ = frame->to_;
 	global_u64 before_ = frame->before_;
@@ -4595,7 +4651,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (t_4 > t_3) { fault = 4; goto ended; }
 			global_u64 out_ = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
 			GO_BARRIER();
-			GO_ZERO(sums_, u64, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u32 at = item;
@@ -4877,7 +4933,6 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 from_ = frame->from_;
 	global_f32 to_ = frame->to_;
 	global_f64 before_ = frame->before_;
@@ -4897,7 +4952,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (t_4 > t_3) { fault = 4; goto ended; }
 			global_f32 out_ = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
 			GO_BARRIER();
-			GO_ZERO(sums_, u32, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0.0f;
 			GO_BARRIER();
 			{
 				u32 at = item;
@@ -5175,7 +5230,6 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 from_ = frame->from_;
 	global_f64 to_ = frame->to_;
 	global_f64 before_ = frame->before_;
@@ -5195,7 +5249,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (t_4 > t_3) { fault = 4; goto ended; }
 			global_f64 out_ = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
 			GO_BARRIER();
-			GO_ZERO(sums_, u64, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0.0;
 			GO_BARRIER();
 			{
 				u32 at = item;
@@ -5390,11 +5444,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -5571,7 +5625,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_3 > to_.len) { fault = 11; goto ended; }
 			global_u32 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
 			GO_BARRIER();
-			GO_ZERO(places_, u32, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
 			u32 values_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
 			{
@@ -5773,11 +5827,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -5954,7 +6008,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_3 > to_.len) { fault = 11; goto ended; }
 			global_u64 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
 			GO_BARRIER();
-			GO_ZERO(places_, u32, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
 			u64 values_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
 			{
@@ -6151,11 +6205,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -6198,7 +6252,7 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_ > x_.cap) { fault = 3; goto ended; }
 			if (t_2 > t_) { fault = 3; goto ended; }
 			global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -6363,11 +6417,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -6410,7 +6464,7 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_ > x_.cap) { fault = 3; goto ended; }
 			if (t_2 > t_) { fault = 3; goto ended; }
 			global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -6596,11 +6650,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_G
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -6758,7 +6812,6 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
 	global_u64 tiesBefore_ = frame->tiesBefore_;
 	struct_Cut cut_ = frame->cut_;
@@ -6778,8 +6831,10 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			}
 			u8 holds_2 = 0;
 			if (holds_) {
-				if (next_ >= tiesBefore_.len) { fault = 11; goto ended; }
-				if (g_ >= tiesBefore_.len) { fault = 12; goto ended; }
+				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
+					fault = (next_ >= tiesBefore_.len) ? 11 : (g_ >= tiesBefore_.len) ? 12 : 0;
+					goto ended;
+				}
 				u8 holds_3 = 1;
 				if (tiesBefore_.at[next_] != tiesBefore_.at[g_]) {
 					holds_3 = (i64)tiesBefore_.at[g_] >= (i64)cut_.Ties_;
@@ -6795,7 +6850,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_2 > t_) { fault = 7; goto ended; }
 			global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 			GO_BARRIER();
-			GO_ZERO(tallies_, u32, item, 256);
+			for (u32 at = item; at < 3328; at += GO_SIZE(256)) tallies_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -6826,8 +6881,10 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 							if (t_4 >= 3328) { fault = 14; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_ == cut_.Key_) {
-							if (g_ >= tiesBefore_.len) { fault = 15; goto ended3; }
-							if (t_4 >= 3328) { fault = 16; goto ended3; }
+							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
+								fault = (g_ >= tiesBefore_.len) ? 15 : (t_4 >= 3328) ? 16 : 0;
+								goto ended3;
+							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
 						}
 						if ((i64)place_ < (i64)values_.len) {
@@ -6993,11 +7050,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_G
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -7155,7 +7212,6 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
 	global_u64 tiesBefore_ = frame->tiesBefore_;
 	struct_Cut cut_ = frame->cut_;
@@ -7175,8 +7231,10 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			}
 			u8 holds_2 = 0;
 			if (holds_) {
-				if (next_ >= tiesBefore_.len) { fault = 11; goto ended; }
-				if (g_ >= tiesBefore_.len) { fault = 12; goto ended; }
+				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
+					fault = (next_ >= tiesBefore_.len) ? 11 : (g_ >= tiesBefore_.len) ? 12 : 0;
+					goto ended;
+				}
 				u8 holds_3 = 1;
 				if (tiesBefore_.at[next_] != tiesBefore_.at[g_]) {
 					holds_3 = (i64)tiesBefore_.at[g_] >= (i64)cut_.Ties_;
@@ -7192,7 +7250,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_2 > t_) { fault = 7; goto ended; }
 			global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 			GO_BARRIER();
-			GO_ZERO(tallies_, u32, item, 256);
+			for (u32 at = item; at < 3328; at += GO_SIZE(256)) tallies_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -7223,8 +7281,10 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 							if (t_4 >= 3328) { fault = 14; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_ == cut_.Key_) {
-							if (g_ >= tiesBefore_.len) { fault = 15; goto ended3; }
-							if (t_4 >= 3328) { fault = 16; goto ended3; }
+							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
+								fault = (g_ >= tiesBefore_.len) ? 15 : (t_4 >= 3328) ? 16 : 0;
+								goto ended3;
+							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
 						}
 						if ((i64)place_ < (i64)values_.len) {
@@ -7409,11 +7469,11 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -7478,7 +7538,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (to_ > keys_.cap) { fault = 5; goto ended; }
 			if (from_ > to_) { fault = 5; goto ended; }
 			global_u32 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -7576,7 +7636,6 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 totals_ = frame->totals_;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
@@ -7586,7 +7645,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			GO_ZERO(next_, u64, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) next_.at[at] = 0;
 			GO_BARRIER();
 			local_u64 t_ = {next_.at, (u64)256, (u64)256};
 			local_u64 to_ = t_;
@@ -7629,7 +7688,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				global_u32 t_4 = {t_3.at + from_3, t_3.len - from_3, t_3.cap - from_3};
 				if (n_ > t_4.cap) { fault = 12; goto ended2; }
 				global_u32 keys_2 = {t_4.at, n_, t_4.cap};
-				GO_ZERO(entries_, u32, item, 256);
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -7652,7 +7711,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
-					GO_ZERO(places_, u32, item, 256);
+					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
 					{
@@ -7694,7 +7753,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 					}
 					if (GO_ANY(fault)) goto ended2;
 				}
-				GO_ZERO(shifts_, u64, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -7735,12 +7794,16 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
-							if (index_ >= keys_2.len) { fault = 19; goto ended6; }
-							if (place_ >= toKeys_.len) { fault = 20; goto ended6; }
+							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
+								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
+								goto ended6;
+							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
-								if (from_3 + index_ >= values_.len) { fault = 21; goto ended6; }
-								if (place_ >= toValues_.len) { fault = 22; goto ended6; }
+								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
+									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
+									goto ended6;
+								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
@@ -7926,11 +7989,11 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -7995,7 +8058,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (to_ > keys_.cap) { fault = 5; goto ended; }
 			if (from_ > to_) { fault = 5; goto ended; }
 			global_u32 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -8093,7 +8156,6 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 totals_ = frame->totals_;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
@@ -8103,7 +8165,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			GO_ZERO(next_, u64, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) next_.at[at] = 0;
 			GO_BARRIER();
 			local_u64 t_ = {next_.at, (u64)256, (u64)256};
 			local_u64 to_ = t_;
@@ -8146,7 +8208,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				global_u32 t_4 = {t_3.at + from_3, t_3.len - from_3, t_3.cap - from_3};
 				if (n_ > t_4.cap) { fault = 12; goto ended2; }
 				global_u32 keys_2 = {t_4.at, n_, t_4.cap};
-				GO_ZERO(entries_, u32, item, 256);
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -8169,7 +8231,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
-					GO_ZERO(places_, u32, item, 256);
+					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
 					{
@@ -8211,7 +8273,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 					}
 					if (GO_ANY(fault)) goto ended2;
 				}
-				GO_ZERO(shifts_, u64, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -8252,12 +8314,16 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
-							if (index_ >= keys_2.len) { fault = 19; goto ended6; }
-							if (place_ >= toKeys_.len) { fault = 20; goto ended6; }
+							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
+								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
+								goto ended6;
+							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
-								if (from_3 + index_ >= values_.len) { fault = 21; goto ended6; }
-								if (place_ >= toValues_.len) { fault = 22; goto ended6; }
+								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
+									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
+									goto ended6;
+								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
@@ -8442,11 +8508,11 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -8511,7 +8577,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (to_ > keys_.cap) { fault = 5; goto ended; }
 			if (from_ > to_) { fault = 5; goto ended; }
 			global_u64 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -8609,7 +8675,6 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 totals_ = frame->totals_;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
@@ -8619,7 +8684,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			GO_ZERO(next_, u64, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) next_.at[at] = 0;
 			GO_BARRIER();
 			local_u64 t_ = {next_.at, (u64)256, (u64)256};
 			local_u64 to_ = t_;
@@ -8662,7 +8727,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				global_u64 t_4 = {t_3.at + from_3, t_3.len - from_3, t_3.cap - from_3};
 				if (n_ > t_4.cap) { fault = 12; goto ended2; }
 				global_u64 keys_2 = {t_4.at, n_, t_4.cap};
-				GO_ZERO(entries_, u32, item, 256);
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -8685,7 +8750,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
-					GO_ZERO(places_, u32, item, 256);
+					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
 					{
@@ -8727,7 +8792,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 					}
 					if (GO_ANY(fault)) goto ended2;
 				}
-				GO_ZERO(shifts_, u64, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -8768,12 +8833,16 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
-							if (index_ >= keys_2.len) { fault = 19; goto ended6; }
-							if (place_ >= toKeys_.len) { fault = 20; goto ended6; }
+							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
+								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
+								goto ended6;
+							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
-								if (from_3 + index_ >= values_.len) { fault = 21; goto ended6; }
-								if (place_ >= toValues_.len) { fault = 22; goto ended6; }
+								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
+									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
+									goto ended6;
+								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
@@ -8956,11 +9025,11 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9025,7 +9094,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (to_ > keys_.cap) { fault = 5; goto ended; }
 			if (from_ > to_) { fault = 5; goto ended; }
 			global_u64 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -9123,7 +9192,6 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 totals_ = frame->totals_;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
@@ -9133,7 +9201,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			GO_ZERO(next_, u64, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) next_.at[at] = 0;
 			GO_BARRIER();
 			local_u64 t_ = {next_.at, (u64)256, (u64)256};
 			local_u64 to_ = t_;
@@ -9176,7 +9244,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				global_u64 t_4 = {t_3.at + from_3, t_3.len - from_3, t_3.cap - from_3};
 				if (n_ > t_4.cap) { fault = 12; goto ended2; }
 				global_u64 keys_2 = {t_4.at, n_, t_4.cap};
-				GO_ZERO(entries_, u32, item, 256);
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -9199,7 +9267,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
-					GO_ZERO(places_, u32, item, 256);
+					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
 					{
@@ -9241,7 +9309,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 					}
 					if (GO_ANY(fault)) goto ended2;
 				}
-				GO_ZERO(shifts_, u64, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -9282,12 +9350,16 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
-							if (index_ >= keys_2.len) { fault = 19; goto ended6; }
-							if (place_ >= toKeys_.len) { fault = 20; goto ended6; }
+							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
+								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
+								goto ended6;
+							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
-								if (from_3 + index_ >= values_.len) { fault = 21; goto ended6; }
-								if (place_ >= toValues_.len) { fault = 22; goto ended6; }
+								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
+									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
+									goto ended6;
+								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
@@ -9410,11 +9482,11 @@ typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9428,9 +9500,11 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
 		global_u32 keys_ = {a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Keys_.gaps != 0) | (a_.Values_.gaps != 0)) {
+			fault = (a_.Keys_.gaps != 0) ? 1 : (a_.Values_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -9438,9 +9512,9 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			u64 x_ = 0, count = 1;
 			{
 				for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-					GO_ZERO(ranked_, u32, item, 256);
-					GO_ZERO(oldKeys_, u32, item, 256);
-					GO_ZERO(oldValues_, u32, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) ranked_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldKeys_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldValues_.at[at] = 0;
 					GO_BARRIER();
 					local_u32 t_ = {oldValues_.at, (u64)256, (u64)256};
 					local_u32 to_ = t_;
@@ -9491,8 +9565,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 										place_ = place_ + 1;
 									}
 								}
-								if (i_3 >= 256) { fault = 6; goto ended3; }
-								if (place_ >= keys_.len) { fault = 7; goto ended3; }
+								if ((i_3 >= 256) | (place_ >= keys_.len)) {
+									fault = (i_3 >= 256) ? 6 : (place_ >= keys_.len) ? 7 : 0;
+									goto ended3;
+								}
 								keys_.at[place_] = oldKeys_.at[i_3];
 								if ((i64)values_.len > 0) {
 									if (place_ >= values_.len) { fault = 8; goto ended3; }
@@ -9581,11 +9657,11 @@ typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9599,9 +9675,11 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
 		global_u32 keys_ = {a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Keys_.gaps != 0) | (a_.Values_.gaps != 0)) {
+			fault = (a_.Keys_.gaps != 0) ? 1 : (a_.Values_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -9609,9 +9687,9 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			u64 x_ = 0, count = 1;
 			{
 				for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-					GO_ZERO(ranked_, u32, item, 256);
-					GO_ZERO(oldKeys_, u32, item, 256);
-					GO_ZERO(oldValues_, u64, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) ranked_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldKeys_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldValues_.at[at] = 0;
 					GO_BARRIER();
 					local_u64 t_ = {oldValues_.at, (u64)256, (u64)256};
 					local_u64 to_ = t_;
@@ -9662,8 +9740,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 										place_ = place_ + 1;
 									}
 								}
-								if (i_3 >= 256) { fault = 6; goto ended3; }
-								if (place_ >= keys_.len) { fault = 7; goto ended3; }
+								if ((i_3 >= 256) | (place_ >= keys_.len)) {
+									fault = (i_3 >= 256) ? 6 : (place_ >= keys_.len) ? 7 : 0;
+									goto ended3;
+								}
 								keys_.at[place_] = oldKeys_.at[i_3];
 								if ((i64)values_.len > 0) {
 									if (place_ >= values_.len) { fault = 8; goto ended3; }
@@ -9751,11 +9831,11 @@ typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9769,9 +9849,11 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
 		global_u64 keys_ = {a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Keys_.gaps != 0) | (a_.Values_.gaps != 0)) {
+			fault = (a_.Keys_.gaps != 0) ? 1 : (a_.Values_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u32 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -9779,9 +9861,9 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			u64 x_ = 0, count = 1;
 			{
 				for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-					GO_ZERO(ranked_, u64, item, 256);
-					GO_ZERO(oldKeys_, u64, item, 256);
-					GO_ZERO(oldValues_, u32, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) ranked_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldKeys_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldValues_.at[at] = 0;
 					GO_BARRIER();
 					local_u32 t_ = {oldValues_.at, (u64)256, (u64)256};
 					local_u32 to_ = t_;
@@ -9832,8 +9914,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 										place_ = place_ + 1;
 									}
 								}
-								if (i_3 >= 256) { fault = 6; goto ended3; }
-								if (place_ >= keys_.len) { fault = 7; goto ended3; }
+								if ((i_3 >= 256) | (place_ >= keys_.len)) {
+									fault = (i_3 >= 256) ? 6 : (place_ >= keys_.len) ? 7 : 0;
+									goto ended3;
+								}
 								keys_.at[place_] = oldKeys_.at[i_3];
 								if ((i64)values_.len > 0) {
 									if (place_ >= values_.len) { fault = 8; goto ended3; }
@@ -9917,11 +10001,11 @@ typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9935,9 +10019,11 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
 		global_u64 keys_ = {a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		if ((a_.Keys_.gaps != 0) | (a_.Values_.gaps != 0)) {
+			fault = (a_.Keys_.gaps != 0) ? 1 : (a_.Values_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
 		global_u64 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
 		{
 			u32 item = GO_LOCAL(0, x) % 256;
@@ -9945,9 +10031,9 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			u64 x_ = 0, count = 1;
 			{
 				for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-					GO_ZERO(ranked_, u64, item, 256);
-					GO_ZERO(oldKeys_, u64, item, 256);
-					GO_ZERO(oldValues_, u64, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) ranked_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldKeys_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldValues_.at[at] = 0;
 					GO_BARRIER();
 					local_u64 t_ = {oldValues_.at, (u64)256, (u64)256};
 					local_u64 to_ = t_;
@@ -9998,8 +10084,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 										place_ = place_ + 1;
 									}
 								}
-								if (i_3 >= 256) { fault = 6; goto ended3; }
-								if (place_ >= keys_.len) { fault = 7; goto ended3; }
+								if ((i_3 >= 256) | (place_ >= keys_.len)) {
+									fault = (i_3 >= 256) ? 6 : (place_ >= keys_.len) ? 7 : 0;
+									goto ended3;
+								}
 								keys_.at[place_] = oldKeys_.at[i_3];
 								if ((i64)values_.len > 0) {
 									if (place_ >= values_.len) { fault = 8; goto ended3; }
@@ -10770,7 +10858,7 @@ func starlingWideHistogramUint32Turns(captured starlingWideHistogramUint32Variab
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint32Turns.
-var starlingWideHistogramUint32Loop = generated.Loop{Cost: 41}
+var starlingWideHistogramUint32Loop = generated.Loop{Cost: 44}
 
 func starlingWideHistogramUint32(task *generated.Task, a *starlingHistogramArgs) {
 	if a.X.Gaps() {
@@ -10829,7 +10917,7 @@ func starlingWideHistogramUint64Turns(captured starlingWideHistogramUint64Variab
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint64Turns.
-var starlingWideHistogramUint64Loop = generated.Loop{Cost: 39}
+var starlingWideHistogramUint64Loop = generated.Loop{Cost: 42}
 
 func starlingWideHistogramUint64(task *generated.Task, a *starlingHistogramArgs2) {
 	if a.X.Gaps() {
@@ -10875,7 +10963,7 @@ func starlingWideHistogramFloat32Turns(captured starlingWideHistogramFloat32Vari
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat32Turns.
-var starlingWideHistogramFloat32Loop = generated.Loop{Cost: 29}
+var starlingWideHistogramFloat32Loop = generated.Loop{Cost: 32}
 
 func starlingWideHistogramFloat32(task *generated.Task, a *starlingHistogramArgs3) {
 	if a.X.Gaps() {
@@ -10921,7 +11009,7 @@ func starlingWideHistogramFloat64Turns(captured starlingWideHistogramFloat64Vari
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat64Turns.
-var starlingWideHistogramFloat64Loop = generated.Loop{Cost: 29}
+var starlingWideHistogramFloat64Loop = generated.Loop{Cost: 32}
 
 func starlingWideHistogramFloat64(task *generated.Task, a *starlingHistogramArgs4) {
 	if a.X.Gaps() {
@@ -11008,7 +11096,7 @@ func starlingTransposeUint32Turns(captured starlingTransposeUint32Variables, tur
 }
 
 // This is what transpose has learned of starlingTransposeUint32Turns.
-var starlingTransposeUint32Loop = generated.Loop{Cost: 53515}
+var starlingTransposeUint32Loop = generated.Loop{Cost: 61710}
 
 func starlingTransposeUint32(task *generated.Task, a *starlingTransposeArgs) {
 	rows := a.From.Size(0)
@@ -11074,7 +11162,7 @@ func starlingTransposeUint32ReversedTurns(captured starlingTransposeUint32Variab
 }
 
 // This is what transpose has learned of starlingTransposeUint32ReversedTurns.
-var starlingTransposeUint32ReversedLoop = generated.Loop{Cost: 53515}
+var starlingTransposeUint32ReversedLoop = generated.Loop{Cost: 61710}
 
 func starlingTransposeUint32Reversed(task *generated.Task, a *starlingTransposeArgs) {
 	rows := a.From.Size(0)
@@ -11156,7 +11244,7 @@ func starlingTransposeUint64Turns(captured starlingTransposeUint64Variables, tur
 }
 
 // This is what transpose has learned of starlingTransposeUint64Turns.
-var starlingTransposeUint64Loop = generated.Loop{Cost: 53779}
+var starlingTransposeUint64Loop = generated.Loop{Cost: 61974}
 
 func starlingTransposeUint64(task *generated.Task, a *starlingTransposeArgs2) {
 	rows := a.From.Size(0)
@@ -11222,7 +11310,7 @@ func starlingTransposeUint64ReversedTurns(captured starlingTransposeUint64Variab
 }
 
 // This is what transpose has learned of starlingTransposeUint64ReversedTurns.
-var starlingTransposeUint64ReversedLoop = generated.Loop{Cost: 53779}
+var starlingTransposeUint64ReversedLoop = generated.Loop{Cost: 61974}
 
 func starlingTransposeUint64Reversed(task *generated.Task, a *starlingTransposeArgs2) {
 	rows := a.From.Size(0)
@@ -12642,7 +12730,7 @@ func starlingSumUint32Uint32Turns(captured starlingSumUint32Uint32Variables, tur
 }
 
 // This is what sum has learned of starlingSumUint32Uint32Turns.
-var starlingSumUint32Uint32Loop = generated.Loop{Cost: 23}
+var starlingSumUint32Uint32Loop = generated.Loop{Cost: 30}
 
 func starlingSumUint32Uint32(task *generated.Task, a *starlingSumArgs) {
 	if a.X.Gaps() {
@@ -12711,7 +12799,7 @@ func starlingSumUint64Uint64Turns(captured starlingSumUint64Uint64Variables, tur
 }
 
 // This is what sum has learned of starlingSumUint64Uint64Turns.
-var starlingSumUint64Uint64Loop = generated.Loop{Cost: 23}
+var starlingSumUint64Uint64Loop = generated.Loop{Cost: 30}
 
 func starlingSumUint64Uint64(task *generated.Task, a *starlingSumArgs2) {
 	if a.X.Gaps() {
@@ -12780,7 +12868,7 @@ func starlingSumFloat32Float64Turns(captured starlingSumFloat32Float64Variables,
 }
 
 // This is what sum has learned of starlingSumFloat32Float64Turns.
-var starlingSumFloat32Float64Loop = generated.Loop{Cost: 27}
+var starlingSumFloat32Float64Loop = generated.Loop{Cost: 34}
 
 func starlingSumFloat32Float64(task *generated.Task, a *starlingSumArgs3) {
 	if a.X.Gaps() {
@@ -12849,7 +12937,7 @@ func starlingSumFloat64Float64Turns(captured starlingSumFloat64Float64Variables,
 }
 
 // This is what sum has learned of starlingSumFloat64Float64Turns.
-var starlingSumFloat64Float64Loop = generated.Loop{Cost: 23}
+var starlingSumFloat64Float64Loop = generated.Loop{Cost: 30}
 
 func starlingSumFloat64Float64(task *generated.Task, a *starlingSumArgs4) {
 	if a.X.Gaps() {
@@ -12919,7 +13007,7 @@ func starlingDotUint32Uint32Turns(captured starlingDotUint32Uint32Variables, tur
 }
 
 // This is what dot has learned of starlingDotUint32Uint32Turns.
-var starlingDotUint32Uint32Loop = generated.Loop{Cost: 21}
+var starlingDotUint32Uint32Loop = generated.Loop{Cost: 26}
 
 func starlingDotUint32Uint32(task *generated.Task, a *starlingDotArgs) {
 	if a.X.Gaps() {
@@ -12994,7 +13082,7 @@ func starlingDotUint64Uint64Turns(captured starlingDotUint64Uint64Variables, tur
 }
 
 // This is what dot has learned of starlingDotUint64Uint64Turns.
-var starlingDotUint64Uint64Loop = generated.Loop{Cost: 21}
+var starlingDotUint64Uint64Loop = generated.Loop{Cost: 26}
 
 func starlingDotUint64Uint64(task *generated.Task, a *starlingDotArgs2) {
 	if a.X.Gaps() {
@@ -13069,7 +13157,7 @@ func starlingDotFloat32Float64Turns(captured starlingDotFloat32Float64Variables,
 }
 
 // This is what dot has learned of starlingDotFloat32Float64Turns.
-var starlingDotFloat32Float64Loop = generated.Loop{Cost: 25}
+var starlingDotFloat32Float64Loop = generated.Loop{Cost: 30}
 
 func starlingDotFloat32Float64(task *generated.Task, a *starlingDotArgs3) {
 	if a.X.Gaps() {
@@ -13144,7 +13232,7 @@ func starlingDotFloat64Float64Turns(captured starlingDotFloat64Float64Variables,
 }
 
 // This is what dot has learned of starlingDotFloat64Float64Turns.
-var starlingDotFloat64Float64Loop = generated.Loop{Cost: 21}
+var starlingDotFloat64Float64Loop = generated.Loop{Cost: 26}
 
 func starlingDotFloat64Float64(task *generated.Task, a *starlingDotArgs4) {
 	if a.X.Gaps() {
@@ -13203,11 +13291,11 @@ type starlingFirstUint32Variables struct {
 func starlingKey(o starlingOrder, x uint32) uint32 {
 	magnitude := x &^ o.Sign
 	if o.Infinity == 0 {
-		return (x ^ o.Sign) ^ o.Flip
+		return x ^ o.Sign ^ o.Flip
 	} else if magnitude > o.Infinity {
 		return o.NaN
 	} else if x == magnitude || (magnitude == 0 && o.ZerosTie) {
-		return (magnitude ^ o.Sign) ^ o.Flip
+		return magnitude ^ o.Sign ^ o.Flip
 	}
 	return ^x ^ o.Flip
 }
@@ -13227,7 +13315,7 @@ func starlingFirstUint32Turns(captured starlingFirstUint32Variables, turns gener
 }
 
 // This is what first has learned of starlingFirstUint32Turns.
-var starlingFirstUint32Loop = generated.Loop{Cost: 35}
+var starlingFirstUint32Loop = generated.Loop{Cost: 31}
 
 type starlingFirstUint32Variables2 struct {
 	a     *starlingFirstArgs
@@ -13254,7 +13342,7 @@ func starlingFirstUint32Turns2(captured starlingFirstUint32Variables2, turns gen
 }
 
 // This is what first has learned of starlingFirstUint32Turns2.
-var starlingFirstUint32Loop2 = generated.Loop{Cost: 38}
+var starlingFirstUint32Loop2 = generated.Loop{Cost: 33}
 
 func starlingFirstUint32(task *generated.Task, a *starlingFirstArgs) {
 	if a.X.Gaps() {
@@ -13308,11 +13396,11 @@ type starlingFirstUint64Variables struct {
 func starlingKey2(o starlingOrder2, x uint64) uint64 {
 	magnitude := x &^ o.Sign
 	if o.Infinity == 0 {
-		return (x ^ o.Sign) ^ o.Flip
+		return x ^ o.Sign ^ o.Flip
 	} else if magnitude > o.Infinity {
 		return o.NaN
 	} else if x == magnitude || (magnitude == 0 && o.ZerosTie) {
-		return (magnitude ^ o.Sign) ^ o.Flip
+		return magnitude ^ o.Sign ^ o.Flip
 	}
 	return ^x ^ o.Flip
 }
@@ -13332,7 +13420,7 @@ func starlingFirstUint64Turns(captured starlingFirstUint64Variables, turns gener
 }
 
 // This is what first has learned of starlingFirstUint64Turns.
-var starlingFirstUint64Loop = generated.Loop{Cost: 36}
+var starlingFirstUint64Loop = generated.Loop{Cost: 32}
 
 type starlingFirstUint64Variables2 struct {
 	a     *starlingFirstArgs2
@@ -13359,7 +13447,7 @@ func starlingFirstUint64Turns2(captured starlingFirstUint64Variables2, turns gen
 }
 
 // This is what first has learned of starlingFirstUint64Turns2.
-var starlingFirstUint64Loop2 = generated.Loop{Cost: 39}
+var starlingFirstUint64Loop2 = generated.Loop{Cost: 34}
 
 func starlingFirstUint64(task *generated.Task, a *starlingFirstArgs2) {
 	if a.X.Gaps() {
@@ -13432,7 +13520,7 @@ func starlingScanUint32Uint32Turns(captured starlingScanUint32Uint32Variables, t
 }
 
 // This is what scan has learned of starlingScanUint32Uint32Turns.
-var starlingScanUint32Uint32Loop = generated.Loop{Cost: 29965}
+var starlingScanUint32Uint32Loop = generated.Loop{Cost: 33300}
 
 type starlingScanUint32Uint32Variables2 struct {
 	before []uint32
@@ -13555,7 +13643,7 @@ func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32Vari
 }
 
 // This is what scan has learned of starlingScanUint32Uint32ReversedTurns.
-var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 29965}
+var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 33300}
 
 func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32Variables3, turns generated.Turns) {
 	from := captured.from
@@ -13677,7 +13765,7 @@ func starlingScanUint64Uint64Turns(captured starlingScanUint64Uint64Variables, t
 }
 
 // This is what scan has learned of starlingScanUint64Uint64Turns.
-var starlingScanUint64Uint64Loop = generated.Loop{Cost: 29965}
+var starlingScanUint64Uint64Loop = generated.Loop{Cost: 33300}
 
 type starlingScanUint64Uint64Variables2 struct {
 	before []uint64
@@ -13800,7 +13888,7 @@ func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64Vari
 }
 
 // This is what scan has learned of starlingScanUint64Uint64ReversedTurns.
-var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 29965}
+var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 33300}
 
 func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64Variables3, turns generated.Turns) {
 	from := captured.from
@@ -13922,7 +14010,7 @@ func starlingScanFloat32Float64Turns(captured starlingScanFloat32Float64Variable
 }
 
 // This is what scan has learned of starlingScanFloat32Float64Turns.
-var starlingScanFloat32Float64Loop = generated.Loop{Cost: 33293}
+var starlingScanFloat32Float64Loop = generated.Loop{Cost: 36628}
 
 type starlingScanFloat32Float64Variables2 struct {
 	before []float64
@@ -14045,7 +14133,7 @@ func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64
 }
 
 // This is what scan has learned of starlingScanFloat32Float64ReversedTurns.
-var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 33293}
+var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 36628}
 
 func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float64Variables3, turns generated.Turns) {
 	from := captured.from
@@ -14167,7 +14255,7 @@ func starlingScanFloat64Float64Turns(captured starlingScanFloat64Float64Variable
 }
 
 // This is what scan has learned of starlingScanFloat64Float64Turns.
-var starlingScanFloat64Float64Loop = generated.Loop{Cost: 29965}
+var starlingScanFloat64Float64Loop = generated.Loop{Cost: 33300}
 
 type starlingScanFloat64Float64Variables2 struct {
 	from   []float64
@@ -14276,7 +14364,7 @@ func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64
 }
 
 // This is what scan has learned of starlingScanFloat64Float64ReversedTurns.
-var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 29965}
+var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 33300}
 
 func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float64Variables2, turns generated.Turns) {
 	from := captured.from
@@ -14432,7 +14520,7 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint32Turns.
-var starlingFilterUint32Loop = generated.Loop{Cost: 203024}
+var starlingFilterUint32Loop = generated.Loop{Cost: 213016}
 
 type starlingFilterUint32Variables2 struct {
 	before []int
@@ -14614,7 +14702,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32Variables, t
 }
 
 // This is what filter has learned of starlingFilterUint32ReversedTurns.
-var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 203024}
+var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 213016}
 
 func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32Variables3, turns generated.Turns) {
 	from := captured.from
@@ -14801,7 +14889,7 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint64Turns.
-var starlingFilterUint64Loop = generated.Loop{Cost: 206352}
+var starlingFilterUint64Loop = generated.Loop{Cost: 216344}
 
 type starlingFilterUint64Variables2 struct {
 	from   []uint64
@@ -14969,7 +15057,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64Variables, t
 }
 
 // This is what filter has learned of starlingFilterUint64ReversedTurns.
-var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 206352}
+var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 216344}
 
 func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64Variables2, turns generated.Turns) {
 	from := captured.from
@@ -15486,7 +15574,7 @@ func starlingGatherUint32Turns(captured starlingGatherUint32Variables, turns gen
 }
 
 // This is what gather has learned of starlingGatherUint32Turns.
-var starlingGatherUint32Loop = generated.Loop{Cost: 163092}
+var starlingGatherUint32Loop = generated.Loop{Cost: 149789}
 
 type starlingGatherUint32Variables2 struct {
 	before     []int
@@ -15671,7 +15759,7 @@ func starlingGatherUint32ReversedTurns(captured starlingGatherUint32Variables, t
 }
 
 // This is what gather has learned of starlingGatherUint32ReversedTurns.
-var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 163092}
+var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 149789}
 
 func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32Variables3, turns generated.Turns) {
 	before := captured.before
@@ -15864,7 +15952,7 @@ func starlingGatherUint64Turns(captured starlingGatherUint64Variables, turns gen
 }
 
 // This is what gather has learned of starlingGatherUint64Turns.
-var starlingGatherUint64Loop = generated.Loop{Cost: 166420}
+var starlingGatherUint64Loop = generated.Loop{Cost: 153117}
 
 type starlingGatherUint64Variables2 struct {
 	before     []int
@@ -16032,7 +16120,7 @@ func starlingGatherUint64ReversedTurns(captured starlingGatherUint64Variables, t
 }
 
 // This is what gather has learned of starlingGatherUint64ReversedTurns.
-var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 166420}
+var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 153117}
 
 func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64Variables2, turns generated.Turns) {
 	before := captured.before
@@ -16277,6 +16365,7 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := range 256 {
@@ -16480,6 +16569,7 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -16717,6 +16807,7 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := range 256 {
@@ -16920,6 +17011,7 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -17157,6 +17249,7 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := range 256 {
@@ -17360,6 +17453,7 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -17597,6 +17691,7 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := range 256 {
@@ -17800,6 +17895,7 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -17978,6 +18074,7 @@ func starlingSortFewUint32Uint32Turns(captured starlingSortFewUint32Uint32Variab
 		var oldKeys [256]uint32
 		var oldValues [256]uint32
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
 			result := starlingKey(a.Order, keys[i])
@@ -18048,6 +18145,7 @@ func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint
 		var oldKeys [256]uint32
 		var oldValues [256]uint32
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			result := starlingKey(a.Order, keys[i])
@@ -18134,6 +18232,7 @@ func starlingSortFewUint32Uint64Turns(captured starlingSortFewUint32Uint64Variab
 		var oldKeys [256]uint32
 		var oldValues [256]uint64
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
 			result := starlingKey(a.Order, keys[i])
@@ -18204,6 +18303,7 @@ func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint
 		var oldKeys [256]uint32
 		var oldValues [256]uint64
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			result := starlingKey(a.Order, keys[i])
@@ -18290,6 +18390,7 @@ func starlingSortFewUint64Uint32Turns(captured starlingSortFewUint64Uint32Variab
 		var oldKeys [256]uint64
 		var oldValues [256]uint32
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
 			result := starlingKey2(a.Order, keys[i])
@@ -18360,6 +18461,7 @@ func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint
 		var oldKeys [256]uint64
 		var oldValues [256]uint32
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			result := starlingKey2(a.Order, keys[i])
@@ -18446,6 +18548,7 @@ func starlingSortFewUint64Uint64Turns(captured starlingSortFewUint64Uint64Variab
 		var oldKeys [256]uint64
 		var oldValues [256]uint64
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
 			result := starlingKey2(a.Order, keys[i])
@@ -18516,6 +18619,7 @@ func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint
 		var oldKeys [256]uint64
 		var oldValues [256]uint64
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			result := starlingKey2(a.Order, keys[i])

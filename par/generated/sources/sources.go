@@ -23,14 +23,9 @@ func Add(importPath string, files embed.FS) {
 	registered.files[importPath] = append(registered.files[importPath], files)
 }
 
-// Read returns a file that has been added.
-func Read(importPath, name string) (text []byte, found bool) {
+// Of returns all that have been added for a package.
+func Of(importPath string) []embed.FS {
 	registered.Lock()
 	defer registered.Unlock()
-	for _, files := range registered.files[importPath] {
-		if text, err := files.ReadFile(name); err == nil {
-			return text, true
-		}
-	}
-	return nil, false
+	return registered.files[importPath]
 }

@@ -1,7 +1,12 @@
 // OpenCL has no atomic functions for a work-item's own memory, so these overload them. Every compiler for a CPU is Clang.
 #ifdef GO_ALONE
 #define GO_OVERLOAD(name, T, next, ...) \
-	FUNC __attribute__((overloadable)) T name(LOCAL T *p, __VA_ARGS__) { T old = *p; *p = next; return old; }
+	FUNC __attribute__((overloadable)) T name(LOCAL T *p, __VA_ARGS__) { \
+		typedef T __attribute__((may_alias)) Bits; /* which may be a float's */ \
+		T old = *(Bits *)p; \
+		*(Bits *)p = next; \
+		return old; \
+	}
 GO_OVERLOAD(atomic_cmpxchg, u32, old == expected ? v : old, u32 expected, u32 v)
 GO_OVERLOAD(atom_cmpxchg, u64, old == expected ? v : old, u64 expected, u64 v)
 GO_OVERLOAD(atomic_add, u32, old + v, u32 v)

@@ -108,8 +108,13 @@ typedef long long i64;
 
 #define GO_SWAP_u32 atomicCAS
 #define GO_SWAP_u64 atomicCAS
-#define GO_LOAD_u32(p) (*(volatile u32 *)(p))
-#define GO_LOAD_u64(p) (*(volatile u64 *)(p))
+// The empty statement keeps an earlier store of a float from being moved past the load of its bits.
+template <class U> FUNC U go_load(U *p) {
+	asm volatile("" ::: "memory");
+	return *(volatile U *)p;
+}
+#define GO_LOAD_u32 go_load
+#define GO_LOAD_u64 go_load
 #define GO_ADD32 atomicAdd
 #define GO_ADD64 atomicAdd
 #define GO_MIN32 atomicMin

@@ -48,17 +48,6 @@ FUNC u32 go_any(LOCAL u32 *votes, u32 ballot, u32 fault) {
 #define GO_ANY(fault) __syncthreads_or(fault)
 #endif
 
-// GO_ZERO clears a group's variable, in units of a type that divides it.
-#ifdef GO_ALONE
-// With no barrier after them, C could move stores of another type past the variable's reads. Those of bytes it cannot.
-#define GO_ZERO(variable, Unit, item, items) GO_ZERO_BY(variable, u8, item, items)
-#else
-#define GO_ZERO GO_ZERO_BY
-#endif
-#define GO_ZERO_BY(variable, Unit, item, items) \
-	for (u32 unit = item; unit < sizeof(variable) / sizeof(Unit); unit += GO_SIZE(items)) \
-		((LOCAL Unit *)&variable)[unit] = 0
-
 FUNC void go_zero_global(GLOBAL u8 *bytes, u64 count) {
 	for (u64 i = 0; i < count; i++)
 		bytes[i] = 0;

@@ -83,8 +83,5 @@ FUNC c64 go_mul_c64(c64 x, c64 y) { return go_c64_of_c128(go_mul_c128(go_c128_of
 FUNC c64 go_mul_c64(c64 x, c64 y) { return NEW(c64){x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re}; }
 #endif
 
-// go_count returns the turns of a loop whose count may be negative.
-FUNC u64 go_count(u64 n) { return go_max_i64(n, 0); }
-
 // go_pick returns a property of a dimension, or 0 if there is no such dimension.
 FUNC u64 go_pick(u64 dim, u64 first, u64 second, u64 third) { return dim == 0 ? first : dim == 1 ? second : dim == 2 ? third : 0; }

@@ -3,6 +3,7 @@ package refused
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"sort"
 	"sync/atomic"
 	"unsafe"
@@ -269,3 +270,18 @@ func k43(r par.Range, a args) {
 func k44(r par.Range, a args) {
 	_ = r.Each(1) // refused: Each can only be the range of a loop
 }
+
+//starling:kernel
+func machine(r par.Range, a args) {
+	_ = runtime.GOARCH == "arm64" // refused: would be that of the machine that generates
+}
+
+//starling:kernel
+func literalCase(r par.Range, a args) {
+	switch any(a.N).(type) {
+	case interface{ get() int }: // refused: declare it as a type
+	}
+}
+
+//starling:kernel
+func reductions(r par.Range, a struct{ Sums []data.Reduce[int] }) {} // refused: put each in a struct of its own

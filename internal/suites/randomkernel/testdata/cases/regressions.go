@@ -12,6 +12,8 @@ import (
 func init() {
 	trial.Add("besideGoto", besideGoto, besideGotoKernel, caseDraw)
 	trial.Add("eitherVariable", eitherVariable, eitherVariableKernel, caseDraw)
+	trial.Add("earlyEnd", earlyEnd, earlyEndKernel, caseDraw)
+	trial.Add("sharedOddities", sharedOddities, sharedOdditiesKernel, caseDraw)
 	trial.Add("groupTotals", groupTotals, groupTotalsKernel, caseDraw)
 }
 
@@ -89,6 +91,62 @@ func eitherVariable(r par.Range, a caseArgs) {
 		}
 		for t := range par.Items(40) {
 			par.Add(&a.Log.Slice()[g][t&7], uint64(own[t]*3+seen[39-t]))
+		}
+	}
+}
+
+// earlyEnd has a loop that ends the kernel, before one that does not.
+//
+//starling:kernel
+func earlyEnd(r par.Range, a caseArgs) {
+	log := a.Log.Slice()
+	log[0][0]++
+	if a.Seed&1 == 0 {
+		for i := range r.Each(len(log)) {
+			log[i][1] = 7
+		}
+		return
+	}
+	for i := range r.Each(len(log)) {
+		log[i][1] = 8
+	}
+	log[0][2] = 9
+}
+
+func kindOf[T any](x T) uint64 {
+	switch any(x).(type) {
+	case int64:
+		return 1
+	case struct{ v int64 }:
+		return 2
+	}
+	return 3
+}
+
+func kindsOfLocals[T any]() uint64 {
+	type celsius int64
+	type box struct{ v T }
+	return 10*kindOf(celsius(0)) + kindOf(box{})
+}
+
+// sharedOddities has types that only look like others, a shared slice of a serial array, and floats that are stored and then updated.
+//
+//starling:kernel
+func sharedOddities(r par.Range, a caseArgs) {
+	weights := [4]uint64{uint64(a.Seed), 2, 3, kindsOfLocals[int64]()}
+	for g := range r.Groups(a.X.Len()) {
+		halves := [2][]uint64{weights[:2], weights[2:]}
+		var bins [2]float32
+		for t := range par.Items(2) {
+			bins[t] = 5
+		}
+		for t := range par.Items(4) {
+			a.Log.Slice()[g][t] = halves[t%2][t/2]
+			par.Add(&bins[t&1], 2)
+		}
+		a.Log.Slice()[g][0] += uint64(bins[g&1])
+		if n := copy(halves[:1], halves[1:]); false {
+			a.Log.Slice()[g][1] = uint64(n)
 		}
 	}
 }

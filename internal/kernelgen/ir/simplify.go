@@ -15,7 +15,7 @@ func Simplify(e *Expr) *Expr {
 			return e
 		}
 	}
-	return cmp.Or(foldIntegers(e, e.Args[0], e.Args[len(e.Args)-1]), e)
+	return cmp.Or(computeIntegers(e, e.Args[0], e.Args[len(e.Args)-1]), e)
 }
 
 var opposites = map[Op]Op{Equal: NotEqual, NotEqual: Equal, Less: GreaterEqual, GreaterEqual: Less, Greater: LessEqual, LessEqual: Greater}
@@ -81,7 +81,7 @@ func simplifyBound(op Op, x, limit *Expr) *Expr {
 	return nil
 }
 
-func foldIntegers(e, x, y *Expr) *Expr {
+func computeIntegers(e, x, y *Expr) *Expr {
 	order := cmp.Compare(uint64(x.Int), uint64(y.Int))
 	if x.Type.Kind == Int && e.Op != NotBelow && e.Op != Above {
 		order = cmp.Compare(x.Int, y.Int)
@@ -101,7 +101,7 @@ func foldIntegers(e, x, y *Expr) *Expr {
 	}
 	value, known := arithmetic(e.Op, uint64(x.Int), uint64(y.Int))
 	if x.Type.Kind == Int && (e.Op == Div || e.Op == Rem || e.Op == Shr) {
-		return foldSigned(e, x.Int, y.Int)
+		return computeSigned(e, x.Int, y.Int)
 	}
 	if !known {
 		return nil
@@ -109,7 +109,7 @@ func foldIntegers(e, x, y *Expr) *Expr {
 	return Integer(e.Type, int64(value))
 }
 
-func foldSigned(e *Expr, x, y int64) *Expr {
+func computeSigned(e *Expr, x, y int64) *Expr {
 	switch {
 	case e.Op == Shr:
 		return Integer(e.Type, x>>uint64(y))
