@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -75,14 +74,7 @@ func (p *program) addEntry(k *gokernel.Kernel, launch *gokernel.Launch, compiled
 	if err := k.CheckParams(p.Program, launch.Entry, compiled.Params()); err != nil {
 		return err
 	}
-	maxGroup := math.MaxInt32
-	if most := compiled.Info().MaxGroup; most.Known {
-		maxGroup = most.Value
-	}
-	shaper, err := gokernel.NewShaper(launch, info, maxGroup)
-	if compiled.Info().RequiredGroup.Value == [3]int{1, 1, 1} {
-		shaper.RunAlone()
-	}
+	shaper, err := gokernel.NewShaper(launch, info, compiled.Info())
 	p.entries = append(p.entries, entry{compiled, shaper})
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	goruntime "runtime"
 	"unsafe" // arguments are untyped below the public API
 
+	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/internal/device"
 )
 
@@ -35,7 +36,6 @@ type Shaper struct {
 	*Launch
 	// resident is how many work-items fill the device, and maxGroup is the largest group of an Each loop.
 	resident, maxGroup int
-	hostCPU            bool
 	// alone says that the entry was compiled for groups of one work-item, as the prelude does for a CPU.
 	alone bool
 
@@ -44,25 +44,25 @@ type Shaper struct {
 	counts [3]int
 }
 
-// NewShaper fails if the device cannot run the entry's groups. maxGroup is the most work-items that it allows in one.
-func NewShaper(l *Launch, info device.Info, maxGroup int) (Shaper, error) {
-	needed := l.GroupSize
-	if needed == 0 && l.Dims > 0 {
-		needed = leastGroup
-	}
-	if needed > maxGroup {
-		return Shaper{}, fmt.Errorf("entry %s needs groups of %d work-items, and the device allows it %d", l.Entry, needed, maxGroup)
-	}
-	s := Shaper{Launch: l, resident: info.WorkItems, hostCPU: info.HostCPU}
-	s.maxGroup = min(largeGroup, 1<<bits.Len(uint(maxGroup))>>1)
+// NewShaper fails if the device cannot run the groups of the entry, which has been built as compiled says.
+func NewShaper(l *Launch, info device.Info, compiled kernel.Info) (Shaper, error) {
+	s := Shaper{Launch: l, resident: info.WorkItems, maxGroup: largeGroup, alone: compiled.RequiredGroup.Value == [3]int{1, 1, 1}}
 	if s.resident == 0 {
 		s.resident = largeGroup * goruntime.NumCPU()
 	}
+	if s.alone || !compiled.MaxGroup.Known {
+		return s, nil
+	}
+	needed, allowed := l.GroupSize, compiled.MaxGroup.Value
+	if needed == 0 && l.Dims > 0 {
+		needed = leastGroup
+	}
+	if needed > allowed {
+		return Shaper{}, fmt.Errorf("entry %s needs groups of %d work-items, and the device allows it %d", l.Entry, needed, allowed)
+	}
+	s.maxGroup = min(largeGroup, 1<<bits.Len(uint(allowed))>>1)
 	return s, nil
 }
-
-// RunAlone makes each group one work-item, for an entry that requires that.
-func (s *Shaper) RunAlone() { s.alone = true }
 
 // For returns the shape for a task's arguments.
 func (s *Shaper) For(args unsafe.Pointer) Shape {
@@ -145,27 +145,17 @@ func (s *Shaper) choose(counts [3]int) Shape {
 // eachGroup returns the group for an Each loop. It is narrow, low or flat where the loop is.
 func (s *Shaper) eachGroup(counts [3]int) [3]int {
 	items := s.maxGroup
-	if s.hostCPU || cappedVolume(counts) < s.resident/shortLoop {
+	if cappedVolume(counts) < s.resident/shortLoop {
 		items = min(items, smallGroup)
 	}
-	columns := s.side(counts[0], rowItems)
-	rows := s.side(counts[1], items/columns)
-	planes := s.side(counts[2], min(maxPlanes, items/(columns*rows)))
+	columns := side(counts[0], rowItems)
+	rows := side(counts[1], items/columns)
+	planes := side(counts[2], min(maxPlanes, items/(columns*rows)))
 	return [3]int{items / (rows * planes), rows, planes}
 }
 
-// side returns a power of two that covers count, or else most. PoCL compiles again for each shape, so a CPU gets few.
-func (s *Shaper) side(count, most int) int {
-	step := 2
-	if s.hostCPU {
-		step = 8
-	}
-	side := 1
-	for side < min(count, most) {
-		side *= step
-	}
-	return min(side, most)
-}
+// side returns the least power of two that covers count, or else most.
+func side(count, most int) int { return min(most, 1<<bits.Len(uint(count-1))) }
 
 // cappedVolume is device.Volume for sides of up to maxItems, whose product might overflow.
 func cappedVolume(sides [3]int) int {
@@ -176,7 +166,7 @@ func cappedVolume(sides [3]int) int {
 func (s *Shaper) mostGroups(needed [3]int, itemsEach int) int {
 	filling, most := max(1, s.resident/itemsEach), maxItems/itemsEach
 	switch {
-	case s.Accumulates && !s.hostCPU: // a CPU runs a group's work-items one after another, so long strides would defeat its cache
+	case s.Accumulates:
 		return filling
 	case s.GroupSize == 0:
 		return min(most, max(filling, (cappedVolume(needed)-1)/turnsPerItem+1))

@@ -3,24 +3,28 @@ package gokernel
 import (
 	"math"
 	"math/bits"
+	"runtime"
 	"testing"
 	"unsafe"
 
 	"pgregory.net/rapid"
 
+	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/suites/seeded"
 )
 
 var gpu = device.Info{WorkItems: 132 * 2048}
 
-func shapeOf(t rapid.TB, l Launch, info device.Info, maxGroup int, turns ...int) Shape {
+func allowing(maxGroup int) kernel.Info { return kernel.Info{MaxGroup: kernel.Known(maxGroup)} }
+
+func shapeOf(t rapid.TB, l Launch, info device.Info, compiled kernel.Info, turns ...int) Shape {
 	t.Helper()
 	if turns != nil {
 		l.Dims = len(turns)
 		l.Turns = func(unsafe.Pointer) [3]int { return [3]int(append(turns, 0, 0)) }
 	}
-	shaper, err := NewShaper(&l, info, maxGroup)
+	shaper, err := NewShaper(&l, info, compiled)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +53,7 @@ func TestShapesSuitTheirLoops(t *testing.T) {
 		{"unknown", Launch{Dims: 1}, nil, [3]int{256, 1, 1}, [3]int{1056, 1, 1}},
 		{"panicking", Launch{Dims: 1, GroupSize: 128, Turns: panics}, nil, [3]int{128, 1, 1}, [3]int{2112, 1, 1}},
 	} {
-		shape := shapeOf(t, c.launch, gpu, 1024, c.turns...)
+		shape := shapeOf(t, c.launch, gpu, allowing(1024), c.turns...)
 		if groups := device.GroupsOver(shape.Range, shape.Group); shape.Group != c.group || groups != c.groups {
 			t.Errorf("a %s loop has %v groups of %v, want %v of %v", c.name, groups, shape.Group, c.groups, c.group)
 		}
@@ -63,7 +67,7 @@ func TestEveryShapeCanBeLaunched(t *testing.T) {
 		l := Launch{GroupSize: rapid.SampledFrom([]int{0, 0, 1, 7, maxGroup}).Draw(t, "group size"), Accumulates: rapid.Bool().Draw(t, "accumulates")}
 		info := rapid.SampledFrom([]device.Info{gpu, {HostCPU: true}, {WorkItems: 16}}).Draw(t, "device")
 		turns := rapid.SliceOfN(counts, 1, 3).Draw(t, "turns")
-		shape := shapeOf(t, l, info, maxGroup, turns...)
+		shape := shapeOf(t, l, info, allowing(maxGroup), turns...)
 		groups, size := device.GroupsOver(shape.Range, shape.Group), device.Volume(shape.Group)
 		for axis := range 3 {
 			if groups[axis] < 1 || groups[axis]*shape.Group[axis] != shape.Range[axis] || axis >= len(turns) && shape.Range[axis] != 1 {
@@ -81,14 +85,14 @@ func TestEveryShapeCanBeLaunched(t *testing.T) {
 	})
 }
 
-func TestACPUGetsFewShapesOfGroup(t *testing.T) {
-	groups := map[[3]int]bool{}
-	for rows := range 100 {
-		for columns := range 100 {
-			groups[shapeOf(t, Launch{}, device.Info{HostCPU: true}, 4096, rows, columns).Group] = true
+// PoCL compiles again for each shape of group.
+func TestAnEntryForACPUGetsOneShapeOfGroupAndWorkForEveryCore(t *testing.T) {
+	compiled := allowing(1)
+	compiled.RequiredGroup = kernel.Known([3]int{1, 1, 1})
+	for _, turns := range [][]int{{1 << 30}, {1, 100_003}, {100_003, 1}, {3, 5, 100_003}} {
+		shape := shapeOf(t, Launch{GroupSize: 256}, device.Info{HostCPU: true}, compiled, turns...)
+		if groups := device.Volume(shape.Range); shape.Group != [3]int{1, 1, 1} || groups < runtime.NumCPU() || groups > 64*runtime.NumCPU() {
+			t.Errorf("a loop of %v has the shape %v", turns, shape)
 		}
-	}
-	if len(groups) > 4 {
-		t.Errorf("PoCL would compile for each of %v", groups)
 	}
 }

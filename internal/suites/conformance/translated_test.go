@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func TestTranslatedKernels(t *testing.T) {
 			for name, check := range map[string]func(*testing.T, rig, string){
 				"lengths": checkTranslatedLengths, "panics": checkTranslatedPanics, "aliases": checkTranslatedAliases,
 				"launches": checkTranslatedLaunches, "slices": checkTranslatedSlices, "fold": checkTranslatedFold, "loop": checkTranslatedLoop,
-				"cache": checkTranslatedCache,
+				"cache": checkTranslatedCache, "trace": checkTranslatedTrace,
 			} {
 				t.Run(name, func(t *testing.T) { check(t, r, r.devices[0]) })
 			}
@@ -136,7 +137,7 @@ func checkTranslatedSlices(t *testing.T, r rig, device string) {
 	want := run(r.rt, "cpu")
 	same(t, "the facts of two tiles", want[:6], []uint32{rows * columns, 0, 3, 3 * 4 * 7, 1, 3})
 	same(t, "the result", run(r.rt, device), want)
-	if device == "cpu" || !r.slow && testenv.Long() { // which packs the views, but builds the kernel again
+	if !r.slow { // which packs the views, but builds the kernel again
 		same(t, "the result in checking mode", run(r.restart(t, runtime.Config{Check: true}).rt, device), want)
 	}
 }
@@ -175,6 +176,23 @@ func checkTranslatedCache(t *testing.T, r rig, device string) {
 		same(t, "the result", y, []uint32{3})
 		builds := rt.Stats().Builds[0]
 		same(t, "the programs compiled and loaded", []int64{builds.Builds, builds.Loads}, []int64{1 - run, run})
+	}
+}
+
+func checkTranslatedTrace(t *testing.T, r rig, device string) {
+	if device == "cpu" || r.slow {
+		t.Skip("its launches are not timed")
+	}
+	var config runtime.Config
+	config.Trace.File = filepath.Join(t.TempDir(), "run.json")
+	rt := r.restart(t, config).rt
+	g := rt.Group(t.Context())
+	runtime.Submit(g, translatedShare, shareArgs{data.Wrap(ones(5003)).In(), data.Wrap(ones(5003)).InOut()}, runtime.On(device))
+	succeed(t, g.Wait())
+	succeed(t, rt.Close())
+	recorded := possibleTrace(t, config.Trace.File)
+	if task := recorded.Tasks[0]; len(recorded.Tasks) != 1 || recorded.Lanes[task.Lane].Device != device || task.End <= task.Start || task.Range[0] <= 1 {
+		t.Errorf("of %d tasks, the first is %+v, %+v", len(recorded.Tasks), task, task.Details)
 	}
 }
 
