@@ -57,7 +57,7 @@ func chosenBatches(t *testing.T) []batch {
 	batches := make([]batch, max(1, (count+batchSize-1)/batchSize))
 	for i := range count {
 		b := &batches[i/batchSize]
-		b.seeds, b.quick = append(b.seeds, first+i), count >= batchSize
+		b.seeds, b.quick = append(b.seeds, first+i), os.Getenv(countVariable) != ""
 	}
 	batches[0].cases = os.Getenv(seedVariable) == ""
 	return batches

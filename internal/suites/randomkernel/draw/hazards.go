@@ -31,6 +31,8 @@ func (g *generator) hazardStatement() {
 		{when(acts, 2), always(func() { g.line("if %s {\npanic(%q)\n}", g.condition(2), pick(g, "stop", `a "quoted" 100% \ text`)) })},
 		{when(acts, 1), always(g.nilPointer)},
 		{when(acts, 1), g.runaway},
+		{when(acts, 4), g.hazardousLoop},
+		{when(acts, 2), g.repeatedIndex},
 	})
 }
 
@@ -197,4 +199,43 @@ func (g *generator) runaway() bool {
 		g.line("for %s[%s] != %s {\n%[2]s++\n}", s, n, g.operand(s.typ.elem, 0))
 	}
 	return found
+}
+
+// hazardousLoop indexes a slice with a counter that is within its bounds, or nearly so.
+func (g *generator) hazardousLoop() bool {
+	s, found := g.sliceThat((*typ).isNumber, false, 1)
+	if !found {
+		return false
+	}
+	list, i := g.unique("list"), g.unique("i")
+	g.line("%s := %s", list, s)
+	length := "len(" + list + ")"
+	limit := pick(g, length, length+"+1", "cap("+list+")", fmt.Sprintf("%s(%s, %s)", pick(g, "min", "max"), length, g.bounded(1)))
+	if g.oneIn(3) {
+		g.line("for %s := range %s {", i, pick(g, limit, list))
+	} else {
+		g.line("for %s := %s; %[1]s %[3]s %[4]s; %[1]s += %[5]d {", i, pick(g, "0", "1", g.bounded(1).text), pick(g, "<", "<", "<="), limit, pick(g, 1, 1, 2, 3, -1))
+	}
+	if g.oneIn(5) {
+		g.line("%s", pick(g, list+" = "+list+"["+length+"/2:]", i+" += "+length+" & 4"))
+	}
+	g.hash(fmt.Sprintf("%s[%s%s]", list, i, pick(g, "", "", "", "+1", "-1")), s.typ.elem)
+	g.line("}")
+	return true
+}
+
+// repeatedIndex indexes in the same words twice, but the first check does not always vouch for the second.
+func (g *generator) repeatedIndex() bool {
+	s, found := g.sliceThat((*typ).isNumber, false, 1)
+	if !found {
+		return false
+	}
+	list, i := g.unique("list"), g.unique("i")
+	g.line("%s, %s := %s, %s", list, i, s, g.bounded(0))
+	g.line("if %s < len(%s) && %s {", i, list, g.coin(0))
+	g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem)
+	g.line("%s", pick(g, i+"++", list+" = "+list+"[1:]", "lib.Add(&"+i+", 1)", "}\n{"))
+	g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem)
+	g.line("}")
+	return true
 }
