@@ -40,7 +40,7 @@ var inexact = []struct {
 
 func within(x, above, below float64) bool { return math.Abs(x) > above && math.Abs(x) < below }
 
-func isHuge(x, _ float64) bool          { return within(x, 0x1p20, math.Inf(1)) }
+func isHuge(x, _ float64) bool          { return within(x, 0x1p29, math.Inf(1)) }
 func isNearOne(x, _ float64) bool       { return within(x, 0.9, 1) }
 func isSubnormal(x, _ float64) bool     { return within(x, 0, 0x1p-1022) }
 func nearlyOverflows(x, _ float64) bool { return within(x, 709, 711) }
