@@ -1006,9 +1006,10 @@ func starlingHistogramTurns(captured starlingHistogramVariables, turns generated
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [256]uint32
+		fixed := generated.Min((g+1)*16384, len(pixels))
 		for t := range 256 {
 			i := g*16384 + t
-			for i < generated.Min((g+1)*16384, len(pixels)) {
+			for i < fixed {
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
@@ -1048,9 +1049,10 @@ func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns g
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [256]uint32
+		fixed := generated.Min((g+1)*16384, len(pixels))
 		for t := generated.Max(256, 0) - 1; t >= 0; t-- {
 			i := g*16384 + t
-			for i < generated.Min((g+1)*16384, len(pixels)) {
+			for i < fixed {
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
@@ -1161,9 +1163,11 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 				}
 				for y2 := range 16 {
 					for x2 := range 16 {
+						element := sums[y2][x2]
 						for k := range 16 {
-							sums[y2][x2] += float32(left[y2][k] * right[k][x2])
+							element += float32(left[y2][k] * right[k][x2])
 						}
+						sums[y2][x2] = element
 					}
 				}
 				from += 16
@@ -1261,9 +1265,11 @@ func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns gen
 				}
 				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
 					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
+						element := sums[y2][x2]
 						for k := range 16 {
-							sums[y2][x2] += float32(left[y2][k] * right[k][x2])
+							element += float32(left[y2][k] * right[k][x2])
 						}
+						sums[y2][x2] = element
 					}
 				}
 				from += 16

@@ -1516,9 +1516,10 @@ func starlingHistogramTurns(captured starlingHistogramVariables, turns generated
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [256]uint32
+		fixed := generated.Min((g+1)*16384, len(pixels))
 		for t := range 256 {
 			i := g*16384 + t
-			for i < generated.Min((g+1)*16384, len(pixels)) {
+			for i < fixed {
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
@@ -1558,9 +1559,10 @@ func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns g
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [256]uint32
+		fixed := generated.Min((g+1)*16384, len(pixels))
 		for t := generated.Max(256, 0) - 1; t >= 0; t-- {
 			i := g*16384 + t
-			for i < generated.Min((g+1)*16384, len(pixels)) {
+			for i < fixed {
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
@@ -1689,9 +1691,11 @@ func starlingProductTurns(captured starlingProductVariables, turns generated.Tur
 				}
 				for y2 := range 16 {
 					for x2 := range 16 {
+						element := sum[y2][x2]
 						for i := range 16 {
-							sum[y2][x2] += float32(left[y2][i] * right[i][x2])
+							element += float32(left[y2][i] * right[i][x2])
 						}
+						sum[y2][x2] = element
 					}
 				}
 			}
@@ -1752,9 +1756,11 @@ func starlingProductReversedTurns(captured starlingProductVariables, turns gener
 				}
 				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
 					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
+						element := sum[y2][x2]
 						for i := range 16 {
-							sum[y2][x2] += float32(left[y2][i] * right[i][x2])
+							element += float32(left[y2][i] * right[i][x2])
 						}
+						sum[y2][x2] = element
 					}
 				}
 			}

@@ -10176,7 +10176,8 @@ func starlingHistogramUint32Turns(captured starlingHistogramUint32Variables, tur
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10246,7 +10247,8 @@ func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32Variab
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10348,7 +10350,8 @@ func starlingHistogramUint64Turns(captured starlingHistogramUint64Variables, tur
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10418,7 +10421,8 @@ func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64Variab
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10515,7 +10519,8 @@ func starlingHistogramFloat32Turns(captured starlingHistogramFloat32Variables, t
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10585,7 +10590,8 @@ func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32Vari
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10682,7 +10688,8 @@ func starlingHistogramFloat64Turns(captured starlingHistogramFloat64Variables, t
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10752,7 +10759,8 @@ func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64Vari
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		for i < generated.Min((g+1)*8, tiles) {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
