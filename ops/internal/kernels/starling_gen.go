@@ -17,6 +17,8 @@ const _ = generated.Format1
 //go:embed histogram.go kernels.go matrix.go reduce.go scan.go select.go sort.go
 var starlingSources embed.FS
 
+const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
+
 // histogramKernel runs histogram on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func histogramKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 	return generated.Choose[HistogramArgs[T], func(T)]("histogram",
@@ -96,7 +98,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(tiles_ + 8 - 1) / 8), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					u64 i_ = g_ * 8;
 					while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 8, tiles_)) {
@@ -259,7 +261,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(tiles_ + 8 - 1) / 8), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					u64 i_ = g_ * 8;
 					while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 8, tiles_)) {
@@ -423,7 +425,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(tiles_ + 8 - 1) / 8), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					u64 i_ = g_ * 8;
 					while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 8, tiles_)) {
@@ -579,7 +581,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			u64 g_ = 0, count = go_max_i64((u64)((i64)(tiles_ + 8 - 1) / 8), 0);
 			{
 				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					GO_ZERO(counts_, u32, item, 256);
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
 					GO_BARRIER();
 					u64 i_ = g_ * 8;
 					while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 8, tiles_)) {
@@ -1095,7 +1097,7 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 32;
 				u64 left_ = column_ * 32;
-				GO_ZERO(block_, u32, item, 256);
+				for (u32 at = item; at < 1056; at += GO_SIZE(256)) block_.at[at / 33 % 32].at[at / 1 % 33] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -1208,7 +1210,7 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 32;
 				u64 left_ = column_ * 32;
-				GO_ZERO(block_, u64, item, 256);
+				for (u32 at = item; at < 1056; at += GO_SIZE(256)) block_.at[at / 33 % 32].at[at / 1 % 33] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -1350,8 +1352,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 64;
 				u64 left_ = column_ * 64;
-				GO_ZERO(fromA_, u32, item, 256);
-				GO_ZERO(fromB_, u32, item, 256);
+				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0;
+				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0;
 				array4_array4u32 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -1521,8 +1523,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 64;
 				u64 left_ = column_ * 64;
-				GO_ZERO(fromA_, u64, item, 256);
-				GO_ZERO(fromB_, u64, item, 256);
+				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0;
+				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0;
 				array4_array4u64 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -1692,8 +1694,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 64;
 				u64 left_ = column_ * 64;
-				GO_ZERO(fromA_, u32, item, 256);
-				GO_ZERO(fromB_, u32, item, 256);
+				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0.0f;
+				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0.0f;
 				array4_array4f32 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -1863,8 +1865,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
 				u64 top_ = row_ * 64;
 				u64 left_ = column_ * 64;
-				GO_ZERO(fromA_, u64, item, 256);
-				GO_ZERO(fromB_, u64, item, 256);
+				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0.0;
+				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0.0;
 				array4_array4f64 sums_[GO_SLOTS(256, 256)] = {0};
 				GO_BARRIER();
 				u64 n_ = a_.A_.size1;
@@ -2036,7 +2038,7 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 					if (t_ > result_.cap) { fault = 3; goto ended; }
 					if (t_2 > t_) { fault = 3; goto ended; }
 					global_u32 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					GO_ZERO(sums_, u32, item, 256);
+					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0;
 					GO_BARRIER();
 					{
 						u64 count2 = own_.len;
@@ -2170,7 +2172,7 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 					if (t_ > result_.cap) { fault = 3; goto ended; }
 					if (t_2 > t_) { fault = 3; goto ended; }
 					global_u64 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					GO_ZERO(sums_, u64, item, 256);
+					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0;
 					GO_BARRIER();
 					{
 						u64 count2 = own_.len;
@@ -2304,7 +2306,7 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 					if (t_ > result_.cap) { fault = 3; goto ended; }
 					if (t_2 > t_) { fault = 3; goto ended; }
 					global_f32 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					GO_ZERO(sums_, u32, item, 256);
+					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0.0f;
 					GO_BARRIER();
 					{
 						u64 count2 = own_.len;
@@ -2438,7 +2440,7 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 					if (t_ > result_.cap) { fault = 3; goto ended; }
 					if (t_2 > t_) { fault = 3; goto ended; }
 					global_f64 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					GO_ZERO(sums_, u64, item, 256);
+					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0.0;
 					GO_BARRIER();
 					{
 						u64 count2 = own_.len;
@@ -3819,11 +3821,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -4012,11 +4014,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -4334,7 +4336,6 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 from_ = frame->from_;
 	global_u32 to_ = frame->to_;
 	global_u32 before_ = frame->before_;
@@ -4354,7 +4355,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (t_4 > t_3) { fault = 4; goto ended; }
 			global_u32 out_ = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
 			GO_BARRIER();
-			GO_ZERO(sums_, u32, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u32 at = item;
@@ -4631,7 +4632,6 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 from_ = frame->from_;
 	global_u64 to_ = frame->to_;
 	global_u64 before_ = frame->before_;
@@ -4651,7 +4651,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (t_4 > t_3) { fault = 4; goto ended; }
 			global_u64 out_ = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
 			GO_BARRIER();
-			GO_ZERO(sums_, u64, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u32 at = item;
@@ -4933,7 +4933,6 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 from_ = frame->from_;
 	global_f32 to_ = frame->to_;
 	global_f64 before_ = frame->before_;
@@ -4953,7 +4952,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (t_4 > t_3) { fault = 4; goto ended; }
 			global_f32 out_ = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
 			GO_BARRIER();
-			GO_ZERO(sums_, u32, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0.0f;
 			GO_BARRIER();
 			{
 				u32 at = item;
@@ -5231,7 +5230,6 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 from_ = frame->from_;
 	global_f64 to_ = frame->to_;
 	global_f64 before_ = frame->before_;
@@ -5251,7 +5249,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (t_4 > t_3) { fault = 4; goto ended; }
 			global_f64 out_ = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
 			GO_BARRIER();
-			GO_ZERO(sums_, u64, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0.0;
 			GO_BARRIER();
 			{
 				u32 at = item;
@@ -5446,11 +5444,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -5627,7 +5625,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_3 > to_.len) { fault = 11; goto ended; }
 			global_u32 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
 			GO_BARRIER();
-			GO_ZERO(places_, u32, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
 			u32 values_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
 			{
@@ -5829,11 +5827,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -6010,7 +6008,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_3 > to_.len) { fault = 11; goto ended; }
 			global_u64 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
 			GO_BARRIER();
-			GO_ZERO(places_, u32, item, 256);
+			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
 			u64 values_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
 			{
@@ -6207,11 +6205,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -6254,7 +6252,7 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_ > x_.cap) { fault = 3; goto ended; }
 			if (t_2 > t_) { fault = 3; goto ended; }
 			global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -6419,11 +6417,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -6466,7 +6464,7 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_ > x_.cap) { fault = 3; goto ended; }
 			if (t_2 > t_) { fault = 3; goto ended; }
 			global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -6652,11 +6650,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_G
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -6814,7 +6812,6 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
 	global_u64 tiesBefore_ = frame->tiesBefore_;
 	struct_Cut cut_ = frame->cut_;
@@ -6853,7 +6850,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_2 > t_) { fault = 7; goto ended; }
 			global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 			GO_BARRIER();
-			GO_ZERO(tallies_, u32, item, 256);
+			for (u32 at = item; at < 3328; at += GO_SIZE(256)) tallies_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -7053,11 +7050,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_G
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -7215,7 +7212,6 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
 	global_u64 tiesBefore_ = frame->tiesBefore_;
 	struct_Cut cut_ = frame->cut_;
@@ -7254,7 +7250,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_2 > t_) { fault = 7; goto ended; }
 			global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 			GO_BARRIER();
-			GO_ZERO(tallies_, u32, item, 256);
+			for (u32 at = item; at < 3328; at += GO_SIZE(256)) tallies_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -7473,11 +7469,11 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -7542,7 +7538,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (to_ > keys_.cap) { fault = 5; goto ended; }
 			if (from_ > to_) { fault = 5; goto ended; }
 			global_u32 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -7640,7 +7636,6 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 totals_ = frame->totals_;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
@@ -7650,7 +7645,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			GO_ZERO(next_, u64, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) next_.at[at] = 0;
 			GO_BARRIER();
 			local_u64 t_ = {next_.at, (u64)256, (u64)256};
 			local_u64 to_ = t_;
@@ -7693,7 +7688,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				global_u32 t_4 = {t_3.at + from_3, t_3.len - from_3, t_3.cap - from_3};
 				if (n_ > t_4.cap) { fault = 12; goto ended2; }
 				global_u32 keys_2 = {t_4.at, n_, t_4.cap};
-				GO_ZERO(entries_, u32, item, 256);
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -7716,7 +7711,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
-					GO_ZERO(places_, u32, item, 256);
+					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
 					{
@@ -7758,7 +7753,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 					}
 					if (GO_ANY(fault)) goto ended2;
 				}
-				GO_ZERO(shifts_, u64, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -7994,11 +7989,11 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -8063,7 +8058,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (to_ > keys_.cap) { fault = 5; goto ended; }
 			if (from_ > to_) { fault = 5; goto ended; }
 			global_u32 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -8161,7 +8156,6 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 totals_ = frame->totals_;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
@@ -8171,7 +8165,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			GO_ZERO(next_, u64, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) next_.at[at] = 0;
 			GO_BARRIER();
 			local_u64 t_ = {next_.at, (u64)256, (u64)256};
 			local_u64 to_ = t_;
@@ -8214,7 +8208,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				global_u32 t_4 = {t_3.at + from_3, t_3.len - from_3, t_3.cap - from_3};
 				if (n_ > t_4.cap) { fault = 12; goto ended2; }
 				global_u32 keys_2 = {t_4.at, n_, t_4.cap};
-				GO_ZERO(entries_, u32, item, 256);
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -8237,7 +8231,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
-					GO_ZERO(places_, u32, item, 256);
+					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
 					{
@@ -8279,7 +8273,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 					}
 					if (GO_ANY(fault)) goto ended2;
 				}
-				GO_ZERO(shifts_, u64, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -8514,11 +8508,11 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -8583,7 +8577,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (to_ > keys_.cap) { fault = 5; goto ended; }
 			if (from_ > to_) { fault = 5; goto ended; }
 			global_u64 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -8681,7 +8675,6 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 totals_ = frame->totals_;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
@@ -8691,7 +8684,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			GO_ZERO(next_, u64, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) next_.at[at] = 0;
 			GO_BARRIER();
 			local_u64 t_ = {next_.at, (u64)256, (u64)256};
 			local_u64 to_ = t_;
@@ -8734,7 +8727,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				global_u64 t_4 = {t_3.at + from_3, t_3.len - from_3, t_3.cap - from_3};
 				if (n_ > t_4.cap) { fault = 12; goto ended2; }
 				global_u64 keys_2 = {t_4.at, n_, t_4.cap};
-				GO_ZERO(entries_, u32, item, 256);
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -8757,7 +8750,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
-					GO_ZERO(places_, u32, item, 256);
+					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
 					{
@@ -8799,7 +8792,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 					}
 					if (GO_ANY(fault)) goto ended2;
 				}
-				GO_ZERO(shifts_, u64, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -9032,11 +9025,11 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9101,7 +9094,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			if (to_ > keys_.cap) { fault = 5; goto ended; }
 			if (from_ > to_) { fault = 5; goto ended; }
 			global_u64 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			GO_ZERO(found_, u32, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
@@ -9199,7 +9192,6 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 totals_ = frame->totals_;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
@@ -9209,7 +9201,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			GO_ZERO(next_, u64, item, 256);
+			for (u32 at = item; at < 256; at += GO_SIZE(256)) next_.at[at] = 0;
 			GO_BARRIER();
 			local_u64 t_ = {next_.at, (u64)256, (u64)256};
 			local_u64 to_ = t_;
@@ -9252,7 +9244,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				global_u64 t_4 = {t_3.at + from_3, t_3.len - from_3, t_3.cap - from_3};
 				if (n_ > t_4.cap) { fault = 12; goto ended2; }
 				global_u64 keys_2 = {t_4.at, n_, t_4.cap};
-				GO_ZERO(entries_, u32, item, 256);
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -9275,7 +9267,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
-					GO_ZERO(places_, u32, item, 256);
+					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
 					{
@@ -9317,7 +9309,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 					}
 					if (GO_ANY(fault)) goto ended2;
 				}
-				GO_ZERO(shifts_, u64, item, 256);
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
 					u32 at = item;
@@ -9490,11 +9482,11 @@ typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9520,9 +9512,9 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			u64 x_ = 0, count = 1;
 			{
 				for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-					GO_ZERO(ranked_, u32, item, 256);
-					GO_ZERO(oldKeys_, u32, item, 256);
-					GO_ZERO(oldValues_, u32, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) ranked_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldKeys_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldValues_.at[at] = 0;
 					GO_BARRIER();
 					local_u32 t_ = {oldValues_.at, (u64)256, (u64)256};
 					local_u32 to_ = t_;
@@ -9665,11 +9657,11 @@ typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
 	u32 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9695,9 +9687,9 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			u64 x_ = 0, count = 1;
 			{
 				for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-					GO_ZERO(ranked_, u32, item, 256);
-					GO_ZERO(oldKeys_, u32, item, 256);
-					GO_ZERO(oldValues_, u64, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) ranked_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldKeys_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldValues_.at[at] = 0;
 					GO_BARRIER();
 					local_u64 t_ = {oldValues_.at, (u64)256, (u64)256};
 					local_u64 to_ = t_;
@@ -9839,11 +9831,11 @@ typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -9869,9 +9861,9 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			u64 x_ = 0, count = 1;
 			{
 				for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-					GO_ZERO(ranked_, u64, item, 256);
-					GO_ZERO(oldKeys_, u64, item, 256);
-					GO_ZERO(oldValues_, u32, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) ranked_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldKeys_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldValues_.at[at] = 0;
 					GO_BARRIER();
 					local_u32 t_ = {oldValues_.at, (u64)256, (u64)256};
 					local_u32 to_ = t_;
@@ -10009,11 +10001,11 @@ typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
 	u64 magnitude_ = x_ & ~o_.Sign_;
 	if (o_.Infinity_ == 0) {
-		return (x_ ^ o_.Sign_) ^ o_.Flip_;
+		return x_ ^ o_.Sign_ ^ o_.Flip_;
 	} else if (magnitude_ > o_.Infinity_) {
 		return o_.NaN_;
 	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return (magnitude_ ^ o_.Sign_) ^ o_.Flip_;
+		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
 	}
 	return ~x_ ^ o_.Flip_;
 }
@@ -10039,9 +10031,9 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 			u64 x_ = 0, count = 1;
 			{
 				for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-					GO_ZERO(ranked_, u64, item, 256);
-					GO_ZERO(oldKeys_, u64, item, 256);
-					GO_ZERO(oldValues_, u64, item, 256);
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) ranked_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldKeys_.at[at] = 0;
+					for (u32 at = item; at < 256; at += GO_SIZE(256)) oldValues_.at[at] = 0;
 					GO_BARRIER();
 					local_u64 t_ = {oldValues_.at, (u64)256, (u64)256};
 					local_u64 to_ = t_;
@@ -10874,7 +10866,7 @@ func starlingWideHistogramUint32Turns(captured starlingWideHistogramUint32Variab
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint32Turns.
-var starlingWideHistogramUint32Loop = generated.Loop{Cost: 41}
+var starlingWideHistogramUint32Loop = generated.Loop{Cost: 44}
 
 func starlingWideHistogramUint32(task *generated.Task, a *starlingHistogramArgs) {
 	if a.X.Gaps() {
@@ -10933,7 +10925,7 @@ func starlingWideHistogramUint64Turns(captured starlingWideHistogramUint64Variab
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint64Turns.
-var starlingWideHistogramUint64Loop = generated.Loop{Cost: 39}
+var starlingWideHistogramUint64Loop = generated.Loop{Cost: 42}
 
 func starlingWideHistogramUint64(task *generated.Task, a *starlingHistogramArgs2) {
 	if a.X.Gaps() {
@@ -10979,7 +10971,7 @@ func starlingWideHistogramFloat32Turns(captured starlingWideHistogramFloat32Vari
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat32Turns.
-var starlingWideHistogramFloat32Loop = generated.Loop{Cost: 29}
+var starlingWideHistogramFloat32Loop = generated.Loop{Cost: 32}
 
 func starlingWideHistogramFloat32(task *generated.Task, a *starlingHistogramArgs3) {
 	if a.X.Gaps() {
@@ -11025,7 +11017,7 @@ func starlingWideHistogramFloat64Turns(captured starlingWideHistogramFloat64Vari
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat64Turns.
-var starlingWideHistogramFloat64Loop = generated.Loop{Cost: 29}
+var starlingWideHistogramFloat64Loop = generated.Loop{Cost: 32}
 
 func starlingWideHistogramFloat64(task *generated.Task, a *starlingHistogramArgs4) {
 	if a.X.Gaps() {
@@ -11112,7 +11104,7 @@ func starlingTransposeUint32Turns(captured starlingTransposeUint32Variables, tur
 }
 
 // This is what transpose has learned of starlingTransposeUint32Turns.
-var starlingTransposeUint32Loop = generated.Loop{Cost: 53515}
+var starlingTransposeUint32Loop = generated.Loop{Cost: 61710}
 
 func starlingTransposeUint32(task *generated.Task, a *starlingTransposeArgs) {
 	rows := a.From.Size(0)
@@ -11178,7 +11170,7 @@ func starlingTransposeUint32ReversedTurns(captured starlingTransposeUint32Variab
 }
 
 // This is what transpose has learned of starlingTransposeUint32ReversedTurns.
-var starlingTransposeUint32ReversedLoop = generated.Loop{Cost: 53515}
+var starlingTransposeUint32ReversedLoop = generated.Loop{Cost: 61710}
 
 func starlingTransposeUint32Reversed(task *generated.Task, a *starlingTransposeArgs) {
 	rows := a.From.Size(0)
@@ -11260,7 +11252,7 @@ func starlingTransposeUint64Turns(captured starlingTransposeUint64Variables, tur
 }
 
 // This is what transpose has learned of starlingTransposeUint64Turns.
-var starlingTransposeUint64Loop = generated.Loop{Cost: 53779}
+var starlingTransposeUint64Loop = generated.Loop{Cost: 61974}
 
 func starlingTransposeUint64(task *generated.Task, a *starlingTransposeArgs2) {
 	rows := a.From.Size(0)
@@ -11326,7 +11318,7 @@ func starlingTransposeUint64ReversedTurns(captured starlingTransposeUint64Variab
 }
 
 // This is what transpose has learned of starlingTransposeUint64ReversedTurns.
-var starlingTransposeUint64ReversedLoop = generated.Loop{Cost: 53779}
+var starlingTransposeUint64ReversedLoop = generated.Loop{Cost: 61974}
 
 func starlingTransposeUint64Reversed(task *generated.Task, a *starlingTransposeArgs2) {
 	rows := a.From.Size(0)
@@ -12746,7 +12738,7 @@ func starlingSumUint32Uint32Turns(captured starlingSumUint32Uint32Variables, tur
 }
 
 // This is what sum has learned of starlingSumUint32Uint32Turns.
-var starlingSumUint32Uint32Loop = generated.Loop{Cost: 23}
+var starlingSumUint32Uint32Loop = generated.Loop{Cost: 30}
 
 func starlingSumUint32Uint32(task *generated.Task, a *starlingSumArgs) {
 	if a.X.Gaps() {
@@ -12815,7 +12807,7 @@ func starlingSumUint64Uint64Turns(captured starlingSumUint64Uint64Variables, tur
 }
 
 // This is what sum has learned of starlingSumUint64Uint64Turns.
-var starlingSumUint64Uint64Loop = generated.Loop{Cost: 23}
+var starlingSumUint64Uint64Loop = generated.Loop{Cost: 30}
 
 func starlingSumUint64Uint64(task *generated.Task, a *starlingSumArgs2) {
 	if a.X.Gaps() {
@@ -12884,7 +12876,7 @@ func starlingSumFloat32Float64Turns(captured starlingSumFloat32Float64Variables,
 }
 
 // This is what sum has learned of starlingSumFloat32Float64Turns.
-var starlingSumFloat32Float64Loop = generated.Loop{Cost: 27}
+var starlingSumFloat32Float64Loop = generated.Loop{Cost: 34}
 
 func starlingSumFloat32Float64(task *generated.Task, a *starlingSumArgs3) {
 	if a.X.Gaps() {
@@ -12953,7 +12945,7 @@ func starlingSumFloat64Float64Turns(captured starlingSumFloat64Float64Variables,
 }
 
 // This is what sum has learned of starlingSumFloat64Float64Turns.
-var starlingSumFloat64Float64Loop = generated.Loop{Cost: 23}
+var starlingSumFloat64Float64Loop = generated.Loop{Cost: 30}
 
 func starlingSumFloat64Float64(task *generated.Task, a *starlingSumArgs4) {
 	if a.X.Gaps() {
@@ -13023,7 +13015,7 @@ func starlingDotUint32Uint32Turns(captured starlingDotUint32Uint32Variables, tur
 }
 
 // This is what dot has learned of starlingDotUint32Uint32Turns.
-var starlingDotUint32Uint32Loop = generated.Loop{Cost: 21}
+var starlingDotUint32Uint32Loop = generated.Loop{Cost: 26}
 
 func starlingDotUint32Uint32(task *generated.Task, a *starlingDotArgs) {
 	if a.X.Gaps() {
@@ -13098,7 +13090,7 @@ func starlingDotUint64Uint64Turns(captured starlingDotUint64Uint64Variables, tur
 }
 
 // This is what dot has learned of starlingDotUint64Uint64Turns.
-var starlingDotUint64Uint64Loop = generated.Loop{Cost: 21}
+var starlingDotUint64Uint64Loop = generated.Loop{Cost: 26}
 
 func starlingDotUint64Uint64(task *generated.Task, a *starlingDotArgs2) {
 	if a.X.Gaps() {
@@ -13173,7 +13165,7 @@ func starlingDotFloat32Float64Turns(captured starlingDotFloat32Float64Variables,
 }
 
 // This is what dot has learned of starlingDotFloat32Float64Turns.
-var starlingDotFloat32Float64Loop = generated.Loop{Cost: 25}
+var starlingDotFloat32Float64Loop = generated.Loop{Cost: 30}
 
 func starlingDotFloat32Float64(task *generated.Task, a *starlingDotArgs3) {
 	if a.X.Gaps() {
@@ -13248,7 +13240,7 @@ func starlingDotFloat64Float64Turns(captured starlingDotFloat64Float64Variables,
 }
 
 // This is what dot has learned of starlingDotFloat64Float64Turns.
-var starlingDotFloat64Float64Loop = generated.Loop{Cost: 21}
+var starlingDotFloat64Float64Loop = generated.Loop{Cost: 26}
 
 func starlingDotFloat64Float64(task *generated.Task, a *starlingDotArgs4) {
 	if a.X.Gaps() {
@@ -13307,11 +13299,11 @@ type starlingFirstUint32Variables struct {
 func starlingKey(o starlingOrder, x uint32) uint32 {
 	magnitude := x &^ o.Sign
 	if o.Infinity == 0 {
-		return (x ^ o.Sign) ^ o.Flip
+		return x ^ o.Sign ^ o.Flip
 	} else if magnitude > o.Infinity {
 		return o.NaN
 	} else if x == magnitude || (magnitude == 0 && o.ZerosTie) {
-		return (magnitude ^ o.Sign) ^ o.Flip
+		return magnitude ^ o.Sign ^ o.Flip
 	}
 	return ^x ^ o.Flip
 }
@@ -13331,7 +13323,7 @@ func starlingFirstUint32Turns(captured starlingFirstUint32Variables, turns gener
 }
 
 // This is what first has learned of starlingFirstUint32Turns.
-var starlingFirstUint32Loop = generated.Loop{Cost: 35}
+var starlingFirstUint32Loop = generated.Loop{Cost: 31}
 
 type starlingFirstUint32Variables2 struct {
 	a     *starlingFirstArgs
@@ -13358,7 +13350,7 @@ func starlingFirstUint32Turns2(captured starlingFirstUint32Variables2, turns gen
 }
 
 // This is what first has learned of starlingFirstUint32Turns2.
-var starlingFirstUint32Loop2 = generated.Loop{Cost: 38}
+var starlingFirstUint32Loop2 = generated.Loop{Cost: 33}
 
 func starlingFirstUint32(task *generated.Task, a *starlingFirstArgs) {
 	if a.X.Gaps() {
@@ -13412,11 +13404,11 @@ type starlingFirstUint64Variables struct {
 func starlingKey2(o starlingOrder2, x uint64) uint64 {
 	magnitude := x &^ o.Sign
 	if o.Infinity == 0 {
-		return (x ^ o.Sign) ^ o.Flip
+		return x ^ o.Sign ^ o.Flip
 	} else if magnitude > o.Infinity {
 		return o.NaN
 	} else if x == magnitude || (magnitude == 0 && o.ZerosTie) {
-		return (magnitude ^ o.Sign) ^ o.Flip
+		return magnitude ^ o.Sign ^ o.Flip
 	}
 	return ^x ^ o.Flip
 }
@@ -13436,7 +13428,7 @@ func starlingFirstUint64Turns(captured starlingFirstUint64Variables, turns gener
 }
 
 // This is what first has learned of starlingFirstUint64Turns.
-var starlingFirstUint64Loop = generated.Loop{Cost: 36}
+var starlingFirstUint64Loop = generated.Loop{Cost: 32}
 
 type starlingFirstUint64Variables2 struct {
 	a     *starlingFirstArgs2
@@ -13463,7 +13455,7 @@ func starlingFirstUint64Turns2(captured starlingFirstUint64Variables2, turns gen
 }
 
 // This is what first has learned of starlingFirstUint64Turns2.
-var starlingFirstUint64Loop2 = generated.Loop{Cost: 39}
+var starlingFirstUint64Loop2 = generated.Loop{Cost: 34}
 
 func starlingFirstUint64(task *generated.Task, a *starlingFirstArgs2) {
 	if a.X.Gaps() {
@@ -13536,7 +13528,7 @@ func starlingScanUint32Uint32Turns(captured starlingScanUint32Uint32Variables, t
 }
 
 // This is what scan has learned of starlingScanUint32Uint32Turns.
-var starlingScanUint32Uint32Loop = generated.Loop{Cost: 29965}
+var starlingScanUint32Uint32Loop = generated.Loop{Cost: 33300}
 
 type starlingScanUint32Uint32Variables2 struct {
 	before []uint32
@@ -13659,7 +13651,7 @@ func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32Vari
 }
 
 // This is what scan has learned of starlingScanUint32Uint32ReversedTurns.
-var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 29965}
+var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 33300}
 
 func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32Variables3, turns generated.Turns) {
 	from := captured.from
@@ -13781,7 +13773,7 @@ func starlingScanUint64Uint64Turns(captured starlingScanUint64Uint64Variables, t
 }
 
 // This is what scan has learned of starlingScanUint64Uint64Turns.
-var starlingScanUint64Uint64Loop = generated.Loop{Cost: 29965}
+var starlingScanUint64Uint64Loop = generated.Loop{Cost: 33300}
 
 type starlingScanUint64Uint64Variables2 struct {
 	before []uint64
@@ -13904,7 +13896,7 @@ func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64Vari
 }
 
 // This is what scan has learned of starlingScanUint64Uint64ReversedTurns.
-var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 29965}
+var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 33300}
 
 func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64Variables3, turns generated.Turns) {
 	from := captured.from
@@ -14026,7 +14018,7 @@ func starlingScanFloat32Float64Turns(captured starlingScanFloat32Float64Variable
 }
 
 // This is what scan has learned of starlingScanFloat32Float64Turns.
-var starlingScanFloat32Float64Loop = generated.Loop{Cost: 33293}
+var starlingScanFloat32Float64Loop = generated.Loop{Cost: 36628}
 
 type starlingScanFloat32Float64Variables2 struct {
 	before []float64
@@ -14149,7 +14141,7 @@ func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64
 }
 
 // This is what scan has learned of starlingScanFloat32Float64ReversedTurns.
-var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 33293}
+var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 36628}
 
 func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float64Variables3, turns generated.Turns) {
 	from := captured.from
@@ -14271,7 +14263,7 @@ func starlingScanFloat64Float64Turns(captured starlingScanFloat64Float64Variable
 }
 
 // This is what scan has learned of starlingScanFloat64Float64Turns.
-var starlingScanFloat64Float64Loop = generated.Loop{Cost: 29965}
+var starlingScanFloat64Float64Loop = generated.Loop{Cost: 33300}
 
 type starlingScanFloat64Float64Variables2 struct {
 	from   []float64
@@ -14380,7 +14372,7 @@ func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64
 }
 
 // This is what scan has learned of starlingScanFloat64Float64ReversedTurns.
-var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 29965}
+var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 33300}
 
 func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float64Variables2, turns generated.Turns) {
 	from := captured.from
@@ -14536,7 +14528,7 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint32Turns.
-var starlingFilterUint32Loop = generated.Loop{Cost: 203024}
+var starlingFilterUint32Loop = generated.Loop{Cost: 213016}
 
 type starlingFilterUint32Variables2 struct {
 	before []int
@@ -14718,7 +14710,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32Variables, t
 }
 
 // This is what filter has learned of starlingFilterUint32ReversedTurns.
-var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 203024}
+var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 213016}
 
 func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32Variables3, turns generated.Turns) {
 	from := captured.from
@@ -14905,7 +14897,7 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint64Turns.
-var starlingFilterUint64Loop = generated.Loop{Cost: 206352}
+var starlingFilterUint64Loop = generated.Loop{Cost: 216344}
 
 type starlingFilterUint64Variables2 struct {
 	from   []uint64
@@ -15073,7 +15065,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64Variables, t
 }
 
 // This is what filter has learned of starlingFilterUint64ReversedTurns.
-var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 206352}
+var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 216344}
 
 func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64Variables2, turns generated.Turns) {
 	from := captured.from
@@ -15590,7 +15582,7 @@ func starlingGatherUint32Turns(captured starlingGatherUint32Variables, turns gen
 }
 
 // This is what gather has learned of starlingGatherUint32Turns.
-var starlingGatherUint32Loop = generated.Loop{Cost: 163092}
+var starlingGatherUint32Loop = generated.Loop{Cost: 149789}
 
 type starlingGatherUint32Variables2 struct {
 	before     []int
@@ -15775,7 +15767,7 @@ func starlingGatherUint32ReversedTurns(captured starlingGatherUint32Variables, t
 }
 
 // This is what gather has learned of starlingGatherUint32ReversedTurns.
-var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 163092}
+var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 149789}
 
 func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32Variables3, turns generated.Turns) {
 	before := captured.before
@@ -15968,7 +15960,7 @@ func starlingGatherUint64Turns(captured starlingGatherUint64Variables, turns gen
 }
 
 // This is what gather has learned of starlingGatherUint64Turns.
-var starlingGatherUint64Loop = generated.Loop{Cost: 166420}
+var starlingGatherUint64Loop = generated.Loop{Cost: 153117}
 
 type starlingGatherUint64Variables2 struct {
 	before     []int
@@ -16136,7 +16128,7 @@ func starlingGatherUint64ReversedTurns(captured starlingGatherUint64Variables, t
 }
 
 // This is what gather has learned of starlingGatherUint64ReversedTurns.
-var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 166420}
+var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 153117}
 
 func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64Variables2, turns generated.Turns) {
 	before := captured.before
@@ -16381,6 +16373,7 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := range 256 {
@@ -16584,6 +16577,7 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -16821,6 +16815,7 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := range 256 {
@@ -17024,6 +17019,7 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -17261,6 +17257,7 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := range 256 {
@@ -17464,6 +17461,7 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -17701,6 +17699,7 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := range 256 {
@@ -17904,6 +17903,7 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		var next [256]int
 		t2 := next[:]
+		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -18082,6 +18082,7 @@ func starlingSortFewUint32Uint32Turns(captured starlingSortFewUint32Uint32Variab
 		var oldKeys [256]uint32
 		var oldValues [256]uint32
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
 			result := starlingKey(a.Order, keys[i])
@@ -18152,6 +18153,7 @@ func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint
 		var oldKeys [256]uint32
 		var oldValues [256]uint32
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			result := starlingKey(a.Order, keys[i])
@@ -18238,6 +18240,7 @@ func starlingSortFewUint32Uint64Turns(captured starlingSortFewUint32Uint64Variab
 		var oldKeys [256]uint32
 		var oldValues [256]uint64
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
 			result := starlingKey(a.Order, keys[i])
@@ -18308,6 +18311,7 @@ func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint
 		var oldKeys [256]uint32
 		var oldValues [256]uint64
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			result := starlingKey(a.Order, keys[i])
@@ -18394,6 +18398,7 @@ func starlingSortFewUint64Uint32Turns(captured starlingSortFewUint64Uint32Variab
 		var oldKeys [256]uint64
 		var oldValues [256]uint32
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
 			result := starlingKey2(a.Order, keys[i])
@@ -18464,6 +18469,7 @@ func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint
 		var oldKeys [256]uint64
 		var oldValues [256]uint32
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			result := starlingKey2(a.Order, keys[i])
@@ -18550,6 +18556,7 @@ func starlingSortFewUint64Uint64Turns(captured starlingSortFewUint64Uint64Variab
 		var oldKeys [256]uint64
 		var oldValues [256]uint64
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
 			result := starlingKey2(a.Order, keys[i])
@@ -18620,6 +18627,7 @@ func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint
 		var oldKeys [256]uint64
 		var oldValues [256]uint64
 		t2 := oldValues[:]
+		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			result := starlingKey2(a.Order, keys[i])

@@ -295,7 +295,7 @@ func starlingCombineTurns(captured starlingCombineVariables, turns generated.Tur
 }
 
 // This is what combine has learned of starlingCombineTurns.
-var starlingCombineLoop = generated.Loop{Cost: 137}
+var starlingCombineLoop = generated.Loop{Cost: 94}
 
 func starlingCombine(task *generated.Task, a *starlingCombineArgs) {
 	generated.Run(task, &starlingCombineLoop, a.Out.Len(), starlingCombineVariables{a}, starlingCombineTurns)
