@@ -20,6 +20,7 @@ var starlingSources embed.FS
 var multiplyRowsKernel codelet.Impl[multiplyArgs] = &generated.Kernel[multiplyArgs, starlingMultiplyArgs]{
 	Name:       "multiplyRows",
 	CPU:        starlingMultiplyRows,
+	Reversed:   starlingMultiplyRowsReversed,
 	Properties: generated.Len | generated.Gaps | generated.Origin0,
 	Device: generated.Program[starlingMultiplyArgs]{
 		Launches: []generated.Launch[starlingMultiplyArgs]{
@@ -103,9 +104,9 @@ ENTRY go_multiplyRows_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u3
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "multiplyRows", Hash: "bb04d72047319eb2"},
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "multiplyArgs", Hash: "c2a6e1543c66c514"},
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "csr", Hash: "8aa78fb2321cfa19"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "multiplyRows", Hash: "4b5b999ac2cae13c"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "multiplyArgs", Hash: "5d78bf9e1d8a1b9d"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "csr", Hash: "6c7033bff5bc49cc"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -118,6 +119,7 @@ ENTRY go_multiplyRows_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u3
 		{Declaration: 0, Token: 143, Text: "index out of range"},
 		{Declaration: 0, Token: 152, Text: "index out of range"},
 		{Declaration: 0, Token: 148, Text: "index out of range"},
+		{Declaration: 0, Token: 161, Text: "another turn has written the same element"},
 	},
 }
 
@@ -125,6 +127,7 @@ ENTRY go_multiplyRows_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u3
 var addProductsKernel codelet.Impl[dotArgs] = &generated.Kernel[dotArgs, starlingDotArgs]{
 	Name:       "addProducts",
 	CPU:        starlingAddProducts,
+	Reversed:   starlingAddProductsReversed,
 	Unordered:  []string{"Sum"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingDotArgs]{
@@ -196,8 +199,8 @@ ENTRY go_addProducts_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "addProducts", Hash: "278b2a9ad9a9d426"},
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "dotArgs", Hash: "476e0a07896d59e9"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "addProducts", Hash: "45abf8bfda73cac5"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "dotArgs", Hash: "f968f1f5922bb0c6"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -211,6 +214,7 @@ ENTRY go_addProducts_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64
 var stepAlongKernel codelet.Impl[advanceArgs] = &generated.Kernel[advanceArgs, starlingAdvanceArgs]{
 	Name:       "stepAlong",
 	CPU:        starlingStepAlong,
+	Reversed:   starlingStepAlongReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingAdvanceArgs]{
 		Launches: []generated.Launch[starlingAdvanceArgs]{
@@ -240,24 +244,25 @@ typedef struct {
 } struct_advanceArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-FUNC f64 func_value(u32 *fault, struct_ratio r_) {
-	global_f64 t_ = {r_.Under_.at, r_.Under_.len != 0, 1};
-	if (t_.len == 0) { *fault = 1; return 0.0; }
-	if (t_.at[0] == 0.0) {
-		return 0.0;
-	}
-	global_f64 t_2 = {r_.Over_.at, r_.Over_.len != 0, 1};
-	if (t_2.len == 0) { *fault = 2; return 0.0; }
-	return t_2.at[0] / r_.Under_.at[0];
-}
-
 ENTRY go_stepAlong_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR) {
 	struct_advanceArgs a_ = {{{GO_DATA(f64, dataAlphaOver, block.AlphaOver_.start), block.AlphaOver_.len, block.AlphaOver_.gaps}, {GO_DATA(f64, dataAlphaUnder, block.AlphaUnder_.start), block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}, {GO_DATA(f64, dataQ, block.Q_.start), block.Q_.len, block.Q_.gaps}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		f64 alpha_ = func_value(&fault, a_.Alpha_);
-		if (fault) goto done;
+		f64 result_ = 0.0;
+		{
+			global_f64 t_ = {a_.Alpha_.Under_.at, a_.Alpha_.Under_.len != 0, 1};
+			if (t_.len == 0) { fault = 1; goto done; }
+			if (t_.at[0] == 0.0) {
+				result_ = 0.0;
+				goto after;
+			}
+			global_f64 t_2 = {a_.Alpha_.Over_.at, a_.Alpha_.Over_.len != 0, 1};
+			if (t_2.len == 0) { fault = 2; goto done; }
+			result_ = t_2.at[0] / a_.Alpha_.Under_.at[0];
+		}
+		after:;
+		f64 alpha_ = result_;
 		global_f64 p_ = {a_.P_.at, a_.P_.len, a_.P_.len};
 		global_f64 q_ = {a_.Q_.at, a_.Q_.len, a_.Q_.len};
 		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
@@ -292,7 +297,7 @@ ENTRY go_stepAlong_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *
 `,
 	},
 	Aliased: generated.Program[starlingAdvanceArgs]{
-		FrameBytes: 136,
+		FrameBytes: 144,
 		Launches: []generated.Launch[starlingAdvanceArgs]{
 			{Entry: "go_stepAlong_start"},
 			{Entry: "go_stepAlong_loop1", Dims: 1, Turns: starlingStepAlongCounts},
@@ -311,6 +316,7 @@ typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 typedef struct {
 	u64 counts[3];
 	u32 loop, ran;
+	f64 result_;
 	f64 alpha_;
 	global_f64 p_;
 	global_f64 q_;
@@ -330,23 +336,24 @@ typedef struct {
 	access_f64 R_;
 } struct_advanceArgs;
 
-FUNC f64 func_value(u32 *fault, struct_ratio r_) {
-	global_f64 t_ = {r_.Under_.at, r_.Under_.len != 0, 1};
-	if (t_.len == 0) { *fault = 1; return 0.0; }
-	if (t_.at[0] == 0.0) {
-		return 0.0;
-	}
-	global_f64 t_2 = {r_.Over_.at, r_.Over_.len != 0, 1};
-	if (t_2.len == 0) { *fault = 2; return 0.0; }
-	return t_2.at[0] / r_.Under_.at[0];
-}
-
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_advanceArgs a_, u32 after) {
 	u32 fault = 0;
 	frame->loop = frame->ran = 0;
 	{
-		frame->alpha_ = func_value(&fault, a_.Alpha_);
-		if (fault) goto done;
+		frame->result_ = 0.0;
+		{
+			global_f64 t_ = {a_.Alpha_.Under_.at, a_.Alpha_.Under_.len != 0, 1};
+			if (t_.len == 0) { fault = 1; goto done; }
+			if (t_.at[0] == 0.0) {
+				frame->result_ = 0.0;
+				goto after2;
+			}
+			global_f64 t_2 = {a_.Alpha_.Over_.at, a_.Alpha_.Over_.len != 0, 1};
+			if (t_2.len == 0) { fault = 2; goto done; }
+			frame->result_ = t_2.at[0] / a_.Alpha_.Under_.at[0];
+		}
+		after2:;
+		frame->alpha_ = frame->result_;
 		if (a_.P_.gaps != 0) { fault = 3; goto done; }
 		frame->p_ = NEW(global_f64){a_.P_.at, a_.P_.len, a_.P_.len};
 		if (a_.Q_.gaps != 0) { fault = 4; goto done; }
@@ -409,14 +416,14 @@ ENTRY go_stepAlong_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "stepAlong", Hash: "8adbad708c577480"},
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "advanceArgs", Hash: "15cf9e49f36ab32a"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "stepAlong", Hash: "2a6b7301aac2d5ac"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "advanceArgs", Hash: "910a9059ac46fc65"},
 		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "ratio", Hash: "6b6f858e6c9fb79c"},
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "ratio.value", Hash: "2405c05896197e1f"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "ratio.value", Hash: "eb0f065f46c1f8db"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 3, Token: 11, Text: "nil pointer dereference"},
-		{Declaration: 3, Token: 28, Text: "nil pointer dereference"},
+		{Declaration: 3, Token: 27, Text: "nil pointer dereference"},
 		{Declaration: 0, Token: 31, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 39, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 51, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -424,6 +431,8 @@ ENTRY go_stepAlong_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 		{Declaration: 0, Token: 84, Text: "index out of range"},
 		{Declaration: 0, Token: 89, Text: "index out of range"},
 		{Declaration: 0, Token: 96, Text: "index out of range"},
+		{Declaration: 0, Token: 76, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 88, Text: "another turn has written the same element"},
 	},
 }
 
@@ -431,6 +440,7 @@ ENTRY go_stepAlong_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 var redirectKernel codelet.Impl[turnArgs] = &generated.Kernel[turnArgs, starlingTurnArgs]{
 	Name:       "redirect",
 	CPU:        starlingRedirect,
+	Reversed:   starlingRedirectReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingTurnArgs]{
 		Launches: []generated.Launch[starlingTurnArgs]{
@@ -456,24 +466,25 @@ typedef struct {
 } struct_turnArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-FUNC f64 func_value(u32 *fault, struct_ratio r_) {
-	global_f64 t_ = {r_.Under_.at, r_.Under_.len != 0, 1};
-	if (t_.len == 0) { *fault = 1; return 0.0; }
-	if (t_.at[0] == 0.0) {
-		return 0.0;
-	}
-	global_f64 t_2 = {r_.Over_.at, r_.Over_.len != 0, 1};
-	if (t_2.len == 0) { *fault = 2; return 0.0; }
-	return t_2.at[0] / r_.Under_.at[0];
-}
-
 ENTRY go_redirect_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP) {
 	struct_turnArgs a_ = {{{GO_DATA(f64, dataBetaOver, block.BetaOver_.start), block.BetaOver_.len, block.BetaOver_.gaps}, {GO_DATA(f64, dataBetaUnder, block.BetaUnder_.start), block.BetaUnder_.len, block.BetaUnder_.gaps}}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
-		f64 beta_ = func_value(&fault, a_.Beta_);
-		if (fault) goto done;
+		f64 result_ = 0.0;
+		{
+			global_f64 t_ = {a_.Beta_.Under_.at, a_.Beta_.Under_.len != 0, 1};
+			if (t_.len == 0) { fault = 1; goto done; }
+			if (t_.at[0] == 0.0) {
+				result_ = 0.0;
+				goto after;
+			}
+			global_f64 t_2 = {a_.Beta_.Over_.at, a_.Beta_.Over_.len != 0, 1};
+			if (t_2.len == 0) { fault = 2; goto done; }
+			result_ = t_2.at[0] / a_.Beta_.Under_.at[0];
+		}
+		after:;
+		f64 beta_ = result_;
 		global_f64 residual_ = {a_.R_.at, a_.R_.len, a_.R_.len};
 		if ((a_.R_.gaps != 0) | (a_.P_.gaps != 0)) {
 			fault = (a_.R_.gaps != 0) ? 3 : (a_.P_.gaps != 0) ? 4 : 0;
@@ -501,7 +512,7 @@ ENTRY go_redirect_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 `,
 	},
 	Aliased: generated.Program[starlingTurnArgs]{
-		FrameBytes: 88,
+		FrameBytes: 96,
 		Launches: []generated.Launch[starlingTurnArgs]{
 			{Entry: "go_redirect_start"},
 			{Entry: "go_redirect_loop1", Dims: 1, Turns: starlingRedirectCounts},
@@ -518,6 +529,7 @@ typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 typedef struct {
 	u64 counts[3];
 	u32 loop, ran;
+	f64 result_;
 	f64 beta_;
 	global_f64 residual_;
 	global_f64 p_;
@@ -533,23 +545,24 @@ typedef struct {
 	access_f64 P_;
 } struct_turnArgs;
 
-FUNC f64 func_value(u32 *fault, struct_ratio r_) {
-	global_f64 t_ = {r_.Under_.at, r_.Under_.len != 0, 1};
-	if (t_.len == 0) { *fault = 1; return 0.0; }
-	if (t_.at[0] == 0.0) {
-		return 0.0;
-	}
-	global_f64 t_2 = {r_.Over_.at, r_.Over_.len != 0, 1};
-	if (t_2.len == 0) { *fault = 2; return 0.0; }
-	return t_2.at[0] / r_.Under_.at[0];
-}
-
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_turnArgs a_, u32 after) {
 	u32 fault = 0;
 	frame->loop = frame->ran = 0;
 	{
-		frame->beta_ = func_value(&fault, a_.Beta_);
-		if (fault) goto done;
+		frame->result_ = 0.0;
+		{
+			global_f64 t_ = {a_.Beta_.Under_.at, a_.Beta_.Under_.len != 0, 1};
+			if (t_.len == 0) { fault = 1; goto done; }
+			if (t_.at[0] == 0.0) {
+				frame->result_ = 0.0;
+				goto after2;
+			}
+			global_f64 t_2 = {a_.Beta_.Over_.at, a_.Beta_.Over_.len != 0, 1};
+			if (t_2.len == 0) { fault = 2; goto done; }
+			frame->result_ = t_2.at[0] / a_.Beta_.Under_.at[0];
+		}
+		after2:;
+		frame->beta_ = frame->result_;
 		if (a_.R_.gaps != 0) { fault = 3; goto done; }
 		frame->residual_ = NEW(global_f64){a_.R_.at, a_.R_.len, a_.R_.len};
 		if (a_.P_.gaps != 0) { fault = 4; goto done; }
@@ -601,17 +614,18 @@ ENTRY go_redirect_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *da
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "redirect", Hash: "6a34c3b74c7ef8fc"},
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "turnArgs", Hash: "65facea1e94d7eea"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "redirect", Hash: "ef3e4201bd8730dd"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "turnArgs", Hash: "f55c3e438efc78dc"},
 		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "ratio", Hash: "6b6f858e6c9fb79c"},
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "ratio.value", Hash: "2405c05896197e1f"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "ratio.value", Hash: "eb0f065f46c1f8db"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 3, Token: 11, Text: "nil pointer dereference"},
-		{Declaration: 3, Token: 28, Text: "nil pointer dereference"},
+		{Declaration: 3, Token: 27, Text: "nil pointer dereference"},
 		{Declaration: 0, Token: 31, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 39, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 62, Text: "index out of range"},
+		{Declaration: 0, Token: 56, Text: "another turn has written the same element"},
 	},
 }
 
@@ -665,8 +679,8 @@ ENTRY go_testResidual_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f6
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "testResidual", Hash: "8cbeb0b81db89590"},
-		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "convergedArgs", Hash: "95b1605da3de1d8e"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "testResidual", Hash: "e942285ae39f9f56"},
+		{Package: "github.com/starling-go/starling/examples/cg", File: "codelets.go", Name: "convergedArgs", Hash: "e013220c6046135a"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 12, Text: "nil pointer dereference"},
@@ -767,6 +781,88 @@ func starlingMultiplyRows(task *generated.Task, a *starlingMultiplyArgs) {
 	generated.Run(task, &starlingMultiplyRowsLoop, len(y), starlingMultiplyRowsVariables{starts, firstEntry, values, columns, firstColumn, x, y}, starlingMultiplyRowsTurns)
 }
 
+type starlingMultiplyRowsReversedVariables struct {
+	watch       *generated.Watch
+	starts      []int32
+	firstEntry  int
+	values      []float64
+	columns     []int32
+	firstColumn int
+	x           []float64
+	y           []float64
+}
+
+func starlingMultiplyRowsReversedTurns(captured starlingMultiplyRowsReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	starts := captured.starts
+	firstEntry := captured.firstEntry
+	values := captured.values
+	columns := captured.columns
+	firstColumn := captured.firstColumn
+	x := captured.x
+	y := captured.y
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		sum := float64(0)
+		if uint(i) >= uint(len(starts)) {
+			panic(generated.Panic(5))
+		}
+		at := int(starts[i]) - firstEntry
+		for {
+			if uint(i+1) >= uint(len(starts)) {
+				panic(generated.Panic(6))
+			}
+			if at >= int(starts[i+1])-firstEntry {
+				break
+			}
+			if uint(at) >= uint(len(values)) {
+				panic(generated.Panic(7))
+			}
+			if uint(at) >= uint(len(columns)) {
+				panic(generated.Panic(8))
+			}
+			t := int(columns[at]) - firstColumn
+			if uint(t) >= uint(len(x)) {
+				panic(generated.Panic(9))
+			}
+			sum += float64(values[at] * x[t])
+			at += 1
+		}
+		generated.Writes(watch, 10, true, &y[i])
+		y[i] = sum
+	}
+}
+
+// This is what multiplyRows has learned of starlingMultiplyRowsReversedTurns.
+var starlingMultiplyRowsReversedLoop = generated.Loop{Cost: 0}
+
+func starlingMultiplyRowsReversed(task *generated.Task, a *starlingMultiplyArgs) {
+	if a.A.Starts.Gaps() {
+		panic(generated.Panic(0))
+	}
+	starts := a.A.Starts.Slice()
+	if a.A.Columns.Gaps() {
+		panic(generated.Panic(1))
+	}
+	columns := a.A.Columns.Slice()
+	if a.A.Values.Gaps() {
+		panic(generated.Panic(2))
+	}
+	values := a.A.Values.Slice()
+	if a.X.Gaps() {
+		panic(generated.Panic(3))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(4))
+	}
+	y := a.Y.Slice()
+	firstEntry := a.A.Values.Origin(0)
+	firstColumn := a.X.Origin(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingMultiplyRowsReversedLoop, len(y), starlingMultiplyRowsReversedVariables{watch, starts, firstEntry, values, columns, firstColumn, x, y}, starlingMultiplyRowsReversedTurns)
+}
+
 type starlingDotArgs = struct {
 	X   generated.Access[float64]
 	Y   generated.Access[float64]
@@ -820,6 +916,52 @@ func starlingAddProducts(task *generated.Task, a *starlingDotArgs) {
 	generated.Run(task, &starlingAddProductsLoop, len(x), starlingAddProductsVariables{a, y, x}, starlingAddProductsTurns)
 }
 
+type starlingAddProductsReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingDotArgs
+	y     []float64
+	x     []float64
+}
+
+func starlingAddProductsReversedTurns(captured starlingAddProductsReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	y := captured.y
+	x := captured.x
+	own := generated.Identity[float64](generated.Add)
+	t := a.Sum.Value()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(3))
+		}
+		if t == nil {
+			panic(generated.Panic(2))
+		}
+		_ = t
+		own += float64(x[i] * y[i])
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, a.Sum.Value(), own)
+	}
+}
+
+// This is what addProducts has learned of starlingAddProductsReversedTurns.
+var starlingAddProductsReversedLoop = generated.Loop{Cost: 14}
+
+func starlingAddProductsReversed(task *generated.Task, a *starlingDotArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingAddProductsReversedLoop, len(x), starlingAddProductsReversedVariables{watch, a, y, x}, starlingAddProductsReversedTurns)
+}
+
 type starlingRatio = struct {
 	Over  generated.Access[float64]
 	Under generated.Access[float64]
@@ -835,21 +977,6 @@ type starlingAdvanceArgs = struct {
 
 func starlingStepAlongCounts(a *starlingAdvanceArgs) [3]int {
 	return [3]int{a.X.Len()}
-}
-
-func starlingValue(r starlingRatio) float64 {
-	t := r.Under.Value()
-	if t == nil {
-		panic(generated.Panic(0))
-	}
-	if *t == 0 {
-		return 0
-	}
-	t2 := r.Over.Value()
-	if t2 == nil {
-		panic(generated.Panic(1))
-	}
-	return *t2 / *r.Under.Value()
 }
 
 type starlingStepAlongVariables struct {
@@ -885,7 +1012,24 @@ func starlingStepAlongTurns(captured starlingStepAlongVariables, turns generated
 var starlingStepAlongLoop = generated.Loop{Cost: 22}
 
 func starlingStepAlong(task *generated.Task, a *starlingAdvanceArgs) {
-	alpha := starlingValue(a.Alpha)
+	result := float64(0)
+	switch {
+	default:
+		t := a.Alpha.Under.Value()
+		if t == nil {
+			panic(generated.Panic(0))
+		}
+		if *t == 0 {
+			result = 0
+			break
+		}
+		t2 := a.Alpha.Over.Value()
+		if t2 == nil {
+			panic(generated.Panic(1))
+		}
+		result = *t2 / *a.Alpha.Under.Value()
+	}
+	alpha := result
 	if a.P.Gaps() {
 		panic(generated.Panic(2))
 	}
@@ -903,6 +1047,82 @@ func starlingStepAlong(task *generated.Task, a *starlingAdvanceArgs) {
 	}
 	residual := a.R.Slice()
 	generated.Run(task, &starlingStepAlongLoop, len(x), starlingStepAlongVariables{p, x, alpha, residual, q}, starlingStepAlongTurns)
+}
+
+type starlingStepAlongReversedVariables struct {
+	watch    *generated.Watch
+	p        []float64
+	x        []float64
+	alpha    float64
+	residual []float64
+	q        []float64
+}
+
+func starlingStepAlongReversedTurns(captured starlingStepAlongReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	p := captured.p
+	x := captured.x
+	alpha := captured.alpha
+	residual := captured.residual
+	q := captured.q
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(p)) {
+			panic(generated.Panic(6))
+		}
+		generated.Writes(watch, 9, true, &x[i])
+		x[i] += float64(alpha * p[i])
+		if uint(i) >= uint(len(residual)) {
+			panic(generated.Panic(7))
+		}
+		if uint(i) >= uint(len(q)) {
+			panic(generated.Panic(8))
+		}
+		generated.Writes(watch, 10, true, &residual[i])
+		residual[i] -= float64(alpha * q[i])
+	}
+}
+
+// This is what stepAlong has learned of starlingStepAlongReversedTurns.
+var starlingStepAlongReversedLoop = generated.Loop{Cost: 29}
+
+func starlingStepAlongReversed(task *generated.Task, a *starlingAdvanceArgs) {
+	result := float64(0)
+	switch {
+	default:
+		t := a.Alpha.Under.Value()
+		if t == nil {
+			panic(generated.Panic(0))
+		}
+		if *t == 0 {
+			result = 0
+			break
+		}
+		t2 := a.Alpha.Over.Value()
+		if t2 == nil {
+			panic(generated.Panic(1))
+		}
+		result = *t2 / *a.Alpha.Under.Value()
+	}
+	alpha := result
+	if a.P.Gaps() {
+		panic(generated.Panic(2))
+	}
+	p := a.P.Slice()
+	if a.Q.Gaps() {
+		panic(generated.Panic(3))
+	}
+	q := a.Q.Slice()
+	if a.X.Gaps() {
+		panic(generated.Panic(4))
+	}
+	x := a.X.Slice()
+	if a.R.Gaps() {
+		panic(generated.Panic(5))
+	}
+	residual := a.R.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingStepAlongReversedLoop, len(x), starlingStepAlongReversedVariables{watch, p, x, alpha, residual, q}, starlingStepAlongReversedTurns)
 }
 
 type starlingTurnArgs = struct {
@@ -937,7 +1157,24 @@ func starlingRedirectTurns(captured starlingRedirectVariables, turns generated.T
 var starlingRedirectLoop = generated.Loop{Cost: 10}
 
 func starlingRedirect(task *generated.Task, a *starlingTurnArgs) {
-	beta := starlingValue(a.Beta)
+	result := float64(0)
+	switch {
+	default:
+		t := a.Beta.Under.Value()
+		if t == nil {
+			panic(generated.Panic(0))
+		}
+		if *t == 0 {
+			result = 0
+			break
+		}
+		t2 := a.Beta.Over.Value()
+		if t2 == nil {
+			panic(generated.Panic(1))
+		}
+		result = *t2 / *a.Beta.Under.Value()
+	}
+	beta := result
 	if a.R.Gaps() {
 		panic(generated.Panic(2))
 	}
@@ -947,6 +1184,62 @@ func starlingRedirect(task *generated.Task, a *starlingTurnArgs) {
 	}
 	p := a.P.Slice()
 	generated.Run(task, &starlingRedirectLoop, len(p), starlingRedirectVariables{residual, p, beta}, starlingRedirectTurns)
+}
+
+type starlingRedirectReversedVariables struct {
+	watch    *generated.Watch
+	residual []float64
+	p        []float64
+	beta     float64
+}
+
+func starlingRedirectReversedTurns(captured starlingRedirectReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	residual := captured.residual
+	p := captured.p
+	beta := captured.beta
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(residual)) {
+			panic(generated.Panic(4))
+		}
+		generated.Writes(watch, 5, true, &p[i])
+		p[i] = residual[i] + float64(beta*p[i])
+	}
+}
+
+// This is what redirect has learned of starlingRedirectReversedTurns.
+var starlingRedirectReversedLoop = generated.Loop{Cost: 14}
+
+func starlingRedirectReversed(task *generated.Task, a *starlingTurnArgs) {
+	result := float64(0)
+	switch {
+	default:
+		t := a.Beta.Under.Value()
+		if t == nil {
+			panic(generated.Panic(0))
+		}
+		if *t == 0 {
+			result = 0
+			break
+		}
+		t2 := a.Beta.Over.Value()
+		if t2 == nil {
+			panic(generated.Panic(1))
+		}
+		result = *t2 / *a.Beta.Under.Value()
+	}
+	beta := result
+	if a.R.Gaps() {
+		panic(generated.Panic(2))
+	}
+	residual := a.R.Slice()
+	if a.P.Gaps() {
+		panic(generated.Panic(3))
+	}
+	p := a.P.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingRedirectReversedLoop, len(p), starlingRedirectReversedVariables{watch, residual, p, beta}, starlingRedirectReversedTurns)
 }
 
 type starlingConvergedArgs = struct {

@@ -20,6 +20,7 @@ var starlingSources embed.FS
 var diffuseKernel codelet.Impl[stepArgs] = &generated.Kernel[stepArgs, starlingStepArgs]{
 	Name:       "diffuse",
 	CPU:        starlingDiffuse,
+	Reversed:   starlingDiffuseReversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingStepArgs]{
 		Launches: []generated.Launch[starlingStepArgs]{
@@ -70,8 +71,8 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/examples/heat", File: "step.go", Name: "diffuse", Hash: "f0ebe5c6dd4ef7e9"},
-		{Package: "github.com/starling-go/starling/examples/heat", File: "step.go", Name: "stepArgs", Hash: "bd3453b2c83efd1f"},
+		{Package: "github.com/starling-go/starling/examples/heat", File: "step.go", Name: "diffuse", Hash: "353cedc1dac2f2e2"},
+		{Package: "github.com/starling-go/starling/examples/heat", File: "step.go", Name: "stepArgs", Hash: "f2c5f396c7883ec2"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 52, Text: "Row needs an index for each dimension of the data but the last"},
@@ -82,6 +83,7 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{Declaration: 0, Token: 92, Text: "index out of range"},
 		{Declaration: 0, Token: 106, Text: "index out of range"},
 		{Declaration: 0, Token: 111, Text: "index out of range"},
+		{Declaration: 0, Token: 78, Text: "another turn has written the same element"},
 	},
 }
 
@@ -145,4 +147,66 @@ var starlingDiffuseLoop = generated.Loop{Cost: 66}
 func starlingDiffuse(task *generated.Task, a *starlingStepArgs) {
 	size := a.Tile.Size(1)
 	generated.Run(task, &starlingDiffuseLoop, generated.Count(a.Tile.Size(0), size), starlingDiffuseVariables{a, size}, starlingDiffuseTurns)
+}
+
+type starlingDiffuseReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingStepArgs
+	size  int
+}
+
+func starlingDiffuseReversedTurns(captured starlingDiffuseReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	size := captured.size
+	holds := a.Around.Dims() != 2
+	holds2 := a.Tile.Dims() != 2
+	fixed := a.Around.Size(0)
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		above := a.Around.Row(0, y)
+		row := a.Around.Row(0, y+1)
+		below := a.Around.Row(0, y+2)
+		holds3 := uint(y) >= uint(fixed)
+		holds4 := uint(y+1) >= uint(fixed)
+		holds5 := uint(y+2) >= uint(fixed)
+		row2 := a.Tile.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			watch.NextTurn()
+			if holds {
+				panic(generated.Panic(0))
+			}
+			if holds3 {
+				panic(generated.Panic(1))
+			}
+			if holds4 {
+				panic(generated.Panic(2))
+			}
+			if holds5 {
+				panic(generated.Panic(3))
+			}
+			if holds2 {
+				panic(generated.Panic(4))
+			}
+			if uint(x+1) >= uint(len(above)) {
+				panic(generated.Panic(5))
+			}
+			if uint(x) >= uint(len(row)) {
+				panic(generated.Panic(6))
+			}
+			if uint(x+2) >= uint(len(row)) {
+				panic(generated.Panic(7))
+			}
+			generated.Writes(watch, 8, true, &row2[x])
+			row2[x] = (above[x+1] + below[x+1] + row[x] + row[x+2] + row[x+1]) / 5
+		}
+	}
+}
+
+// This is what diffuse has learned of starlingDiffuseReversedTurns.
+var starlingDiffuseReversedLoop = generated.Loop{Cost: 72}
+
+func starlingDiffuseReversed(task *generated.Task, a *starlingStepArgs) {
+	watch := generated.NewWatch()
+	size := a.Tile.Size(1)
+	generated.Run(task, &starlingDiffuseReversedLoop, generated.Count(a.Tile.Size(0), size), starlingDiffuseReversedVariables{watch, a, size}, starlingDiffuseReversedTurns)
 }

@@ -51,12 +51,12 @@ func (o *output) instance(instance lower.Instance, name string) string {
 	check.Kernel(k)
 	t.mirror, t.turns = o.TypeName(k.Args.Type), o.Turns(k, name)
 	t.properties = device.Properties(k)
-	unordered, hasItems := check.Unordered(k), len(slices.Collect(ir.Find[*ir.Parallel](k.Body.Stmts()))) > len(t.turns)
+	unordered := check.Unordered(k)
 	single, staged := device.Forms(k)
 
 	t.field("Name", "%q", instance.Name)
 	t.field("CPU", "%s", o.Print(k, name, t.sites, false))
-	if hasItems {
+	if t.turns != nil {
 		t.field("Reversed", "%s", o.Print(t.lowered(), name+"Reversed", t.sites, true))
 	}
 	if unordered != nil {

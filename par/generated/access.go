@@ -31,6 +31,22 @@ func (a Access[T]) Origin(dim int) int { return a.ref.Handle.Origin(dim) }
 // Gaps reports whether there are gaps between the rows.
 func (a Access[T]) Gaps() bool { return a.ref.View != nil && a.ref.View.Gaps }
 
+// RowStride returns the elements from one row to the next.
+func (a Access[T]) RowStride() int {
+	if a.ref.View == nil {
+		return 0
+	}
+	return a.ref.View.RowStride
+}
+
+// PlaneStride returns the elements from one plane to the next.
+func (a Access[T]) PlaneStride() int {
+	if a.ref.View == nil {
+		return 0
+	}
+	return a.ref.View.PlaneStride
+}
+
 // Slice returns the memory from the first element to the last.
 func (a Access[T]) Slice() []T { return access.Slice[T](a.ref) }
 

@@ -23,7 +23,7 @@ type Kernel[A, M any] struct {
 	// Sites are where the kernel can panic.
 	Sites []Site
 
-	// CPU runs the kernel on the cores. Reversed is the same with each Items loop backwards, and is nil if there is none.
+	// CPU runs the kernel on the cores. Reversed is the same with each Items loop backwards and a Watch on each outer loop. It is nil if there is no loop.
 	CPU, Reversed func(*Task, *M)
 	// Unordered names the accesses whose results may rightly depend on the order of turns. An array
 	// or a slice of accesses is named without an index, as in "Tiles" or "Levels.Counts".

@@ -24,6 +24,7 @@ const _ = min(0, 0) // If this fails, the package now has a min of its own: run 
 var duplicateKernel codelet.Impl[CopyArgs] = &generated.Kernel[CopyArgs, starlingCopyArgs]{
 	Name:       "duplicate",
 	CPU:        starlingDuplicate,
+	Reversed:   starlingDuplicateReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingCopyArgs]{
 		Launches: []generated.Launch[starlingCopyArgs]{
@@ -75,13 +76,14 @@ ENTRY go_duplicate_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "duplicate", Hash: "c0b9b5d92d899927"},
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "CopyArgs", Hash: "99495bf2986bf1be"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "duplicate", Hash: "db3049d3a893dc29"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "CopyArgs", Hash: "851de62943423162"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 52, Text: "index out of range"},
+		{Declaration: 0, Token: 46, Text: "another turn has written the same element"},
 	},
 }
 
@@ -89,6 +91,7 @@ ENTRY go_duplicate_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *
 var triadKernel codelet.Impl[TriadArgs] = &generated.Kernel[TriadArgs, starlingTriadArgs]{
 	Name:       "triad",
 	CPU:        starlingTriad,
+	Reversed:   starlingTriadReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingTriadArgs]{
 		Launches: []generated.Launch[starlingTriadArgs]{
@@ -149,8 +152,8 @@ ENTRY go_triad_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *data
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "triad", Hash: "cc8febfc18f2c2b6"},
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "TriadArgs", Hash: "6cfb22ace18329ac"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "triad", Hash: "038c67687a24a09a"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "TriadArgs", Hash: "246f239bed6f13e0"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 23, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -158,6 +161,7 @@ ENTRY go_triad_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *data
 		{Declaration: 0, Token: 39, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 62, Text: "index out of range"},
 		{Declaration: 0, Token: 71, Text: "index out of range"},
+		{Declaration: 0, Token: 56, Text: "another turn has written the same element"},
 	},
 }
 
@@ -165,6 +169,7 @@ ENTRY go_triad_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *data
 var axpyKernel codelet.Impl[AxpyArgs] = &generated.Kernel[AxpyArgs, starlingAxpyArgs]{
 	Name:       "axpy",
 	CPU:        starlingAxpy,
+	Reversed:   starlingAxpyReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingAxpyArgs]{
 		Launches: []generated.Launch[starlingAxpyArgs]{
@@ -219,13 +224,14 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "axpy", Hash: "630ddeb37868c71b"},
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "AxpyArgs", Hash: "2084f32809d2d9d8"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "axpy", Hash: "23aa2e064e21f6e5"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "AxpyArgs", Hash: "b4b3f3172d8a5b66"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "index out of range"},
+		{Declaration: 0, Token: 46, Text: "another turn has written the same element"},
 	},
 }
 
@@ -233,6 +239,7 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 var dotKernel codelet.Impl[DotArgs] = &generated.Kernel[DotArgs, starlingDotArgs]{
 	Name:       "dot",
 	CPU:        starlingDot,
+	Reversed:   starlingDotReversed,
 	Unordered:  []string{"Sum"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingDotArgs]{
@@ -304,8 +311,8 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "dot", Hash: "855836812f484aeb"},
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "DotArgs", Hash: "b295fc2b3477fb35"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "dot", Hash: "237fca65588f52d3"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "DotArgs", Hash: "29d02d5fe2b9bb34"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -319,6 +326,7 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 var diffuseKernel codelet.Impl[StepArgs] = &generated.Kernel[StepArgs, starlingStepArgs]{
 	Name:       "diffuse",
 	CPU:        starlingDiffuse,
+	Reversed:   starlingDiffuseReversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingStepArgs]{
 		Launches: []generated.Launch[starlingStepArgs]{
@@ -369,8 +377,8 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "diffuse", Hash: "995071516ec95bbf"},
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "StepArgs", Hash: "d136a66de0ec04c4"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "diffuse", Hash: "1dc4a01d9ec7ccb7"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "StepArgs", Hash: "c2a15c55b14d693e"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 52, Text: "Row needs an index for each dimension of the data but the last"},
@@ -381,6 +389,7 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{Declaration: 0, Token: 92, Text: "index out of range"},
 		{Declaration: 0, Token: 106, Text: "index out of range"},
 		{Declaration: 0, Token: 111, Text: "index out of range"},
+		{Declaration: 0, Token: 78, Text: "another turn has written the same element"},
 	},
 }
 
@@ -476,14 +485,14 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "histogram", Hash: "10a92c342864eba8"},
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "HistogramArgs", Hash: "405f4f9761dc6de4"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "histogram", Hash: "ebeeb8c87b00afe1"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "HistogramArgs", Hash: "be3bd284a2fade07"},
 		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "chunk", Hash: "89b0a7fec5436fc3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 140, Text: "index out of range"},
+		{Declaration: 0, Token: 138, Text: "index out of range"},
 	},
 }
 
@@ -621,20 +630,24 @@ GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GL
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "multiply", Hash: "507b0824efad1279"},
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "MultiplyArgs", Hash: "0c7eb75974e02f65"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "multiply", Hash: "816bb1e100aec3f1"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "MultiplyArgs", Hash: "ecf158127e38df30"},
 		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "tile", Hash: "1a7af4087a16c0aa"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 146, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 146, Text: "row index out of range"},
 		{Declaration: 0, Token: 153, Text: "index out of range"},
-		{Declaration: 0, Token: 183, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 183, Text: "row index out of range"},
-		{Declaration: 0, Token: 188, Text: "index out of range"},
-		{Declaration: 0, Token: 308, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 308, Text: "row index out of range"},
-		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 0, Token: 182, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 182, Text: "row index out of range"},
+		{Declaration: 0, Token: 187, Text: "index out of range"},
+		{Declaration: 0, Token: 302, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 302, Text: "row index out of range"},
+		{Declaration: 0, Token: 309, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 238, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 297, Text: "another turn has written the same element"},
 	},
 }
 
@@ -642,6 +655,7 @@ GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GL
 var attractKernel codelet.Impl[AttractArgs] = &generated.Kernel[AttractArgs, starlingAttractArgs]{
 	Name:       "attract",
 	CPU:        starlingAttract,
+	Reversed:   starlingAttractReversed,
 	FastMath:   true,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingAttractArgs]{
@@ -720,8 +734,8 @@ ENTRY go_attract_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL struct_
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "attract", Hash: "a3e66afca9511bb6"},
-		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "AttractArgs", Hash: "4747990cb771b8eb"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "attract", Hash: "c14eae58b07c3d47"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "AttractArgs", Hash: "76c83328da1c8119"},
 		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "Body", Hash: "f6853eaa21a583ca"},
 		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "Pull", Hash: "869408712ddfd68f"},
 		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "Softening", Hash: "38871b76ba86f8b1"},
@@ -729,7 +743,8 @@ ENTRY go_attract_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL struct_
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 163, Text: "index out of range"},
+		{Declaration: 0, Token: 162, Text: "index out of range"},
+		{Declaration: 0, Token: 161, Text: "another turn has written the same element"},
 	},
 }
 
@@ -771,6 +786,42 @@ func starlingDuplicate(task *generated.Task, a *starlingCopyArgs) {
 	}
 	y := a.Y.Slice()
 	generated.Run(task, &starlingDuplicateLoop, len(y), starlingDuplicateVariables{x, y}, starlingDuplicateTurns)
+}
+
+type starlingDuplicateReversedVariables struct {
+	watch *generated.Watch
+	x     []float32
+	y     []float32
+}
+
+func starlingDuplicateReversedTurns(captured starlingDuplicateReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		generated.Writes(watch, 3, true, &y[i])
+		y[i] = x[i]
+	}
+}
+
+// This is what duplicate has learned of starlingDuplicateReversedTurns.
+var starlingDuplicateReversedLoop = generated.Loop{Cost: 11}
+
+func starlingDuplicateReversed(task *generated.Task, a *starlingCopyArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingDuplicateReversedLoop, len(y), starlingDuplicateReversedVariables{watch, x, y}, starlingDuplicateReversedTurns)
 }
 
 type starlingTriadArgs = struct {
@@ -827,6 +878,54 @@ func starlingTriad(task *generated.Task, a *starlingTriadArgs) {
 	generated.Run(task, &starlingTriadLoop, len(z), starlingTriadVariables{x, y, z, a}, starlingTriadTurns)
 }
 
+type starlingTriadReversedVariables struct {
+	watch *generated.Watch
+	x     []float32
+	y     []float32
+	z     []float32
+	a     *starlingTriadArgs
+}
+
+func starlingTriadReversedTurns(captured starlingTriadReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	z := captured.z
+	a := captured.a
+	fieldA := a.A
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(3))
+		}
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(4))
+		}
+		generated.Writes(watch, 5, true, &z[i])
+		z[i] = x[i] + float32(fieldA*y[i])
+	}
+}
+
+// This is what triad has learned of starlingTriadReversedTurns.
+var starlingTriadReversedLoop = generated.Loop{Cost: 18}
+
+func starlingTriadReversed(task *generated.Task, a *starlingTriadArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	if a.Z.Gaps() {
+		panic(generated.Panic(2))
+	}
+	z := a.Z.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingTriadReversedLoop, len(z), starlingTriadReversedVariables{watch, x, y, z, a}, starlingTriadReversedTurns)
+}
+
 type starlingAxpyArgs = struct {
 	A float32
 	X generated.Access[float32]
@@ -869,6 +968,45 @@ func starlingAxpy(task *generated.Task, a *starlingAxpyArgs) {
 	}
 	y := a.Y.Slice()
 	generated.Run(task, &starlingAxpyLoop, len(y), starlingAxpyVariables{x, y, a}, starlingAxpyTurns)
+}
+
+type starlingAxpyReversedVariables struct {
+	watch *generated.Watch
+	x     []float32
+	y     []float32
+	a     *starlingAxpyArgs
+}
+
+func starlingAxpyReversedTurns(captured starlingAxpyReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	a := captured.a
+	fieldA := a.A
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		generated.Writes(watch, 3, true, &y[i])
+		y[i] += float32(fieldA * x[i])
+	}
+}
+
+// This is what axpy has learned of starlingAxpyReversedTurns.
+var starlingAxpyReversedLoop = generated.Loop{Cost: 15}
+
+func starlingAxpyReversed(task *generated.Task, a *starlingAxpyArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingAxpyReversedLoop, len(y), starlingAxpyReversedVariables{watch, x, y, a}, starlingAxpyReversedTurns)
 }
 
 type starlingDotArgs = struct {
@@ -922,6 +1060,52 @@ func starlingDot(task *generated.Task, a *starlingDotArgs) {
 	}
 	y := a.Y.Slice()
 	generated.Run(task, &starlingDotLoop, len(x), starlingDotVariables{a, y, x}, starlingDotTurns)
+}
+
+type starlingDotReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingDotArgs
+	y     []float64
+	x     []float64
+}
+
+func starlingDotReversedTurns(captured starlingDotReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	y := captured.y
+	x := captured.x
+	own := generated.Identity[float64](generated.Add)
+	t := a.Sum.Value()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(3))
+		}
+		if t == nil {
+			panic(generated.Panic(2))
+		}
+		_ = t
+		own += float64(x[i] * y[i])
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, a.Sum.Value(), own)
+	}
+}
+
+// This is what dot has learned of starlingDotReversedTurns.
+var starlingDotReversedLoop = generated.Loop{Cost: 14}
+
+func starlingDotReversed(task *generated.Task, a *starlingDotArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingDotReversedLoop, len(x), starlingDotReversedVariables{watch, a, y, x}, starlingDotReversedTurns)
 }
 
 type starlingStepArgs = struct {
@@ -986,6 +1170,68 @@ func starlingDiffuse(task *generated.Task, a *starlingStepArgs) {
 	generated.Run(task, &starlingDiffuseLoop, generated.Count(a.Tile.Size(0), size), starlingDiffuseVariables{a, size}, starlingDiffuseTurns)
 }
 
+type starlingDiffuseReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingStepArgs
+	size  int
+}
+
+func starlingDiffuseReversedTurns(captured starlingDiffuseReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	size := captured.size
+	holds := a.Around.Dims() != 2
+	holds2 := a.Tile.Dims() != 2
+	fixed := a.Around.Size(0)
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		up := a.Around.Row(0, y)
+		row := a.Around.Row(0, y+1)
+		down := a.Around.Row(0, y+2)
+		holds3 := uint(y) >= uint(fixed)
+		holds4 := uint(y+1) >= uint(fixed)
+		holds5 := uint(y+2) >= uint(fixed)
+		row2 := a.Tile.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			watch.NextTurn()
+			if holds {
+				panic(generated.Panic(0))
+			}
+			if holds3 {
+				panic(generated.Panic(1))
+			}
+			if holds4 {
+				panic(generated.Panic(2))
+			}
+			if holds5 {
+				panic(generated.Panic(3))
+			}
+			if holds2 {
+				panic(generated.Panic(4))
+			}
+			if uint(x+1) >= uint(len(up)) {
+				panic(generated.Panic(5))
+			}
+			if uint(x) >= uint(len(row)) {
+				panic(generated.Panic(6))
+			}
+			if uint(x+2) >= uint(len(row)) {
+				panic(generated.Panic(7))
+			}
+			generated.Writes(watch, 8, true, &row2[x])
+			row2[x] = (up[x+1] + down[x+1] + row[x] + row[x+2] + row[x+1]) / 5
+		}
+	}
+}
+
+// This is what diffuse has learned of starlingDiffuseReversedTurns.
+var starlingDiffuseReversedLoop = generated.Loop{Cost: 72}
+
+func starlingDiffuseReversed(task *generated.Task, a *starlingStepArgs) {
+	watch := generated.NewWatch()
+	size := a.Tile.Size(1)
+	generated.Run(task, &starlingDiffuseReversedLoop, generated.Count(a.Tile.Size(0), size), starlingDiffuseReversedVariables{watch, a, size}, starlingDiffuseReversedTurns)
+}
+
 type starlingHistogramArgs = struct {
 	Pixels generated.Access[uint8]
 	Bins   generated.Access[uint32]
@@ -1043,21 +1289,32 @@ func starlingHistogram(task *generated.Task, a *starlingHistogramArgs) {
 	generated.Run(task, &starlingHistogramLoop, (len(pixels)+16384-1)/16384, starlingHistogramVariables{pixels, bins}, starlingHistogramTurns)
 }
 
-func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns generated.Turns) {
+type starlingHistogramReversedVariables struct {
+	watch  *generated.Watch
+	pixels []uint8
+	bins   []uint32
+}
+
+func starlingHistogramReversedTurns(captured starlingHistogramReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	pixels := captured.pixels
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		var counts [256]uint32
 		fixed := generated.Min((g+1)*16384, len(pixels))
 		for t := generated.Max(256, 0) - 1; t >= 0; t-- {
+			watch.NextItem()
 			i := g*16384 + t
 			for i < fixed {
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
 		}
+		watch.EndItems()
 		for t2 := generated.Max(256, 0) - 1; t2 >= 0; t2-- {
+			watch.NextItem()
 			if uint(t2) >= uint(len(bins)) {
 				panic(generated.Panic(2))
 			}
@@ -1067,6 +1324,7 @@ func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns g
 				par.Add(&bins2[t2], counts[t2])
 			}
 		}
+		watch.EndItems()
 	}
 	generated.Merge(generated.Add, bins, bins2)
 }
@@ -1083,7 +1341,8 @@ func starlingHistogramReversed(task *generated.Task, a *starlingHistogramArgs) {
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingHistogramReversedLoop, (len(pixels)+16384-1)/16384, starlingHistogramVariables{pixels, bins}, starlingHistogramReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramReversedLoop, (len(pixels)+16384-1)/16384, starlingHistogramReversedVariables{watch, pixels, bins}, starlingHistogramReversedTurns)
 }
 
 type starlingMultiplyArgs = struct {
@@ -1112,10 +1371,16 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 	size := captured.size
 	holds := a.A.Dims() != 2
 	fixed := a.A.Size(0)
+	fixed2 := a.A.RowStride()
+	fixed3 := a.A.Size(1)
+	fixed4 := a.A.Slice()
 	holds2 := a.B.Dims() != 2
-	fixed2 := a.B.Size(0)
+	fixed5 := a.B.Size(0)
 	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
 	for i, end := turns.From/size, (turns.To-1)/size+1; i < end; i++ {
 		for j, end2 := generated.Max(turns.From-i*size, 0), generated.Min(turns.To-i*size, size); j < end2; j++ {
 			var left [16][16]float32
@@ -1124,7 +1389,7 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 			from := 0
 			for from < inner {
 				for y := range 16 {
-					holds4 := uint(from+y) >= uint(fixed2)
+					holds4 := uint(from+y) >= uint(fixed5)
 					row := a.B.Row(0, from+y)
 					for x := range 16 {
 						fromA := float32(0)
@@ -1137,11 +1402,11 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 							if uint(t) >= uint(fixed) {
 								panic(generated.Panic(1))
 							}
-							t2 := a.A.Row(0, t)
-							if uint(from+x) >= uint(len(t2)) {
+							start := t * fixed2
+							if uint(from+x) >= uint(fixed3) {
 								panic(generated.Panic(2))
 							}
-							fromA = t2[from+x]
+							fromA = fixed4[start+(from+x)]
 						}
 						if from+y < inner && j*16+x < columns {
 							if holds2 {
@@ -1150,12 +1415,12 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 							if holds4 {
 								panic(generated.Panic(4))
 							}
-							t3 := row
-							t4 := j*16 + x
-							if uint(t4) >= uint(len(t3)) {
+							t2 := row
+							t3 := j*16 + x
+							if uint(t3) >= uint(len(t2)) {
 								panic(generated.Panic(5))
 							}
-							fromB = t3[t4]
+							fromB = t2[t3]
 						}
 						left[y][x] = fromA
 						right[y][x] = fromB
@@ -1178,16 +1443,16 @@ func starlingMultiplyTurns(captured starlingMultiplyVariables, turns generated.T
 						if holds3 {
 							panic(generated.Panic(6))
 						}
-						t5 := i*16 + y3
-						if uint(t5) >= uint(fixed3) {
+						t4 := i*16 + y3
+						if uint(t4) >= uint(fixed6) {
 							panic(generated.Panic(7))
 						}
-						t6 := a.C.Row(0, t5)
-						t7 := j*16 + x3
-						if uint(t7) >= uint(len(t6)) {
+						start2 := t4 * fixed7
+						t5 := j*16 + x3
+						if uint(t5) >= uint(fixed8) {
 							panic(generated.Panic(8))
 						}
-						t6[t7] = sums[y3][x3]
+						fixed9[start2+t5] = sums[y3][x3]
 					}
 				}
 			}
@@ -1206,7 +1471,17 @@ func starlingMultiply(task *generated.Task, a *starlingMultiplyArgs) {
 	generated.Run(task, &starlingMultiplyLoop, generated.Count((rows+16-1)/16, size), starlingMultiplyVariables{inner, rows, a, columns, size}, starlingMultiplyTurns)
 }
 
-func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns generated.Turns) {
+type starlingMultiplyReversedVariables struct {
+	watch   *generated.Watch
+	inner   int
+	rows    int
+	a       *starlingMultiplyArgs
+	columns int
+	size    int
+}
+
+func starlingMultiplyReversedTurns(captured starlingMultiplyReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	inner := captured.inner
 	rows := captured.rows
 	a := captured.a
@@ -1214,21 +1489,29 @@ func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns gen
 	size := captured.size
 	holds := a.A.Dims() != 2
 	fixed := a.A.Size(0)
+	fixed2 := a.A.RowStride()
+	fixed3 := a.A.Size(1)
+	fixed4 := a.A.Slice()
 	holds2 := a.B.Dims() != 2
-	fixed2 := a.B.Size(0)
+	fixed5 := a.B.Size(0)
 	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
 	for i, end := turns.From/size, (turns.To-1)/size+1; i < end; i++ {
 		for j, end2 := generated.Max(turns.From-i*size, 0), generated.Min(turns.To-i*size, size); j < end2; j++ {
+			watch.NextTurn()
 			var left [16][16]float32
 			var right [16][16]float32
 			var sums [16][16]float32
 			from := 0
 			for from < inner {
 				for y := generated.Max(16, 0) - 1; y >= 0; y-- {
-					holds4 := uint(from+y) >= uint(fixed2)
+					holds4 := uint(from+y) >= uint(fixed5)
 					row := a.B.Row(0, from+y)
 					for x := generated.Max(16, 0) - 1; x >= 0; x-- {
+						watch.NextItem()
 						fromA := float32(0)
 						fromB := float32(0)
 						if i*16+y < rows && from+x < inner {
@@ -1239,11 +1522,11 @@ func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns gen
 							if uint(t) >= uint(fixed) {
 								panic(generated.Panic(1))
 							}
-							t2 := a.A.Row(0, t)
-							if uint(from+x) >= uint(len(t2)) {
+							start := t * fixed2
+							if uint(from+x) >= uint(fixed3) {
 								panic(generated.Panic(2))
 							}
-							fromA = t2[from+x]
+							fromA = fixed4[start+(from+x)]
 						}
 						if from+y < inner && j*16+x < columns {
 							if holds2 {
@@ -1252,47 +1535,54 @@ func starlingMultiplyReversedTurns(captured starlingMultiplyVariables, turns gen
 							if holds4 {
 								panic(generated.Panic(4))
 							}
-							t3 := row
-							t4 := j*16 + x
-							if uint(t4) >= uint(len(t3)) {
+							t2 := row
+							t3 := j*16 + x
+							if uint(t3) >= uint(len(t2)) {
 								panic(generated.Panic(5))
 							}
-							fromB = t3[t4]
+							fromB = t2[t3]
 						}
+						generated.Writes(watch, 9, false, &left[y][x])
 						left[y][x] = fromA
+						generated.Writes(watch, 10, false, &right[y][x])
 						right[y][x] = fromB
 					}
 				}
+				watch.EndItems()
 				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
 					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
-						element := sums[y2][x2]
+						watch.NextItem()
 						for k := range 16 {
-							element += float32(left[y2][k] * right[k][x2])
+							generated.Writes(watch, 11, false, &sums[y2][x2])
+							sums[y2][x2] += float32(left[y2][k] * right[k][x2])
 						}
-						sums[y2][x2] = element
 					}
 				}
+				watch.EndItems()
 				from += 16
 			}
 			for y3 := generated.Max(16, 0) - 1; y3 >= 0; y3-- {
 				for x3 := generated.Max(16, 0) - 1; x3 >= 0; x3-- {
+					watch.NextItem()
 					if i*16+y3 < rows && j*16+x3 < columns {
 						if holds3 {
 							panic(generated.Panic(6))
 						}
-						t5 := i*16 + y3
-						if uint(t5) >= uint(fixed3) {
+						t4 := i*16 + y3
+						if uint(t4) >= uint(fixed6) {
 							panic(generated.Panic(7))
 						}
-						t6 := a.C.Row(0, t5)
-						t7 := j*16 + x3
-						if uint(t7) >= uint(len(t6)) {
+						start2 := t4 * fixed7
+						t5 := j*16 + x3
+						if uint(t5) >= uint(fixed8) {
 							panic(generated.Panic(8))
 						}
-						t6[t7] = sums[y3][x3]
+						generated.Writes(watch, 12, true, &fixed9[start2+t5])
+						fixed9[start2+t5] = sums[y3][x3]
 					}
 				}
 			}
+			watch.EndItems()
 		}
 	}
 }
@@ -1304,8 +1594,9 @@ func starlingMultiplyReversed(task *generated.Task, a *starlingMultiplyArgs) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	inner := a.A.Size(1)
+	watch := generated.NewWatch()
 	size := (columns + 16 - 1) / 16
-	generated.Run(task, &starlingMultiplyReversedLoop, generated.Count((rows+16-1)/16, size), starlingMultiplyVariables{inner, rows, a, columns, size}, starlingMultiplyReversedTurns)
+	generated.Run(task, &starlingMultiplyReversedLoop, generated.Count((rows+16-1)/16, size), starlingMultiplyReversedVariables{watch, inner, rows, a, columns, size}, starlingMultiplyReversedTurns)
 }
 
 type starlingBody = struct {
@@ -1372,4 +1663,53 @@ func starlingAttract(task *generated.Task, a *starlingAttractArgs) {
 	}
 	pulls := a.Pulls.Slice()
 	generated.Run(task, &starlingAttractLoop, len(bodies), starlingAttractVariables{bodies, pulls}, starlingAttractTurns)
+}
+
+type starlingAttractReversedVariables struct {
+	watch  *generated.Watch
+	bodies []starlingBody
+	pulls  []starlingPull
+}
+
+func starlingAttractReversedTurns(captured starlingAttractReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	bodies := captured.bodies
+	pulls := captured.pulls
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		own := bodies[i]
+		var pull starlingPull
+		for i2 := range len(bodies) {
+			other := bodies[i2]
+			dx := other.X - own.X
+			dy := other.Y - own.Y
+			dz := other.Z - own.Z
+			inverse := 1 / float32(math.Sqrt(float64(0.01+dx*dx+dy*dy+dz*dz)))
+			scale := other.Mass * inverse * inverse * inverse
+			pull.X += dx * scale
+			pull.Y += dy * scale
+			pull.Z += dz * scale
+		}
+		if uint(i) >= uint(len(pulls)) {
+			panic(generated.Panic(2))
+		}
+		generated.Writes(watch, 3, true, &pulls[i])
+		pulls[i] = pull
+	}
+}
+
+// This is what attract has learned of starlingAttractReversedTurns.
+var starlingAttractReversedLoop = generated.Loop{Cost: 0}
+
+func starlingAttractReversed(task *generated.Task, a *starlingAttractArgs) {
+	if a.Bodies.Gaps() {
+		panic(generated.Panic(0))
+	}
+	bodies := a.Bodies.Slice()
+	if a.Pulls.Gaps() {
+		panic(generated.Panic(1))
+	}
+	pulls := a.Pulls.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingAttractReversedLoop, len(bodies), starlingAttractReversedVariables{watch, bodies, pulls}, starlingAttractReversedTurns)
 }

@@ -109,23 +109,44 @@ func (f *File) Declaration(name string) *Declaration {
 	if node == nil {
 		return nil
 	}
-	start, end := f.file.Offset(node.Pos()), f.file.Offset(node.End())
-	part := token.NewFileSet().AddFile("", -1, end-start)
-	var tokens scanner.Scanner
-	tokens.Init(part, f.text[start:end], nil, 0)
 	d, hashed := new(Declaration), f.context(node)
-	for at, kind, text := tokens.Scan(); kind != token.EOF; at, kind, text = tokens.Scan() {
-		if kind == token.SEMICOLON {
-			text = "" // written or implied
-		}
-		hashed = fmt.Appendf(hashed, "%s %q\n", kind, text)
-		offset := start + part.Offset(at)
-		d.offsets = append(d.offsets, offset)
-		d.lines = append(d.lines, f.file.PositionFor(f.file.Pos(offset), false).Line)
+	for _, t := range f.tokens(node) {
+		hashed = fmt.Appendf(hashed, "%s %q\n", t.kind, t.text)
+		d.offsets = append(d.offsets, t.offset)
+		d.lines = append(d.lines, f.file.PositionFor(f.file.Pos(t.offset), false).Line)
 	}
 	sum := sha256.Sum256(hashed)
 	d.Hash = hex.EncodeToString(sum[:8])
 	return d
+}
+
+type scanned struct {
+	kind   token.Token
+	text   string
+	offset int
+}
+
+// tokens returns a node's, in a form that does not depend on how they are broken into lines or on how gofmt spells a number.
+func (f *File) tokens(node ast.Node) (all []scanned) {
+	start, end := f.file.Offset(node.Pos()), f.file.Offset(node.End())
+	part := token.NewFileSet().AddFile("", -1, end-start)
+	var tokens scanner.Scanner
+	tokens.Init(part, f.text[start:end], nil, 0)
+	for at, kind, text := tokens.Scan(); kind != token.EOF; at, kind, text = tokens.Scan() {
+		switch last := len(all) - 1; kind {
+		case token.SEMICOLON:
+			text = "" // written or implied
+		case token.INT, token.FLOAT, token.IMAG:
+			text = strings.ToLower(text)
+		case token.RBRACE, token.RPAREN, token.RBRACK:
+			if all[last].kind == token.SEMICOLON || all[last].kind == token.COMMA {
+				all = all[:last]
+			}
+		default:
+		}
+		all = append(all, scanned{kind, text, start + part.Offset(at)})
+	}
+	return all
 }
 
 // context returns what gives a declaration its meaning, apart from its own tokens and other declarations.

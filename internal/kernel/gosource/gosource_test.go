@@ -58,6 +58,8 @@ func declaration(t *testing.T, text, name string) *gosource.Declaration {
 func TestAnEditChangesTheHashOfWhatItAffects(t *testing.T) {
 	for _, edit := range []struct{ from, to, changes string }{
 		{`"done"`, `"finished"`, ""},
+		{"{ c.heat /= 2 }", "{\n\tc.heat /= 2\n}", ""},
+		{"Sqrt(x)", "Sqrt(\n\t\tx,\n\t)", ""},
 		{"package heat\n", "// Package heat is new.\npackage heat\n\n\n", ""},
 		{"// why", "/* because */", ""},
 		{"step is a kernel", "step steps", ""},

@@ -181,8 +181,8 @@ func (r *races) write(w ir.Write, c context) {
 	}
 	for _, root := range w.Roots {
 		if c.loops&^r.own[root]&^apart != 0 {
-			ir.Refuse(w.Pos, "several turns of the parallel loop write to the same place in %s: use par.Add, par.Min or par.Max, "+
-				"give each turn its own element, or let one turn write, as under if i == 0", root.Description())
+			ir.Refuse(w.Pos, "several turns of the parallel loop write to the same place in %s: use par.Add, par.Min or par.Max (on an integer, for a flag), "+
+				"give each turn its own variable or element, or let one turn write, as under if i == 0", root.Description())
 		}
 	}
 }

@@ -169,7 +169,7 @@ func (f *function) accessMethod(e *ir.Expr) spell.Term {
 
 func (f *function) library(e *ir.Expr) spell.Term {
 	pkg, name, _ := strings.Cut(e.Name, ".")
-	called := call(f.Qualified(map[string]string{"math": "math", "bits": "math/bits"}[pkg], name), f.arguments(e.Args)...)
+	called := call(f.Qualified(map[string]string{"math": "math", "bits": "math/bits", "cmplx": "math/cmplx"}[pkg], name), f.arguments(e.Args)...)
 	if e.Results == 1 {
 		return called
 	}

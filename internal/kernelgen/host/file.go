@@ -117,7 +117,7 @@ func (f *File) CheckScope() {
 // isReserved reports whether a local variable cannot have a name.
 func (f *File) isReserved(name string) bool {
 	base := strings.TrimRight(name, "0123456789")
-	isImport := slices.ContainsFunc([]string{"generated", "par", "math", "bits"}, func(imported string) bool {
+	isImport := slices.ContainsFunc([]string{"generated", "par", "math", "bits", "cmplx"}, func(imported string) bool {
 		return name == imported || base == imported && (f.pkg.Scope().Lookup(imported) != nil || f.Names.Has(imported+"2"))
 	})
 	return isImport || token.IsKeyword(name) || slices.Contains(predeclared, name)

@@ -71,6 +71,7 @@ func (h *hoister) outOf(loop ir.Stmt) ir.Body {
 		}
 	}
 	*body = kept
+	g.flattenRows(kept)
 	for s := range kept.Stmts() {
 		g.replaceIn(s)
 	}

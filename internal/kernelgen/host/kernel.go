@@ -57,6 +57,9 @@ func (f *File) Print(k *ir.Kernel, name string, sites *ir.Sites, reversed bool) 
 			p.contended[s] = slices.ContainsFunc(s.Pointer.Type.Region.Roots(), func(root *ir.Var) bool { return !own[root] })
 		}
 	}
+	if reversed {
+		k.Body = p.watched(k.Body)
+	}
 	body := p.hoisted(k.Body)
 	fn := p.newFunction(body)
 	fn.task, fn.byPointer[k.Args] = fn.locals.New("task"), true

@@ -50,6 +50,8 @@ func (f *function) stmt(s ir.Stmt) {
 		f.line("return %s", strings.Join(f.arguments(s.Values), ", "))
 	case *ir.Parallel:
 		f.runLoop(s)
+	case *watchStmt:
+		f.watch(s)
 	default:
 		f.control(s)
 	}

@@ -27,6 +27,10 @@ func simplifyForm(e, x *Expr) *Expr {
 		if x.Op == Address {
 			return x.Args[0]
 		}
+	case Select:
+		if x.Op == Composite {
+			return x.Args[e.Int] // which is nil for a zero
+		}
 	case Len, Cap:
 		if x.Op == Whole {
 			return IntConst(x.Args[0].Type.Len)

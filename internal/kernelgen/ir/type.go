@@ -34,6 +34,8 @@ type Type struct {
 	Elem        *Type
 	Len         int
 	Fields      []Field
+	// Opaque says that a struct's padding stands for a field that no kernel can use, such as a string.
+	Opaque bool
 	// Region is what a slice, pointer, access or list may refer to. Every variable has a type with regions of its own.
 	Region *Region
 }
@@ -85,6 +87,11 @@ func (t *Type) Holds(kinds ...Kind) bool {
 		return t.Elem.Holds(kinds...)
 	}
 	return slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Name != Padding && f.Type.Holds(kinds...) })
+}
+
+// IsOpaque reports whether the type is Opaque, or has a member that is.
+func (t *Type) IsOpaque() bool {
+	return t.Opaque || t.Kind == Array && t.Elem.IsOpaque() || slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.IsOpaque() })
 }
 
 // HasReferences reports whether the type has any Region.

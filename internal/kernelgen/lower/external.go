@@ -17,21 +17,21 @@ func (l *lowerer) external(callee *function, e *ast.CallExpr) (results []*ir.Exp
 		return []*ir.Expr{l.accessMethod(name, callee.receiver, e)}
 	case path == load.Par:
 		return []*ir.Expr{l.parFunction(name, e)}
-	case path == "math" || path == "math/bits":
+	case path == "math" || path == "math/bits" || path == "math/cmplx":
 		return l.library(pkg.Name()+"."+name, callee, e)
 	case path == "fmt" || path == "log":
 		ir.Refuse(e.Pos(), "a kernel cannot call %s.%s: to debug it, call it from a CPU task with the zero par.Range", pkg.Name(), name)
 	case path == "sync/atomic":
 		ir.Refuse(e.Pos(), "a kernel cannot call atomic.%s: use par.Add, par.Min, par.Max, par.CompareAndSwap or par.Load", name)
 	}
-	ir.Refuse(e.Pos(), "a kernel cannot call %s.%s, which is outside your module: write it there, from math and math/bits", pkg.Name(), name)
+	ir.Refuse(e.Pos(), "a kernel cannot call %s.%s, which is outside your module: write what you need of it there", pkg.Name(), name)
 	return nil
 }
 
 func (l *lowerer) library(name string, callee *function, e *ast.CallExpr) (results []*ir.Expr) {
 	count := callee.signature.Results().Len()
 	if !prelude.Defines(prelude.LibraryName(name, 0, count)) {
-		ir.Refuse(e.Pos(), "devices have no %s: write an approximation of it", name)
+		ir.Refuse(e.Pos(), "devices have no %s: write it from the functions that they have", name)
 	}
 	args := l.exprs(e.Args)
 	if count > 1 || isRemainder(name) {

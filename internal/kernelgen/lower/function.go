@@ -87,14 +87,20 @@ func needsItsCaller(f *ir.Func) bool {
 	return ir.Has[*ir.Parallel](f.Body.Stmts()) || ir.Has[*ir.Fold](f.Body.Stmts())
 }
 
-// isAccessor reports whether a function only returns an element or a count, which the later passes gain from seeing in place.
+// isAccessor reports whether a function is short and reaches an access, or only returns an element or a count. The later passes gain from seeing those in place.
 func isAccessor(callee *function, f *ir.Func) bool {
+	const short = 40
+	if len(slices.Collect(f.Body.Stmts())) > short {
+		return false
+	}
+	if slices.ContainsFunc(f.Params, func(v *ir.Var) bool { return v.Type.Holds(ir.Access) }) {
+		return true
+	}
 	if len(callee.body.List) != 1 || len(f.Results) != 1 {
 		return false
 	}
 	_, returns := callee.body.List[0].(*ast.ReturnStmt)
-	const short = 12
-	return returns && len(f.Body) < short && (hasReferences(f) || f.Results[0].Name == "int")
+	return returns && (hasReferences(f) || f.Results[0].Name == "int")
 }
 
 func hasReferences(f *ir.Func) bool {

@@ -134,6 +134,9 @@ func (l *lowerer) equal(x, y *ir.Expr, pos token.Pos) *ir.Expr {
 		ir.Flow(y.Type, both)
 		return ir.Test(ir.Equal, l.cheap(x), l.cheap(y))
 	case ir.Struct:
+		if x.Type.Opaque {
+			ir.Refuse(pos, "type %s has a field that a kernel cannot see: compare the others one by one", x.Type.Name)
+		}
 		return l.equalFields(l.inMemory(x, pos), l.inMemory(y, pos), pos)
 	case ir.Array:
 		return l.equalElements(l.inMemory(x, pos), l.inMemory(y, pos), pos)

@@ -80,7 +80,7 @@ func (l *lowerer) convertType(t types.Type, pos token.Pos) *ir.Type {
 	case *types.Signature:
 		ir.Refuse(pos, "a function here is not known when generating: give it to a variable once, where that is declared, or pass it as an argument")
 	}
-	ir.Refuse(pos, "a kernel cannot use an interface, such as %s: use a type parameter", describe(t))
+	ir.Refuse(pos, "a kernel cannot use an interface, such as %s: use a type parameter, or a bool in place of an error", describe(t))
 	return nil
 }
 
@@ -100,7 +100,7 @@ func basicType(t *types.Basic, pos token.Pos) *ir.Type {
 	case info&types.IsComplex != 0:
 		converted.Kind = ir.Complex
 	case info&types.IsString != 0:
-		ir.Refuse(pos, "a kernel cannot use a string, except to index a constant or to panic: use an array of bytes, or a data.In[byte]")
+		ir.Refuse(pos, "a kernel cannot use a string, except to index a constant or to panic: declare it with const, or use a data.In[byte]")
 	default:
 		ir.Refuse(pos, "a kernel cannot use %s: use a slice or a pointer", t)
 	}
@@ -121,14 +121,14 @@ func (l *lowerer) elementType(t types.Type, pos token.Pos) *ir.Type {
 
 func (l *lowerer) accessType(t *types.Named, pos token.Pos) *ir.Type {
 	elem := l.elementType(t.TypeArgs().At(0), pos)
-	if elem.HasReferences() {
+	if elem.HasReferences() || elem.IsOpaque() {
 		ir.Refuse(pos, "the elements of %s hold pointers, which mean nothing on a device: store indices", describe(t))
 	}
 	// The size is that of generated.Access, and a struct's padding makes up any more.
 	return &ir.Type{Kind: ir.Access, Name: t.Obj().Name(), Size: 16, Align: 8, Elem: elem, Region: new(ir.Region)}
 }
 
-// structType leaves out blank and empty fields, and puts in padding wherever that would move the others.
+// structType leaves out blank, empty and opaque fields, and puts in padding wherever that would move the others.
 func (l *lowerer) structType(t types.Type, fields *types.Struct, pos token.Pos) *ir.Type {
 	converted := &ir.Type{Kind: ir.Struct, Name: "struct", Size: int(sizes.Sizeof(t)), Align: 1}
 	if named, is := t.(*types.Named); is {
@@ -146,6 +146,10 @@ func (l *lowerer) structType(t types.Type, fields *types.Struct, pos token.Pos) 
 		if field.Name() == "_" || sizes.Sizeof(field.Type()) == 0 {
 			continue
 		}
+		if isOpaque(field.Type()) {
+			converted.Opaque = true
+			continue
+		}
 		fieldType := l.typeOf(field.Type(), l.blame(field, pos))
 		if fieldIndex(converted, field.Name()) >= 0 {
 			ir.Refuse(pos, "type %s has fields named %s from two packages: rename one", describe(t), field.Name())
@@ -156,6 +160,17 @@ func (l *lowerer) structType(t types.Type, fields *types.Struct, pos token.Pos) 
 	}
 	padTo(converted.Size, converted.Align)
 	return converted
+}
+
+// isOpaque reports whether a field's type is refused only if the kernel uses the field.
+func isOpaque(t types.Type) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Basic:
+		return t.Info()&types.IsString != 0
+	case *types.Map, *types.Chan, *types.Signature, *types.Interface:
+		return true
+	}
+	return false
 }
 
 // blame returns a field's position if the user can change it there, and otherwise pos.

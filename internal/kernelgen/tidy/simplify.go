@@ -1,6 +1,10 @@
 package tidy
 
-import "github.com/starling-go/starling/internal/kernelgen/ir"
+import (
+	"slices"
+
+	"github.com/starling-go/starling/internal/kernelgen/ir"
+)
 
 // simplify replaces variables that are only names for constants or for other variables, and drops what cannot run or has no effect.
 func (p *pass) simplify(body ir.Body) (kept ir.Body) {
@@ -76,7 +80,7 @@ func (p *pass) replace(s *ir.Declare) bool {
 		if value.Var.Temporary && !s.Var.Temporary {
 			value.Var.Name, value.Var.Temporary = s.Var.Name, false
 		}
-	case value.Type.Holds(ir.Access, ir.Array) && p.isFixedField(value):
+	case value.Type.Holds(ir.Access, ir.Array) && p.isFixedField(value), p.isStructOfNames(value):
 	default:
 		return false
 	}
@@ -94,6 +98,12 @@ func (p *pass) isFixedField(e *ir.Expr) bool {
 	return e.All(func(part *ir.Expr) bool {
 		return part.Op == ir.Select || part.Op == ir.Variable && !p.changing[part.Var]
 	})
+}
+
+// isStructOfNames reports whether e only gathers variables that never change, as a par.Index3 does. Each can then be seen for itself.
+func (p *pass) isStructOfNames(e *ir.Expr) bool {
+	return e.Op == ir.Composite && e.Type.Kind == ir.Struct && !e.Type.Holds(ir.Array) && !e.Type.HasReferences() &&
+		!slices.ContainsFunc(e.Args, func(arg *ir.Expr) bool { return arg == nil || arg.Op != ir.Variable || p.changing[arg.Var] })
 }
 
 func simplifyIf(s *ir.If) ir.Body {

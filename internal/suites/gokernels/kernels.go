@@ -6,6 +6,8 @@ package gokernels
 
 import (
 	"math"
+	"math/bits"
+	"math/cmplx"
 
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/par"
@@ -190,6 +192,7 @@ func compact(r par.Range, a compactArgs) {
 }
 
 type mixArgs struct {
+	Label   string
 	Inputs  []data.In[float32]
 	Weights [3]float32
 	Y       data.Out[float32]
@@ -230,5 +233,41 @@ func lookup(r par.Range, a lookupArgs) {
 		default:
 			*y = squares[index]
 		}
+	}
+}
+
+type waveArgs struct {
+	Turned data.Out[complex64]
+	Hashes data.Out[uint32]
+}
+
+//starling:kernel
+func wave(r par.Range, a waveArgs) {
+	for i := range r.Each(a.Turned.Len()) {
+		length, angle := cmplx.Polar(cmplx.Exp(complex(0.5, float64(i+1))))
+		a.Turned.Slice()[i] = complex64(cmplx.Conj(cmplx.Rect(length, angle))) // which rounds away the functions' errors
+		a.Hashes.Slice()[i] = bits.RotateLeft32(0x80000003, i-3)
+	}
+}
+
+func bump(count *uint32) { *count++ }
+
+// racyHistogram has writes that commute, so their order does not show.
+//
+//starling:kernel
+func racyHistogram(r par.Range, a histogramArgs) {
+	for i := range r.Each(a.Pixels.Len()) {
+		bump(&a.Bins.Slice()[a.Pixels.Slice()[i]])
+	}
+}
+
+//starling:kernel
+func racyGroup(r par.Range, a histogramArgs) {
+	for range r.Groups(1) {
+		var counts [256]uint32
+		for t := range par.Items(a.Pixels.Len()) {
+			counts[a.Pixels.Slice()[t]] += 2
+		}
+		copy(a.Bins.Slice(), counts[:])
 	}
 }

@@ -85,14 +85,23 @@ func checkEach(r rig) {
 		return dotArgs{x.In(), x.In(), data.Wrap(sum).Reduce(data.Sum[float64]())}, sum
 	})
 	agree(r, "plainHistogram", plainHistogram, plainHistogramKernel, pixels(10*n))
+	agree(r, "wave", wave, waveKernel, func() (waveArgs, *waves) {
+		w := new(waves)
+		return waveArgs{data.Wrap(w.turned[:]).Out(), data.Wrap(w.hashes[:]).Out()}, w
+	})
 	agree(r, "mix", mix, mixKernel, func() (mixArgs, []float32) {
 		shape, y := data.Shape(3, 5, 7), make([]float32, 3*5*7)
-		a := mixArgs{Weights: [3]float32{0.1, 0.2, 0.3}, Y: data.Wrap(y, shape).Out()}
+		a := mixArgs{Label: "unused", Weights: [3]float32{0.1, 0.2, 0.3}, Y: data.Wrap(y, shape).Out()}
 		for i := range 5 {
 			a.Inputs = append(a.Inputs, data.Wrap(numbers[float32](len(y), float64(2+i)), shape).In())
 		}
 		return a, y
 	})
+}
+
+type waves struct {
+	turned [9]complex64
+	hashes [9]uint32
 }
 
 func pixels(n int) func() (histogramArgs, []uint32) {
@@ -179,6 +188,28 @@ func TestAPanicNamesTheLineOfTheFirstTurn(t *testing.T) {
 	})
 }
 
+func TestCheckNamesTheLineWhereTwoTurnsWriteOneElement(t *testing.T) {
+	rt, err := runtime.New(runtime.Config{Devices: []string{"cpu"}, Check: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer rt.Close()
+	r := rig{T: t, Runtime: rt, Backend: "cpu", Simulated: true}
+	checkEach(r)
+	checkGroups(r)
+	checkSerialCode(r)
+	for code, kernel := range map[string]codelet.Impl[histogramArgs]{"*count++": racyHistogramKernel, "[t]] += 2": racyGroupKernel} {
+		for pixels, races := range map[string]bool{"abcd": false, "abcb": true} {
+			g := rt.Group(t.Context())
+			runtime.Submit(g, codelet.New("racy", kernel), histogramArgs{data.Wrap([]byte(pixels)).In(), data.Wrap(make([]uint32, 256)).InOut()})
+			err := g.Wait()
+			if named := strings.Contains(fmt.Sprint(err), fmt.Sprintf("kernels.go:%d: another turn has written", lineOf(t, code))); named != races || (err != nil) != races {
+				t.Errorf("%s on %s gave %v", code, pixels, err)
+			}
+		}
+	}
+}
+
 func TestATypeThatWasNotGeneratedIsAnError(t *testing.T) {
 	err := codelet.New("axpy", axpyKernel[float64]()).Err()
 	if err == nil || !strings.Contains(err.Error(), "not generated for float64: add that to its directive") {
@@ -190,5 +221,6 @@ func TestTheCUDACompiles(t *testing.T) {
 	cudatext.MustCompile(t,
 		codelet.New("axpy", axpyKernel[int16]()), codelet.New("diffuse", diffuseKernel), codelet.New("dot", dotKernel),
 		codelet.New("histogram", histogramKernel), codelet.New("product", productKernel), codelet.New("relative", relativeKernel),
-		codelet.New("normalise", normaliseKernel), codelet.New("compact", compactKernel), codelet.New("mix", mixKernel), codelet.New("lookup", lookupKernel))
+		codelet.New("normalise", normaliseKernel), codelet.New("compact", compactKernel), codelet.New("mix", mixKernel),
+		codelet.New("wave", waveKernel), codelet.New("lookup", lookupKernel))
 }

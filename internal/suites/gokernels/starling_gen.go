@@ -5,6 +5,8 @@ package gokernels
 import (
 	"embed"
 	"math"
+	"math/bits"
+	"math/cmplx"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/par"
@@ -31,6 +33,7 @@ func axpyKernel[T float32 | float64 | int16]() codelet.Impl[axpyArgs[T]] {
 var axpyKernelFloat32 = &generated.Kernel[axpyArgs[float32], starlingAxpyArgs]{
 	Name:       "axpy",
 	CPU:        starlingAxpyFloat32,
+	Reversed:   starlingAxpyFloat32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingAxpyArgs]{
 		Launches: []generated.Launch[starlingAxpyArgs]{
@@ -85,19 +88,21 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "axpy", Hash: "820cb5eee7399ddb"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "axpyArgs", Hash: "64377ff7e4229810"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "axpy", Hash: "32b04c04b84f68a8"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "axpyArgs", Hash: "b2211b1f5ef9cca2"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 67, Text: "index out of range"},
+		{Declaration: 0, Token: 57, Text: "another turn has written the same element"},
 	},
 }
 
 var axpyKernelInt16 = &generated.Kernel[axpyArgs[int16], starlingAxpyArgs2]{
 	Name:       "axpy",
 	CPU:        starlingAxpyInt16,
+	Reversed:   starlingAxpyInt16Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingAxpyArgs2]{
 		Launches: []generated.Launch[starlingAxpyArgs2]{
@@ -152,13 +157,14 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "axpy", Hash: "820cb5eee7399ddb"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "axpyArgs", Hash: "64377ff7e4229810"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "axpy", Hash: "32b04c04b84f68a8"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "axpyArgs", Hash: "b2211b1f5ef9cca2"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 67, Text: "index out of range"},
+		{Declaration: 0, Token: 57, Text: "another turn has written the same element"},
 	},
 }
 
@@ -166,6 +172,7 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX
 var diffuseKernel codelet.Impl[stepArgs] = &generated.Kernel[stepArgs, starlingStepArgs]{
 	Name:       "diffuse",
 	CPU:        starlingDiffuse,
+	Reversed:   starlingDiffuseReversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingStepArgs]{
 		Launches: []generated.Launch[starlingStepArgs]{
@@ -216,8 +223,8 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "diffuse", Hash: "99488f18682a0146"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "stepArgs", Hash: "bd3453b2c83efd1f"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "diffuse", Hash: "60bc2b6e5eb40563"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "stepArgs", Hash: "f2c5f396c7883ec2"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 52, Text: "Row needs an index for each dimension of the data but the last"},
@@ -228,6 +235,7 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{Declaration: 0, Token: 92, Text: "index out of range"},
 		{Declaration: 0, Token: 106, Text: "index out of range"},
 		{Declaration: 0, Token: 111, Text: "index out of range"},
+		{Declaration: 0, Token: 78, Text: "another turn has written the same element"},
 	},
 }
 
@@ -235,6 +243,7 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 var dotKernel codelet.Impl[dotArgs] = &generated.Kernel[dotArgs, starlingDotArgs]{
 	Name:       "dot",
 	CPU:        starlingDot,
+	Reversed:   starlingDotReversed,
 	Unordered:  []string{"Sum"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingDotArgs]{
@@ -306,8 +315,8 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "dot", Hash: "f3d1b00aa423f472"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "dotArgs", Hash: "476e0a07896d59e9"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "dot", Hash: "e2d0a3fb82341880"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "dotArgs", Hash: "f968f1f5922bb0c6"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -409,13 +418,13 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "histogram", Hash: "3dfdefeb213df709"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "histogramArgs", Hash: "da311e4f632da7c6"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "histogram", Hash: "721564f96197f584"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "histogramArgs", Hash: "ac450662f6d50a18"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 147, Text: "index out of range"},
+		{Declaration: 0, Token: 145, Text: "index out of range"},
 	},
 }
 
@@ -423,6 +432,7 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 var plainHistogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArgs, starlingHistogramArgs]{
 	Name:       "plainHistogram",
 	CPU:        starlingPlainHistogram,
+	Reversed:   starlingPlainHistogramReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs]{
 		Launches: []generated.Launch[starlingHistogramArgs]{
@@ -479,8 +489,8 @@ ENTRY go_plainHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "plainHistogram", Hash: "749e45f9031cdba3"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "histogramArgs", Hash: "da311e4f632da7c6"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "plainHistogram", Hash: "ae6e32b869838902"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "histogramArgs", Hash: "ac450662f6d50a18"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -516,18 +526,6 @@ typedef struct { f32 at[16]; } array16_f32;
 typedef struct { array16_f32 at[16]; } array16_array16f32;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-FUNC f32 func_orZero(u32 *fault, access_f32 m_, u64 y_, u64 x_) {
-	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		global_f32 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
-			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-			return 0.0f;
-		}
-		return t_.at[x_];
-	}
-	return 0.0f;
-}
-
 GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC) {
 	SHARED array16_array16f32 left_;
 	SHARED array16_array16f32 right_;
@@ -557,11 +555,39 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 x_ = at % 16;
 								u64 y_ = at / 16;
-								f32 result_ = func_orZero(&fault, a_.A_, row_ * 16 + y_, k_ * 16 + x_);
-								if (fault) goto ended;
+								u64 y_2 = row_ * 16 + y_;
+								u64 x_2 = k_ * 16 + x_;
+								f32 result_ = 0.0f;
+								{
+									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_2 < (i64)a_.A_.size1) {
+										global_f32 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_2 >= t_.len)) {
+											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_2 >= t_.len) ? 3 : 0;
+											goto ended;
+										}
+										result_ = t_.at[x_2];
+										goto after;
+									}
+									result_ = 0.0f;
+								}
+								after:;
 								left_.at[y_].at[x_] = result_;
-								f32 result_2 = func_orZero(&fault, a_.B_, k_ * 16 + y_, column_ * 16 + x_);
-								if (fault) goto ended;
+								u64 y_3 = k_ * 16 + y_;
+								u64 x_3 = column_ * 16 + x_;
+								f32 result_2 = 0.0f;
+								{
+									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+										global_f32 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
+											goto ended;
+										}
+										result_2 = t_2.at[x_3];
+										goto after2;
+									}
+									result_2 = 0.0f;
+								}
+								after2:;
 								right_.at[y_].at[x_] = result_2;
 							}
 						}
@@ -572,10 +598,10 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					{
 						u32 at = item;
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_2 = at % 16;
-							u64 y_2 = at / 16;
+							u64 x_4 = at % 16;
+							u64 y_4 = at / 16;
 							for (u64 i_ = 0; i_ < 16; i_++) {
-								sum_[slot] = sum_[slot] + left_.at[y_2].at[i_] * right_.at[i_].at[x_2];
+								sum_[slot] = sum_[slot] + left_.at[y_4].at[i_] * right_.at[i_].at[x_4];
 							}
 						}
 					}
@@ -585,17 +611,17 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					u32 at = item;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_3 = at % 16;
-							u64 y_3 = at / 16;
-							if ((i64)(row_ * 16 + y_3) < (i64)rows_ && (i64)(column_ * 16 + x_3) < (i64)columns_) {
-								u64 t_ = row_ * 16 + y_3;
-								global_f32 t_2 = {a_.C_.at + t_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-								u64 t_3 = column_ * 16 + x_3;
-								if ((a_.C_.dims != 2) | (t_ >= a_.C_.size0) | (t_3 >= t_2.len)) {
-									fault = (a_.C_.dims != 2) ? 4 : (t_ >= a_.C_.size0) ? 5 : (t_3 >= t_2.len) ? 6 : 0;
+							u64 x_5 = at % 16;
+							u64 y_5 = at / 16;
+							if ((i64)(row_ * 16 + y_5) < (i64)rows_ && (i64)(column_ * 16 + x_5) < (i64)columns_) {
+								u64 t_3 = row_ * 16 + y_5;
+								global_f32 t_4 = {a_.C_.at + t_3 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+								u64 t_5 = column_ * 16 + x_5;
+								if ((a_.C_.dims != 2) | (t_3 >= a_.C_.size0) | (t_5 >= t_4.len)) {
+									fault = (a_.C_.dims != 2) ? 4 : (t_3 >= a_.C_.size0) ? 5 : (t_5 >= t_4.len) ? 6 : 0;
 									goto ended3;
 								}
-								t_2.at[t_3] = sum_[slot];
+								t_4.at[t_5] = sum_[slot];
 							}
 						}
 					}
@@ -617,19 +643,23 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "product", Hash: "6aafba91de62b105"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "productArgs", Hash: "6f900d41bb557115"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "product", Hash: "ce57f0516e98dc0d"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "productArgs", Hash: "32b906f78fc36122"},
 		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "tile", Hash: "1a7af4087a16c0aa"},
 		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "tilesOver", Hash: "96a8f24f7920d1af"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "orZero", Hash: "29d60606af5e7a63"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "orZero", Hash: "e5940c1fa011ec39"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 41, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 4, Token: 41, Text: "row index out of range"},
 		{Declaration: 4, Token: 44, Text: "index out of range"},
-		{Declaration: 0, Token: 244, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 244, Text: "row index out of range"},
-		{Declaration: 0, Token: 251, Text: "index out of range"},
+		{Declaration: 0, Token: 240, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 240, Text: "row index out of range"},
+		{Declaration: 0, Token: 247, Text: "index out of range"},
+		{Declaration: 0, Token: 100, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 127, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 176, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 235, Text: "another turn has written the same element"},
 	},
 }
 
@@ -637,6 +667,7 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 var relativeKernel codelet.Impl[pairArgs] = &generated.Kernel[pairArgs, starlingPairArgs]{
 	Name:       "relative",
 	CPU:        starlingRelative,
+	Reversed:   starlingRelativeReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingPairArgs]{
 		Launches: []generated.Launch[starlingPairArgs]{
@@ -770,14 +801,15 @@ ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "relative", Hash: "0edbf8d7a6b90603"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "pairArgs", Hash: "c622e9a6a932e91e"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "relative", Hash: "2f51a8d624a87cb2"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "pairArgs", Hash: "c7c353b2b4bb083a"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 35, Text: "index out of range"},
 		{Declaration: 0, Token: 67, Text: "index out of range"},
+		{Declaration: 0, Token: 53, Text: "another turn has written the same element"},
 	},
 }
 
@@ -785,6 +817,7 @@ ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 var normaliseKernel codelet.Impl[pairArgs] = &generated.Kernel[pairArgs, starlingPairArgs]{
 	Name:       "normalise",
 	CPU:        starlingNormalise,
+	Reversed:   starlingNormaliseReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingPairArgs]{
 		FrameBytes: 96,
@@ -929,15 +962,16 @@ ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "normalise", Hash: "10c2c8ef090fdc17"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "pairArgs", Hash: "c622e9a6a932e91e"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "normalise", Hash: "64f0f077694fc43e"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "pairArgs", Hash: "c7c353b2b4bb083a"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 21, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 29, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 91, Text: "index out of range"},
-		{Declaration: 0, Token: 105, Text: "index out of range"},
+		{Declaration: 0, Token: 94, Text: "index out of range"},
+		{Declaration: 0, Token: 89, Text: "index out of range"},
+		{Declaration: 0, Token: 102, Text: "index out of range"},
+		{Declaration: 0, Token: 88, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1092,18 +1126,23 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "compact", Hash: "b39ca4df70ae3b4b"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "compactArgs", Hash: "5b00966aec1c9cf3"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "compact", Hash: "ce867dff905880aa"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "compactArgs", Hash: "1814bb57d72a7d03"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 57, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 59, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 86, Text: "index out of range"},
-		{Declaration: 0, Token: 101, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 112, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 155, Text: "index out of range"},
-		{Declaration: 0, Token: 168, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 170, Text: "index out of range"},
+		{Declaration: 0, Token: 100, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 111, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 153, Text: "index out of range"},
+		{Declaration: 0, Token: 166, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 168, Text: "index out of range"},
+		{Declaration: 0, Token: 78, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 106, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 127, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 161, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 204, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1111,6 +1150,7 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 var mixKernel codelet.Impl[mixArgs] = &generated.Kernel[mixArgs, starlingMixArgs]{
 	Name:       "mix",
 	CPU:        starlingMix,
+	Reversed:   starlingMixReversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Size2 | generated.Stride0 | generated.Stride1,
 	Device: generated.Program[starlingMixArgs]{
 		Launches: []generated.Launch[starlingMixArgs]{
@@ -1127,24 +1167,21 @@ typedef struct {
 	u8 padding[4];
 	access_words Y_;
 } arguments_block;
+typedef struct { u8 at[16]; } array16_u8;
 typedef struct { GLOBAL element_block *at; u64 len, cap; } global_elementblock;
 typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, size2, stride0, stride1; } access_f32;
 typedef struct {
+	array16_u8 padding;
 	global_elementblock Inputs_;
 	array3_f32 Weights_;
 	access_f32 Y_;
 } struct_mixArgs;
-typedef struct {
-	u64 Plane_;
-	u64 Row_;
-	u64 Column_;
-} struct_Index3;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 FUNC access_f32 unpack(element_block block) { return NEW(access_f32){(GLOBAL f32 *)block.element_.start, block.element_.dims, block.element_.size0, block.element_.size1, block.element_.size2, block.element_.stride0, block.element_.stride1}; }
 
 ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY) {
-	struct_mixArgs a_ = {{(GLOBAL element_block *)(GO_TABLES + block.Inputs_.start), block.Inputs_.len, block.Inputs_.len}, block.Weights_, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.dims, block.Y_.size0, block.Y_.size1, block.Y_.size2, block.Y_.stride0, block.Y_.stride1}};
+	struct_mixArgs a_ = {{0}, {(GLOBAL element_block *)(GO_TABLES + block.Inputs_.start), block.Inputs_.len, block.Inputs_.len}, block.Weights_, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.dims, block.Y_.size0, block.Y_.size1, block.Y_.size2, block.Y_.stride0, block.Y_.stride1}};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -1155,24 +1192,19 @@ ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY)
 			for (z_ = GO_FIRST(count, 2, z); z_ < GO_END(count, 2, z); z_ += GO_STEP(2, z))
 			for (y_ = GO_FIRST(count2, 1, y); y_ < GO_END(count2, 1, y); y_ += GO_STEP(1, y))
 			for (x_ = GO_FIRST(count3, 0, x); x_ < GO_END(count3, 0, x); x_ += GO_STEP(0, x)) {
-				struct_Index3 at_ = {z_, y_, x_};
 				f32 sum_ = 0.0f;
 				global_elementblock t_ = a_.Inputs_;
 				for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
 					access_f32 input_ = unpack(t_.at[i_]);
-					global_f32 t_2 = {input_.at + at_.Plane_ * input_.stride0 + at_.Row_ * input_.stride1, input_.size2, input_.size2};
-					if ((input_.dims != 3) | (at_.Plane_ >= input_.size0) | (at_.Row_ >= input_.size1) | (at_.Column_ >= t_2.len)) {
-						fault = (input_.dims != 3) ? 1 : (at_.Plane_ >= input_.size0) ? 2 : (at_.Row_ >= input_.size1) ? 2 : (at_.Column_ >= t_2.len) ? 3 : 0;
+					global_f32 t_2 = {input_.at + z_ * input_.stride0 + y_ * input_.stride1, input_.size2, input_.size2};
+					if ((input_.dims != 3) | (z_ >= input_.size0) | (y_ >= input_.size1) | (x_ >= t_2.len)) {
+						fault = (input_.dims != 3) ? 1 : (z_ >= input_.size0) ? 2 : (y_ >= input_.size1) ? 2 : (x_ >= t_2.len) ? 3 : 0;
 						goto ended;
 					}
-					sum_ = sum_ + block.Weights_.at[(u64)((i64)i_ % 3)] * t_2.at[at_.Column_];
+					sum_ = sum_ + block.Weights_.at[(u64)((i64)i_ % 3)] * t_2.at[x_];
 				}
-				global_f32 t_3 = {a_.Y_.at + at_.Plane_ * a_.Y_.stride0 + at_.Row_ * a_.Y_.stride1, a_.Y_.size2, a_.Y_.size2};
-				if ((a_.Y_.dims != 3) | (at_.Plane_ >= a_.Y_.size0) | (at_.Row_ >= a_.Y_.size1) | (at_.Column_ >= t_3.len)) {
-					fault = (a_.Y_.dims != 3) ? 4 : (at_.Plane_ >= a_.Y_.size0) ? 5 : (at_.Row_ >= a_.Y_.size1) ? 5 : (at_.Column_ >= t_3.len) ? 6 : 0;
-					goto ended;
-				}
-				t_3.at[at_.Column_] = sum_;
+				if (a_.Y_.dims != 3) { fault = 4; goto ended; }
+				(a_.Y_.at + z_ * a_.Y_.stride0 + y_ * a_.Y_.stride1)[x_] = sum_;
 			}
 		}
 		ended:;
@@ -1187,16 +1219,15 @@ ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY)
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "mix", Hash: "3b4b8e1d931922cc"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "mixArgs", Hash: "7f7b3abb95b0c322"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "mix", Hash: "84cf0d3e970ab519"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "mixArgs", Hash: "0d0dc7f863663564"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 76, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 76, Text: "row index out of range"},
 		{Declaration: 0, Token: 85, Text: "index out of range"},
-		{Declaration: 0, Token: 98, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 98, Text: "row index out of range"},
-		{Declaration: 0, Token: 107, Text: "index out of range"},
+		{Declaration: 0, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1204,6 +1235,7 @@ ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY)
 var lookupKernel codelet.Impl[lookupArgs] = &generated.Kernel[lookupArgs, starlingLookupArgs]{
 	Name:       "lookup",
 	CPU:        starlingLookup,
+	Reversed:   starlingLookupReversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingLookupArgs]{
 		Launches: []generated.Launch[starlingLookupArgs]{
@@ -1277,8 +1309,8 @@ ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "lookup", Hash: "6e6e37697c4181b0"},
-		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "lookupArgs", Hash: "af9fe4a473f1c4e6"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "lookup", Hash: "ef952aa3514109af"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "lookupArgs", Hash: "9e3568214e73f960"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 55, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -1290,6 +1322,243 @@ ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 		{Declaration: 0, Token: 117, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 125, Text: "index out of range"},
 		{Declaration: 0, Token: 135, Text: "index out of range"},
+		{Declaration: 0, Token: 81, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 131, Text: "another turn has written the same element"},
+	},
+}
+
+// waveKernel runs wave on the cores, on OpenCL and on CUDA.
+var waveKernel codelet.Impl[waveArgs] = &generated.Kernel[waveArgs, starlingWaveArgs]{
+	Name:       "wave",
+	CPU:        starlingWave,
+	Reversed:   starlingWaveReversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingWaveArgs]{
+		Launches: []generated.Launch[starlingWaveArgs]{
+			{Entry: "go_wave_kernel", Dims: 1, Turns: starlingWaveCounts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	access_words Turned_;
+	access_words Hashes_;
+} arguments_block;
+typedef struct { GLOBAL c64 *at; u64 len, gaps; } access_c64;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct {
+	access_c64 Turned_;
+	access_u32 Hashes_;
+} struct_waveArgs;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+
+ENTRY go_wave_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL c64 *dataTurned, GLOBAL u32 *dataHashes) {
+	struct_waveArgs a_ = {{GO_DATA(c64, dataTurned, block.Turned_.start), block.Turned_.len, block.Turned_.gaps}, {GO_DATA(u32, dataHashes, block.Hashes_.start), block.Hashes_.len, block.Hashes_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		u64 i_ = 0, count = a_.Turned_.len;
+		{
+			for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+				c128 t_ = cmplx_Exp(NEW(c128){0.5, (f64)(i64)(i_ + 1)});
+				f64 length_ = cmplx_Polar_0(t_);
+				f64 angle_ = cmplx_Polar_1(t_);
+				if (a_.Turned_.gaps != 0) { fault = 1; goto ended; }
+				a_.Turned_.at[i_] = go_c64_of_c128(cmplx_Conj(cmplx_Rect(length_, angle_)));
+				global_u32 t_2 = {a_.Hashes_.at, a_.Hashes_.len, a_.Hashes_.len};
+				if ((a_.Hashes_.gaps != 0) | (i_ >= t_2.len)) {
+					fault = (a_.Hashes_.gaps != 0) ? 2 : (i_ >= t_2.len) ? 3 : 0;
+					goto ended;
+				}
+				t_2.at[i_] = bits_RotateLeft32((u32)0x80000003, i_ - 3);
+			}
+		}
+		ended:;
+		turn = i_;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "wave", Hash: "9754ed413208eaed"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "waveArgs", Hash: "8280afefe6ef17bf"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 60, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 88, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 90, Text: "index out of range"},
+		{Declaration: 0, Token: 55, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 83, Text: "another turn has written the same element"},
+	},
+}
+
+// racyHistogramKernel runs racyHistogram on the cores, on OpenCL and on CUDA.
+var racyHistogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArgs, starlingHistogramArgs]{
+	Name:       "racyHistogram",
+	CPU:        starlingRacyHistogram,
+	Reversed:   starlingRacyHistogramReversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingHistogramArgs]{
+		Launches: []generated.Launch[starlingHistogramArgs]{
+			{Entry: "go_racyHistogram_kernel", Dims: 1, Turns: starlingPlainHistogramCounts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	access_words Pixels_;
+	access_words Bins_;
+} arguments_block;
+typedef struct { GLOBAL u8 *at; u64 len, gaps; } access_u8;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct {
+	access_u8 Pixels_;
+	access_u32 Bins_;
+} struct_histogramArgs;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+
+FUNC void func_bump(global_u32 count_) {
+	count_.at[0] = count_.at[0] + 1;
+}
+
+ENTRY go_racyHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
+	struct_histogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		u64 i_ = 0, count = a_.Pixels_.len;
+		{
+			for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+				global_u32 t_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
+				if ((a_.Bins_.gaps != 0) | (a_.Pixels_.gaps != 0)) {
+					fault = (a_.Bins_.gaps != 0) ? 1 : (a_.Pixels_.gaps != 0) ? 2 : 0;
+					goto ended;
+				}
+				u64 t_2 = (u64)a_.Pixels_.at[i_];
+				if (t_2 >= t_.len) { fault = 3; goto ended; }
+				func_bump(NEW(global_u32){&t_.at[t_2], 1, 1});
+			}
+		}
+		ended:;
+		turn = i_;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "racyHistogram", Hash: "a4cf32284d8bbba5"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "histogramArgs", Hash: "ac450662f6d50a18"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "bump", Hash: "e2c39d884d9d795b"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 45, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 39, Text: "index out of range"},
+		{Declaration: 2, Token: 8, Text: "another turn has written the same element"},
+	},
+}
+
+// racyGroupKernel runs racyGroup on the cores, on OpenCL and on CUDA.
+var racyGroupKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArgs, starlingHistogramArgs]{
+	Name:       "racyGroup",
+	CPU:        starlingRacyGroup,
+	Reversed:   starlingRacyGroupReversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingHistogramArgs]{
+		Launches: []generated.Launch[starlingHistogramArgs]{
+			{Entry: "go_racyGroup_kernel", Dims: 1, Turns: starlingRacyGroupCounts, GroupSize: 256},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	access_words Pixels_;
+	access_words Bins_;
+} arguments_block;
+typedef struct { GLOBAL u8 *at; u64 len, gaps; } access_u8;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct {
+	access_u8 Pixels_;
+	access_u32 Bins_;
+} struct_histogramArgs;
+typedef struct { u32 at[256]; } array256_u32;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
+
+GROUP_ENTRY(256) go_racyGroup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
+	SHARED array256_u32 counts_;
+	GO_PREPARE_VOTES();
+	struct_histogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		u32 item = GO_LOCAL(0, x) % 256;
+		u64 failed = 0;
+		u64 x_ = 0, count = 1;
+		{
+			for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+				for (u32 at = item; at < 256; at += GO_SIZE(256)) counts_.at[at] = 0;
+				GO_BARRIER();
+				{
+					u64 count2 = a_.Pixels_.len;
+					u64 at = item;
+					{
+						for (; at < count2; at += GO_SIZE(256)) {
+							u64 t_ = at;
+							if (a_.Pixels_.gaps != 0) { fault = 1; goto ended; }
+							u64 t_2 = (u64)a_.Pixels_.at[t_];
+							counts_.at[t_2] = counts_.at[t_2] + 2;
+						}
+					}
+					ended:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended2;
+				if (a_.Bins_.gaps != 0) { fault = 2; goto ended2; }
+				global_u32 t_3 = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
+				local_u32 t_4 = {counts_.at, (u64)256, (u64)256};
+				global_u32 to_ = t_3;
+				local_u32 from_ = t_4;
+				{
+					u64 count3 = go_max_i64(go_min_i64(t_3.len, t_4.len), 0);
+					u64 at = item;
+					for (; at < count3; at += GO_SIZE(256)) {
+						u64 i_ = at;
+						to_.at[i_] = from_.at[i_];
+					}
+				}
+				GO_BARRIER();
+			}
+		}
+		ended2:;
+		turn = go_item_turn(x_, failed);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "racyGroup", Hash: "359aea26892fa805"},
+		{Package: "github.com/starling-go/starling/internal/suites/gokernels", File: "kernels.go", Name: "histogramArgs", Hash: "ac450662f6d50a18"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 52, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 69, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 45, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 62, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1337,6 +1606,45 @@ func starlingAxpyFloat32(task *generated.Task, a *starlingAxpyArgs) {
 	generated.Run(task, &starlingAxpyFloat32Loop, len(y), starlingAxpyFloat32Variables{x, y, a}, starlingAxpyFloat32Turns)
 }
 
+type starlingAxpyFloat32ReversedVariables struct {
+	watch *generated.Watch
+	x     []float32
+	y     []float32
+	a     *starlingAxpyArgs
+}
+
+func starlingAxpyFloat32ReversedTurns(captured starlingAxpyFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	a := captured.a
+	fieldA := a.A
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		generated.Writes(watch, 3, true, &y[i])
+		y[i] += float32(fieldA * x[i])
+	}
+}
+
+// This is what axpy has learned of starlingAxpyFloat32ReversedTurns.
+var starlingAxpyFloat32ReversedLoop = generated.Loop{Cost: 15}
+
+func starlingAxpyFloat32Reversed(task *generated.Task, a *starlingAxpyArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingAxpyFloat32ReversedLoop, len(y), starlingAxpyFloat32ReversedVariables{watch, x, y, a}, starlingAxpyFloat32ReversedTurns)
+}
+
 type starlingAxpyArgs2 = struct {
 	A int16
 	X generated.Access[int16]
@@ -1379,6 +1687,45 @@ func starlingAxpyInt16(task *generated.Task, a *starlingAxpyArgs2) {
 	}
 	y := a.Y.Slice()
 	generated.Run(task, &starlingAxpyInt16Loop, len(y), starlingAxpyInt16Variables{x, y, a}, starlingAxpyInt16Turns)
+}
+
+type starlingAxpyInt16ReversedVariables struct {
+	watch *generated.Watch
+	x     []int16
+	y     []int16
+	a     *starlingAxpyArgs2
+}
+
+func starlingAxpyInt16ReversedTurns(captured starlingAxpyInt16ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	a := captured.a
+	fieldA := a.A
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		generated.Writes(watch, 3, true, &y[i])
+		y[i] += fieldA * x[i]
+	}
+}
+
+// This is what axpy has learned of starlingAxpyInt16ReversedTurns.
+var starlingAxpyInt16ReversedLoop = generated.Loop{Cost: 15}
+
+func starlingAxpyInt16Reversed(task *generated.Task, a *starlingAxpyArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingAxpyInt16ReversedLoop, len(y), starlingAxpyInt16ReversedVariables{watch, x, y, a}, starlingAxpyInt16ReversedTurns)
 }
 
 type starlingStepArgs = struct {
@@ -1443,6 +1790,68 @@ func starlingDiffuse(task *generated.Task, a *starlingStepArgs) {
 	generated.Run(task, &starlingDiffuseLoop, generated.Count(a.Tile.Size(0), size), starlingDiffuseVariables{a, size}, starlingDiffuseTurns)
 }
 
+type starlingDiffuseReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingStepArgs
+	size  int
+}
+
+func starlingDiffuseReversedTurns(captured starlingDiffuseReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	size := captured.size
+	holds := a.Around.Dims() != 2
+	holds2 := a.Tile.Dims() != 2
+	fixed := a.Around.Size(0)
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		up := a.Around.Row(0, y)
+		row := a.Around.Row(0, y+1)
+		down := a.Around.Row(0, y+2)
+		holds3 := uint(y) >= uint(fixed)
+		holds4 := uint(y+1) >= uint(fixed)
+		holds5 := uint(y+2) >= uint(fixed)
+		row2 := a.Tile.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			watch.NextTurn()
+			if holds {
+				panic(generated.Panic(0))
+			}
+			if holds3 {
+				panic(generated.Panic(1))
+			}
+			if holds4 {
+				panic(generated.Panic(2))
+			}
+			if holds5 {
+				panic(generated.Panic(3))
+			}
+			if holds2 {
+				panic(generated.Panic(4))
+			}
+			if uint(x+1) >= uint(len(up)) {
+				panic(generated.Panic(5))
+			}
+			if uint(x) >= uint(len(row)) {
+				panic(generated.Panic(6))
+			}
+			if uint(x+2) >= uint(len(row)) {
+				panic(generated.Panic(7))
+			}
+			generated.Writes(watch, 8, true, &row2[x])
+			row2[x] = (up[x+1] + down[x+1] + row[x] + row[x+2] + row[x+1]) / 5
+		}
+	}
+}
+
+// This is what diffuse has learned of starlingDiffuseReversedTurns.
+var starlingDiffuseReversedLoop = generated.Loop{Cost: 72}
+
+func starlingDiffuseReversed(task *generated.Task, a *starlingStepArgs) {
+	watch := generated.NewWatch()
+	size := a.Tile.Size(1)
+	generated.Run(task, &starlingDiffuseReversedLoop, generated.Count(a.Tile.Size(0), size), starlingDiffuseReversedVariables{watch, a, size}, starlingDiffuseReversedTurns)
+}
+
 type starlingDotArgs = struct {
 	X   generated.Access[float64]
 	Y   generated.Access[float64]
@@ -1494,6 +1903,52 @@ func starlingDot(task *generated.Task, a *starlingDotArgs) {
 	}
 	y := a.Y.Slice()
 	generated.Run(task, &starlingDotLoop, len(x), starlingDotVariables{a, y, x}, starlingDotTurns)
+}
+
+type starlingDotReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingDotArgs
+	y     []float64
+	x     []float64
+}
+
+func starlingDotReversedTurns(captured starlingDotReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	y := captured.y
+	x := captured.x
+	own := generated.Identity[float64](generated.Add)
+	t := a.Sum.Value()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(3))
+		}
+		if t == nil {
+			panic(generated.Panic(2))
+		}
+		_ = t
+		own += float64(x[i] * y[i])
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, a.Sum.Value(), own)
+	}
+}
+
+// This is what dot has learned of starlingDotReversedTurns.
+var starlingDotReversedLoop = generated.Loop{Cost: 14}
+
+func starlingDotReversed(task *generated.Task, a *starlingDotArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingDotReversedLoop, len(x), starlingDotReversedVariables{watch, a, y, x}, starlingDotReversedTurns)
 }
 
 type starlingHistogramArgs = struct {
@@ -1553,21 +2008,32 @@ func starlingHistogram(task *generated.Task, a *starlingHistogramArgs) {
 	generated.Run(task, &starlingHistogramLoop, (len(pixels)+16384-1)/16384, starlingHistogramVariables{pixels, bins}, starlingHistogramTurns)
 }
 
-func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns generated.Turns) {
+type starlingHistogramReversedVariables struct {
+	watch  *generated.Watch
+	pixels []uint8
+	bins   []uint32
+}
+
+func starlingHistogramReversedTurns(captured starlingHistogramReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	pixels := captured.pixels
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		var counts [256]uint32
 		fixed := generated.Min((g+1)*16384, len(pixels))
 		for t := generated.Max(256, 0) - 1; t >= 0; t-- {
+			watch.NextItem()
 			i := g*16384 + t
 			for i < fixed {
 				par.Add(&counts[int(pixels[i])], 1)
 				i += 256
 			}
 		}
+		watch.EndItems()
 		for t2 := generated.Max(256, 0) - 1; t2 >= 0; t2-- {
+			watch.NextItem()
 			if uint(t2) >= uint(len(bins)) {
 				panic(generated.Panic(2))
 			}
@@ -1577,6 +2043,7 @@ func starlingHistogramReversedTurns(captured starlingHistogramVariables, turns g
 				par.Add(&bins2[t2], counts[t2])
 			}
 		}
+		watch.EndItems()
 	}
 	generated.Merge(generated.Add, bins, bins2)
 }
@@ -1593,7 +2060,8 @@ func starlingHistogramReversed(task *generated.Task, a *starlingHistogramArgs) {
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingHistogramReversedLoop, (len(pixels)+16384-1)/16384, starlingHistogramVariables{pixels, bins}, starlingHistogramReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramReversedLoop, (len(pixels)+16384-1)/16384, starlingHistogramReversedVariables{watch, pixels, bins}, starlingHistogramReversedTurns)
 }
 
 func starlingPlainHistogramCounts(a *starlingHistogramArgs) [3]int {
@@ -1633,6 +2101,42 @@ func starlingPlainHistogram(task *generated.Task, a *starlingHistogramArgs) {
 	generated.Run(task, &starlingPlainHistogramLoop, len(pixels), starlingHistogramVariables{pixels, bins}, starlingPlainHistogramTurns)
 }
 
+func starlingPlainHistogramReversedTurns(captured starlingHistogramReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	pixels := captured.pixels
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		t := int(pixels[i])
+		if uint(t) >= uint(len(bins)) {
+			panic(generated.Panic(2))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins2[t], 1)
+		} else {
+			par.Add(&bins2[t], 1)
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what plainHistogram has learned of starlingPlainHistogramReversedTurns.
+var starlingPlainHistogramReversedLoop = generated.Loop{Cost: 11}
+
+func starlingPlainHistogramReversed(task *generated.Task, a *starlingHistogramArgs) {
+	if a.Pixels.Gaps() {
+		panic(generated.Panic(0))
+	}
+	pixels := a.Pixels.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPlainHistogramReversedLoop, len(pixels), starlingHistogramReversedVariables{watch, pixels, bins}, starlingPlainHistogramReversedTurns)
+}
+
 type starlingProductArgs = struct {
 	A generated.Access[float32]
 	B generated.Access[float32]
@@ -1650,31 +2154,23 @@ type starlingProductVariables struct {
 	size    int
 }
 
-func starlingOrZero(m generated.Access[float32], y int, x int) float32 {
-	if y < m.Size(0) && x < m.Size(1) {
-		if m.Dims() != 2 {
-			panic(generated.Panic(0))
-		}
-		if uint(y) >= uint(m.Size(0)) {
-			panic(generated.Panic(1))
-		}
-		t := m.Row(0, y)
-		if uint(x) >= uint(len(t)) {
-			panic(generated.Panic(2))
-		}
-		return t[x]
-	}
-	return 0
-}
-
 func starlingProductTurns(captured starlingProductVariables, turns generated.Turns) {
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	fixed6 := a.C.RowStride()
+	fixed7 := a.C.Size(1)
+	fixed8 := a.C.Slice()
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
 			var left [16][16]float32
@@ -1682,39 +2178,85 @@ func starlingProductTurns(captured starlingProductVariables, turns generated.Tur
 			var sum [16][16]float32
 			for k := range (n + 16 - 1) / 16 {
 				for y := range 16 {
+					y2 := row*16 + y
+					y3 := k*16 + y
+					holds4 := y2 < fixed3
+					holds5 := uint(y2) >= uint(fixed3)
+					row2 := a.A.Row(0, y2)
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
 					for x := range 16 {
-						result := starlingOrZero(a.A, row*16+y, k*16+x)
+						x2 := k*16 + x
+						result := float32(0)
+						switch {
+						default:
+							if holds4 && x2 < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x2) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x2]
+								break
+							}
+							result = 0
+						}
 						left[y][x] = result
-						result2 := starlingOrZero(a.B, k*16+y, column*16+x)
+						x3 := column*16 + x
+						result2 := float32(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed2 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
 						right[y][x] = result2
 					}
 				}
-				for y2 := range 16 {
-					for x2 := range 16 {
-						element := sum[y2][x2]
+				for y4 := range 16 {
+					for x4 := range 16 {
+						element := sum[y4][x4]
 						for i := range 16 {
-							element += float32(left[y2][i] * right[i][x2])
+							element += float32(left[y4][i] * right[i][x4])
 						}
-						sum[y2][x2] = element
+						sum[y4][x4] = element
 					}
 				}
 			}
-			for y3 := range 16 {
-				for x3 := range 16 {
-					if row*16+y3 < rows && column*16+x3 < columns {
-						if holds {
+			for y5 := range 16 {
+				for x5 := range 16 {
+					if row*16+y5 < rows && column*16+x5 < columns {
+						if holds3 {
 							panic(generated.Panic(3))
 						}
-						t := row*16 + y3
-						if uint(t) >= uint(fixed) {
+						t3 := row*16 + y5
+						if uint(t3) >= uint(fixed5) {
 							panic(generated.Panic(4))
 						}
-						t2 := a.C.Row(0, t)
-						t3 := column*16 + x3
-						if uint(t3) >= uint(len(t2)) {
+						start := t3 * fixed6
+						t4 := column*16 + x5
+						if uint(t4) >= uint(fixed7) {
 							panic(generated.Panic(5))
 						}
-						t2[t3] = sum[y3][x3]
+						fixed8[start+t4] = sum[y5][x5]
 					}
 				}
 			}
@@ -1732,57 +2274,130 @@ func starlingProduct(task *generated.Task, a *starlingProductArgs) {
 	generated.Run(task, &starlingProductLoop, generated.Count((rows+16-1)/16, size), starlingProductVariables{a, rows, columns, size}, starlingProductTurns)
 }
 
-func starlingProductReversedTurns(captured starlingProductVariables, turns generated.Turns) {
+type starlingProductReversedVariables struct {
+	watch   *generated.Watch
+	a       *starlingProductArgs
+	rows    int
+	columns int
+	size    int
+}
+
+func starlingProductReversedTurns(captured starlingProductReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	fixed6 := a.C.RowStride()
+	fixed7 := a.C.Size(1)
+	fixed8 := a.C.Slice()
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
 			var left [16][16]float32
 			var right [16][16]float32
 			var sum [16][16]float32
 			for k := range (n + 16 - 1) / 16 {
 				for y := generated.Max(16, 0) - 1; y >= 0; y-- {
+					y2 := row*16 + y
+					y3 := k*16 + y
+					holds4 := y2 < fixed3
+					holds5 := uint(y2) >= uint(fixed3)
+					row2 := a.A.Row(0, y2)
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
 					for x := generated.Max(16, 0) - 1; x >= 0; x-- {
-						result := starlingOrZero(a.A, row*16+y, k*16+x)
+						watch.NextItem()
+						x2 := k*16 + x
+						result := float32(0)
+						switch {
+						default:
+							if holds4 && x2 < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x2) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x2]
+								break
+							}
+							result = 0
+						}
+						generated.Writes(watch, 6, false, &left[y][x])
 						left[y][x] = result
-						result2 := starlingOrZero(a.B, k*16+y, column*16+x)
+						x3 := column*16 + x
+						result2 := float32(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed2 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						generated.Writes(watch, 7, false, &right[y][x])
 						right[y][x] = result2
 					}
 				}
-				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
-					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
-						element := sum[y2][x2]
+				watch.EndItems()
+				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
+					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
+						watch.NextItem()
 						for i := range 16 {
-							element += float32(left[y2][i] * right[i][x2])
+							generated.Writes(watch, 8, false, &sum[y4][x4])
+							sum[y4][x4] += float32(left[y4][i] * right[i][x4])
 						}
-						sum[y2][x2] = element
 					}
 				}
+				watch.EndItems()
 			}
-			for y3 := generated.Max(16, 0) - 1; y3 >= 0; y3-- {
-				for x3 := generated.Max(16, 0) - 1; x3 >= 0; x3-- {
-					if row*16+y3 < rows && column*16+x3 < columns {
-						if holds {
+			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
+				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
+					watch.NextItem()
+					if row*16+y5 < rows && column*16+x5 < columns {
+						if holds3 {
 							panic(generated.Panic(3))
 						}
-						t := row*16 + y3
-						if uint(t) >= uint(fixed) {
+						t3 := row*16 + y5
+						if uint(t3) >= uint(fixed5) {
 							panic(generated.Panic(4))
 						}
-						t2 := a.C.Row(0, t)
-						t3 := column*16 + x3
-						if uint(t3) >= uint(len(t2)) {
+						start := t3 * fixed6
+						t4 := column*16 + x5
+						if uint(t4) >= uint(fixed7) {
 							panic(generated.Panic(5))
 						}
-						t2[t3] = sum[y3][x3]
+						generated.Writes(watch, 9, true, &fixed8[start+t4])
+						fixed8[start+t4] = sum[y5][x5]
 					}
 				}
 			}
+			watch.EndItems()
 		}
 	}
 }
@@ -1793,8 +2408,9 @@ var starlingProductReversedLoop = generated.Loop{Cost: 0}
 func starlingProductReversed(task *generated.Task, a *starlingProductArgs) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
+	watch := generated.NewWatch()
 	size := (columns + 16 - 1) / 16
-	generated.Run(task, &starlingProductReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductVariables{a, rows, columns, size}, starlingProductReversedTurns)
+	generated.Run(task, &starlingProductReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductReversedVariables{watch, a, rows, columns, size}, starlingProductReversedTurns)
 }
 
 type starlingPairArgs = struct {
@@ -1841,6 +2457,48 @@ func starlingRelative(task *generated.Task, a *starlingPairArgs) {
 	}
 	first := x[0]
 	generated.Run(task, &starlingRelativeLoop, len(y), starlingRelativeVariables{x, y, first}, starlingRelativeTurns)
+}
+
+type starlingRelativeReversedVariables struct {
+	watch *generated.Watch
+	x     []float32
+	y     []float32
+	first float32
+}
+
+func starlingRelativeReversedTurns(captured starlingRelativeReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	first := captured.first
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 4, true, &y[i])
+		y[i] = float32(math.Sqrt(float64(x[i] / first)))
+	}
+}
+
+// This is what relative has learned of starlingRelativeReversedTurns.
+var starlingRelativeReversedLoop = generated.Loop{Cost: 35}
+
+func starlingRelativeReversed(task *generated.Task, a *starlingPairArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	if 0 >= uint(len(x)) {
+		panic(generated.Panic(2))
+	}
+	first := x[0]
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingRelativeReversedLoop, len(y), starlingRelativeReversedVariables{watch, x, y, first}, starlingRelativeReversedTurns)
 }
 
 func starlingNormaliseCounts(a *starlingPairArgs) [3]int {
@@ -1910,6 +2568,81 @@ func starlingNormalise(task *generated.Task, a *starlingPairArgs) {
 		return
 	}
 	generated.Run(task, &starlingNormaliseLoop2, len(y)-1, starlingNormaliseVariables2{x, y, &greatest}, starlingNormaliseTurns2)
+	t := len(y)
+	if uint(t-1) >= uint(len(y)) {
+		panic(generated.Panic(4))
+	}
+	y[t-1] = greatest
+}
+
+type starlingNormaliseReversedVariables struct {
+	watch    *generated.Watch
+	x        []float32
+	greatest *float32
+}
+
+func starlingNormaliseReversedTurns(captured starlingNormaliseReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	greatest := captured.greatest
+	own := generated.Identity[float32](generated.Greatest)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		own = generated.Max(own, x[i])
+	}
+	if generated.Changes(generated.Greatest, own) {
+		generated.Apply(generated.Greatest, turns.Shared, greatest, own)
+	}
+}
+
+// This is what normalise has learned of starlingNormaliseReversedTurns.
+var starlingNormaliseReversedLoop = generated.Loop{Cost: 5}
+
+type starlingNormaliseReversedVariables2 struct {
+	watch    *generated.Watch
+	x        []float32
+	y        []float32
+	greatest *float32
+}
+
+func starlingNormaliseReversedTurns2(captured starlingNormaliseReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	greatest := captured.greatest
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 5, true, &y[i])
+		y[i] = x[i] / *greatest
+	}
+}
+
+// This is what normalise has learned of starlingNormaliseReversedTurns2.
+var starlingNormaliseReversedLoop2 = generated.Loop{Cost: 15}
+
+func starlingNormaliseReversed(task *generated.Task, a *starlingPairArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	greatest := float32(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingNormaliseReversedLoop, len(x), starlingNormaliseReversedVariables{watch, x, &greatest}, starlingNormaliseReversedTurns)
+	if greatest == 0 {
+		return
+	}
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingNormaliseReversedLoop2, len(y)-1, starlingNormaliseReversedVariables2{watch2, x, y, &greatest}, starlingNormaliseReversedTurns2)
 	t := len(y)
 	if uint(t-1) >= uint(len(y)) {
 		panic(generated.Panic(4))
@@ -2003,21 +2736,29 @@ func starlingCompact(task *generated.Task, a *starlingCompactArgs) {
 	generated.Run(task, &starlingCompactLoop, a.Counts.Len(), starlingCompactVariables{a}, starlingCompactTurns)
 }
 
-func starlingCompactReversedTurns(captured starlingCompactVariables, turns generated.Turns) {
+type starlingCompactReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingCompactArgs
+}
+
+func starlingCompactReversedTurns(captured starlingCompactReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	a := captured.a
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
 	t := a.X.Slice()
 	t2 := a.Counts.Slice()
 	holds := a.Kept.Gaps()
 	fixed := a.Kept.Slice()
-	holds2 := a.Counts.Gaps()
+	holds2 := a.X.Gaps()
+	holds3 := a.Counts.Gaps()
 	fixed2 := a.Counts.Slice()
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		var values [300]int32
 		var places [300]int32
 		t3 := values[:]
+		if holds2 {
+			panic(generated.Panic(0))
+		}
 		t4 := g * 300
 		if uint(t4) > uint(len(t)) {
 			panic(generated.Panic(1))
@@ -2027,24 +2768,30 @@ func starlingCompactReversedTurns(captured starlingCompactVariables, turns gener
 		_ = n
 		generated.Copy(t3, t5)
 		for t6 := generated.Max(n, 0) - 1; t6 >= 0; t6-- {
+			watch.NextItem()
 			if uint(t6) >= 300 {
 				panic(generated.Panic(2))
 			}
+			generated.Writes(watch, 8, false, &places[t6])
 			places[t6] = 1 - (values[t6] & 1)
 		}
+		watch.EndItems()
 		if uint(n) > 300 {
 			panic(generated.Panic(3))
 		}
 		count := par.Scan(places[:][0:n:300])
-		if holds2 {
+		if holds3 {
 			panic(generated.Panic(4))
 		}
+		generated.Writes(watch, 9, true, &fixed2[g])
 		fixed2[g] = count
 		if count == 0 {
 			continue
 		}
+		generated.Writes(watch, 10, true, &t2[g])
 		t2[g] += 1000
 		for t7 := generated.Max(n, 0) - 1; t7 >= 0; t7-- {
+			watch.NextItem()
 			if uint(t7) >= 300 {
 				panic(generated.Panic(5))
 			}
@@ -2057,12 +2804,15 @@ func starlingCompactReversedTurns(captured starlingCompactVariables, turns gener
 				if uint(t9) >= uint(len(t8)) {
 					panic(generated.Panic(7))
 				}
+				generated.Writes(watch, 11, true, &t8[t9])
 				t8[t9] = values[t7]
 			}
 		}
+		watch.EndItems()
 		total := par.Sum(values[:])
 		if total > 15000 {
 			t10 := fixed2
+			generated.Writes(watch, 12, true, &t10[g])
 			t10[g] = t10[g] * -1
 		}
 	}
@@ -2072,10 +2822,12 @@ func starlingCompactReversedTurns(captured starlingCompactVariables, turns gener
 var starlingCompactReversedLoop = generated.Loop{Cost: 0}
 
 func starlingCompactReversed(task *generated.Task, a *starlingCompactArgs) {
-	generated.Run(task, &starlingCompactReversedLoop, a.Counts.Len(), starlingCompactVariables{a}, starlingCompactReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingCompactReversedLoop, a.Counts.Len(), starlingCompactReversedVariables{watch, a}, starlingCompactReversedTurns)
 }
 
 type starlingMixArgs = struct {
+	_       [16]uint8
 	Inputs  []generated.Access[float32]
 	Weights [3]float32
 	Y       generated.Access[float32]
@@ -2091,57 +2843,39 @@ type starlingMixVariables struct {
 	size2 int
 }
 
-type starlingIndex3 = struct {
-	Plane  int
-	Row    int
-	Column int
-}
-
 func starlingMixTurns(captured starlingMixVariables, turns generated.Turns) {
 	a := captured.a
 	size := captured.size
 	size2 := captured.size2
 	t := a.Inputs
 	holds := a.Y.Dims() != 3
-	fixed := a.Y.Size(0)
-	fixed2 := a.Y.Size(1)
 	for row, end := turns.From/size2, (turns.To-1)/size2+1; row < end; row++ {
 		z := row / size
 		y := row % size
+		row2 := a.Y.Row(z, y)
 		for x, end2 := generated.Max(turns.From-row*size2, 0), generated.Min(turns.To-row*size2, size2); x < end2; x++ {
-			at := starlingIndex3{Plane: z, Row: y, Column: x}
 			sum := float32(0)
 			for i := range len(t) {
 				input := t[i]
 				if input.Dims() != 3 {
 					panic(generated.Panic(0))
 				}
-				if uint(at.Plane) >= uint(input.Size(0)) {
+				if uint(z) >= uint(input.Size(0)) {
 					panic(generated.Panic(1))
 				}
-				if uint(at.Row) >= uint(input.Size(1)) {
+				if uint(y) >= uint(input.Size(1)) {
 					panic(generated.Panic(1))
 				}
-				t2 := input.Row(at.Plane, at.Row)
-				if uint(at.Column) >= uint(len(t2)) {
+				t2 := input.Row(z, y)
+				if uint(x) >= uint(len(t2)) {
 					panic(generated.Panic(2))
 				}
-				sum += float32(a.Weights[i%3] * t2[at.Column])
+				sum += float32(a.Weights[i%3] * t2[x])
 			}
 			if holds {
 				panic(generated.Panic(3))
 			}
-			if uint(at.Plane) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
-			if uint(at.Row) >= uint(fixed2) {
-				panic(generated.Panic(4))
-			}
-			t3 := a.Y.Row(at.Plane, at.Row)
-			if uint(at.Column) >= uint(len(t3)) {
-				panic(generated.Panic(5))
-			}
-			t3[at.Column] = sum
+			row2[x] = sum
 		}
 	}
 }
@@ -2153,6 +2887,63 @@ func starlingMix(task *generated.Task, a *starlingMixArgs) {
 	size := a.Y.Size(1)
 	size2 := a.Y.Size(2)
 	generated.Run(task, &starlingMixLoop, generated.Count(generated.Count(a.Y.Size(0), size), size2), starlingMixVariables{a, size, size2}, starlingMixTurns)
+}
+
+type starlingMixReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingMixArgs
+	size  int
+	size2 int
+}
+
+func starlingMixReversedTurns(captured starlingMixReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	size := captured.size
+	size2 := captured.size2
+	t := a.Inputs
+	holds := a.Y.Dims() != 3
+	for row, end := turns.From/size2, (turns.To-1)/size2+1; row < end; row++ {
+		z := row / size
+		y := row % size
+		row2 := a.Y.Row(z, y)
+		for x, end2 := generated.Max(turns.From-row*size2, 0), generated.Min(turns.To-row*size2, size2); x < end2; x++ {
+			watch.NextTurn()
+			sum := float32(0)
+			for i := range len(t) {
+				input := t[i]
+				if input.Dims() != 3 {
+					panic(generated.Panic(0))
+				}
+				if uint(z) >= uint(input.Size(0)) {
+					panic(generated.Panic(1))
+				}
+				if uint(y) >= uint(input.Size(1)) {
+					panic(generated.Panic(1))
+				}
+				t2 := input.Row(z, y)
+				if uint(x) >= uint(len(t2)) {
+					panic(generated.Panic(2))
+				}
+				sum += float32(a.Weights[i%3] * t2[x])
+			}
+			if holds {
+				panic(generated.Panic(3))
+			}
+			generated.Writes(watch, 4, true, &row2[x])
+			row2[x] = sum
+		}
+	}
+}
+
+// This is what mix has learned of starlingMixReversedTurns.
+var starlingMixReversedLoop = generated.Loop{Cost: 0}
+
+func starlingMixReversed(task *generated.Task, a *starlingMixArgs) {
+	watch := generated.NewWatch()
+	size := a.Y.Size(1)
+	size2 := a.Y.Size(2)
+	generated.Run(task, &starlingMixReversedLoop, generated.Count(generated.Count(a.Y.Size(0), size), size2), starlingMixReversedVariables{watch, a, size, size2}, starlingMixReversedTurns)
 }
 
 type starlingLookupArgs = struct {
@@ -2227,4 +3018,314 @@ var starlingLookupLoop = generated.Loop{Cost: 51}
 func starlingLookup(task *generated.Task, a *starlingLookupArgs) {
 	squares := [5]int32{0, 1, 4, 9, 16}
 	generated.Run(task, &starlingLookupLoop, a.Y.Len(), starlingLookupVariables{a, &squares}, starlingLookupTurns)
+}
+
+type starlingLookupReversedVariables struct {
+	watch   *generated.Watch
+	a       *starlingLookupArgs
+	squares *[5]int32
+}
+
+func starlingLookupReversedTurns(captured starlingLookupReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	squares := captured.squares
+	t := a.Index.Slice()
+	holds := a.Y.Gaps()
+	fixed := a.Y.Slice()
+	holds2 := a.Index.Gaps()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if holds {
+			panic(generated.Panic(0))
+		}
+		y := &fixed[i]
+		if holds2 {
+			panic(generated.Panic(1))
+		}
+		if uint(i) >= uint(len(t)) {
+			panic(generated.Panic(2))
+		}
+		index := t[i]
+		if index == -1 {
+			if index+1 == 0 {
+				panic(generated.Panic(3))
+			}
+			generated.Writes(watch, 9, true, &(*y))
+			*y = *y / (index + 1)
+		} else if index == -2 {
+			if index < 0 {
+				panic(generated.Panic(4))
+			}
+			generated.Writes(watch, 10, true, &(*y))
+			*y = *y << uint64(index)
+		} else if index == -3 {
+			panic(generated.Panic(5))
+		} else if index == -4 {
+			t2 := squares[:]
+			t3 := int(-index + 2)
+			if uint(t3) > uint(cap(t2)) {
+				panic(generated.Panic(6))
+			}
+			if 1 > uint(t3) {
+				panic(generated.Panic(6))
+			}
+			t4 := t2[1:t3]
+			if 0 >= uint(len(t4)) {
+				panic(generated.Panic(7))
+			}
+			generated.Writes(watch, 11, true, &(*y))
+			*y = t4[0]
+		} else {
+			if uint(int(index)) >= 5 {
+				panic(generated.Panic(8))
+			}
+			generated.Writes(watch, 12, true, &(*y))
+			*y = squares[int(index)]
+		}
+	}
+}
+
+// This is what lookup has learned of starlingLookupReversedTurns.
+var starlingLookupReversedLoop = generated.Loop{Cost: 55}
+
+func starlingLookupReversed(task *generated.Task, a *starlingLookupArgs) {
+	squares := [5]int32{0, 1, 4, 9, 16}
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingLookupReversedLoop, a.Y.Len(), starlingLookupReversedVariables{watch, a, &squares}, starlingLookupReversedTurns)
+}
+
+type starlingWaveArgs = struct {
+	Turned generated.Access[complex64]
+	Hashes generated.Access[uint32]
+}
+
+func starlingWaveCounts(a *starlingWaveArgs) [3]int {
+	return [3]int{a.Turned.Len()}
+}
+
+type starlingWaveVariables struct {
+	a *starlingWaveArgs
+}
+
+func starlingWaveTurns(captured starlingWaveVariables, turns generated.Turns) {
+	a := captured.a
+	if a.Turned.Gaps() {
+		panic(generated.Panic(0))
+	}
+	if a.Hashes.Gaps() {
+		panic(generated.Panic(1))
+	}
+	t := a.Hashes.Slice()
+	fixed := a.Turned.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t2 := cmplx.Exp(generated.Complex128(0.5, float64(i+1)))
+		length := generated.First(cmplx.Polar(t2))
+		angle := generated.Second(cmplx.Polar(t2))
+		fixed[i] = complex64(cmplx.Conj(cmplx.Rect(length, angle)))
+		if uint(i) >= uint(len(t)) {
+			panic(generated.Panic(2))
+		}
+		t[i] = bits.RotateLeft32(2147483651, i-3)
+	}
+}
+
+// This is what wave has learned of starlingWaveTurns.
+var starlingWaveLoop = generated.Loop{Cost: 155}
+
+func starlingWave(task *generated.Task, a *starlingWaveArgs) {
+	generated.Run(task, &starlingWaveLoop, a.Turned.Len(), starlingWaveVariables{a}, starlingWaveTurns)
+}
+
+type starlingWaveReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingWaveArgs
+}
+
+func starlingWaveReversedTurns(captured starlingWaveReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	t := a.Hashes.Slice()
+	holds := a.Turned.Gaps()
+	fixed := a.Turned.Slice()
+	holds2 := a.Hashes.Gaps()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		t2 := cmplx.Exp(generated.Complex128(0.5, float64(i+1)))
+		length := generated.First(cmplx.Polar(t2))
+		angle := generated.Second(cmplx.Polar(t2))
+		if holds {
+			panic(generated.Panic(0))
+		}
+		generated.Writes(watch, 3, true, &fixed[i])
+		fixed[i] = complex64(cmplx.Conj(cmplx.Rect(length, angle)))
+		if holds2 {
+			panic(generated.Panic(1))
+		}
+		if uint(i) >= uint(len(t)) {
+			panic(generated.Panic(2))
+		}
+		generated.Writes(watch, 4, true, &t[i])
+		t[i] = bits.RotateLeft32(2147483651, i-3)
+	}
+}
+
+// This is what wave has learned of starlingWaveReversedTurns.
+var starlingWaveReversedLoop = generated.Loop{Cost: 164}
+
+func starlingWaveReversed(task *generated.Task, a *starlingWaveArgs) {
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingWaveReversedLoop, a.Turned.Len(), starlingWaveReversedVariables{watch, a}, starlingWaveReversedTurns)
+}
+
+type starlingRacyHistogramVariables struct {
+	a *starlingHistogramArgs
+}
+
+func starlingBump(count *uint32) {
+	*count += 1
+}
+
+func starlingRacyHistogramTurns(captured starlingRacyHistogramVariables, turns generated.Turns) {
+	a := captured.a
+	if a.Bins.Gaps() {
+		panic(generated.Panic(0))
+	}
+	t := a.Bins.Slice()
+	if a.Pixels.Gaps() {
+		panic(generated.Panic(1))
+	}
+	fixed := a.Pixels.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t2 := int(fixed[i])
+		if uint(t2) >= uint(len(t)) {
+			panic(generated.Panic(2))
+		}
+		starlingBump(&t[t2])
+	}
+}
+
+// This is what racyHistogram has learned of starlingRacyHistogramTurns.
+var starlingRacyHistogramLoop = generated.Loop{Cost: 26}
+
+func starlingRacyHistogram(task *generated.Task, a *starlingHistogramArgs) {
+	generated.Run(task, &starlingRacyHistogramLoop, a.Pixels.Len(), starlingRacyHistogramVariables{a}, starlingRacyHistogramTurns)
+}
+
+type starlingRacyHistogramReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingHistogramArgs
+}
+
+func starlingBump2(count *uint32, watch *generated.Watch) {
+	generated.Writes(watch, 3, true, &(*count))
+	*count += 1
+}
+
+func starlingRacyHistogramReversedTurns(captured starlingRacyHistogramReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	t := a.Bins.Slice()
+	holds := a.Bins.Gaps()
+	holds2 := a.Pixels.Gaps()
+	fixed := a.Pixels.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if holds {
+			panic(generated.Panic(0))
+		}
+		if holds2 {
+			panic(generated.Panic(1))
+		}
+		t2 := int(fixed[i])
+		if uint(t2) >= uint(len(t)) {
+			panic(generated.Panic(2))
+		}
+		starlingBump2(&t[t2], watch)
+	}
+}
+
+// This is what racyHistogram has learned of starlingRacyHistogramReversedTurns.
+var starlingRacyHistogramReversedLoop = generated.Loop{Cost: 30}
+
+func starlingRacyHistogramReversed(task *generated.Task, a *starlingHistogramArgs) {
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingRacyHistogramReversedLoop, a.Pixels.Len(), starlingRacyHistogramReversedVariables{watch, a}, starlingRacyHistogramReversedTurns)
+}
+
+func starlingRacyGroupCounts(a *starlingHistogramArgs) [3]int {
+	return [3]int{1}
+}
+
+func starlingRacyGroupTurns(captured starlingRacyHistogramVariables, turns generated.Turns) {
+	a := captured.a
+	holds := a.Pixels.Gaps()
+	fixed := a.Pixels.Slice()
+	t := a.Bins.Slice()
+	fixed2 := a.Pixels.Len()
+	holds2 := a.Bins.Gaps()
+	for x, end := turns.From, turns.To; x < end; x++ {
+		var counts [256]uint32
+		for t2 := range fixed2 {
+			if holds {
+				panic(generated.Panic(0))
+			}
+			t3 := int(fixed[t2])
+			counts[t3] += 2
+		}
+		if holds2 {
+			panic(generated.Panic(1))
+		}
+		t4 := counts[:]
+		_ = t
+		_ = t4
+		generated.Copy(t, t4)
+	}
+}
+
+// This is what racyGroup has learned of starlingRacyGroupTurns.
+var starlingRacyGroupLoop = generated.Loop{Cost: 0}
+
+func starlingRacyGroup(task *generated.Task, a *starlingHistogramArgs) {
+	generated.Run(task, &starlingRacyGroupLoop, 1, starlingRacyHistogramVariables{a}, starlingRacyGroupTurns)
+}
+
+func starlingRacyGroupReversedTurns(captured starlingRacyHistogramReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	holds := a.Pixels.Gaps()
+	fixed := a.Pixels.Slice()
+	t := a.Bins.Slice()
+	fixed2 := a.Pixels.Len()
+	holds2 := a.Bins.Gaps()
+	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
+		var counts [256]uint32
+		for t2 := generated.Max(fixed2, 0) - 1; t2 >= 0; t2-- {
+			watch.NextItem()
+			if holds {
+				panic(generated.Panic(0))
+			}
+			t3 := int(fixed[t2])
+			generated.Writes(watch, 2, false, &counts[t3])
+			counts[t3] += 2
+		}
+		watch.EndItems()
+		if holds2 {
+			panic(generated.Panic(1))
+		}
+		t4 := counts[:]
+		generated.WritesAll(watch, 3, true, t, generated.Min(len(t), len(t4)))
+		_ = t
+		_ = t4
+		generated.Copy(t, t4)
+	}
+}
+
+// This is what racyGroup has learned of starlingRacyGroupReversedTurns.
+var starlingRacyGroupReversedLoop = generated.Loop{Cost: 0}
+
+func starlingRacyGroupReversed(task *generated.Task, a *starlingHistogramArgs) {
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingRacyGroupReversedLoop, 1, starlingRacyHistogramReversedVariables{watch, a}, starlingRacyGroupReversedTurns)
 }

@@ -62,17 +62,6 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u32 at[4096]; } array4096_u32;
 
-FUNC u64 func_binOf(u32 *fault, struct_HistogramArgs a_, u32 x_) {
-	if (((u64)x_ ^ a_.Sign_) < ((u64)a_.Low_ ^ a_.Sign_)) {
-		return (u64)0xffffffffffffffff;
-	}
-	if (a_.Width_ == 1) {
-		return (u64)(x_ - a_.Low_);
-	}
-	if (a_.Width_ == 0) { *fault = 5; return 0; }
-	return (u64)((x_ - a_.Low_) / a_.Width_);
-}
-
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
@@ -129,8 +118,22 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							{
 								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 									u64 t_4 = at;
-									u64 bin_ = func_binOf(&fault, a_, values_[slot]);
-									if (fault) goto ended3;
+									u32 x_2 = values_[slot];
+									u64 result_ = 0;
+									{
+										if (((u64)x_2 ^ block.Sign_) < ((u64)block.Low_ ^ block.Sign_)) {
+											result_ = (u64)0xffffffffffffffff;
+											goto after;
+										}
+										if (block.Width_ == 1) {
+											result_ = (u64)(x_2 - block.Low_);
+											goto after;
+										}
+										if (block.Width_ == 0) { fault = 5; goto ended3; }
+										result_ = (u64)((x_2 - block.Low_) / block.Width_);
+									}
+									after:;
+									u64 bin_ = result_;
 									if ((i64)t_4 < (i64)own_.len && bin_ < bins_.len) {
 										par_Add_local_u32(&counts_.at[bin_ % 4096], 1);
 									}
@@ -174,25 +177,26 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "c873be0884d074a0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "ee454093489f9d3b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "c97d3a51ad16f6cb"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "b7c1311d58e664e0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 33, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 146, Text: "index out of range"},
-		{Declaration: 10, Token: 94, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 232, Text: "index out of range"},
+		{Declaration: 10, Token: 92, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 227, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
 	},
 }
 
@@ -224,17 +228,6 @@ typedef struct {
 } struct_HistogramArgs;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u32 at[4096]; } array4096_u32;
-
-FUNC u64 func_binOf(u32 *fault, struct_HistogramArgs a_, u64 x_) {
-	if ((x_ ^ a_.Sign_) < (a_.Low_ ^ a_.Sign_)) {
-		return (u64)0xffffffffffffffff;
-	}
-	if (a_.Width_ == 1) {
-		return x_ - a_.Low_;
-	}
-	if (a_.Width_ == 0) { *fault = 5; return 0; }
-	return (x_ - a_.Low_) / a_.Width_;
-}
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
@@ -292,8 +285,22 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							{
 								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 									u64 t_4 = at;
-									u64 bin_ = func_binOf(&fault, a_, values_[slot]);
-									if (fault) goto ended3;
+									u64 x_2 = values_[slot];
+									u64 result_ = 0;
+									{
+										if ((x_2 ^ block.Sign_) < (block.Low_ ^ block.Sign_)) {
+											result_ = (u64)0xffffffffffffffff;
+											goto after;
+										}
+										if (block.Width_ == 1) {
+											result_ = x_2 - block.Low_;
+											goto after;
+										}
+										if (block.Width_ == 0) { fault = 5; goto ended3; }
+										result_ = (x_2 - block.Low_) / block.Width_;
+									}
+									after:;
+									u64 bin_ = result_;
 									if ((i64)t_4 < (i64)own_.len && bin_ < bins_.len) {
 										par_Add_local_u32(&counts_.at[bin_ % 4096], 1);
 									}
@@ -337,25 +344,26 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "c873be0884d074a0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "ee454093489f9d3b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "c97d3a51ad16f6cb"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "b7c1311d58e664e0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 33, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 146, Text: "index out of range"},
-		{Declaration: 10, Token: 94, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 232, Text: "index out of range"},
+		{Declaration: 10, Token: 92, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 227, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
 	},
 }
 
@@ -391,14 +399,6 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u32 at[4096]; } array4096_u32;
-
-FUNC u64 func_binOf(struct_HistogramArgs a_, f32 x_) {
-	f32 index_ = (x_ - a_.Low_) / a_.Width_;
-	if (x_ >= a_.Low_ && index_ < 2.1474836e+09f) {
-		return (u64)(i32)(u32)go_i32_of_f32(index_);
-	}
-	return (u64)0xffffffffffffffff;
-}
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
@@ -455,7 +455,18 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u32 at = item;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_4 = at;
-								u64 bin_ = func_binOf(a_, values_[slot]);
+								f32 x_2 = values_[slot];
+								u64 result_ = 0;
+								{
+									f32 index_2 = (x_2 - block.Low_) / block.Width_;
+									if (x_2 >= block.Low_ && index_2 < 2.1474836e+09f) {
+										result_ = (u64)(i32)(u32)go_i32_of_f32(index_2);
+										goto after;
+									}
+									result_ = (u64)0xffffffffffffffff;
+								}
+								after:;
+								u64 bin_ = result_;
 								if ((i64)t_4 < (i64)own_.len && bin_ < bins_.len) {
 									par_Add_local_u32(&counts_.at[bin_ % 4096], 1);
 								}
@@ -496,24 +507,25 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "c873be0884d074a0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "ee454093489f9d3b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "c97d3a51ad16f6cb"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "b7c1311d58e664e0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 33, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 146, Text: "index out of range"},
-		{Declaration: 0, Token: 232, Text: "index out of range"},
+		{Declaration: 0, Token: 227, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
 	},
 }
 
@@ -547,14 +559,6 @@ typedef struct {
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u32 at[4096]; } array4096_u32;
-
-FUNC u64 func_binOf(struct_HistogramArgs a_, f64 x_) {
-	f64 index_ = (x_ - a_.Low_) / a_.Width_;
-	if (x_ >= a_.Low_ && index_ < 2.147483648e+09) {
-		return (u64)(i32)(u32)go_i32_of_f64(index_);
-	}
-	return (u64)0xffffffffffffffff;
-}
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
@@ -611,7 +615,18 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 							u32 at = item;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_4 = at;
-								u64 bin_ = func_binOf(a_, values_[slot]);
+								f64 x_2 = values_[slot];
+								u64 result_ = 0;
+								{
+									f64 index_2 = (x_2 - block.Low_) / block.Width_;
+									if (x_2 >= block.Low_ && index_2 < 2.147483648e+09) {
+										result_ = (u64)(i32)(u32)go_i32_of_f64(index_2);
+										goto after;
+									}
+									result_ = (u64)0xffffffffffffffff;
+								}
+								after:;
+								u64 bin_ = result_;
 								if ((i64)t_4 < (i64)own_.len && bin_ < bins_.len) {
 									par_Add_local_u32(&counts_.at[bin_ % 4096], 1);
 								}
@@ -652,24 +667,25 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "c873be0884d074a0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "ee454093489f9d3b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "c97d3a51ad16f6cb"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "b7c1311d58e664e0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 33, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 146, Text: "index out of range"},
-		{Declaration: 0, Token: 232, Text: "index out of range"},
+		{Declaration: 0, Token: 227, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
 	},
 }
 
@@ -686,6 +702,7 @@ func wideHistogramKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 var wideHistogramKernelUint32 = &generated.Kernel[HistogramArgs[uint32], starlingHistogramArgs]{
 	Name:       "wideHistogram",
 	CPU:        starlingWideHistogramUint32,
+	Reversed:   starlingWideHistogramUint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs]{
 		Launches: []generated.Launch[starlingHistogramArgs]{
@@ -714,17 +731,6 @@ typedef struct {
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
-FUNC u64 func_binOf(u32 *fault, struct_HistogramArgs a_, u32 x_) {
-	if (((u64)x_ ^ a_.Sign_) < ((u64)a_.Low_ ^ a_.Sign_)) {
-		return (u64)0xffffffffffffffff;
-	}
-	if (a_.Width_ == 1) {
-		return (u64)(x_ - a_.Low_);
-	}
-	if (a_.Width_ == 0) { *fault = 3; return 0; }
-	return (u64)((x_ - a_.Low_) / a_.Width_);
-}
-
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
 ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u64 *dataBins) {
@@ -742,8 +748,22 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 			u64 i_ = 0, count = x_.len;
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-					u64 bin_ = func_binOf(&fault, a_, x_.at[i_]);
-					if (fault) goto ended;
+					u32 x_2 = x_.at[i_];
+					u64 result_ = 0;
+					{
+						if (((u64)x_2 ^ block.Sign_) < ((u64)block.Low_ ^ block.Sign_)) {
+							result_ = (u64)0xffffffffffffffff;
+							goto after;
+						}
+						if (block.Width_ == 1) {
+							result_ = (u64)(x_2 - block.Low_);
+							goto after;
+						}
+						if (block.Width_ == 0) { fault = 3; goto ended; }
+						result_ = (u64)((x_2 - block.Low_) / block.Width_);
+					}
+					after:;
+					u64 bin_ = result_;
 					if (bin_ < bins_.len) {
 						if (bin_ >= bins_.len) { fault = 4; goto ended; }
 						par_Add_global_i64(&bins_.at[bin_], 1);
@@ -764,16 +784,16 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "c6c5787d6fc80396"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "6b5bb31b5c3435c2"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "c97d3a51ad16f6cb"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "b7c1311d58e664e0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 94, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 92, Text: "integer divide by zero"},
 		{Declaration: 0, Token: 82, Text: "index out of range"},
 	},
 }
@@ -781,6 +801,7 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 var wideHistogramKernelUint64 = &generated.Kernel[HistogramArgs[uint64], starlingHistogramArgs2]{
 	Name:       "wideHistogram",
 	CPU:        starlingWideHistogramUint64,
+	Reversed:   starlingWideHistogramUint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs2]{
 		Launches: []generated.Launch[starlingHistogramArgs2]{
@@ -805,17 +826,6 @@ typedef struct {
 } struct_HistogramArgs;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
-FUNC u64 func_binOf(u32 *fault, struct_HistogramArgs a_, u64 x_) {
-	if ((x_ ^ a_.Sign_) < (a_.Low_ ^ a_.Sign_)) {
-		return (u64)0xffffffffffffffff;
-	}
-	if (a_.Width_ == 1) {
-		return x_ - a_.Low_;
-	}
-	if (a_.Width_ == 0) { *fault = 3; return 0; }
-	return (x_ - a_.Low_) / a_.Width_;
-}
-
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
 ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataBins) {
@@ -833,8 +843,22 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 			u64 i_ = 0, count = x_.len;
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-					u64 bin_ = func_binOf(&fault, a_, x_.at[i_]);
-					if (fault) goto ended;
+					u64 x_2 = x_.at[i_];
+					u64 result_ = 0;
+					{
+						if ((x_2 ^ block.Sign_) < (block.Low_ ^ block.Sign_)) {
+							result_ = (u64)0xffffffffffffffff;
+							goto after;
+						}
+						if (block.Width_ == 1) {
+							result_ = x_2 - block.Low_;
+							goto after;
+						}
+						if (block.Width_ == 0) { fault = 3; goto ended; }
+						result_ = (x_2 - block.Low_) / block.Width_;
+					}
+					after:;
+					u64 bin_ = result_;
 					if (bin_ < bins_.len) {
 						if (bin_ >= bins_.len) { fault = 4; goto ended; }
 						par_Add_global_i64(&bins_.at[bin_], 1);
@@ -855,16 +879,16 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "c6c5787d6fc80396"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "6b5bb31b5c3435c2"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "c97d3a51ad16f6cb"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "b7c1311d58e664e0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 94, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 92, Text: "integer divide by zero"},
 		{Declaration: 0, Token: 82, Text: "index out of range"},
 	},
 }
@@ -872,6 +896,7 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 var wideHistogramKernelFloat32 = &generated.Kernel[HistogramArgs[float32], starlingHistogramArgs3]{
 	Name:       "wideHistogram",
 	CPU:        starlingWideHistogramFloat32,
+	Reversed:   starlingWideHistogramFloat32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs3]{
 		Launches: []generated.Launch[starlingHistogramArgs3]{
@@ -900,14 +925,6 @@ typedef struct {
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
-FUNC u64 func_binOf(struct_HistogramArgs a_, f32 x_) {
-	f32 index_ = (x_ - a_.Low_) / a_.Width_;
-	if (x_ >= a_.Low_ && index_ < 2.1474836e+09f) {
-		return (u64)(i32)(u32)go_i32_of_f32(index_);
-	}
-	return (u64)0xffffffffffffffff;
-}
-
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
 ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL u64 *dataBins) {
@@ -925,7 +942,18 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 			u64 i_ = 0, count = x_.len;
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-					u64 bin_ = func_binOf(a_, x_.at[i_]);
+					f32 x_2 = x_.at[i_];
+					u64 result_ = 0;
+					{
+						f32 index_ = (x_2 - block.Low_) / block.Width_;
+						if (x_2 >= block.Low_ && index_ < 2.1474836e+09f) {
+							result_ = (u64)(i32)(u32)go_i32_of_f32(index_);
+							goto after;
+						}
+						result_ = (u64)0xffffffffffffffff;
+					}
+					after:;
+					u64 bin_ = result_;
 					if (bin_ < bins_.len) {
 						if (bin_ >= bins_.len) { fault = 3; goto ended; }
 						par_Add_global_i64(&bins_.at[bin_], 1);
@@ -946,11 +974,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "c6c5787d6fc80396"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "6b5bb31b5c3435c2"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "c97d3a51ad16f6cb"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "b7c1311d58e664e0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -962,6 +990,7 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 var wideHistogramKernelFloat64 = &generated.Kernel[HistogramArgs[float64], starlingHistogramArgs4]{
 	Name:       "wideHistogram",
 	CPU:        starlingWideHistogramFloat64,
+	Reversed:   starlingWideHistogramFloat64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs4]{
 		Launches: []generated.Launch[starlingHistogramArgs4]{
@@ -988,14 +1017,6 @@ typedef struct {
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
-FUNC u64 func_binOf(struct_HistogramArgs a_, f64 x_) {
-	f64 index_ = (x_ - a_.Low_) / a_.Width_;
-	if (x_ >= a_.Low_ && index_ < 2.147483648e+09) {
-		return (u64)(i32)(u32)go_i32_of_f64(index_);
-	}
-	return (u64)0xffffffffffffffff;
-}
-
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
 ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL u64 *dataBins) {
@@ -1013,7 +1034,18 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 			u64 i_ = 0, count = x_.len;
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-					u64 bin_ = func_binOf(a_, x_.at[i_]);
+					f64 x_2 = x_.at[i_];
+					u64 result_ = 0;
+					{
+						f64 index_ = (x_2 - block.Low_) / block.Width_;
+						if (x_2 >= block.Low_ && index_ < 2.147483648e+09) {
+							result_ = (u64)(i32)(u32)go_i32_of_f64(index_);
+							goto after;
+						}
+						result_ = (u64)0xffffffffffffffff;
+					}
+					after:;
+					u64 bin_ = result_;
 					if (bin_ < bins_.len) {
 						if (bin_ >= bins_.len) { fault = 3; goto ended; }
 						par_Add_global_i64(&bins_.at[bin_], 1);
@@ -1034,11 +1066,11 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "c6c5787d6fc80396"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "6b5bb31b5c3435c2"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "c97d3a51ad16f6cb"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "b7c1311d58e664e0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -1153,18 +1185,20 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "transpose", Hash: "21572a594c624ded"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "transpose", Hash: "7cca1781cefb4867"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "f142d5bda7c9e825"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "27f54c8e8ce93bee"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 136, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 136, Text: "row index out of range"},
 		{Declaration: 0, Token: 141, Text: "index out of range"},
-		{Declaration: 0, Token: 184, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 184, Text: "row index out of range"},
-		{Declaration: 0, Token: 189, Text: "index out of range"},
+		{Declaration: 0, Token: 182, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 182, Text: "row index out of range"},
+		{Declaration: 0, Token: 187, Text: "index out of range"},
+		{Declaration: 0, Token: 123, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1266,18 +1300,20 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "transpose", Hash: "21572a594c624ded"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "transpose", Hash: "7cca1781cefb4867"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "f142d5bda7c9e825"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "27f54c8e8ce93bee"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 136, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 136, Text: "row index out of range"},
 		{Declaration: 0, Token: 141, Text: "index out of range"},
-		{Declaration: 0, Token: 184, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 184, Text: "row index out of range"},
-		{Declaration: 0, Token: 189, Text: "index out of range"},
+		{Declaration: 0, Token: 182, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 182, Text: "row index out of range"},
+		{Declaration: 0, Token: 187, Text: "index out of range"},
+		{Declaration: 0, Token: 123, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1321,18 +1357,6 @@ typedef struct { u32 at[4]; } array4_u32;
 typedef struct { array4_u32 at[4]; } array4_array4u32;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
-FUNC u32 func_orZero(u32 *fault, access_u32 m_, u64 y_, u64 x_) {
-	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		global_u32 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
-			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-			return 0;
-		}
-		return t_.at[x_];
-	}
-	return 0;
-}
-
 GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC) {
 	SHARED array64_array17u32 fromA_;
 	SHARED array16_array64u32 fromB_;
@@ -1364,8 +1388,22 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
 								u64 k_ = at % 16;
 								u64 y_ = at / 16;
-								u32 result_ = func_orZero(&fault, a_.A_, top_ + y_, step_ * 16 + k_);
-								if (fault) goto ended;
+								u64 y_2 = top_ + y_;
+								u64 x_ = step_ * 16 + k_;
+								u32 result_ = 0;
+								{
+									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
+										global_u32 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
+											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+											goto ended;
+										}
+										result_ = t_.at[x_];
+										goto after;
+									}
+									result_ = 0;
+								}
+								after:;
 								fromA_.at[y_].at[k_] = result_;
 							}
 						}
@@ -1377,11 +1415,25 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						u32 at = item;
 						{
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 x_ = at % 64;
+								u64 x_2 = at % 64;
 								u64 k_2 = at / 64;
-								u32 result_2 = func_orZero(&fault, a_.B_, step_ * 16 + k_2, left_ + x_);
-								if (fault) goto ended3;
-								fromB_.at[k_2].at[x_] = result_2;
+								u64 y_3 = step_ * 16 + k_2;
+								u64 x_3 = left_ + x_2;
+								u32 result_2 = 0;
+								{
+									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+										global_u32 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
+											goto ended3;
+										}
+										result_2 = t_2.at[x_3];
+										goto after2;
+									}
+									result_2 = 0;
+								}
+								after2:;
+								fromB_.at[k_2].at[x_2] = result_2;
 							}
 						}
 						ended3:;
@@ -1391,12 +1443,12 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					{
 						u32 at = item;
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_2 = at % 16;
-							u64 y_2 = at / 16;
+							u64 x_4 = at % 16;
+							u64 y_4 = at / 16;
 							for (u64 k_3 = 0; k_3 < 16; k_3++) {
 								for (u64 i_ = 0; i_ < 4; i_++) {
 									for (u64 j_ = 0; j_ < 4; j_++) {
-										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_2 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_2 + j_ * 16];
+										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
 									}
 								}
 							}
@@ -1408,20 +1460,20 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					u32 at = item;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_3 = at % 16;
-							u64 y_3 = at / 16;
+							u64 x_5 = at % 16;
+							u64 y_5 = at / 16;
 							for (u64 i_2 = 0; i_2 < 4; i_2++) {
 								for (u64 j_2 = 0; j_2 < 4; j_2++) {
-									u64 y_4 = top_ + y_3 + i_2 * 16;
-									u64 x_4 = left_ + x_3 + j_2 * 16;
+									u64 y_6 = top_ + y_5 + i_2 * 16;
+									u64 x_6 = left_ + x_5 + j_2 * 16;
 									u32 sum_ = sums_[slot].at[i_2].at[j_2];
-									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										global_u32 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
-											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+										global_u32 t_3 = {a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0) | (x_6 >= t_3.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_6 >= a_.C_.size0) ? 5 : (x_6 >= t_3.len) ? 6 : 0;
 											goto ended4;
 										}
-										t_.at[x_4] = sum_;
+										t_3.at[x_6] = sum_;
 									}
 								}
 							}
@@ -1445,20 +1497,24 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "1973750fb20e9fb8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "705b63236cce975b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "1eb1db1c6adb72a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "f19d738bb63f9ba9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "ae95c919cc069d09"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 5, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 5, Token: 45, Text: "row index out of range"},
 		{Declaration: 5, Token: 48, Text: "index out of range"},
-		{Declaration: 0, Token: 396, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 396, Text: "row index out of range"},
-		{Declaration: 0, Token: 399, Text: "index out of range"},
+		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 389, Text: "row index out of range"},
+		{Declaration: 0, Token: 392, Text: "index out of range"},
+		{Declaration: 0, Token: 169, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 384, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1492,18 +1548,6 @@ typedef struct { u64 at[4]; } array4_u64;
 typedef struct { array4_u64 at[4]; } array4_array4u64;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
-FUNC u64 func_orZero(u32 *fault, access_u64 m_, u64 y_, u64 x_) {
-	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		global_u64 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
-			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-			return 0;
-		}
-		return t_.at[x_];
-	}
-	return 0;
-}
-
 GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC) {
 	SHARED array64_array17u64 fromA_;
 	SHARED array16_array64u64 fromB_;
@@ -1535,8 +1579,22 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
 								u64 k_ = at % 16;
 								u64 y_ = at / 16;
-								u64 result_ = func_orZero(&fault, a_.A_, top_ + y_, step_ * 16 + k_);
-								if (fault) goto ended;
+								u64 y_2 = top_ + y_;
+								u64 x_ = step_ * 16 + k_;
+								u64 result_ = 0;
+								{
+									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
+										global_u64 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
+											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+											goto ended;
+										}
+										result_ = t_.at[x_];
+										goto after;
+									}
+									result_ = 0;
+								}
+								after:;
 								fromA_.at[y_].at[k_] = result_;
 							}
 						}
@@ -1548,11 +1606,25 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						u32 at = item;
 						{
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 x_ = at % 64;
+								u64 x_2 = at % 64;
 								u64 k_2 = at / 64;
-								u64 result_2 = func_orZero(&fault, a_.B_, step_ * 16 + k_2, left_ + x_);
-								if (fault) goto ended3;
-								fromB_.at[k_2].at[x_] = result_2;
+								u64 y_3 = step_ * 16 + k_2;
+								u64 x_3 = left_ + x_2;
+								u64 result_2 = 0;
+								{
+									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+										global_u64 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
+											goto ended3;
+										}
+										result_2 = t_2.at[x_3];
+										goto after2;
+									}
+									result_2 = 0;
+								}
+								after2:;
+								fromB_.at[k_2].at[x_2] = result_2;
 							}
 						}
 						ended3:;
@@ -1562,12 +1634,12 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					{
 						u32 at = item;
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_2 = at % 16;
-							u64 y_2 = at / 16;
+							u64 x_4 = at % 16;
+							u64 y_4 = at / 16;
 							for (u64 k_3 = 0; k_3 < 16; k_3++) {
 								for (u64 i_ = 0; i_ < 4; i_++) {
 									for (u64 j_ = 0; j_ < 4; j_++) {
-										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_2 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_2 + j_ * 16];
+										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
 									}
 								}
 							}
@@ -1579,20 +1651,20 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					u32 at = item;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_3 = at % 16;
-							u64 y_3 = at / 16;
+							u64 x_5 = at % 16;
+							u64 y_5 = at / 16;
 							for (u64 i_2 = 0; i_2 < 4; i_2++) {
 								for (u64 j_2 = 0; j_2 < 4; j_2++) {
-									u64 y_4 = top_ + y_3 + i_2 * 16;
-									u64 x_4 = left_ + x_3 + j_2 * 16;
+									u64 y_6 = top_ + y_5 + i_2 * 16;
+									u64 x_6 = left_ + x_5 + j_2 * 16;
 									u64 sum_ = sums_[slot].at[i_2].at[j_2];
-									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										global_u64 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
-											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+										global_u64 t_3 = {a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0) | (x_6 >= t_3.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_6 >= a_.C_.size0) ? 5 : (x_6 >= t_3.len) ? 6 : 0;
 											goto ended4;
 										}
-										t_.at[x_4] = sum_;
+										t_3.at[x_6] = sum_;
 									}
 								}
 							}
@@ -1616,20 +1688,24 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "1973750fb20e9fb8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "705b63236cce975b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "1eb1db1c6adb72a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "f19d738bb63f9ba9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "ae95c919cc069d09"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 5, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 5, Token: 45, Text: "row index out of range"},
 		{Declaration: 5, Token: 48, Text: "index out of range"},
-		{Declaration: 0, Token: 396, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 396, Text: "row index out of range"},
-		{Declaration: 0, Token: 399, Text: "index out of range"},
+		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 389, Text: "row index out of range"},
+		{Declaration: 0, Token: 392, Text: "index out of range"},
+		{Declaration: 0, Token: 169, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 384, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1663,18 +1739,6 @@ typedef struct { f32 at[4]; } array4_f32;
 typedef struct { array4_f32 at[4]; } array4_array4f32;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-FUNC f32 func_orZero(u32 *fault, access_f32 m_, u64 y_, u64 x_) {
-	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		global_f32 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
-			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-			return 0.0f;
-		}
-		return t_.at[x_];
-	}
-	return 0.0f;
-}
-
 GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC) {
 	SHARED array64_array17f32 fromA_;
 	SHARED array16_array64f32 fromB_;
@@ -1706,8 +1770,22 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
 								u64 k_ = at % 16;
 								u64 y_ = at / 16;
-								f32 result_ = func_orZero(&fault, a_.A_, top_ + y_, step_ * 16 + k_);
-								if (fault) goto ended;
+								u64 y_2 = top_ + y_;
+								u64 x_ = step_ * 16 + k_;
+								f32 result_ = 0.0f;
+								{
+									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
+										global_f32 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
+											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+											goto ended;
+										}
+										result_ = t_.at[x_];
+										goto after;
+									}
+									result_ = 0.0f;
+								}
+								after:;
 								fromA_.at[y_].at[k_] = result_;
 							}
 						}
@@ -1719,11 +1797,25 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						u32 at = item;
 						{
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 x_ = at % 64;
+								u64 x_2 = at % 64;
 								u64 k_2 = at / 64;
-								f32 result_2 = func_orZero(&fault, a_.B_, step_ * 16 + k_2, left_ + x_);
-								if (fault) goto ended3;
-								fromB_.at[k_2].at[x_] = result_2;
+								u64 y_3 = step_ * 16 + k_2;
+								u64 x_3 = left_ + x_2;
+								f32 result_2 = 0.0f;
+								{
+									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+										global_f32 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
+											goto ended3;
+										}
+										result_2 = t_2.at[x_3];
+										goto after2;
+									}
+									result_2 = 0.0f;
+								}
+								after2:;
+								fromB_.at[k_2].at[x_2] = result_2;
 							}
 						}
 						ended3:;
@@ -1733,12 +1825,12 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					{
 						u32 at = item;
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_2 = at % 16;
-							u64 y_2 = at / 16;
+							u64 x_4 = at % 16;
+							u64 y_4 = at / 16;
 							for (u64 k_3 = 0; k_3 < 16; k_3++) {
 								for (u64 i_ = 0; i_ < 4; i_++) {
 									for (u64 j_ = 0; j_ < 4; j_++) {
-										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_2 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_2 + j_ * 16];
+										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
 									}
 								}
 							}
@@ -1750,20 +1842,20 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					u32 at = item;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_3 = at % 16;
-							u64 y_3 = at / 16;
+							u64 x_5 = at % 16;
+							u64 y_5 = at / 16;
 							for (u64 i_2 = 0; i_2 < 4; i_2++) {
 								for (u64 j_2 = 0; j_2 < 4; j_2++) {
-									u64 y_4 = top_ + y_3 + i_2 * 16;
-									u64 x_4 = left_ + x_3 + j_2 * 16;
+									u64 y_6 = top_ + y_5 + i_2 * 16;
+									u64 x_6 = left_ + x_5 + j_2 * 16;
 									f32 sum_ = sums_[slot].at[i_2].at[j_2];
-									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										global_f32 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
-											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+										global_f32 t_3 = {a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0) | (x_6 >= t_3.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_6 >= a_.C_.size0) ? 5 : (x_6 >= t_3.len) ? 6 : 0;
 											goto ended4;
 										}
-										t_.at[x_4] = sum_;
+										t_3.at[x_6] = sum_;
 									}
 								}
 							}
@@ -1787,20 +1879,24 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "1973750fb20e9fb8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "705b63236cce975b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "1eb1db1c6adb72a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "f19d738bb63f9ba9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "ae95c919cc069d09"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 5, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 5, Token: 45, Text: "row index out of range"},
 		{Declaration: 5, Token: 48, Text: "index out of range"},
-		{Declaration: 0, Token: 396, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 396, Text: "row index out of range"},
-		{Declaration: 0, Token: 399, Text: "index out of range"},
+		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 389, Text: "row index out of range"},
+		{Declaration: 0, Token: 392, Text: "index out of range"},
+		{Declaration: 0, Token: 169, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 384, Text: "another turn has written the same element"},
 	},
 }
 
@@ -1834,18 +1930,6 @@ typedef struct { f64 at[4]; } array4_f64;
 typedef struct { array4_f64 at[4]; } array4_array4f64;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-FUNC f64 func_orZero(u32 *fault, access_f64 m_, u64 y_, u64 x_) {
-	if ((i64)y_ < (i64)m_.size0 && (i64)x_ < (i64)m_.size1) {
-		global_f64 t_ = {m_.at + y_ * m_.stride0, m_.size1, m_.size1};
-		if ((m_.dims != 2) | (y_ >= m_.size0) | (x_ >= t_.len)) {
-			*fault = (m_.dims != 2) ? 1 : (y_ >= m_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-			return 0.0;
-		}
-		return t_.at[x_];
-	}
-	return 0.0;
-}
-
 GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC) {
 	SHARED array64_array17f64 fromA_;
 	SHARED array16_array64f64 fromB_;
@@ -1877,8 +1961,22 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
 								u64 k_ = at % 16;
 								u64 y_ = at / 16;
-								f64 result_ = func_orZero(&fault, a_.A_, top_ + y_, step_ * 16 + k_);
-								if (fault) goto ended;
+								u64 y_2 = top_ + y_;
+								u64 x_ = step_ * 16 + k_;
+								f64 result_ = 0.0;
+								{
+									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
+										global_f64 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
+											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
+											goto ended;
+										}
+										result_ = t_.at[x_];
+										goto after;
+									}
+									result_ = 0.0;
+								}
+								after:;
 								fromA_.at[y_].at[k_] = result_;
 							}
 						}
@@ -1890,11 +1988,25 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						u32 at = item;
 						{
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 x_ = at % 64;
+								u64 x_2 = at % 64;
 								u64 k_2 = at / 64;
-								f64 result_2 = func_orZero(&fault, a_.B_, step_ * 16 + k_2, left_ + x_);
-								if (fault) goto ended3;
-								fromB_.at[k_2].at[x_] = result_2;
+								u64 y_3 = step_ * 16 + k_2;
+								u64 x_3 = left_ + x_2;
+								f64 result_2 = 0.0;
+								{
+									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+										global_f64 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
+											goto ended3;
+										}
+										result_2 = t_2.at[x_3];
+										goto after2;
+									}
+									result_2 = 0.0;
+								}
+								after2:;
+								fromB_.at[k_2].at[x_2] = result_2;
 							}
 						}
 						ended3:;
@@ -1904,12 +2016,12 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					{
 						u32 at = item;
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_2 = at % 16;
-							u64 y_2 = at / 16;
+							u64 x_4 = at % 16;
+							u64 y_4 = at / 16;
 							for (u64 k_3 = 0; k_3 < 16; k_3++) {
 								for (u64 i_ = 0; i_ < 4; i_++) {
 									for (u64 j_ = 0; j_ < 4; j_++) {
-										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_2 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_2 + j_ * 16];
+										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
 									}
 								}
 							}
@@ -1921,20 +2033,20 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 					u32 at = item;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_3 = at % 16;
-							u64 y_3 = at / 16;
+							u64 x_5 = at % 16;
+							u64 y_5 = at / 16;
 							for (u64 i_2 = 0; i_2 < 4; i_2++) {
 								for (u64 j_2 = 0; j_2 < 4; j_2++) {
-									u64 y_4 = top_ + y_3 + i_2 * 16;
-									u64 x_4 = left_ + x_3 + j_2 * 16;
+									u64 y_6 = top_ + y_5 + i_2 * 16;
+									u64 x_6 = left_ + x_5 + j_2 * 16;
 									f64 sum_ = sums_[slot].at[i_2].at[j_2];
-									if ((i64)y_4 < (i64)rows_ && (i64)x_4 < (i64)columns_) {
-										global_f64 t_ = {a_.C_.at + y_4 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if ((a_.C_.dims != 2) | (y_4 >= a_.C_.size0) | (x_4 >= t_.len)) {
-											fault = (a_.C_.dims != 2) ? 4 : (y_4 >= a_.C_.size0) ? 5 : (x_4 >= t_.len) ? 6 : 0;
+									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+										global_f64 t_3 = {a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0) | (x_6 >= t_3.len)) {
+											fault = (a_.C_.dims != 2) ? 4 : (y_6 >= a_.C_.size0) ? 5 : (x_6 >= t_3.len) ? 6 : 0;
 											goto ended4;
 										}
-										t_.at[x_4] = sum_;
+										t_3.at[x_6] = sum_;
 									}
 								}
 							}
@@ -1958,20 +2070,24 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "1973750fb20e9fb8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "705b63236cce975b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "1eb1db1c6adb72a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "f19d738bb63f9ba9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "ae95c919cc069d09"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 5, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 5, Token: 45, Text: "row index out of range"},
 		{Declaration: 5, Token: 48, Text: "index out of range"},
-		{Declaration: 0, Token: 396, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 396, Text: "row index out of range"},
-		{Declaration: 0, Token: 399, Text: "index out of range"},
+		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 389, Text: "row index out of range"},
+		{Declaration: 0, Token: 392, Text: "index out of range"},
+		{Declaration: 0, Token: 169, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 384, Text: "another turn has written the same element"},
 	},
 }
 
@@ -2100,10 +2216,10 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "d656b407789b7efc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "459be46a7fe156e5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "1eb1db1c6adb72a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
@@ -2114,8 +2230,10 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 132, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 132, Text: "row index out of range"},
 		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 175, Text: "index out of range"},
-		{Declaration: 0, Token: 210, Text: "index out of range"},
+		{Declaration: 0, Token: 174, Text: "index out of range"},
+		{Declaration: 0, Token: 208, Text: "index out of range"},
+		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
 	},
 }
 
@@ -2234,10 +2352,10 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "d656b407789b7efc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "459be46a7fe156e5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "1eb1db1c6adb72a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
@@ -2248,8 +2366,10 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 132, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 132, Text: "row index out of range"},
 		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 175, Text: "index out of range"},
-		{Declaration: 0, Token: 210, Text: "index out of range"},
+		{Declaration: 0, Token: 174, Text: "index out of range"},
+		{Declaration: 0, Token: 208, Text: "index out of range"},
+		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
 	},
 }
 
@@ -2368,10 +2488,10 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "d656b407789b7efc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "459be46a7fe156e5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "1eb1db1c6adb72a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
@@ -2382,8 +2502,10 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 132, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 132, Text: "row index out of range"},
 		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 175, Text: "index out of range"},
-		{Declaration: 0, Token: 210, Text: "index out of range"},
+		{Declaration: 0, Token: 174, Text: "index out of range"},
+		{Declaration: 0, Token: 208, Text: "index out of range"},
+		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
 	},
 }
 
@@ -2502,10 +2624,10 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "d656b407789b7efc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "459be46a7fe156e5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "1eb1db1c6adb72a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
@@ -2516,8 +2638,10 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 132, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 132, Text: "row index out of range"},
 		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 175, Text: "index out of range"},
-		{Declaration: 0, Token: 210, Text: "index out of range"},
+		{Declaration: 0, Token: 174, Text: "index out of range"},
+		{Declaration: 0, Token: 208, Text: "index out of range"},
+		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
 	},
 }
 
@@ -2534,6 +2658,7 @@ func sumKernel[T Summand, Wide Summand]() codelet.Impl[SumArgs[T]] {
 var sumKernelUint32Uint32 = &generated.Kernel[SumArgs[uint32], starlingSumArgs]{
 	Name:       "sum",
 	CPU:        starlingSumUint32Uint32,
+	Reversed:   starlingSumUint32Uint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingSumArgs]{
 		FrameBytes: 128,
@@ -2660,10 +2785,10 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "88b893c3e7adf60f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "c7210f43b570c54e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "e10e5b11035a1555"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "83feb79fc7ed7f07"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -2671,14 +2796,15 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX,
 		{Declaration: 0, Token: 73, Text: "index out of range"},
 		{Declaration: 0, Token: 84, Text: "index out of range"},
 		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 116, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 132, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 115, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
 	},
 }
 
 var sumKernelUint64Uint64 = &generated.Kernel[SumArgs[uint64], starlingSumArgs2]{
 	Name:       "sum",
 	CPU:        starlingSumUint64Uint64,
+	Reversed:   starlingSumUint64Uint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingSumArgs2]{
 		FrameBytes: 128,
@@ -2805,10 +2931,10 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "88b893c3e7adf60f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "c7210f43b570c54e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "e10e5b11035a1555"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "83feb79fc7ed7f07"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -2816,14 +2942,15 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX,
 		{Declaration: 0, Token: 73, Text: "index out of range"},
 		{Declaration: 0, Token: 84, Text: "index out of range"},
 		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 116, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 132, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 115, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
 	},
 }
 
 var sumKernelFloat32Float64 = &generated.Kernel[SumArgs[float32], starlingSumArgs3]{
 	Name:       "sum",
 	CPU:        starlingSumFloat32Float64,
+	Reversed:   starlingSumFloat32Float64Reversed,
 	Unordered:  []string{"Result"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingSumArgs3]{
@@ -2951,10 +3078,10 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "88b893c3e7adf60f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "c7210f43b570c54e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "e10e5b11035a1555"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "83feb79fc7ed7f07"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -2962,14 +3089,15 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX,
 		{Declaration: 0, Token: 73, Text: "index out of range"},
 		{Declaration: 0, Token: 84, Text: "index out of range"},
 		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 116, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 132, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 115, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
 	},
 }
 
 var sumKernelFloat64Float64 = &generated.Kernel[SumArgs[float64], starlingSumArgs4]{
 	Name:       "sum",
 	CPU:        starlingSumFloat64Float64,
+	Reversed:   starlingSumFloat64Float64Reversed,
 	Unordered:  []string{"Result"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingSumArgs4]{
@@ -3097,10 +3225,10 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "88b893c3e7adf60f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "c7210f43b570c54e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "e10e5b11035a1555"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "83feb79fc7ed7f07"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -3108,8 +3236,8 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 		{Declaration: 0, Token: 73, Text: "index out of range"},
 		{Declaration: 0, Token: 84, Text: "index out of range"},
 		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 116, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 132, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 115, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
 	},
 }
 
@@ -3126,6 +3254,7 @@ func dotKernel[T Summand, Wide Summand]() codelet.Impl[DotArgs[T]] {
 var dotKernelUint32Uint32 = &generated.Kernel[DotArgs[uint32], starlingDotArgs]{
 	Name:       "dot",
 	CPU:        starlingDotUint32Uint32,
+	Reversed:   starlingDotUint32Uint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingDotArgs]{
 		FrameBytes: 128,
@@ -3256,10 +3385,10 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "dot", Hash: "43a48c246636e1e8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "dot", Hash: "b27e50243b454a80"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "DotArgs", Hash: "f3fb96fe2244bfed"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "DotArgs", Hash: "9e833620b18e33f1"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 30, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -3268,15 +3397,16 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX,
 		{Declaration: 0, Token: 83, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 130, Text: "index out of range"},
-		{Declaration: 0, Token: 138, Text: "index out of range"},
-		{Declaration: 0, Token: 145, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 129, Text: "index out of range"},
+		{Declaration: 0, Token: 137, Text: "index out of range"},
+		{Declaration: 0, Token: 143, Text: "nil pointer dereference"},
 	},
 }
 
 var dotKernelUint64Uint64 = &generated.Kernel[DotArgs[uint64], starlingDotArgs2]{
 	Name:       "dot",
 	CPU:        starlingDotUint64Uint64,
+	Reversed:   starlingDotUint64Uint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingDotArgs2]{
 		FrameBytes: 128,
@@ -3407,10 +3537,10 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "dot", Hash: "43a48c246636e1e8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "dot", Hash: "b27e50243b454a80"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "DotArgs", Hash: "f3fb96fe2244bfed"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "DotArgs", Hash: "9e833620b18e33f1"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 30, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -3419,15 +3549,16 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX,
 		{Declaration: 0, Token: 83, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 130, Text: "index out of range"},
-		{Declaration: 0, Token: 138, Text: "index out of range"},
-		{Declaration: 0, Token: 145, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 129, Text: "index out of range"},
+		{Declaration: 0, Token: 137, Text: "index out of range"},
+		{Declaration: 0, Token: 143, Text: "nil pointer dereference"},
 	},
 }
 
 var dotKernelFloat32Float64 = &generated.Kernel[DotArgs[float32], starlingDotArgs3]{
 	Name:       "dot",
 	CPU:        starlingDotFloat32Float64,
+	Reversed:   starlingDotFloat32Float64Reversed,
 	Unordered:  []string{"Result"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingDotArgs3]{
@@ -3559,10 +3690,10 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "dot", Hash: "43a48c246636e1e8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "dot", Hash: "b27e50243b454a80"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "DotArgs", Hash: "f3fb96fe2244bfed"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "DotArgs", Hash: "9e833620b18e33f1"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 30, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -3571,15 +3702,16 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX,
 		{Declaration: 0, Token: 83, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 130, Text: "index out of range"},
-		{Declaration: 0, Token: 138, Text: "index out of range"},
-		{Declaration: 0, Token: 145, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 129, Text: "index out of range"},
+		{Declaration: 0, Token: 137, Text: "index out of range"},
+		{Declaration: 0, Token: 143, Text: "nil pointer dereference"},
 	},
 }
 
 var dotKernelFloat64Float64 = &generated.Kernel[DotArgs[float64], starlingDotArgs4]{
 	Name:       "dot",
 	CPU:        starlingDotFloat64Float64,
+	Reversed:   starlingDotFloat64Float64Reversed,
 	Unordered:  []string{"Result"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingDotArgs4]{
@@ -3711,10 +3843,10 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "dot", Hash: "43a48c246636e1e8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "dot", Hash: "b27e50243b454a80"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "DotArgs", Hash: "f3fb96fe2244bfed"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "DotArgs", Hash: "9e833620b18e33f1"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 30, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -3723,9 +3855,9 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 		{Declaration: 0, Token: 83, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 130, Text: "index out of range"},
-		{Declaration: 0, Token: 138, Text: "index out of range"},
-		{Declaration: 0, Token: 145, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 129, Text: "index out of range"},
+		{Declaration: 0, Token: 137, Text: "index out of range"},
+		{Declaration: 0, Token: 143, Text: "nil pointer dereference"},
 	},
 }
 
@@ -3740,6 +3872,7 @@ func firstKernel[B Bits]() codelet.Impl[FirstArgs[B]] {
 var firstKernelUint32 = &generated.Kernel[FirstArgs[uint32], starlingFirstArgs]{
 	Name:       "first",
 	CPU:        starlingFirstUint32,
+	Reversed:   starlingFirstUint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFirstArgs]{
 		FrameBytes: 120,
@@ -3919,23 +4052,24 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "first", Hash: "51fcf6dcad150a9a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "first", Hash: "bb2d455c8f71b83b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "faafb00c1de804b6"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "4b9eee519cccc586"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 26, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 133, Text: "index out of range"},
-		{Declaration: 0, Token: 123, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 137, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 130, Text: "index out of range"},
+		{Declaration: 0, Token: 120, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 134, Text: "nil pointer dereference"},
 	},
 }
 
 var firstKernelUint64 = &generated.Kernel[FirstArgs[uint64], starlingFirstArgs2]{
 	Name:       "first",
 	CPU:        starlingFirstUint64,
+	Reversed:   starlingFirstUint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFirstArgs2]{
 		FrameBytes: 120,
@@ -4112,17 +4246,17 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "first", Hash: "51fcf6dcad150a9a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "first", Hash: "bb2d455c8f71b83b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "faafb00c1de804b6"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "4b9eee519cccc586"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 26, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 133, Text: "index out of range"},
-		{Declaration: 0, Token: 123, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 137, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 130, Text: "index out of range"},
+		{Declaration: 0, Token: 120, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 134, Text: "nil pointer dereference"},
 	},
 }
 
@@ -4411,15 +4545,15 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "a8e0bc3b8dcaea9a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "586aeb53e684992c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "5825ad9bc286743d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "a96a37edcb719880"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -4427,8 +4561,12 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 109, Text: "index out of range"},
-		{Declaration: 0, Token: 201, Text: "index out of range"},
-		{Declaration: 0, Token: 267, Text: "index out of range"},
+		{Declaration: 0, Token: 198, Text: "index out of range"},
+		{Declaration: 0, Token: 261, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "another turn has written the same element"},
+		{Declaration: 8, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 192, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 260, Text: "another turn has written the same element"},
 	},
 }
 
@@ -4707,15 +4845,15 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "a8e0bc3b8dcaea9a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "586aeb53e684992c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "5825ad9bc286743d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "a96a37edcb719880"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -4723,8 +4861,12 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 109, Text: "index out of range"},
-		{Declaration: 0, Token: 201, Text: "index out of range"},
-		{Declaration: 0, Token: 267, Text: "index out of range"},
+		{Declaration: 0, Token: 198, Text: "index out of range"},
+		{Declaration: 0, Token: 261, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "another turn has written the same element"},
+		{Declaration: 8, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 192, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 260, Text: "another turn has written the same element"},
 	},
 }
 
@@ -5008,15 +5150,15 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "a8e0bc3b8dcaea9a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "586aeb53e684992c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "5825ad9bc286743d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "a96a37edcb719880"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -5024,8 +5166,12 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 109, Text: "index out of range"},
-		{Declaration: 0, Token: 201, Text: "index out of range"},
-		{Declaration: 0, Token: 267, Text: "index out of range"},
+		{Declaration: 0, Token: 198, Text: "index out of range"},
+		{Declaration: 0, Token: 261, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "another turn has written the same element"},
+		{Declaration: 8, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 192, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 260, Text: "another turn has written the same element"},
 	},
 }
 
@@ -5305,15 +5451,15 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "a8e0bc3b8dcaea9a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "586aeb53e684992c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "5825ad9bc286743d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "a96a37edcb719880"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -5321,8 +5467,12 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 109, Text: "index out of range"},
-		{Declaration: 0, Token: 201, Text: "index out of range"},
-		{Declaration: 0, Token: 267, Text: "index out of range"},
+		{Declaration: 0, Token: 198, Text: "index out of range"},
+		{Declaration: 0, Token: 261, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "another turn has written the same element"},
+		{Declaration: 8, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 192, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 260, Text: "another turn has written the same element"},
 	},
 }
 
@@ -5693,32 +5843,37 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "49b5ec2bc2664cb1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "62bfd281a1515fff"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "c662663a221fbb6a"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "08f999bd34f31a89"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "a96a37edcb719880"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 129, Text: "index out of range"},
+		{Declaration: 0, Token: 127, Text: "index out of range"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 181, Text: "index out of range"},
+		{Declaration: 0, Token: 179, Text: "index out of range"},
 		{Declaration: 0, Token: 81, Text: "index out of range"},
-		{Declaration: 0, Token: 207, Text: "index out of range"},
-		{Declaration: 0, Token: 250, Text: "index out of range"},
-		{Declaration: 0, Token: 248, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 297, Text: "index out of range"},
-		{Declaration: 0, Token: 370, Text: "index out of range"},
-		{Declaration: 0, Token: 388, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 203, Text: "index out of range"},
+		{Declaration: 0, Token: 245, Text: "index out of range"},
+		{Declaration: 0, Token: 243, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 292, Text: "index out of range"},
+		{Declaration: 0, Token: 362, Text: "index out of range"},
+		{Declaration: 0, Token: 377, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 202, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 286, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 311, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 361, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6076,32 +6231,37 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "49b5ec2bc2664cb1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "62bfd281a1515fff"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "c662663a221fbb6a"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "08f999bd34f31a89"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "a96a37edcb719880"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 129, Text: "index out of range"},
+		{Declaration: 0, Token: 127, Text: "index out of range"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 181, Text: "index out of range"},
+		{Declaration: 0, Token: 179, Text: "index out of range"},
 		{Declaration: 0, Token: 81, Text: "index out of range"},
-		{Declaration: 0, Token: 207, Text: "index out of range"},
-		{Declaration: 0, Token: 250, Text: "index out of range"},
-		{Declaration: 0, Token: 248, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 297, Text: "index out of range"},
-		{Declaration: 0, Token: 370, Text: "index out of range"},
-		{Declaration: 0, Token: 388, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 203, Text: "index out of range"},
+		{Declaration: 0, Token: 245, Text: "index out of range"},
+		{Declaration: 0, Token: 243, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 292, Text: "index out of range"},
+		{Declaration: 0, Token: 362, Text: "index out of range"},
+		{Declaration: 0, Token: 377, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 202, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 286, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 311, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 361, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6305,24 +6465,24 @@ ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "ad24b82c827065bf"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "34d661e708966a0e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "3ed18e4e0f0e726f"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "936947c6a1c15982"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "ca30a71be9e7effe"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 35, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 38, Text: "nil pointer dereference"},
 		{Declaration: 0, Token: 87, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 163, Text: "index out of range"},
-		{Declaration: 0, Token: 215, Text: "index out of range"},
-		{Declaration: 0, Token: 231, Text: "index out of range"},
+		{Declaration: 0, Token: 211, Text: "index out of range"},
+		{Declaration: 0, Token: 227, Text: "index out of range"},
 	},
 }
 
@@ -6517,24 +6677,24 @@ ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dat
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "ad24b82c827065bf"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "34d661e708966a0e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "3ed18e4e0f0e726f"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "936947c6a1c15982"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "ca30a71be9e7effe"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 35, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 38, Text: "nil pointer dereference"},
 		{Declaration: 0, Token: 87, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 163, Text: "index out of range"},
-		{Declaration: 0, Token: 215, Text: "index out of range"},
-		{Declaration: 0, Token: 231, Text: "index out of range"},
+		{Declaration: 0, Token: 211, Text: "index out of range"},
+		{Declaration: 0, Token: 227, Text: "index out of range"},
 	},
 }
 
@@ -6914,18 +7074,18 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "34f0420c1b0949b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "04a4d4080d186fa4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "976e4778ecba1550"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "936947c6a1c15982"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "484a943abbf6379b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "oneTie", Hash: "cc5f8d58a29b43d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "b585e799cb1934dc"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -6936,16 +7096,23 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 77, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 142, Text: "index out of range"},
-		{Declaration: 0, Token: 163, Text: "index out of range"},
-		{Declaration: 0, Token: 237, Text: "index out of range"},
-		{Declaration: 0, Token: 248, Text: "index out of range"},
-		{Declaration: 0, Token: 253, Text: "index out of range"},
-		{Declaration: 0, Token: 302, Text: "index out of range"},
-		{Declaration: 0, Token: 391, Text: "index out of range"},
-		{Declaration: 0, Token: 417, Text: "index out of range"},
-		{Declaration: 0, Token: 424, Text: "index out of range"},
-		{Declaration: 0, Token: 442, Text: "index out of range"},
-		{Declaration: 0, Token: 447, Text: "index out of range"},
+		{Declaration: 0, Token: 161, Text: "index out of range"},
+		{Declaration: 0, Token: 233, Text: "index out of range"},
+		{Declaration: 0, Token: 244, Text: "index out of range"},
+		{Declaration: 0, Token: 249, Text: "index out of range"},
+		{Declaration: 0, Token: 297, Text: "index out of range"},
+		{Declaration: 0, Token: 385, Text: "index out of range"},
+		{Declaration: 0, Token: 411, Text: "index out of range"},
+		{Declaration: 0, Token: 418, Text: "index out of range"},
+		{Declaration: 0, Token: 435, Text: "index out of range"},
+		{Declaration: 0, Token: 440, Text: "index out of range"},
+		{Declaration: 0, Token: 155, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 160, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 189, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 296, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 434, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 439, Text: "another turn has written the same element"},
 	},
 }
 
@@ -7314,18 +7481,18 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "34f0420c1b0949b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "04a4d4080d186fa4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "976e4778ecba1550"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "936947c6a1c15982"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "484a943abbf6379b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "oneTie", Hash: "cc5f8d58a29b43d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "b585e799cb1934dc"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -7336,16 +7503,23 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 77, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 142, Text: "index out of range"},
-		{Declaration: 0, Token: 163, Text: "index out of range"},
-		{Declaration: 0, Token: 237, Text: "index out of range"},
-		{Declaration: 0, Token: 248, Text: "index out of range"},
-		{Declaration: 0, Token: 253, Text: "index out of range"},
-		{Declaration: 0, Token: 302, Text: "index out of range"},
-		{Declaration: 0, Token: 391, Text: "index out of range"},
-		{Declaration: 0, Token: 417, Text: "index out of range"},
-		{Declaration: 0, Token: 424, Text: "index out of range"},
-		{Declaration: 0, Token: 442, Text: "index out of range"},
-		{Declaration: 0, Token: 447, Text: "index out of range"},
+		{Declaration: 0, Token: 161, Text: "index out of range"},
+		{Declaration: 0, Token: 233, Text: "index out of range"},
+		{Declaration: 0, Token: 244, Text: "index out of range"},
+		{Declaration: 0, Token: 249, Text: "index out of range"},
+		{Declaration: 0, Token: 297, Text: "index out of range"},
+		{Declaration: 0, Token: 385, Text: "index out of range"},
+		{Declaration: 0, Token: 411, Text: "index out of range"},
+		{Declaration: 0, Token: 418, Text: "index out of range"},
+		{Declaration: 0, Token: 435, Text: "index out of range"},
+		{Declaration: 0, Token: 440, Text: "index out of range"},
+		{Declaration: 0, Token: 155, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 160, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 189, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 296, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 434, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 439, Text: "another turn has written the same element"},
 	},
 }
 
@@ -7835,22 +8009,22 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "71381ba054e2eef5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "75e10f061a6f85a7"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "44a9cf7b774ea56d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "6a95aa4c6eda5c5a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "cbbcd0b89cffa3b3"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "d680e8018ab961ce"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -7858,24 +8032,38 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 8, Token: 29, Text: "integer divide by zero"},
 		{Declaration: 0, Token: 92, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 154, Text: "index out of range"},
-		{Declaration: 0, Token: 195, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 201, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 264, Text: "index out of range"},
+		{Declaration: 0, Token: 153, Text: "index out of range"},
+		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 198, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 183, Text: "index out of range"},
+		{Declaration: 0, Token: 260, Text: "index out of range"},
 		{Declaration: 12, Token: 39, Text: "slice bounds out of range"},
 		{Declaration: 12, Token: 43, Text: "slice bounds out of range"},
 		{Declaration: 12, Token: 101, Text: "index out of range"},
-		{Declaration: 15, Token: 208, Text: "index out of range"},
-		{Declaration: 12, Token: 186, Text: "index out of range"},
-		{Declaration: 12, Token: 223, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 231, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 239, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 292, Text: "index out of range"},
+		{Declaration: 15, Token: 205, Text: "index out of range"},
+		{Declaration: 12, Token: 183, Text: "index out of range"},
+		{Declaration: 12, Token: 218, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 12, Token: 226, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 12, Token: 234, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 12, Token: 287, Text: "index out of range"},
-		{Declaration: 12, Token: 310, Text: "index out of range"},
+		{Declaration: 12, Token: 282, Text: "index out of range"},
 		{Declaration: 12, Token: 305, Text: "index out of range"},
-		{Declaration: 12, Token: 330, Text: "index out of range"},
+		{Declaration: 12, Token: 300, Text: "index out of range"},
+		{Declaration: 12, Token: 324, Text: "index out of range"},
+		{Declaration: 0, Token: 152, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 187, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 182, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 254, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 66, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 89, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 193, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 281, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 299, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
 	},
 }
 
@@ -8355,22 +8543,22 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "71381ba054e2eef5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "75e10f061a6f85a7"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "44a9cf7b774ea56d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "6a95aa4c6eda5c5a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "cbbcd0b89cffa3b3"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "d680e8018ab961ce"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -8378,24 +8566,38 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 8, Token: 29, Text: "integer divide by zero"},
 		{Declaration: 0, Token: 92, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 154, Text: "index out of range"},
-		{Declaration: 0, Token: 195, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 201, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 264, Text: "index out of range"},
+		{Declaration: 0, Token: 153, Text: "index out of range"},
+		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 198, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 183, Text: "index out of range"},
+		{Declaration: 0, Token: 260, Text: "index out of range"},
 		{Declaration: 12, Token: 39, Text: "slice bounds out of range"},
 		{Declaration: 12, Token: 43, Text: "slice bounds out of range"},
 		{Declaration: 12, Token: 101, Text: "index out of range"},
-		{Declaration: 15, Token: 208, Text: "index out of range"},
-		{Declaration: 12, Token: 186, Text: "index out of range"},
-		{Declaration: 12, Token: 223, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 231, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 239, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 292, Text: "index out of range"},
+		{Declaration: 15, Token: 205, Text: "index out of range"},
+		{Declaration: 12, Token: 183, Text: "index out of range"},
+		{Declaration: 12, Token: 218, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 12, Token: 226, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 12, Token: 234, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 12, Token: 287, Text: "index out of range"},
-		{Declaration: 12, Token: 310, Text: "index out of range"},
+		{Declaration: 12, Token: 282, Text: "index out of range"},
 		{Declaration: 12, Token: 305, Text: "index out of range"},
-		{Declaration: 12, Token: 330, Text: "index out of range"},
+		{Declaration: 12, Token: 300, Text: "index out of range"},
+		{Declaration: 12, Token: 324, Text: "index out of range"},
+		{Declaration: 0, Token: 152, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 187, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 182, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 254, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 66, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 89, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 193, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 281, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 299, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
 	},
 }
 
@@ -8874,22 +9076,22 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "71381ba054e2eef5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "75e10f061a6f85a7"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "44a9cf7b774ea56d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "6a95aa4c6eda5c5a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "cbbcd0b89cffa3b3"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "d680e8018ab961ce"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -8897,24 +9099,38 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 8, Token: 29, Text: "integer divide by zero"},
 		{Declaration: 0, Token: 92, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 154, Text: "index out of range"},
-		{Declaration: 0, Token: 195, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 201, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 264, Text: "index out of range"},
+		{Declaration: 0, Token: 153, Text: "index out of range"},
+		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 198, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 183, Text: "index out of range"},
+		{Declaration: 0, Token: 260, Text: "index out of range"},
 		{Declaration: 12, Token: 39, Text: "slice bounds out of range"},
 		{Declaration: 12, Token: 43, Text: "slice bounds out of range"},
 		{Declaration: 12, Token: 101, Text: "index out of range"},
-		{Declaration: 15, Token: 208, Text: "index out of range"},
-		{Declaration: 12, Token: 186, Text: "index out of range"},
-		{Declaration: 12, Token: 223, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 231, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 239, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 292, Text: "index out of range"},
+		{Declaration: 15, Token: 205, Text: "index out of range"},
+		{Declaration: 12, Token: 183, Text: "index out of range"},
+		{Declaration: 12, Token: 218, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 12, Token: 226, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 12, Token: 234, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 12, Token: 287, Text: "index out of range"},
-		{Declaration: 12, Token: 310, Text: "index out of range"},
+		{Declaration: 12, Token: 282, Text: "index out of range"},
 		{Declaration: 12, Token: 305, Text: "index out of range"},
-		{Declaration: 12, Token: 330, Text: "index out of range"},
+		{Declaration: 12, Token: 300, Text: "index out of range"},
+		{Declaration: 12, Token: 324, Text: "index out of range"},
+		{Declaration: 0, Token: 152, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 187, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 182, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 254, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 66, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 89, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 193, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 281, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 299, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
 	},
 }
 
@@ -9391,22 +9607,22 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "71381ba054e2eef5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "75e10f061a6f85a7"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "44a9cf7b774ea56d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "6a95aa4c6eda5c5a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "cbbcd0b89cffa3b3"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "d680e8018ab961ce"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -9414,24 +9630,38 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 8, Token: 29, Text: "integer divide by zero"},
 		{Declaration: 0, Token: 92, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 154, Text: "index out of range"},
-		{Declaration: 0, Token: 195, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 201, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 264, Text: "index out of range"},
+		{Declaration: 0, Token: 153, Text: "index out of range"},
+		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 198, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 183, Text: "index out of range"},
+		{Declaration: 0, Token: 260, Text: "index out of range"},
 		{Declaration: 12, Token: 39, Text: "slice bounds out of range"},
 		{Declaration: 12, Token: 43, Text: "slice bounds out of range"},
 		{Declaration: 12, Token: 101, Text: "index out of range"},
-		{Declaration: 15, Token: 208, Text: "index out of range"},
-		{Declaration: 12, Token: 186, Text: "index out of range"},
-		{Declaration: 12, Token: 223, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 231, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 239, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 292, Text: "index out of range"},
+		{Declaration: 15, Token: 205, Text: "index out of range"},
+		{Declaration: 12, Token: 183, Text: "index out of range"},
+		{Declaration: 12, Token: 218, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 12, Token: 226, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 12, Token: 234, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 12, Token: 287, Text: "index out of range"},
-		{Declaration: 12, Token: 310, Text: "index out of range"},
+		{Declaration: 12, Token: 282, Text: "index out of range"},
 		{Declaration: 12, Token: 305, Text: "index out of range"},
-		{Declaration: 12, Token: 330, Text: "index out of range"},
+		{Declaration: 12, Token: 300, Text: "index out of range"},
+		{Declaration: 12, Token: 324, Text: "index out of range"},
+		{Declaration: 0, Token: 152, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 187, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 182, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 254, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 66, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 89, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 15, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 193, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 281, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 299, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
 	},
 }
 
@@ -9596,23 +9826,27 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "32982745fa4a22a2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "72d8520edfb17c4e"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 93, Text: "index out of range"},
-		{Declaration: 0, Token: 146, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 158, Text: "index out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 181, Text: "index out of range"},
-		{Declaration: 0, Token: 199, Text: "index out of range"},
+		{Declaration: 0, Token: 145, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 157, Text: "index out of range"},
+		{Declaration: 0, Token: 183, Text: "index out of range"},
+		{Declaration: 0, Token: 178, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 97, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
 }
 
@@ -9771,23 +10005,27 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "32982745fa4a22a2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "72d8520edfb17c4e"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 93, Text: "index out of range"},
-		{Declaration: 0, Token: 146, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 158, Text: "index out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 181, Text: "index out of range"},
-		{Declaration: 0, Token: 199, Text: "index out of range"},
+		{Declaration: 0, Token: 145, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 157, Text: "index out of range"},
+		{Declaration: 0, Token: 183, Text: "index out of range"},
+		{Declaration: 0, Token: 178, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 97, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
 }
 
@@ -9945,23 +10183,27 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "32982745fa4a22a2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "72d8520edfb17c4e"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 93, Text: "index out of range"},
-		{Declaration: 0, Token: 146, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 158, Text: "index out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 181, Text: "index out of range"},
-		{Declaration: 0, Token: 199, Text: "index out of range"},
+		{Declaration: 0, Token: 145, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 157, Text: "index out of range"},
+		{Declaration: 0, Token: 183, Text: "index out of range"},
+		{Declaration: 0, Token: 178, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 97, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
 }
 
@@ -10115,23 +10357,27 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "32982745fa4a22a2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "72d8520edfb17c4e"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "1411ff408d8ac457"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "15836593c27cf86c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 93, Text: "index out of range"},
-		{Declaration: 0, Token: 146, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 158, Text: "index out of range"},
-		{Declaration: 0, Token: 186, Text: "index out of range"},
-		{Declaration: 0, Token: 181, Text: "index out of range"},
-		{Declaration: 0, Token: 199, Text: "index out of range"},
+		{Declaration: 0, Token: 145, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 157, Text: "index out of range"},
+		{Declaration: 0, Token: 183, Text: "index out of range"},
+		{Declaration: 0, Token: 178, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 97, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
 }
 
@@ -10154,30 +10400,23 @@ type starlingHistogramUint32Variables struct {
 	bins  []int
 }
 
-func starlingBinOf(a starlingHistogramArgs, x uint32) uint {
-	if (uint64(x) ^ a.Sign) < (uint64(a.Low) ^ a.Sign) {
-		return 18446744073709551615
-	}
-	if a.Width == 1 {
-		return uint(x - a.Low)
-	}
-	if a.Width == 0 {
-		panic(generated.Panic(4))
-	}
-	return uint((x - a.Low) / a.Width)
-}
-
 func starlingHistogramUint32Turns(captured starlingHistogramUint32Variables, turns generated.Turns) {
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldSign := a.Sign
+	fixed := uint64(a.Low) ^ a.Sign
+	holds := a.Width == 1
+	fieldLow := a.Low
+	holds2 := a.Width == 0
+	fieldWidth := a.Width
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
+		fixed2 := generated.Min((g+1)*8, tiles)
+		for i < fixed2 {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10198,7 +10437,24 @@ func starlingHistogramUint32Turns(captured starlingHistogramUint32Variables, tur
 				}
 			}
 			for t4 := range 3328 {
-				bin := starlingBinOf(*a, values[t4])
+				x2 := values[t4]
+				result := uint(0)
+				switch {
+				default:
+					if (uint64(x2) ^ fieldSign) < fixed {
+						result = 18446744073709551615
+						break
+					}
+					if holds {
+						result = uint(x2 - fieldLow)
+						break
+					}
+					if holds2 {
+						panic(generated.Panic(4))
+					}
+					result = uint((x2 - fieldLow) / fieldWidth)
+				}
+				bin := result
 				if t4 < len(own) && bin < uint(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
@@ -10238,17 +10494,33 @@ func starlingHistogramUint32(task *generated.Task, a *starlingHistogramArgs) {
 	generated.Run(task, &starlingHistogramUint32Loop, (tiles+8-1)/8, starlingHistogramUint32Variables{tiles, x, a, bins}, starlingHistogramUint32Turns)
 }
 
-func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32Variables, turns generated.Turns) {
+type starlingHistogramUint32ReversedVariables struct {
+	watch *generated.Watch
+	tiles int
+	x     []uint32
+	a     *starlingHistogramArgs
+	bins  []int
+}
+
+func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldSign := a.Sign
+	fixed := uint64(a.Low) ^ a.Sign
+	holds := a.Width == 1
+	fieldLow := a.Low
+	holds2 := a.Width == 0
+	fieldWidth := a.Width
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		var counts [4096]uint32
 		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
+		fixed2 := generated.Min((g+1)*8, tiles)
+		for i < fixed2 {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10261,22 +10533,45 @@ func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32Variab
 			own := x[t2:t]
 			var values [3328]uint32
 			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
 				if t3 < len(own) {
 					if uint(t3) >= uint(len(own)) {
 						panic(generated.Panic(3))
 					}
+					generated.Writes(watch, 6, false, &values[t3])
 					values[t3] = own[t3]
 				}
 			}
+			watch.EndItems()
 			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				bin := starlingBinOf(*a, values[t4])
+				watch.NextItem()
+				x2 := values[t4]
+				result := uint(0)
+				switch {
+				default:
+					if (uint64(x2) ^ fieldSign) < fixed {
+						result = 18446744073709551615
+						break
+					}
+					if holds {
+						result = uint(x2 - fieldLow)
+						break
+					}
+					if holds2 {
+						panic(generated.Panic(4))
+					}
+					result = uint((x2 - fieldLow) / fieldWidth)
+				}
+				bin := result
 				if t4 < len(own) && bin < uint(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
 			}
+			watch.EndItems()
 			i += 1
 		}
 		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
+			watch.NextItem()
 			if uint(bin2) >= 4096 {
 				panic(generated.Panic(5))
 			}
@@ -10288,6 +10583,7 @@ func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32Variab
 				}
 			}
 		}
+		watch.EndItems()
 	}
 	generated.Merge(generated.Add, bins, bins2)
 }
@@ -10306,7 +10602,8 @@ func starlingHistogramUint32Reversed(task *generated.Task, a *starlingHistogramA
 	bins := a.Bins.Slice()
 	n := len(x)
 	tiles := (n + 3328 - 1) / 3328
-	generated.Run(task, &starlingHistogramUint32ReversedLoop, (tiles+8-1)/8, starlingHistogramUint32Variables{tiles, x, a, bins}, starlingHistogramUint32ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramUint32ReversedLoop, (tiles+8-1)/8, starlingHistogramUint32ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramUint32ReversedTurns)
 }
 
 type starlingHistogramArgs2 = struct {
@@ -10328,30 +10625,23 @@ type starlingHistogramUint64Variables struct {
 	bins  []int
 }
 
-func starlingBinOf2(a starlingHistogramArgs2, x uint64) uint {
-	if (x ^ a.Sign) < (a.Low ^ a.Sign) {
-		return 18446744073709551615
-	}
-	if a.Width == 1 {
-		return uint(x - a.Low)
-	}
-	if a.Width == 0 {
-		panic(generated.Panic(4))
-	}
-	return uint((x - a.Low) / a.Width)
-}
-
 func starlingHistogramUint64Turns(captured starlingHistogramUint64Variables, turns generated.Turns) {
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldSign := a.Sign
+	fixed := a.Low ^ a.Sign
+	holds := a.Width == 1
+	fieldLow := a.Low
+	holds2 := a.Width == 0
+	fieldWidth := a.Width
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
+		fixed2 := generated.Min((g+1)*8, tiles)
+		for i < fixed2 {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10372,7 +10662,24 @@ func starlingHistogramUint64Turns(captured starlingHistogramUint64Variables, tur
 				}
 			}
 			for t4 := range 3328 {
-				bin := starlingBinOf2(*a, values[t4])
+				x2 := values[t4]
+				result := uint(0)
+				switch {
+				default:
+					if (x2 ^ fieldSign) < fixed {
+						result = 18446744073709551615
+						break
+					}
+					if holds {
+						result = uint(x2 - fieldLow)
+						break
+					}
+					if holds2 {
+						panic(generated.Panic(4))
+					}
+					result = uint((x2 - fieldLow) / fieldWidth)
+				}
+				bin := result
 				if t4 < len(own) && bin < uint(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
@@ -10412,17 +10719,33 @@ func starlingHistogramUint64(task *generated.Task, a *starlingHistogramArgs2) {
 	generated.Run(task, &starlingHistogramUint64Loop, (tiles+8-1)/8, starlingHistogramUint64Variables{tiles, x, a, bins}, starlingHistogramUint64Turns)
 }
 
-func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64Variables, turns generated.Turns) {
+type starlingHistogramUint64ReversedVariables struct {
+	watch *generated.Watch
+	tiles int
+	x     []uint64
+	a     *starlingHistogramArgs2
+	bins  []int
+}
+
+func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldSign := a.Sign
+	fixed := a.Low ^ a.Sign
+	holds := a.Width == 1
+	fieldLow := a.Low
+	holds2 := a.Width == 0
+	fieldWidth := a.Width
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		var counts [4096]uint32
 		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
+		fixed2 := generated.Min((g+1)*8, tiles)
+		for i < fixed2 {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10435,22 +10758,45 @@ func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64Variab
 			own := x[t2:t]
 			var values [3328]uint64
 			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
 				if t3 < len(own) {
 					if uint(t3) >= uint(len(own)) {
 						panic(generated.Panic(3))
 					}
+					generated.Writes(watch, 6, false, &values[t3])
 					values[t3] = own[t3]
 				}
 			}
+			watch.EndItems()
 			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				bin := starlingBinOf2(*a, values[t4])
+				watch.NextItem()
+				x2 := values[t4]
+				result := uint(0)
+				switch {
+				default:
+					if (x2 ^ fieldSign) < fixed {
+						result = 18446744073709551615
+						break
+					}
+					if holds {
+						result = uint(x2 - fieldLow)
+						break
+					}
+					if holds2 {
+						panic(generated.Panic(4))
+					}
+					result = uint((x2 - fieldLow) / fieldWidth)
+				}
+				bin := result
 				if t4 < len(own) && bin < uint(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
 			}
+			watch.EndItems()
 			i += 1
 		}
 		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
+			watch.NextItem()
 			if uint(bin2) >= 4096 {
 				panic(generated.Panic(5))
 			}
@@ -10462,6 +10808,7 @@ func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64Variab
 				}
 			}
 		}
+		watch.EndItems()
 	}
 	generated.Merge(generated.Add, bins, bins2)
 }
@@ -10480,7 +10827,8 @@ func starlingHistogramUint64Reversed(task *generated.Task, a *starlingHistogramA
 	bins := a.Bins.Slice()
 	n := len(x)
 	tiles := (n + 3328 - 1) / 3328
-	generated.Run(task, &starlingHistogramUint64ReversedLoop, (tiles+8-1)/8, starlingHistogramUint64Variables{tiles, x, a, bins}, starlingHistogramUint64ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramUint64ReversedLoop, (tiles+8-1)/8, starlingHistogramUint64ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramUint64ReversedTurns)
 }
 
 type starlingHistogramArgs3 = struct {
@@ -10502,20 +10850,14 @@ type starlingHistogramFloat32Variables struct {
 	bins  []int
 }
 
-func starlingBinOf3(a starlingHistogramArgs3, x float32) uint {
-	index := (x - a.Low) / a.Width
-	if x >= a.Low && index < 2.1474836e+09 {
-		return uint(int32(generated.Int32(index)))
-	}
-	return 18446744073709551615
-}
-
 func starlingHistogramFloat32Turns(captured starlingHistogramFloat32Variables, turns generated.Turns) {
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
@@ -10541,7 +10883,18 @@ func starlingHistogramFloat32Turns(captured starlingHistogramFloat32Variables, t
 				}
 			}
 			for t4 := range 3328 {
-				bin := starlingBinOf3(*a, values[t4])
+				x2 := values[t4]
+				result := uint(0)
+				switch {
+				default:
+					index2 := (x2 - fieldLow) / fieldWidth
+					if x2 >= fieldLow && index2 < 2.1474836e+09 {
+						result = uint(int32(generated.Int32(index2)))
+						break
+					}
+					result = 18446744073709551615
+				}
+				bin := result
 				if t4 < len(own) && bin < uint(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
@@ -10581,13 +10934,25 @@ func starlingHistogramFloat32(task *generated.Task, a *starlingHistogramArgs3) {
 	generated.Run(task, &starlingHistogramFloat32Loop, (tiles+8-1)/8, starlingHistogramFloat32Variables{tiles, x, a, bins}, starlingHistogramFloat32Turns)
 }
 
-func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32Variables, turns generated.Turns) {
+type starlingHistogramFloat32ReversedVariables struct {
+	watch *generated.Watch
+	tiles int
+	x     []float32
+	a     *starlingHistogramArgs3
+	bins  []int
+}
+
+func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		var counts [4096]uint32
 		i := g * 8
 		fixed := generated.Min((g+1)*8, tiles)
@@ -10604,22 +10969,39 @@ func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32Vari
 			own := x[t2:t]
 			var values [3328]float32
 			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
 				if t3 < len(own) {
 					if uint(t3) >= uint(len(own)) {
 						panic(generated.Panic(3))
 					}
+					generated.Writes(watch, 5, false, &values[t3])
 					values[t3] = own[t3]
 				}
 			}
+			watch.EndItems()
 			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				bin := starlingBinOf3(*a, values[t4])
+				watch.NextItem()
+				x2 := values[t4]
+				result := uint(0)
+				switch {
+				default:
+					index2 := (x2 - fieldLow) / fieldWidth
+					if x2 >= fieldLow && index2 < 2.1474836e+09 {
+						result = uint(int32(generated.Int32(index2)))
+						break
+					}
+					result = 18446744073709551615
+				}
+				bin := result
 				if t4 < len(own) && bin < uint(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
 			}
+			watch.EndItems()
 			i += 1
 		}
 		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
+			watch.NextItem()
 			if uint(bin2) >= 4096 {
 				panic(generated.Panic(4))
 			}
@@ -10631,6 +11013,7 @@ func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32Vari
 				}
 			}
 		}
+		watch.EndItems()
 	}
 	generated.Merge(generated.Add, bins, bins2)
 }
@@ -10649,7 +11032,8 @@ func starlingHistogramFloat32Reversed(task *generated.Task, a *starlingHistogram
 	bins := a.Bins.Slice()
 	n := len(x)
 	tiles := (n + 3328 - 1) / 3328
-	generated.Run(task, &starlingHistogramFloat32ReversedLoop, (tiles+8-1)/8, starlingHistogramFloat32Variables{tiles, x, a, bins}, starlingHistogramFloat32ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramFloat32ReversedLoop, (tiles+8-1)/8, starlingHistogramFloat32ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramFloat32ReversedTurns)
 }
 
 type starlingHistogramArgs4 = struct {
@@ -10671,20 +11055,14 @@ type starlingHistogramFloat64Variables struct {
 	bins  []int
 }
 
-func starlingBinOf4(a starlingHistogramArgs4, x float64) uint {
-	index := (x - a.Low) / a.Width
-	if x >= a.Low && index < 2.147483648e+09 {
-		return uint(int32(generated.Int32(index)))
-	}
-	return 18446744073709551615
-}
-
 func starlingHistogramFloat64Turns(captured starlingHistogramFloat64Variables, turns generated.Turns) {
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
@@ -10710,7 +11088,18 @@ func starlingHistogramFloat64Turns(captured starlingHistogramFloat64Variables, t
 				}
 			}
 			for t4 := range 3328 {
-				bin := starlingBinOf4(*a, values[t4])
+				x2 := values[t4]
+				result := uint(0)
+				switch {
+				default:
+					index2 := (x2 - fieldLow) / fieldWidth
+					if x2 >= fieldLow && index2 < 2.147483648e+09 {
+						result = uint(int32(generated.Int32(index2)))
+						break
+					}
+					result = 18446744073709551615
+				}
+				bin := result
 				if t4 < len(own) && bin < uint(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
@@ -10750,13 +11139,25 @@ func starlingHistogramFloat64(task *generated.Task, a *starlingHistogramArgs4) {
 	generated.Run(task, &starlingHistogramFloat64Loop, (tiles+8-1)/8, starlingHistogramFloat64Variables{tiles, x, a, bins}, starlingHistogramFloat64Turns)
 }
 
-func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64Variables, turns generated.Turns) {
+type starlingHistogramFloat64ReversedVariables struct {
+	watch *generated.Watch
+	tiles int
+	x     []float64
+	a     *starlingHistogramArgs4
+	bins  []int
+}
+
+func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		var counts [4096]uint32
 		i := g * 8
 		fixed := generated.Min((g+1)*8, tiles)
@@ -10773,22 +11174,39 @@ func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64Vari
 			own := x[t2:t]
 			var values [3328]float64
 			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
 				if t3 < len(own) {
 					if uint(t3) >= uint(len(own)) {
 						panic(generated.Panic(3))
 					}
+					generated.Writes(watch, 5, false, &values[t3])
 					values[t3] = own[t3]
 				}
 			}
+			watch.EndItems()
 			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				bin := starlingBinOf4(*a, values[t4])
+				watch.NextItem()
+				x2 := values[t4]
+				result := uint(0)
+				switch {
+				default:
+					index2 := (x2 - fieldLow) / fieldWidth
+					if x2 >= fieldLow && index2 < 2.147483648e+09 {
+						result = uint(int32(generated.Int32(index2)))
+						break
+					}
+					result = 18446744073709551615
+				}
+				bin := result
 				if t4 < len(own) && bin < uint(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
 			}
+			watch.EndItems()
 			i += 1
 		}
 		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
+			watch.NextItem()
 			if uint(bin2) >= 4096 {
 				panic(generated.Panic(4))
 			}
@@ -10800,6 +11218,7 @@ func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64Vari
 				}
 			}
 		}
+		watch.EndItems()
 	}
 	generated.Merge(generated.Add, bins, bins2)
 }
@@ -10818,7 +11237,8 @@ func starlingHistogramFloat64Reversed(task *generated.Task, a *starlingHistogram
 	bins := a.Bins.Slice()
 	n := len(x)
 	tiles := (n + 3328 - 1) / 3328
-	generated.Run(task, &starlingHistogramFloat64ReversedLoop, (tiles+8-1)/8, starlingHistogramFloat64Variables{tiles, x, a, bins}, starlingHistogramFloat64ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramFloat64ReversedLoop, (tiles+8-1)/8, starlingHistogramFloat64ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramFloat64ReversedTurns)
 }
 
 func starlingWideHistogramUint32Counts(a *starlingHistogramArgs) [3]int {
@@ -10826,31 +11246,41 @@ func starlingWideHistogramUint32Counts(a *starlingHistogramArgs) [3]int {
 }
 
 type starlingWideHistogramUint32Variables struct {
-	a    *starlingHistogramArgs
 	x    []uint32
+	a    *starlingHistogramArgs
 	bins []int
 }
 
-func starlingBinOf5(a starlingHistogramArgs, x uint32) uint {
-	if (uint64(x) ^ a.Sign) < (uint64(a.Low) ^ a.Sign) {
-		return 18446744073709551615
-	}
-	if a.Width == 1 {
-		return uint(x - a.Low)
-	}
-	if a.Width == 0 {
-		panic(generated.Panic(2))
-	}
-	return uint((x - a.Low) / a.Width)
-}
-
 func starlingWideHistogramUint32Turns(captured starlingWideHistogramUint32Variables, turns generated.Turns) {
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldSign := a.Sign
+	fixed := uint64(a.Low) ^ a.Sign
+	holds := a.Width == 1
+	fieldLow := a.Low
+	holds2 := a.Width == 0
+	fieldWidth := a.Width
 	for i, end := turns.From, turns.To; i < end; i++ {
-		bin := starlingBinOf5(*a, x[i])
+		x2 := x[i]
+		result := uint(0)
+		switch {
+		default:
+			if (uint64(x2) ^ fieldSign) < fixed {
+				result = 18446744073709551615
+				break
+			}
+			if holds {
+				result = uint(x2 - fieldLow)
+				break
+			}
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			result = uint((x2 - fieldLow) / fieldWidth)
+		}
+		bin := result
 		if bin < uint(len(bins)) {
 			if uint(int(bin)) >= uint(len(bins)) {
 				panic(generated.Panic(3))
@@ -10866,7 +11296,7 @@ func starlingWideHistogramUint32Turns(captured starlingWideHistogramUint32Variab
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint32Turns.
-var starlingWideHistogramUint32Loop = generated.Loop{Cost: 44}
+var starlingWideHistogramUint32Loop = generated.Loop{Cost: 46}
 
 func starlingWideHistogramUint32(task *generated.Task, a *starlingHistogramArgs) {
 	if a.X.Gaps() {
@@ -10877,7 +11307,76 @@ func starlingWideHistogramUint32(task *generated.Task, a *starlingHistogramArgs)
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingWideHistogramUint32Loop, len(x), starlingWideHistogramUint32Variables{a, x, bins}, starlingWideHistogramUint32Turns)
+	generated.Run(task, &starlingWideHistogramUint32Loop, len(x), starlingWideHistogramUint32Variables{x, a, bins}, starlingWideHistogramUint32Turns)
+}
+
+type starlingWideHistogramUint32ReversedVariables struct {
+	watch *generated.Watch
+	x     []uint32
+	a     *starlingHistogramArgs
+	bins  []int
+}
+
+func starlingWideHistogramUint32ReversedTurns(captured starlingWideHistogramUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldSign := a.Sign
+	fixed := uint64(a.Low) ^ a.Sign
+	holds := a.Width == 1
+	fieldLow := a.Low
+	holds2 := a.Width == 0
+	fieldWidth := a.Width
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		x2 := x[i]
+		result := uint(0)
+		switch {
+		default:
+			if (uint64(x2) ^ fieldSign) < fixed {
+				result = 18446744073709551615
+				break
+			}
+			if holds {
+				result = uint(x2 - fieldLow)
+				break
+			}
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			result = uint((x2 - fieldLow) / fieldWidth)
+		}
+		bin := result
+		if bin < uint(len(bins)) {
+			if uint(int(bin)) >= uint(len(bins)) {
+				panic(generated.Panic(3))
+			}
+			if binsShared {
+				generated.AtomicAdd(&bins2[int(bin)], 1)
+			} else {
+				par.Add(&bins2[int(bin)], 1)
+			}
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what wideHistogram has learned of starlingWideHistogramUint32ReversedTurns.
+var starlingWideHistogramUint32ReversedLoop = generated.Loop{Cost: 47}
+
+func starlingWideHistogramUint32Reversed(task *generated.Task, a *starlingHistogramArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingWideHistogramUint32ReversedLoop, len(x), starlingWideHistogramUint32ReversedVariables{watch, x, a, bins}, starlingWideHistogramUint32ReversedTurns)
 }
 
 func starlingWideHistogramUint64Counts(a *starlingHistogramArgs2) [3]int {
@@ -10885,31 +11384,41 @@ func starlingWideHistogramUint64Counts(a *starlingHistogramArgs2) [3]int {
 }
 
 type starlingWideHistogramUint64Variables struct {
-	a    *starlingHistogramArgs2
 	x    []uint64
+	a    *starlingHistogramArgs2
 	bins []int
 }
 
-func starlingBinOf6(a starlingHistogramArgs2, x uint64) uint {
-	if (x ^ a.Sign) < (a.Low ^ a.Sign) {
-		return 18446744073709551615
-	}
-	if a.Width == 1 {
-		return uint(x - a.Low)
-	}
-	if a.Width == 0 {
-		panic(generated.Panic(2))
-	}
-	return uint((x - a.Low) / a.Width)
-}
-
 func starlingWideHistogramUint64Turns(captured starlingWideHistogramUint64Variables, turns generated.Turns) {
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldSign := a.Sign
+	fixed := a.Low ^ a.Sign
+	holds := a.Width == 1
+	fieldLow := a.Low
+	holds2 := a.Width == 0
+	fieldWidth := a.Width
 	for i, end := turns.From, turns.To; i < end; i++ {
-		bin := starlingBinOf6(*a, x[i])
+		x2 := x[i]
+		result := uint(0)
+		switch {
+		default:
+			if (x2 ^ fieldSign) < fixed {
+				result = 18446744073709551615
+				break
+			}
+			if holds {
+				result = uint(x2 - fieldLow)
+				break
+			}
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			result = uint((x2 - fieldLow) / fieldWidth)
+		}
+		bin := result
 		if bin < uint(len(bins)) {
 			if uint(int(bin)) >= uint(len(bins)) {
 				panic(generated.Panic(3))
@@ -10925,7 +11434,7 @@ func starlingWideHistogramUint64Turns(captured starlingWideHistogramUint64Variab
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint64Turns.
-var starlingWideHistogramUint64Loop = generated.Loop{Cost: 42}
+var starlingWideHistogramUint64Loop = generated.Loop{Cost: 44}
 
 func starlingWideHistogramUint64(task *generated.Task, a *starlingHistogramArgs2) {
 	if a.X.Gaps() {
@@ -10936,7 +11445,76 @@ func starlingWideHistogramUint64(task *generated.Task, a *starlingHistogramArgs2
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingWideHistogramUint64Loop, len(x), starlingWideHistogramUint64Variables{a, x, bins}, starlingWideHistogramUint64Turns)
+	generated.Run(task, &starlingWideHistogramUint64Loop, len(x), starlingWideHistogramUint64Variables{x, a, bins}, starlingWideHistogramUint64Turns)
+}
+
+type starlingWideHistogramUint64ReversedVariables struct {
+	watch *generated.Watch
+	x     []uint64
+	a     *starlingHistogramArgs2
+	bins  []int
+}
+
+func starlingWideHistogramUint64ReversedTurns(captured starlingWideHistogramUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldSign := a.Sign
+	fixed := a.Low ^ a.Sign
+	holds := a.Width == 1
+	fieldLow := a.Low
+	holds2 := a.Width == 0
+	fieldWidth := a.Width
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		x2 := x[i]
+		result := uint(0)
+		switch {
+		default:
+			if (x2 ^ fieldSign) < fixed {
+				result = 18446744073709551615
+				break
+			}
+			if holds {
+				result = uint(x2 - fieldLow)
+				break
+			}
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			result = uint((x2 - fieldLow) / fieldWidth)
+		}
+		bin := result
+		if bin < uint(len(bins)) {
+			if uint(int(bin)) >= uint(len(bins)) {
+				panic(generated.Panic(3))
+			}
+			if binsShared {
+				generated.AtomicAdd(&bins2[int(bin)], 1)
+			} else {
+				par.Add(&bins2[int(bin)], 1)
+			}
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what wideHistogram has learned of starlingWideHistogramUint64ReversedTurns.
+var starlingWideHistogramUint64ReversedLoop = generated.Loop{Cost: 45}
+
+func starlingWideHistogramUint64Reversed(task *generated.Task, a *starlingHistogramArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingWideHistogramUint64ReversedLoop, len(x), starlingWideHistogramUint64ReversedVariables{watch, x, a, bins}, starlingWideHistogramUint64ReversedTurns)
 }
 
 func starlingWideHistogramFloat32Counts(a *starlingHistogramArgs3) [3]int {
@@ -10944,18 +11522,31 @@ func starlingWideHistogramFloat32Counts(a *starlingHistogramArgs3) [3]int {
 }
 
 type starlingWideHistogramFloat32Variables struct {
-	a    *starlingHistogramArgs3
 	x    []float32
+	a    *starlingHistogramArgs3
 	bins []int
 }
 
 func starlingWideHistogramFloat32Turns(captured starlingWideHistogramFloat32Variables, turns generated.Turns) {
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
 	for i, end := turns.From, turns.To; i < end; i++ {
-		bin := starlingBinOf3(*a, x[i])
+		x2 := x[i]
+		result := uint(0)
+		switch {
+		default:
+			index := (x2 - fieldLow) / fieldWidth
+			if x2 >= fieldLow && index < 2.1474836e+09 {
+				result = uint(int32(generated.Int32(index)))
+				break
+			}
+			result = 18446744073709551615
+		}
+		bin := result
 		if bin < uint(len(bins)) {
 			if uint(int(bin)) >= uint(len(bins)) {
 				panic(generated.Panic(2))
@@ -10971,7 +11562,7 @@ func starlingWideHistogramFloat32Turns(captured starlingWideHistogramFloat32Vari
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat32Turns.
-var starlingWideHistogramFloat32Loop = generated.Loop{Cost: 32}
+var starlingWideHistogramFloat32Loop = generated.Loop{Cost: 33}
 
 func starlingWideHistogramFloat32(task *generated.Task, a *starlingHistogramArgs3) {
 	if a.X.Gaps() {
@@ -10982,7 +11573,66 @@ func starlingWideHistogramFloat32(task *generated.Task, a *starlingHistogramArgs
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingWideHistogramFloat32Loop, len(x), starlingWideHistogramFloat32Variables{a, x, bins}, starlingWideHistogramFloat32Turns)
+	generated.Run(task, &starlingWideHistogramFloat32Loop, len(x), starlingWideHistogramFloat32Variables{x, a, bins}, starlingWideHistogramFloat32Turns)
+}
+
+type starlingWideHistogramFloat32ReversedVariables struct {
+	watch *generated.Watch
+	x     []float32
+	a     *starlingHistogramArgs3
+	bins  []int
+}
+
+func starlingWideHistogramFloat32ReversedTurns(captured starlingWideHistogramFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		x2 := x[i]
+		result := uint(0)
+		switch {
+		default:
+			index := (x2 - fieldLow) / fieldWidth
+			if x2 >= fieldLow && index < 2.1474836e+09 {
+				result = uint(int32(generated.Int32(index)))
+				break
+			}
+			result = 18446744073709551615
+		}
+		bin := result
+		if bin < uint(len(bins)) {
+			if uint(int(bin)) >= uint(len(bins)) {
+				panic(generated.Panic(2))
+			}
+			if binsShared {
+				generated.AtomicAdd(&bins2[int(bin)], 1)
+			} else {
+				par.Add(&bins2[int(bin)], 1)
+			}
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what wideHistogram has learned of starlingWideHistogramFloat32ReversedTurns.
+var starlingWideHistogramFloat32ReversedLoop = generated.Loop{Cost: 34}
+
+func starlingWideHistogramFloat32Reversed(task *generated.Task, a *starlingHistogramArgs3) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingWideHistogramFloat32ReversedLoop, len(x), starlingWideHistogramFloat32ReversedVariables{watch, x, a, bins}, starlingWideHistogramFloat32ReversedTurns)
 }
 
 func starlingWideHistogramFloat64Counts(a *starlingHistogramArgs4) [3]int {
@@ -10990,18 +11640,31 @@ func starlingWideHistogramFloat64Counts(a *starlingHistogramArgs4) [3]int {
 }
 
 type starlingWideHistogramFloat64Variables struct {
-	a    *starlingHistogramArgs4
 	x    []float64
+	a    *starlingHistogramArgs4
 	bins []int
 }
 
 func starlingWideHistogramFloat64Turns(captured starlingWideHistogramFloat64Variables, turns generated.Turns) {
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
 	for i, end := turns.From, turns.To; i < end; i++ {
-		bin := starlingBinOf4(*a, x[i])
+		x2 := x[i]
+		result := uint(0)
+		switch {
+		default:
+			index := (x2 - fieldLow) / fieldWidth
+			if x2 >= fieldLow && index < 2.147483648e+09 {
+				result = uint(int32(generated.Int32(index)))
+				break
+			}
+			result = 18446744073709551615
+		}
+		bin := result
 		if bin < uint(len(bins)) {
 			if uint(int(bin)) >= uint(len(bins)) {
 				panic(generated.Panic(2))
@@ -11017,7 +11680,7 @@ func starlingWideHistogramFloat64Turns(captured starlingWideHistogramFloat64Vari
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat64Turns.
-var starlingWideHistogramFloat64Loop = generated.Loop{Cost: 32}
+var starlingWideHistogramFloat64Loop = generated.Loop{Cost: 33}
 
 func starlingWideHistogramFloat64(task *generated.Task, a *starlingHistogramArgs4) {
 	if a.X.Gaps() {
@@ -11028,7 +11691,66 @@ func starlingWideHistogramFloat64(task *generated.Task, a *starlingHistogramArgs
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingWideHistogramFloat64Loop, len(x), starlingWideHistogramFloat64Variables{a, x, bins}, starlingWideHistogramFloat64Turns)
+	generated.Run(task, &starlingWideHistogramFloat64Loop, len(x), starlingWideHistogramFloat64Variables{x, a, bins}, starlingWideHistogramFloat64Turns)
+}
+
+type starlingWideHistogramFloat64ReversedVariables struct {
+	watch *generated.Watch
+	x     []float64
+	a     *starlingHistogramArgs4
+	bins  []int
+}
+
+func starlingWideHistogramFloat64ReversedTurns(captured starlingWideHistogramFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		x2 := x[i]
+		result := uint(0)
+		switch {
+		default:
+			index := (x2 - fieldLow) / fieldWidth
+			if x2 >= fieldLow && index < 2.147483648e+09 {
+				result = uint(int32(generated.Int32(index)))
+				break
+			}
+			result = 18446744073709551615
+		}
+		bin := result
+		if bin < uint(len(bins)) {
+			if uint(int(bin)) >= uint(len(bins)) {
+				panic(generated.Panic(2))
+			}
+			if binsShared {
+				generated.AtomicAdd(&bins2[int(bin)], 1)
+			} else {
+				par.Add(&bins2[int(bin)], 1)
+			}
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what wideHistogram has learned of starlingWideHistogramFloat64ReversedTurns.
+var starlingWideHistogramFloat64ReversedLoop = generated.Loop{Cost: 34}
+
+func starlingWideHistogramFloat64Reversed(task *generated.Task, a *starlingHistogramArgs4) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingWideHistogramFloat64ReversedLoop, len(x), starlingWideHistogramFloat64ReversedVariables{watch, x, a, bins}, starlingWideHistogramFloat64ReversedTurns)
 }
 
 type starlingTransposeArgs = struct {
@@ -11113,7 +11835,16 @@ func starlingTransposeUint32(task *generated.Task, a *starlingTransposeArgs) {
 	generated.Run(task, &starlingTransposeUint32Loop, generated.Count((rows+32-1)/32, size), starlingTransposeUint32Variables{rows, columns, a, size}, starlingTransposeUint32Turns)
 }
 
-func starlingTransposeUint32ReversedTurns(captured starlingTransposeUint32Variables, turns generated.Turns) {
+type starlingTransposeUint32ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingTransposeArgs
+	size    int
+}
+
+func starlingTransposeUint32ReversedTurns(captured starlingTransposeUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	rows := captured.rows
 	columns := captured.columns
 	a := captured.a
@@ -11125,12 +11856,14 @@ func starlingTransposeUint32ReversedTurns(captured starlingTransposeUint32Variab
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 32
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
 			left := column * 32
 			var block [32][33]uint32
 			for y := generated.Max(32, 0) - 1; y >= 0; y-- {
 				holds3 := uint(top+y) >= uint(fixed)
 				row2 := a.From.Row(0, top+y)
 				for x := generated.Max(32, 0) - 1; x >= 0; x-- {
+					watch.NextItem()
 					if top+y < rows && left+x < columns {
 						if holds {
 							panic(generated.Panic(0))
@@ -11142,14 +11875,17 @@ func starlingTransposeUint32ReversedTurns(captured starlingTransposeUint32Variab
 						if uint(left+x) >= uint(len(t)) {
 							panic(generated.Panic(2))
 						}
+						generated.Writes(watch, 6, false, &block[y][x])
 						block[y][x] = t[left+x]
 					}
 				}
 			}
+			watch.EndItems()
 			for x2 := generated.Max(32, 0) - 1; x2 >= 0; x2-- {
 				holds4 := uint(left+x2) >= uint(fixed2)
 				row3 := a.To.Row(0, left+x2)
 				for y2 := generated.Max(32, 0) - 1; y2 >= 0; y2-- {
+					watch.NextItem()
 					if top+y2 < rows && left+x2 < columns {
 						if holds2 {
 							panic(generated.Panic(3))
@@ -11161,22 +11897,25 @@ func starlingTransposeUint32ReversedTurns(captured starlingTransposeUint32Variab
 						if uint(top+y2) >= uint(len(t2)) {
 							panic(generated.Panic(5))
 						}
+						generated.Writes(watch, 7, true, &t2[top+y2])
 						t2[top+y2] = block[y2][x2]
 					}
 				}
 			}
+			watch.EndItems()
 		}
 	}
 }
 
 // This is what transpose has learned of starlingTransposeUint32ReversedTurns.
-var starlingTransposeUint32ReversedLoop = generated.Loop{Cost: 61710}
+var starlingTransposeUint32ReversedLoop = generated.Loop{Cost: 71953}
 
 func starlingTransposeUint32Reversed(task *generated.Task, a *starlingTransposeArgs) {
 	rows := a.From.Size(0)
 	columns := a.From.Size(1)
+	watch := generated.NewWatch()
 	size := (columns + 32 - 1) / 32
-	generated.Run(task, &starlingTransposeUint32ReversedLoop, generated.Count((rows+32-1)/32, size), starlingTransposeUint32Variables{rows, columns, a, size}, starlingTransposeUint32ReversedTurns)
+	generated.Run(task, &starlingTransposeUint32ReversedLoop, generated.Count((rows+32-1)/32, size), starlingTransposeUint32ReversedVariables{watch, rows, columns, a, size}, starlingTransposeUint32ReversedTurns)
 }
 
 type starlingTransposeArgs2 = struct {
@@ -11261,7 +12000,16 @@ func starlingTransposeUint64(task *generated.Task, a *starlingTransposeArgs2) {
 	generated.Run(task, &starlingTransposeUint64Loop, generated.Count((rows+32-1)/32, size), starlingTransposeUint64Variables{rows, columns, a, size}, starlingTransposeUint64Turns)
 }
 
-func starlingTransposeUint64ReversedTurns(captured starlingTransposeUint64Variables, turns generated.Turns) {
+type starlingTransposeUint64ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingTransposeArgs2
+	size    int
+}
+
+func starlingTransposeUint64ReversedTurns(captured starlingTransposeUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	rows := captured.rows
 	columns := captured.columns
 	a := captured.a
@@ -11273,12 +12021,14 @@ func starlingTransposeUint64ReversedTurns(captured starlingTransposeUint64Variab
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 32
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
 			left := column * 32
 			var block [32][33]uint64
 			for y := generated.Max(32, 0) - 1; y >= 0; y-- {
 				holds3 := uint(top+y) >= uint(fixed)
 				row2 := a.From.Row(0, top+y)
 				for x := generated.Max(32, 0) - 1; x >= 0; x-- {
+					watch.NextItem()
 					if top+y < rows && left+x < columns {
 						if holds {
 							panic(generated.Panic(0))
@@ -11290,14 +12040,17 @@ func starlingTransposeUint64ReversedTurns(captured starlingTransposeUint64Variab
 						if uint(left+x) >= uint(len(t)) {
 							panic(generated.Panic(2))
 						}
+						generated.Writes(watch, 6, false, &block[y][x])
 						block[y][x] = t[left+x]
 					}
 				}
 			}
+			watch.EndItems()
 			for x2 := generated.Max(32, 0) - 1; x2 >= 0; x2-- {
 				holds4 := uint(left+x2) >= uint(fixed2)
 				row3 := a.To.Row(0, left+x2)
 				for y2 := generated.Max(32, 0) - 1; y2 >= 0; y2-- {
+					watch.NextItem()
 					if top+y2 < rows && left+x2 < columns {
 						if holds2 {
 							panic(generated.Panic(3))
@@ -11309,22 +12062,25 @@ func starlingTransposeUint64ReversedTurns(captured starlingTransposeUint64Variab
 						if uint(top+y2) >= uint(len(t2)) {
 							panic(generated.Panic(5))
 						}
+						generated.Writes(watch, 7, true, &t2[top+y2])
 						t2[top+y2] = block[y2][x2]
 					}
 				}
 			}
+			watch.EndItems()
 		}
 	}
 }
 
 // This is what transpose has learned of starlingTransposeUint64ReversedTurns.
-var starlingTransposeUint64ReversedLoop = generated.Loop{Cost: 61974}
+var starlingTransposeUint64ReversedLoop = generated.Loop{Cost: 72217}
 
 func starlingTransposeUint64Reversed(task *generated.Task, a *starlingTransposeArgs2) {
 	rows := a.From.Size(0)
 	columns := a.From.Size(1)
+	watch := generated.NewWatch()
 	size := (columns + 32 - 1) / 32
-	generated.Run(task, &starlingTransposeUint64ReversedLoop, generated.Count((rows+32-1)/32, size), starlingTransposeUint64Variables{rows, columns, a, size}, starlingTransposeUint64ReversedTurns)
+	generated.Run(task, &starlingTransposeUint64ReversedLoop, generated.Count((rows+32-1)/32, size), starlingTransposeUint64ReversedVariables{watch, rows, columns, a, size}, starlingTransposeUint64ReversedTurns)
 }
 
 type starlingProductArgs = struct {
@@ -11344,31 +12100,20 @@ type starlingProductUint32Variables struct {
 	size    int
 }
 
-func starlingOrZero(m generated.Access[uint32], y int, x int) uint32 {
-	if y < m.Size(0) && x < m.Size(1) {
-		if m.Dims() != 2 {
-			panic(generated.Panic(0))
-		}
-		if uint(y) >= uint(m.Size(0)) {
-			panic(generated.Panic(1))
-		}
-		t := m.Row(0, y)
-		if uint(x) >= uint(len(t)) {
-			panic(generated.Panic(2))
-		}
-		return t[x]
-	}
-	return 0
-}
-
 func starlingProductUint32Turns(captured starlingProductUint32Variables, turns generated.Turns) {
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	fixed3 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 64
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
@@ -11378,50 +12123,96 @@ func starlingProductUint32Turns(captured starlingProductUint32Variables, turns g
 			var sums [16][16][4][4]uint32
 			for step := range (n + 16 - 1) / 16 {
 				for y := range 64 {
+					y2 := top + y
+					holds4 := y2 < fixed2
+					holds5 := uint(y2) >= uint(fixed2)
+					row2 := a.A.Row(0, y2)
 					for k := range 16 {
-						result := starlingOrZero(a.A, top+y, step*16+k)
+						x := step*16 + k
+						result := uint32(0)
+						switch {
+						default:
+							if holds4 && x < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x]
+								break
+							}
+							result = 0
+						}
 						fromA[y][k] = result
 					}
 				}
 				for k2 := range 16 {
-					for x := range 64 {
-						result2 := starlingOrZero(a.B, step*16+k2, left+x)
-						fromB[k2][x] = result2
+					y3 := step*16 + k2
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
+					for x2 := range 64 {
+						x3 := left + x2
+						result2 := uint32(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed3 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						fromB[k2][x2] = result2
 					}
 				}
-				for y2 := range 16 {
-					for x2 := range 16 {
+				for y4 := range 16 {
+					for x4 := range 16 {
 						for k3 := range 16 {
 							for i := range 4 {
 								for j := range 4 {
-									sums[y2][x2][i][j] += fromA[y2+i*16][k3] * fromB[k3][x2+j*16]
+									sums[y4][x4][i][j] += fromA[y4+i*16][k3] * fromB[k3][x4+j*16]
 								}
 							}
 						}
 					}
 				}
 			}
-			for y3 := range 16 {
-				for x3 := range 16 {
+			for y5 := range 16 {
+				for x5 := range 16 {
 					for i2 := range 4 {
-						y4 := top + y3 + i2*16
-						holds2 := uint(y4) >= uint(fixed)
-						row2 := a.C.Row(0, y4)
+						y6 := top + y5 + i2*16
+						holds8 := uint(y6) >= uint(fixed5)
+						row4 := a.C.Row(0, y6)
 						for j2 := range 4 {
-							x4 := left + x3 + j2*16
-							sum := sums[y3][x3][i2][j2]
-							if y4 < rows && x4 < columns {
-								if holds {
+							x6 := left + x5 + j2*16
+							sum := sums[y5][x5][i2][j2]
+							if y6 < rows && x6 < columns {
+								if holds3 {
 									panic(generated.Panic(3))
 								}
-								if holds2 {
+								if holds8 {
 									panic(generated.Panic(4))
 								}
-								t := row2
-								if uint(x4) >= uint(len(t)) {
+								t3 := row4
+								if uint(x6) >= uint(len(t3)) {
 									panic(generated.Panic(5))
 								}
-								t[x4] = sum
+								t3[x6] = sum
 							}
 						}
 					}
@@ -11441,72 +12232,146 @@ func starlingProductUint32(task *generated.Task, a *starlingProductArgs) {
 	generated.Run(task, &starlingProductUint32Loop, generated.Count((rows+64-1)/64, size), starlingProductUint32Variables{a, rows, columns, size}, starlingProductUint32Turns)
 }
 
-func starlingProductUint32ReversedTurns(captured starlingProductUint32Variables, turns generated.Turns) {
+type starlingProductUint32ReversedVariables struct {
+	watch   *generated.Watch
+	a       *starlingProductArgs
+	rows    int
+	columns int
+	size    int
+}
+
+func starlingProductUint32ReversedTurns(captured starlingProductUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	fixed3 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 64
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
 			left := column * 64
 			var fromA [64][17]uint32
 			var fromB [16][64]uint32
 			var sums [16][16][4][4]uint32
 			for step := range (n + 16 - 1) / 16 {
 				for y := generated.Max(64, 0) - 1; y >= 0; y-- {
+					y2 := top + y
+					holds4 := y2 < fixed2
+					holds5 := uint(y2) >= uint(fixed2)
+					row2 := a.A.Row(0, y2)
 					for k := generated.Max(16, 0) - 1; k >= 0; k-- {
-						result := starlingOrZero(a.A, top+y, step*16+k)
+						watch.NextItem()
+						x := step*16 + k
+						result := uint32(0)
+						switch {
+						default:
+							if holds4 && x < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x]
+								break
+							}
+							result = 0
+						}
+						generated.Writes(watch, 6, false, &fromA[y][k])
 						fromA[y][k] = result
 					}
 				}
+				watch.EndItems()
 				for k2 := generated.Max(16, 0) - 1; k2 >= 0; k2-- {
-					for x := generated.Max(64, 0) - 1; x >= 0; x-- {
-						result2 := starlingOrZero(a.B, step*16+k2, left+x)
-						fromB[k2][x] = result2
+					y3 := step*16 + k2
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
+					for x2 := generated.Max(64, 0) - 1; x2 >= 0; x2-- {
+						watch.NextItem()
+						x3 := left + x2
+						result2 := uint32(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed3 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						generated.Writes(watch, 7, false, &fromB[k2][x2])
+						fromB[k2][x2] = result2
 					}
 				}
-				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
-					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
+				watch.EndItems()
+				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
+					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
+						watch.NextItem()
 						for k3 := range 16 {
 							for i := range 4 {
 								for j := range 4 {
-									sums[y2][x2][i][j] += fromA[y2+i*16][k3] * fromB[k3][x2+j*16]
+									generated.Writes(watch, 8, false, &sums[y4][x4][i][j])
+									sums[y4][x4][i][j] += fromA[y4+i*16][k3] * fromB[k3][x4+j*16]
 								}
 							}
 						}
 					}
 				}
+				watch.EndItems()
 			}
-			for y3 := generated.Max(16, 0) - 1; y3 >= 0; y3-- {
-				for x3 := generated.Max(16, 0) - 1; x3 >= 0; x3-- {
+			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
+				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
+					watch.NextItem()
 					for i2 := range 4 {
-						y4 := top + y3 + i2*16
-						holds2 := uint(y4) >= uint(fixed)
-						row2 := a.C.Row(0, y4)
+						y6 := top + y5 + i2*16
+						holds8 := uint(y6) >= uint(fixed5)
+						row4 := a.C.Row(0, y6)
 						for j2 := range 4 {
-							x4 := left + x3 + j2*16
-							sum := sums[y3][x3][i2][j2]
-							if y4 < rows && x4 < columns {
-								if holds {
+							x6 := left + x5 + j2*16
+							sum := sums[y5][x5][i2][j2]
+							if y6 < rows && x6 < columns {
+								if holds3 {
 									panic(generated.Panic(3))
 								}
-								if holds2 {
+								if holds8 {
 									panic(generated.Panic(4))
 								}
-								t := row2
-								if uint(x4) >= uint(len(t)) {
+								t3 := row4
+								if uint(x6) >= uint(len(t3)) {
 									panic(generated.Panic(5))
 								}
-								t[x4] = sum
+								generated.Writes(watch, 9, true, &t3[x6])
+								t3[x6] = sum
 							}
 						}
 					}
 				}
 			}
+			watch.EndItems()
 		}
 	}
 }
@@ -11517,8 +12382,9 @@ var starlingProductUint32ReversedLoop = generated.Loop{Cost: 0}
 func starlingProductUint32Reversed(task *generated.Task, a *starlingProductArgs) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
+	watch := generated.NewWatch()
 	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductUint32ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductUint32Variables{a, rows, columns, size}, starlingProductUint32ReversedTurns)
+	generated.Run(task, &starlingProductUint32ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductUint32ReversedVariables{watch, a, rows, columns, size}, starlingProductUint32ReversedTurns)
 }
 
 type starlingProductArgs2 = struct {
@@ -11538,31 +12404,20 @@ type starlingProductUint64Variables struct {
 	size    int
 }
 
-func starlingOrZero2(m generated.Access[uint64], y int, x int) uint64 {
-	if y < m.Size(0) && x < m.Size(1) {
-		if m.Dims() != 2 {
-			panic(generated.Panic(0))
-		}
-		if uint(y) >= uint(m.Size(0)) {
-			panic(generated.Panic(1))
-		}
-		t := m.Row(0, y)
-		if uint(x) >= uint(len(t)) {
-			panic(generated.Panic(2))
-		}
-		return t[x]
-	}
-	return 0
-}
-
 func starlingProductUint64Turns(captured starlingProductUint64Variables, turns generated.Turns) {
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	fixed3 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 64
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
@@ -11572,50 +12427,96 @@ func starlingProductUint64Turns(captured starlingProductUint64Variables, turns g
 			var sums [16][16][4][4]uint64
 			for step := range (n + 16 - 1) / 16 {
 				for y := range 64 {
+					y2 := top + y
+					holds4 := y2 < fixed2
+					holds5 := uint(y2) >= uint(fixed2)
+					row2 := a.A.Row(0, y2)
 					for k := range 16 {
-						result := starlingOrZero2(a.A, top+y, step*16+k)
+						x := step*16 + k
+						result := uint64(0)
+						switch {
+						default:
+							if holds4 && x < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x]
+								break
+							}
+							result = 0
+						}
 						fromA[y][k] = result
 					}
 				}
 				for k2 := range 16 {
-					for x := range 64 {
-						result2 := starlingOrZero2(a.B, step*16+k2, left+x)
-						fromB[k2][x] = result2
+					y3 := step*16 + k2
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
+					for x2 := range 64 {
+						x3 := left + x2
+						result2 := uint64(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed3 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						fromB[k2][x2] = result2
 					}
 				}
-				for y2 := range 16 {
-					for x2 := range 16 {
+				for y4 := range 16 {
+					for x4 := range 16 {
 						for k3 := range 16 {
 							for i := range 4 {
 								for j := range 4 {
-									sums[y2][x2][i][j] += fromA[y2+i*16][k3] * fromB[k3][x2+j*16]
+									sums[y4][x4][i][j] += fromA[y4+i*16][k3] * fromB[k3][x4+j*16]
 								}
 							}
 						}
 					}
 				}
 			}
-			for y3 := range 16 {
-				for x3 := range 16 {
+			for y5 := range 16 {
+				for x5 := range 16 {
 					for i2 := range 4 {
-						y4 := top + y3 + i2*16
-						holds2 := uint(y4) >= uint(fixed)
-						row2 := a.C.Row(0, y4)
+						y6 := top + y5 + i2*16
+						holds8 := uint(y6) >= uint(fixed5)
+						row4 := a.C.Row(0, y6)
 						for j2 := range 4 {
-							x4 := left + x3 + j2*16
-							sum := sums[y3][x3][i2][j2]
-							if y4 < rows && x4 < columns {
-								if holds {
+							x6 := left + x5 + j2*16
+							sum := sums[y5][x5][i2][j2]
+							if y6 < rows && x6 < columns {
+								if holds3 {
 									panic(generated.Panic(3))
 								}
-								if holds2 {
+								if holds8 {
 									panic(generated.Panic(4))
 								}
-								t := row2
-								if uint(x4) >= uint(len(t)) {
+								t3 := row4
+								if uint(x6) >= uint(len(t3)) {
 									panic(generated.Panic(5))
 								}
-								t[x4] = sum
+								t3[x6] = sum
 							}
 						}
 					}
@@ -11635,72 +12536,146 @@ func starlingProductUint64(task *generated.Task, a *starlingProductArgs2) {
 	generated.Run(task, &starlingProductUint64Loop, generated.Count((rows+64-1)/64, size), starlingProductUint64Variables{a, rows, columns, size}, starlingProductUint64Turns)
 }
 
-func starlingProductUint64ReversedTurns(captured starlingProductUint64Variables, turns generated.Turns) {
+type starlingProductUint64ReversedVariables struct {
+	watch   *generated.Watch
+	a       *starlingProductArgs2
+	rows    int
+	columns int
+	size    int
+}
+
+func starlingProductUint64ReversedTurns(captured starlingProductUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	fixed3 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 64
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
 			left := column * 64
 			var fromA [64][17]uint64
 			var fromB [16][64]uint64
 			var sums [16][16][4][4]uint64
 			for step := range (n + 16 - 1) / 16 {
 				for y := generated.Max(64, 0) - 1; y >= 0; y-- {
+					y2 := top + y
+					holds4 := y2 < fixed2
+					holds5 := uint(y2) >= uint(fixed2)
+					row2 := a.A.Row(0, y2)
 					for k := generated.Max(16, 0) - 1; k >= 0; k-- {
-						result := starlingOrZero2(a.A, top+y, step*16+k)
+						watch.NextItem()
+						x := step*16 + k
+						result := uint64(0)
+						switch {
+						default:
+							if holds4 && x < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x]
+								break
+							}
+							result = 0
+						}
+						generated.Writes(watch, 6, false, &fromA[y][k])
 						fromA[y][k] = result
 					}
 				}
+				watch.EndItems()
 				for k2 := generated.Max(16, 0) - 1; k2 >= 0; k2-- {
-					for x := generated.Max(64, 0) - 1; x >= 0; x-- {
-						result2 := starlingOrZero2(a.B, step*16+k2, left+x)
-						fromB[k2][x] = result2
+					y3 := step*16 + k2
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
+					for x2 := generated.Max(64, 0) - 1; x2 >= 0; x2-- {
+						watch.NextItem()
+						x3 := left + x2
+						result2 := uint64(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed3 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						generated.Writes(watch, 7, false, &fromB[k2][x2])
+						fromB[k2][x2] = result2
 					}
 				}
-				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
-					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
+				watch.EndItems()
+				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
+					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
+						watch.NextItem()
 						for k3 := range 16 {
 							for i := range 4 {
 								for j := range 4 {
-									sums[y2][x2][i][j] += fromA[y2+i*16][k3] * fromB[k3][x2+j*16]
+									generated.Writes(watch, 8, false, &sums[y4][x4][i][j])
+									sums[y4][x4][i][j] += fromA[y4+i*16][k3] * fromB[k3][x4+j*16]
 								}
 							}
 						}
 					}
 				}
+				watch.EndItems()
 			}
-			for y3 := generated.Max(16, 0) - 1; y3 >= 0; y3-- {
-				for x3 := generated.Max(16, 0) - 1; x3 >= 0; x3-- {
+			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
+				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
+					watch.NextItem()
 					for i2 := range 4 {
-						y4 := top + y3 + i2*16
-						holds2 := uint(y4) >= uint(fixed)
-						row2 := a.C.Row(0, y4)
+						y6 := top + y5 + i2*16
+						holds8 := uint(y6) >= uint(fixed5)
+						row4 := a.C.Row(0, y6)
 						for j2 := range 4 {
-							x4 := left + x3 + j2*16
-							sum := sums[y3][x3][i2][j2]
-							if y4 < rows && x4 < columns {
-								if holds {
+							x6 := left + x5 + j2*16
+							sum := sums[y5][x5][i2][j2]
+							if y6 < rows && x6 < columns {
+								if holds3 {
 									panic(generated.Panic(3))
 								}
-								if holds2 {
+								if holds8 {
 									panic(generated.Panic(4))
 								}
-								t := row2
-								if uint(x4) >= uint(len(t)) {
+								t3 := row4
+								if uint(x6) >= uint(len(t3)) {
 									panic(generated.Panic(5))
 								}
-								t[x4] = sum
+								generated.Writes(watch, 9, true, &t3[x6])
+								t3[x6] = sum
 							}
 						}
 					}
 				}
 			}
+			watch.EndItems()
 		}
 	}
 }
@@ -11711,8 +12686,9 @@ var starlingProductUint64ReversedLoop = generated.Loop{Cost: 0}
 func starlingProductUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
+	watch := generated.NewWatch()
 	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductUint64ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductUint64Variables{a, rows, columns, size}, starlingProductUint64ReversedTurns)
+	generated.Run(task, &starlingProductUint64ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductUint64ReversedVariables{watch, a, rows, columns, size}, starlingProductUint64ReversedTurns)
 }
 
 type starlingProductArgs3 = struct {
@@ -11732,31 +12708,20 @@ type starlingProductFloat32Variables struct {
 	size    int
 }
 
-func starlingOrZero3(m generated.Access[float32], y int, x int) float32 {
-	if y < m.Size(0) && x < m.Size(1) {
-		if m.Dims() != 2 {
-			panic(generated.Panic(0))
-		}
-		if uint(y) >= uint(m.Size(0)) {
-			panic(generated.Panic(1))
-		}
-		t := m.Row(0, y)
-		if uint(x) >= uint(len(t)) {
-			panic(generated.Panic(2))
-		}
-		return t[x]
-	}
-	return 0
-}
-
 func starlingProductFloat32Turns(captured starlingProductFloat32Variables, turns generated.Turns) {
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	fixed3 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 64
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
@@ -11766,50 +12731,96 @@ func starlingProductFloat32Turns(captured starlingProductFloat32Variables, turns
 			var sums [16][16][4][4]float32
 			for step := range (n + 16 - 1) / 16 {
 				for y := range 64 {
+					y2 := top + y
+					holds4 := y2 < fixed2
+					holds5 := uint(y2) >= uint(fixed2)
+					row2 := a.A.Row(0, y2)
 					for k := range 16 {
-						result := starlingOrZero3(a.A, top+y, step*16+k)
+						x := step*16 + k
+						result := float32(0)
+						switch {
+						default:
+							if holds4 && x < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x]
+								break
+							}
+							result = 0
+						}
 						fromA[y][k] = result
 					}
 				}
 				for k2 := range 16 {
-					for x := range 64 {
-						result2 := starlingOrZero3(a.B, step*16+k2, left+x)
-						fromB[k2][x] = result2
+					y3 := step*16 + k2
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
+					for x2 := range 64 {
+						x3 := left + x2
+						result2 := float32(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed3 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						fromB[k2][x2] = result2
 					}
 				}
-				for y2 := range 16 {
-					for x2 := range 16 {
+				for y4 := range 16 {
+					for x4 := range 16 {
 						for k3 := range 16 {
 							for i := range 4 {
 								for j := range 4 {
-									sums[y2][x2][i][j] += float32(fromA[y2+i*16][k3] * fromB[k3][x2+j*16])
+									sums[y4][x4][i][j] += float32(fromA[y4+i*16][k3] * fromB[k3][x4+j*16])
 								}
 							}
 						}
 					}
 				}
 			}
-			for y3 := range 16 {
-				for x3 := range 16 {
+			for y5 := range 16 {
+				for x5 := range 16 {
 					for i2 := range 4 {
-						y4 := top + y3 + i2*16
-						holds2 := uint(y4) >= uint(fixed)
-						row2 := a.C.Row(0, y4)
+						y6 := top + y5 + i2*16
+						holds8 := uint(y6) >= uint(fixed5)
+						row4 := a.C.Row(0, y6)
 						for j2 := range 4 {
-							x4 := left + x3 + j2*16
-							sum := sums[y3][x3][i2][j2]
-							if y4 < rows && x4 < columns {
-								if holds {
+							x6 := left + x5 + j2*16
+							sum := sums[y5][x5][i2][j2]
+							if y6 < rows && x6 < columns {
+								if holds3 {
 									panic(generated.Panic(3))
 								}
-								if holds2 {
+								if holds8 {
 									panic(generated.Panic(4))
 								}
-								t := row2
-								if uint(x4) >= uint(len(t)) {
+								t3 := row4
+								if uint(x6) >= uint(len(t3)) {
 									panic(generated.Panic(5))
 								}
-								t[x4] = sum
+								t3[x6] = sum
 							}
 						}
 					}
@@ -11829,72 +12840,146 @@ func starlingProductFloat32(task *generated.Task, a *starlingProductArgs3) {
 	generated.Run(task, &starlingProductFloat32Loop, generated.Count((rows+64-1)/64, size), starlingProductFloat32Variables{a, rows, columns, size}, starlingProductFloat32Turns)
 }
 
-func starlingProductFloat32ReversedTurns(captured starlingProductFloat32Variables, turns generated.Turns) {
+type starlingProductFloat32ReversedVariables struct {
+	watch   *generated.Watch
+	a       *starlingProductArgs3
+	rows    int
+	columns int
+	size    int
+}
+
+func starlingProductFloat32ReversedTurns(captured starlingProductFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	fixed3 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 64
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
 			left := column * 64
 			var fromA [64][17]float32
 			var fromB [16][64]float32
 			var sums [16][16][4][4]float32
 			for step := range (n + 16 - 1) / 16 {
 				for y := generated.Max(64, 0) - 1; y >= 0; y-- {
+					y2 := top + y
+					holds4 := y2 < fixed2
+					holds5 := uint(y2) >= uint(fixed2)
+					row2 := a.A.Row(0, y2)
 					for k := generated.Max(16, 0) - 1; k >= 0; k-- {
-						result := starlingOrZero3(a.A, top+y, step*16+k)
+						watch.NextItem()
+						x := step*16 + k
+						result := float32(0)
+						switch {
+						default:
+							if holds4 && x < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x]
+								break
+							}
+							result = 0
+						}
+						generated.Writes(watch, 6, false, &fromA[y][k])
 						fromA[y][k] = result
 					}
 				}
+				watch.EndItems()
 				for k2 := generated.Max(16, 0) - 1; k2 >= 0; k2-- {
-					for x := generated.Max(64, 0) - 1; x >= 0; x-- {
-						result2 := starlingOrZero3(a.B, step*16+k2, left+x)
-						fromB[k2][x] = result2
+					y3 := step*16 + k2
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
+					for x2 := generated.Max(64, 0) - 1; x2 >= 0; x2-- {
+						watch.NextItem()
+						x3 := left + x2
+						result2 := float32(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed3 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						generated.Writes(watch, 7, false, &fromB[k2][x2])
+						fromB[k2][x2] = result2
 					}
 				}
-				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
-					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
+				watch.EndItems()
+				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
+					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
+						watch.NextItem()
 						for k3 := range 16 {
 							for i := range 4 {
 								for j := range 4 {
-									sums[y2][x2][i][j] += float32(fromA[y2+i*16][k3] * fromB[k3][x2+j*16])
+									generated.Writes(watch, 8, false, &sums[y4][x4][i][j])
+									sums[y4][x4][i][j] += float32(fromA[y4+i*16][k3] * fromB[k3][x4+j*16])
 								}
 							}
 						}
 					}
 				}
+				watch.EndItems()
 			}
-			for y3 := generated.Max(16, 0) - 1; y3 >= 0; y3-- {
-				for x3 := generated.Max(16, 0) - 1; x3 >= 0; x3-- {
+			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
+				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
+					watch.NextItem()
 					for i2 := range 4 {
-						y4 := top + y3 + i2*16
-						holds2 := uint(y4) >= uint(fixed)
-						row2 := a.C.Row(0, y4)
+						y6 := top + y5 + i2*16
+						holds8 := uint(y6) >= uint(fixed5)
+						row4 := a.C.Row(0, y6)
 						for j2 := range 4 {
-							x4 := left + x3 + j2*16
-							sum := sums[y3][x3][i2][j2]
-							if y4 < rows && x4 < columns {
-								if holds {
+							x6 := left + x5 + j2*16
+							sum := sums[y5][x5][i2][j2]
+							if y6 < rows && x6 < columns {
+								if holds3 {
 									panic(generated.Panic(3))
 								}
-								if holds2 {
+								if holds8 {
 									panic(generated.Panic(4))
 								}
-								t := row2
-								if uint(x4) >= uint(len(t)) {
+								t3 := row4
+								if uint(x6) >= uint(len(t3)) {
 									panic(generated.Panic(5))
 								}
-								t[x4] = sum
+								generated.Writes(watch, 9, true, &t3[x6])
+								t3[x6] = sum
 							}
 						}
 					}
 				}
 			}
+			watch.EndItems()
 		}
 	}
 }
@@ -11905,8 +12990,9 @@ var starlingProductFloat32ReversedLoop = generated.Loop{Cost: 0}
 func starlingProductFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
+	watch := generated.NewWatch()
 	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductFloat32ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductFloat32Variables{a, rows, columns, size}, starlingProductFloat32ReversedTurns)
+	generated.Run(task, &starlingProductFloat32ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductFloat32ReversedVariables{watch, a, rows, columns, size}, starlingProductFloat32ReversedTurns)
 }
 
 type starlingProductArgs4 = struct {
@@ -11926,31 +13012,20 @@ type starlingProductFloat64Variables struct {
 	size    int
 }
 
-func starlingOrZero4(m generated.Access[float64], y int, x int) float64 {
-	if y < m.Size(0) && x < m.Size(1) {
-		if m.Dims() != 2 {
-			panic(generated.Panic(0))
-		}
-		if uint(y) >= uint(m.Size(0)) {
-			panic(generated.Panic(1))
-		}
-		t := m.Row(0, y)
-		if uint(x) >= uint(len(t)) {
-			panic(generated.Panic(2))
-		}
-		return t[x]
-	}
-	return 0
-}
-
 func starlingProductFloat64Turns(captured starlingProductFloat64Variables, turns generated.Turns) {
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	fixed3 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 64
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
@@ -11960,50 +13035,96 @@ func starlingProductFloat64Turns(captured starlingProductFloat64Variables, turns
 			var sums [16][16][4][4]float64
 			for step := range (n + 16 - 1) / 16 {
 				for y := range 64 {
+					y2 := top + y
+					holds4 := y2 < fixed2
+					holds5 := uint(y2) >= uint(fixed2)
+					row2 := a.A.Row(0, y2)
 					for k := range 16 {
-						result := starlingOrZero4(a.A, top+y, step*16+k)
+						x := step*16 + k
+						result := float64(0)
+						switch {
+						default:
+							if holds4 && x < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x]
+								break
+							}
+							result = 0
+						}
 						fromA[y][k] = result
 					}
 				}
 				for k2 := range 16 {
-					for x := range 64 {
-						result2 := starlingOrZero4(a.B, step*16+k2, left+x)
-						fromB[k2][x] = result2
+					y3 := step*16 + k2
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
+					for x2 := range 64 {
+						x3 := left + x2
+						result2 := float64(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed3 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						fromB[k2][x2] = result2
 					}
 				}
-				for y2 := range 16 {
-					for x2 := range 16 {
+				for y4 := range 16 {
+					for x4 := range 16 {
 						for k3 := range 16 {
 							for i := range 4 {
 								for j := range 4 {
-									sums[y2][x2][i][j] += float64(fromA[y2+i*16][k3] * fromB[k3][x2+j*16])
+									sums[y4][x4][i][j] += float64(fromA[y4+i*16][k3] * fromB[k3][x4+j*16])
 								}
 							}
 						}
 					}
 				}
 			}
-			for y3 := range 16 {
-				for x3 := range 16 {
+			for y5 := range 16 {
+				for x5 := range 16 {
 					for i2 := range 4 {
-						y4 := top + y3 + i2*16
-						holds2 := uint(y4) >= uint(fixed)
-						row2 := a.C.Row(0, y4)
+						y6 := top + y5 + i2*16
+						holds8 := uint(y6) >= uint(fixed5)
+						row4 := a.C.Row(0, y6)
 						for j2 := range 4 {
-							x4 := left + x3 + j2*16
-							sum := sums[y3][x3][i2][j2]
-							if y4 < rows && x4 < columns {
-								if holds {
+							x6 := left + x5 + j2*16
+							sum := sums[y5][x5][i2][j2]
+							if y6 < rows && x6 < columns {
+								if holds3 {
 									panic(generated.Panic(3))
 								}
-								if holds2 {
+								if holds8 {
 									panic(generated.Panic(4))
 								}
-								t := row2
-								if uint(x4) >= uint(len(t)) {
+								t3 := row4
+								if uint(x6) >= uint(len(t3)) {
 									panic(generated.Panic(5))
 								}
-								t[x4] = sum
+								t3[x6] = sum
 							}
 						}
 					}
@@ -12023,72 +13144,146 @@ func starlingProductFloat64(task *generated.Task, a *starlingProductArgs4) {
 	generated.Run(task, &starlingProductFloat64Loop, generated.Count((rows+64-1)/64, size), starlingProductFloat64Variables{a, rows, columns, size}, starlingProductFloat64Turns)
 }
 
-func starlingProductFloat64ReversedTurns(captured starlingProductFloat64Variables, turns generated.Turns) {
+type starlingProductFloat64ReversedVariables struct {
+	watch   *generated.Watch
+	a       *starlingProductArgs4
+	rows    int
+	columns int
+	size    int
+}
+
+func starlingProductFloat64ReversedTurns(captured starlingProductFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	a := captured.a
 	rows := captured.rows
 	columns := captured.columns
 	size := captured.size
 	n := a.A.Size(1)
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
+	fixed := a.A.Size(1)
+	holds := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	fixed3 := a.B.Size(1)
+	holds2 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		top := row * 64
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
 			left := column * 64
 			var fromA [64][17]float64
 			var fromB [16][64]float64
 			var sums [16][16][4][4]float64
 			for step := range (n + 16 - 1) / 16 {
 				for y := generated.Max(64, 0) - 1; y >= 0; y-- {
+					y2 := top + y
+					holds4 := y2 < fixed2
+					holds5 := uint(y2) >= uint(fixed2)
+					row2 := a.A.Row(0, y2)
 					for k := generated.Max(16, 0) - 1; k >= 0; k-- {
-						result := starlingOrZero4(a.A, top+y, step*16+k)
+						watch.NextItem()
+						x := step*16 + k
+						result := float64(0)
+						switch {
+						default:
+							if holds4 && x < fixed {
+								if holds {
+									panic(generated.Panic(0))
+								}
+								if holds5 {
+									panic(generated.Panic(1))
+								}
+								t := row2
+								if uint(x) >= uint(len(t)) {
+									panic(generated.Panic(2))
+								}
+								result = t[x]
+								break
+							}
+							result = 0
+						}
+						generated.Writes(watch, 6, false, &fromA[y][k])
 						fromA[y][k] = result
 					}
 				}
+				watch.EndItems()
 				for k2 := generated.Max(16, 0) - 1; k2 >= 0; k2-- {
-					for x := generated.Max(64, 0) - 1; x >= 0; x-- {
-						result2 := starlingOrZero4(a.B, step*16+k2, left+x)
-						fromB[k2][x] = result2
+					y3 := step*16 + k2
+					holds6 := y3 < fixed4
+					holds7 := uint(y3) >= uint(fixed4)
+					row3 := a.B.Row(0, y3)
+					for x2 := generated.Max(64, 0) - 1; x2 >= 0; x2-- {
+						watch.NextItem()
+						x3 := left + x2
+						result2 := float64(0)
+						switch {
+						default:
+							if holds6 && x3 < fixed3 {
+								if holds2 {
+									panic(generated.Panic(0))
+								}
+								if holds7 {
+									panic(generated.Panic(1))
+								}
+								t2 := row3
+								if uint(x3) >= uint(len(t2)) {
+									panic(generated.Panic(2))
+								}
+								result2 = t2[x3]
+								break
+							}
+							result2 = 0
+						}
+						generated.Writes(watch, 7, false, &fromB[k2][x2])
+						fromB[k2][x2] = result2
 					}
 				}
-				for y2 := generated.Max(16, 0) - 1; y2 >= 0; y2-- {
-					for x2 := generated.Max(16, 0) - 1; x2 >= 0; x2-- {
+				watch.EndItems()
+				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
+					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
+						watch.NextItem()
 						for k3 := range 16 {
 							for i := range 4 {
 								for j := range 4 {
-									sums[y2][x2][i][j] += float64(fromA[y2+i*16][k3] * fromB[k3][x2+j*16])
+									generated.Writes(watch, 8, false, &sums[y4][x4][i][j])
+									sums[y4][x4][i][j] += float64(fromA[y4+i*16][k3] * fromB[k3][x4+j*16])
 								}
 							}
 						}
 					}
 				}
+				watch.EndItems()
 			}
-			for y3 := generated.Max(16, 0) - 1; y3 >= 0; y3-- {
-				for x3 := generated.Max(16, 0) - 1; x3 >= 0; x3-- {
+			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
+				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
+					watch.NextItem()
 					for i2 := range 4 {
-						y4 := top + y3 + i2*16
-						holds2 := uint(y4) >= uint(fixed)
-						row2 := a.C.Row(0, y4)
+						y6 := top + y5 + i2*16
+						holds8 := uint(y6) >= uint(fixed5)
+						row4 := a.C.Row(0, y6)
 						for j2 := range 4 {
-							x4 := left + x3 + j2*16
-							sum := sums[y3][x3][i2][j2]
-							if y4 < rows && x4 < columns {
-								if holds {
+							x6 := left + x5 + j2*16
+							sum := sums[y5][x5][i2][j2]
+							if y6 < rows && x6 < columns {
+								if holds3 {
 									panic(generated.Panic(3))
 								}
-								if holds2 {
+								if holds8 {
 									panic(generated.Panic(4))
 								}
-								t := row2
-								if uint(x4) >= uint(len(t)) {
+								t3 := row4
+								if uint(x6) >= uint(len(t3)) {
 									panic(generated.Panic(5))
 								}
-								t[x4] = sum
+								generated.Writes(watch, 9, true, &t3[x6])
+								t3[x6] = sum
 							}
 						}
 					}
 				}
 			}
+			watch.EndItems()
 		}
 	}
 }
@@ -12099,8 +13294,9 @@ var starlingProductFloat64ReversedLoop = generated.Loop{Cost: 0}
 func starlingProductFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
+	watch := generated.NewWatch()
 	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductFloat64ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductFloat64Variables{a, rows, columns, size}, starlingProductFloat64ReversedTurns)
+	generated.Run(task, &starlingProductFloat64ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductFloat64ReversedVariables{watch, a, rows, columns, size}, starlingProductFloat64ReversedTurns)
 }
 
 func starlingVectorProductUint32Counts(a *starlingProductArgs) [3]int {
@@ -12182,13 +13378,22 @@ func starlingVectorProductUint32(task *generated.Task, a *starlingProductArgs) {
 	generated.Run(task, &starlingVectorProductUint32Loop, (n+8-1)/8, starlingVectorProductUint32Variables{result, a, x}, starlingVectorProductUint32Turns)
 }
 
-func starlingVectorProductUint32ReversedTurns(captured starlingVectorProductUint32Variables, turns generated.Turns) {
+type starlingVectorProductUint32ReversedVariables struct {
+	watch  *generated.Watch
+	result []uint32
+	a      *starlingProductArgs
+	x      []uint32
+}
+
+func starlingVectorProductUint32ReversedTurns(captured starlingVectorProductUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	result := captured.result
 	a := captured.a
 	x := captured.x
 	holds := a.A.Dims() != 2
 	fixed := a.A.Size(0)
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*8, len(result))
 		t2 := g * 8
 		if uint(t) > uint(cap(result)) {
@@ -12201,15 +13406,17 @@ func starlingVectorProductUint32ReversedTurns(captured starlingVectorProductUint
 		var sums [8][33]uint32
 		count := len(own)
 		for y := generated.Max(count, 0) - 1; y >= 0; y-- {
-			if holds {
-				panic(generated.Panic(3))
-			}
 			t3 := g*8 + y
-			if uint(t3) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
 			row := a.A.Row(0, t3)
+			holds2 := uint(t3) >= uint(fixed)
 			for lane := generated.Max(32, 0) - 1; lane >= 0; lane-- {
+				watch.NextItem()
+				if holds {
+					panic(generated.Panic(3))
+				}
+				if holds2 {
+					panic(generated.Panic(4))
+				}
 				sum := uint32(0)
 				i := lane
 				for i < len(row) {
@@ -12222,16 +13429,21 @@ func starlingVectorProductUint32ReversedTurns(captured starlingVectorProductUint
 				if uint(y) >= 8 {
 					panic(generated.Panic(6))
 				}
+				generated.Writes(watch, 8, false, &sums[y][lane])
 				sums[y][lane] = sum
 			}
 		}
+		watch.EndItems()
 		for y2 := generated.Max(len(own), 0) - 1; y2 >= 0; y2-- {
+			watch.NextItem()
 			if uint(y2) >= 8 {
 				panic(generated.Panic(7))
 			}
 			total := par.Sum(sums[y2][:])
+			generated.Writes(watch, 9, true, &own[y2])
 			own[y2] = total
 		}
+		watch.EndItems()
 	}
 }
 
@@ -12248,7 +13460,8 @@ func starlingVectorProductUint32Reversed(task *generated.Task, a *starlingProduc
 	}
 	result := a.C.Slice()
 	n := len(result)
-	generated.Run(task, &starlingVectorProductUint32ReversedLoop, (n+8-1)/8, starlingVectorProductUint32Variables{result, a, x}, starlingVectorProductUint32ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductUint32ReversedLoop, (n+8-1)/8, starlingVectorProductUint32ReversedVariables{watch, result, a, x}, starlingVectorProductUint32ReversedTurns)
 }
 
 func starlingVectorProductUint64Counts(a *starlingProductArgs2) [3]int {
@@ -12330,13 +13543,22 @@ func starlingVectorProductUint64(task *generated.Task, a *starlingProductArgs2) 
 	generated.Run(task, &starlingVectorProductUint64Loop, (n+8-1)/8, starlingVectorProductUint64Variables{result, a, x}, starlingVectorProductUint64Turns)
 }
 
-func starlingVectorProductUint64ReversedTurns(captured starlingVectorProductUint64Variables, turns generated.Turns) {
+type starlingVectorProductUint64ReversedVariables struct {
+	watch  *generated.Watch
+	result []uint64
+	a      *starlingProductArgs2
+	x      []uint64
+}
+
+func starlingVectorProductUint64ReversedTurns(captured starlingVectorProductUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	result := captured.result
 	a := captured.a
 	x := captured.x
 	holds := a.A.Dims() != 2
 	fixed := a.A.Size(0)
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*8, len(result))
 		t2 := g * 8
 		if uint(t) > uint(cap(result)) {
@@ -12349,15 +13571,17 @@ func starlingVectorProductUint64ReversedTurns(captured starlingVectorProductUint
 		var sums [8][33]uint64
 		count := len(own)
 		for y := generated.Max(count, 0) - 1; y >= 0; y-- {
-			if holds {
-				panic(generated.Panic(3))
-			}
 			t3 := g*8 + y
-			if uint(t3) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
 			row := a.A.Row(0, t3)
+			holds2 := uint(t3) >= uint(fixed)
 			for lane := generated.Max(32, 0) - 1; lane >= 0; lane-- {
+				watch.NextItem()
+				if holds {
+					panic(generated.Panic(3))
+				}
+				if holds2 {
+					panic(generated.Panic(4))
+				}
 				sum := uint64(0)
 				i := lane
 				for i < len(row) {
@@ -12370,16 +13594,21 @@ func starlingVectorProductUint64ReversedTurns(captured starlingVectorProductUint
 				if uint(y) >= 8 {
 					panic(generated.Panic(6))
 				}
+				generated.Writes(watch, 8, false, &sums[y][lane])
 				sums[y][lane] = sum
 			}
 		}
+		watch.EndItems()
 		for y2 := generated.Max(len(own), 0) - 1; y2 >= 0; y2-- {
+			watch.NextItem()
 			if uint(y2) >= 8 {
 				panic(generated.Panic(7))
 			}
 			total := par.Sum(sums[y2][:])
+			generated.Writes(watch, 9, true, &own[y2])
 			own[y2] = total
 		}
+		watch.EndItems()
 	}
 }
 
@@ -12396,7 +13625,8 @@ func starlingVectorProductUint64Reversed(task *generated.Task, a *starlingProduc
 	}
 	result := a.C.Slice()
 	n := len(result)
-	generated.Run(task, &starlingVectorProductUint64ReversedLoop, (n+8-1)/8, starlingVectorProductUint64Variables{result, a, x}, starlingVectorProductUint64ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductUint64ReversedLoop, (n+8-1)/8, starlingVectorProductUint64ReversedVariables{watch, result, a, x}, starlingVectorProductUint64ReversedTurns)
 }
 
 func starlingVectorProductFloat32Counts(a *starlingProductArgs3) [3]int {
@@ -12478,13 +13708,22 @@ func starlingVectorProductFloat32(task *generated.Task, a *starlingProductArgs3)
 	generated.Run(task, &starlingVectorProductFloat32Loop, (n+8-1)/8, starlingVectorProductFloat32Variables{result, a, x}, starlingVectorProductFloat32Turns)
 }
 
-func starlingVectorProductFloat32ReversedTurns(captured starlingVectorProductFloat32Variables, turns generated.Turns) {
+type starlingVectorProductFloat32ReversedVariables struct {
+	watch  *generated.Watch
+	result []float32
+	a      *starlingProductArgs3
+	x      []float32
+}
+
+func starlingVectorProductFloat32ReversedTurns(captured starlingVectorProductFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	result := captured.result
 	a := captured.a
 	x := captured.x
 	holds := a.A.Dims() != 2
 	fixed := a.A.Size(0)
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*8, len(result))
 		t2 := g * 8
 		if uint(t) > uint(cap(result)) {
@@ -12497,15 +13736,17 @@ func starlingVectorProductFloat32ReversedTurns(captured starlingVectorProductFlo
 		var sums [8][33]float32
 		count := len(own)
 		for y := generated.Max(count, 0) - 1; y >= 0; y-- {
-			if holds {
-				panic(generated.Panic(3))
-			}
 			t3 := g*8 + y
-			if uint(t3) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
 			row := a.A.Row(0, t3)
+			holds2 := uint(t3) >= uint(fixed)
 			for lane := generated.Max(32, 0) - 1; lane >= 0; lane-- {
+				watch.NextItem()
+				if holds {
+					panic(generated.Panic(3))
+				}
+				if holds2 {
+					panic(generated.Panic(4))
+				}
 				sum := float32(0)
 				i := lane
 				for i < len(row) {
@@ -12518,16 +13759,21 @@ func starlingVectorProductFloat32ReversedTurns(captured starlingVectorProductFlo
 				if uint(y) >= 8 {
 					panic(generated.Panic(6))
 				}
+				generated.Writes(watch, 8, false, &sums[y][lane])
 				sums[y][lane] = sum
 			}
 		}
+		watch.EndItems()
 		for y2 := generated.Max(len(own), 0) - 1; y2 >= 0; y2-- {
+			watch.NextItem()
 			if uint(y2) >= 8 {
 				panic(generated.Panic(7))
 			}
 			total := par.Sum(sums[y2][:])
+			generated.Writes(watch, 9, true, &own[y2])
 			own[y2] = total
 		}
+		watch.EndItems()
 	}
 }
 
@@ -12544,7 +13790,8 @@ func starlingVectorProductFloat32Reversed(task *generated.Task, a *starlingProdu
 	}
 	result := a.C.Slice()
 	n := len(result)
-	generated.Run(task, &starlingVectorProductFloat32ReversedLoop, (n+8-1)/8, starlingVectorProductFloat32Variables{result, a, x}, starlingVectorProductFloat32ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductFloat32ReversedLoop, (n+8-1)/8, starlingVectorProductFloat32ReversedVariables{watch, result, a, x}, starlingVectorProductFloat32ReversedTurns)
 }
 
 func starlingVectorProductFloat64Counts(a *starlingProductArgs4) [3]int {
@@ -12626,13 +13873,22 @@ func starlingVectorProductFloat64(task *generated.Task, a *starlingProductArgs4)
 	generated.Run(task, &starlingVectorProductFloat64Loop, (n+8-1)/8, starlingVectorProductFloat64Variables{result, a, x}, starlingVectorProductFloat64Turns)
 }
 
-func starlingVectorProductFloat64ReversedTurns(captured starlingVectorProductFloat64Variables, turns generated.Turns) {
+type starlingVectorProductFloat64ReversedVariables struct {
+	watch  *generated.Watch
+	result []float64
+	a      *starlingProductArgs4
+	x      []float64
+}
+
+func starlingVectorProductFloat64ReversedTurns(captured starlingVectorProductFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	result := captured.result
 	a := captured.a
 	x := captured.x
 	holds := a.A.Dims() != 2
 	fixed := a.A.Size(0)
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*8, len(result))
 		t2 := g * 8
 		if uint(t) > uint(cap(result)) {
@@ -12645,15 +13901,17 @@ func starlingVectorProductFloat64ReversedTurns(captured starlingVectorProductFlo
 		var sums [8][33]float64
 		count := len(own)
 		for y := generated.Max(count, 0) - 1; y >= 0; y-- {
-			if holds {
-				panic(generated.Panic(3))
-			}
 			t3 := g*8 + y
-			if uint(t3) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
 			row := a.A.Row(0, t3)
+			holds2 := uint(t3) >= uint(fixed)
 			for lane := generated.Max(32, 0) - 1; lane >= 0; lane-- {
+				watch.NextItem()
+				if holds {
+					panic(generated.Panic(3))
+				}
+				if holds2 {
+					panic(generated.Panic(4))
+				}
 				sum := float64(0)
 				i := lane
 				for i < len(row) {
@@ -12666,16 +13924,21 @@ func starlingVectorProductFloat64ReversedTurns(captured starlingVectorProductFlo
 				if uint(y) >= 8 {
 					panic(generated.Panic(6))
 				}
+				generated.Writes(watch, 8, false, &sums[y][lane])
 				sums[y][lane] = sum
 			}
 		}
+		watch.EndItems()
 		for y2 := generated.Max(len(own), 0) - 1; y2 >= 0; y2-- {
+			watch.NextItem()
 			if uint(y2) >= 8 {
 				panic(generated.Panic(7))
 			}
 			total := par.Sum(sums[y2][:])
+			generated.Writes(watch, 9, true, &own[y2])
 			own[y2] = total
 		}
+		watch.EndItems()
 	}
 }
 
@@ -12692,7 +13955,8 @@ func starlingVectorProductFloat64Reversed(task *generated.Task, a *starlingProdu
 	}
 	result := a.C.Slice()
 	n := len(result)
-	generated.Run(task, &starlingVectorProductFloat64ReversedLoop, (n+8-1)/8, starlingVectorProductFloat64Variables{result, a, x}, starlingVectorProductFloat64ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductFloat64ReversedLoop, (n+8-1)/8, starlingVectorProductFloat64ReversedVariables{watch, result, a, x}, starlingVectorProductFloat64ReversedTurns)
 }
 
 type starlingSumArgs = struct {
@@ -12748,6 +14012,70 @@ func starlingSumUint32Uint32(task *generated.Task, a *starlingSumArgs) {
 	quarter := len(x) / 4
 	total := uint32(0)
 	generated.Run(task, &starlingSumUint32Uint32Loop, quarter, starlingSumUint32Uint32Variables{x, quarter, &total}, starlingSumUint32Uint32Turns)
+	t := 4 * quarter
+	if uint(t) > uint(len(x)) {
+		panic(generated.Panic(5))
+	}
+	t2 := x[t:len(x)]
+	for i := range len(t2) {
+		last := t2[i]
+		total += last
+	}
+	t3 := a.Result.Value()
+	if t3 == nil {
+		panic(generated.Panic(6))
+	}
+	*t3 = total
+}
+
+type starlingSumUint32Uint32ReversedVariables struct {
+	watch   *generated.Watch
+	x       []uint32
+	quarter int
+	total   *uint32
+}
+
+func starlingSumUint32Uint32ReversedTurns(captured starlingSumUint32Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	quarter := captured.quarter
+	total := captured.total
+	own := generated.Identity[uint32](generated.Add)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(1))
+		}
+		if uint(i+quarter) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		t := i + 2*quarter
+		if uint(t) >= uint(len(x)) {
+			panic(generated.Panic(3))
+		}
+		t2 := i + 3*quarter
+		if uint(t2) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, total, own)
+	}
+}
+
+// This is what sum has learned of starlingSumUint32Uint32ReversedTurns.
+var starlingSumUint32Uint32ReversedLoop = generated.Loop{Cost: 31}
+
+func starlingSumUint32Uint32Reversed(task *generated.Task, a *starlingSumArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	quarter := len(x) / 4
+	total := uint32(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSumUint32Uint32ReversedLoop, quarter, starlingSumUint32Uint32ReversedVariables{watch, x, quarter, &total}, starlingSumUint32Uint32ReversedTurns)
 	t := 4 * quarter
 	if uint(t) > uint(len(x)) {
 		panic(generated.Panic(5))
@@ -12833,6 +14161,70 @@ func starlingSumUint64Uint64(task *generated.Task, a *starlingSumArgs2) {
 	*t3 = total
 }
 
+type starlingSumUint64Uint64ReversedVariables struct {
+	watch   *generated.Watch
+	x       []uint64
+	quarter int
+	total   *uint64
+}
+
+func starlingSumUint64Uint64ReversedTurns(captured starlingSumUint64Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	quarter := captured.quarter
+	total := captured.total
+	own := generated.Identity[uint64](generated.Add)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(1))
+		}
+		if uint(i+quarter) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		t := i + 2*quarter
+		if uint(t) >= uint(len(x)) {
+			panic(generated.Panic(3))
+		}
+		t2 := i + 3*quarter
+		if uint(t2) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, total, own)
+	}
+}
+
+// This is what sum has learned of starlingSumUint64Uint64ReversedTurns.
+var starlingSumUint64Uint64ReversedLoop = generated.Loop{Cost: 31}
+
+func starlingSumUint64Uint64Reversed(task *generated.Task, a *starlingSumArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	quarter := len(x) / 4
+	total := uint64(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSumUint64Uint64ReversedLoop, quarter, starlingSumUint64Uint64ReversedVariables{watch, x, quarter, &total}, starlingSumUint64Uint64ReversedTurns)
+	t := 4 * quarter
+	if uint(t) > uint(len(x)) {
+		panic(generated.Panic(5))
+	}
+	t2 := x[t:len(x)]
+	for i := range len(t2) {
+		last := t2[i]
+		total += last
+	}
+	t3 := a.Result.Value()
+	if t3 == nil {
+		panic(generated.Panic(6))
+	}
+	*t3 = total
+}
+
 type starlingSumArgs3 = struct {
 	X      generated.Access[float32]
 	Result generated.Access[float32]
@@ -12886,6 +14278,70 @@ func starlingSumFloat32Float64(task *generated.Task, a *starlingSumArgs3) {
 	quarter := len(x) / 4
 	total := float64(0)
 	generated.Run(task, &starlingSumFloat32Float64Loop, quarter, starlingSumFloat32Float64Variables{x, quarter, &total}, starlingSumFloat32Float64Turns)
+	t := 4 * quarter
+	if uint(t) > uint(len(x)) {
+		panic(generated.Panic(5))
+	}
+	t2 := x[t:len(x)]
+	for i := range len(t2) {
+		last := t2[i]
+		total += float64(last)
+	}
+	t3 := a.Result.Value()
+	if t3 == nil {
+		panic(generated.Panic(6))
+	}
+	*t3 = float32(total)
+}
+
+type starlingSumFloat32Float64ReversedVariables struct {
+	watch   *generated.Watch
+	x       []float32
+	quarter int
+	total   *float64
+}
+
+func starlingSumFloat32Float64ReversedTurns(captured starlingSumFloat32Float64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	quarter := captured.quarter
+	total := captured.total
+	own := generated.Identity[float64](generated.Add)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(1))
+		}
+		if uint(i+quarter) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		t := i + 2*quarter
+		if uint(t) >= uint(len(x)) {
+			panic(generated.Panic(3))
+		}
+		t2 := i + 3*quarter
+		if uint(t2) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		own += float64(x[i]) + float64(x[i+quarter]) + (float64(x[t]) + float64(x[t2]))
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, total, own)
+	}
+}
+
+// This is what sum has learned of starlingSumFloat32Float64ReversedTurns.
+var starlingSumFloat32Float64ReversedLoop = generated.Loop{Cost: 35}
+
+func starlingSumFloat32Float64Reversed(task *generated.Task, a *starlingSumArgs3) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	quarter := len(x) / 4
+	total := float64(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSumFloat32Float64ReversedLoop, quarter, starlingSumFloat32Float64ReversedVariables{watch, x, quarter, &total}, starlingSumFloat32Float64ReversedTurns)
 	t := 4 * quarter
 	if uint(t) > uint(len(x)) {
 		panic(generated.Panic(5))
@@ -12971,6 +14427,70 @@ func starlingSumFloat64Float64(task *generated.Task, a *starlingSumArgs4) {
 	*t3 = total
 }
 
+type starlingSumFloat64Float64ReversedVariables struct {
+	watch   *generated.Watch
+	x       []float64
+	quarter int
+	total   *float64
+}
+
+func starlingSumFloat64Float64ReversedTurns(captured starlingSumFloat64Float64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	quarter := captured.quarter
+	total := captured.total
+	own := generated.Identity[float64](generated.Add)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(1))
+		}
+		if uint(i+quarter) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		t := i + 2*quarter
+		if uint(t) >= uint(len(x)) {
+			panic(generated.Panic(3))
+		}
+		t2 := i + 3*quarter
+		if uint(t2) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, total, own)
+	}
+}
+
+// This is what sum has learned of starlingSumFloat64Float64ReversedTurns.
+var starlingSumFloat64Float64ReversedLoop = generated.Loop{Cost: 31}
+
+func starlingSumFloat64Float64Reversed(task *generated.Task, a *starlingSumArgs4) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	quarter := len(x) / 4
+	total := float64(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSumFloat64Float64ReversedLoop, quarter, starlingSumFloat64Float64ReversedVariables{watch, x, quarter, &total}, starlingSumFloat64Float64ReversedTurns)
+	t := 4 * quarter
+	if uint(t) > uint(len(x)) {
+		panic(generated.Panic(5))
+	}
+	t2 := x[t:len(x)]
+	for i := range len(t2) {
+		last := t2[i]
+		total += last
+	}
+	t3 := a.Result.Value()
+	if t3 == nil {
+		panic(generated.Panic(6))
+	}
+	*t3 = total
+}
+
 type starlingDotArgs = struct {
 	X      generated.Access[uint32]
 	Y      generated.Access[uint32]
@@ -13029,6 +14549,75 @@ func starlingDotUint32Uint32(task *generated.Task, a *starlingDotArgs) {
 	half := len(x) / 2
 	total := uint32(0)
 	generated.Run(task, &starlingDotUint32Uint32Loop, half, starlingDotUint32Uint32Variables{x, y, half, &total}, starlingDotUint32Uint32Turns)
+	last := 2 * half
+	if last < len(x) {
+		if uint(last) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		if uint(last) >= uint(len(y)) {
+			panic(generated.Panic(7))
+		}
+		total += x[last] * y[last]
+	}
+	t := a.Result.Value()
+	if t == nil {
+		panic(generated.Panic(8))
+	}
+	*t = total
+}
+
+type starlingDotUint32Uint32ReversedVariables struct {
+	watch *generated.Watch
+	x     []uint32
+	y     []uint32
+	half  int
+	total *uint32
+}
+
+func starlingDotUint32Uint32ReversedTurns(captured starlingDotUint32Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	half := captured.half
+	total := captured.total
+	own := generated.Identity[uint32](generated.Add)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(3))
+		}
+		if uint(i+half) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		if uint(i+half) >= uint(len(y)) {
+			panic(generated.Panic(5))
+		}
+		own += x[i]*y[i] + x[i+half]*y[i+half]
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, total, own)
+	}
+}
+
+// This is what dot has learned of starlingDotUint32Uint32ReversedTurns.
+var starlingDotUint32Uint32ReversedLoop = generated.Loop{Cost: 27}
+
+func starlingDotUint32Uint32Reversed(task *generated.Task, a *starlingDotArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	half := len(x) / 2
+	total := uint32(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingDotUint32Uint32ReversedLoop, half, starlingDotUint32Uint32ReversedVariables{watch, x, y, half, &total}, starlingDotUint32Uint32ReversedTurns)
 	last := 2 * half
 	if last < len(x) {
 		if uint(last) >= uint(len(x)) {
@@ -13121,6 +14710,75 @@ func starlingDotUint64Uint64(task *generated.Task, a *starlingDotArgs2) {
 	*t = total
 }
 
+type starlingDotUint64Uint64ReversedVariables struct {
+	watch *generated.Watch
+	x     []uint64
+	y     []uint64
+	half  int
+	total *uint64
+}
+
+func starlingDotUint64Uint64ReversedTurns(captured starlingDotUint64Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	half := captured.half
+	total := captured.total
+	own := generated.Identity[uint64](generated.Add)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(3))
+		}
+		if uint(i+half) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		if uint(i+half) >= uint(len(y)) {
+			panic(generated.Panic(5))
+		}
+		own += x[i]*y[i] + x[i+half]*y[i+half]
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, total, own)
+	}
+}
+
+// This is what dot has learned of starlingDotUint64Uint64ReversedTurns.
+var starlingDotUint64Uint64ReversedLoop = generated.Loop{Cost: 27}
+
+func starlingDotUint64Uint64Reversed(task *generated.Task, a *starlingDotArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	half := len(x) / 2
+	total := uint64(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingDotUint64Uint64ReversedLoop, half, starlingDotUint64Uint64ReversedVariables{watch, x, y, half, &total}, starlingDotUint64Uint64ReversedTurns)
+	last := 2 * half
+	if last < len(x) {
+		if uint(last) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		if uint(last) >= uint(len(y)) {
+			panic(generated.Panic(7))
+		}
+		total += x[last] * y[last]
+	}
+	t := a.Result.Value()
+	if t == nil {
+		panic(generated.Panic(8))
+	}
+	*t = total
+}
+
 type starlingDotArgs3 = struct {
 	X      generated.Access[float32]
 	Y      generated.Access[float32]
@@ -13196,6 +14854,75 @@ func starlingDotFloat32Float64(task *generated.Task, a *starlingDotArgs3) {
 	*t = float32(total)
 }
 
+type starlingDotFloat32Float64ReversedVariables struct {
+	watch *generated.Watch
+	x     []float32
+	y     []float32
+	half  int
+	total *float64
+}
+
+func starlingDotFloat32Float64ReversedTurns(captured starlingDotFloat32Float64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	half := captured.half
+	total := captured.total
+	own := generated.Identity[float64](generated.Add)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(3))
+		}
+		if uint(i+half) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		if uint(i+half) >= uint(len(y)) {
+			panic(generated.Panic(5))
+		}
+		own += float64(float64(x[i])*float64(y[i])) + float64(float64(x[i+half])*float64(y[i+half]))
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, total, own)
+	}
+}
+
+// This is what dot has learned of starlingDotFloat32Float64ReversedTurns.
+var starlingDotFloat32Float64ReversedLoop = generated.Loop{Cost: 31}
+
+func starlingDotFloat32Float64Reversed(task *generated.Task, a *starlingDotArgs3) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	half := len(x) / 2
+	total := float64(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingDotFloat32Float64ReversedLoop, half, starlingDotFloat32Float64ReversedVariables{watch, x, y, half, &total}, starlingDotFloat32Float64ReversedTurns)
+	last := 2 * half
+	if last < len(x) {
+		if uint(last) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		if uint(last) >= uint(len(y)) {
+			panic(generated.Panic(7))
+		}
+		total += float64(float64(x[last]) * float64(y[last]))
+	}
+	t := a.Result.Value()
+	if t == nil {
+		panic(generated.Panic(8))
+	}
+	*t = float32(total)
+}
+
 type starlingDotArgs4 = struct {
 	X      generated.Access[float64]
 	Y      generated.Access[float64]
@@ -13254,6 +14981,75 @@ func starlingDotFloat64Float64(task *generated.Task, a *starlingDotArgs4) {
 	half := len(x) / 2
 	total := float64(0)
 	generated.Run(task, &starlingDotFloat64Float64Loop, half, starlingDotFloat64Float64Variables{x, y, half, &total}, starlingDotFloat64Float64Turns)
+	last := 2 * half
+	if last < len(x) {
+		if uint(last) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		if uint(last) >= uint(len(y)) {
+			panic(generated.Panic(7))
+		}
+		total += float64(x[last] * y[last])
+	}
+	t := a.Result.Value()
+	if t == nil {
+		panic(generated.Panic(8))
+	}
+	*t = total
+}
+
+type starlingDotFloat64Float64ReversedVariables struct {
+	watch *generated.Watch
+	x     []float64
+	y     []float64
+	half  int
+	total *float64
+}
+
+func starlingDotFloat64Float64ReversedTurns(captured starlingDotFloat64Float64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	y := captured.y
+	half := captured.half
+	total := captured.total
+	own := generated.Identity[float64](generated.Add)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(i) >= uint(len(y)) {
+			panic(generated.Panic(3))
+		}
+		if uint(i+half) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		if uint(i+half) >= uint(len(y)) {
+			panic(generated.Panic(5))
+		}
+		own += float64(x[i]*y[i]) + float64(x[i+half]*y[i+half])
+	}
+	if generated.Changes(generated.Add, own) {
+		generated.Apply(generated.Add, turns.Shared, total, own)
+	}
+}
+
+// This is what dot has learned of starlingDotFloat64Float64ReversedTurns.
+var starlingDotFloat64Float64ReversedLoop = generated.Loop{Cost: 27}
+
+func starlingDotFloat64Float64Reversed(task *generated.Task, a *starlingDotArgs4) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(1))
+	}
+	y := a.Y.Slice()
+	half := len(x) / 2
+	total := float64(0)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingDotFloat64Float64ReversedLoop, half, starlingDotFloat64Float64ReversedVariables{watch, x, y, half, &total}, starlingDotFloat64Float64ReversedTurns)
 	last := 2 * half
 	if last < len(x) {
 		if uint(last) >= uint(len(x)) {
@@ -13376,6 +15172,88 @@ func starlingFirstUint32(task *generated.Task, a *starlingFirstArgs) {
 	*t2 = at
 }
 
+type starlingFirstUint32ReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingFirstArgs
+	x     []uint32
+	least *uint32
+}
+
+func starlingFirstUint32ReversedTurns(captured starlingFirstUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	least := captured.least
+	own := generated.Identity[uint32](generated.Least)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		result := starlingKey(a.Order, x[i])
+		own = generated.Min(own, result)
+	}
+	if generated.Changes(generated.Least, own) {
+		generated.Apply(generated.Least, turns.Shared, least, own)
+	}
+}
+
+// This is what first has learned of starlingFirstUint32ReversedTurns.
+var starlingFirstUint32ReversedLoop = generated.Loop{Cost: 32}
+
+type starlingFirstUint32ReversedVariables2 struct {
+	watch *generated.Watch
+	a     *starlingFirstArgs
+	x     []uint32
+	least *uint32
+	at    *int
+}
+
+func starlingFirstUint32ReversedTurns2(captured starlingFirstUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	least := captured.least
+	at := captured.at
+	own := generated.Identity[int](generated.Least)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		result := starlingKey(a.Order, x[i])
+		if result == *least {
+			own = generated.Min(own, i)
+		}
+	}
+	if generated.Changes(generated.Least, own) {
+		generated.Apply(generated.Least, turns.Shared, at, own)
+	}
+}
+
+// This is what first has learned of starlingFirstUint32ReversedTurns2.
+var starlingFirstUint32ReversedLoop2 = generated.Loop{Cost: 34}
+
+func starlingFirstUint32Reversed(task *generated.Task, a *starlingFirstArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	least := uint32(4294967295)
+	at := len(x)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingFirstUint32ReversedLoop, len(x), starlingFirstUint32ReversedVariables{watch, a, x, &least}, starlingFirstUint32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingFirstUint32ReversedLoop2, len(x), starlingFirstUint32ReversedVariables2{watch2, a, x, &least, &at}, starlingFirstUint32ReversedTurns2)
+	t := a.Value.Value()
+	if uint(at) >= uint(len(x)) {
+		panic(generated.Panic(1))
+	}
+	if t == nil {
+		panic(generated.Panic(2))
+	}
+	*t = x[at]
+	t2 := a.Index.Value()
+	if t2 == nil {
+		panic(generated.Panic(3))
+	}
+	*t2 = at
+}
+
 type starlingOrder2 = struct {
 	Sign     uint64
 	Infinity uint64
@@ -13466,6 +15344,88 @@ func starlingFirstUint64(task *generated.Task, a *starlingFirstArgs2) {
 	at := len(x)
 	generated.Run(task, &starlingFirstUint64Loop, len(x), starlingFirstUint64Variables{a, x, &least}, starlingFirstUint64Turns)
 	generated.Run(task, &starlingFirstUint64Loop2, len(x), starlingFirstUint64Variables2{a, x, &least, &at}, starlingFirstUint64Turns2)
+	t := a.Value.Value()
+	if uint(at) >= uint(len(x)) {
+		panic(generated.Panic(1))
+	}
+	if t == nil {
+		panic(generated.Panic(2))
+	}
+	*t = x[at]
+	t2 := a.Index.Value()
+	if t2 == nil {
+		panic(generated.Panic(3))
+	}
+	*t2 = at
+}
+
+type starlingFirstUint64ReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingFirstArgs2
+	x     []uint64
+	least *uint64
+}
+
+func starlingFirstUint64ReversedTurns(captured starlingFirstUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	least := captured.least
+	own := generated.Identity[uint64](generated.Least)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		result := starlingKey2(a.Order, x[i])
+		own = generated.Min(own, result)
+	}
+	if generated.Changes(generated.Least, own) {
+		generated.Apply(generated.Least, turns.Shared, least, own)
+	}
+}
+
+// This is what first has learned of starlingFirstUint64ReversedTurns.
+var starlingFirstUint64ReversedLoop = generated.Loop{Cost: 33}
+
+type starlingFirstUint64ReversedVariables2 struct {
+	watch *generated.Watch
+	a     *starlingFirstArgs2
+	x     []uint64
+	least *uint64
+	at    *int
+}
+
+func starlingFirstUint64ReversedTurns2(captured starlingFirstUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	least := captured.least
+	at := captured.at
+	own := generated.Identity[int](generated.Least)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		result := starlingKey2(a.Order, x[i])
+		if result == *least {
+			own = generated.Min(own, i)
+		}
+	}
+	if generated.Changes(generated.Least, own) {
+		generated.Apply(generated.Least, turns.Shared, at, own)
+	}
+}
+
+// This is what first has learned of starlingFirstUint64ReversedTurns2.
+var starlingFirstUint64ReversedLoop2 = generated.Loop{Cost: 35}
+
+func starlingFirstUint64Reversed(task *generated.Task, a *starlingFirstArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	least := uint64(18446744073709551615)
+	at := len(x)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingFirstUint64ReversedLoop, len(x), starlingFirstUint64ReversedVariables{watch, a, x, &least}, starlingFirstUint64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingFirstUint64ReversedLoop2, len(x), starlingFirstUint64ReversedVariables2{watch2, a, x, &least, &at}, starlingFirstUint64ReversedTurns2)
 	t := a.Value.Value()
 	if uint(at) >= uint(len(x)) {
 		panic(generated.Panic(1))
@@ -13624,10 +15584,18 @@ func starlingScanUint32Uint32(task *generated.Task, a *starlingScanArgs) {
 	generated.Run(task, &starlingScanUint32Uint32Loop3, len(before), starlingScanUint32Uint32Variables3{from, to, before, a}, starlingScanUint32Uint32Turns3)
 }
 
-func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32Variables, turns generated.Turns) {
+type starlingScanUint32Uint32ReversedVariables struct {
+	watch  *generated.Watch
+	from   []uint32
+	before []uint32
+}
+
+func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	before := captured.before
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -13639,6 +15607,7 @@ func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32Vari
 		own := from[t2:t]
 		total := uint32(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(4))
@@ -13646,20 +15615,50 @@ func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32Vari
 				par.Add(&total, own[t3])
 			}
 		}
+		watch.EndItems()
+		generated.Writes(watch, 7, true, &before[g])
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanUint32Uint32ReversedTurns.
-var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 33300}
+var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 36633}
 
-func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32Variables3, turns generated.Turns) {
+type starlingScanUint32Uint32ReversedVariables2 struct {
+	watch  *generated.Watch
+	before []uint32
+}
+
+func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
+		generated.WritesAll(watch, 8, true, before, len(before))
+		par.Scan(before)
+	}
+}
+
+// This is what scan has learned of starlingScanUint32Uint32ReversedTurns2.
+var starlingScanUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+type starlingScanUint32Uint32ReversedVariables3 struct {
+	watch  *generated.Watch
+	from   []uint32
+	to     []uint32
+	before []uint32
+	a      *starlingScanArgs
+}
+
+func starlingScanUint32Uint32ReversedTurns3(captured starlingScanUint32Uint32ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	to := captured.to
 	before := captured.before
 	a := captured.a
 	fieldInclusive := a.Inclusive
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -13680,13 +15679,16 @@ func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32Var
 		out := to[t4:t3]
 		var sums [3329]uint32
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+			watch.NextItem()
 			if t5 < len(own) {
 				if uint(t5) >= uint(len(own)) {
 					panic(generated.Panic(5))
 				}
+				generated.Writes(watch, 9, false, &sums[t5])
 				sums[t5] = own[t5]
 			}
 		}
+		watch.EndItems()
 		total := par.Scan(sums[:][0:3328:3329])
 		sums[3328] = total
 		start := before[g]
@@ -13695,18 +15697,21 @@ func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32Var
 			next = 1
 		}
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
+			watch.NextItem()
 			if t6 < len(out) {
 				if uint(t6) >= uint(len(out)) {
 					panic(generated.Panic(6))
 				}
+				generated.Writes(watch, 10, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
-// This is what scan has learned of starlingScanUint32Uint32ReversedTurns2.
-var starlingScanUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
+// This is what scan has learned of starlingScanUint32Uint32ReversedTurns3.
+var starlingScanUint32Uint32ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingScanUint32Uint32Reversed(task *generated.Task, a *starlingScanArgs) {
 	if a.From.Gaps() {
@@ -13721,9 +15726,12 @@ func starlingScanUint32Uint32Reversed(task *generated.Task, a *starlingScanArgs)
 		panic(generated.Panic(2))
 	}
 	before := a.Before.Slice()
-	generated.Run(task, &starlingScanUint32Uint32ReversedLoop, len(before), starlingScanUint32Uint32Variables{from, before}, starlingScanUint32Uint32ReversedTurns)
-	generated.Run(task, &starlingScanUint32Uint32Loop2, 1, starlingScanUint32Uint32Variables2{before}, starlingScanUint32Uint32Turns2)
-	generated.Run(task, &starlingScanUint32Uint32ReversedLoop2, len(before), starlingScanUint32Uint32Variables3{from, to, before, a}, starlingScanUint32Uint32ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingScanUint32Uint32ReversedLoop, len(before), starlingScanUint32Uint32ReversedVariables{watch, from, before}, starlingScanUint32Uint32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingScanUint32Uint32ReversedLoop2, 1, starlingScanUint32Uint32ReversedVariables2{watch2, before}, starlingScanUint32Uint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingScanUint32Uint32ReversedLoop3, len(before), starlingScanUint32Uint32ReversedVariables3{watch3, from, to, before, a}, starlingScanUint32Uint32ReversedTurns3)
 }
 
 type starlingScanArgs2 = struct {
@@ -13869,10 +15877,18 @@ func starlingScanUint64Uint64(task *generated.Task, a *starlingScanArgs2) {
 	generated.Run(task, &starlingScanUint64Uint64Loop3, len(before), starlingScanUint64Uint64Variables3{from, to, before, a}, starlingScanUint64Uint64Turns3)
 }
 
-func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64Variables, turns generated.Turns) {
+type starlingScanUint64Uint64ReversedVariables struct {
+	watch  *generated.Watch
+	from   []uint64
+	before []uint64
+}
+
+func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	before := captured.before
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -13884,6 +15900,7 @@ func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64Vari
 		own := from[t2:t]
 		total := uint64(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(4))
@@ -13891,20 +15908,50 @@ func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64Vari
 				par.Add(&total, own[t3])
 			}
 		}
+		watch.EndItems()
+		generated.Writes(watch, 7, true, &before[g])
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanUint64Uint64ReversedTurns.
-var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 33300}
+var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 36633}
 
-func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64Variables3, turns generated.Turns) {
+type starlingScanUint64Uint64ReversedVariables2 struct {
+	watch  *generated.Watch
+	before []uint64
+}
+
+func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
+		generated.WritesAll(watch, 8, true, before, len(before))
+		par.Scan(before)
+	}
+}
+
+// This is what scan has learned of starlingScanUint64Uint64ReversedTurns2.
+var starlingScanUint64Uint64ReversedLoop2 = generated.Loop{Cost: 0}
+
+type starlingScanUint64Uint64ReversedVariables3 struct {
+	watch  *generated.Watch
+	from   []uint64
+	to     []uint64
+	before []uint64
+	a      *starlingScanArgs2
+}
+
+func starlingScanUint64Uint64ReversedTurns3(captured starlingScanUint64Uint64ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	to := captured.to
 	before := captured.before
 	a := captured.a
 	fieldInclusive := a.Inclusive
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -13925,13 +15972,16 @@ func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64Var
 		out := to[t4:t3]
 		var sums [3329]uint64
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+			watch.NextItem()
 			if t5 < len(own) {
 				if uint(t5) >= uint(len(own)) {
 					panic(generated.Panic(5))
 				}
+				generated.Writes(watch, 9, false, &sums[t5])
 				sums[t5] = own[t5]
 			}
 		}
+		watch.EndItems()
 		total := par.Scan(sums[:][0:3328:3329])
 		sums[3328] = total
 		start := before[g]
@@ -13940,18 +15990,21 @@ func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64Var
 			next = 1
 		}
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
+			watch.NextItem()
 			if t6 < len(out) {
 				if uint(t6) >= uint(len(out)) {
 					panic(generated.Panic(6))
 				}
+				generated.Writes(watch, 10, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
-// This is what scan has learned of starlingScanUint64Uint64ReversedTurns2.
-var starlingScanUint64Uint64ReversedLoop2 = generated.Loop{Cost: 0}
+// This is what scan has learned of starlingScanUint64Uint64ReversedTurns3.
+var starlingScanUint64Uint64ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingScanUint64Uint64Reversed(task *generated.Task, a *starlingScanArgs2) {
 	if a.From.Gaps() {
@@ -13966,9 +16019,12 @@ func starlingScanUint64Uint64Reversed(task *generated.Task, a *starlingScanArgs2
 		panic(generated.Panic(2))
 	}
 	before := a.Before.Slice()
-	generated.Run(task, &starlingScanUint64Uint64ReversedLoop, len(before), starlingScanUint64Uint64Variables{from, before}, starlingScanUint64Uint64ReversedTurns)
-	generated.Run(task, &starlingScanUint64Uint64Loop2, 1, starlingScanUint64Uint64Variables2{before}, starlingScanUint64Uint64Turns2)
-	generated.Run(task, &starlingScanUint64Uint64ReversedLoop2, len(before), starlingScanUint64Uint64Variables3{from, to, before, a}, starlingScanUint64Uint64ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingScanUint64Uint64ReversedLoop, len(before), starlingScanUint64Uint64ReversedVariables{watch, from, before}, starlingScanUint64Uint64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingScanUint64Uint64ReversedLoop2, 1, starlingScanUint64Uint64ReversedVariables2{watch2, before}, starlingScanUint64Uint64ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingScanUint64Uint64ReversedLoop3, len(before), starlingScanUint64Uint64ReversedVariables3{watch3, from, to, before, a}, starlingScanUint64Uint64ReversedTurns3)
 }
 
 type starlingScanArgs3 = struct {
@@ -14114,10 +16170,18 @@ func starlingScanFloat32Float64(task *generated.Task, a *starlingScanArgs3) {
 	generated.Run(task, &starlingScanFloat32Float64Loop3, len(before), starlingScanFloat32Float64Variables3{from, to, before, a}, starlingScanFloat32Float64Turns3)
 }
 
-func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64Variables, turns generated.Turns) {
+type starlingScanFloat32Float64ReversedVariables struct {
+	watch  *generated.Watch
+	from   []float32
+	before []float64
+}
+
+func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	before := captured.before
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -14129,6 +16193,7 @@ func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64
 		own := from[t2:t]
 		total := float64(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(4))
@@ -14136,20 +16201,50 @@ func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64
 				par.Add(&total, float64(own[t3]))
 			}
 		}
+		watch.EndItems()
+		generated.Writes(watch, 7, true, &before[g])
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanFloat32Float64ReversedTurns.
-var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 36628}
+var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 39961}
 
-func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float64Variables3, turns generated.Turns) {
+type starlingScanFloat32Float64ReversedVariables2 struct {
+	watch  *generated.Watch
+	before []float64
+}
+
+func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
+		generated.WritesAll(watch, 8, true, before, len(before))
+		par.Scan(before)
+	}
+}
+
+// This is what scan has learned of starlingScanFloat32Float64ReversedTurns2.
+var starlingScanFloat32Float64ReversedLoop2 = generated.Loop{Cost: 0}
+
+type starlingScanFloat32Float64ReversedVariables3 struct {
+	watch  *generated.Watch
+	from   []float32
+	to     []float32
+	before []float64
+	a      *starlingScanArgs3
+}
+
+func starlingScanFloat32Float64ReversedTurns3(captured starlingScanFloat32Float64ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	to := captured.to
 	before := captured.before
 	a := captured.a
 	fieldInclusive := a.Inclusive
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -14170,13 +16265,16 @@ func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float6
 		out := to[t4:t3]
 		var sums [3329]float32
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+			watch.NextItem()
 			if t5 < len(own) {
 				if uint(t5) >= uint(len(own)) {
 					panic(generated.Panic(5))
 				}
+				generated.Writes(watch, 9, false, &sums[t5])
 				sums[t5] = own[t5]
 			}
 		}
+		watch.EndItems()
 		total := par.Scan(sums[:][0:3328:3329])
 		sums[3328] = total
 		start := before[g]
@@ -14185,18 +16283,21 @@ func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float6
 			next = 1
 		}
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
+			watch.NextItem()
 			if t6 < len(out) {
 				if uint(t6) >= uint(len(out)) {
 					panic(generated.Panic(6))
 				}
+				generated.Writes(watch, 10, true, &out[t6])
 				out[t6] = float32(start + float64(sums[t6+(next&1)]))
 			}
 		}
+		watch.EndItems()
 	}
 }
 
-// This is what scan has learned of starlingScanFloat32Float64ReversedTurns2.
-var starlingScanFloat32Float64ReversedLoop2 = generated.Loop{Cost: 0}
+// This is what scan has learned of starlingScanFloat32Float64ReversedTurns3.
+var starlingScanFloat32Float64ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingScanFloat32Float64Reversed(task *generated.Task, a *starlingScanArgs3) {
 	if a.From.Gaps() {
@@ -14211,9 +16312,12 @@ func starlingScanFloat32Float64Reversed(task *generated.Task, a *starlingScanArg
 		panic(generated.Panic(2))
 	}
 	before := a.Before.Slice()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop, len(before), starlingScanFloat32Float64Variables{from, before}, starlingScanFloat32Float64ReversedTurns)
-	generated.Run(task, &starlingScanFloat32Float64Loop2, 1, starlingScanFloat32Float64Variables2{before}, starlingScanFloat32Float64Turns2)
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, len(before), starlingScanFloat32Float64Variables3{from, to, before, a}, starlingScanFloat32Float64ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingScanFloat32Float64ReversedLoop, len(before), starlingScanFloat32Float64ReversedVariables{watch, from, before}, starlingScanFloat32Float64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, 1, starlingScanFloat32Float64ReversedVariables2{watch2, before}, starlingScanFloat32Float64ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingScanFloat32Float64ReversedLoop3, len(before), starlingScanFloat32Float64ReversedVariables3{watch3, from, to, before, a}, starlingScanFloat32Float64ReversedTurns3)
 }
 
 type starlingScanArgs4 = struct {
@@ -14345,10 +16449,18 @@ func starlingScanFloat64Float64(task *generated.Task, a *starlingScanArgs4) {
 	generated.Run(task, &starlingScanFloat64Float64Loop2, len(before), starlingScanFloat64Float64Variables2{from, to, before, a}, starlingScanFloat64Float64Turns2)
 }
 
-func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64Variables, turns generated.Turns) {
+type starlingScanFloat64Float64ReversedVariables struct {
+	watch  *generated.Watch
+	from   []float64
+	before []float64
+}
+
+func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	before := captured.before
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -14360,6 +16472,7 @@ func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64
 		own := from[t2:t]
 		total := float64(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(4))
@@ -14367,20 +16480,32 @@ func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64
 				par.Add(&total, own[t3])
 			}
 		}
+		watch.EndItems()
+		generated.Writes(watch, 7, true, &before[g])
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanFloat64Float64ReversedTurns.
-var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 33300}
+var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 36633}
 
-func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float64Variables2, turns generated.Turns) {
+type starlingScanFloat64Float64ReversedVariables2 struct {
+	watch  *generated.Watch
+	from   []float64
+	to     []float64
+	before []float64
+	a      *starlingScanArgs4
+}
+
+func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	to := captured.to
 	before := captured.before
 	a := captured.a
 	fieldInclusive := a.Inclusive
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -14401,13 +16526,16 @@ func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float6
 		out := to[t4:t3]
 		var sums [3329]float64
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+			watch.NextItem()
 			if t5 < len(own) {
 				if uint(t5) >= uint(len(own)) {
 					panic(generated.Panic(5))
 				}
+				generated.Writes(watch, 9, false, &sums[t5])
 				sums[t5] = own[t5]
 			}
 		}
+		watch.EndItems()
 		total := par.Scan(sums[:][0:3328:3329])
 		sums[3328] = total
 		start := before[g]
@@ -14416,13 +16544,16 @@ func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float6
 			next = 1
 		}
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
+			watch.NextItem()
 			if t6 < len(out) {
 				if uint(t6) >= uint(len(out)) {
 					panic(generated.Panic(6))
 				}
+				generated.Writes(watch, 10, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
@@ -14442,9 +16573,12 @@ func starlingScanFloat64Float64Reversed(task *generated.Task, a *starlingScanArg
 		panic(generated.Panic(2))
 	}
 	before := a.Before.Slice()
-	generated.Run(task, &starlingScanFloat64Float64ReversedLoop, len(before), starlingScanFloat64Float64Variables{from, before}, starlingScanFloat64Float64ReversedTurns)
-	generated.Run(task, &starlingScanFloat32Float64Loop2, 1, starlingScanFloat32Float64Variables2{before}, starlingScanFloat32Float64Turns2)
-	generated.Run(task, &starlingScanFloat64Float64ReversedLoop2, len(before), starlingScanFloat64Float64Variables2{from, to, before, a}, starlingScanFloat64Float64ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingScanFloat64Float64ReversedLoop, len(before), starlingScanFloat64Float64ReversedVariables{watch, from, before}, starlingScanFloat64Float64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, 1, starlingScanFloat32Float64ReversedVariables2{watch2, before}, starlingScanFloat32Float64ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingScanFloat64Float64ReversedLoop2, len(before), starlingScanFloat64Float64ReversedVariables2{watch3, from, to, before, a}, starlingScanFloat64Float64ReversedTurns2)
 }
 
 type starlingFilterArgs = struct {
@@ -14656,7 +16790,16 @@ func starlingFilterUint32(task *generated.Task, a *starlingFilterArgs) {
 	*t = before[tiles]
 }
 
-func starlingFilterUint32ReversedTurns(captured starlingFilterUint32Variables, turns generated.Turns) {
+type starlingFilterUint32ReversedVariables struct {
+	watch  *generated.Watch
+	from   []uint32
+	keep   []bool
+	a      *starlingFilterArgs
+	before []int
+}
+
+func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	keep := captured.keep
 	a := captured.a
@@ -14665,6 +16808,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32Variables, t
 	fieldHigh := a.High
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -14676,6 +16820,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32Variables, t
 		own := from[t2:t]
 		count := uint32(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			holds := false
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
@@ -14702,17 +16847,47 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32Variables, t
 				par.Add(&count, 1)
 			}
 		}
+		watch.EndItems()
 		if uint(g) >= uint(len(before)) {
 			panic(generated.Panic(8))
 		}
+		generated.Writes(watch, 14, true, &before[g])
 		before[g] = int(count)
 	}
 }
 
 // This is what filter has learned of starlingFilterUint32ReversedTurns.
-var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 213016}
+var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 216349}
 
-func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32Variables3, turns generated.Turns) {
+type starlingFilterUint32ReversedVariables2 struct {
+	watch  *generated.Watch
+	before []int
+}
+
+func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
+		generated.WritesAll(watch, 15, true, before, len(before))
+		par.Scan(before)
+	}
+}
+
+// This is what filter has learned of starlingFilterUint32ReversedTurns2.
+var starlingFilterUint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+type starlingFilterUint32ReversedVariables3 struct {
+	watch  *generated.Watch
+	from   []uint32
+	before []int
+	to     []uint32
+	keep   []bool
+	a      *starlingFilterArgs
+}
+
+func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	before := captured.before
 	to := captured.to
@@ -14722,6 +16897,7 @@ func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32Variables3,
 	fieldHigh := a.High
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -14742,10 +16918,12 @@ func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32Variables3,
 		var places [3329]uint32
 		var values [3328]uint32
 		for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
+			watch.NextItem()
 			if t4 < len(own) {
 				if uint(t4) >= uint(len(own)) {
 					panic(generated.Panic(11))
 				}
+				generated.Writes(watch, 16, false, &values[t4])
 				values[t4] = own[t4]
 				x := values[t4]
 				index := g*3328 + t4
@@ -14763,26 +16941,31 @@ func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32Variables3,
 					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
 				}
 				if result {
+					generated.Writes(watch, 17, false, &places[t4])
 					places[t4] = 1
 				}
 			}
 		}
+		watch.EndItems()
 		total := par.Scan(places[:][0:3328:3329])
 		places[3328] = total
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+			watch.NextItem()
 			if places[t5+1] != places[t5] {
 				t6 := int(places[t5])
 				if uint(t6) >= uint(len(out)) {
 					panic(generated.Panic(12))
 				}
+				generated.Writes(watch, 18, true, &out[t6])
 				out[t6] = values[t5]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
-// This is what filter has learned of starlingFilterUint32ReversedTurns2.
-var starlingFilterUint32ReversedLoop2 = generated.Loop{Cost: 0}
+// This is what filter has learned of starlingFilterUint32ReversedTurns3.
+var starlingFilterUint32ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingFilterUint32Reversed(task *generated.Task, a *starlingFilterArgs) {
 	if a.From.Gaps() {
@@ -14806,9 +16989,12 @@ func starlingFilterUint32Reversed(task *generated.Task, a *starlingFilterArgs) {
 		panic(generated.Panic(4))
 	}
 	before[tiles] = 0
-	generated.Run(task, &starlingFilterUint32ReversedLoop, tiles, starlingFilterUint32Variables{from, keep, a, before}, starlingFilterUint32ReversedTurns)
-	generated.Run(task, &starlingFilterUint32Loop2, 1, starlingFilterUint32Variables2{before}, starlingFilterUint32Turns2)
-	generated.Run(task, &starlingFilterUint32ReversedLoop2, tiles, starlingFilterUint32Variables3{from, before, to, keep, a}, starlingFilterUint32ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingFilterUint32ReversedLoop, tiles, starlingFilterUint32ReversedVariables{watch, from, keep, a, before}, starlingFilterUint32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingFilterUint32ReversedLoop2, 1, starlingFilterUint32ReversedVariables2{watch2, before}, starlingFilterUint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingFilterUint32ReversedLoop3, tiles, starlingFilterUint32ReversedVariables3{watch3, from, before, to, keep, a}, starlingFilterUint32ReversedTurns3)
 	t := a.Count.Value()
 	if t == nil {
 		panic(generated.Panic(13))
@@ -15011,7 +17197,16 @@ func starlingFilterUint64(task *generated.Task, a *starlingFilterArgs2) {
 	*t = before[tiles]
 }
 
-func starlingFilterUint64ReversedTurns(captured starlingFilterUint64Variables, turns generated.Turns) {
+type starlingFilterUint64ReversedVariables struct {
+	watch  *generated.Watch
+	from   []uint64
+	keep   []bool
+	a      *starlingFilterArgs2
+	before []int
+}
+
+func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	keep := captured.keep
 	a := captured.a
@@ -15020,6 +17215,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64Variables, t
 	fieldHigh := a.High
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -15031,6 +17227,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64Variables, t
 		own := from[t2:t]
 		count := uint32(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			holds := false
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
@@ -15057,17 +17254,29 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64Variables, t
 				par.Add(&count, 1)
 			}
 		}
+		watch.EndItems()
 		if uint(g) >= uint(len(before)) {
 			panic(generated.Panic(8))
 		}
+		generated.Writes(watch, 14, true, &before[g])
 		before[g] = int(count)
 	}
 }
 
 // This is what filter has learned of starlingFilterUint64ReversedTurns.
-var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 216344}
+var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 219677}
 
-func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64Variables2, turns generated.Turns) {
+type starlingFilterUint64ReversedVariables2 struct {
+	watch  *generated.Watch
+	from   []uint64
+	before []int
+	to     []uint64
+	keep   []bool
+	a      *starlingFilterArgs2
+}
+
+func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
 	from := captured.from
 	before := captured.before
 	to := captured.to
@@ -15077,6 +17286,7 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64Variables2,
 	fieldHigh := a.High
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(from))
 		t2 := g * 3328
 		if uint(t) > uint(cap(from)) {
@@ -15097,10 +17307,12 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64Variables2,
 		var places [3329]uint32
 		var values [3328]uint64
 		for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
+			watch.NextItem()
 			if t4 < len(own) {
 				if uint(t4) >= uint(len(own)) {
 					panic(generated.Panic(11))
 				}
+				generated.Writes(watch, 16, false, &values[t4])
 				values[t4] = own[t4]
 				x := values[t4]
 				index := g*3328 + t4
@@ -15118,21 +17330,26 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64Variables2,
 					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
 				}
 				if result {
+					generated.Writes(watch, 17, false, &places[t4])
 					places[t4] = 1
 				}
 			}
 		}
+		watch.EndItems()
 		total := par.Scan(places[:][0:3328:3329])
 		places[3328] = total
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+			watch.NextItem()
 			if places[t5+1] != places[t5] {
 				t6 := int(places[t5])
 				if uint(t6) >= uint(len(out)) {
 					panic(generated.Panic(12))
 				}
+				generated.Writes(watch, 18, true, &out[t6])
 				out[t6] = values[t5]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
@@ -15161,9 +17378,12 @@ func starlingFilterUint64Reversed(task *generated.Task, a *starlingFilterArgs2) 
 		panic(generated.Panic(4))
 	}
 	before[tiles] = 0
-	generated.Run(task, &starlingFilterUint64ReversedLoop, tiles, starlingFilterUint64Variables{from, keep, a, before}, starlingFilterUint64ReversedTurns)
-	generated.Run(task, &starlingFilterUint32Loop2, 1, starlingFilterUint32Variables2{before}, starlingFilterUint32Turns2)
-	generated.Run(task, &starlingFilterUint64ReversedLoop2, tiles, starlingFilterUint64Variables2{from, before, to, keep, a}, starlingFilterUint64ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingFilterUint64ReversedLoop, tiles, starlingFilterUint64ReversedVariables{watch, from, keep, a, before}, starlingFilterUint64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingFilterUint32ReversedLoop2, 1, starlingFilterUint32ReversedVariables2{watch2, before}, starlingFilterUint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingFilterUint64ReversedLoop2, tiles, starlingFilterUint64ReversedVariables2{watch3, from, before, to, keep, a}, starlingFilterUint64ReversedTurns2)
 	t := a.Count.Value()
 	if t == nil {
 		panic(generated.Panic(13))
@@ -15268,7 +17488,17 @@ func starlingNarrowUint32(task *generated.Task, a *starlingNarrowArgs) {
 	*a.Cut.Value() = cut
 }
 
-func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32Variables, turns generated.Turns) {
+type starlingNarrowUint32ReversedVariables struct {
+	watch  *generated.Watch
+	x      []uint32
+	a      *starlingNarrowArgs
+	cut    starlingCut
+	shift  uint8
+	counts *[256]int
+}
+
+func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	x := captured.x
 	a := captured.a
 	cut := captured.cut
@@ -15276,6 +17506,7 @@ func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32Variables, t
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*26624, len(x))
 		t2 := g * 26624
 		if uint(t) > uint(cap(x)) {
@@ -15287,6 +17518,7 @@ func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32Variables, t
 		own := x[t2:t]
 		var found [256]uint32
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			result := starlingKey(a.Order, own[i])
 			digit := (result ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
@@ -15296,13 +17528,16 @@ func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32Variables, t
 				par.Add(&found[int(digit)], 1)
 			}
 		}
+		watch.EndItems()
 		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
+			watch.NextItem()
 			if binsShared {
 				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
 			} else {
 				par.Add(&bins[digit2], int(found[digit2]))
 			}
 		}
+		watch.EndItems()
 	}
 	generated.Merge(generated.Add, counts[:], bins)
 }
@@ -15322,7 +17557,8 @@ func starlingNarrowUint32Reversed(task *generated.Task, a *starlingNarrowArgs) {
 	cut := *t
 	shift := a.Shift & 63
 	var counts [256]int
-	generated.Run(task, &starlingNarrowUint32ReversedLoop, (len(x)+26624-1)/26624, starlingNarrowUint32Variables{x, a, cut, shift, &counts}, starlingNarrowUint32ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingNarrowUint32ReversedLoop, (len(x)+26624-1)/26624, starlingNarrowUint32ReversedVariables{watch, x, a, cut, shift, &counts}, starlingNarrowUint32ReversedTurns)
 	digit := 0
 	for {
 		if uint(digit) >= 256 {
@@ -15438,7 +17674,17 @@ func starlingNarrowUint64(task *generated.Task, a *starlingNarrowArgs2) {
 	*a.Cut.Value() = cut
 }
 
-func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64Variables, turns generated.Turns) {
+type starlingNarrowUint64ReversedVariables struct {
+	watch  *generated.Watch
+	x      []uint64
+	a      *starlingNarrowArgs2
+	cut    starlingCut2
+	shift  uint8
+	counts *[256]int
+}
+
+func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	x := captured.x
 	a := captured.a
 	cut := captured.cut
@@ -15446,6 +17692,7 @@ func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64Variables, t
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*26624, len(x))
 		t2 := g * 26624
 		if uint(t) > uint(cap(x)) {
@@ -15457,6 +17704,7 @@ func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64Variables, t
 		own := x[t2:t]
 		var found [256]uint32
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			result := starlingKey2(a.Order, own[i])
 			digit := (result ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
@@ -15466,13 +17714,16 @@ func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64Variables, t
 				par.Add(&found[int(digit)], 1)
 			}
 		}
+		watch.EndItems()
 		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
+			watch.NextItem()
 			if binsShared {
 				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
 			} else {
 				par.Add(&bins[digit2], int(found[digit2]))
 			}
 		}
+		watch.EndItems()
 	}
 	generated.Merge(generated.Add, counts[:], bins)
 }
@@ -15492,7 +17743,8 @@ func starlingNarrowUint64Reversed(task *generated.Task, a *starlingNarrowArgs2) 
 	cut := *t
 	shift := a.Shift & 63
 	var counts [256]int
-	generated.Run(task, &starlingNarrowUint64ReversedLoop, (len(x)+26624-1)/26624, starlingNarrowUint64Variables{x, a, cut, shift, &counts}, starlingNarrowUint64ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingNarrowUint64ReversedLoop, (len(x)+26624-1)/26624, starlingNarrowUint64ReversedVariables{watch, x, a, cut, shift, &counts}, starlingNarrowUint64ReversedTurns)
 	digit := 0
 	for {
 		if uint(digit) >= 256 {
@@ -15731,13 +17983,24 @@ func starlingGatherUint32(task *generated.Task, a *starlingGatherArgs) {
 	generated.Run(task, &starlingGatherUint32Loop3, len(before), starlingGatherUint32Variables3{before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint32Turns3)
 }
 
-func starlingGatherUint32ReversedTurns(captured starlingGatherUint32Variables, turns generated.Turns) {
+type starlingGatherUint32ReversedVariables struct {
+	watch      *generated.Watch
+	x          []uint32
+	a          *starlingGatherArgs
+	cut        starlingCut
+	before     []int
+	tiesBefore []int
+}
+
+func starlingGatherUint32ReversedTurns(captured starlingGatherUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	x := captured.x
 	a := captured.a
 	cut := captured.cut
 	before := captured.before
 	tiesBefore := captured.tiesBefore
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(x))
 		t2 := g * 3328
 		if uint(t) > uint(cap(x)) {
@@ -15749,6 +18012,7 @@ func starlingGatherUint32ReversedTurns(captured starlingGatherUint32Variables, t
 		own := x[t2:t]
 		tally := uint32(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(7))
@@ -15758,18 +18022,55 @@ func starlingGatherUint32ReversedTurns(captured starlingGatherUint32Variables, t
 				par.Add(&tally, result2)
 			}
 		}
+		watch.EndItems()
+		generated.Writes(watch, 18, true, &before[g])
 		before[g] = int(tally % 65536)
 		if uint(g) >= uint(len(tiesBefore)) {
 			panic(generated.Panic(8))
 		}
+		generated.Writes(watch, 19, true, &tiesBefore[g])
 		tiesBefore[g] = int(tally / 65536)
 	}
 }
 
 // This is what gather has learned of starlingGatherUint32ReversedTurns.
-var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 149789}
+var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 153125}
 
-func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32Variables3, turns generated.Turns) {
+type starlingGatherUint32ReversedVariables2 struct {
+	watch      *generated.Watch
+	before     []int
+	tiesBefore []int
+}
+
+func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
+		generated.WritesAll(watch, 20, true, before, len(before))
+		par.Scan(before)
+		generated.WritesAll(watch, 21, true, tiesBefore, len(tiesBefore))
+		par.Scan(tiesBefore)
+	}
+}
+
+// This is what gather has learned of starlingGatherUint32ReversedTurns2.
+var starlingGatherUint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+type starlingGatherUint32ReversedVariables3 struct {
+	watch      *generated.Watch
+	before     []int
+	tiesBefore []int
+	cut        starlingCut
+	x          []uint32
+	a          *starlingGatherArgs
+	values     []uint32
+	indices    []int
+}
+
+func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
 	before := captured.before
 	tiesBefore := captured.tiesBefore
 	cut := captured.cut
@@ -15778,6 +18079,7 @@ func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32Variables3,
 	values := captured.values
 	indices := captured.indices
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		next := g + 1
 		holds := false
 		if next < len(before) {
@@ -15814,15 +18116,19 @@ func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32Variables3,
 		own := x[t2:t]
 		var tallies [3328]uint32
 		for t3 := generated.Max(len(own), 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			result := starlingKey(a.Order, own[t3])
 			result2 := starlingTallyOf(result, cut.Key)
 			if uint(t3) >= 3328 {
 				panic(generated.Panic(12))
 			}
+			generated.Writes(watch, 22, false, &tallies[t3])
 			tallies[t3] = result2
 		}
+		watch.EndItems()
 		par.Scan(tallies[:])
 		for t4 := generated.Max(len(own), 0) - 1; t4 >= 0; t4-- {
+			watch.NextItem()
 			place := len(values)
 			key := starlingKey(a.Order, own[t4])
 			if key < cut.Key {
@@ -15845,18 +18151,21 @@ func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32Variables3,
 				if uint(t5) >= uint(len(values)) {
 					panic(generated.Panic(16))
 				}
+				generated.Writes(watch, 23, true, &values[t5])
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
 					panic(generated.Panic(17))
 				}
+				generated.Writes(watch, 24, true, &indices[t6])
 				indices[t6] = g*3328 + t4
 			}
 		}
+		watch.EndItems()
 	}
 }
 
-// This is what gather has learned of starlingGatherUint32ReversedTurns2.
-var starlingGatherUint32ReversedLoop2 = generated.Loop{Cost: 0}
+// This is what gather has learned of starlingGatherUint32ReversedTurns3.
+var starlingGatherUint32ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingGatherUint32Reversed(task *generated.Task, a *starlingGatherArgs) {
 	if a.X.Gaps() {
@@ -15884,9 +18193,12 @@ func starlingGatherUint32Reversed(task *generated.Task, a *starlingGatherArgs) {
 		panic(generated.Panic(5))
 	}
 	tiesBefore := a.TiesBefore.Slice()
-	generated.Run(task, &starlingGatherUint32ReversedLoop, len(before), starlingGatherUint32Variables{x, a, cut, before, tiesBefore}, starlingGatherUint32ReversedTurns)
-	generated.Run(task, &starlingGatherUint32Loop2, 1, starlingGatherUint32Variables2{before, tiesBefore}, starlingGatherUint32Turns2)
-	generated.Run(task, &starlingGatherUint32ReversedLoop2, len(before), starlingGatherUint32Variables3{before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint32ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingGatherUint32ReversedLoop, len(before), starlingGatherUint32ReversedVariables{watch, x, a, cut, before, tiesBefore}, starlingGatherUint32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingGatherUint32ReversedLoop2, 1, starlingGatherUint32ReversedVariables2{watch2, before, tiesBefore}, starlingGatherUint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingGatherUint32ReversedLoop3, len(before), starlingGatherUint32ReversedVariables3{watch3, before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint32ReversedTurns3)
 }
 
 type starlingGatherArgs2 = struct {
@@ -16092,13 +18404,24 @@ func starlingGatherUint64(task *generated.Task, a *starlingGatherArgs2) {
 	generated.Run(task, &starlingGatherUint64Loop2, len(before), starlingGatherUint64Variables2{before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint64Turns2)
 }
 
-func starlingGatherUint64ReversedTurns(captured starlingGatherUint64Variables, turns generated.Turns) {
+type starlingGatherUint64ReversedVariables struct {
+	watch      *generated.Watch
+	x          []uint64
+	a          *starlingGatherArgs2
+	cut        starlingCut2
+	before     []int
+	tiesBefore []int
+}
+
+func starlingGatherUint64ReversedTurns(captured starlingGatherUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	x := captured.x
 	a := captured.a
 	cut := captured.cut
 	before := captured.before
 	tiesBefore := captured.tiesBefore
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		t := generated.Min((g+1)*3328, len(x))
 		t2 := g * 3328
 		if uint(t) > uint(cap(x)) {
@@ -16110,6 +18433,7 @@ func starlingGatherUint64ReversedTurns(captured starlingGatherUint64Variables, t
 		own := x[t2:t]
 		tally := uint32(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(7))
@@ -16119,18 +18443,33 @@ func starlingGatherUint64ReversedTurns(captured starlingGatherUint64Variables, t
 				par.Add(&tally, result2)
 			}
 		}
+		watch.EndItems()
+		generated.Writes(watch, 18, true, &before[g])
 		before[g] = int(tally % 65536)
 		if uint(g) >= uint(len(tiesBefore)) {
 			panic(generated.Panic(8))
 		}
+		generated.Writes(watch, 19, true, &tiesBefore[g])
 		tiesBefore[g] = int(tally / 65536)
 	}
 }
 
 // This is what gather has learned of starlingGatherUint64ReversedTurns.
-var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 153117}
+var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 156453}
 
-func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64Variables2, turns generated.Turns) {
+type starlingGatherUint64ReversedVariables2 struct {
+	watch      *generated.Watch
+	before     []int
+	tiesBefore []int
+	cut        starlingCut2
+	x          []uint64
+	a          *starlingGatherArgs2
+	values     []uint64
+	indices    []int
+}
+
+func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
 	before := captured.before
 	tiesBefore := captured.tiesBefore
 	cut := captured.cut
@@ -16139,6 +18478,7 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64Variables2,
 	values := captured.values
 	indices := captured.indices
 	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
 		next := g + 1
 		holds := false
 		if next < len(before) {
@@ -16175,15 +18515,19 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64Variables2,
 		own := x[t2:t]
 		var tallies [3328]uint32
 		for t3 := generated.Max(len(own), 0) - 1; t3 >= 0; t3-- {
+			watch.NextItem()
 			result := starlingKey2(a.Order, own[t3])
 			result2 := starlingTallyOf2(result, cut.Key)
 			if uint(t3) >= 3328 {
 				panic(generated.Panic(12))
 			}
+			generated.Writes(watch, 22, false, &tallies[t3])
 			tallies[t3] = result2
 		}
+		watch.EndItems()
 		par.Scan(tallies[:])
 		for t4 := generated.Max(len(own), 0) - 1; t4 >= 0; t4-- {
+			watch.NextItem()
 			place := len(values)
 			key := starlingKey2(a.Order, own[t4])
 			if key < cut.Key {
@@ -16206,13 +18550,16 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64Variables2,
 				if uint(t5) >= uint(len(values)) {
 					panic(generated.Panic(16))
 				}
+				generated.Writes(watch, 23, true, &values[t5])
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
 					panic(generated.Panic(17))
 				}
+				generated.Writes(watch, 24, true, &indices[t6])
 				indices[t6] = g*3328 + t4
 			}
 		}
+		watch.EndItems()
 	}
 }
 
@@ -16245,9 +18592,12 @@ func starlingGatherUint64Reversed(task *generated.Task, a *starlingGatherArgs2) 
 		panic(generated.Panic(5))
 	}
 	tiesBefore := a.TiesBefore.Slice()
-	generated.Run(task, &starlingGatherUint64ReversedLoop, len(before), starlingGatherUint64Variables{x, a, cut, before, tiesBefore}, starlingGatherUint64ReversedTurns)
-	generated.Run(task, &starlingGatherUint32Loop2, 1, starlingGatherUint32Variables2{before, tiesBefore}, starlingGatherUint32Turns2)
-	generated.Run(task, &starlingGatherUint64ReversedLoop2, len(before), starlingGatherUint64Variables2{before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint64ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingGatherUint64ReversedLoop, len(before), starlingGatherUint64ReversedVariables{watch, x, a, cut, before, tiesBefore}, starlingGatherUint64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingGatherUint32ReversedLoop2, 1, starlingGatherUint32ReversedVariables2{watch2, before, tiesBefore}, starlingGatherUint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingGatherUint64ReversedLoop2, len(before), starlingGatherUint64ReversedVariables2{watch3, before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint64ReversedTurns2)
 }
 
 type starlingPassArgs = struct {
@@ -16526,13 +18876,23 @@ func starlingPassUint32Uint32(task *generated.Task, a *starlingPassArgs) {
 	generated.Run(task, &starlingPassUint32Uint32Loop3, stripes, starlingPassUint32Uint32Variables3{totals, stripes, counts, keys, a}, starlingPassUint32Uint32Turns3)
 }
 
-func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32Variables, turns generated.Turns) {
+type starlingPassUint32Uint32ReversedVariables struct {
+	watch   *generated.Watch
+	keys    []uint32
+	stripes int
+	a       *starlingPassArgs
+	counts  []int
+}
+
+func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	keys := captured.keys
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
 	fixed := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
 		if uint(to) > uint(cap(keys)) {
 			panic(generated.Panic(4))
@@ -16543,24 +18903,74 @@ func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32Vari
 		own := keys[from:to]
 		var found [256]uint32
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			key := own[i]
 			result := starlingKey(a.Order, key)
 			par.Add(&found[int(uint8(result>>fixed))], 1)
 		}
+		watch.EndItems()
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
 			t := digit*stripes + stripe
 			if uint(t) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
+			generated.Writes(watch, 23, true, &counts[t])
 			counts[t] = int(found[digit])
 		}
+		watch.EndItems()
 	}
 }
 
 // This is what pass has learned of starlingPassUint32Uint32ReversedTurns.
 var starlingPassUint32Uint32ReversedLoop = generated.Loop{Cost: 0}
 
-func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Variables3, turns generated.Turns) {
+type starlingPassUint32Uint32ReversedVariables2 struct {
+	watch   *generated.Watch
+	stripes int
+	counts  []int
+	totals  []int
+}
+
+func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	stripes := captured.stripes
+	counts := captured.counts
+	totals := captured.totals
+	for digit, end := turns.From, turns.To; digit < end; digit++ {
+		watch.NextTurn()
+		t := digit * stripes
+		if uint(t) > uint(len(counts)) {
+			panic(generated.Panic(6))
+		}
+		t2 := counts[t:len(counts)]
+		if uint(stripes) > uint(cap(t2)) {
+			panic(generated.Panic(7))
+		}
+		generated.WritesAll(watch, 24, true, t2[0:stripes], len(t2[0:stripes]))
+		total := par.Scan(t2[0:stripes])
+		if uint(digit) >= uint(len(totals)) {
+			panic(generated.Panic(8))
+		}
+		generated.Writes(watch, 25, true, &totals[digit])
+		totals[digit] = total
+	}
+}
+
+// This is what pass has learned of starlingPassUint32Uint32ReversedTurns2.
+var starlingPassUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+type starlingPassUint32Uint32ReversedVariables3 struct {
+	watch   *generated.Watch
+	totals  []int
+	stripes int
+	counts  []int
+	keys    []uint32
+	a       *starlingPassArgs
+}
+
+func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
 	totals := captured.totals
 	stripes := captured.stripes
 	counts := captured.counts
@@ -16575,18 +18985,22 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 	holds2 := a.Values.Gaps()
 	holds3 := a.ToValues.Gaps()
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
 		var next [256]int
 		t2 := next[:]
 		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
 			t3 := digit*stripes + stripe
 			if uint(t3) >= uint(len(counts)) {
 				panic(generated.Panic(9))
 			}
+			generated.Writes(watch, 26, false, &next[digit])
 			next[digit] += counts[t3]
 		}
+		watch.EndItems()
 		result, to := starlingStripeOf(len(keys), stripe, stripes)
 		from := result
 		for from < to {
@@ -16603,6 +19017,8 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 			keys2 := t4[0:n]
 			var entries [3328]uint32
 			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+				watch.NextItem()
+				generated.Writes(watch, 27, false, &entries[t5])
 				entries[t5] = 1048575
 				if t5 < len(keys2) {
 					if uint(t5) >= uint(len(keys2)) {
@@ -16610,27 +19026,34 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 					}
 					key := keys2[t5]
 					result2 := starlingKey(a.Order, key)
+					generated.Writes(watch, 28, false, &entries[t5])
 					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
 				}
 			}
+			watch.EndItems()
 			for half := range uint8(2) {
 				entries2 := &entries
 				shift := 12 + 4*half
 				var places [2304]uint32
 				var own [256][13]uint32
 				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
+					watch.NextItem()
 					for i := range 13 {
+						generated.Writes(watch, 29, false, &own[t6][i])
 						own[t6][i] = entries2[t6*13+i]
 						entry := own[t6][i]
 						nibble := entry >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
+						generated.Writes(watch, 30, false, &(*word))
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
 					}
 				}
+				watch.EndItems()
 				total := par.Scan(places[:])
 				lowerHalves := total << 16
 				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
+					watch.NextItem()
 					for i2 := range 13 {
 						entry2 := own[t7][i2]
 						nibble2 := entry2 >> uint64(shift&31)
@@ -16640,13 +19063,17 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 						if uint(t8) >= 3328 {
 							panic(generated.Panic(13))
 						}
+						generated.Writes(watch, 31, false, &entries2[t8])
 						entries2[t8] = own[t7][i2]
+						generated.Writes(watch, 32, false, &(*word2))
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
 					}
 				}
+				watch.EndItems()
 			}
 			var shifts [256]int
 			for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
+				watch.NextItem()
 				digit2 := uint8(entries[t9] >> 12)
 				holds4 := false
 				if t9 < n {
@@ -16660,9 +19087,11 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 					holds4 = holds5
 				}
 				if holds4 {
+					generated.Writes(watch, 33, false, &shifts[int(digit2)])
 					shifts[int(digit2)] = next2[int(digit2)] - t9
 				}
 			}
+			watch.EndItems()
 			if holds {
 				panic(generated.Panic(15))
 			}
@@ -16673,6 +19102,7 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 				panic(generated.Panic(17))
 			}
 			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
+				watch.NextItem()
 				digit3 := uint8(entries[t10] >> 12)
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
@@ -16682,6 +19112,7 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 				if uint(place) >= uint(len(toKeys)) {
 					panic(generated.Panic(19))
 				}
+				generated.Writes(watch, 34, true, &toKeys[place])
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
@@ -16690,6 +19121,7 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 					if uint(place) >= uint(len(toValues)) {
 						panic(generated.Panic(21))
 					}
+					generated.Writes(watch, 35, true, &toValues[place])
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
@@ -16700,16 +19132,18 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Var
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
 				if holds6 {
+					generated.Writes(watch, 36, false, &next2[int(digit3)])
 					next2[int(digit3)] = place + 1
 				}
 			}
+			watch.EndItems()
 			from += 3328
 		}
 	}
 }
 
-// This is what pass has learned of starlingPassUint32Uint32ReversedTurns2.
-var starlingPassUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
+// This is what pass has learned of starlingPassUint32Uint32ReversedTurns3.
+var starlingPassUint32Uint32ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingPassUint32Uint32Reversed(task *generated.Task, a *starlingPassArgs) {
 	if a.Keys.Gaps() {
@@ -16725,9 +19159,12 @@ func starlingPassUint32Uint32Reversed(task *generated.Task, a *starlingPassArgs)
 	}
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop, stripes, starlingPassUint32Uint32Variables{keys, stripes, a, counts}, starlingPassUint32Uint32ReversedTurns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables2{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, stripes, starlingPassUint32Uint32Variables3{totals, stripes, counts, keys, a}, starlingPassUint32Uint32ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop, stripes, starlingPassUint32Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint32Uint32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables2{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop3, stripes, starlingPassUint32Uint32ReversedVariables3{watch3, totals, stripes, counts, keys, a}, starlingPassUint32Uint32ReversedTurns3)
 }
 
 type starlingPassArgs2 = struct {
@@ -16968,13 +19405,23 @@ func starlingPassUint32Uint64(task *generated.Task, a *starlingPassArgs2) {
 	generated.Run(task, &starlingPassUint32Uint64Loop2, stripes, starlingPassUint32Uint64Variables2{totals, stripes, counts, keys, a}, starlingPassUint32Uint64Turns2)
 }
 
-func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64Variables, turns generated.Turns) {
+type starlingPassUint32Uint64ReversedVariables struct {
+	watch   *generated.Watch
+	keys    []uint32
+	stripes int
+	a       *starlingPassArgs2
+	counts  []int
+}
+
+func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	keys := captured.keys
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
 	fixed := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
 		if uint(to) > uint(cap(keys)) {
 			panic(generated.Panic(4))
@@ -16985,24 +19432,39 @@ func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64Vari
 		own := keys[from:to]
 		var found [256]uint32
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			key := own[i]
 			result := starlingKey(a.Order, key)
 			par.Add(&found[int(uint8(result>>fixed))], 1)
 		}
+		watch.EndItems()
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
 			t := digit*stripes + stripe
 			if uint(t) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
+			generated.Writes(watch, 23, true, &counts[t])
 			counts[t] = int(found[digit])
 		}
+		watch.EndItems()
 	}
 }
 
 // This is what pass has learned of starlingPassUint32Uint64ReversedTurns.
 var starlingPassUint32Uint64ReversedLoop = generated.Loop{Cost: 0}
 
-func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Variables2, turns generated.Turns) {
+type starlingPassUint32Uint64ReversedVariables2 struct {
+	watch   *generated.Watch
+	totals  []int
+	stripes int
+	counts  []int
+	keys    []uint32
+	a       *starlingPassArgs2
+}
+
+func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
 	totals := captured.totals
 	stripes := captured.stripes
 	counts := captured.counts
@@ -17017,18 +19479,22 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 	holds2 := a.Values.Gaps()
 	holds3 := a.ToValues.Gaps()
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
 		var next [256]int
 		t2 := next[:]
 		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
 			t3 := digit*stripes + stripe
 			if uint(t3) >= uint(len(counts)) {
 				panic(generated.Panic(9))
 			}
+			generated.Writes(watch, 26, false, &next[digit])
 			next[digit] += counts[t3]
 		}
+		watch.EndItems()
 		result, to := starlingStripeOf(len(keys), stripe, stripes)
 		from := result
 		for from < to {
@@ -17045,6 +19511,8 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 			keys2 := t4[0:n]
 			var entries [3328]uint32
 			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+				watch.NextItem()
+				generated.Writes(watch, 27, false, &entries[t5])
 				entries[t5] = 1048575
 				if t5 < len(keys2) {
 					if uint(t5) >= uint(len(keys2)) {
@@ -17052,27 +19520,34 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 					}
 					key := keys2[t5]
 					result2 := starlingKey(a.Order, key)
+					generated.Writes(watch, 28, false, &entries[t5])
 					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
 				}
 			}
+			watch.EndItems()
 			for half := range uint8(2) {
 				entries2 := &entries
 				shift := 12 + 4*half
 				var places [2304]uint32
 				var own [256][13]uint32
 				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
+					watch.NextItem()
 					for i := range 13 {
+						generated.Writes(watch, 29, false, &own[t6][i])
 						own[t6][i] = entries2[t6*13+i]
 						entry := own[t6][i]
 						nibble := entry >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
+						generated.Writes(watch, 30, false, &(*word))
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
 					}
 				}
+				watch.EndItems()
 				total := par.Scan(places[:])
 				lowerHalves := total << 16
 				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
+					watch.NextItem()
 					for i2 := range 13 {
 						entry2 := own[t7][i2]
 						nibble2 := entry2 >> uint64(shift&31)
@@ -17082,13 +19557,17 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 						if uint(t8) >= 3328 {
 							panic(generated.Panic(13))
 						}
+						generated.Writes(watch, 31, false, &entries2[t8])
 						entries2[t8] = own[t7][i2]
+						generated.Writes(watch, 32, false, &(*word2))
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
 					}
 				}
+				watch.EndItems()
 			}
 			var shifts [256]int
 			for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
+				watch.NextItem()
 				digit2 := uint8(entries[t9] >> 12)
 				holds4 := false
 				if t9 < n {
@@ -17102,9 +19581,11 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 					holds4 = holds5
 				}
 				if holds4 {
+					generated.Writes(watch, 33, false, &shifts[int(digit2)])
 					shifts[int(digit2)] = next2[int(digit2)] - t9
 				}
 			}
+			watch.EndItems()
 			if holds {
 				panic(generated.Panic(15))
 			}
@@ -17115,6 +19596,7 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 				panic(generated.Panic(17))
 			}
 			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
+				watch.NextItem()
 				digit3 := uint8(entries[t10] >> 12)
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
@@ -17124,6 +19606,7 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 				if uint(place) >= uint(len(toKeys)) {
 					panic(generated.Panic(19))
 				}
+				generated.Writes(watch, 34, true, &toKeys[place])
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
@@ -17132,6 +19615,7 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 					if uint(place) >= uint(len(toValues)) {
 						panic(generated.Panic(21))
 					}
+					generated.Writes(watch, 35, true, &toValues[place])
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
@@ -17142,9 +19626,11 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Var
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
 				if holds6 {
+					generated.Writes(watch, 36, false, &next2[int(digit3)])
 					next2[int(digit3)] = place + 1
 				}
 			}
+			watch.EndItems()
 			from += 3328
 		}
 	}
@@ -17167,9 +19653,12 @@ func starlingPassUint32Uint64Reversed(task *generated.Task, a *starlingPassArgs2
 	}
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint32Uint64ReversedLoop, stripes, starlingPassUint32Uint64Variables{keys, stripes, a, counts}, starlingPassUint32Uint64ReversedTurns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables2{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint32Uint64ReversedLoop2, stripes, starlingPassUint32Uint64Variables2{totals, stripes, counts, keys, a}, starlingPassUint32Uint64ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPassUint32Uint64ReversedLoop, stripes, starlingPassUint32Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint32Uint64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables2{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingPassUint32Uint64ReversedLoop2, stripes, starlingPassUint32Uint64ReversedVariables2{watch3, totals, stripes, counts, keys, a}, starlingPassUint32Uint64ReversedTurns2)
 }
 
 type starlingPassArgs3 = struct {
@@ -17410,13 +19899,23 @@ func starlingPassUint64Uint32(task *generated.Task, a *starlingPassArgs3) {
 	generated.Run(task, &starlingPassUint64Uint32Loop2, stripes, starlingPassUint64Uint32Variables2{totals, stripes, counts, keys, a}, starlingPassUint64Uint32Turns2)
 }
 
-func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32Variables, turns generated.Turns) {
+type starlingPassUint64Uint32ReversedVariables struct {
+	watch   *generated.Watch
+	keys    []uint64
+	stripes int
+	a       *starlingPassArgs3
+	counts  []int
+}
+
+func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	keys := captured.keys
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
 	fixed := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
 		if uint(to) > uint(cap(keys)) {
 			panic(generated.Panic(4))
@@ -17427,24 +19926,39 @@ func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32Vari
 		own := keys[from:to]
 		var found [256]uint32
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			key := own[i]
 			result := starlingKey2(a.Order, key)
 			par.Add(&found[int(uint8(result>>fixed))], 1)
 		}
+		watch.EndItems()
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
 			t := digit*stripes + stripe
 			if uint(t) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
+			generated.Writes(watch, 23, true, &counts[t])
 			counts[t] = int(found[digit])
 		}
+		watch.EndItems()
 	}
 }
 
 // This is what pass has learned of starlingPassUint64Uint32ReversedTurns.
 var starlingPassUint64Uint32ReversedLoop = generated.Loop{Cost: 0}
 
-func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Variables2, turns generated.Turns) {
+type starlingPassUint64Uint32ReversedVariables2 struct {
+	watch   *generated.Watch
+	totals  []int
+	stripes int
+	counts  []int
+	keys    []uint64
+	a       *starlingPassArgs3
+}
+
+func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
 	totals := captured.totals
 	stripes := captured.stripes
 	counts := captured.counts
@@ -17459,18 +19973,22 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 	holds2 := a.Values.Gaps()
 	holds3 := a.ToValues.Gaps()
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
 		var next [256]int
 		t2 := next[:]
 		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
 			t3 := digit*stripes + stripe
 			if uint(t3) >= uint(len(counts)) {
 				panic(generated.Panic(9))
 			}
+			generated.Writes(watch, 26, false, &next[digit])
 			next[digit] += counts[t3]
 		}
+		watch.EndItems()
 		result, to := starlingStripeOf(len(keys), stripe, stripes)
 		from := result
 		for from < to {
@@ -17487,6 +20005,8 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 			keys2 := t4[0:n]
 			var entries [3328]uint32
 			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+				watch.NextItem()
+				generated.Writes(watch, 27, false, &entries[t5])
 				entries[t5] = 1048575
 				if t5 < len(keys2) {
 					if uint(t5) >= uint(len(keys2)) {
@@ -17494,27 +20014,34 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 					}
 					key := keys2[t5]
 					result2 := starlingKey2(a.Order, key)
+					generated.Writes(watch, 28, false, &entries[t5])
 					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
 				}
 			}
+			watch.EndItems()
 			for half := range uint8(2) {
 				entries2 := &entries
 				shift := 12 + 4*half
 				var places [2304]uint32
 				var own [256][13]uint32
 				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
+					watch.NextItem()
 					for i := range 13 {
+						generated.Writes(watch, 29, false, &own[t6][i])
 						own[t6][i] = entries2[t6*13+i]
 						entry := own[t6][i]
 						nibble := entry >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
+						generated.Writes(watch, 30, false, &(*word))
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
 					}
 				}
+				watch.EndItems()
 				total := par.Scan(places[:])
 				lowerHalves := total << 16
 				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
+					watch.NextItem()
 					for i2 := range 13 {
 						entry2 := own[t7][i2]
 						nibble2 := entry2 >> uint64(shift&31)
@@ -17524,13 +20051,17 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 						if uint(t8) >= 3328 {
 							panic(generated.Panic(13))
 						}
+						generated.Writes(watch, 31, false, &entries2[t8])
 						entries2[t8] = own[t7][i2]
+						generated.Writes(watch, 32, false, &(*word2))
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
 					}
 				}
+				watch.EndItems()
 			}
 			var shifts [256]int
 			for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
+				watch.NextItem()
 				digit2 := uint8(entries[t9] >> 12)
 				holds4 := false
 				if t9 < n {
@@ -17544,9 +20075,11 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 					holds4 = holds5
 				}
 				if holds4 {
+					generated.Writes(watch, 33, false, &shifts[int(digit2)])
 					shifts[int(digit2)] = next2[int(digit2)] - t9
 				}
 			}
+			watch.EndItems()
 			if holds {
 				panic(generated.Panic(15))
 			}
@@ -17557,6 +20090,7 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 				panic(generated.Panic(17))
 			}
 			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
+				watch.NextItem()
 				digit3 := uint8(entries[t10] >> 12)
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
@@ -17566,6 +20100,7 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 				if uint(place) >= uint(len(toKeys)) {
 					panic(generated.Panic(19))
 				}
+				generated.Writes(watch, 34, true, &toKeys[place])
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
@@ -17574,6 +20109,7 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 					if uint(place) >= uint(len(toValues)) {
 						panic(generated.Panic(21))
 					}
+					generated.Writes(watch, 35, true, &toValues[place])
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
@@ -17584,9 +20120,11 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Var
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
 				if holds6 {
+					generated.Writes(watch, 36, false, &next2[int(digit3)])
 					next2[int(digit3)] = place + 1
 				}
 			}
+			watch.EndItems()
 			from += 3328
 		}
 	}
@@ -17609,9 +20147,12 @@ func starlingPassUint64Uint32Reversed(task *generated.Task, a *starlingPassArgs3
 	}
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint64Uint32ReversedLoop, stripes, starlingPassUint64Uint32Variables{keys, stripes, a, counts}, starlingPassUint64Uint32ReversedTurns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables2{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint64Uint32ReversedLoop2, stripes, starlingPassUint64Uint32Variables2{totals, stripes, counts, keys, a}, starlingPassUint64Uint32ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPassUint64Uint32ReversedLoop, stripes, starlingPassUint64Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint64Uint32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables2{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingPassUint64Uint32ReversedLoop2, stripes, starlingPassUint64Uint32ReversedVariables2{watch3, totals, stripes, counts, keys, a}, starlingPassUint64Uint32ReversedTurns2)
 }
 
 type starlingPassArgs4 = struct {
@@ -17852,13 +20393,23 @@ func starlingPassUint64Uint64(task *generated.Task, a *starlingPassArgs4) {
 	generated.Run(task, &starlingPassUint64Uint64Loop2, stripes, starlingPassUint64Uint64Variables2{totals, stripes, counts, keys, a}, starlingPassUint64Uint64Turns2)
 }
 
-func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64Variables, turns generated.Turns) {
+type starlingPassUint64Uint64ReversedVariables struct {
+	watch   *generated.Watch
+	keys    []uint64
+	stripes int
+	a       *starlingPassArgs4
+	counts  []int
+}
+
+func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	keys := captured.keys
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
 	fixed := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
 		if uint(to) > uint(cap(keys)) {
 			panic(generated.Panic(4))
@@ -17869,24 +20420,39 @@ func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64Vari
 		own := keys[from:to]
 		var found [256]uint32
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			key := own[i]
 			result := starlingKey2(a.Order, key)
 			par.Add(&found[int(uint8(result>>fixed))], 1)
 		}
+		watch.EndItems()
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
 			t := digit*stripes + stripe
 			if uint(t) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
+			generated.Writes(watch, 23, true, &counts[t])
 			counts[t] = int(found[digit])
 		}
+		watch.EndItems()
 	}
 }
 
 // This is what pass has learned of starlingPassUint64Uint64ReversedTurns.
 var starlingPassUint64Uint64ReversedLoop = generated.Loop{Cost: 0}
 
-func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Variables2, turns generated.Turns) {
+type starlingPassUint64Uint64ReversedVariables2 struct {
+	watch   *generated.Watch
+	totals  []int
+	stripes int
+	counts  []int
+	keys    []uint64
+	a       *starlingPassArgs4
+}
+
+func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
 	totals := captured.totals
 	stripes := captured.stripes
 	counts := captured.counts
@@ -17901,18 +20467,22 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 	holds2 := a.Values.Gaps()
 	holds3 := a.ToValues.Gaps()
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
 		var next [256]int
 		t2 := next[:]
 		_ = t2
 		generated.Copy(t2, totals)
 		par.Scan(next[:])
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
 			t3 := digit*stripes + stripe
 			if uint(t3) >= uint(len(counts)) {
 				panic(generated.Panic(9))
 			}
+			generated.Writes(watch, 26, false, &next[digit])
 			next[digit] += counts[t3]
 		}
+		watch.EndItems()
 		result, to := starlingStripeOf(len(keys), stripe, stripes)
 		from := result
 		for from < to {
@@ -17929,6 +20499,8 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 			keys2 := t4[0:n]
 			var entries [3328]uint32
 			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+				watch.NextItem()
+				generated.Writes(watch, 27, false, &entries[t5])
 				entries[t5] = 1048575
 				if t5 < len(keys2) {
 					if uint(t5) >= uint(len(keys2)) {
@@ -17936,27 +20508,34 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 					}
 					key := keys2[t5]
 					result2 := starlingKey2(a.Order, key)
+					generated.Writes(watch, 28, false, &entries[t5])
 					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
 				}
 			}
+			watch.EndItems()
 			for half := range uint8(2) {
 				entries2 := &entries
 				shift := 12 + 4*half
 				var places [2304]uint32
 				var own [256][13]uint32
 				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
+					watch.NextItem()
 					for i := range 13 {
+						generated.Writes(watch, 29, false, &own[t6][i])
 						own[t6][i] = entries2[t6*13+i]
 						entry := own[t6][i]
 						nibble := entry >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
+						generated.Writes(watch, 30, false, &(*word))
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
 					}
 				}
+				watch.EndItems()
 				total := par.Scan(places[:])
 				lowerHalves := total << 16
 				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
+					watch.NextItem()
 					for i2 := range 13 {
 						entry2 := own[t7][i2]
 						nibble2 := entry2 >> uint64(shift&31)
@@ -17966,13 +20545,17 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 						if uint(t8) >= 3328 {
 							panic(generated.Panic(13))
 						}
+						generated.Writes(watch, 31, false, &entries2[t8])
 						entries2[t8] = own[t7][i2]
+						generated.Writes(watch, 32, false, &(*word2))
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
 					}
 				}
+				watch.EndItems()
 			}
 			var shifts [256]int
 			for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
+				watch.NextItem()
 				digit2 := uint8(entries[t9] >> 12)
 				holds4 := false
 				if t9 < n {
@@ -17986,9 +20569,11 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 					holds4 = holds5
 				}
 				if holds4 {
+					generated.Writes(watch, 33, false, &shifts[int(digit2)])
 					shifts[int(digit2)] = next2[int(digit2)] - t9
 				}
 			}
+			watch.EndItems()
 			if holds {
 				panic(generated.Panic(15))
 			}
@@ -17999,6 +20584,7 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 				panic(generated.Panic(17))
 			}
 			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
+				watch.NextItem()
 				digit3 := uint8(entries[t10] >> 12)
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
@@ -18008,6 +20594,7 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 				if uint(place) >= uint(len(toKeys)) {
 					panic(generated.Panic(19))
 				}
+				generated.Writes(watch, 34, true, &toKeys[place])
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
@@ -18016,6 +20603,7 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 					if uint(place) >= uint(len(toValues)) {
 						panic(generated.Panic(21))
 					}
+					generated.Writes(watch, 35, true, &toValues[place])
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
@@ -18026,9 +20614,11 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Var
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
 				if holds6 {
+					generated.Writes(watch, 36, false, &next2[int(digit3)])
 					next2[int(digit3)] = place + 1
 				}
 			}
+			watch.EndItems()
 			from += 3328
 		}
 	}
@@ -18051,9 +20641,12 @@ func starlingPassUint64Uint64Reversed(task *generated.Task, a *starlingPassArgs4
 	}
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint64Uint64ReversedLoop, stripes, starlingPassUint64Uint64Variables{keys, stripes, a, counts}, starlingPassUint64Uint64ReversedTurns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables2{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint64Uint64ReversedLoop2, stripes, starlingPassUint64Uint64Variables2{totals, stripes, counts, keys, a}, starlingPassUint64Uint64ReversedTurns2)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPassUint64Uint64ReversedLoop, stripes, starlingPassUint64Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint64Uint64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables2{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingPassUint64Uint64ReversedLoop2, stripes, starlingPassUint64Uint64ReversedVariables2{watch3, totals, stripes, counts, keys, a}, starlingPassUint64Uint64ReversedTurns2)
 }
 
 type starlingFewArgs = struct {
@@ -18143,12 +20736,21 @@ func starlingSortFewUint32Uint32(task *generated.Task, a *starlingFewArgs) {
 	generated.Run(task, &starlingSortFewUint32Uint32Loop, 1, starlingSortFewUint32Uint32Variables{values, keys, a}, starlingSortFewUint32Uint32Turns)
 }
 
-func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint32Variables, turns generated.Turns) {
+type starlingSortFewUint32Uint32ReversedVariables struct {
+	watch  *generated.Watch
+	values []uint32
+	keys   []uint32
+	a      *starlingFewArgs
+}
+
+func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
 		var ranked [256]uint32
 		var oldKeys [256]uint32
 		var oldValues [256]uint32
@@ -18156,14 +20758,19 @@ func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint
 		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			result := starlingKey(a.Order, keys[i])
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
+			generated.Writes(watch, 8, false, &oldKeys[i])
 			oldKeys[i] = keys[i]
+			generated.Writes(watch, 9, false, &ranked[i])
 			ranked[i] = result
 		}
+		watch.EndItems()
 		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
+			watch.NextItem()
 			place := 0
 			if uint(t) > 256 {
 				panic(generated.Panic(3))
@@ -18188,14 +20795,17 @@ func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint
 			if uint(place) >= uint(len(keys)) {
 				panic(generated.Panic(6))
 			}
+			generated.Writes(watch, 10, true, &keys[place])
 			keys[place] = oldKeys[i2]
 			if len(values) > 0 {
 				if uint(place) >= uint(len(values)) {
 					panic(generated.Panic(7))
 				}
+				generated.Writes(watch, 11, true, &values[place])
 				values[place] = oldValues[i2]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
@@ -18211,7 +20821,8 @@ func starlingSortFewUint32Uint32Reversed(task *generated.Task, a *starlingFewArg
 		panic(generated.Panic(1))
 	}
 	values := a.Values.Slice()
-	generated.Run(task, &starlingSortFewUint32Uint32ReversedLoop, 1, starlingSortFewUint32Uint32Variables{values, keys, a}, starlingSortFewUint32Uint32ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSortFewUint32Uint32ReversedLoop, 1, starlingSortFewUint32Uint32ReversedVariables{watch, values, keys, a}, starlingSortFewUint32Uint32ReversedTurns)
 }
 
 type starlingFewArgs2 = struct {
@@ -18301,12 +20912,21 @@ func starlingSortFewUint32Uint64(task *generated.Task, a *starlingFewArgs2) {
 	generated.Run(task, &starlingSortFewUint32Uint64Loop, 1, starlingSortFewUint32Uint64Variables{values, keys, a}, starlingSortFewUint32Uint64Turns)
 }
 
-func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint64Variables, turns generated.Turns) {
+type starlingSortFewUint32Uint64ReversedVariables struct {
+	watch  *generated.Watch
+	values []uint64
+	keys   []uint32
+	a      *starlingFewArgs2
+}
+
+func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
 		var ranked [256]uint32
 		var oldKeys [256]uint32
 		var oldValues [256]uint64
@@ -18314,14 +20934,19 @@ func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint
 		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			result := starlingKey(a.Order, keys[i])
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
+			generated.Writes(watch, 8, false, &oldKeys[i])
 			oldKeys[i] = keys[i]
+			generated.Writes(watch, 9, false, &ranked[i])
 			ranked[i] = result
 		}
+		watch.EndItems()
 		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
+			watch.NextItem()
 			place := 0
 			if uint(t) > 256 {
 				panic(generated.Panic(3))
@@ -18346,14 +20971,17 @@ func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint
 			if uint(place) >= uint(len(keys)) {
 				panic(generated.Panic(6))
 			}
+			generated.Writes(watch, 10, true, &keys[place])
 			keys[place] = oldKeys[i2]
 			if len(values) > 0 {
 				if uint(place) >= uint(len(values)) {
 					panic(generated.Panic(7))
 				}
+				generated.Writes(watch, 11, true, &values[place])
 				values[place] = oldValues[i2]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
@@ -18369,7 +20997,8 @@ func starlingSortFewUint32Uint64Reversed(task *generated.Task, a *starlingFewArg
 		panic(generated.Panic(1))
 	}
 	values := a.Values.Slice()
-	generated.Run(task, &starlingSortFewUint32Uint64ReversedLoop, 1, starlingSortFewUint32Uint64Variables{values, keys, a}, starlingSortFewUint32Uint64ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSortFewUint32Uint64ReversedLoop, 1, starlingSortFewUint32Uint64ReversedVariables{watch, values, keys, a}, starlingSortFewUint32Uint64ReversedTurns)
 }
 
 type starlingFewArgs3 = struct {
@@ -18459,12 +21088,21 @@ func starlingSortFewUint64Uint32(task *generated.Task, a *starlingFewArgs3) {
 	generated.Run(task, &starlingSortFewUint64Uint32Loop, 1, starlingSortFewUint64Uint32Variables{values, keys, a}, starlingSortFewUint64Uint32Turns)
 }
 
-func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint32Variables, turns generated.Turns) {
+type starlingSortFewUint64Uint32ReversedVariables struct {
+	watch  *generated.Watch
+	values []uint32
+	keys   []uint64
+	a      *starlingFewArgs3
+}
+
+func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
 		var ranked [256]uint64
 		var oldKeys [256]uint64
 		var oldValues [256]uint32
@@ -18472,14 +21110,19 @@ func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint
 		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			result := starlingKey2(a.Order, keys[i])
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
+			generated.Writes(watch, 8, false, &oldKeys[i])
 			oldKeys[i] = keys[i]
+			generated.Writes(watch, 9, false, &ranked[i])
 			ranked[i] = result
 		}
+		watch.EndItems()
 		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
+			watch.NextItem()
 			place := 0
 			if uint(t) > 256 {
 				panic(generated.Panic(3))
@@ -18504,14 +21147,17 @@ func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint
 			if uint(place) >= uint(len(keys)) {
 				panic(generated.Panic(6))
 			}
+			generated.Writes(watch, 10, true, &keys[place])
 			keys[place] = oldKeys[i2]
 			if len(values) > 0 {
 				if uint(place) >= uint(len(values)) {
 					panic(generated.Panic(7))
 				}
+				generated.Writes(watch, 11, true, &values[place])
 				values[place] = oldValues[i2]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
@@ -18527,7 +21173,8 @@ func starlingSortFewUint64Uint32Reversed(task *generated.Task, a *starlingFewArg
 		panic(generated.Panic(1))
 	}
 	values := a.Values.Slice()
-	generated.Run(task, &starlingSortFewUint64Uint32ReversedLoop, 1, starlingSortFewUint64Uint32Variables{values, keys, a}, starlingSortFewUint64Uint32ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSortFewUint64Uint32ReversedLoop, 1, starlingSortFewUint64Uint32ReversedVariables{watch, values, keys, a}, starlingSortFewUint64Uint32ReversedTurns)
 }
 
 type starlingFewArgs4 = struct {
@@ -18617,12 +21264,21 @@ func starlingSortFewUint64Uint64(task *generated.Task, a *starlingFewArgs4) {
 	generated.Run(task, &starlingSortFewUint64Uint64Loop, 1, starlingSortFewUint64Uint64Variables{values, keys, a}, starlingSortFewUint64Uint64Turns)
 }
 
-func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint64Variables, turns generated.Turns) {
+type starlingSortFewUint64Uint64ReversedVariables struct {
+	watch  *generated.Watch
+	values []uint64
+	keys   []uint64
+	a      *starlingFewArgs4
+}
+
+func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
 		var ranked [256]uint64
 		var oldKeys [256]uint64
 		var oldValues [256]uint64
@@ -18630,14 +21286,19 @@ func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint
 		_ = t2
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
+			watch.NextItem()
 			result := starlingKey2(a.Order, keys[i])
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
+			generated.Writes(watch, 8, false, &oldKeys[i])
 			oldKeys[i] = keys[i]
+			generated.Writes(watch, 9, false, &ranked[i])
 			ranked[i] = result
 		}
+		watch.EndItems()
 		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
+			watch.NextItem()
 			place := 0
 			if uint(t) > 256 {
 				panic(generated.Panic(3))
@@ -18662,14 +21323,17 @@ func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint
 			if uint(place) >= uint(len(keys)) {
 				panic(generated.Panic(6))
 			}
+			generated.Writes(watch, 10, true, &keys[place])
 			keys[place] = oldKeys[i2]
 			if len(values) > 0 {
 				if uint(place) >= uint(len(values)) {
 					panic(generated.Panic(7))
 				}
+				generated.Writes(watch, 11, true, &values[place])
 				values[place] = oldValues[i2]
 			}
 		}
+		watch.EndItems()
 	}
 }
 
@@ -18685,5 +21349,6 @@ func starlingSortFewUint64Uint64Reversed(task *generated.Task, a *starlingFewArg
 		panic(generated.Panic(1))
 	}
 	values := a.Values.Slice()
-	generated.Run(task, &starlingSortFewUint64Uint64ReversedLoop, 1, starlingSortFewUint64Uint64Variables{values, keys, a}, starlingSortFewUint64Uint64ReversedTurns)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSortFewUint64Uint64ReversedLoop, 1, starlingSortFewUint64Uint64ReversedVariables{watch, values, keys, a}, starlingSortFewUint64Uint64ReversedTurns)
 }

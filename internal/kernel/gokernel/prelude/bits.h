@@ -33,10 +33,17 @@ FUNC u64 bits_TrailingZeros8(u8 x) { return bits_OnesCount8((u8)(~x & (x - 1)));
 FUNC u64 bits_TrailingZeros16(u16 x) { return bits_OnesCount16((u16)(~x & (x - 1))); }
 FUNC u64 bits_TrailingZeros32(u32 x) { return bits_OnesCount32((u32)(~x & (x - 1))); }
 FUNC u64 bits_TrailingZeros64(u64 x) { return bits_OnesCount64((u64)(~x & (x - 1))); }
-FUNC u8 bits_RotateLeft8(u8 x, u64 k) { return (u8)(x << (u32)(k & 7) | x >> (u32)(-k & 7)); }
-FUNC u16 bits_RotateLeft16(u16 x, u64 k) { return (u16)(x << (u32)(k & 15) | x >> (u32)(-k & 15)); }
-FUNC u32 bits_RotateLeft32(u32 x, u64 k) { return (u32)(x << (u32)(k & 31) | x >> (u32)(-k & 31)); }
-FUNC u64 bits_RotateLeft64(u64 x, u64 k) { return (u64)(x << (u32)(k & 63) | x >> (u32)(-k & 63)); }
+
+// Oclgrind cannot run what its compiler makes of the shifts.
+#ifdef __OPENCL_VERSION__
+#define GO_ROTATE(U, bits, x, k) rotate(x, (U)(k % bits))
+#else
+#define GO_ROTATE(U, bits, x, k) (U)(x << (u32)(k % bits) | x >> (u32)(-k % bits))
+#endif
+FUNC u8 bits_RotateLeft8(u8 x, u64 k) { return GO_ROTATE(u8, 8, x, k); }
+FUNC u16 bits_RotateLeft16(u16 x, u64 k) { return GO_ROTATE(u16, 16, x, k); }
+FUNC u32 bits_RotateLeft32(u32 x, u64 k) { return GO_ROTATE(u32, 32, x, k); }
+FUNC u64 bits_RotateLeft64(u64 x, u64 k) { return GO_ROTATE(u64, 64, x, k); }
 
 FUNC u32 bits_Add32_0(u32 x, u32 y, u32 carry) { return x + y + carry; }
 FUNC u32 bits_Add32_1(u32 x, u32 y, u32 carry) { return (u32)(((u64)x + y + carry) >> 32); }

@@ -84,6 +84,21 @@ FUNC f64 math_Pow10(u64 n) {
 		return go_small_tens[-n / 32] / go_tens[-n % 32];
 	return (i64)n > 0 ? GO_INFINITY : 0;
 }
+
+// Package math/cmplx.
+FUNC c128 cmplx_Conj(c128 x) { return NEW(c128){x.re, -x.im}; }
+FUNC f64 cmplx_Abs(c128 x) { return math_Hypot(x.re, x.im); }
+FUNC f64 cmplx_Phase(c128 x) { return math_Atan2(x.im, x.re); }
+FUNC f64 cmplx_Polar_0(c128 x) { return cmplx_Abs(x); }
+FUNC f64 cmplx_Polar_1(c128 x) { return cmplx_Phase(x); }
+FUNC c128 cmplx_Rect(f64 r, f64 angle) { return NEW(c128){r * math_Cos(angle), r * math_Sin(angle)}; }
+FUNC c128 cmplx_Exp(c128 x) {
+	if (x.im == 0 && !(x.re < GO_INFINITY))
+		return x;
+	if (fabs(x.re) == GO_INFINITY && !(fabs(x.im) < GO_INFINITY))
+		return x.re < 0 ? NEW(c128){0, copysign(0.0, x.im)} : NEW(c128){GO_INFINITY, GO_NAN};
+	return cmplx_Rect(math_Exp(x.re), x.im);
+}
 #endif
 
 FUNC f32 math_Nextafter32(f32 x, f32 y) { return x == y ? x : GO_F32(nextafter)(x, y); }

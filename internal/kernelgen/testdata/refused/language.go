@@ -182,7 +182,7 @@ func k26(r par.Range, a args) {
 
 //starling:kernel
 func k27(r par.Range, a args) {
-	sort.Ints(nil) // refused: sort.Ints, which is outside your module: write it there
+	sort.Ints(nil) // refused: sort.Ints, which is outside your module: write what you need of it there
 }
 
 //starling:kernel
@@ -285,3 +285,21 @@ func literalCase(r par.Range, a args) {
 
 //starling:kernel
 func reductions(r par.Range, a struct{ Sums []data.Reduce[int] }) {} // refused: put each in a struct of its own
+
+type named struct {
+	Name string
+	N    int
+}
+
+//starling:kernel
+func opaqueField(r par.Range, a named) {
+	_ = len(a.Name) // refused: cannot use a string
+}
+
+//starling:kernel
+func opaqueEqual(r par.Range, a named) {
+	_ = a == (named{}) // refused: compare the others one by one
+}
+
+//starling:kernel
+func opaqueElements(r par.Range, a struct{ X data.In[named] }) {} // refused: hold pointers

@@ -20,6 +20,7 @@ var starlingSources embed.FS
 var combineKernel codelet.Impl[CombineArgs] = &generated.Kernel[CombineArgs, starlingCombineArgs]{
 	Name:       "combine",
 	CPU:        starlingCombine,
+	Reversed:   starlingCombineReversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Size2 | generated.Stride0 | generated.Stride1,
 	Device: generated.Program[starlingCombineArgs]{
 		Launches: []generated.Launch[starlingCombineArgs]{
@@ -107,37 +108,40 @@ ENTRY go_combine_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *da
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/internal/suites/conformance/translated", File: "combine.go", Name: "combine", Hash: "681af0ea5c28ca81"},
-		{Package: "github.com/starling-go/starling/internal/suites/conformance/translated", File: "combine.go", Name: "CombineArgs", Hash: "c30605c89081875e"},
+		{Package: "github.com/starling-go/starling/internal/suites/conformance/translated", File: "combine.go", Name: "combine", Hash: "1956d12fffa03e8c"},
+		{Package: "github.com/starling-go/starling/internal/suites/conformance/translated", File: "combine.go", Name: "CombineArgs", Hash: "e0257a52230dc5f3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 47, Text: "broken on purpose"},
-		{Declaration: 0, Token: 87, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 98, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 111, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 100, Text: "index out of range"},
-		{Declaration: 0, Token: 113, Text: "index out of range"},
-		{Declaration: 0, Token: 127, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 139, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 139, Text: "row index out of range"},
-		{Declaration: 0, Token: 151, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 151, Text: "row index out of range"},
-		{Declaration: 0, Token: 165, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 165, Text: "row index out of range"},
-		{Declaration: 0, Token: 154, Text: "index out of range"},
-		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 142, Text: "index out of range"},
-		{Declaration: 0, Token: 181, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 183, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 201, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 201, Text: "row index out of range"},
-		{Declaration: 0, Token: 215, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 215, Text: "row index out of range"},
-		{Declaration: 0, Token: 231, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 231, Text: "row index out of range"},
-		{Declaration: 0, Token: 220, Text: "index out of range"},
-		{Declaration: 0, Token: 236, Text: "index out of range"},
-		{Declaration: 0, Token: 206, Text: "index out of range"},
+		{Declaration: 0, Token: 86, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 97, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 110, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 99, Text: "index out of range"},
+		{Declaration: 0, Token: 112, Text: "index out of range"},
+		{Declaration: 0, Token: 126, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 138, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 138, Text: "row index out of range"},
+		{Declaration: 0, Token: 150, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 150, Text: "row index out of range"},
+		{Declaration: 0, Token: 164, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 164, Text: "row index out of range"},
+		{Declaration: 0, Token: 153, Text: "index out of range"},
+		{Declaration: 0, Token: 167, Text: "index out of range"},
+		{Declaration: 0, Token: 141, Text: "index out of range"},
+		{Declaration: 0, Token: 180, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 182, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 200, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 200, Text: "row index out of range"},
+		{Declaration: 0, Token: 214, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 214, Text: "row index out of range"},
+		{Declaration: 0, Token: 230, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 230, Text: "row index out of range"},
+		{Declaration: 0, Token: 219, Text: "index out of range"},
+		{Declaration: 0, Token: 235, Text: "index out of range"},
+		{Declaration: 0, Token: 205, Text: "index out of range"},
+		{Declaration: 0, Token: 81, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 133, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
 }
 
@@ -170,16 +174,25 @@ func starlingCombineTurns(captured starlingCombineVariables, turns generated.Tur
 	fixed4 := a.Out.Slice()
 	holds4 := a.Out.Dims() != 2
 	fixed5 := a.Out.Size(0)
+	fixed6 := a.Out.RowStride()
 	holds5 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
+	fixed7 := a.A.Size(0)
+	fixed8 := a.A.RowStride()
 	holds6 := a.B.Dims() != 2
-	fixed7 := a.B.Size(0)
+	fixed9 := a.B.Size(0)
+	fixed10 := a.B.RowStride()
+	fixed11 := a.A.Size(1)
+	fixed12 := a.B.Size(1)
+	fixed13 := a.Out.Size(1)
 	holds7 := a.Out.Dims() != 3
-	fixed8 := a.Out.Size(1)
+	fixed14 := a.Out.PlaneStride()
 	holds8 := a.A.Dims() != 3
-	fixed9 := a.A.Size(1)
+	fixed15 := a.A.PlaneStride()
 	holds9 := a.B.Dims() != 3
-	fixed10 := a.B.Size(1)
+	fixed16 := a.B.PlaneStride()
+	fixed17 := a.A.Size(2)
+	fixed18 := a.B.Size(2)
+	fixed19 := a.Out.Size(2)
 	for i, end := turns.From, turns.To; i < end; i++ {
 		if fieldPanics && i == fixed {
 			panic(generated.Panic(0))
@@ -215,31 +228,31 @@ func starlingCombineTurns(captured starlingCombineVariables, turns generated.Tur
 			if uint(y) >= uint(fixed5) {
 				panic(generated.Panic(8))
 			}
-			t3 := a.Out.Row(0, y)
+			start := y * fixed6
 			if holds5 {
 				panic(generated.Panic(9))
 			}
-			if uint(y) >= uint(fixed6) {
+			if uint(y) >= uint(fixed7) {
 				panic(generated.Panic(10))
 			}
-			t4 := a.A.Row(0, y)
+			start2 := y * fixed8
 			if holds6 {
 				panic(generated.Panic(11))
 			}
-			if uint(y) >= uint(fixed7) {
+			if uint(y) >= uint(fixed9) {
 				panic(generated.Panic(12))
 			}
-			t5 := a.B.Row(0, y)
-			if uint(x) >= uint(len(t4)) {
+			start3 := y * fixed10
+			if uint(x) >= uint(fixed11) {
 				panic(generated.Panic(13))
 			}
-			if uint(x) >= uint(len(t5)) {
+			if uint(x) >= uint(fixed12) {
 				panic(generated.Panic(14))
 			}
-			if uint(x) >= uint(len(t3)) {
+			if uint(x) >= uint(fixed13) {
 				panic(generated.Panic(15))
 			}
-			t3[x] = t4[x]*5 + t5[x]
+			fixed4[start+x] = fixed2[start2+x]*5 + fixed3[start3+x]
 		} else {
 			if third == 0 {
 				panic(generated.Panic(16))
@@ -256,40 +269,40 @@ func starlingCombineTurns(captured starlingCombineVariables, turns generated.Tur
 			if uint(z) >= uint(fixed5) {
 				panic(generated.Panic(19))
 			}
-			if uint(y2) >= uint(fixed8) {
+			if uint(y2) >= uint(fixed13) {
 				panic(generated.Panic(19))
 			}
-			t6 := a.Out.Row(z, y2)
+			start4 := z*fixed14 + y2*fixed6
 			if holds8 {
 				panic(generated.Panic(20))
 			}
-			if uint(z) >= uint(fixed6) {
+			if uint(z) >= uint(fixed7) {
 				panic(generated.Panic(21))
 			}
-			if uint(y2) >= uint(fixed9) {
+			if uint(y2) >= uint(fixed11) {
 				panic(generated.Panic(21))
 			}
-			t7 := a.A.Row(z, y2)
+			start5 := z*fixed15 + y2*fixed8
 			if holds9 {
 				panic(generated.Panic(22))
 			}
-			if uint(z) >= uint(fixed7) {
+			if uint(z) >= uint(fixed9) {
 				panic(generated.Panic(23))
 			}
-			if uint(y2) >= uint(fixed10) {
+			if uint(y2) >= uint(fixed12) {
 				panic(generated.Panic(23))
 			}
-			t8 := a.B.Row(z, y2)
-			if uint(x2) >= uint(len(t7)) {
+			start6 := z*fixed16 + y2*fixed10
+			if uint(x2) >= uint(fixed17) {
 				panic(generated.Panic(24))
 			}
-			if uint(x2) >= uint(len(t8)) {
+			if uint(x2) >= uint(fixed18) {
 				panic(generated.Panic(25))
 			}
-			if uint(x2) >= uint(len(t6)) {
+			if uint(x2) >= uint(fixed19) {
 				panic(generated.Panic(26))
 			}
-			t6[x2] = t7[x2]*5 + t8[x2]
+			fixed4[start4+x2] = fixed2[start5+x2]*5 + fixed3[start6+x2]
 		}
 	}
 }
@@ -299,4 +312,169 @@ var starlingCombineLoop = generated.Loop{Cost: 94}
 
 func starlingCombine(task *generated.Task, a *starlingCombineArgs) {
 	generated.Run(task, &starlingCombineLoop, a.Out.Len(), starlingCombineVariables{a}, starlingCombineTurns)
+}
+
+type starlingCombineReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingCombineArgs
+}
+
+func starlingCombineReversedTurns(captured starlingCombineReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	second := a.Out.Size(1)
+	third := a.Out.Size(2)
+	fieldPanics := a.Panics
+	fixed := a.Out.Len() - 1
+	holds := a.Out.Gaps()
+	holds2 := a.A.Gaps()
+	fixed2 := a.A.Slice()
+	holds3 := a.B.Gaps()
+	fixed3 := a.B.Slice()
+	fixed4 := a.Out.Slice()
+	holds4 := a.Out.Dims() != 2
+	fixed5 := a.Out.Size(0)
+	fixed6 := a.Out.RowStride()
+	holds5 := a.A.Dims() != 2
+	fixed7 := a.A.Size(0)
+	fixed8 := a.A.RowStride()
+	holds6 := a.B.Dims() != 2
+	fixed9 := a.B.Size(0)
+	fixed10 := a.B.RowStride()
+	fixed11 := a.A.Size(1)
+	fixed12 := a.B.Size(1)
+	fixed13 := a.Out.Size(1)
+	holds7 := a.Out.Dims() != 3
+	fixed14 := a.Out.PlaneStride()
+	holds8 := a.A.Dims() != 3
+	fixed15 := a.A.PlaneStride()
+	holds9 := a.B.Dims() != 3
+	fixed16 := a.B.PlaneStride()
+	fixed17 := a.A.Size(2)
+	fixed18 := a.B.Size(2)
+	fixed19 := a.Out.Size(2)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if fieldPanics && i == fixed {
+			panic(generated.Panic(0))
+		}
+		if second == 0 {
+			if holds {
+				panic(generated.Panic(1))
+			}
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			t := fixed2
+			if holds3 {
+				panic(generated.Panic(3))
+			}
+			t2 := fixed3
+			if uint(i) >= uint(len(t)) {
+				panic(generated.Panic(4))
+			}
+			if uint(i) >= uint(len(t2)) {
+				panic(generated.Panic(5))
+			}
+			generated.Writes(watch, 27, true, &fixed4[i])
+			fixed4[i] = t[i]*5 + t2[i]
+		} else if third == 0 {
+			if second == 0 {
+				panic(generated.Panic(6))
+			}
+			y := i / second
+			x := i % second
+			if holds4 {
+				panic(generated.Panic(7))
+			}
+			if uint(y) >= uint(fixed5) {
+				panic(generated.Panic(8))
+			}
+			start := y * fixed6
+			if holds5 {
+				panic(generated.Panic(9))
+			}
+			if uint(y) >= uint(fixed7) {
+				panic(generated.Panic(10))
+			}
+			start2 := y * fixed8
+			if holds6 {
+				panic(generated.Panic(11))
+			}
+			if uint(y) >= uint(fixed9) {
+				panic(generated.Panic(12))
+			}
+			start3 := y * fixed10
+			if uint(x) >= uint(fixed11) {
+				panic(generated.Panic(13))
+			}
+			if uint(x) >= uint(fixed12) {
+				panic(generated.Panic(14))
+			}
+			if uint(x) >= uint(fixed13) {
+				panic(generated.Panic(15))
+			}
+			generated.Writes(watch, 28, true, &fixed4[start+x])
+			fixed4[start+x] = fixed2[start2+x]*5 + fixed3[start3+x]
+		} else {
+			if third == 0 {
+				panic(generated.Panic(16))
+			}
+			if second == 0 {
+				panic(generated.Panic(17))
+			}
+			z := i / third / second
+			y2 := i / third % second
+			x2 := i % third
+			if holds7 {
+				panic(generated.Panic(18))
+			}
+			if uint(z) >= uint(fixed5) {
+				panic(generated.Panic(19))
+			}
+			if uint(y2) >= uint(fixed13) {
+				panic(generated.Panic(19))
+			}
+			start4 := z*fixed14 + y2*fixed6
+			if holds8 {
+				panic(generated.Panic(20))
+			}
+			if uint(z) >= uint(fixed7) {
+				panic(generated.Panic(21))
+			}
+			if uint(y2) >= uint(fixed11) {
+				panic(generated.Panic(21))
+			}
+			start5 := z*fixed15 + y2*fixed8
+			if holds9 {
+				panic(generated.Panic(22))
+			}
+			if uint(z) >= uint(fixed9) {
+				panic(generated.Panic(23))
+			}
+			if uint(y2) >= uint(fixed12) {
+				panic(generated.Panic(23))
+			}
+			start6 := z*fixed16 + y2*fixed10
+			if uint(x2) >= uint(fixed17) {
+				panic(generated.Panic(24))
+			}
+			if uint(x2) >= uint(fixed18) {
+				panic(generated.Panic(25))
+			}
+			if uint(x2) >= uint(fixed19) {
+				panic(generated.Panic(26))
+			}
+			generated.Writes(watch, 29, true, &fixed4[start4+x2])
+			fixed4[start4+x2] = fixed2[start5+x2]*5 + fixed3[start6+x2]
+		}
+	}
+}
+
+// This is what combine has learned of starlingCombineReversedTurns.
+var starlingCombineReversedLoop = generated.Loop{Cost: 98}
+
+func starlingCombineReversed(task *generated.Task, a *starlingCombineArgs) {
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingCombineReversedLoop, a.Out.Len(), starlingCombineReversedVariables{watch, a}, starlingCombineReversedTurns)
 }
