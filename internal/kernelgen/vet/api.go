@@ -28,7 +28,7 @@ func apiName(object types.Object) string {
 		return ""
 	}
 	folder, ours := strings.CutPrefix(object.Pkg().Path(), module)
-	if !ours || !slices.Contains([]string{"cluster", "codelet", "data", "runtime", "worker/cpu", "worker/cuda", "worker/opencl"}, folder) {
+	if !ours || !slices.Contains([]string{"cluster", "codelet", "data", "ops", "runtime", "worker/cpu", "worker/cuda", "worker/opencl"}, folder) {
 		return ""
 	}
 	return object.Pkg().Name() + "." + object.Name()
@@ -73,7 +73,15 @@ func (c *checker) opensGroup(e ast.Expr) bool {
 
 // submits reports whether a function gives the group that is its first argument some work, and returns at once.
 func submits(name string) bool {
-	return slices.Contains([]string{"runtime.Submit", "runtime.Fill", "runtime.Copy", "runtime.Replay"}, name)
+	return strings.HasPrefix(name, "ops.") || slices.Contains([]string{"runtime.Submit", "runtime.Fill", "runtime.Copy", "runtime.Replay"}, name)
+}
+
+// outputsOf returns how many handles Fill, Copy or a function of package ops writes. They come first, and it only reads the rest.
+func outputsOf(name string) int {
+	if slices.Contains([]string{"ops.Filter", "ops.FilterBy", "ops.Max", "ops.Min", "ops.SortByKey", "ops.TopK"}, name) {
+		return 2
+	}
+	return 1
 }
 
 func closesRuntime(name string) bool {

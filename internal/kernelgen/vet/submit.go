@@ -50,13 +50,10 @@ func (f *flow) submit(call *ast.CallExpr, name string) {
 	}
 	var data []datum
 	var plain []plainTouch
-	switch name {
-	case "runtime.Submit":
+	if name == "runtime.Submit" {
 		data, plain = f.dataIn(call.Args[2]), f.plainTouches(call.Args[1], call.Args[2])
-	case "runtime.Fill":
-		data = f.dataIn(call.Args[1])
-	case "runtime.Copy":
-		data = slices.Concat(f.dataIn(call.Args[1]), readOnly(f.dataIn(call.Args[2])))
+	} else {
+		data = f.handlesIn(call.Args[1:], outputsOf(name))
 	}
 	f.now.forgetLoans(func(l loan) bool { return l.plain != nil && mayOrder(l.task, data) })
 	f.now.lend(loan{group: group, at: call.Pos()})
@@ -75,6 +72,20 @@ func (f *flow) submit(call *ast.CallExpr, name string) {
 			f.now.lend(loan{group: group, memory: t.place, write: t.write, at: call.Pos(), plain: &t, task: data})
 		}
 	}
+}
+
+// handlesIn returns the data of those arguments that are handles. The first few arguments are written.
+func (f *flow) handlesIn(arguments []ast.Expr, written int) (data []datum) {
+	for i, argument := range arguments {
+		switch {
+		case !isHandle(f.info.TypeOf(argument)):
+		case i < written:
+			data = append(data, f.dataIn(argument)...)
+		default:
+			data = append(data, readOnly(f.dataIn(argument))...)
+		}
+	}
+	return data
 }
 
 // orderFree reports whether none of some options can be an After.

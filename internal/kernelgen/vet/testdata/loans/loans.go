@@ -7,6 +7,7 @@ import (
 
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/internal/kernelgen/vet/testdata/library"
+	"github.com/starling-go/starling/ops"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -21,8 +22,8 @@ func firstProgram(ctx context.Context, rt *runtime.Runtime) {
 	defer g.Close()
 	ys[0] = 1
 	runtime.Submit(g, axpy, args{A: ys[1], X: x.In(), Y: y.InOut()})
-	fmt.Println(ys) // want `loans: this reads ys while it is lent to group g, whose task on line 23 writes it: call g.Wait\(\) first`
-	xs[0] = 3       // want `this writes xs while it is lent to group g, whose task on line 23 reads it`
+	fmt.Println(ys) // want `loans: this reads ys while it is lent to group g, whose task on line 24 writes it: call g.Wait\(\) first`
+	xs[0] = 3       // want `this writes xs while it is lent to group g, whose task on line 24 reads it`
 	fmt.Println(xs, xs[0], len(ys), cap(ys), library.Count(ys), ys == nil)
 	for range ys {
 	}
@@ -74,6 +75,13 @@ func values(g *runtime.Group) float32 {
 	runtime.Copy(g, data.WrapValue(&sum), data.Wrap(array[:]))
 	array[1] = float32(len(array)) // want `writes array`
 	return sum                     // want `reads sum`
+}
+
+func operations(g *runtime.Group, xs []float32) {
+	var least float32
+	var at int
+	ops.Min(g, data.WrapValue(&least), data.WrapValue(&at), data.Wrap(xs))
+	fmt.Println(xs, least, at) // want `reads least` `reads at`
 }
 
 type plate struct{ now, next []float32 }
