@@ -57,52 +57,40 @@ ENTRY go_combine_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *da
 				u64 second_ = a_.Out_.size1;
 				u64 third_ = a_.Out_.size2;
 				if (second_ == 0) {
-					if (a_.Out_.gaps != 0) { fault = 2; goto ended; }
-					if (a_.A_.gaps != 0) { fault = 3; goto ended; }
 					global_u32 t_ = {a_.A_.at, a_.A_.len, a_.A_.len};
-					if (a_.B_.gaps != 0) { fault = 4; goto ended; }
 					global_u32 t_2 = {a_.B_.at, a_.B_.len, a_.B_.len};
-					if (i_ >= t_.len) { fault = 5; goto ended; }
-					if (i_ >= t_2.len) { fault = 6; goto ended; }
+					if ((a_.Out_.gaps != 0) | (a_.A_.gaps != 0) | (a_.B_.gaps != 0) | (i_ >= t_.len) | (i_ >= t_2.len)) {
+						fault = (a_.Out_.gaps != 0) ? 2 : (a_.A_.gaps != 0) ? 3 : (a_.B_.gaps != 0) ? 4 : (i_ >= t_.len) ? 5 : (i_ >= t_2.len) ? 6 : 0;
+						goto ended;
+					}
 					a_.Out_.at[i_] = t_.at[i_] * 5 + t_2.at[i_];
 				} else if (third_ == 0) {
 					if (second_ == 0) { fault = 7; goto ended; }
 					u64 y_ = go_div_i64(i_, second_);
 					u64 x_ = go_rem_i64(i_, second_);
-					if (a_.Out_.dims != 2) { fault = 8; goto ended; }
-					if (y_ >= a_.Out_.size0) { fault = 9; goto ended; }
 					global_u32 t_3 = {a_.Out_.at + y_ * a_.Out_.stride0, a_.Out_.size1, a_.Out_.size1};
-					if (a_.A_.dims != 2) { fault = 10; goto ended; }
-					if (y_ >= a_.A_.size0) { fault = 11; goto ended; }
 					global_u32 t_4 = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-					if (a_.B_.dims != 2) { fault = 12; goto ended; }
-					if (y_ >= a_.B_.size0) { fault = 13; goto ended; }
 					global_u32 t_5 = {a_.B_.at + y_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-					if (x_ >= t_4.len) { fault = 14; goto ended; }
-					if (x_ >= t_5.len) { fault = 15; goto ended; }
-					if (x_ >= t_3.len) { fault = 16; goto ended; }
+					if ((a_.Out_.dims != 2) | (y_ >= a_.Out_.size0) | (a_.A_.dims != 2) | (y_ >= a_.A_.size0) | (a_.B_.dims != 2) | (y_ >= a_.B_.size0) | (x_ >= t_4.len) | (x_ >= t_5.len) | (x_ >= t_3.len)) {
+						fault = (a_.Out_.dims != 2) ? 8 : (y_ >= a_.Out_.size0) ? 9 : (a_.A_.dims != 2) ? 10 : (y_ >= a_.A_.size0) ? 11 : (a_.B_.dims != 2) ? 12 : (y_ >= a_.B_.size0) ? 13 : (x_ >= t_4.len) ? 14 : (x_ >= t_5.len) ? 15 : (x_ >= t_3.len) ? 16 : 0;
+						goto ended;
+					}
 					t_3.at[x_] = t_4.at[x_] * 5 + t_5.at[x_];
 				} else {
-					if (third_ == 0) { fault = 17; goto ended; }
-					if (second_ == 0) { fault = 18; goto ended; }
+					if ((third_ == 0) | (second_ == 0)) {
+						fault = (third_ == 0) ? 17 : (second_ == 0) ? 18 : 0;
+						goto ended;
+					}
 					u64 z_ = go_div_i64(go_div_i64(i_, third_), second_);
 					u64 y_2 = go_rem_i64(go_div_i64(i_, third_), second_);
 					u64 x_2 = go_rem_i64(i_, third_);
-					if (a_.Out_.dims != 3) { fault = 19; goto ended; }
-					if (z_ >= a_.Out_.size0) { fault = 20; goto ended; }
-					if (y_2 >= a_.Out_.size1) { fault = 20; goto ended; }
 					global_u32 t_6 = {a_.Out_.at + z_ * a_.Out_.stride0 + y_2 * a_.Out_.stride1, a_.Out_.size2, a_.Out_.size2};
-					if (a_.A_.dims != 3) { fault = 21; goto ended; }
-					if (z_ >= a_.A_.size0) { fault = 22; goto ended; }
-					if (y_2 >= a_.A_.size1) { fault = 22; goto ended; }
 					global_u32 t_7 = {a_.A_.at + z_ * a_.A_.stride0 + y_2 * a_.A_.stride1, a_.A_.size2, a_.A_.size2};
-					if (a_.B_.dims != 3) { fault = 23; goto ended; }
-					if (z_ >= a_.B_.size0) { fault = 24; goto ended; }
-					if (y_2 >= a_.B_.size1) { fault = 24; goto ended; }
 					global_u32 t_8 = {a_.B_.at + z_ * a_.B_.stride0 + y_2 * a_.B_.stride1, a_.B_.size2, a_.B_.size2};
-					if (x_2 >= t_7.len) { fault = 25; goto ended; }
-					if (x_2 >= t_8.len) { fault = 26; goto ended; }
-					if (x_2 >= t_6.len) { fault = 27; goto ended; }
+					if ((a_.Out_.dims != 3) | (z_ >= a_.Out_.size0) | (y_2 >= a_.Out_.size1) | (a_.A_.dims != 3) | (z_ >= a_.A_.size0) | (y_2 >= a_.A_.size1) | (a_.B_.dims != 3) | (z_ >= a_.B_.size0) | (y_2 >= a_.B_.size1) | (x_2 >= t_7.len) | (x_2 >= t_8.len) | (x_2 >= t_6.len)) {
+						fault = (a_.Out_.dims != 3) ? 19 : (z_ >= a_.Out_.size0) ? 20 : (y_2 >= a_.Out_.size1) ? 20 : (a_.A_.dims != 3) ? 21 : (z_ >= a_.A_.size0) ? 22 : (y_2 >= a_.A_.size1) ? 22 : (a_.B_.dims != 3) ? 23 : (z_ >= a_.B_.size0) ? 24 : (y_2 >= a_.B_.size1) ? 24 : (x_2 >= t_7.len) ? 25 : (x_2 >= t_8.len) ? 26 : (x_2 >= t_6.len) ? 27 : 0;
+						goto ended;
+					}
 					t_6.at[x_2] = t_7.at[x_2] * 5 + t_8.at[x_2];
 				}
 			}
