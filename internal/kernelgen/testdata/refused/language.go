@@ -3,6 +3,7 @@ package refused
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"sort"
 	"sync/atomic"
 	"unsafe"
@@ -181,7 +182,7 @@ func k26(r par.Range, a args) {
 
 //starling:kernel
 func k27(r par.Range, a args) {
-	sort.Ints(nil) // refused: sort.Ints, which is outside your module: write it there
+	sort.Ints(nil) // refused: sort.Ints, which is outside your module: write what you need of it there
 }
 
 //starling:kernel
@@ -269,3 +270,36 @@ func k43(r par.Range, a args) {
 func k44(r par.Range, a args) {
 	_ = r.Each(1) // refused: Each can only be the range of a loop
 }
+
+//starling:kernel
+func machine(r par.Range, a args) {
+	_ = runtime.GOARCH == "arm64" // refused: would be that of the machine that generates
+}
+
+//starling:kernel
+func literalCase(r par.Range, a args) {
+	switch any(a.N).(type) {
+	case interface{ get() int }: // refused: declare it as a type
+	}
+}
+
+//starling:kernel
+func reductions(r par.Range, a struct{ Sums []data.Reduce[int] }) {} // refused: put each in a struct of its own
+
+type named struct {
+	Name string
+	N    int
+}
+
+//starling:kernel
+func opaqueField(r par.Range, a named) {
+	_ = len(a.Name) // refused: cannot use a string
+}
+
+//starling:kernel
+func opaqueEqual(r par.Range, a named) {
+	_ = a == (named{}) // refused: compare the others one by one
+}
+
+//starling:kernel
+func opaqueElements(r par.Range, a struct{ X data.In[named] }) {} // refused: hold pointers
