@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	goruntime "runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/starling-go/starling/internal/device"
@@ -41,6 +42,9 @@ type Config struct {
 	// MemoryLimits caps the bytes of data on a device ("cuda0"), or on each device of a
 	// back end ("cuda"). Past its limit, a device evicts what it used least recently.
 	// The default is 80% of what is free when the device opens.
+	//
+	// The limit for "cpu" is the host's budget: by how many bytes of temporaries the running groups together
+	// may get ahead of running their tasks one by one. By default each gets 64 MiB, or enough to keep every worker busy.
 	MemoryLimits map[string]int
 
 	// CacheDir is where compiled kernels and cost models are kept between runs, or [NoCache].
@@ -77,6 +81,7 @@ const (
 	defaultMaxBlocking = 64
 	defaultWindow      = 8192
 	maxWindow          = 1 << 30
+	defaultBudget      = 64 << 20
 )
 
 func (c Config) check() (engine.Config, error) {
@@ -97,8 +102,8 @@ func (c Config) check() (engine.Config, error) {
 		}
 	}
 	for name, limit := range c.MemoryLimits {
-		if name == device.CPU || limit < 1 {
-			return engine.Config{}, fmt.Errorf("starling: Config.MemoryLimits has %d for %q: give a positive limit, for an OpenCL or CUDA device", limit, name)
+		if limit < 1 {
+			return engine.Config{}, fmt.Errorf("starling: Config.MemoryLimits has %d for %q: give a positive limit", limit, name)
 		}
 	}
 	if c.Policy == nil {
@@ -110,6 +115,8 @@ func (c Config) check() (engine.Config, error) {
 	if c.Trace.File == "" {
 		c.Trace.File = traceFromEnvironment()
 	}
+	c.Workers = cmp.Or(c.Workers, goruntime.GOMAXPROCS(0))
+	c.MaxBlocking = cmp.Or(c.MaxBlocking, defaultMaxBlocking)
 	var overdue func(engine.Running)
 	if c.Overdue != nil {
 		overdue = func(running engine.Running) { c.Overdue(runningTask(running)) }
@@ -124,8 +131,9 @@ func (c Config) check() (engine.Config, error) {
 		ProfileLabels: c.Telemetry.ProfileLabels,
 		Policy:        c.Policy,
 		MemoryLimits:  maps.Clone(c.MemoryLimits),
-		Workers:       cmp.Or(c.Workers, goruntime.GOMAXPROCS(0)),
-		MaxBlocking:   cmp.Or(c.MaxBlocking, defaultMaxBlocking),
+		Workers:       c.Workers,
+		MaxBlocking:   c.MaxBlocking,
+		Budget:        c.budget(),
 		Window:        cmp.Or(c.Window, defaultWindow),
 		Devices:       slices.Clone(c.Devices),
 		Exclude:       slices.Clone(c.Exclude),
@@ -135,4 +143,17 @@ func (c Config) check() (engine.Config, error) {
 			return &TaskError{Codelet: f.Codelet, Label: f.Label, Device: f.Device, Err: f.Err, Stack: f.Stack}
 		},
 	}, nil
+}
+
+// budget needs the other defaults filled in.
+func (c Config) budget() engine.Budget {
+	// Go's heap grows to twice what is live, and the program needs room too.
+	bytes := int(max(1, min(defaultBudget, debug.SetMemoryLimit(-1)/8)))
+	items := c.Workers + 2 // one more is being read, and one written
+	b := engine.Budget{Bytes: bytes, Share: max(1, bytes/items)}
+	if limit := c.MemoryLimits[device.CPU]; limit > 0 {
+		b = engine.Budget{Bytes: limit, Share: limit, Divided: true}
+	}
+	b.Opaque = b.Bytes / (items + c.MaxBlocking)
+	return b
 }

@@ -86,7 +86,7 @@ func TestDataSpoiledThroughAfterKeepsTheCause(t *testing.T) {
 }
 
 func TestAfterFindsARefusalAmongManyCauses(t *testing.T) {
-	for earlier, phrase := range map[int]string{15: "no implementation for cuda", 16: "a cause that was not kept"} {
+	for _, earlier := range []int{15, 16} {
 		g, x := open(t, runtime.Config{}), data.New[int](1)
 		for range earlier {
 			runtime.Submit(g, setter, setArgs{})
@@ -96,7 +96,7 @@ func TestAfterFindsARefusalAmongManyCauses(t *testing.T) {
 		if g.Wait() == nil {
 			t.Error("Wait reported nothing")
 		}
-		failWith(t, runtime.Read(g, x, []int{0}), runtime.ErrSpoiled, phrase)
+		failWith(t, runtime.Read(g, x, []int{0}), runtime.ErrSpoiled, "no implementation for cuda")
 	}
 }
 

@@ -1,7 +1,9 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/starling-go/starling/internal/engine"
 	"github.com/starling-go/starling/trace"
@@ -12,8 +14,37 @@ import (
 // that it was lent.
 type Group engine.Group
 
-// GroupOption is reserved for adjusting a group. There is none yet but the zero value.
-type GroupOption struct{ _ [0]func() }
+// GroupOption adjusts a group. The zero value changes nothing.
+type GroupOption struct {
+	_       [0]func()
+	options engine.GroupOptions
+}
+
+// Window sets how many unfinished tasks the group holds before Submit waits. The default, for 0, is [Config.Window].
+func Window(tasks int) GroupOption {
+	if tasks < 0 || tasks > maxWindow {
+		return GroupOption{options: engine.GroupOptions{Err: fmt.Errorf("the group's Window is %d: use 1 to %d, or 0 for the default", tasks, maxWindow)}}
+	}
+	return GroupOption{options: engine.GroupOptions{Window: tasks}}
+}
+
+// Name names the group's spans, and goes before its tasks' labels in a trace.
+func Name(name string) GroupOption { return GroupOption{options: engine.GroupOptions{Name: name}} }
+
+// FailFast cancels the group at its first failure, as errgroup.WithContext does. Wait then
+// returns that failure, and not the cancellations that followed. The group stays cancelled.
+func FailFast() GroupOption { return GroupOption{options: engine.GroupOptions{FailFast: true}} }
+
+func combine(options []GroupOption) (all engine.GroupOptions) {
+	for i := range options {
+		o := &options[i].options
+		all.Window = cmp.Or(o.Window, all.Window)
+		all.Name = cmp.Or(o.Name, all.Name)
+		all.FailFast = all.FailFast || o.FailFast
+		all.Err = cmp.Or(all.Err, o.Err)
+	}
+	return all
+}
 
 // Group opens a group. Once ctx is cancelled, tasks that have not started fail.
 // They spoil owned data only if the group has changed some part of it since its last Wait.
@@ -22,9 +53,9 @@ type GroupOption struct{ _ [0]func() }
 // the group's tasks have, and fails with any error that no Wait has collected. It
 // may use only data made inside the task, which includes new wraps of the task's own
 // slices. A wrap that the task was given whole serves too, but owned data does not.
-func (rt *Runtime) Group(ctx context.Context, _ ...GroupOption) *Group {
+func (rt *Runtime) Group(ctx context.Context, options ...GroupOption) *Group {
 	g := new(Group)
-	g.open().Open(ctx, rt.open())
+	g.open().Open(ctx, rt.open(), combine(options))
 	return g
 }
 

@@ -8,8 +8,16 @@ import (
 	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
-// Task names a submitted task, for [After]. The zero value names none.
+// Task names a submitted task. The zero value names none, and counts as one that has succeeded.
 type Task struct{ engine engine.Task }
+
+// Done returns a channel that is closed once the task has run, failed or been skipped. That is no later
+// than the group's Wait returns. The slices that the task wrote stay lent until then: use [Read] to get them sooner.
+func (t Task) Done() <-chan struct{} { return t.engine.Done() }
+
+// Err returns nil until Done is closed, and then why the task failed, or nil if it succeeded. A task that was
+// skipped has the failure that it was skipped for. Wait still reports the failure too.
+func (t Task) Err() error { return t.engine.Err() }
 
 // Submit adds a call of c to the group. It runs once the earlier tasks that use
 // its data in a conflicting way have, whichever group they are in.
@@ -31,8 +39,8 @@ func commit(s *engine.Submission, options []Option) Task {
 	for i := range options {
 		o := &options[i]
 		o.apply(&s.Options)
-		if o.kind == afterOption {
-			s.After(o.after)
+		if o.kind == afterOption || o.kind == behindOption {
+			s.After(o.predecessor())
 		}
 	}
 	return Task{s.Commit()}
@@ -44,8 +52,8 @@ func submitStep(g *Group, step *engine.Step, options []Option) Task {
 		o := &options[i]
 		o.apply(&step.Options)
 		switch o.kind {
-		case afterOption:
-			step.After = append(step.After, o.after)
+		case afterOption, behindOption:
+			step.After = append(step.After, o.predecessor())
 		case rankOption:
 			step.Rank, step.HasRank = int(o.number), true
 		default:
@@ -71,6 +79,7 @@ const (
 	deviceOption
 	labelOption
 	afterOption
+	behindOption
 	flopsOption
 	rankOption
 )
@@ -105,6 +114,14 @@ func Label(label string) Option { return Option{kind: labelOption, text: label} 
 // that no access shows, and fail without running if that one fails. Give it
 // once for each predecessor.
 func After(task Task) Option { return Option{kind: afterOption, after: task.engine} }
+
+// Behind is [After] for order alone: the task runs even if the earlier one fails or is skipped.
+// It keeps a stream's writes in order, and lets them go on past a bad item.
+func Behind(task Task) Option { return Option{kind: behindOption, after: task.engine} }
+
+func (o *Option) predecessor() engine.Predecessor {
+	return engine.Predecessor{Task: o.after, OrderOnly: o.kind == behindOption}
+}
 
 func selectorIn(options []Option) (selector string) {
 	for i := range options {

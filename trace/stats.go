@@ -13,6 +13,9 @@ import (
 // every group that has been waited for. Each list is sorted by name.
 type Stats struct {
 	_ struct{}
+	// Submitted counts the calls of codelets, replayed or not, and leaves out operations such as Fill. Each is counted
+	// again when it ends: as Succeeded, as Failed, or as Skipped because of another's failure or a cancellation.
+	Submitted, Succeeded, Failed, Skipped int64
 	// Tasks has a row for each codelet and device, Links for each direction between two memories, and Builds for each device.
 	Tasks  []TaskStats
 	Links  []LinkStats
@@ -103,6 +106,9 @@ func (s Stats) String() string {
 		row(m.Device, count(m.Evictions))
 	}
 	_ = table.Flush()
+	if s.Succeeded != s.Submitted {
+		fmt.Fprintf(&out, "\nof %d tasks, %d succeeded, %d failed and %d were skipped\n", s.Submitted, s.Succeeded, s.Failed, s.Skipped)
+	}
 	for _, warning := range s.Warnings {
 		out.WriteString("\nwarning: " + warning + "\n")
 	}

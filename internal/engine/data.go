@@ -34,8 +34,11 @@ type datum struct {
 	whole view
 	// reducing has the views that have a reduction, which never overlap.
 	reducing box.Map[*view]
-	// handle is nil for owned data, which must not keep its handle reachable.
+	// handle is nil but for lent data. Any other must not keep its handle reachable.
 	handle *access.Handle
+	// needsLease says that the first task to write the data must fit it into the round's budget, and tenure is how it did.
+	needsLease bool
+	tenure     *tenure
 	*storage
 }
 
@@ -43,6 +46,8 @@ type datum struct {
 type storage struct {
 	buffers coherence.Root
 	loan    loan.Loan
+	// keeps is the datum of a temporary that its round holds weakly, which must find it while a device has a replica.
+	keeps *datum
 }
 
 // newDatum makes the record of data that belongs to a round or a runtime, by its ID.

@@ -82,35 +82,17 @@ func (r *round) borrow(h *access.Handle) *datum {
 	return d
 }
 
-func (r *round) adoptTemporary(h *access.Handle) (*datum, error) {
-	if d := newDatum(r.id); claim(h, d) {
-		d.handle = h
-		d.init(r.group.rt, h)
-		r.borrowed = appendPruned(r.borrowed, d, func(d *datum) bool { return d.freed }) // its Free releases it
-	}
-	if d := stateOf(h); d.whole.holder.Load() == r.id {
-		return d, nil
-	}
-	return nil, fmt.Errorf("data %v is a temporary of another group, or Wait has freed it: use data.New for data that outlives a Wait", h)
-}
-
-// giveBack ends a round's hold on lent data or a temporary, as far as other groups can tell.
+// giveBack ends a round's hold on lent data, as far as other groups can tell.
 func (d *datum) giveBack() {
 	d.loan.Return()
-	d.whole.history = graph.History{}
-	if d.handle.Kind == access.Temporary && !d.freed {
-		detach(d.viewBuffers())
-	}
-	d.parts = nil
-	if d.handle.Kind == access.Lent {
-		d.handle.State.CompareAndSwap(&d.whole, (*view)(nil))
-	}
+	d.whole.history, d.parts = graph.History{}, nil
+	d.handle.State.CompareAndSwap(&d.whole, (*view)(nil))
 }
 
-// release frees the memory of data that has been given back, once no task has it.
+// release frees the devices' memory of data that has been given back, once no task has it.
 func (d *datum) release() {
 	d.buffers.Release()
-	if d.handle.Kind == access.Lent && !d.viewed && !d.buffers.Offloaded() {
+	if !d.viewed && !d.buffers.Offloaded() {
 		d.recycle()
 	}
 }
@@ -148,6 +130,8 @@ func (g *group) adopt(h *access.Handle) {
 	d.buffers.TrackAuthors()
 	if h.Base != nil {
 		d.whole.granted = access.Read | access.Write
+	} else {
+		d.needsLease = h.Bytes() >= minOwnedLease
 	}
 	h.Base = nil
 	// Unfinished tasks hold the handle in their arguments.

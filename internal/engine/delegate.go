@@ -41,15 +41,3 @@ func (noRuntime) Wait() error        { return errNoRuntime }
 func (noRuntime) Err() error         { return errNoRuntime }
 func (noRuntime) Close()             {}
 func (noRuntime) Stats() trace.Stats { return trace.Stats{} }
-
-// Issuer gives out the names of tasks. Each round has one. A delegate has its own, for the steps that it passes to no round.
-type Issuer struct {
-	// round is nil for a delegate's issuer.
-	round *round
-}
-
-// Name returns a name that holds a number.
-func (i *Issuer) Name(number int) Task { return Task{issuer: i, id: uint64(number)} }
-
-// Number undoes Name, and reports whether the name is this issuer's.
-func (i *Issuer) Number(t Task) (number int, own bool) { return int(t.id), t.issuer == i }

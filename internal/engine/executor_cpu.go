@@ -49,16 +49,10 @@ type cpuExecutor struct {
 	_       [64]byte
 }
 
-func newCPUExecutor(rt *Runtime) *cpuExecutor {
-	// Together the workers hold back at most a quarter of a window.
-	return &cpuExecutor{rt: rt, ledger: ledger{limit: uint64(rt.config.Window / (4 * rt.config.Workers))}}
-}
-
 // newWorkers returns a pool whose workers each have an executor.
 func (rt *Runtime) newWorkers() *cores.Pool {
 	return cores.NewPool(rt.config.Workers, func(w *cores.Worker) {
-		e := newCPUExecutor(rt)
-		e.worker = w
+		e := &cpuExecutor{rt: rt, worker: w}
 		e.start(nil, nil)
 	})
 }
@@ -66,8 +60,7 @@ func (rt *Runtime) newWorkers() *cores.Pool {
 // newBlockingPool returns a pool that starts an executor for each of its places.
 func (rt *Runtime) newBlockingPool(places int) (pool *cores.BlockingPool) {
 	pool = cores.NewBlockingPool(places, func(t *graph.Task) {
-		e := newCPUExecutor(rt)
-		e.pool = pool
+		e := &cpuExecutor{rt: rt, pool: pool}
 		e.start(t, nil)
 	})
 	return pool

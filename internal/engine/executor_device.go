@@ -41,7 +41,7 @@ type deviceExecutor struct {
 }
 
 func newDeviceExecutor(rt *Runtime, d *devices.Device) *deviceExecutor {
-	return &deviceExecutor{rt: rt, device: d, ledger: ledger{limit: runner.MaxCapture}}
+	return &deviceExecutor{rt: rt, device: d, ledger: ledger{inBatches: true}}
 }
 
 // Wanted enters the job's round, because the launcher may go on to call the task's hook.
@@ -148,6 +148,7 @@ func (e *deviceExecutor) finish(job *runner.Job, lost error, now time.Duration) 
 			for range job.Loop.Extra.Load() {
 				e.count(c, r, job.Run, 0)
 			}
+			c.round.counts.noteRepeats(c, int64(job.Loop.Extra.Load()))
 		}
 	}
 	mark := c.inheritedFailure(t) // whatever a task made of spoiled input, that is no new cause

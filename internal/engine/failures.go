@@ -32,7 +32,7 @@ func (rt *Runtime) describe(codelet, label, device string, err error) error {
 	return rt.config.Describe(f)
 }
 
-// failures are the root causes of a round, and which tasks they spoiled.
+// failures are the root causes of a round.
 type failures struct {
 	first atomic.Pointer[error]
 	// cancelled is the mark that all the round's cancelled tasks share. None gets it before it is among marks.
@@ -45,14 +45,6 @@ type failures struct {
 	dropped int
 	// delivered has a bit for each cause that the program has been given.
 	delivered uint32
-	// spoiled has a bit for each task ID.
-	spoiled map[spoiledBlock]uint64
-}
-
-// spoiledBlock names 64 tasks, and a mark that some of them ended with. mark is an index into marks, or -1 for a mark that is not there.
-type spoiledBlock struct {
-	block uint64
-	mark  int
 }
 
 // add records a root cause, unless one with the same mark is known.
@@ -97,50 +89,10 @@ func (f *failures) knows(mark *coherence.Mark) bool {
 	return slices.Contains(f.marks, mark)
 }
 
-// placeOf returns the number by which markAt finds a mark again, if that has been kept.
-func (f *failures) placeOf(mark *coherence.Mark) uint64 {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return uint64(slices.Index(f.marks, mark) + 1)
-}
-
-func (f *failures) markAt(place uint64) *coherence.Mark {
-	if place == 0 {
-		return nil
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.marks[place-1]
-}
-
-func (f *failures) spoil(id uint64, mark *coherence.Mark) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.spoiled == nil {
-		f.spoiled = map[spoiledBlock]uint64{}
-	}
-	f.spoiled[spoiledBlock{id / 64, slices.Index(f.marks, mark)}] |= 1 << (id % 64)
-}
-
-// anySpoiled reports whether one of some tasks has failed, and gives its mark if that has been kept.
-func (f *failures) anySpoiled(ids []uint64) (*coherence.Mark, bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for _, id := range ids {
-		for i, mark := range f.marks {
-			if f.spoiled[spoiledBlock{id / 64, i}]&(1<<(id%64)) != 0 {
-				return mark, true
-			}
-		}
-	}
-	return nil, slices.ContainsFunc(ids, func(id uint64) bool { return f.spoiled[spoiledBlock{id / 64, -1}]&(1<<(id%64)) != 0 })
-}
-
 // report returns the causes that had not been delivered, and all the causes as one error.
 func (f *failures) report() (undelivered []error, all error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.spoiled = nil
 	for i, cause := range f.causes {
 		if f.delivered&(1<<i) == 0 {
 			undelivered = append(undelivered, cause)
@@ -171,31 +123,64 @@ func (r *round) newMark(cause error) *coherence.Mark {
 	return &coherence.Mark{Cause: cause, Origin: r.id, Group: r.groupID}
 }
 
+// addCause records a root cause. A group that fails fast stops at the first, and leaves out the cancellations which that brings.
+func (r *round) addCause(mark *coherence.Mark, cause error) {
+	g := r.group
+	if g.stoppedBy() != nil && isCancellation(cause) {
+		return
+	}
+	r.failures.add(mark, cause)
+	if g.options.FailFast && !g.cancelled() && g.closed.CompareAndSwap(nil, new(error(stopped{cause}))) {
+		r.interrupt()
+	}
+}
+
+// stopped is why a group that fails fast takes no more tasks.
+type stopped struct{ cause error }
+
+func (s stopped) Error() string {
+	return "the group has stopped at its first failure: " + s.cause.Error()
+}
+
+func (s stopped) Unwrap() error { return s.cause }
+
+// stoppedBy returns the failure at which the group has stopped, or nil.
+func (g *group) stoppedBy() error {
+	if closed := g.closed.Load(); closed != nil {
+		s, _ := (*closed).(stopped) //nolint:errorlint // it is stored as it is
+		return s.cause
+	}
+	return nil
+}
+
 // fail records a root cause, and returns the mark for the task's outputs.
 func (c *call) fail(label, device string, err error) *coherence.Mark {
 	r := c.round
 	mark := r.newMark(r.group.rt.describe(c.name, label, device, err))
-	r.failures.add(mark, mark.Cause)
+	r.addCause(mark, mark.Cause)
 	return mark
 }
 
 // cancel returns the mark for a task of a cancelled group. The first such task is the one named.
 func (c *call) cancel(label string) *coherence.Mark {
 	r := c.round
-	r.failures.cancelling.Do(func() { r.failures.cancelled = c.fail(label, "", r.group.cancellation()) })
+	r.failures.cancelling.Do(func() {
+		r.failures.cancelled = c.fail(label, "", r.group.cancellation())
+		r.failures.cancelled.Blamed.Store(true)
+	})
 	return r.failures.cancelled
 }
 
 // inherit passes on the mark of a task's input. One from another round is a root cause in this one.
 func (c *call) inherit(label string, mark *coherence.Mark) *coherence.Mark {
 	if r := c.round; mark.Origin != r.id && !r.failures.knows(mark) {
-		r.failures.add(mark, c.inherited(label, mark))
+		r.addCause(mark, c.inherited(label, mark))
 	}
 	return mark
 }
 
-// deliver returns the error that the caller of an operation gets for its task's mark, which may be nil.
-func (c *call) deliver(mark *coherence.Mark) error {
+// deliver returns the error that the program gets for one task's mark, which may be nil.
+func (c *call) deliver(label string, mark *coherence.Mark) error {
 	if mark == nil {
 		return nil
 	}
@@ -203,7 +188,7 @@ func (c *call) deliver(mark *coherence.Mark) error {
 	if mark.Origin == c.round.id {
 		return mark.Cause
 	}
-	return c.inherited("", mark)
+	return c.inherited(label, mark)
 }
 
 func (c *call) inherited(label string, mark *coherence.Mark) error {

@@ -31,6 +31,16 @@ type Group struct {
 	delegate Delegate
 }
 
+// GroupOptions are what a program may say about a group.
+type GroupOptions struct {
+	// Window is 0 for the runtime's.
+	Window   int
+	Name     string
+	FailFast bool
+	// Err says why the options cannot be used.
+	Err error
+}
+
 // group is a series of rounds with one context.
 type group struct {
 	rt *Runtime
@@ -39,7 +49,11 @@ type group struct {
 	ctx  context.Context
 	done <-chan struct{}
 	// scope is the task that the group is nested in, or nil.
-	scope *scope
+	scope   *scope
+	options GroupOptions
+	// shard is where the registry lists the group's rounds. Its lock guards counted, which counts the tasks of those that have ended.
+	shard   *registryShard
+	counted counts
 	// closed says why the group takes no more tasks.
 	closed atomic.Pointer[error]
 	// round changes under mu. It is nil from a Wait to the next Submit.
@@ -58,11 +72,14 @@ type group struct {
 }
 
 // Open makes g a group of rt, which may be nil.
-func (g *Group) Open(ctx context.Context, rt *Runtime) {
+func (g *Group) Open(ctx context.Context, rt *Runtime, options GroupOptions) {
 	if rt == nil {
 		return
 	}
-	g.group = &group{rt: rt}
+	g.group = &group{rt: rt, options: options, shard: rt.rounds.anyShard()}
+	if options.Err != nil {
+		g.closed.Store(&g.options.Err)
+	}
 	if ctx == nil {
 		ctx = context.Background()
 		g.closed.Store(&errNilContext)
@@ -140,6 +157,9 @@ func (g *group) withCancellation(report error) error {
 		return report
 	}
 	sentinel := g.ctx.Err()
+	if cause := g.stoppedBy(); cause != nil && sentinel == nil {
+		return cmp.Or(report, cause)
+	}
 	if sentinel == nil {
 		sentinel = devices.ErrClosed
 	}
@@ -229,5 +249,5 @@ func (g *Group) Stats() trace.Stats {
 	if !g.Live() {
 		return g.Delegate().Stats()
 	}
-	return g.book.Snapshot()
+	return g.currentCounts().into(g.book.Snapshot())
 }

@@ -35,6 +35,8 @@ type traits struct {
 	queue     hostQueue
 	// counted says that the statistics have a row for the tasks.
 	counted bool
+	// submitted says that the tasks are the program's own calls of a codelet, whose outcomes the statistics count.
+	submitted bool
 	// hint says that the tasks need no contents and change none, and so never fail.
 	hint bool
 	// uncancellable says that the tasks run even in a cancelled group.
@@ -79,6 +81,18 @@ func (r *round) newCall(k kind, selector string) *call {
 	c := &call{kind: k, traits: k.describe(), round: r, selector: selector}
 	k.bind(c)
 	return c
+}
+
+// tracedLabel puts the group's name before a task's label. A message's label stays as it is, for it must match another rank's.
+func (c *call) tracedLabel(label string) string {
+	name := c.round.group.options.Name
+	if _, isMessage := c.kind.(*Message); isMessage || name == "" {
+		return label
+	}
+	if label == "" {
+		return name
+	}
+	return name + ": " + label
 }
 
 // has reports whether some argument has a mode.

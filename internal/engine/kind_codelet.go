@@ -29,7 +29,7 @@ func (r *round) codeletCall(k *codeletKind, selector string) *call {
 }
 
 func (k *codeletKind) describe() traits {
-	about := traits{name: k.Name, signature: k.Signature, counted: true}
+	about := traits{name: k.Name, signature: k.Signature, counted: true, submitted: true}
 	if len(k.Funcs) > 0 && k.Funcs[0].Blocking {
 		about.queue = forBlocking
 	}

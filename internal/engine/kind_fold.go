@@ -36,7 +36,11 @@ func publishFold(member *Submission, o opening) {
 	r.reductions = appendPruned(r.reductions, x, func(x *reduction) bool { return x.closed.Load() })
 }
 
-func (k *fold) describe() traits { return (*codeletKind)(k.reducer.Fold).describe() }
+func (k *fold) describe() traits {
+	about := (*codeletKind)(k.reducer.Fold).describe()
+	about.submitted = false
+	return about
+}
 
 func (k *fold) bind(c *call) {
 	c.plan = openPlan

@@ -17,17 +17,24 @@ import (
 // another round. So a round's credit is held back only behind one of its own
 // tasks, which it has to wait for anyway.
 type ledger struct {
-	// limit is the most credit that may be held back.
-	limit uint64
+	// inBatches says that the owner settles after each batch of tasks, so that no limit is needed.
+	inBatches bool
+	// due is when the next task to finish must be paid for, so that the statistics keep up with long tasks.
+	due time.Duration
 
 	round    *round
 	finished uint64
+	// succeeded counts those of the finished tasks that the statistics count so.
+	succeeded int64
 	// dequeued counts the finished tasks that had been on a device's stream.
 	dequeued int32
 	chunk    *graph.Chunk
 	inChunk  int
 	entries  [6]entry
 }
+
+// maxDelay is how long a ledger may go without paying, while tasks end.
+const maxDelay = time.Millisecond
 
 type entry struct {
 	row        *tally.Row
@@ -68,7 +75,10 @@ func (l *ledger) ran(row *tally.Row, run, queue time.Duration) {
 func (l *ledger) finish(t *graph.Task, mark *coherence.Mark, now time.Duration, ready []*graph.Task) []*graph.Task {
 	c := callOf(t)
 	if mark != nil {
-		c.round.failures.spoil(t.ID, mark)
+		issuerOf(t.Name()).record(t.ID, outcome{call: c, label: t.Label, mark: mark})
+		c.round.counts.noteFailure(c, mark)
+	} else if c.submitted {
+		l.succeeded++
 	}
 	if t.Route != nil {
 		dropRoute(t)
@@ -83,6 +93,9 @@ func (l *ledger) finish(t *graph.Task, mark *coherence.Mark, now time.Duration, 
 			}
 		}
 	}
+	if c.round.dropsData.Load() {
+		clear(t.Uses)
+	}
 	c.kind.finish(mark)
 	c.signature.Clear(t.Args)
 	ready = t.Finish(now, ready)
@@ -92,8 +105,11 @@ func (l *ledger) finish(t *graph.Task, mark *coherence.Mark, now time.Duration, 
 	}
 	l.inChunk++
 	l.finished++
-	if l.finished > l.limit && l.settleCredit() && len(ready) == 0 {
-		goruntime.Gosched()
+	if (l.finished > c.round.creditLimit || now >= l.due) && !l.inBatches {
+		l.due = now + maxDelay
+		if l.settleCredit() && len(ready) == 0 {
+			goruntime.Gosched()
+		}
 	}
 	return ready
 }
@@ -123,6 +139,8 @@ func (l *ledger) settleCredit() bool {
 	// Statistics go first, so that they are exact when Wait returns.
 	l.settleRows()
 	l.settleChunk()
+	l.round.counts.succeeded.Add(l.succeeded)
+	l.succeeded = 0
 	n := l.finished
 	l.finished = 0
 	return l.round.credit(n)

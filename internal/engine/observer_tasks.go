@@ -72,7 +72,7 @@ func reportRefusal(c *call, label string, mark *coherence.Mark) {
 	r, now := c.round, clock.Now()
 	o, id := &r.group.rt.observer, graph.UnusedSerial()
 	if session := o.session.Load(); session != nil {
-		details := &record.Details{Label: label, Error: mark.Cause.Error()}
+		details := &record.Details{Label: c.tracedLabel(label), Error: mark.Cause.Error()}
 		if session.Lines {
 			details.Line = submittingLine()
 		}
@@ -180,10 +180,11 @@ func (e *deviceExecutor) reportEnd(job *runner.Job, mark *coherence.Mark, now ti
 
 // detailsOf is nil for a task that has no route, label or error.
 func detailsOf(t *graph.Task, end *ending) *record.Details {
-	if t.Route == nil && t.Label == "" && end.mark == nil {
+	label := callOf(t).tracedLabel(t.Label)
+	if t.Route == nil && label == "" && end.mark == nil {
 		return nil
 	}
-	details := &record.Details{Label: t.Label}
+	details := &record.Details{Label: label}
 	if t.Route != nil {
 		r := routeOf(t)
 		details.Line = r.line

@@ -58,7 +58,7 @@ func (a *awaited) finish(mark *coherence.Mark) {
 // If the wait must end early, abandon reports whether it may. If not, the task has begun and is waited for.
 func (a *awaited) result(c *call, refusal *coherence.Mark, abandon func() bool) error {
 	if refusal != nil {
-		return c.deliver(refusal)
+		return c.deliver("", refusal)
 	}
 	if err := a.wait(c); err != nil && abandon() {
 		a.callerLeft.Store(true)
@@ -68,13 +68,13 @@ func (a *awaited) result(c *call, refusal *coherence.Mark, abandon func() bool) 
 	for !a.runOffered(c) {
 		<-a.woken
 	}
-	return c.deliver(a.outcome)
+	return c.deliver("", a.outcome)
 }
 
 // runOffered runs the task if it is on offer, and reports whether it has finished.
 func (a *awaited) runOffered(c *call) bool {
 	if t := a.offered.Swap(nil); t != nil {
-		e := newCPUExecutor(c.round.group.rt)
+		e := &cpuExecutor{rt: c.round.group.rt}
 		e.ledger.open(c.round)
 		c.kind.run(e, t)
 		e.rt.dispatchAll(e.released)

@@ -56,10 +56,10 @@ type recorder struct {
 }
 
 func (r *recorder) Submit(step *Step) Task {
-	step.After = slices.DeleteFunc(step.After, func(pred Task) bool { return pred == Task{} })
+	step.After = slices.DeleteFunc(step.After, func(pred Predecessor) bool { return pred.Task == Task{} })
 	for _, pred := range step.After {
-		if _, own := r.names.Number(pred); !own {
-			_ = r.fail(errors.New("starling: After names a task from outside the recording")) // Record returns it
+		if _, own := r.names.Number(pred.Task); !own {
+			_ = r.fail(errors.New("starling: After or Behind names a task from outside the recording")) // Record returns it
 		}
 	}
 	step.Slots() // which copies the program's slices

@@ -84,6 +84,11 @@ func (p *replay) args(i int) unsafe.Pointer {
 	return p.steps[i].Args
 }
 
+// renamed returns the task that a recorded predecessor has become in this pass.
+func (p *replay) renamed(pred Predecessor) Predecessor {
+	return Predecessor{p.names[pred.id], pred.OrderOnly}
+}
+
 // change applies the changes to copies of the arguments, before any lock is taken.
 func (p *replay) change(changes []Change) error {
 	if !p.made() {
@@ -138,7 +143,7 @@ func (p *replay) submitEach(from, to int) {
 		step.Args, step.After = step.Signature().NewSlab(1), nil
 		step.Signature().Copy(step.Args, p.args(i))
 		for _, pred := range p.steps[i].After {
-			step.After = append(step.After, p.names[pred.id])
+			step.After = append(step.After, p.renamed(pred))
 		}
 		name := p.group.Submit(&step)
 		if p.explicit {
@@ -171,7 +176,7 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 		s.replay = replayed{true, p.loop}
 		s.call.signature.Copy(s.draft(), p.args(first+i))
 		for _, pred := range step.After {
-			s.After(p.names[pred.id])
+			s.After(p.renamed(pred))
 		}
 		r.usePlan(s.task, s.call, plan)
 		kept.refs = append(kept.refs, s.task.Ref())

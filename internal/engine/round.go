@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -23,9 +24,8 @@ var lastID atomic.Uint64
 
 // round is a group's life from a first Submit to the next Wait.
 type round struct {
-	id     uint64
-	group  *group
-	issuer Issuer
+	id    uint64
+	group *group
 	// groupID is the group's ID, or 0 if the group has had no round.
 	groupID uint64
 	// ctx is the group's context, with the round's span if it has one.
@@ -34,6 +34,11 @@ type round struct {
 	// contexts has a block of task contexts for each worker's seat. Only that worker touches it.
 	contexts []*contextHeader
 	failures failures
+	watchers watchers
+	// dropsData says that the round has temporaries which it does not keep reachable, so a finished task must not either.
+	dropsData atomic.Bool
+	// creditLimit is the most of its finished tasks that one ledger may hold back.
+	creditLimit uint64
 	// overdue says that the failures name the tasks which outlasted its cancellation.
 	overdue atomic.Bool
 	// onGPU says that some task has gone to a device that has cores of its own.
@@ -57,15 +62,20 @@ type round struct {
 	_ [64]byte
 	// Only submitters use these fields, under Group.mu.
 	window, admitted uint64 // admitted is how long the log may grow without a look at finished
-	calls            []*call
-	borrowed         []*datum
-	alsoLent         map[*access.Handle]*datum // lent data whose handle points to another round
-	slots            []spec.Slot
-	views            []*view
-	ready            []*graph.Task
-	replays          replayStorage
-	openings         []opening
-	reductions       []*reduction // every one that is open
+	// issuer names the tasks, until the log has the length renewAt.
+	issuer      *Issuer
+	renewAt     uint64
+	temporaries temporaries
+	budget      *budget // nil until some data needs a lease
+	calls       []*call
+	borrowed    []*datum
+	alsoLent    map[*access.Handle]*datum // lent data whose handle points to another round
+	slots       []spec.Slot
+	views       []*view
+	ready       []*graph.Task
+	replays     replayStorage
+	openings    []opening
+	reductions  []*reduction // every one that is open
 	// retracted and spoiled are nil unless a Write has been refused for its slice.
 	retracted map[*coherence.Mark]bool
 	spoiled   map[*datum]*box.Map[*coherence.Mark]
@@ -81,9 +91,11 @@ type round struct {
 	report      error
 	undelivered []error
 	first       firstLists
+	firstIssuer Issuer
 
 	feed cores.Feed
 	progress
+	counts roundCounts
 }
 
 // firstLists spare a small round the allocation of its lists.
@@ -114,7 +126,9 @@ func (g *Group) start() *round {
 	r.borrowed = r.first.borrowed[:0]
 	r.slots = r.first.slots[:0]
 	r.views = r.first.views[:0]
-	r.window, r.admitted = uint64(config.Window), uint64(config.Window)
+	r.window = uint64(cmp.Or(g.options.Window, config.Window))
+	r.admitted = r.window
+	r.creditLimit = r.window / uint64(4*config.Workers) // together the workers hold back at most a quarter of a window
 	r.feed.Owner = r.id
 	if g.scope != nil {
 		r.feed.Owner = g.scope.owner
@@ -122,9 +136,10 @@ func (g *Group) start() *round {
 	if g.id == 0 {
 		g.id = r.id
 	}
-	r.groupID, r.issuer.round = g.id, r
+	r.groupID = g.id
+	r.renewIssuer(&r.firstIssuer)
 	if spans := g.rt.observer.spans; spans != nil && g.shut() == nil {
-		r.ctx, r.span = spans.Group(g.ctx, g.id)
+		r.ctx, r.span = spans.Group(g.ctx, g.id, g.options.Name)
 	}
 	r.wakeAt.Store(math.MaxUint64)
 	crowded := g.rt.rounds.add(r)

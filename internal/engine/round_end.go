@@ -105,6 +105,7 @@ func (r *round) endEarly() {
 	handBack := func(d *datum, done func(error)) { d.buffers.HandBack(enqueued, &r.group.book, done) }
 	r.fetchLentSlices(func(d *datum) bool { return d.buffers.Offloaded() }, handBack)
 	r.close()
+	r.signalLeftBehind()
 	r.resumeWaitingTasks()
 	r.group.rt.leaveBehind(r)
 	r.retireAt.Store(r.feed.Len())
@@ -115,7 +116,7 @@ func (r *round) endEarly() {
 func (r *round) fetchLentSlices(needs func(*datum) bool, bring func(*datum, func(error))) {
 	var copies *sync.WaitGroup
 	for _, d := range r.borrowed {
-		if d.handle.Kind != access.Lent || !needs(d) {
+		if !needs(d) {
 			continue
 		}
 		if copies == nil {
@@ -141,7 +142,9 @@ func (r *round) close() {
 	for _, d := range r.borrowed {
 		d.giveBack()
 	}
+	r.temporaries.each((*datum).endUse)
 	r.forgetIdleViews()
+	r.closeCounts()
 	r.stopContext()
 	r.ended = true
 	r.undelivered, r.report = r.failures.report()
@@ -152,6 +155,7 @@ func (r *round) close() {
 	r.slots, r.views = nil, nil
 	r.retracted, r.spoiled = nil, nil
 	r.ready, r.handle = nil, nil
+	r.endBudget()
 	r.replays = replayStorage{}
 	g.endChanges()
 	g.round.Store(nil)
@@ -178,7 +182,9 @@ func (r *round) retire() {
 	for _, d := range r.borrowed {
 		d.release()
 	}
+	r.temporaries.each(func(d *datum) { d.buffers.Release() })
 	r.borrowed, r.first = nil, firstLists{}
+	r.temporaries = temporaries{}
 	r.feed.Seal()
 	r.group.rt.rounds.remove(r)
 }

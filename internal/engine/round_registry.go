@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 )
@@ -11,19 +12,26 @@ const registryShards = 16
 // enters before it looks at Runtime.closed, and Close sets that before it looks
 // here, so a round that takes tasks is always found.
 type registry struct {
-	shards [registryShards]struct {
-		mu    sync.Mutex
-		first *round
-		count int64
-		_     [40]byte
-	}
+	shards [registryShards]registryShard
 	// sweepAt is the count in one shard that is worth a sweep, if it is above minSweep.
 	sweepAt atomic.Int64
 }
 
+type registryShard struct {
+	mu    sync.Mutex
+	first *round
+	count int64
+	// counted counts the tasks of the rounds that have ended.
+	counted counts
+	_       [72]byte
+}
+
+// anyShard returns a shard for a new group.
+func (l *registry) anyShard() *registryShard { return &l.shards[rand.N(len(l.shards))] }
+
 // add reports whether the rounds have grown enough for a sweep.
 func (l *registry) add(r *round) (crowded bool) {
-	s := &l.shards[r.id%uint64(len(l.shards))]
+	s := r.group.shard
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r.next = s.first
@@ -54,7 +62,7 @@ func (l *registry) crowded() bool {
 }
 
 func (l *registry) remove(r *round) {
-	s := &l.shards[r.id%uint64(len(l.shards))]
+	s := r.group.shard
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r.previous != nil {

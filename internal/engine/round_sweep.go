@@ -2,7 +2,6 @@ package engine
 
 import (
 	goruntime "runtime"
-	"slices"
 	"sync/atomic"
 	"weak"
 )
@@ -45,11 +44,13 @@ func (rt *Runtime) sweep() {
 		left, idle = endForgotten(left)
 		s.collectAt = 2 * idle
 	}
-	var counts [registryShards]int64
+	var most int64
+	inShard := map[*registryShard]int64{}
 	for _, r := range left {
-		counts[r.id%registryShards]++
+		inShard[r.group.shard]++
+		most = max(most, inShard[r.group.shard])
 	}
-	rt.rounds.sweepAt.Store(2 * slices.Max(counts[:]))
+	rt.rounds.sweepAt.Store(2 * most)
 }
 
 // endForgotten returns the rounds that it has not ended, and how many of those have no task.

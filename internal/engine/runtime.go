@@ -41,6 +41,7 @@ type Config struct {
 	Check                        bool
 	Disk                         *diskcache.Cache
 	MemoryLimits                 map[string]int
+	Budget                       Budget
 	Policy                       sched.Policy
 	Trace                        trace.Options
 	Tracers                      oteltrace.TracerProvider
@@ -79,6 +80,9 @@ type Runtime struct {
 
 	// turns guards the Turn of every buffer.
 	turns sync.Mutex
+
+	// budgets counts the rounds that have one.
+	budgets atomic.Int64
 
 	rounds      registry
 	leftBehind  leftBehind
@@ -127,7 +131,7 @@ func New(config Config) (*Runtime, error) {
 }
 
 // Stats returns the counters of all groups.
-func (rt *Runtime) Stats() trace.Stats { return rt.book.Snapshot() }
+func (rt *Runtime) Stats() trace.Stats { return rt.rounds.currentCounts().into(rt.book.Snapshot()) }
 
 // Prepare opens the devices that would run a codelet, and builds its kernels for them.
 func (rt *Runtime) Prepare(ctx context.Context, c *spec.Codelet, selector string) (built []kernel.Report, _ error) {

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"errors"
-
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
@@ -14,7 +12,7 @@ import (
 
 // willSkip reports whether skipReason would return a mark, and records nothing.
 func (c *call) willSkip(t *graph.Task) bool {
-	return c.markOnInputs(t) != nil || c.isCancelled() || c.markOfAfter(t) != nil
+	return c.markOnInputs(t) != nil || c.isCancelled() || markOfAfter(t) != nil
 }
 
 // skipReason returns the mark for a task that must not run, or nil. It may be asked again.
@@ -35,7 +33,7 @@ func (c *call) inheritedFailure(t *graph.Task) *coherence.Mark {
 	if mark := c.markOnInputs(t); mark != nil {
 		return c.inherit(t.Label, mark)
 	}
-	return c.markOfAfter(t)
+	return markOfAfter(t)
 }
 
 func (c *call) markOnInputs(t *graph.Task) *coherence.Mark {
@@ -53,23 +51,12 @@ func (c *call) markOnInputs(t *graph.Task) *coherence.Mark {
 	return nil
 }
 
-var errCauseForgotten = errors.New("a task that it follows has failed, for a cause that was not kept")
-
 // markOfAfter returns the mark of an explicit predecessor that has failed, which Wait reports already, or nil.
-func (c *call) markOfAfter(t *graph.Task) *coherence.Mark {
-	if len(t.After()) == 0 {
-		return nil
-	}
-	if mark, failed := c.round.failures.anySpoiled(t.After()); failed {
-		return c.orForgotten(t.Label, mark)
+func markOfAfter(t *graph.Task) *coherence.Mark {
+	for _, pred := range t.After() {
+		if mark := issuerOf(pred).outcomeOf(pred.ID).mark; mark != nil {
+			return mark
+		}
 	}
 	return nil
-}
-
-// orForgotten returns the mark of a failed predecessor, or a stand-in if that was not kept.
-func (c *call) orForgotten(label string, mark *coherence.Mark) *coherence.Mark {
-	if mark != nil {
-		return mark
-	}
-	return c.round.newMark(c.round.group.rt.describe(c.name, label, "", errCauseForgotten))
 }

@@ -19,7 +19,7 @@ type Step struct {
 	// Rank is the one that the step asks for, if HasRank. Only a cluster heeds it.
 	Rank    int
 	HasRank bool
-	After   []Task
+	After   []Predecessor
 	// err is why the step will be refused.
 	err error
 }

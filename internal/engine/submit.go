@@ -10,17 +10,6 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
-// Task names a submitted task. It takes four machine words. Go would copy a larger struct through
-// memory and not in registers, and an empty task would cost a tenth more.
-type Task struct {
-	issuer *Issuer
-	// ref is zero for a task that never entered the graph. In a round, its id then says which of the round's causes refused it.
-	ref graph.Ref
-	id  uint64
-}
-
-func (t Task) refused() bool { return t.ref == graph.Ref{} }
-
 // Options are what a program may say about any task.
 type Options struct {
 	Priority, Flops int64
@@ -53,23 +42,41 @@ func (s *Submission) Begin(g *Group, c *spec.Codelet, selector string) unsafe.Po
 
 // draft takes the next record in the round's log, and returns the place for its arguments.
 func (s *Submission) draft() unsafe.Pointer {
-	s.task, s.err = s.round.feed.Draft(s.call.signature), s.call.err
+	r := s.round
+	if r.feed.Len() == r.renewAt {
+		r.renewIssuer(new(Issuer))
+	}
+	s.task, s.err = r.feed.Draft(s.call.signature), s.call.err
 	return s.task.Args
 }
 
+// Predecessor is a task that another follows explicitly.
+type Predecessor struct {
+	Task
+	// OrderOnly says that the follower runs even if the task fails.
+	OrderOnly bool
+}
+
 // After makes the task follow an earlier one.
-func (s *Submission) After(pred Task) {
+func (s *Submission) After(pred Predecessor) {
 	if pred.issuer == nil {
 		return
 	}
 	switch r := pred.issuer.round; {
 	case r == nil || r.group != s.round.group:
-		s.refuse(errors.New("After names a task of another group: order them through owned data, or with Wait"))
+		s.refuse(errors.New("After or Behind names a task of another group: order them through owned data, or with Wait"))
 	case r != s.round: // it has been waited for
 	case pred.refused():
-		s.inheritedFailure = s.call.orForgotten(s.Label, r.failures.markAt(pred.id))
+		for _, earlier := range pred.issuer.followed {
+			s.task.Follow(earlier)
+		}
+		if !pred.OrderOnly {
+			s.inheritedFailure = pred.issuer.outcomeOf(pred.id).mark
+		}
+	case pred.OrderOnly:
+		s.task.Follow(pred.ref)
 	default:
-		s.task.FollowExplicitly(pred.ref, pred.id)
+		s.task.FollowExplicitly(pred.ref, graph.Name{Issuer: pred.issuer, ID: pred.id})
 	}
 }
 
@@ -90,7 +97,7 @@ func (s *Submission) Commit() Task {
 }
 
 func (s *Submission) name() Task {
-	return Task{issuer: &s.round.issuer, ref: s.task.Ref(), id: s.round.feed.Len()}
+	return Task{issuer: s.round.issuer, ref: s.task.Ref(), id: s.round.feed.Len()}
 }
 
 // collect finds the task's data, and returns the task's mark if it must be refused.
@@ -115,22 +122,28 @@ func (s *Submission) conclude(refusal *coherence.Mark) Task {
 	if refusal == nil {
 		s.publishWithFolds()
 	} else {
-		s.discard(refusal)
-		name.ref, name.id = graph.Ref{}, s.round.failures.placeOf(refusal)
+		name = s.discard(refusal)
 	}
+	// These would keep a dropped temporary.
+	clear(s.round.views)
+	clear(s.round.slots)
 	s.round.unlock()
 	return name
 }
 
-// discard keeps a refused task out of the graph.
-func (s *Submission) discard(refusal *coherence.Mark) {
+// discard keeps a refused task out of the graph, and returns its name.
+func (s *Submission) discard(refusal *coherence.Mark) Task {
 	r, t := s.round, s.task
+	issuer := &Issuer{round: r, followed: graph.Condense(t.CopyPreds())}
+	issuer.record(0, outcome{call: s.call, label: s.Label, mark: refusal})
+	r.countRefusal(s.call, refusal)
 	r.markRefused(t, refusal)
 	if r.group.rt.observer.watching.Load() {
 		reportRefusal(s.call, s.Label, refusal)
 	}
 	clear(t.Uses)
 	s.call.signature.Clear(t.Args)
+	return Task{issuer: issuer}
 }
 
 // publishWithFolds is publish, followed by the folds of the reductions that the task has opened.
@@ -150,6 +163,7 @@ func (s *Submission) publishWithFolds() {
 // publish makes the draft follow the earlier uses of its views, and enters it.
 func (s *Submission) publish() {
 	r, t := s.round, s.task
+	r.awaitBudget(t)
 	for i, v := range r.views {
 		use := t.Uses[i]
 		use.Ref.View = s.call.hostView(v)
@@ -187,6 +201,9 @@ func (s *Submission) appendToLog() {
 	t.Plain = !c.plan.Chooses && c.queue == forWorkers && t.Rank().Ordinary() && !c.has(access.Commutes|access.Reduces)
 	if s.Label != "" {
 		t.Label = s.Label
+	}
+	if !c.submitted {
+		r.counts.others.Add(1)
 	}
 	watched := g.rt.observer.watching.Load()
 	if watched {

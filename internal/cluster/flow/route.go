@@ -23,8 +23,8 @@ func (t *task) elsewhere(rank int) engine.Task { return t.names.Name(rank) }
 // submitTo submits a task that this rank runs.
 func (t *task) submitTo(local *engine.Group) engine.Task {
 	for _, pred := range t.After {
-		if rank, elsewhere := t.names.Number(pred); elsewhere {
-			t.Refuse(fmt.Errorf("After names a task that runs on rank %d: order tasks on different ranks through their data", rank)) //nolint:staticcheck // After is the option's name
+		if rank, elsewhere := t.names.Number(pred.Task); elsewhere {
+			t.Refuse(fmt.Errorf("After or Behind names a task that runs on rank %d: order tasks on different ranks through their data", rank)) //nolint:staticcheck // After is the option's name
 		}
 	}
 	return local.Submit(t.Step)

@@ -100,6 +100,8 @@ type whole struct {
 	domain *Domain
 	root   *Buffer
 	name   string
+	// droppable says that the data is a temporary which devices treat as owned: see collector.
+	droppable bool
 	// offloaded says that there has been a replica.
 	offloaded atomic.Bool
 	// hostMu makes one goroutine at a time give buffers host memory. It is taken after Domain.mu.

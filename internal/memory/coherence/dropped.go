@@ -30,9 +30,12 @@ type collector struct {
 	running bool
 }
 
+// MayBeDropped makes a temporary count as owned data. It is for those of a long stream, before their first use.
+func (r *Root) MayBeDropped() { r.shared.droppable = true }
+
 // ownerOf returns the handle whose end frees a use's data, or the zero value if the data is not owned.
 func ownerOf(use Use) weak.Pointer[access.Handle] {
-	if use.Ref == nil || use.Ref.Handle.Root().Kind != access.Owned {
+	if use.Ref == nil || use.Ref.Handle.Root().Kind != access.Owned && !use.Buffer.whole.droppable {
 		return weak.Pointer[access.Handle]{}
 	}
 	return weak.Make(use.Ref.Handle.Root())

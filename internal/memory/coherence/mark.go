@@ -1,6 +1,7 @@
 package coherence
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -14,6 +15,8 @@ type Mark struct {
 	Origin uint64
 	// Group identifies the group that made those submissions.
 	Group uint64
+	// Blamed says that the task in which the cause arose has ended. Any other that ends with the mark was skipped.
+	Blamed atomic.Bool
 }
 
 type marks struct {
@@ -23,6 +26,8 @@ type marks struct {
 	points box.Map[*Mark]
 	// lost has those of the points that a failed task may have changed, or that never had contents.
 	lost box.Map[*Mark]
+	// uncount takes the data out of Domain.marked, if it is collected with its marks.
+	uncount runtime.Cleanup
 }
 
 // Extent returns the points that marks are kept for. Empty data has one, so that it can be spoiled too.
@@ -87,7 +92,9 @@ func (w *whole) setMark(extent box.Box, mark *Mark) {
 	case m.any.Swap(marked) == marked:
 	case marked:
 		w.domain.marked.Add(1)
+		m.uncount = runtime.AddCleanup(w, func(d *Domain) { d.marked.Add(-1) }, w.domain)
 	default:
+		m.uncount.Stop()
 		w.domain.marked.Add(-1)
 	}
 }

@@ -2,6 +2,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -101,9 +102,9 @@ func (s *Spans) start(ctx context.Context, name string, at time.Duration, option
 	return ctx, Span{span, s.guard}
 }
 
-// Group begins the span of a group's submissions up to its next Wait.
-func (s *Spans) Group(ctx context.Context, id uint64) (context.Context, Span) {
-	return s.start(ctx, "starling.group", clock.Now(), trace.WithAttributes(runKey.String(s.run), attribute.Int64("starling.group", int64(id))))
+// Group begins the span of a group's submissions up to its next Wait. name may be empty.
+func (s *Spans) Group(ctx context.Context, id uint64, name string) (context.Context, Span) {
+	return s.start(ctx, cmp.Or(name, "starling.group"), clock.Now(), trace.WithAttributes(runKey.String(s.run), attribute.Int64("starling.group", int64(id))))
 }
 
 // Task describes a task for its span.

@@ -30,7 +30,9 @@ type Chunk struct {
 	uses       arena[coherence.Use]
 	preds      arena[Ref]
 	slabs      []slab
-	after      [ChunkSize][]uint64 // see Task.After
+	after      [ChunkSize][]Name // see Task.After
+	hasAfter   bool
+	issuer     any // the Issuer of its log
 	// Routes is storage for the records' Route, which lasts as long as they do.
 	Routes atomic.Value
 	_      [64]byte
@@ -91,7 +93,13 @@ func (c *Chunk) Drop(n int) {
 		t.Uses = nil
 		t.preds = nil
 	}
-	c.next = nil
+	c.next, c.issuer = nil, nil
+	if c.hasAfter {
+		c.hasAfter = false
+		for _, list := range &c.after {
+			clear(list[:cap(list)])
+		}
+	}
 	c.uses.reset()
 	c.preds.reset()
 	if len(c.slabs) > maxKeptSlabs {

@@ -100,7 +100,7 @@ func (h *History) write(t *Task, this use, commutes bool) {
 // Remember appends to a list of tasks, from which it drops finished ones now and then.
 func Remember(refs []Ref, r Ref) []Ref { return remember(refs, r) }
 
-func remember[U interface{ finished() bool }](uses []U, u U) []U {
+func remember[U interface{ Finished() bool }](uses []U, u U) []U {
 	if len(uses) == cap(uses) {
 		uses = makeRoom(uses)
 	}
@@ -108,11 +108,11 @@ func remember[U interface{ finished() bool }](uses []U, u U) []U {
 }
 
 // makeRoom leaves at least as much room as is used, which keeps the cost per use constant.
-func makeRoom[U interface{ finished() bool }](uses []U) []U {
+func makeRoom[U interface{ Finished() bool }](uses []U) []U {
 	if len(uses) < minPruned {
 		return slices.Grow(uses, max(3, 3*len(uses)))
 	}
-	uses = slices.DeleteFunc(uses, U.finished)
+	uses = slices.DeleteFunc(uses, U.Finished)
 	return slices.Grow(uses, len(uses))
 }
 
@@ -145,7 +145,7 @@ func shorten(list *[]use, since uint64) {
 	if first < 0 || uses[first].at < since || uses[first].isJoin() {
 		return
 	}
-	uses = slices.DeleteFunc(uses, func(u use) bool { return u.isJoin() && u.finished() })
+	uses = slices.DeleteFunc(uses, func(u use) bool { return u.isJoin() && u.Finished() })
 	first = len(uses)
 	for weight := 0; first > 0 && uses[first-1].weight() <= max(1, 2*weight); first-- {
 		weight += uses[first-1].weight()
@@ -168,6 +168,18 @@ func (h *History) appendUses(uses []use, r role) []use {
 	return uses
 }
 
+// AppendLatest appends tasks that cannot all finish before every use of the view so far has.
+func (h *History) AppendLatest(refs []Ref) []Ref {
+	latest := h.readers
+	if len(latest) == 0 {
+		latest = h.appendUses(nil, writers)
+	}
+	for _, u := range latest {
+		refs = append(refs, u.Ref)
+	}
+	return refs
+}
+
 // LastUse returns the at of the view's latest use, or 0.
 func (h *History) LastUse() uint64 {
 	if len(h.readers) > 0 {
@@ -178,7 +190,7 @@ func (h *History) LastUse() uint64 {
 
 // Idle reports whether all the tasks that have used the view have finished.
 func (h *History) Idle() bool {
-	unfinished := func(u use) bool { return u.task != nil && !u.finished() }
+	unfinished := func(u use) bool { return u.task != nil && !u.Finished() }
 	return !unfinished(h.writer) && !slices.ContainsFunc(h.readers, unfinished) &&
 		(h.run == nil || !slices.ContainsFunc(h.run.members, unfinished))
 }

@@ -81,8 +81,31 @@ func (t *Task) linkGate() {
 	}
 }
 
+// WhenFinished has then called by whoever finishes the task, or calls it now. It must not block. It hangs
+// a gate on the task like any successor, so a task that nobody watches pays nothing.
+func (r Ref) WhenFinished(then func()) {
+	gate := &Task{Call: then, preds: []Ref{r}, generation: joinGeneration, isGate: true}
+	gate.linkGate()
+}
+
+// Condense returns a few Refs that stand for the unfinished tasks among some. It reuses their storage.
+func Condense(refs []Ref) []Ref {
+	refs = slices.DeleteFunc(refs, Ref.Finished)
+	if len(refs) <= maxFan {
+		return refs
+	}
+	uses := make([]use, len(refs))
+	for i, r := range refs {
+		uses[i].Ref = r
+	}
+	return []Ref{joinOf(uses).Ref}
+}
+
 // finishGate appends to ready the successors that this releases.
 func (t *Task) finishGate(now time.Duration, ready []*Task) []*Task {
+	if then, watched := t.Call.(func()); watched {
+		then()
+	}
 	if t.Eager {
 		streams := t.Streams(nil)
 		slices.Sort(streams)
@@ -94,7 +117,7 @@ func (t *Task) finishGate(now time.Duration, ready []*Task) []*Task {
 // gateFor returns the gate that a task must follow, and whether there is one. device is as for Relink.
 func (j *join) gateFor(t *Task, device int) (gate Ref, needed bool) {
 	gate = j.endedGate()
-	if t.Eager && !gate.finished() {
+	if t.Eager && !gate.Finished() {
 		return j.enqueuedGate(), true
 	}
 	streams := j.streams.Load()

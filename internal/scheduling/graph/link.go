@@ -53,7 +53,8 @@ func streamIn(state uint64) Stream { return Stream(state & streamMask >> streamS
 
 func (r Ref) finishedIn(state uint64) bool { return state>>generationShift >= r.generation }
 
-func (r Ref) finished() bool {
+// Finished reports whether the task has.
+func (r Ref) Finished() bool {
 	if r.isJoin() {
 		r.join().endedGate() // which cannot finish until it is linked
 	}

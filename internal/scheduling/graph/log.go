@@ -21,6 +21,9 @@ type Log struct {
 	_     [56]byte
 
 	// Only the submitter touches these fields.
+
+	// Issuer is the engine's record of how some tasks ended. It may be changed wherever a chunk is full.
+	Issuer   any
 	tail     *Chunk
 	filled   int // the published records in tail
 	count    uint64
@@ -73,7 +76,7 @@ func (l *Log) Draft(signature *spec.Signature) *Task {
 
 func (l *Log) extend() {
 	c, now := newChunk(), clock.Now()
-	c.owner = l.Owner
+	c.owner, c.issuer = l.Owner, l.Issuer
 	if l.tail == nil {
 		l.first = c
 	} else {

@@ -9,6 +9,7 @@
 package graph
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -88,22 +89,32 @@ func (r Rank) Ordinary() bool { return r == Rank{} }
 // Rank returns the task's rank.
 func (t *Task) Rank() Rank { return Rank{t.Priority, t.Depth} }
 
-// After returns the IDs of the explicit predecessors.
-func (t *Task) After() []uint64 {
+// Name finds out how a task ended, even after its record has been reused.
+type Name struct {
+	// Issuer is what the task's log had when the task was drafted.
+	Issuer any
+	ID     uint64
+}
+
+// Name returns the task's name.
+func (t *Task) Name() Name { return Name{t.chunk.issuer, t.ID} }
+
+// After returns the explicit predecessors.
+func (t *Task) After() []Name {
 	if !t.hasAfter {
 		return nil
 	}
 	return t.chunk.after[t.Index()]
 }
 
-// FollowExplicitly makes t, the log's draft, follow the task with an ID, which After then lists.
-func (t *Task) FollowExplicitly(pred Ref, id uint64) {
+// FollowExplicitly makes t, the log's draft, follow the task with a name, which After then lists.
+func (t *Task) FollowExplicitly(pred Ref, name Name) {
 	list := &t.chunk.after[t.Index()]
 	if !t.hasAfter {
-		t.hasAfter = true
+		t.hasAfter, t.chunk.hasAfter = true, true
 		*list = (*list)[:0]
 	}
-	*list = append(*list, id)
+	*list = append(*list, name)
 	t.Follow(pred)
 }
 
@@ -128,6 +139,9 @@ func UnusedSerial() uint64 { return generations.Add(1) * ChunkSize }
 
 // Preds returns the task's predecessors. It lists each member of a join, so it costs more than following them does.
 func (t *Task) Preds() []Ref { return withoutJoins(t.preds) }
+
+// CopyPreds returns the task's predecessors as it follows them, with any joins.
+func (t *Task) CopyPreds() []Ref { return slices.Clone(t.preds) }
 
 // Submitted returns when the task was drafted, which in a burst is when its chunk was begun.
 func (t *Task) Submitted() time.Duration { return t.submitted }

@@ -11,37 +11,53 @@ import (
 )
 
 type disconnectArgs struct {
-	Delay  time.Duration
+	Delay time.Duration
+	// Cancel is nil for a task that fails instead.
 	Cancel context.CancelFunc
 }
 
 var disconnect = codelet.New("disconnect", cpu.Blocking(func(_ context.Context, a disconnectArgs) error {
 	time.Sleep(a.Delay)
+	if a.Cancel == nil {
+		return errBroken
+	}
 	a.Cancel()
 	return nil
 }))
 
-// abort makes a request whose tasks all follow one that cancels it, so that none can start. They may be
+// request is an aborted one.
+type request struct {
+	group     *runtime.Group
+	failsFast bool
+}
+
+// abort makes a request whose tasks all follow one that cancels it or makes it fail fast, so that none can start. They may be
 // refused, or be in the graph with other groups' tasks behind them. It may first change part of a cell.
 func (a *actor) abort(s step) {
 	g := new(party)
-	a.open(g)
+	args := disconnectArgs{Delay: time.Duration(s.Place%4) * 100 * time.Microsecond}
+	if s.Behind {
+		a.open(g, runtime.FailFast())
+	} else {
+		a.open(g)
+		args.Cancel = g.cancel
+	}
 	var changed *cell
 	if s.K%2 == 1 {
 		o := a.operand(g, s, s.Body[0].C, nil)
 		a.write(g, o, s.K)
 		changed = o.cell
 	}
-	first := runtime.Submit(g.group, disconnect, disconnectArgs{time.Duration(s.Place%4) * 100 * time.Microsecond, g.cancel})
+	first := runtime.Submit(g.group, disconnect, args)
 	for _, inner := range s.Body {
-		inner.After = 0
+		inner.After, inner.Behind = 0, inner.Behind || s.Behind
 		for _, c := range a.calls(g, inner, 0) {
 			c.after = 0
 			a.issue(g.group, c, []runtime.Task{first})
 			a.predictAborted(c, changed)
 		}
 	}
-	a.aborted = append(a.aborted, g.group)
+	a.aborted = append(a.aborted, request{g.group, s.Behind})
 	if s.Urgent {
 		a.endAborted()
 	}
@@ -70,9 +86,9 @@ func (a *actor) predictAborted(c *call, changed *cell) {
 }
 
 func (a *actor) endAborted() {
-	for _, g := range a.aborted {
-		err := g.Wait()
-		a.expect(errors.Is(err, context.Canceled) || a.faulted.Load(), "an aborted request's Wait: %w", err)
+	for _, r := range a.aborted {
+		err := r.group.Wait()
+		a.expect(err != nil && errors.Is(err, context.Canceled) != r.failsFast || a.faulted.Load(), "an aborted request's Wait: %w", err)
 	}
 	a.aborted = nil
 }

@@ -23,7 +23,7 @@ type actor struct {
 	// tables are read by every script.
 	tables []*cell
 	// aborted are the requests that nobody has waited for yet.
-	aborted []*runtime.Group
+	aborted []request
 	// strangers look for leftovers.
 	strangers []stranger
 	// mismatch is the first thing that the model rules out.
@@ -41,9 +41,11 @@ type party struct {
 	// fates are the round's. submitted and tasks are those that After can name.
 	fates, submitted []*fate
 	tasks            []runtime.Task
-	ran              bounds
-	recording        *runtime.Recording
-	recorded         []*call
+	// calls counts the calls of codelets in all its rounds.
+	calls          int64
+	ran, succeeded bounds
+	recording      *runtime.Recording
+	recorded       []*call
 }
 
 func (a *actor) expect(holds bool, format string, args ...any) {
@@ -65,10 +67,14 @@ func (a *actor) begin() {
 	}
 }
 
-func (a *actor) open(g *party) {
-	if *g = (party{bit: g.bit, cancel: func() {}}); a.ctx != nil {
+func (a *actor) open(g *party, options ...runtime.GroupOption) {
+	*g = party{bit: g.bit, cancel: func() {}}
+	if g.bit == 1 {
+		options = append(options, runtime.Window(a.Window))
+	}
+	if a.ctx != nil {
 		ctx, cancel := context.WithCancel(a.ctx)
-		g.group, g.cancel = a.rt.Group(ctx), cancel
+		g.group, g.cancel = a.rt.Group(ctx, options...), cancel
 	}
 }
 
@@ -126,6 +132,8 @@ func (a *actor) take(s step) {
 		a.loop(g, s)
 	case waitOp:
 		a.wait(g)
+	case awaitOp:
+		a.await(g, len(g.tasks)-s.Times)
 	case salvageOp:
 		a.salvage(g, a.operand(g, s, s.C, nil))
 	case abortOp:
@@ -197,7 +205,9 @@ func (a *actor) submit(g *party, c *call) {
 // issue hands a call to the runtime.
 func (a *actor) issue(g *runtime.Group, c *call, earlier []runtime.Task) runtime.Task {
 	options := c.options
-	if c.after >= 0 {
+	if c.after >= 0 && c.Behind {
+		options = append(slices.Clip(options), runtime.Behind(earlier[c.after]))
+	} else if c.after >= 0 {
 		options = append(slices.Clip(options), runtime.After(earlier[c.after]))
 	}
 	spare := sharedScratch(len(c.c.at))

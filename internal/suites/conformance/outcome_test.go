@@ -14,9 +14,7 @@ import (
 func (a *actor) judge(what string, g *party, v verdict, err error) {
 	a.expect(v != spoiled || err != nil, "%s succeeded, but should have failed", what)
 	if v == sound && err != nil {
-		// Past 16 causes After forgets which, and another group is not told even that.
-		forgotten := strings.Contains(err.Error(), "cause that was not kept") || strings.Contains(err.Error(), "in another group")
-		a.expect(a.faulted.Load() && (errors.Is(err, errInjected) || forgotten), "%s: %w", what, err)
+		a.expect(a.faulted.Load() && errors.Is(err, errInjected), "%s: %w", what, err)
 	}
 	a.expect(g.cancelled || !errors.Is(err, context.Canceled), "%s passes off another group's cancellation as its own: %w", what, err)
 }
@@ -29,6 +27,34 @@ func (a *actor) visit(what string, g *party, o operand, s state, err error) stat
 	a.judge(what, g, s.verdict, err)
 	g.fates = append(g.fates, &fate{ends: s})
 	return s
+}
+
+// await waits for one of the round's tasks, if there is such a one, and checks how it has ended.
+func (a *actor) await(g *party, index int) {
+	if index < 0 || a.ctx == nil {
+		return
+	}
+	<-g.tasks[index].Done()
+	a.checkEnd(g, index)
+}
+
+func (a *actor) checkEnd(g *party, index int) {
+	f, err := g.submitted[index], g.tasks[index].Err()
+	if f.call.orderly() {
+		a.judge("Task.Err", g, f.ends.verdict, err)
+	}
+	if after := f.call.after; after >= 0 && err == nil {
+		a.expect(hasEnded(g.tasks[after]), "task %d has ended before task %d, which it follows", index, after)
+	}
+}
+
+func hasEnded(task runtime.Task) bool {
+	select {
+	case <-task.Done():
+		return true
+	default:
+		return false
+	}
 }
 
 func (a *actor) read(g *party, o operand) {
@@ -93,6 +119,11 @@ func (a *actor) settle(g *party) {
 	a.judge("Wait", g, g.outcome(), err)
 	a.expect(!g.cancelled || errors.Is(err, context.Canceled), "Wait does not report the cancellation: %w", err)
 	a.checkCounts(g, err)
+	a.checkTotals(g)
+	for i := 0; i < len(g.tasks) && a.ctx != nil; i++ {
+		a.expect(hasEnded(g.tasks[i]), "task %d has not ended after Wait", i)
+		a.checkEnd(g, i)
+	}
 	for _, c := range a.cells {
 		if c.lent != nil && a.parties[c.plan.Group] == g {
 			a.takeBack(c, err != nil)
@@ -125,6 +156,25 @@ func (a *actor) checkCounts(g *party, err error) {
 		return cause.Codelet != a.fail.Name() || !errors.Is(cause, errBroken) || errors.Is(cause, runtime.ErrSpoiled)
 	})))
 	a.expect(broke.allow(blamed), "Wait blames %d tasks that break, want %+v: %w", blamed, broke, err)
+}
+
+// checkTotals checks what a progress bar would show.
+func (a *actor) checkTotals(g *party) {
+	for _, f := range g.fates {
+		if f.call != nil && f.call.isCodelet() {
+			g.calls++
+			g.succeeded.count(f.ends.verdict)
+			if !f.call.orderly() && f.ends.verdict == spoiled && f.runs.verdict != spoiled { // only its sum is spoiled
+				g.succeeded.most++
+			}
+		}
+	}
+	s := g.group.Stats()
+	a.expect(s.Submitted == s.Succeeded+s.Failed+s.Skipped, "the totals do not add up:\n%v", s)
+	if !a.faulted.Load() {
+		a.expect(s.Submitted == g.calls, "%d tasks were submitted, want %d", s.Submitted, g.calls)
+		a.expect(g.succeeded.allow(s.Succeeded), "%d tasks succeeded, want %+v", s.Succeeded, g.succeeded)
+	}
 }
 
 func causes(err error) (all []*runtime.TaskError) {

@@ -25,6 +25,8 @@ type script struct {
 	Sticky bool
 	// Abandons leaves a nested script's first group for the end of its task to wait for.
 	Abandons bool
+	// Window is that of the first group, or 0 for the runtime's.
+	Window int
 }
 
 type cellKind string
@@ -76,7 +78,9 @@ const (
 	waitOp    op = "Wait"
 	cancelOp  op = "cancel"
 	salvageOp op = "Salvage"
-	// abortOp is a request on the shared cells that is cancelled before its Body starts.
+	// awaitOp waits for one task, which Times counts back to.
+	awaitOp op = "Done"
+	// abortOp is a request on the shared cells that is cancelled, or fails fast, before its Body starts.
 	abortOp op = "abort"
 )
 
@@ -90,6 +94,8 @@ type step struct {
 	Urgent  bool
 	// After, if positive, counts back to an explicit predecessor.
 	After int
+	// Behind follows that for order alone.
+	Behind bool
 	// Times is for a run of commuting or reducing tasks, or of replays.
 	Times int
 	Body  []step
@@ -133,6 +139,7 @@ const maxNesting = 2
 
 func drawScript(t *rapid.T, steps, depth int) script {
 	s := script{Groups: 1 + below(t, 3, "groups"), Sticky: below(t, 2, "sticky") == 1, Abandons: depth > 0 && below(t, 3, "abandons") == 1}
+	s.Window = oneOf(t, []int{0, 0, 0, 1, 3}, "window")
 	fails := below(t, 2, "fails") == 1
 	s.Cells = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) cellPlan {
 		return cellPlan{
@@ -162,8 +169,9 @@ func mix(fails bool, depth int, recorded bool) (ops []op) {
 	if recorded {
 		return ops
 	}
-	add(2, readOp, writeOp, waitOp, recordOp, repeatOp, loopOp)
-	if add(1, renewOp); fails { // an old recording may name data that is gone
+	add(2, readOp, writeOp, waitOp, recordOp, repeatOp, loopOp, awaitOp)
+	add(1, renewOp)
+	if fails { // an old recording may name data that is gone
 		add(1, cancelOp, replayOp)
 		add(2, abortOp, salvageOp)
 	}
@@ -175,7 +183,7 @@ func stepsOf(ops []op, fails bool, depth int) *rapid.Generator[step] {
 		s := step{
 			Op: oneOf(t, ops, "op"), Group: below(t, 6, "group"), Size: below(t, 12, "size"), A: drawPick(t), B: drawPick(t), C: drawPick(t),
 			K: uint32(below(t, 1<<20, "k")), Place: below(t, 1000, "place"), Urgent: below(t, 8, "urgent") == 1,
-			After: max(0, below(t, 32, "after")-28), Times: 1 + below(t, 6, "times"),
+			After: max(0, below(t, 32, "after")-25), Behind: below(t, 2, "behind") == 1, Times: 1 + below(t, 6, "times"),
 		}
 		switch s.Op {
 		case recordOp:

@@ -49,7 +49,9 @@ func newTheatre(t *testing.T, r rig) *theatre {
 	room := r.shapes()[0][0]
 	tiny, tight := limited(3*room+2), limited(5*room)
 	tiny.Policy, tight.Workers, tight.Window = switching, 1, 2
-	for _, config := range []runtime.Config{{}, tiny, {Workers: 3, Window: 5, Policy: switching}, tight} {
+	tiny.MemoryLimits["cpu"] = 1
+	few := runtime.Config{Workers: 3, Window: 5, Policy: switching, MemoryLimits: map[string]int{"cpu": 10_000}}
+	for _, config := range []runtime.Config{{}, tiny, few, tight} {
 		th.stages = append(th.stages, newStage(r.restart(t, config)))
 	}
 	th.tiny = th.stages[1]

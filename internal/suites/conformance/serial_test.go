@@ -87,6 +87,9 @@ func (c *call) counted() bool {
 	return !slices.Contains([]op{fillOp, copyOp, prefetchOp, wontUseOp, breakOp}, c.Op)
 }
 
+// isCodelet reports whether the call is a Submit.
+func (c *call) isCodelet() bool { return c.counted() || c.Op == breakOp }
+
 // orderly reports whether the call's outcome depends on nothing later, so that After may name it.
 func (c *call) orderly() bool {
 	return !slices.Contains([]op{commuteOp, reduceOp, prefetchOp, wontUseOp}, c.Op)
@@ -104,7 +107,7 @@ func (a *actor) predict(g *party, c *call, earlier []*fate, varied uint32) *fate
 			f.runs.verdict = spoiled
 		}
 	}
-	if c.after >= 0 {
+	if c.after >= 0 && !c.Behind {
 		f.runs = f.runs.and(earlier[c.after].ends)
 	}
 	f.ends = f.runs
