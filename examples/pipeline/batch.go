@@ -1,23 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
 	"os"
 	goruntime "runtime"
 
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
-
-	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/trace"
 )
 
 // runBatch converts what it can, and returns an error unless that was everything.
 func runBatch(ctx context.Context, opts options, stdout, stderr *log.Logger) error {
-	rt, err := runtime.New(runtime.Config{Trace: trace.Options{File: opts.trace}})
+	rt, err := runtime.New(runtime.Config{MemoryLimits: budget(), Trace: trace.Options{File: opts.trace}})
 	if err != nil {
 		return err
 	}
@@ -49,7 +46,7 @@ func runBatch(ctx context.Context, opts options, stdout, stderr *log.Logger) err
 
 	jobs := nameOutputs(findInputs(opts.paths), opts.outDir)
 	progress := newProgress(len(jobs), stdout, stderr)
-	newBatch(rt, runtime.On(opts.on), defaultBudget()).convertAll(ctx, jobs, progress.record)
+	convertAll(ctx, rt, jobs, runtime.On(opts.on), progress.record)
 	written := progress.finish()
 
 	stdout.Printf("wrote %d of %d edge maps to %s\n\n%v", written, len(jobs), opts.outDir, rt.Stats())
@@ -59,62 +56,32 @@ func runBatch(ctx context.Context, opts options, stdout, stderr *log.Logger) err
 	return nil
 }
 
-// batch converts pictures side by side, with no more than budget pixels in flight.
-type batch struct {
-	rt       *runtime.Runtime
-	on       runtime.Option
-	budget   int64
-	inFlight *semaphore.Weighted
+// budget is the bytes that pictures may take at once: room for a phone's photograph on each of up to 16 cores, and one on a device.
+func budget() map[string]int {
+	return map[string]int{"cpu": (min(goruntime.GOMAXPROCS(0), 16) + 1) * 100_000_000}
 }
 
-// defaultBudget has room for a phone's photograph on each of up to 16 cores, and one on a device.
-func defaultBudget() int64 { return int64(min(goruntime.GOMAXPROCS(0), 16)+1) * 13_000_000 }
+// convertAll calls done, in order, for each job that ends without being cancelled.
+func convertAll(ctx context.Context, rt *runtime.Runtime, jobs []job, on runtime.Option, done func(job, error)) {
+	g := rt.Group(ctx, runtime.Name("pictures"))
+	defer g.Wait() //nolint:errcheck // each picture's failure goes to done
 
-func newBatch(rt *runtime.Runtime, on runtime.Option, budget int64) *batch {
-	return &batch{rt: rt, on: on, budget: budget, inFlight: semaphore.NewWeighted(budget)}
-}
-
-// convertAll calls done, from any goroutine, for each job that ends without being cancelled.
-func (b *batch) convertAll(ctx context.Context, jobs []job, done func(job, error)) {
-	var pictures errgroup.Group
-	pictures.SetLimit(4 * goruntime.GOMAXPROCS(0)) // small pictures never fill the budget
-	for _, j := range jobs {
-		if ctx.Err() != nil {
-			break
-		}
-		pictures.Go(func() error {
-			if err := b.convert(ctx, j); err == nil || ctx.Err() == nil {
-				done(j, err)
+	// Submit waits when the group's window is full, which must not hold up the reports.
+	submitted := make(chan job, len(jobs))
+	go func() {
+		defer close(submitted)
+		for i := 0; i < len(jobs) && ctx.Err() == nil; i++ {
+			j := jobs[i]
+			if j.err == nil {
+				j.written, j.err = submitPicture(g, j, on)
 			}
-			return nil
-		})
+			submitted <- j
+		}
+	}()
+	for j := range submitted {
+		<-j.written.Done()
+		if err := cmp.Or(j.err, j.written.Err()); err == nil || ctx.Err() == nil {
+			done(j, err)
+		}
 	}
-	_ = pictures.Wait() // errors went to done
-}
-
-// convert gives the picture a group of its own, so that it succeeds or fails
-// alone and its memory is freed as soon as it has.
-func (b *batch) convert(ctx context.Context, j job) error {
-	if j.err != nil {
-		return j.err
-	}
-	g := b.rt.Group(ctx)
-	defer g.Close()
-
-	found := make([]header, 1)
-	runtime.Submit(g, inspect, inspectArgs{Path: j.input, Header: data.Wrap(found).Out()})
-	if err := g.Wait(); err != nil {
-		return err
-	}
-	h := found[0]
-
-	// A pixel takes about 10 bytes on its way. A picture above the budget runs alone.
-	cost := min(int64(h.pixels()+h.fileSize/10), b.budget)
-	if err := b.inFlight.Acquire(ctx, cost); err != nil {
-		return err
-	}
-	defer b.inFlight.Release(cost)
-
-	submitPicture(g, j, h, b.on)
-	return g.Wait()
 }

@@ -35,7 +35,7 @@ func saveSpies(t *testing.T, n int) {
 
 func TestPixelsInFlightStayWithinTheBudget(t *testing.T) {
 	const pictures = 40
-	for budget, room := range map[int64]int{2 * spySide * spySide: 2, 1: 1} {
+	for budget, room := range map[int]int{10 * spySide * spySide: 8, 1: 1} {
 		saveSpies(t, pictures)
 		var decoded, most atomic.Int64
 		onDecode = func() {
@@ -45,8 +45,8 @@ func TestPixelsInFlightStayWithinTheBudget(t *testing.T) {
 				most.Store(inFlight)
 			}
 		}
-		b := newBatch(newRuntime(t, runtime.Config{Workers: 8}), runtime.On("cpu"), budget)
-		b.convertAll(t.Context(), nameOutputs(findInputs([]string{"in"}), "."), func(_ job, err error) {
+		rt := newRuntime(t, runtime.Config{Workers: 8, MemoryLimits: map[string]int{"cpu": budget}})
+		convertAll(t.Context(), rt, nameOutputs(findInputs([]string{"in"}), "."), runtime.On("cpu"), func(_ job, err error) {
 			if err != nil {
 				t.Error(err)
 			}

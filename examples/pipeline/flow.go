@@ -8,7 +8,14 @@ import (
 // submitPicture submits the calls that turn one file into another, in the order
 // in which a serial program would make them. Starling infers the rest from how
 // each uses its data: what waits for what, and what to copy to a device and back.
-func submitPicture(g *runtime.Group, j job, h header, on runtime.Option) {
+//
+// It returns the last task. If any call fails, that one is skipped, and has the error.
+// The temporaries need no Free: they are garbage once their tasks have ended.
+func submitPicture(g *runtime.Group, j job, on runtime.Option) (runtime.Task, error) {
+	h, err := readHeader(j.input)
+	if err != nil {
+		return runtime.Task{}, err
+	}
 	file := data.Temp[byte](h.fileSize, data.Name("file"))
 	rgba := data.Temp[uint8](4*h.pixels(), data.Name("rgba"))
 	runtime.Submit(g, read, readArgs{Path: j.input, File: file.Out()})
@@ -19,7 +26,7 @@ func submitPicture(g *runtime.Group, j job, h header, on runtime.Option) {
 	// The PNG's length is not known yet, so the data is one element: a slice.
 	png := data.Temp[[]byte](1, data.Name("png"))
 	runtime.Submit(g, encode, encodeArgs{Size: h.size, Orientation: h.orientation, Edges: edges.In(), PNG: png.Out()})
-	runtime.Submit(g, write, writeArgs{Path: j.output, File: png.In()})
+	return runtime.Submit(g, write, writeArgs{Path: j.output, File: png.In()}), nil
 }
 
 // submitEdges submits the compute stages. A temporary takes memory only where it

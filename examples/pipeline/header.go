@@ -1,16 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"image"
 	"io"
 	"os"
-
-	"github.com/starling-go/starling/codelet"
-	"github.com/starling-go/starling/data"
-	"github.com/starling-go/starling/worker/cpu"
 )
 
 const (
@@ -30,16 +25,6 @@ type header struct {
 	orientation orientation
 	fileSize    int
 }
-
-type inspectArgs struct {
-	Path   string
-	Header data.Out[header]
-}
-
-var inspect = codelet.New("inspect", cpu.Blocking(func(_ context.Context, a inspectArgs) (err error) {
-	a.Header.Slice()[0], err = readHeader(a.Path)
-	return err
-}))
 
 func readHeader(path string) (header, error) {
 	// Stat comes first, because opening a pipe would wait for a writer.

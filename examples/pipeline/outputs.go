@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/starling-go/starling/runtime"
 )
 
 // outputSuffix tells edge maps from pictures, so that they can share a folder.
@@ -17,8 +19,9 @@ type job struct {
 	input, output string
 	// numbered says that the output's plain name was taken.
 	numbered bool
-	// err says why the input was given no output.
-	err error
+	// err says why the input was given no output, or no tasks. written is the last of those.
+	err     error
+	written runtime.Task
 }
 
 // nameOutputs gives x.jpg the output x.edges.png. If that is an input, a file that is no PNG,

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"log"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -18,10 +17,8 @@ import (
 // progress tells the user how each job ended, under a bar if stderr is a terminal.
 type progress struct {
 	stdout, stderr *log.Logger
-
-	mu      sync.Mutex
-	bar     *progressbar.ProgressBar // its errors are ignored, for it is only decoration
-	written int
+	bar            *progressbar.ProgressBar // its errors are ignored, for it is only decoration
+	written        int
 }
 
 func newProgress(jobs int, stdout, stderr *log.Logger) *progress {
@@ -39,8 +36,6 @@ func newProgress(jobs int, stdout, stderr *log.Logger) *progress {
 }
 
 func (p *progress) record(j job, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	switch {
 	case err != nil:
 		_ = p.bar.Clear()
