@@ -35,6 +35,18 @@ type Commute[T any] struct {
 	elements[T]
 }
 
+// Handle returns the data that the access names, for the groups that are nested in its task. They may only read it.
+func (a In[T]) Handle() Handle[T] { return a.handle() }
+
+// Handle returns the data that the access names, for the groups that are nested in its task.
+func (a Out[T]) Handle() Handle[T] { return a.handle() }
+
+// Handle returns the data that the access names, for the groups that are nested in its task.
+func (a InOut[T]) Handle() Handle[T] { return a.handle() }
+
+// Handle returns the data that the access names, for the groups that are nested in its task.
+func (a Commute[T]) Handle() Handle[T] { return a.handle() }
+
 // Scratch is memory that a task has to itself while it runs, wherever that is. It starts as
 // zeros or as what earlier tasks of the same group left, is never copied, and orders no task.
 type Scratch[T any] struct {
@@ -53,6 +65,8 @@ type elements[T any] struct {
 	_   [0]*T
 	ref access.Ref
 }
+
+func (e elements[T]) handle() Handle[T] { return Handle[T](access.TypedAs[T](e.ref.Handle)) }
 
 // Len returns the number of elements.
 func (e elements[T]) Len() int { return e.ref.Len() }

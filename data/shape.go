@@ -15,7 +15,7 @@ func Shape(sizes ...int) Option { return Option{shape: append([]int{}, sizes...)
 
 // Strides says that the rows of a slice for [Wrap] or [Clone] have gaps between them.
 // It takes the distance, in elements, from one index to the next in each dimension
-// of the [Shape] but the last. Starling never touches the gaps, but they are lent too.
+// of the [Shape] but the last. Starling never touches the gaps, and they are not lent, so other handles may wrap them.
 func Strides(strides ...int) Option { return Option{strides: slices.Clone(strides)} }
 
 // layout returns where the elements lie among n.

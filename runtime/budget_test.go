@@ -184,4 +184,4 @@ func TestADroppedTemporaryIsReclaimedWithoutWait(t *testing.T) {
 	}
 	equal(t, "a temporary that is kept", valueOf(t, g, kept), 7)
 	failWith(t, g.Wait(), errBroken)
-	}
+}

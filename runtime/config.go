@@ -127,6 +127,7 @@ func (c Config) check() (engine.Config, error) {
 		Trace:         c.Trace,
 		Tracers:       c.Telemetry.Tracers,
 		Meters:        c.Telemetry.Meters,
+		Logger:        c.Telemetry.Logger,
 		TaskSpans:     c.Telemetry.TaskSpans,
 		ProfileLabels: c.Telemetry.ProfileLabels,
 		Policy:        c.Policy,

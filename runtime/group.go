@@ -50,9 +50,8 @@ func combine(options []GroupOption) (all engine.GroupOptions) {
 // They spoil owned data only if the group has changed some part of it since its last Wait.
 //
 // With a task's context, the group is nested in that task, which ends only when
-// the group's tasks have, and fails with any error that no Wait has collected. It
-// may use only data made inside the task, which includes new wraps of the task's own
-// slices. A wrap that the task was given whole serves too, but owned data does not.
+// the group's tasks have, and fails with any error that no Wait has collected. It may use
+// data made inside the task and the task's own arguments, and may read any owned data.
 func (rt *Runtime) Group(ctx context.Context, options ...GroupOption) *Group {
 	g := new(Group)
 	g.open().Open(ctx, rt.open(), combine(options))

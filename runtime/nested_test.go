@@ -72,7 +72,7 @@ func TestATaskEndsOnlyWithItsNestedGroups(t *testing.T) {
 	failWith(t, escaped.Wait(), runtime.ErrClosed, "has returned")
 }
 
-func TestANestedGroupUsesOnlyItsTasksData(t *testing.T) {
+func TestANestedGroupWritesOnlyItsTasksData(t *testing.T) {
 	rt := start(t, runtime.Config{})
 	g, values, owned := rt.Group(t.Context()), []int{0}, data.Clone([]int{0})
 	lent := data.Wrap(values)
@@ -83,8 +83,15 @@ func TestANestedGroupUsesOnlyItsTasksData(t *testing.T) {
 			return inner.Wait()
 		}
 	}
-	update(g, owned, nest(func(inner *runtime.Group, _ []int) { increment(inner, owned) }))
+	increment(g, owned)
+	update(g, lent, nest(func(inner *runtime.Group, _ []int) { increment(inner, owned) }))
 	failWith(t, g.Wait(), nil, "was not made in the task")
+
+	read(g, owned, nest(func(inner *runtime.Group, _ []int) { increment(inner, owned) }))
+	failWith(t, g.Wait(), nil, "has it as In")
+
+	update(g, owned, nest(func(inner *runtime.Group, _ []int) { runtime.Free(inner, owned) }))
+	failWith(t, g.Wait(), nil, "the enclosing task's")
 
 	read(g, lent, nest(func(inner *runtime.Group, s []int) { increment(inner, data.Wrap(s)) }))
 	failWith(t, g.Wait(), nil, "has it as In")

@@ -61,6 +61,18 @@ func (rt *Runtime) Close() error {
 	return rt.engine.Close()
 }
 
+// Shutdown is [Runtime.Close] after the work in hand. New groups fail with [ErrClosed], unless a task opens them. The
+// groups that are open go on, and may submit more. Once none has a task left, and those that have not been
+// waited for have submitted nothing for 100 ms, it closes the runtime. Their Wait then reports only their own failures.
+//
+// If ctx ends while tasks are left, Shutdown cancels them as Close does, and returns the context's error too.
+func (rt *Runtime) Shutdown(ctx context.Context) error {
+	if rt.open() == nil {
+		return nil
+	}
+	return rt.engine.Shutdown(ctx)
+}
+
 // Prepare opens the devices that would run c and builds its kernels, so that the
 // first task need not wait. It reports every device on which c cannot run, with the
 // compiler's log or the argument that does not fit. Of the options it heeds [On].

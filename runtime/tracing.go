@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 	"sync/atomic"
 
@@ -21,6 +22,8 @@ type Telemetry struct {
 	TaskSpans bool
 	// Meters gets the statistics, task durations, the queue's depth and the devices' memory.
 	Meters metric.MeterProvider
+	// Logger gets each warning in the statistics, once, as it arises. Its handler must not call the runtime.
+	Logger *slog.Logger
 	// ProfileLabels gives CPU tasks the pprof label "codelet".
 	ProfileLabels bool
 }

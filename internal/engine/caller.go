@@ -49,7 +49,7 @@ func callerHolds(start, size uintptr, writes bool) bool {
 	if t == nil {
 		return false
 	}
-	own := slices.ContainsFunc(spansOf(t), func(s span) bool { return s.contains(start, size) && (s.writable || !writes) })
+	own := slices.ContainsFunc(appendArguments(nil, t), func(a argument) bool { return a.contains(start, size) && (a.writable || !writes) })
 	return own && (e.scope == nil || e.scope.loans.Allows(start, size, writes))
 }
 
@@ -68,16 +68,11 @@ func callingExecutor() *cpuExecutor {
 }
 
 // lineage returns the executor's task and those that it is nested in. The task must be the caller.
-func (e *cpuExecutor) lineage() (tasks []*graph.Task) {
-	for e != nil && e.task != nil {
-		tasks = append(tasks, e.task)
-		s := callOf(e.task).round.group.scope
-		e = nil
-		if s != nil {
-			e = s.executor
-		}
+func (e *cpuExecutor) lineage() []*graph.Task {
+	if e == nil || e.task == nil {
+		return nil
 	}
-	return tasks
+	return append(callOf(e.task).round.group.scope.lineage(), e.task)
 }
 
 // within reports whether the calling executor's task, or one around it, is rt's.

@@ -16,8 +16,8 @@ type datum struct {
 
 	// uses counts the uses of all the views.
 	uses uint64
-	// writer is the ID of the last round to submit a task that writes some part.
-	writer uint64
+	// writer is the ID of the last round to submit a task that writes some part, and writerTask the ID of that task.
+	writer, writerTask uint64
 	// scope is the task that owned data was made in, nil outside all tasks.
 	scope *scope
 	freed bool
@@ -70,6 +70,12 @@ func (d *datum) recycle() {
 	d.spoiled, d.buffers = box.Map[*coherence.Mark]{}, coherence.Root{}
 	spareData.Put(d)
 }
+
+// isLent reports whether the data is a slice that its round has borrowed, from the program or from the enclosing task.
+func (d *datum) isLent() bool { return d.handle != nil }
+
+// noteWriter says that a round's next task writes some part.
+func (d *datum) noteWriter(r *round) { d.writer, d.writerTask = r.id, r.feed.Len() }
 
 func (d *datum) init(rt *Runtime, h *access.Handle) {
 	d.buffers.Init(&rt.domain, h.Elem, h.Layout, h.Base)

@@ -6,32 +6,41 @@ import (
 	"sync"
 
 	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/memory/loan"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
-// resolve returns the view that a handle names. A round that has ended can take no loan or temporary, and returns nil for those.
-func (r *round) resolve(h *access.Handle) (*view, error) {
+// resolve returns the view that a handle names, for a use in a mode. A round that has ended can take no loan or temporary, and returns nil for those.
+func (r *round) resolve(h *access.Handle, mode access.Mode) (*view, error) {
 	if h.Err != nil {
 		return nil, h.Err
 	}
 	if h.Kind == access.Scratchpad {
 		return r.scratch(h), nil
 	}
-	d, err := r.datumOf(h.Root())
+	if enclosing := r.enclosingArgument(h); enclosing != nil {
+		return r.inherit(enclosing, h, mode), nil
+	}
+	d, err := r.datumOf(h.Root(), mode)
 	if d == nil {
 		return nil, err
 	}
-	v := d.view(h)
-	if v != &d.whole && d.parts.overfull() {
-		r.scheduleSweep(d)
-	}
+	v := r.view(d, h.Box)
 	if h.Whole != nil && stateOf(h.Whole) == d && viewOf(h) != v {
 		d.viewed = true
 		h.State.Store(v)
 	}
 	return v, nil
+}
+
+func (r *round) view(d *datum, extent box.Box) *view {
+	v := d.view(extent)
+	if v != &d.whole && d.parts.overfull() {
+		r.scheduleSweep(d)
+	}
+	return v
 }
 
 // scratch returns memory for one argument of one task. The handle keeps what earlier tasks have finished with.
@@ -45,12 +54,12 @@ func (r *round) scratch(h *access.Handle) *view {
 }
 
 // datumOf returns the record of some whole data, or else nil and perhaps the reason.
-func (r *round) datumOf(h *access.Handle) (d *datum, err error) {
+func (r *round) datumOf(h *access.Handle, mode access.Mode) (d *datum, err error) {
 	d = stateOf(h)
 	switch {
 	case d != nil && d.whole.holder.Load() == r.id:
 	case h.Kind == access.Owned:
-		d, err = r.own(h)
+		d, err = r.own(h, mode)
 	case r.ended:
 		return nil, nil
 	case h.Kind == access.Lent:
@@ -59,7 +68,7 @@ func (r *round) datumOf(h *access.Handle) (d *datum, err error) {
 		d, err = r.adoptTemporary(h)
 	}
 	if err == nil && d.freed {
-		return nil, fmt.Errorf("data %v has been freed: Free it after its last use", h)
+		return nil, fmt.Errorf("data %v has been freed: Free it after its last use, or just drop a handle that other goroutines may still use", h)
 	}
 	return d, err
 }
@@ -68,16 +77,23 @@ func (r *round) borrow(h *access.Handle) *datum {
 	if d := r.alsoLent[h]; d != nil {
 		return d
 	}
-	d := spareData.Get().(*datum)
-	d.whole.holder.Store(r.id)
-	d.handle = h
-	d.init(r.group.rt, h)
+	d := r.newLoan(h)
 	if !claim(h, d) {
 		if r.alsoLent == nil {
 			r.alsoLent = map[*access.Handle]*datum{}
 		}
 		r.alsoLent[h] = d
+		h.LentTwice.Store(true)
 	}
+	return d
+}
+
+// newLoan returns a record of lent data that the round will give back.
+func (r *round) newLoan(h *access.Handle) *datum {
+	d := spareData.Get().(*datum)
+	d.whole.holder.Store(r.id)
+	d.handle = h
+	d.init(r.group.rt, h)
 	r.borrowed = append(r.borrowed, d)
 	return d
 }
@@ -92,30 +108,26 @@ func (d *datum) giveBack() {
 // release frees the devices' memory of data that has been given back, once no task has it.
 func (d *datum) release() {
 	d.buffers.Release()
-	if !d.viewed && !d.buffers.Offloaded() {
+	if !d.viewed && d.buffers.Reusable() {
 		d.recycle()
 	}
 }
 
 // own returns the record of owned data, which the runtime adopts on its first use.
-func (r *round) own(h *access.Handle) (*datum, error) {
+func (r *round) own(h *access.Handle, mode access.Mode) (*datum, error) {
 	g := r.group
 	r.holdOwned()
 	if stateOf(h) == nil {
 		g.adopt(h)
 	}
 	d := stateOf(h)
-	switch {
-	case d.whole.holder.Load() != g.rt.id:
+	if d.whole.holder.Load() != g.rt.id {
 		return nil, fmt.Errorf("data %v belongs to another runtime: Read it there, and make new data here", h)
-	case d.scope == g.scope:
-	case d.scope != nil && d.scope.drained.Load():
-		d.scope = g.scope // the task that made it has passed it on
-	case g.scope != nil:
-		return nil, fmt.Errorf("data %v was not made in the task that the group is nested in: "+
-			"make it an argument of that task, and wrap its slice", h)
-	default:
-		return nil, fmt.Errorf("data %v belongs to the groups nested in a task that is still running", h)
+	}
+	if d.scope != g.scope {
+		if err := r.reachAcross(d, mode); err != nil {
+			return nil, fmt.Errorf("data %v %w", h, err)
+		}
 	}
 	return d, nil
 }
@@ -143,12 +155,12 @@ func (d *datum) lend(within *scope, mode access.Mode) error {
 	if mode&^d.lent == 0 {
 		return nil
 	}
-	start, size := uintptr(d.handle.Base), uintptr(d.handle.Layout.Span())*d.handle.Elem.Size()
-	table, writable := within.lender(start, size)
+	start, layout := uintptr(d.handle.Base), d.handle.Layout.InBytes(int(d.handle.Elem.Size()))
+	table, writable := within.lender(start, uintptr(layout.Span()))
 	if mode.Writes() && !writable {
 		return fmt.Errorf("data %v cannot be written: the enclosing task has it as In", d.handle)
 	}
-	if d.lent == 0 && !d.loan.Take(table, start, size, mode.Writes()) || d.lent != 0 && !d.loan.Upgrade() {
+	if d.lent == 0 && !d.loan.TakeLayout(table, start, layout, mode.Writes()) || d.lent != 0 && !d.loan.Upgrade() {
 		return fmt.Errorf("data %v %w, and one of the two is written: wrap a slice once, and Wait before another group uses it",
 			d.handle, loan.ErrOverlap)
 	}

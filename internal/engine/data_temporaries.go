@@ -31,7 +31,8 @@ func (r *round) adoptTemporary(h *access.Handle) (*datum, error) {
 	if d := stateOf(h); d.whole.holder.Load() == r.id {
 		return d, nil
 	}
-	return nil, fmt.Errorf("data %v is a temporary of another group, or Wait has freed it: use data.New for data that outlives a Wait", h)
+	return nil, fmt.Errorf("data %v is a temporary of another group, or Wait has freed it: use data.New for data that outlives a Wait, "+
+		"and give a nested group what it needs as an argument of its task", h)
 }
 
 func (r *round) holdTemporary(d *datum, h *access.Handle) {

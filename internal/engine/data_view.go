@@ -37,25 +37,25 @@ type parts struct {
 	forgetting
 }
 
-// view returns the record for a handle of the datum, which it makes if there is none.
-func (d *datum) view(h *access.Handle) *view {
-	if h.Whole == nil || h.Box == d.buffers.Box {
+// view returns the record for some of the datum's elements, which it makes if there is none.
+func (d *datum) view(extent box.Box) *view {
+	if extent == d.buffers.Box {
 		return &d.whole
 	}
 	if d.parts == nil {
 		d.initParts()
 	}
-	if v := d.parts.byExtent[h.Box]; v != nil {
+	if v := d.parts.byExtent[extent]; v != nil {
 		return v
 	}
 	v := &view{datum: d, buffer: new(coherence.Buffer)}
 	v.holder.Store(d.whole.holder.Load())
-	v.buffer.InitView(&d.buffers, h.Box)
-	if !h.Box.Empty() {
-		d.parts.histories.Add(&v.history, h.Box)
+	v.buffer.InitView(&d.buffers, extent)
+	if !extent.Empty() {
+		d.parts.histories.Add(&v.history, extent)
 	}
-	d.parts.byExtent[h.Box] = v
-	d.parts.noteMade(h.Box)
+	d.parts.byExtent[extent] = v
+	d.parts.noteMade(extent)
 	return v
 }
 
@@ -94,7 +94,7 @@ func (r *round) grant(v *view, h *access.Handle, mode access.Mode) error {
 	switch d := v.datum; {
 	case v.buffer.Bytes == 0:
 		v.granted = access.Read | access.Write
-	case h.Kind == access.Lent:
+	case d.isLent():
 		if err := d.lend(r.group.scope, mode); err != nil {
 			return err
 		}

@@ -130,7 +130,14 @@ func (r *round) addCause(mark *coherence.Mark, cause error) {
 		return
 	}
 	r.failures.add(mark, cause)
-	if g.options.FailFast && !g.cancelled() && g.closed.CompareAndSwap(nil, new(error(stopped{cause}))) {
+	if g.options.FailFast && !g.cancelled() {
+		r.stopAt(cause)
+	}
+}
+
+// stopAt cancels the group because of a failure.
+func (r *round) stopAt(cause error) {
+	if r.group.closed.CompareAndSwap(nil, new(error(stopped{cause}))) {
 		r.interrupt()
 	}
 }
@@ -165,6 +172,7 @@ func (c *call) fail(label, device string, err error) *coherence.Mark {
 func (c *call) cancel(label string) *coherence.Mark {
 	r := c.round
 	r.failures.cancelling.Do(func() {
+		r.group.cutShort.Store(true)
 		r.failures.cancelled = c.fail(label, "", r.group.cancellation())
 		r.failures.cancelled.Blamed.Store(true)
 	})

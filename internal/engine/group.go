@@ -56,6 +56,8 @@ type group struct {
 	counted counts
 	// closed says why the group takes no more tasks.
 	closed atomic.Pointer[error]
+	// cutShort says that a cancellation has cost the group a task, or that Err has told the program of one.
+	cutShort atomic.Bool
 	// round changes under mu. It is nil from a Wait to the next Submit.
 	round atomic.Pointer[round]
 	// author is nil until a task changes shared data.
@@ -90,6 +92,9 @@ func (g *Group) Open(ctx context.Context, rt *Runtime, options GroupOptions) {
 		g.scope = task.scope()
 	}
 	g.done = ctx.Done()
+	if rt.shuttingDown.Load() && g.scope == nil && !callingExecutor().within(rt) {
+		g.closed.CompareAndSwap(nil, &errShuttingDown)
+	}
 }
 
 // cancelled is the quick form of cancellation, for every task to ask.
@@ -146,6 +151,10 @@ func (g *Group) Err() error {
 		g.rt.uncollected.collect(drained)
 		return drained.report
 	}
+	if !g.cancelled() {
+		return nil
+	}
+	g.cutShort.Store(true)
 	return g.withCancellation(nil)
 }
 
@@ -153,7 +162,7 @@ func (g *Group) Err() error {
 // caller may have stopped submitting because of it.
 func (g *group) withCancellation(report error) error {
 	err := g.cancellation()
-	if err == nil {
+	if err == nil || g.wasDrained() {
 		return report
 	}
 	sentinel := g.ctx.Err()

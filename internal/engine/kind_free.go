@@ -25,6 +25,9 @@ func (g *Group) free(h *access.Handle) {
 	if h != nil && h.Whole != nil {
 		s.refuse(fmt.Errorf("data %v is a view: free the whole", h))
 	}
+	if h != nil && s.round.enclosingArgument(h) != nil {
+		s.refuse(fmt.Errorf("data %v is the enclosing task's: free it in that task's group", h))
+	}
 	refusal := s.collect()
 	if s.err != nil {
 		s.round.views = s.round.views[:0] // a Free that makes no sense spoils nothing

@@ -26,7 +26,7 @@ func (g *Group) salvage(h *access.Handle) error {
 	case refusal != nil:
 	case g.cancelled():
 		refusal = s.call.cancel("")
-	case h.Kind != access.Lent && s.round.views[0].contents() == coherence.Blank:
+	case !s.round.views[0].datum.isLent() && s.round.views[0].contents() == coherence.Blank:
 		refusal = s.call.fail("", "", fmt.Errorf("data %v has never been written whole: Write it", h))
 	default:
 		v := s.round.views[0]

@@ -40,7 +40,7 @@ type observer struct {
 func (rt *Runtime) startObserver() (err error) {
 	o, config := &rt.observer, &rt.config
 	o.memory, o.spans = map[string]int{}, telemetry.NewSpans(config.Tracers, rt.Run, config.TaskSpans, rt.book.Warn)
-	o.metrics, err = telemetry.NewMetrics(config.Meters, telemetry.Source{Stats: rt.Stats, Unfinished: rt.unfinished, Memory: o.deviceMemory}, rt.book.Warn)
+	o.metrics, err = telemetry.NewMetrics(config.Meters, rt.Run, telemetry.Source{Stats: rt.Stats, Unfinished: rt.unfinished, Memory: o.deviceMemory}, rt.book.Warn)
 	if err != nil {
 		return fmt.Errorf("starling: Config.Telemetry.Meters: %w", err)
 	}

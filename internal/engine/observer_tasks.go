@@ -229,7 +229,7 @@ func (o *observer) export(t *graph.Task, end *ending) {
 		return
 	}
 	if end.ran && c.counted {
-		o.metrics.Ran(c.round.ctx, c.name, end.device, end.end-end.start)
+		o.metrics.Ran(c.round.ctx, c.name, end.device, end.end-end.start, queueTime(t, end.start))
 	}
 	if end.mark != nil {
 		o.metrics.Failed(c.round.ctx, c.name, end.device)

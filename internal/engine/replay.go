@@ -203,14 +203,14 @@ func (r *round) resolveSegment(seg *segment) bool {
 	}
 	for _, wanted := range seg.views {
 		h, mode := wanted.handle, wanted.first&access.Read
-		v, _ := r.resolve(h) // ordinary submission reports the error
+		v, _ := r.resolve(h, wanted.all) // ordinary submission reports the error
 		if v == nil || !v.datum.spoiled.Empty() || r.retracted != nil {
 			return false
 		}
 		if !wanted.first.Writes() {
 			mode = wanted.all & (access.Read | access.Write)
 		}
-		if h.Kind != access.Lent && mode&^v.granted != 0 && r.grant(v, h, mode) != nil {
+		if !v.datum.isLent() && mode&^v.granted != 0 && r.grant(v, h, mode) != nil {
 			return false
 		}
 		if lent := v.datum.lent; lent != 0 && wanted.all&access.Write&^lent != 0 { // an upgrade cannot be undone
@@ -226,14 +226,14 @@ func (r *round) resolveSegment(seg *segment) bool {
 func (r *round) borrowSegment(seg *segment) bool {
 	kept := &r.replays
 	kept.unlent = kept.unlent[:0]
-	for i, v := range kept.views {
-		if seg.views[i].handle.Kind == access.Lent && v.datum.lent == 0 {
+	for _, v := range kept.views {
+		if v.datum.isLent() && v.datum.lent == 0 {
 			kept.unlent = append(kept.unlent, v)
 		}
 	}
 	for i, v := range kept.views {
 		h, mode := seg.views[i].handle, seg.views[i].all&(access.Read|access.Write)
-		if h.Kind != access.Lent || mode&^v.granted == 0 || r.grant(v, h, mode) == nil {
+		if !v.datum.isLent() || mode&^v.granted == 0 || r.grant(v, h, mode) == nil {
 			continue
 		}
 		for _, taken := range kept.unlent {

@@ -160,7 +160,7 @@ func (a *analysis) recordOf(slot spec.Slot) *view {
 		a.data[root] = newDatum(0)
 		a.data[root].buffers.Init(&a.domain, root.Elem, root.Layout, nil)
 	}
-	return a.data[root].view(slot.Ref.Handle)
+	return a.data[root].view(slot.Ref.Handle.Box)
 }
 
 // note returns the index of a view.

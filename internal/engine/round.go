@@ -37,6 +37,8 @@ type round struct {
 	watchers watchers
 	// dropsData says that the round has temporaries which it does not keep reachable, so a finished task must not either.
 	dropsData atomic.Bool
+	// sharesData says that some task reads an argument of an enclosing task where it lies.
+	sharesData atomic.Bool
 	// creditLimit is the most of its finished tasks that one ledger may hold back.
 	creditLimit uint64
 	// overdue says that the failures name the tasks which outlasted its cancellation.
@@ -79,6 +81,10 @@ type round struct {
 	// retracted and spoiled are nil unless a Write has been refused for its slice.
 	retracted map[*coherence.Mark]bool
 	spoiled   map[*datum]*box.Map[*coherence.Mark]
+	// These are for a nested round that uses data from outside: see scope_data.go.
+	inherited     map[*argument]*inheritance
+	readsResident bool
+	cycleWatch    *cycleWatch
 	// offloads says that some task may go to a device.
 	offloads bool
 	// thinned has the owned data that has had views forgotten in this round, and overfull the data that is about to.

@@ -91,6 +91,9 @@ func (r *round) isBehindOthers() bool {
 // end ends a round whose tasks have all finished.
 func (r *round) end() {
 	r.fetchLentSlices(func(d *datum) bool { return !d.buffers.CurrentIn(coherence.Host) }, r.fetch)
+	if r.offloads {
+		r.noteUploads()
+	}
 	r.close()
 	r.retire()
 }
@@ -101,6 +104,7 @@ func (r *round) fetch(d *datum, done func(error)) {
 
 // endEarly ends a round that leaves tasks behind.
 func (r *round) endEarly() {
+	r.group.cutShort.Store(true)
 	enqueued := r.enqueued.Load() > 0
 	handBack := func(d *datum, done func(error)) { d.buffers.HandBack(enqueued, &r.group.book, done) }
 	r.fetchLentSlices(func(d *datum) bool { return d.buffers.Offloaded() }, handBack)
@@ -155,7 +159,9 @@ func (r *round) close() {
 	r.slots, r.views = nil, nil
 	r.retracted, r.spoiled = nil, nil
 	r.ready, r.handle = nil, nil
+	r.inherited = nil
 	r.endBudget()
+	r.endCycleWatch()
 	r.replays = replayStorage{}
 	g.endChanges()
 	g.round.Store(nil)

@@ -26,6 +26,8 @@ type route struct {
 	touched bool
 	// entered says that the task has called round.enter, so that a cancelled Wait waits for it. A library call does that until it ends.
 	entered bool
+	// guest says that it has done so until it ends, because its round shares data with an enclosing task.
+	guest bool
 	// enqueued says that the task counts among its round's enqueued.
 	enqueued bool
 
@@ -63,6 +65,14 @@ func (r *route) prefetchAfter(t *graph.Task) {
 	}
 }
 
+// queueTime returns how long a task that has run was ready before it started, or was enqueued on a device.
+func queueTime(t *graph.Task, started time.Duration) time.Duration {
+	if stageOf(t) == stageOnDevice {
+		return max(0, routeOf(t).queued)
+	}
+	return max(0, started-t.Ready)
+}
+
 // failToPlace records why a task can run nowhere. A device's own refusal says more than the placer can.
 func (r *route) failToPlace(device string, err error) {
 	if r.refusal != nil {
@@ -87,6 +97,10 @@ func giveUpPlace(t *graph.Task) {
 func dropRoute(t *graph.Task) {
 	giveUpPlace(t)
 	r := routeOf(t)
+	if r.guest {
+		r.guest = false
+		callOf(t).round.leave()
+	}
 	r.Reset()
 	r.job.Reset()
 	clear(r.shares)

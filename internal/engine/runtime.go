@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,7 @@ import (
 	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/observation/telemetry"
 	"github.com/starling-go/starling/internal/scheduling/cores"
 	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/internal/scheduling/placement"
@@ -46,8 +48,10 @@ type Config struct {
 	Trace                        trace.Options
 	Tracers                      oteltrace.TracerProvider
 	Meters                       metric.MeterProvider
-	TaskSpans, ProfileLabels     bool
-	Member                       Member
+	// Logger may be nil.
+	Logger                   *slog.Logger
+	TaskSpans, ProfileLabels bool
+	Member                   Member
 	// Overdue may be nil.
 	Overdue func(Running)
 	// Describe turns a failure into the error that users see.
@@ -68,7 +72,9 @@ type Runtime struct {
 	placer               *placement.Placer
 	book                 tally.Book
 	closed               atomic.Bool
-	observer             observer
+	// shuttingDown refuses new groups, and drained says that Shutdown then found no task left.
+	shuttingDown, drained atomic.Bool
+	observer              observer
 
 	_ [64]byte
 	// owned makes submitters take turns with owned data, which groups share.
@@ -88,6 +94,7 @@ type Runtime struct {
 	leftBehind  leftBehind
 	uncollected uncollected
 	sweeper     sweeper
+	reuploads   reuploads
 	// spareWaiters is not the process's, because a channel or timer that is made inside testing/synctest works only there.
 	spareWaiters sync.Pool
 	// spinning says that some waiter is spinning.
@@ -104,6 +111,7 @@ var errRuntimeClosed = fmt.Errorf("the runtime is %w: Close it after its last us
 // New starts a runtime's CPU workers.
 func New(config Config) (*Runtime, error) {
 	rt := &Runtime{Run: cmp.Or(config.Member.Run, uuid.NewString()), id: lastID.Add(1), config: config}
+	rt.book.Log = telemetry.NewLog(config.Logger, rt.Run)
 	if err := rt.startObserver(); err != nil {
 		return nil, err
 	}
@@ -164,7 +172,7 @@ func (rt *Runtime) Devices(c *spec.Codelet) []placement.Listing { return rt.plac
 func (rt *Runtime) Close() (err error) {
 	caller := callingExecutor()
 	if caller.within(rt) {
-		return errors.New("starling: a task cannot close its own runtime, which would wait for it")
+		return errOwnTask
 	}
 	if caller != nil {
 		caller.block()

@@ -7,21 +7,24 @@ import (
 	"sync/atomic"
 
 	"github.com/starling-go/starling/internal/memory/access"
+	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/memory/loan"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
-// scope is a running task that has opened groups. They end when it does, and
-// share no data with anything outside it, so they can never wait for it.
+// scope is a running task that has opened groups. They end when it does. scope_data.go says which data they may use.
 type scope struct {
 	executor *cpuExecutor
 	parent   *scope
-	level    uint16
+	// task may be used only while one of the scope's rounds is open. roundID and taskID name it.
+	task            *graph.Task
+	roundID, taskID uint64
+	level           uint16
 	// owner is the outermost round's ID. Nested groups share that round's slot in the fair queue.
 	owner uint64
-	// spans are the task's own slices, which it lends on through loans.
-	spans []span
-	loans *loan.Table
+	// arguments are the task's own data, whose memory it lends on through loans.
+	arguments []argument
+	loans     *loan.Table
 	// ended says that the task has returned, and drained that its groups have finished too.
 	ended, drained atomic.Bool
 
@@ -31,32 +34,49 @@ type scope struct {
 	closing bool
 }
 
-type span struct {
+// argument is some data of a task that is running on the CPU.
+type argument struct {
+	// handle is nil for scratch and for a reduction's copy, which are the task's alone.
+	handle     *access.Handle
+	buffer     *coherence.Buffer
+	view       access.View
 	start, end uintptr
 	writable   bool
 }
 
 func newScope(e *cpuExecutor, t *graph.Task) *scope {
 	r := callOf(t).round
-	s := &scope{executor: e, parent: r.group.scope, level: t.Depth, owner: r.feed.Owner, loans: loan.NewTable(1)}
+	s := &scope{executor: e, parent: r.group.scope, task: t, roundID: r.id, taskID: t.ID, level: t.Depth, owner: r.feed.Owner, loans: loan.NewTable(1)}
 	if s.level < math.MaxUint16 {
 		s.level++
 	}
-	s.spans = spansOf(t)
+	s.arguments = appendArguments(nil, t)
 	return s
 }
 
-// spansOf returns the memory of a task that is running on the CPU.
-func spansOf(t *graph.Task) (spans []span) {
+func appendArguments(arguments []argument, t *graph.Task) []argument {
 	for _, use := range t.Uses {
-		if start := uintptr(use.Ref.View.Base); use.Mode != 0 {
-			spans = append(spans, span{start, start + uintptr(use.Ref.View.Span)*use.Buffer.Elem.Size(), use.Mode != access.Read})
+		if use.Mode == 0 {
+			continue
 		}
+		a := argument{buffer: use.Buffer, view: *use.Ref.View, start: uintptr(use.Ref.View.Base), writable: use.Mode != access.Read}
+		a.end = a.start + uintptr(a.view.Span)*use.Buffer.Elem.Size()
+		if use.Mode&(access.Private|access.Reduces) == 0 {
+			a.handle = use.Ref.Handle
+		}
+		arguments = append(arguments, a)
 	}
-	return spans
+	return arguments
 }
 
-func (s span) contains(start, size uintptr) bool { return s.start <= start && start+size <= s.end }
+// contains reports whether a stretch of memory begins in one of the argument's rows, and ends no later than the last.
+func (a *argument) contains(start, size uintptr) bool {
+	if start < a.start || a.end < start+size {
+		return false
+	}
+	at := int(start - a.start)
+	return !a.view.Gaps || a.view.InBytes(int(a.buffer.Elem.Size())).Touches(at, at+1)
+}
 
 func (s *scope) depth() uint16 {
 	if s == nil {
@@ -65,12 +85,28 @@ func (s *scope) depth() uint16 {
 	return s.level
 }
 
+// isWithin reports whether s, which may be nil, is another scope or is nested in that.
+func (s *scope) isWithin(other *scope) bool {
+	for s != nil && s != other {
+		s = s.parent
+	}
+	return s != nil
+}
+
+// lineage returns the scope's task and those that it is nested in. s may be nil.
+func (s *scope) lineage() (tasks []*graph.Task) {
+	for ; s != nil; s = s.parent {
+		tasks = append(tasks, s.task)
+	}
+	return tasks
+}
+
 // lender returns the table in which a stretch of memory is lent, and whether it may be written.
 func (s *scope) lender(start, size uintptr) (table *loan.Table, writable bool) {
 	for ; s != nil; s = s.parent {
-		for _, own := range s.spans {
-			if own.contains(start, size) {
-				return s.loans, own.writable
+		for i := range s.arguments {
+			if a := &s.arguments[i]; a.contains(start, size) {
+				return s.loans, a.writable
 			}
 		}
 	}

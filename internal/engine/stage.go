@@ -58,6 +58,7 @@ func (rt *Runtime) advance(t *graph.Task, by holder) bool {
 		case stageReleased:
 			held = c.kind.release(t)
 		case stageChoosing:
+			enterAsGuest(t)
 			held = c.kind.place(t, by)
 		case stageCommitted:
 			held = goToTarget(t, by)
@@ -177,6 +178,7 @@ func (rt *Runtime) awaitInputs(t *graph.Task, by holder) bool {
 
 // fetchToHost sends for a task's inputs, and dispatches the task when they have arrived.
 func (rt *Runtime) fetchToHost(t *graph.Task) {
+	enterAsGuest(t)
 	moveOn(t, stageFetching)
 	coherence.Fetch(t.Uses, &callOf(t).round.group.book, func(err error) {
 		if err != nil {

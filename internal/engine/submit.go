@@ -170,12 +170,12 @@ func (s *Submission) publish() {
 		if use.Mode&access.Reduces != 0 {
 			r.contribute(t, i)
 		} else if use.Mode&^access.Private != 0 && s.skips>>i&1 == 0 {
-			v.order(t, use.Mode)
+			r.order(t, v, use.Mode)
 		}
 		if use.Mode.Writes() {
 			t.Uses[i].Before = v.contents()
 			v.noteWritten()
-			v.datum.writer = r.id
+			v.datum.noteWriter(r)
 			r.forgetRefusals(v)
 		}
 	}

@@ -55,7 +55,7 @@ func (s *Submission) commitFast() bool {
 		t.Uses = append(t.Uses, coherence.Use{Buffer: v.buffer, Ref: ref, Mode: mode})
 		v.order(t, mode)
 		if mode.Writes() {
-			v.datum.writer = r.id
+			v.datum.noteWriter(r)
 		}
 	}
 	s.appendToLog()

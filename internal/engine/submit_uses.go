@@ -28,7 +28,7 @@ func (r *round) collectUses(t *graph.Task, c *call, err error) (spoiledInput *co
 	err = cmp.Or(err, checkOverlaps(t, r.views))
 	for i, v := range r.views {
 		use := t.Uses[i]
-		if c.hint && use.Ref.Handle.Kind != access.Lent {
+		if c.hint && !v.datum.isLent() {
 			continue // a hint suits data whatever it holds
 		}
 		if err == nil && use.Mode&(access.Read|access.Write)&^v.granted != 0 {
@@ -50,7 +50,7 @@ func (r *round) resolveSlot(t *graph.Task, slot spec.Slot) (*view, error) {
 	if h.Kind == access.Scratchpad && slices.ContainsFunc(t.Uses, func(use coherence.Use) bool { return use.Ref.Handle == h }) {
 		return nil, fmt.Errorf("scratch %v is passed twice: make one with data.NewScratch for each field", h)
 	}
-	return r.resolve(h)
+	return r.resolve(h, slot.Field.Mode)
 }
 
 // addUse gives a draft a use of a view. If the draft has that view already, the modes are merged into its

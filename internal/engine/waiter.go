@@ -2,10 +2,8 @@ package engine
 
 import (
 	"math"
-	"sync"
 	"time"
 
-	"github.com/starling-go/starling/internal/scheduling/graph"
 	"github.com/starling-go/starling/internal/support/spin"
 )
 
@@ -22,20 +20,13 @@ const (
 	nextLook = 50 * time.Millisecond
 )
 
-var (
-	taskWaitsMu sync.Mutex
-	taskWaits   = map[*waiter]bool{}
-)
-
 // waiter is one goroutine's wait for some of a round's tasks.
 type waiter struct {
 	// woken and timer outlast the wait, so that a full window allocates nothing.
 	woken chan struct{}
 	timer *time.Timer
 
-	round *round
-	// only, if not nil, is the one call that is waited for.
-	only  *call
+	taskWait
 	slept bool
 	done  <-chan struct{}
 	// overdue rings once a cancelled group has had patience to end, which then doubles.
@@ -43,8 +34,6 @@ type waiter struct {
 	patience time.Duration
 	// enclosing and caller have given up their places.
 	enclosing, caller *cpuExecutor
-	// tasks cannot finish until the wait does.
-	tasks []*graph.Task
 }
 
 func newWaiter(r *round, only *call) *waiter {
@@ -54,11 +43,6 @@ func newWaiter(r *round, only *call) *waiter {
 	}
 	w.round, w.only = r, only
 	return w
-}
-
-// needs reports whether the wait lasts until t has finished.
-func (w *waiter) needs(t *graph.Task) bool {
-	return callOf(t) == w.only || w.only == nil && callOf(t).round == w.round
 }
 
 // sleep returns when w.woken or other, which may be nil, is ready or something else has changed. It returns false if the wait can never end.
@@ -108,43 +92,7 @@ func (w *waiter) look() bool {
 		caller.block()
 	}
 	w.timer.Reset(nextLook)
-	w.round.group.rt.linkAll()
-	taskWaitsMu.Lock()
-	defer taskWaitsMu.Unlock()
-	taskWaits[w] = true
-	if w.waitsFor(w, map[*waiter]bool{}) {
-		delete(taskWaits, w) // so that no other wait in the cycle fails too
-		return false
-	}
-	return true
-}
-
-// linkAll makes every edge visible.
-func (rt *Runtime) linkAll() {
-	for _, r := range rt.rounds.all() {
-		rt.dispatchAll(r.feed.LinkAll(nil))
-	}
-}
-
-// waitsFor reports whether w cannot end before goal does, through any chain of waits.
-func (w *waiter) waitsFor(goal *waiter, seen map[*waiter]bool) bool {
-	seen[w] = true
-	for other := range taskWaits {
-		if (other == goal || !seen[other]) && w.heldUpBy(other) && (other == goal || other.waitsFor(goal, seen)) {
-			return true
-		}
-	}
-	return false
-}
-
-// heldUpBy reports whether w waits for a task that cannot finish until the other wait ends.
-func (w *waiter) heldUpBy(other *waiter) bool {
-	for t := range graph.Downstream(other.tasks) {
-		if w.needs(t) {
-			return true
-		}
-	}
-	return false
+	return !w.closesCycle()
 }
 
 func (w *waiter) end() {
@@ -153,9 +101,7 @@ func (w *waiter) end() {
 		w.enclosing.unblock()
 	}
 	if w.caller != nil {
-		taskWaitsMu.Lock()
-		delete(taskWaits, w)
-		taskWaitsMu.Unlock()
+		w.unlist()
 		w.caller.unblock()
 	}
 	rt := w.round.group.rt

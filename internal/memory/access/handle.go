@@ -21,7 +21,7 @@ const (
 	Scratchpad             // a size only: each task gets memory of its own
 )
 
-// Handle describes one piece of data, or a view of one. Only State and Base change once it is made.
+// Handle describes one piece of data, or a view of one. Only State, LentTwice and Base change once it is made.
 type Handle struct {
 	// State is the engine's record of the data or the view. The
 	// engine sits above this package, so its type cannot be named here.
@@ -30,9 +30,11 @@ type Handle struct {
 	Whole *Handle
 
 	Kind Kind
-	Len  int
-	Elem reflect.Type
-	Name string
+	// LentTwice says that a group has had the slice on loan while State was another's.
+	LentTwice atomic.Bool
+	Len       int
+	Elem      reflect.Type
+	Name      string
 	// Box is the elements, in the whole's coordinates. It uses the last Dims axes.
 	Dims int
 	Box  box.Box

@@ -38,6 +38,18 @@ func (b Box) Intersect(other Box) Box {
 // Overlaps reports whether the boxes share a point.
 func (b Box) Overlaps(other Box) bool { return !b.Intersect(other).Empty() }
 
+// Within reports whether the box lies inside another's bounds.
+func (b Box) Within(other Box) bool { return b.Intersect(other) == b }
+
+// Moved returns the box in coordinates in which one point has become another.
+func (b Box) Moved(from, to [3]int) Box {
+	for axis := range b.Lo {
+		b.Lo[axis] += to[axis] - from[axis]
+		b.Hi[axis] += to[axis] - from[axis]
+	}
+	return b
+}
+
 // appendMinus appends what is left of b around a hole that overlaps it, in as long runs of memory as it can.
 func (b Box) appendMinus(r Region, hole Box) Region {
 	for axis := range b.Lo {

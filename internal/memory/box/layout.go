@@ -63,6 +63,24 @@ func (l Layout) Runs() iter.Seq2[int, int] {
 	}
 }
 
+// Touches reports whether some point lies in the stretch from one position up to another. The layout must not be empty.
+func (l Layout) Touches(from, to int) bool {
+	from, to = max(0, from-l.Offset), to-l.Offset
+	if from >= to || from >= l.Span() {
+		return false
+	}
+	plane := min(from/l.PlaneStride, l.Size[Planes]-1)
+	row := min((from-plane*l.PlaneStride)/l.RowStride, l.Size[Rows]-1)
+	start := plane*l.PlaneStride + row*l.RowStride
+	switch {
+	case from < start+l.Size[Columns]:
+		return true
+	case row+1 < l.Size[Rows]:
+		return start+l.RowStride < to
+	}
+	return (plane+1)*l.PlaneStride < to
+}
+
 // Pack copies the points of a layout in src to the start of dst.
 func Pack[T any](dst, src []T, l Layout) {
 	for at, n := range l.Runs() {

@@ -104,6 +104,8 @@ type whole struct {
 	droppable bool
 	// offloaded says that there has been a replica.
 	offloaded atomic.Bool
+	// hadGuests says that Share has been called.
+	hadGuests atomic.Bool
 	// hostMu makes one goroutine at a time give buffers host memory. It is taken after Domain.mu.
 	hostMu  sync.Mutex
 	marks   marks
@@ -171,6 +173,24 @@ func (b *Buffer) InitView(r *Root, extent box.Box) {
 	b.partial = b.Bytes != 0
 	b.tracked = r.tracked
 }
+
+// Share returns a buffer for some of b's points, for tasks that read them while a task that reads b is running.
+// Those may be skipped long afterwards.
+func (b *Buffer) Share(extent box.Box) *Buffer {
+	if !b.whole.hadGuests.Load() {
+		b.whole.hadGuests.Store(true)
+	}
+	if extent == b.Box {
+		return b
+	}
+	part := new(Buffer)
+	part.init(b.whole, b.Elem, extent, b.onHost(extent))
+	part.partial = part.Bytes != 0
+	return part
+}
+
+// Reusable reports whether nothing but the data's own tasks has known of r.
+func (r *Root) Reusable() bool { return !r.Offloaded() && !r.shared.hadGuests.Load() }
 
 // onHost returns where some points lie in the host's block, in elements.
 func (b *Buffer) onHost(part box.Box) box.Layout { return b.whole.root.View.Part([3]int{}, part) }

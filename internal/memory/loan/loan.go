@@ -5,6 +5,8 @@ package loan
 import (
 	"errors"
 	"math/rand/v2"
+
+	"github.com/starling-go/starling/internal/memory/box"
 )
 
 const (
@@ -54,16 +56,30 @@ func (l *Loan) shards() (own, other shardRange) {
 
 // Take enters a loan of a non-empty stretch, and reports whether it was granted.
 func (l *Loan) Take(table *Table, start, size uintptr, writable bool) bool {
+	return l.take(table, node{start: start, end: start + size}, writable)
+}
+
+// TakeLayout is Take for the bytes of a layout that begins at start. Its gaps are not lent.
+func (l *Loan) TakeLayout(table *Table, start uintptr, layout box.Layout, writable bool) bool {
+	stretch := node{start: start, end: start + uintptr(layout.Span())}
+	if !layout.Contiguous() {
+		stretch.gaps = newGaps(start, layout)
+	}
+	return l.take(table, stretch, writable)
+}
+
+func (l *Loan) take(table *Table, stretch node, writable bool) bool {
 	l.table = table
 	l.nodes = l.one[:]
 	l.writable = writable
-	l.one[0] = node{start: start, end: start + size}
+	l.one[0] = stretch
 	own, other := l.shards()
 	if own.count > 1 {
 		l.nodes = make([]node, own.count)
 	}
 	for i := range l.nodes {
-		l.nodes[i] = node{start: start, end: start + size, weight: rand.Uint32()}
+		l.nodes[i] = stretch
+		l.nodes[i].weight = rand.Uint32()
 	}
 	own.addLoans(1)
 	granted := l.try(own, other, writable, false)

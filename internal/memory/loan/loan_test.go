@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/starling-go/starling/internal/memory/box"
 )
 
 type held struct {
@@ -72,4 +74,29 @@ func TestASmallAndALargeLoanNeverBothWin(t *testing.T) {
 		})
 	}
 	rivals.Wait()
+}
+
+func TestLoansWithGapsAgreeWithAMapOfBytes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for trial := range 3000 {
+		table, lent := NewTable(1), map[int]bool{}
+		for range 12 {
+			start := random.IntN(120)
+			layout := box.Layout{Size: [3]int{1 + random.IntN(2), 1 + random.IntN(3), 1 + random.IntN(4)}, RowStride: 16 + 4*random.IntN(1+trial%3)}
+			layout.PlaneStride = 3*layout.RowStride + random.IntN(1+trial%2)
+			var bytes []int
+			for at, n := range layout.Runs() {
+				for i := range n {
+					bytes = append(bytes, start+at+i)
+				}
+			}
+			free := !slices.ContainsFunc(bytes, func(at int) bool { return lent[at] })
+			if granted := new(Loan).TakeLayout(table, uintptr(start), layout, true); granted != free {
+				t.Fatalf("trial %d: %+v at %d gave %v", trial, layout, start, granted)
+			}
+			for _, at := range bytes {
+				lent[at] = lent[at] || free
+			}
+		}
+	}
 }

@@ -9,6 +9,9 @@ type node struct {
 	reach       uintptr
 	weight      uint32
 	left, right *node
+	// gaps is nil for a loan of the whole stretch. bands has the bands of the node and of all beneath it.
+	gaps  *gaps
+	bands band
 }
 
 // before breaks ties by address, which gives equal stretches distinct places.
@@ -17,26 +20,25 @@ func (n *node) before(other *node) bool {
 }
 
 func (n *node) update() *node {
-	n.reach = n.end
+	n.reach, n.bands = n.end, n.ownBand()
 	if n.left != nil {
-		n.reach = max(n.reach, n.left.reach)
+		n.reach, n.bands = max(n.reach, n.left.reach), n.bands.with(n.left.bands)
 	}
 	if n.right != nil {
-		n.reach = max(n.reach, n.right.reach)
+		n.reach, n.bands = max(n.reach, n.right.reach), n.bands.with(n.right.bands)
 	}
 	return n
 }
 
 func (n *node) overlaps(x *node) bool {
-	for n != nil {
+	for ; n != nil && n.reach > x.start && !n.bands.misses(x.ownBand()); n = n.right {
 		switch {
-		case n.start < x.end && x.start < n.end:
+		case n.left.overlaps(x):
 			return true
-		case n.left != nil && n.left.reach > x.start:
-			// If that stretch misses x, it starts after x, as does all to the right.
-			n = n.left
-		default:
-			n = n.right
+		case n.start >= x.end: // as do all to the right
+			return false
+		case x.start < n.end && n.meets(x):
+			return true
 		}
 	}
 	return false

@@ -65,6 +65,8 @@ type Book struct {
 	Parent *Book
 	// Keeper is the engine's group whose book this is, or nil. Its type cannot be named here.
 	Keeper any
+	// Log, if set before first use, is given every warning.
+	Log func(string)
 
 	// listed has count rows, which is raised under mu once a new one is filled in. Readers take
 	// no lock, because every group looks its rows up in the runtime's book.
@@ -172,6 +174,9 @@ func (b *Book) Warn(warning string) {
 			b.warnings = append(b.warnings, warning)
 		}
 		b.mu.Unlock()
+		if b.Log != nil {
+			b.Log(warning)
+		}
 	}
 }
 

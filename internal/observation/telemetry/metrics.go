@@ -26,13 +26,14 @@ type Source struct {
 
 // Metrics are the instruments of one runtime.
 type Metrics struct {
-	source       Source
+	source Source
+	// run is in every series, so that runtimes which share a provider share none.
+	run          attribute.KeyValue
 	guard        guard
 	registration metric.Registration
 
-	duration                                             metric.Float64Histogram
+	duration, queued                                     metric.Float64Histogram
 	failures                                             metric.Int64Counter
-	queued                                               metric.Float64ObservableCounter
 	tasks, bytes, copies, builds, loads, hits, evictions metric.Int64ObservableCounter
 	unfinished, memory                                   metric.Int64ObservableUpDownCounter
 
@@ -43,11 +44,11 @@ type Metrics struct {
 }
 
 // NewMetrics registers a runtime's instruments. It returns nil for a nil provider.
-func NewMetrics(provider metric.MeterProvider, source Source, warn func(string)) (*Metrics, error) {
+func NewMetrics(provider metric.MeterProvider, run string, source Source, warn func(string)) (*Metrics, error) {
 	if provider == nil {
 		return nil, nil
 	}
-	m := &Metrics{source: source, guard: warn, codelets: map[string]bool{}}
+	m := &Metrics{source: source, run: runKey.String(run), guard: warn, codelets: map[string]bool{}}
 	meter := provider.Meter(scope)
 	var (
 		failures [6]error
@@ -70,15 +71,15 @@ func NewMetrics(provider metric.MeterProvider, source Source, warn func(string))
 		observed = append(observed, counter)
 		failures[0] = errors.Join(failures[0], err)
 	}
-	m.duration, failures[1] = meter.Float64Histogram("starling.task.duration", metric.WithUnit("s"), metric.WithDescription("How long tasks run."),
-		metric.WithExplicitBucketBoundaries(1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10, 100))
+	decades := metric.WithExplicitBucketBoundaries(1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1, 10, 100)
+	m.duration, failures[1] = meter.Float64Histogram("starling.task.duration", metric.WithUnit("s"), metric.WithDescription("How long tasks run."), decades)
 	m.failures, failures[2] = meter.Int64Counter("starling.task.failures", metric.WithUnit("{task}"), metric.WithDescription("Tasks that failed or were skipped."))
-	m.queued, failures[3] = meter.Float64ObservableCounter("starling.task.queue_time", metric.WithUnit("s"), metric.WithDescription("Time that tasks have spent ready and waiting."))
+	m.queued, failures[3] = meter.Float64Histogram("starling.task.queue_time", metric.WithUnit("s"), metric.WithDescription("How long tasks are ready and waiting."), decades)
 	m.unfinished, failures[4] = meter.Int64ObservableUpDownCounter("starling.queue.depth", metric.WithUnit("{task}"), metric.WithDescription("Tasks submitted and not ended."))
 	m.memory, failures[5] = meter.Int64ObservableUpDownCounter("starling.device.memory", metric.WithUnit("By"), metric.WithDescription("Bytes of data on a device."))
 	err := errors.Join(failures[:]...)
 	if err == nil {
-		m.registration, err = meter.RegisterCallback(m.observe, append(observed, m.queued, m.unfinished, m.memory)...)
+		m.registration, err = meter.RegisterCallback(m.observe, append(observed, m.unfinished, m.memory)...)
 	}
 	return m, err
 }
@@ -101,14 +102,18 @@ func (m *Metrics) attributes(codelet, device string) metric.MeasurementOption {
 	} else {
 		codelet = "other"
 	}
-	option := metric.WithAttributeSet(attribute.NewSet(codeletKey.String(codelet), deviceKey.String(device)))
+	option := metric.WithAttributeSet(attribute.NewSet(m.run, codeletKey.String(codelet), deviceKey.String(device)))
 	m.series.Store([2]string{codelet, device}, option)
 	return option
 }
 
-// Ran counts a task's run.
-func (m *Metrics) Ran(ctx context.Context, codelet, device string, took time.Duration) {
-	m.guard.call(func() { m.duration.Record(ctx, took.Seconds(), m.attributes(codelet, device)) })
+// Ran counts a task's run, and its wait for that.
+func (m *Metrics) Ran(ctx context.Context, codelet, device string, took, queued time.Duration) {
+	m.guard.call(func() {
+		series := m.attributes(codelet, device)
+		m.duration.Record(ctx, took.Seconds(), series)
+		m.queued.Record(ctx, queued.Seconds(), series)
+	})
 }
 
 // Failed counts a task that failed or was skipped.
@@ -118,13 +123,14 @@ func (m *Metrics) Failed(ctx context.Context, codelet, device string) {
 
 func (m *Metrics) observe(_ context.Context, o metric.Observer) error {
 	stats := m.source.Stats()
-	on := func(device string) metric.ObserveOption { return metric.WithAttributes(deviceKey.String(device)) }
+	on := func(device string) metric.ObserveOption {
+		return metric.WithAttributes(m.run, deviceKey.String(device))
+	}
 	for _, row := range stats.Tasks {
 		o.ObserveInt64(m.tasks, row.Count, m.attributes(row.Codelet, row.Device))
-		o.ObserveFloat64(m.queued, row.Queue.Seconds(), m.attributes(row.Codelet, row.Device))
 	}
 	for _, link := range stats.Links {
-		between := metric.WithAttributes(fromKey.String(link.From), toKey.String(link.To))
+		between := metric.WithAttributes(m.run, fromKey.String(link.From), toKey.String(link.To))
 		o.ObserveInt64(m.bytes, link.Bytes, between)
 		o.ObserveInt64(m.copies, link.Copies, between)
 	}
@@ -139,6 +145,6 @@ func (m *Metrics) observe(_ context.Context, o metric.Observer) error {
 	for device, bytes := range m.source.Memory() {
 		o.ObserveInt64(m.memory, int64(bytes), on(device))
 	}
-	o.ObserveInt64(m.unfinished, m.source.Unfinished())
+	o.ObserveInt64(m.unfinished, m.source.Unfinished(), metric.WithAttributes(m.run))
 	return nil
 }

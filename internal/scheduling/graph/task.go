@@ -143,6 +143,14 @@ func (t *Task) Preds() []Ref { return withoutJoins(t.preds) }
 // CopyPreds returns the task's predecessors as it follows them, with any joins.
 func (t *Task) CopyPreds() []Ref { return slices.Clone(t.preds) }
 
+// CountPreds returns the length of a draft's list of predecessors.
+func (t *Task) CountPreds() int { return len(t.preds) }
+
+// WaitsForAnyFrom reports whether a draft has an unfinished predecessor from some place in that list on.
+func (t *Task) WaitsForAnyFrom(first int) bool {
+	return slices.ContainsFunc(t.preds[first:], func(pred Ref) bool { return !pred.Finished() })
+}
+
 // Submitted returns when the task was drafted, which in a burst is when its chunk was begun.
 func (t *Task) Submitted() time.Duration { return t.submitted }
 

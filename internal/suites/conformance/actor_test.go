@@ -180,7 +180,9 @@ func (a *actor) calls(g *party, s step, earlier int) (calls []*call) {
 			c.refused, place = true, "opencl63"
 		case s.Op == misuseOp:
 			c.refused = true
-		case clash || c.c.clashes(c.b) || (s.Op == commuteOp || s.Op == reduceOp) && c.c.overlaps(c.a):
+		case clash || c.c.clashes(c.b) || (s.Op == commuteOp || s.Op == reduceOp || s.Op == nestOp) && c.c.overlaps(c.a):
+			continue
+		case s.Op == wontUseOp && c.a.resident:
 			continue
 		case s.Op == nestOp:
 			place = ""
@@ -225,7 +227,7 @@ func (a *actor) issue(g *runtime.Group, c *call, earlier []runtime.Task) runtime
 	case breakOp:
 		return runtime.Submit(g, a.fail, failArgs{c.K, c.c.view.In(), c.c.view.InOut()}, options...)
 	case nestOp:
-		return runtime.Submit(g, a.nest, nestArgs{c.Inner, c.c.view.InOut()}, options...)
+		return runtime.Submit(g, a.nest, nestArgs{c.Inner, c.a.view.In(), c.c.view.InOut()}, options...)
 	case fillOp:
 		return runtime.Fill(g, c.c.view, c.K*(c.K%2), options...)
 	case copyOp:

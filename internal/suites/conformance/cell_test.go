@@ -22,6 +22,8 @@ type cell struct {
 	used, dead bool
 	// sharesGaps says that they belong to other tasks.
 	sharesGaps bool
+	// resident says that nested groups read it, behind whatever else uses it. A WontUse could then close a cycle.
+	resident bool
 }
 
 // newCell makes the model of data whose rows and planes have gap elements after them.

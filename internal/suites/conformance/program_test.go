@@ -25,6 +25,8 @@ type script struct {
 	Sticky bool
 	// Abandons leaves a nested script's first group for the end of its task to wait for.
 	Abandons bool
+	// Inherits has a nested script use the handles of the enclosing task, and not wrap its slices.
+	Inherits bool
 	// Window is that of the first group, or 0 for the runtime's.
 	Window int
 }
@@ -139,6 +141,7 @@ const maxNesting = 2
 
 func drawScript(t *rapid.T, steps, depth int) script {
 	s := script{Groups: 1 + below(t, 3, "groups"), Sticky: below(t, 2, "sticky") == 1, Abandons: depth > 0 && below(t, 3, "abandons") == 1}
+	s.Inherits = depth > 0 && below(t, 4, "inherits") != 0
 	s.Window = oneOf(t, []int{0, 0, 0, 1, 3}, "window")
 	fails := below(t, 2, "fails") == 1
 	s.Cells = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) cellPlan {

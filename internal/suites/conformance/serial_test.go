@@ -67,13 +67,13 @@ type call struct {
 
 func (c *call) operands() (inputs []operand, writes bool) {
 	switch c.Op {
-	case updateOp, misuseOp, commuteOp, reduceOp:
+	case updateOp, misuseOp, commuteOp, reduceOp, nestOp:
 		return []operand{c.a, c.c}, true
 	case combineOp:
 		return []operand{c.a, c.b}, true
 	case copyOp:
 		return []operand{c.a}, true
-	case breakOp, nestOp:
+	case breakOp:
 		return []operand{c.c}, true
 	case prefetchOp, wontUseOp:
 		return []operand{c.a}, false

@@ -25,7 +25,9 @@ type stage struct {
 	faulted *atomic.Bool
 
 	// Those of the program that is running.
-	allSizes   [][]int
+	allSizes [][]int
+	// resident is owned data that scripts read at every depth, and that is no argument of an enclosing task.
+	resident   *cell
 	mu         sync.Mutex
 	mismatches []error
 	releases   []func()
@@ -33,6 +35,7 @@ type stage struct {
 
 type nestArgs struct {
 	Script *script
+	Table  data.In[uint32]
 	X      data.InOut[uint32]
 }
 
@@ -47,6 +50,8 @@ func (s *stage) run(ctx context.Context, p program) error {
 	s.allSizes, s.mismatches, s.releases = p.Sizes, nil, nil
 	contents := newCell(p.Shape, 0, 7)
 	tables := []data.Handle[uint32]{data.Wrap(slices.Clone(contents.want), data.Shape(p.Shape...)), data.Clone(contents.want, data.Shape(p.Shape...))}
+	s.resident = newCell(p.Shape, 0, 11)
+	s.resident.handle = data.Clone(s.resident.want, data.Shape(p.Shape...))
 	var actors sync.WaitGroup
 	for _, script := range p.Scripts {
 		a := s.newActor(ctx, script, p.Shape)
@@ -70,6 +75,8 @@ func (s *stage) run(ctx context.Context, p program) error {
 
 func (s *stage) newActor(ctx context.Context, script script, shape []int) *actor {
 	a := &actor{stage: s, script: script, ctx: ctx, shape: shape}
+	part := s.resident.partAt(shape, corner{})
+	a.tables = []*cell{{handle: part.view, shape: shape, strides: part.strides, want: part.want, states: part.states, resident: true}}
 	for _, size := range s.allSizes {
 		fits := true
 		for dim, n := range size {
@@ -101,11 +108,19 @@ func (s *stage) clone(values []uint32, locked bool) []uint32 {
 }
 
 // playNested runs a script whose first group is lent the enclosing task's data, and returns how that task must end.
-func (a *actor) playNested(outer *cell) verdict {
-	outer.plan, outer.sharesGaps, outer.handle = cellPlan{Kind: lentCell}, true, data.Wrap(outer.lent, outer.options()...)
-	a.cells = append(a.cells, outer)
+func (a *actor) playNested(outer *cell, table []uint32, args nestArgs) verdict {
+	outer.plan, outer.sharesGaps = cellPlan{Kind: lentCell}, true
+	input := newCell(a.shape, 0, 0)
+	input.want = table
+	if a.Inherits && a.ctx != nil {
+		outer.handle, input.handle = args.X.Handle(), args.Table.Handle()
+	} else {
+		outer.handle, input.handle = data.Wrap(outer.lent, outer.options()...), data.Wrap(table, data.Shape(a.shape...))
+	}
+	a.cells, a.tables = append(a.cells, outer), append(a.tables, input)
 	a.begin()
-	if a.play(); !a.Abandons {
+	a.play()
+	if !a.Abandons {
 		a.finish(0)
 		return sound
 	}
@@ -116,7 +131,7 @@ func (a *actor) playNested(outer *cell) verdict {
 func (s *stage) predictNested(c *call, values []uint32) verdict {
 	outer := newCell(c.c.size(), 0, 0)
 	outer.want, outer.lent = values, slices.Clone(values)
-	return s.newActor(nil, *c.Inner, outer.shape).playNested(outer) //nolint:staticcheck // a rehearsal has no context
+	return s.newActor(nil, *c.Inner, outer.shape).playNested(outer, c.a.values(), nestArgs{}) //nolint:staticcheck // a rehearsal has no context
 }
 
 func (s *stage) runNested(ctx context.Context, args nestArgs) error {
@@ -129,7 +144,7 @@ func (s *stage) runNested(ctx context.Context, args nestArgs) error {
 		outer.want[at] = outer.lent[at]
 	}
 	a := s.newActor(ctx, *args.Script, outer.shape)
-	a.playNested(outer)
+	a.playNested(outer, slices.Clone(packed(args.Table)), args)
 	err := ctx.Err()
 	if err == nil { // or else its model has missed a cancellation
 		s.report(a.mismatch)

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/pprof"
@@ -30,7 +31,8 @@ func TestSpans(t *testing.T) {
 			rt := r.restart(t, runtime.Config{Telemetry: runtime.Telemetry{Tracers: provider, TaskSpans: detailed}}).rt
 			ctx, caller := provider.Tracer("test").Start(t.Context(), "caller")
 			var inTask oteltrace.SpanContext
-			g, x := rt.Group(ctx), data.Temp[uint32](64)
+			name := map[bool]string{true: "request"}[detailed]
+			g, x := rt.Group(ctx, runtime.Name(name)), data.Temp[uint32](64)
 			runtime.Submit(g, r.fill, fillArgs{1, x.Out()}, runtime.On("opencl"))
 			runtime.Submit(g, codelet.New("look", cpu.Func(func(ctx context.Context, _ breakArgs) error {
 				inTask = oteltrace.SpanContextFromContext(ctx)
@@ -43,7 +45,7 @@ func TestSpans(t *testing.T) {
 			for _, span := range ended.Ended() {
 				spans[span.Name()] = span
 			}
-			group := spans["starling.group"]
+			group := spans[cmp.Or(name, "starling.group")]
 			if !group.Parent().Equal(caller.SpanContext()) || group.Status().Code != codes.Error {
 				t.Errorf("the group's span is %+v", group)
 			}

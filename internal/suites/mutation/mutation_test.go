@@ -42,6 +42,8 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a task's Err forgets its failure", "engine/task.go", "if o.mark == nil {", "if o.mark == nil || !t.refused() {"},
 	{"a group goes on past its first failure", "engine/failures.go", "g.options.FailFast && ", "g.options.FailFast && false && "},
 	{"a skipped task counts as a success", "engine/counts.go", "c.skipped.Add(1)", "c.succeeded.Add(1)"},
+	{"a nested group reads the wrong part of its task's input", "engine/scope_data.go", "h.Box.Moved(a.handle.Box.Lo, a.buffer.Box.Lo)", "h.Box.Moved(h.Box.Lo, a.buffer.Box.Lo)"},
+	{"a nested group shares what its task may change", "engine/scope_data.go", "&& !a.writable && ", "&& "},
 	{"a cancellation leaks into another group", "engine/failures.go", "!isCancellation(target) && ", ""},
 	{"a cancelled task spoils unchanged data", "engine/outputs.go", "case cancelled && use.Before", "case cancelled && false && use.Before"},
 	{"a cancelled Submit spoils unchanged data", "engine/outputs.go", "case spared && cancelled:", "case spared && cancelled && false:"},
