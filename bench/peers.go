@@ -17,7 +17,7 @@ import (
 //go:embed peers
 var sources embed.FS
 
-// A peer is a C or CUDA program that Starling is compared with.
+// A peer is a C, C++ or CUDA program that Starling is compared with.
 type peer struct {
 	// build is a shell command that makes $out, in a folder of the sources.
 	build, install string
@@ -27,6 +27,9 @@ const (
 	gcc = `gcc -O2 -o "$out" `
 	// The run path finds the libraries that scripts/pack-bench puts beside a peer, and theirs too.
 	packable = gcc + `-Wl,--disable-new-dtags,-rpath,'$ORIGIN/lib' `
+	// Go does not vectorize the loop of forkjoin.cpp, so neither does the compiler here.
+	forkJoin = `g++ -std=c++20 -O2 -fno-tree-vectorize -pthread -o "$out" forkjoin.cpp `
+	library  = `gcc -O2 -DLIBRARY -c graphs.c && ` + forkJoin + `graphs.o `
 	// Without a GPU, -arch=native only warns. CUDA_ARCH, such as sm_90, builds for another host.
 	nvcc = `PATH=${CUDA_HOME:+$CUDA_HOME/bin:}$PATH:/usr/local/cuda/bin; top=$(dirname "$(command -v nvcc)")/..
 		nvcc -O2 -arch="${CUDA_ARCH:-native}" -o "$out" -Xlinker "--disable-new-dtags,-rpath=$top/lib64:$top/lib" `
@@ -46,6 +49,9 @@ var peers = map[string]peer{
 	"starpu": {`name=starpu-1.4; pkg-config --exists $name || name=starpu-1.3
 		flags=$(pkg-config --cflags --libs $name) &&
 		` + packable + `-DSTARPU graphs.c -Wl,--as-needed,-rpath,"$(pkg-config --variable=libdir $name)" $flags`, "Debian's libstarpu-dev and pkg-config"},
+	"gomp-forkjoin":    {forkJoin + `-fopenmp`, "Debian's g++"},
+	"taskflow":         {library + `-DTASKFLOW -I"${TASKFLOW_INCLUDE:-.}"`, "Debian's g++, and Taskflow 4, whose headers TASKFLOW_INCLUDE names"},
+	"tbb":              {library + `-DTBB -Wl,--disable-new-dtags,-rpath,'$ORIGIN/lib' -ltbb`, "Debian's g++ and libtbb-dev"},
 	"opencl":           {gcc + `opencl.c -l:libOpenCL.so.1`, "Debian's gcc and ocl-icd-libopencl1"},
 	"openblas":         {gcc + `openblas.c -l:libopenblas.so.0 -lm`, "Debian's gcc and libopenblas0"},
 	"cuda-chain":       {nvcc + `chain.cu`, toolkit},

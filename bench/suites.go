@@ -24,6 +24,8 @@ var suites = []suite{
 	{"scale", "ten times the tasks, and ten times the handles", scaleRows, nil},
 	{"trace", "what recording a trace adds to an empty task", traceRows, concludeTrace},
 	{"groups", "many small groups, and one task on an idle runtime", groupsRows, nil},
+	{"forkjoin", "recursion, a parallel loop and a replayed chain", forkJoinRows, nil},
+	{"variants", "an empty task with a priority, nested, under other policies and on wrapped data", variantRows, nil},
 	{"cuda", "a chain of dependent tiny CUDA kernels", cudaRows, nil},
 	{"opencl", "a chain of dependent tiny OpenCL kernels", openCLRows, nil},
 	{"ordinary", "small untuned programs on CUDA", ordinaryRows(gpu), nil},
@@ -37,6 +39,7 @@ var suites = []suite{
 
 const (
 	starling, starPU, gnu, llvm, serial = "Starling", "StarPU", "GNU OpenMP", "LLVM OpenMP", "serial loop"
+	taskflow, tbb, goroutines           = "Taskflow", "oneTBB", "goroutines"
 
 	nsPerTask = "ns_per_task"
 )
@@ -80,8 +83,9 @@ func emptyRows(s settings) (rows []row) {
 		tasks = 50_000 // the peers slow down with more cores
 	}
 	for _, pattern := range patterns {
+		j := s.graph(pattern, tasks, 0)
 		rows = append(rows, row{
-			Title: pattern, Unit: "ns a task", Sides: runtimes(s.graph(pattern, tasks, 0)),
+			Title: pattern, Unit: "ns a task", Sides: append(runtimes(j), runs(taskflow, j.by("taskflow"), nsPerTask), runs(tbb, j.by("tbb"), nsPerTask)),
 			Targets: []target{leads(15, starPU).on(2), leads(1, gnu, llvm).on(2), leads(25, starPU).on(16), leads(4, gnu, llvm).on(16)},
 		})
 	}
@@ -153,7 +157,7 @@ func groupsRows(s settings) []row {
 	return []row{{
 		Title: "64 goroutines, groups of 10 tasks of 300 rounds", Unit: "groups a ms", HigherIsBetter: true,
 		Sides:   []side{runs("every core", all, "groups_per_ms"), runs("1 core", one, "groups_per_ms")},
-		Targets: []target{leads(6, "1 core").on(16)},
+		Targets: []target{leads(8, "1 core").on(16)},
 	}, {
 		Title: "idle, from submission to result", Unit: "µs",
 		Sides: []side{runs(starling, idle, "task_us"), runs("a goroutine", idle, "goroutine_us")},

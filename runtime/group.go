@@ -58,6 +58,17 @@ func (rt *Runtime) Group(ctx context.Context, options ...GroupOption) *Group {
 	return g
 }
 
+// Nested is [Runtime.Group] on the runtime of the CPU task whose context this is, or is derived from.
+func Nested(ctx context.Context, options ...GroupOption) *Group {
+	rt := engine.RuntimeOf(ctx)
+	if rt == nil {
+		return (*Group)(engine.OutsideTasks())
+	}
+	g := new(Group)
+	g.open().Open(ctx, rt, combine(options))
+	return g
+}
+
 func (g *Group) open() *engine.Group { return (*engine.Group)(g) }
 
 // Wait waits for the group's tasks, hands back its slices with their current

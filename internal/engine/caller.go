@@ -50,7 +50,7 @@ func callerHolds(start, size uintptr, writes bool) bool {
 		return false
 	}
 	own := slices.ContainsFunc(appendArguments(nil, t), func(a argument) bool { return a.contains(start, size) && (a.writable || !writes) })
-	return own && (e.scope == nil || e.scope.loans.Allows(start, size, writes))
+	return own && (e.scope == nil || e.scope.table().Allows(start, size, writes))
 }
 
 // register lets callingExecutor find e from the calling goroutine, until leave is called.
@@ -89,10 +89,9 @@ func (e *cpuExecutor) within(rt *Runtime) bool {
 func (e *cpuExecutor) block() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.blocked++
 	switch {
-	case e.blocked > 1:
-	case e.worker == nil:
+	case e.blocked.Add(1) > 1:
+	case e.pool != nil:
 		e.pool.Block()
 	default:
 		e.rt.workers.Block()
@@ -102,10 +101,9 @@ func (e *cpuExecutor) block() {
 func (e *cpuExecutor) unblock() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.blocked--
 	switch {
-	case e.blocked > 0:
-	case e.worker == nil:
+	case e.blocked.Add(-1) > 0:
+	case e.pool != nil:
 		e.pool.Unblock()
 	default:
 		e.rt.workers.Unblock()

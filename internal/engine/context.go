@@ -118,3 +118,51 @@ func (r *round) stopContext() {
 		r.cancel()
 	}
 }
+
+// listScopes returns those of the round's running tasks.
+func (r *round) listScopes() (scopes []*scope) {
+	r.derivedMu.Lock()
+	defer r.derivedMu.Unlock()
+	for s := r.scopes; s != nil; s = s.next {
+		scopes = append(scopes, s)
+	}
+	return scopes
+}
+
+// addScope has the round's interruption passed on to a scope, until removeScope.
+func (r *round) addScope(s *scope) {
+	r.derivedMu.Lock()
+	defer r.derivedMu.Unlock()
+	if r.stopped {
+		s.interrupted.Store(true)
+	}
+	s.next, r.scopes = r.scopes, s
+	if s.next != nil {
+		s.next.previous = s
+	}
+}
+
+func (r *round) removeScope(s *scope) {
+	r.derivedMu.Lock()
+	defer r.derivedMu.Unlock()
+	if s.previous == nil {
+		r.scopes = s.next
+	} else {
+		s.previous.next = s.next
+	}
+	if s.next != nil {
+		s.next.previous = s.previous
+	}
+	s.previous, s.next = nil, nil
+}
+
+// RuntimeOf returns the runtime of the task that a context comes from, or nil. The context may be nil.
+func RuntimeOf(ctx context.Context) *Runtime {
+	if ctx == nil {
+		return nil
+	}
+	if task, ok := ctx.Value(taskKey{}).(*taskContext); ok {
+		return task.header().round.group.rt
+	}
+	return nil
+}

@@ -25,19 +25,24 @@ func (g *Group) Live() bool { return g != nil && g.group != nil }
 // Delegate returns the delegate of a group that is not live. For any other group, and for nil, it returns one that refuses everything.
 func (g *Group) Delegate() Delegate {
 	if g == nil || g.delegate == nil {
-		return noRuntime{}
+		return refusing{errNoRuntime}
 	}
 	return g.delegate
 }
 
 var errNoRuntime = errors.New("starling: the group was not made by Runtime.Group, on a runtime from New")
 
-// noRuntime is the delegate of the zero Group.
-type noRuntime struct{}
+// OutsideTasks returns a group for a context that was to be a task's, and is not.
+func OutsideTasks() *Group {
+	return Delegated(refusing{errors.New("starling: runtime.Nested needs the context of a CPU task: use Runtime.Group elsewhere")})
+}
 
-func (noRuntime) Submit(*Step) Task  { return Task{} }
-func (noRuntime) Do(Operation) error { return errNoRuntime }
-func (noRuntime) Wait() error        { return errNoRuntime }
-func (noRuntime) Err() error         { return errNoRuntime }
-func (noRuntime) Close()             {}
-func (noRuntime) Stats() trace.Stats { return trace.Stats{} }
+// refusing is the delegate of a group that has no runtime.
+type refusing struct{ err error }
+
+func (r refusing) Submit(*Step) Task  { return Task{issuer: &Issuer{refusal: r.err}} }
+func (r refusing) Do(Operation) error { return r.err }
+func (r refusing) Wait() error        { return r.err }
+func (r refusing) Err() error         { return r.err }
+func (refusing) Close()               {}
+func (refusing) Stats() trace.Stats   { return trace.Stats{} }

@@ -20,9 +20,10 @@ const cpuName = device.CPU
 // cpuExecutor is a goroutine that runs tasks on the CPU.
 type cpuExecutor struct {
 	rt *Runtime
-	// An executor takes its tasks from a worker, or else from a blocking pool.
+	// An executor takes its tasks from a worker or a blocking pool, or else is a helper's.
 	worker *cores.Worker
 	pool   *cores.BlockingPool
+	helps  *helper
 	// task is the latest to have started. It stays while its nested groups drain.
 	task *graph.Task
 	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
@@ -30,9 +31,9 @@ type cpuExecutor struct {
 	contexts *contextHeader
 	// now is the end of the last task, which serves as the start of the next.
 	now time.Duration
-	// released are the successors that the last task released, and feed is where it came from.
+	// released are the successors that the last task released, and round is its round.
 	released []*graph.Task
-	feed     *cores.Feed
+	round    *round
 	ledger   ledger
 	span     telemetry.Span // the running task's
 	inputs   []inputCopy    // in checking mode
@@ -44,9 +45,12 @@ type cpuExecutor struct {
 	nested  atomic.Bool
 	mu      sync.Mutex
 	scope   *scope
-	// blocked counts the goroutines that wait on the running task's behalf. Guarded by mu.
-	blocked int
-	_       [64]byte
+	// blocked counts the goroutines that wait on the running task's behalf. It changes under mu.
+	blocked atomic.Int32
+	// lending says that one of them has lent the place to a helper. Between such waits, helper keeps that until the executor has stopped.
+	lending, stopped atomic.Bool
+	helper           atomic.Pointer[helper]
+	_                [64]byte
 }
 
 // newWorkers returns a pool whose workers each have an executor.
@@ -81,8 +85,12 @@ func (e *cpuExecutor) start(t *graph.Task, abort error) {
 		if abort != nil {
 			e.conclude(t, abort)
 			t = e.next()
+		} else if e.helps != nil {
+			t = <-e.helps.first
 		}
 		e.serve(t)
+		e.stopped.Store(true)
+		e.passOnHelper()
 	})
 }
 
@@ -92,23 +100,33 @@ func (e *cpuExecutor) serve(t *graph.Task) {
 		e.now = clock.Now()
 		for ; t != nil; t = e.next() {
 			c := callOf(t)
-			e.feed = &c.round.feed
+			e.round = c.round
 			e.ledger.open(c.round)
 			c.kind.run(e, t)
 		}
-		if e.worker != nil {
-			if t = e.worker.TryNext(e.now); t != nil {
-				continue
-			}
-		}
-		e.ledger.settle(true)
-		if e.worker == nil {
-			return
-		}
-		if t = e.worker.Search(); t == nil {
+		t = e.awaitTask()
+		if t == nil {
 			return
 		}
 	}
+}
+
+// awaitTask is for an executor that has no task at hand. It returns nil if the executor must stop.
+func (e *cpuExecutor) awaitTask() *graph.Task {
+	if e.worker != nil {
+		if t := e.worker.TryNext(e.now); t != nil {
+			return t
+		}
+	}
+	e.ledger.settle(e.helps == nil)
+	e.round = nil
+	switch {
+	case e.worker != nil:
+		return e.worker.Search()
+	case e.helps != nil:
+		return e.helps.rest()
+	}
+	return nil
 }
 
 // next hands on the tasks that the last one released, and returns one to run.
@@ -117,24 +135,27 @@ func (e *cpuExecutor) next() *graph.Task {
 	for _, t := range e.released {
 		switch {
 		case !t.Plain && !e.rt.advance(t, holder{}):
-		case e.worker != nil && (t.Plain || staysLocal(t)):
+		case e.pool == nil && (t.Plain || staysLocal(t)):
 			local = append(local, t)
 		default:
 			e.rt.queueOnHost(t)
 		}
 	}
 	e.released = e.released[:0]
-	if e.worker == nil {
-		e.ledger.settle(false)
-		return e.pool.Next()
+	switch {
+	case e.worker != nil:
+		return e.worker.Next(local, &e.round.feed, e.now)
+	case e.helps != nil:
+		return e.helps.next(e.round, local)
 	}
-	return e.worker.Next(local, e.feed, e.now)
+	e.ledger.settle(false)
+	return e.pool.Next()
 }
 
 // staysLocal reports whether the worker that released a task that is not Plain may keep it.
 func staysLocal(t *graph.Task) bool {
 	c := callOf(t)
-	return t.Rank().Ordinary() && c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)
+	return t.Priority == 0 && c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)
 }
 
 // Each kind builds its run method from the methods below. One that reports false has ended the task, or handed it on.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	goruntime "runtime"
 	"sync"
 	"sync/atomic"
@@ -45,9 +46,14 @@ type GroupOptions struct {
 type group struct {
 	rt *Runtime
 	// id is the ID of the group's first round.
-	id   uint64
-	ctx  context.Context
-	done <-chan struct{}
+	id  uint64
+	ctx context.Context
+	// source is ctx, unless the group inherits its cancellation. done is the source's.
+	source context.Context
+	done   <-chan struct{}
+	// inherits says that ctx is the enclosing task's own. That ends only with the enclosing group's source, or when the scope
+	// is interrupted, and watching those two spares each level of a recursion a context that can be cancelled.
+	inherits bool
 	// scope is the task that the group is nested in, or nil.
 	scope   *scope
 	options GroupOptions
@@ -78,7 +84,7 @@ func (g *Group) Open(ctx context.Context, rt *Runtime, options GroupOptions) {
 	if rt == nil {
 		return
 	}
-	g.group = &group{rt: rt, options: options, shard: rt.rounds.anyShard()}
+	g.group = &group{rt: rt, options: options}
 	if options.Err != nil {
 		g.closed.Store(&g.options.Err)
 	}
@@ -86,12 +92,22 @@ func (g *Group) Open(ctx context.Context, rt *Runtime, options GroupOptions) {
 		ctx = context.Background()
 		g.closed.Store(&errNilContext)
 	}
-	g.ctx = ctx
-	g.book.Parent, g.book.Keeper = &rt.book, g.group
+	g.ctx, g.source = ctx, ctx
 	if task, ok := ctx.Value(taskKey{}).(*taskContext); ok {
 		g.scope = task.scope()
+		g.inherits = g.scope != nil && ctx == context.Context(task)
 	}
-	g.done = ctx.Done()
+	if g.inherits {
+		g.source = g.scope.round.group.source
+	}
+	g.done = g.source.Done()
+	stripe := rand.N(registryShards)
+	if g.scope != nil {
+		stripe = g.scope.nest.Index % registryShards // so that a worker's recursion keeps to its own cache lines
+	}
+	g.shard = &rt.rounds.shards[stripe]
+	g.book.Parent, g.book.Keeper = &rt.book, g.group
+	g.book.Stripe = stripe
 	if rt.shuttingDown.Load() && g.scope == nil && !callingExecutor().within(rt) {
 		g.closed.CompareAndSwap(nil, &errShuttingDown)
 	}
@@ -106,7 +122,19 @@ func (g *group) cancelled() bool {
 		default:
 		}
 	}
-	return g.shut() != nil
+	return g.shut() != nil || g.interrupted()
+}
+
+// interrupted reports whether the group inherits its cancellation from one that has been shut.
+func (g *group) interrupted() bool { return g.inherits && g.scope.interrupted.Load() }
+
+// contextErr is the Err of the group's context.
+func (g *group) contextErr() error {
+	err := g.source.Err()
+	if err == nil && g.interrupted() {
+		return context.Canceled
+	}
+	return err
 }
 
 // shut returns why the group takes no more tasks, whatever its context says.
@@ -125,9 +153,9 @@ func (g *group) shut() error {
 
 // cancellation returns why the group runs no more tasks, or nil.
 func (g *group) cancellation() error {
-	err := g.ctx.Err()
+	err := g.contextErr()
 	if err != nil {
-		if cause := context.Cause(g.ctx); !errors.Is(err, cause) {
+		if cause := context.Cause(g.source); cause != nil && !errors.Is(err, cause) {
 			err = fmt.Errorf("%w: %w", err, cause)
 		}
 	}
@@ -165,7 +193,7 @@ func (g *group) withCancellation(report error) error {
 	if err == nil || g.wasDrained() {
 		return report
 	}
-	sentinel := g.ctx.Err()
+	sentinel := g.contextErr()
 	if cause := g.stoppedBy(); cause != nil && sentinel == nil {
 		return cmp.Or(report, cause)
 	}
@@ -214,6 +242,7 @@ func (g *group) awaitEnd(r *round) bool {
 		r.wantSlicesOnHost()
 		r.feed.Pause()
 		g.mu.Unlock()
+		r.help()
 		if !r.await(submitted, r.mayLeave) {
 			return false
 		}

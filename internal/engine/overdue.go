@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,6 +17,9 @@ const grace = 100 * time.Millisecond
 // nameOverdue reports the running tasks of a cancelled round. Its error names no task of another group.
 func (r *round) nameOverdue() {
 	rt := r.group.rt
+	if r.isMidRecursion() {
+		return
+	}
 	blockers := rt.findRunning(runningFilter{only: r})
 	if len(blockers) > 0 && !r.overdue.Swap(true) {
 		for _, s := range blockers {
@@ -25,6 +29,21 @@ func (r *round) nameOverdue() {
 		}
 	}
 	rt.tellOverdue(blockers, &r.group.book)
+}
+
+// isMidRecursion reports whether the round is nested, and its running tasks only wait for cancelled rounds of their own. Those name what holds
+// them up. A search of all running tasks at every level would make a deep recursion take quadratic time to cancel.
+func (r *round) isMidRecursion() bool {
+	if r.group.scope == nil || r.enqueued.Load() > 0 {
+		return false
+	}
+	var waiting int32
+	for _, s := range r.listScopes() {
+		if s.executor.blocked.Load() > 0 && slices.ContainsFunc(s.openRounds(), func(inner *round) bool { return inner.group.cancelled() }) {
+			waiting++
+		}
+	}
+	return waiting >= r.entered.Load()
 }
 
 func (rt *Runtime) tellOverdue(blockers []runningTask, book *tally.Book) {
@@ -118,7 +137,7 @@ func (rt *Runtime) blockers(late map[*round]bool) []runningTask {
 		switch {
 		case s.holdsUp:
 			awaited = append(awaited, s)
-		case s.takesPlace && s.executor.worker != nil:
+		case s.takesPlace && s.executor.pool == nil:
 			onWorkers = append(onWorkers, s)
 		case s.takesPlace && s.executor.pool == rt.blocking:
 			inBlockingPool = append(inBlockingPool, s)

@@ -60,6 +60,10 @@ type round struct {
 	derived   atomic.Pointer[context.Context]
 	cancel    context.CancelFunc
 	stopped   bool // derived, whenever it is made, must be cancelled
+	// scopes lists those of its running tasks, under derivedMu.
+	scopes *scope
+	// helper is running its tasks for a waiter, or is nil.
+	helper atomic.Pointer[helper]
 
 	_ [64]byte
 	// Only submitters use these fields, under Group.mu.
@@ -137,7 +141,8 @@ func (g *Group) start() *round {
 	r.creditLimit = r.window / uint64(4*config.Workers) // together the workers hold back at most a quarter of a window
 	r.feed.Owner = r.id
 	if g.scope != nil {
-		r.feed.Owner = g.scope.owner
+		r.feed.Owner = g.scope.round.feed.Owner
+		r.feed.Nest = g.scope.nestIn(g.rt)
 	}
 	if g.id == 0 {
 		g.id = r.id
@@ -164,7 +169,7 @@ func (g *Group) start() *round {
 // only for a cancelled group. It returns false if the caller is a task that the round waits for.
 func (r *round) await(count uint64, enough func() bool) bool {
 	reached := func() bool { return r.finished.Load() >= count }
-	if r.spin(reached) {
+	if reached() || r.spin(reached) {
 		return true
 	}
 	w := newWaiter(r, nil)
@@ -186,6 +191,12 @@ func (r *round) await(count uint64, enough func() bool) bool {
 // interrupt tells running tasks and waiters that the group has been shut.
 func (r *round) interrupt() {
 	r.stopContext()
+	for _, s := range r.listScopes() {
+		s.interrupt()
+	}
+	if h := r.helper.Load(); h != nil {
+		h.abandon()
+	}
 	r.wake()
 	r.resumeWaitingTasks()
 }

@@ -1,12 +1,13 @@
 package engine
 
 import (
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
+
+	"github.com/starling-go/starling/internal/observation/tally"
 )
 
-const registryShards = 16
+const registryShards = tally.Stripes
 
 // registry lists the rounds that have not retired, for Close to drain. A round
 // enters before it looks at Runtime.closed, and Close sets that before it looks
@@ -25,9 +26,6 @@ type registryShard struct {
 	counted counts
 	_       [72]byte
 }
-
-// anyShard returns a shard for a new group.
-func (l *registry) anyShard() *registryShard { return &l.shards[rand.N(len(l.shards))] }
 
 // add reports whether the rounds have grown enough for a sweep.
 func (l *registry) add(r *round) (crowded bool) {

@@ -125,7 +125,7 @@ func (e *cpuExecutor) describeRunning(goroutine string, q runningFilter) []runni
 	s.executor = e
 	s.task = t
 	s.goroutine = goroutine
-	s.takesPlace = e.blocked == 0
+	s.takesPlace = e.blocked.Load() == 0 && !e.lending.Load()
 	return seen
 }
 

@@ -94,6 +94,7 @@ type Runtime struct {
 	leftBehind  leftBehind
 	uncollected uncollected
 	sweeper     sweeper
+	helpers     idleHelpers
 	reuploads   reuploads
 	// spareWaiters is not the process's, because a channel or timer that is made inside testing/synctest works only there.
 	spareWaiters sync.Pool
@@ -193,6 +194,7 @@ func (rt *Runtime) Close() (err error) {
 		rt.placer.Close()
 		rt.devices.Close()
 		rt.workers.Close()
+		rt.helpers.close()
 		rt.goroutines.Wait()
 		rt.observer.metrics.Close()
 		err = join(rt.uncollected.report(), rt.StopTrace())

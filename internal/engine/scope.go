@@ -5,10 +5,12 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/starling-go/starling/internal/memory/access"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/memory/loan"
+	"github.com/starling-go/starling/internal/scheduling/cores"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
 
@@ -16,22 +18,28 @@ import (
 type scope struct {
 	executor *cpuExecutor
 	parent   *scope
-	// task may be used only while one of the scope's rounds is open. roundID and taskID name it.
-	task            *graph.Task
-	roundID, taskID uint64
-	level           uint16
-	// owner is the outermost round's ID. Nested groups share that round's slot in the fair queue.
-	owner uint64
-	// arguments are the task's own data, whose memory it lends on through loans.
+	// task may be used only while one of the scope's rounds is open. round and taskID name it, and began is when it started.
+	task   *graph.Task
+	round  *round
+	taskID uint64
+	began  time.Duration
+	level  uint16
+	// nest is where the workers find the groups' tasks.
+	nest *cores.Nest
+	// arguments are the task's own data, whose memory it lends on through loans. That table is made when it is first needed.
 	arguments []argument
-	loans     *loan.Table
-	// ended says that the task has returned, and drained that its groups have finished too.
-	ended, drained atomic.Bool
+	loans     atomic.Pointer[loan.Table]
+	// interrupted says that the task's group has been shut, ended that the task has returned, and drained that its groups have finished too.
+	interrupted, ended, drained atomic.Bool
+	// previous and next link the scope into its round's list.
+	previous, next *scope
 
 	mu     sync.Mutex
 	rounds []*round
 	// closing refuses new rounds while the last ones drain.
 	closing bool
+	// firstRound spares most scopes the allocation of their list.
+	firstRound [1]*round
 }
 
 // argument is some data of a task that is running on the CPU.
@@ -46,12 +54,53 @@ type argument struct {
 
 func newScope(e *cpuExecutor, t *graph.Task) *scope {
 	r := callOf(t).round
-	s := &scope{executor: e, parent: r.group.scope, task: t, roundID: r.id, taskID: t.ID, level: t.Depth, owner: r.feed.Owner, loans: loan.NewTable(1)}
+	s := &scope{executor: e, parent: r.group.scope, task: t, round: r, taskID: t.ID, began: e.now, level: t.Depth}
+	switch {
+	case e.worker != nil:
+		s.nest = e.worker.Nest()
+	case e.helps != nil:
+		s.nest = r.feed.Nest
+	default:
+		s.nest = e.rt.workers.AnyNest()
+	}
+	s.rounds = s.firstRound[:0]
 	if s.level < math.MaxUint16 {
 		s.level++
 	}
-	s.arguments = appendArguments(nil, t)
+	s.arguments = appendArguments(make([]argument, 0, len(t.Uses)), t)
+	r.addScope(s)
 	return s
+}
+
+// nestIn returns the nest for a group of some runtime, which need not be the task's.
+func (s *scope) nestIn(rt *Runtime) *cores.Nest {
+	if rt == s.executor.rt {
+		return s.nest
+	}
+	return rt.workers.AnyNest()
+}
+
+// interrupt cancels the groups that inherit their cancellation.
+func (s *scope) interrupt() {
+	s.interrupted.Store(true)
+	for _, r := range s.openRounds() {
+		if r.group.inherits {
+			r.interrupt()
+		}
+	}
+}
+
+func (s *scope) openRounds() []*round {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.rounds)
+}
+
+func (s *scope) table() *loan.Table {
+	if s.loans.Load() == nil {
+		s.loans.CompareAndSwap(nil, loan.NewTable(1))
+	}
+	return s.loans.Load()
 }
 
 func appendArguments(arguments []argument, t *graph.Task) []argument {
@@ -106,7 +155,7 @@ func (s *scope) lender(start, size uintptr) (table *loan.Table, writable bool) {
 	for ; s != nil; s = s.parent {
 		for i := range s.arguments {
 			if a := &s.arguments[i]; a.contains(start, size) {
-				return s.loans, a.writable
+				return s.table(), a.writable
 			}
 		}
 	}
@@ -157,6 +206,7 @@ func (s *scope) end(err error) error {
 			r.group.mu.Unlock()
 		}
 	}
+	s.round.removeScope(s)
 	s.ended.Store(true)
 	s.drained.Store(true)
 	return err

@@ -128,7 +128,7 @@ func (r *round) reachAcross(d *datum, mode access.Mode) error {
 		return errNotMadeHere
 	}
 	for s := own; s != nil; s = s.parent {
-		if d.writer == s.roundID && d.writerTask >= s.taskID {
+		if d.writer == s.round.id && d.writerTask >= s.taskID {
 			return errOvertaken
 		}
 	}

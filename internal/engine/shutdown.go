@@ -87,5 +87,5 @@ func (rt *Runtime) survey() (open, busy bool, activity uint64) {
 
 // wasDrained reports whether the runtime has shut down with no effect on the group, which has then nothing to report.
 func (g *group) wasDrained() bool {
-	return g.rt.drained.Load() && !g.cutShort.Load() && g.closed.Load() == nil && g.ctx.Err() == nil
+	return g.rt.drained.Load() && !g.cutShort.Load() && g.closed.Load() == nil && g.source.Err() == nil
 }

@@ -197,8 +197,11 @@ func (s *Submission) appendToLog() {
 	g, t := r.group, s.task
 	t.Call, t.ID = c, r.feed.Len()
 	t.Priority, t.Depth = s.Priority, g.scope.depth()
+	if c.plan.IgnoresPriority {
+		t.Priority = 0
+	}
 	t.Eager = c.plan.Offloads
-	t.Plain = !c.plan.Chooses && c.queue == forWorkers && t.Rank().Ordinary() && !c.has(access.Commutes|access.Reduces)
+	t.Plain = !c.plan.Chooses && c.queue == forWorkers && t.Priority == 0 && !c.has(access.Commutes|access.Reduces)
 	if s.Label != "" {
 		t.Label = s.Label
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -30,8 +31,9 @@ const tasksPerIssuer = 128 * graph.ChunkSize
 //
 // A refused task has an issuer to itself. So has a delegate, for the steps that it passes to no round.
 type Issuer struct {
-	// round is nil for a delegate's issuer.
-	round *round
+	// round is nil for a delegate's issuer, which has a refusal if the delegate takes no tasks at all.
+	round   *round
+	refusal error
 	// followed stands for a refused task in the order. They are its explicit predecessors, without which it would break a chain.
 	followed []graph.Ref
 
@@ -88,7 +90,7 @@ func (t Task) Err() error {
 	case t.issuer == nil:
 		return nil
 	case t.issuer.round == nil:
-		return errNotRunHere
+		return cmp.Or(t.issuer.refusal, errNotRunHere)
 	case t.refused() || t.ref.Finished():
 	case t.issuer.round.watchers.leftBehind.Load():
 		t.issuer.record(t.id, outcome{err: fmt.Errorf("starling: %w", t.issuer.round.group.cancellation())})

@@ -82,6 +82,6 @@ func (g *group) withoutCancellations(causes []error) []error {
 	if !g.cancelled() {
 		return causes
 	}
-	cause := context.Cause(g.ctx)
+	cause := context.Cause(g.source)
 	return slices.DeleteFunc(causes, func(err error) bool { return isCancellation(err) || errors.Is(err, cause) })
 }

@@ -18,6 +18,17 @@ func Func[A any](run func(context.Context, A) error) codelet.Impl[A] {
 	return codelet.Definition[A](spec.FuncImpl(run, false))
 }
 
+// Recursive is [Func] for a function that submits its own codelet, which it is given as self.
+// Go does not let the initializer of a package variable refer to that variable.
+func Recursive[A any](run func(ctx context.Context, self *codelet.Codelet[A], args A) error) codelet.Impl[A] {
+	if run == nil {
+		return Func[A](nil)
+	}
+	return codelet.Definition[A](spec.RecursiveImpl(func(ctx context.Context, self *spec.Typed[A], args A) error {
+		return run(ctx, (*codelet.Codelet[A])(self), args)
+	}))
+}
+
 // Blocking is [Func] for a function that mostly waits, for a file or the
 // network. It runs beside the CPU workers, and occupies none of them.
 //

@@ -23,6 +23,7 @@ import (
 	"github.com/starling-go/starling/bench/internal/ordinary"
 	"github.com/starling-go/starling/bench/internal/output"
 	"github.com/starling-go/starling/runtime"
+	"github.com/starling-go/starling/sched"
 )
 
 // Sample is one line of a child's output, or a peer's.
@@ -51,23 +52,33 @@ type bench struct {
 	out      *json.Encoder
 }
 
-const programList = "PROGRAM,..."
+const (
+	programList     = "PROGRAM,..."
+	graphParameters = "chain|lanes|wide|stencil|cholesky TASKS ROUNDS"
+)
 
 // A parameter in capitals is a number, except for programList. Any other lists the words allowed.
 var benchmarks = map[string]struct {
 	parameters string
 	run        func(*bench) error
 }{
-	"graphs":   {"chain|lanes|wide|stencil|cholesky TASKS ROUNDS", graphs},
-	"traced":   {"chain|lanes|wide|stencil|cholesky TASKS ROUNDS", traced},
-	"groups":   {"GROUPS ROUNDS", groups},
-	"latency":  {"TRIALS", latency},
-	"chain":    {"KERNELS", chain},
-	"replay":   {"KERNELS", replay},
-	"transfer": {"pageable|locked BYTES SAMPLES", transfer},
-	"cholesky": {"float32|float64 N SAMPLES TILE", cholesky},
-	"start":    {"", start},
-	"ordinary": {programList, ordinaryPrograms},
+	"graphs":     {graphParameters, graphs},
+	"traced":     {graphParameters, traced},
+	"wrapped":    {graphParameters, wrapped},
+	"priority":   {graphParameters, prioritized},
+	"nested":     {graphParameters, nested},
+	"stealing":   {graphParameters, underPolicy(sched.WorkStealing())},
+	"eager":      {graphParameters, underPolicy(sched.Eager())},
+	"forkjoin":   {"fib|loop|rerun SIZE TIMES", forkJoin},
+	"goroutines": {"fib|loop SIZE TIMES", forkJoinInGoroutines},
+	"groups":     {"GROUPS ROUNDS", groups},
+	"latency":    {"TRIALS", latency},
+	"chain":      {"KERNELS", chain},
+	"replay":     {"KERNELS", replay},
+	"transfer":   {"pageable|locked BYTES SAMPLES", transfer},
+	"cholesky":   {"float32|float64 N SAMPLES TILE", cholesky},
+	"start":      {"", start},
+	"ordinary":   {programList, ordinaryPrograms},
 }
 
 // Usage lists the benchmarks and their arguments.

@@ -10,6 +10,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/runtime"
+	"github.com/starling-go/starling/sched"
 	"github.com/starling-go/starling/trace"
 	"github.com/starling-go/starling/worker/cpu"
 )
@@ -76,9 +77,10 @@ var (
 
 // A graph's methods submit a pattern of at most so many tasks, and return how many it had.
 type graph struct {
-	g      *runtime.Group
-	cell   []data.Handle[cell]
-	rounds int
+	g       *runtime.Group
+	cell    []data.Handle[cell]
+	rounds  int
+	options []runtime.Option
 }
 
 func (p graph) submit(pattern string, tasks int) int {
@@ -98,7 +100,7 @@ func (p graph) submit(pattern string, tasks int) int {
 func (p graph) chains(count, tasks int) int {
 	for done := 0; done < tasks; done += count {
 		for _, w := range p.cell[:min(count, tasks-done)] {
-			runtime.Submit(p.g, update0, reads0{p.rounds, w.InOut()})
+			runtime.Submit(p.g, update0, reads0{p.rounds, w.InOut()}, p.options...)
 		}
 	}
 	return tasks
@@ -108,7 +110,7 @@ func (p graph) stencil(tasks int) int {
 	from, to := p.cell[:width], p.cell[width:2*width]
 	for range tasks / width {
 		for i, w := range to {
-			runtime.Submit(p.g, update3, reads3{p.rounds, w.InOut(), from[(i+width-1)%width].In(), from[i].In(), from[(i+1)%width].In()})
+			runtime.Submit(p.g, update3, reads3{p.rounds, w.InOut(), from[(i+width-1)%width].In(), from[i].In(), from[(i+1)%width].In()}, p.options...)
 		}
 		from, to = to, from
 	}
@@ -127,14 +129,14 @@ func side(tasks int) int {
 func (p graph) cholesky(tasks int) int {
 	n, c := side(tasks), p.cell
 	for k := range n {
-		runtime.Submit(p.g, update0, reads0{p.rounds, c[k*n+k].InOut()})
+		runtime.Submit(p.g, update0, reads0{p.rounds, c[k*n+k].InOut()}, p.options...)
 		for i := k + 1; i < n; i++ {
-			runtime.Submit(p.g, update1, reads1{p.rounds, c[i*n+k].InOut(), c[k*n+k].In()})
+			runtime.Submit(p.g, update1, reads1{p.rounds, c[i*n+k].InOut(), c[k*n+k].In()}, p.options...)
 		}
 		for i := k + 1; i < n; i++ {
-			runtime.Submit(p.g, update1, reads1{p.rounds, c[i*n+i].InOut(), c[i*n+k].In()})
+			runtime.Submit(p.g, update1, reads1{p.rounds, c[i*n+i].InOut(), c[i*n+k].In()}, p.options...)
 			for j := k + 1; j < i; j++ {
-				runtime.Submit(p.g, update2, reads2{p.rounds, c[i*n+j].InOut(), c[i*n+k].In(), c[j*n+k].In()})
+				runtime.Submit(p.g, update2, reads2{p.rounds, c[i*n+j].InOut(), c[i*n+k].In(), c[j*n+k].In()}, p.options...)
 			}
 		}
 	}
@@ -146,7 +148,43 @@ func (p graph) cholesky(tasks int) int {
 // StarPU registers its handles before the clock starts and unregisters them after it stops.
 // The equivalent is owned data, filled before and read after: a wrapped slice would be lent
 // and handed back inside the timed region.
-func graphs(b *bench) error { return b.timeGraph("") }
+func graphs(b *bench) error { return b.timeGraph(variant{}) }
+
+// variant is how a run differs from that of graphs.
+type variant struct {
+	traceFile string
+	// wraps has the cells wrapped, so that lending them and handing them back is timed too.
+	wraps   bool
+	options []runtime.Option
+}
+
+func wrapped(b *bench) error { return b.timeGraph(variant{wraps: true}) }
+
+func prioritized(b *bench) error {
+	return b.timeGraph(variant{options: []runtime.Option{runtime.Priority(1)}})
+}
+
+// nested is graphs inside a task.
+func nested(b *bench) error {
+	g := b.rt.Group(b.ctx)
+	runtime.Submit(g, codelet.New("outer", cpu.Func(func(ctx context.Context, _ struct{}) error {
+		b.ctx = ctx
+		return graphs(b)
+	})), struct{}{})
+	return g.Wait()
+}
+
+// underPolicy returns graphs on a runtime that has a policy.
+func underPolicy(policy sched.Policy) func(*bench) error {
+	return func(b *bench) (err error) {
+		b.rt, err = runtime.New(runtime.Config{Policy: policy})
+		if err != nil {
+			return err
+		}
+		defer b.rt.Close()
+		return graphs(b)
+	}
+}
 
 // traced is graphs while a trace is recorded. A dropped event fails it, for that would cost less.
 func traced(b *bench) error {
@@ -154,10 +192,10 @@ func traced(b *bench) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(b.timeGraph(filepath.Join(folder, "trace.json")), os.RemoveAll(folder))
+	return errors.Join(b.timeGraph(variant{traceFile: filepath.Join(folder, "trace.json")}), os.RemoveAll(folder))
 }
 
-func (b *bench) timeGraph(traceFile string) error {
+func (b *bench) timeGraph(v variant) error {
 	tasks := b.numbers[0]
 	if tasks < width {
 		return fmt.Errorf("TASKS must be at least %d", width)
@@ -169,14 +207,18 @@ func (b *bench) timeGraph(traceFile string) error {
 	case "cholesky":
 		used = side(tasks) * side(tasks)
 	}
-	p := graph{b.rt.Group(b.ctx), make([]data.Handle[cell], used), b.numbers[1]}
+	p := graph{b.rt.Group(b.ctx), make([]data.Handle[cell], used), b.numbers[1], v.options}
 	defer p.g.Close()
 	for i := range p.cell {
+		if v.wraps {
+			p.cell[i] = data.WrapValue(new(cell))
+			continue
+		}
 		p.cell[i] = data.New[cell](1)
 		runtime.Fill(p.g, p.cell[i], cell{})
 	}
-	if traceFile != "" {
-		if err := errors.Join(p.g.Wait(), b.rt.StartTrace(trace.Options{File: traceFile})); err != nil {
+	if v.traceFile != "" {
+		if err := errors.Join(p.g.Wait(), b.rt.StartTrace(trace.Options{File: v.traceFile})); err != nil {
 			return err
 		}
 	}

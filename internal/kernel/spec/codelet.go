@@ -50,10 +50,12 @@ type Kernel struct {
 // Impl is one implementation for arguments A, or the reason why it is none.
 // It is the underlying type of codelet.Definition.
 type Impl[A any] struct {
-	_      [0]*A
-	fn     *Func
-	kernel *Kernel
-	err    error
+	_  [0]*A
+	fn *Func
+	// recursive makes the function instead, for the codelet that it implements.
+	recursive func(*Typed[A]) *Func
+	kernel    *Kernel
+	err       error
 }
 
 // FuncImpl returns a CPU implementation.
@@ -64,6 +66,13 @@ func FuncImpl[A any](run func(context.Context, A) error, blocking bool) Impl[A] 
 	return Impl[A]{fn: &Func{
 		Run:      func(ctx context.Context, args unsafe.Pointer) error { return run(ctx, *(*A)(args)) },
 		Blocking: blocking,
+	}}
+}
+
+// RecursiveImpl returns a CPU implementation that is given its own codelet.
+func RecursiveImpl[A any](run func(context.Context, *Typed[A], A) error) Impl[A] {
+	return Impl[A]{recursive: func(self *Typed[A]) *Func {
+		return &Func{Run: func(ctx context.Context, args unsafe.Pointer) error { return run(ctx, self, *(*A)(args)) }}
 	}}
 }
 
@@ -132,7 +141,11 @@ func Define[A any](name string, impls []Impl[A]) *Typed[A] {
 	if c.Err == nil && len(impls) == 0 {
 		c.Err = errors.New("it has no implementation: give codelet.New a cpu.Func or a kernel")
 	}
+	typed := &Typed[A]{holder: holder{c}}
 	for _, impl := range impls {
+		if impl.recursive != nil {
+			impl.fn = impl.recursive(typed)
+		}
 		if c.Err == nil {
 			c.Err = impl.err
 		}
@@ -140,7 +153,7 @@ func Define[A any](name string, impls []Impl[A]) *Typed[A] {
 			c.Err = c.add(impl.fn, impl.kernel)
 		}
 	}
-	return &Typed[A]{holder: holder{c}}
+	return typed
 }
 
 func (c *Codelet) add(fn *Func, kernel *Kernel) error {

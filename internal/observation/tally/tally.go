@@ -16,6 +16,8 @@ const (
 	maxWarnings = 32
 	// maxListed is how many rows a book holds within itself: as many as a small request on a device has.
 	maxListed = 6
+	// maxStriped is how many of a parent's rows get stripes.
+	maxStriped = 64
 )
 
 type topic uint8
@@ -40,18 +42,43 @@ type key struct {
 //	memory  evictions
 type Row struct {
 	key    key
-	parent *Row
-	values [4]atomic.Int64
+	values counters
+	// parent is where the parent book counts the same, or nil.
+	parent *counters
+	// stripes may have more of the counts, in a book that has children.
+	stripes *[Stripes]stripe
+}
+
+type counters [4]atomic.Int64
+
+// Stripes is how many sets of counters a parent's busiest rows have, so that children on different cores do not meet at one cache line.
+const Stripes = 16
+
+type stripe struct {
+	counters
+	_ [32]byte
 }
 
 func (r *Row) add(values [4]int64) {
-	for ; r != nil; r = r.parent {
-		for i, v := range values {
-			if v != 0 {
-				r.values[i].Add(v)
-			}
+	for i, v := range values {
+		if v == 0 {
+			continue
+		}
+		r.values[i].Add(v)
+		if r.parent != nil {
+			r.parent[i].Add(v)
 		}
 	}
+}
+
+func (r *Row) sums() (sums [4]int64) {
+	for i := range sums {
+		sums[i] = r.values[i].Load()
+		for j := 0; r.stripes != nil && j < Stripes; j++ {
+			sums[i] += r.stripes[j].counters[i].Load()
+		}
+	}
+	return sums
 }
 
 // Ran counts n tasks in a row that Book.Tasks or Book.Hits returned.
@@ -61,8 +88,9 @@ func (r *Row) Ran(n int, run, queue time.Duration) {
 
 // Book is the statistics of a runtime or a group, safe for concurrent use. The zero value is empty.
 type Book struct {
-	// Parent, if set before first use, counts all that this book counts.
+	// Parent, if set before first use, counts all that this book counts, in one of its Stripes. It has no parent itself.
 	Parent *Book
+	Stripe int
 	// Keeper is the engine's group whose book this is, or nil. Its type cannot be named here.
 	Keeper any
 	// Log, if set before first use, is given every warning.
@@ -72,6 +100,8 @@ type Book struct {
 	// no lock, because every group looks its rows up in the runtime's book.
 	listed [maxListed]Row
 	count  atomic.Int32
+	// striped counts the rows that have asked for stripes.
+	striped atomic.Int32
 	// overflow has, by key, the rows that came after the list was full.
 	overflow sync.Map
 	mu       sync.Mutex
@@ -111,7 +141,7 @@ func (b *Book) list(k key) *Row {
 	row, count := b.find(k)
 	if row == nil && count < maxListed {
 		row = &b.listed[count]
-		row.key, row.parent = k, b.parentRow(k)
+		b.initRow(row, k)
 		b.count.Add(1)
 	}
 	return row
@@ -120,16 +150,26 @@ func (b *Book) list(k key) *Row {
 func (b *Book) overflowRow(k key) *Row {
 	row, found := b.overflow.Load(k)
 	if !found {
-		row, _ = b.overflow.LoadOrStore(k, &Row{key: k, parent: b.parentRow(k)})
+		fresh := new(Row)
+		b.initRow(fresh, k)
+		row, _ = b.overflow.LoadOrStore(k, fresh)
 	}
 	return row.(*Row)
 }
 
-func (b *Book) parentRow(k key) *Row {
+func (b *Book) initRow(row *Row, k key) {
+	row.key = k
 	if b.Parent == nil {
-		return nil
+		if b.striped.Add(1) <= maxStriped {
+			row.stripes = new([Stripes]stripe)
+		}
+		return
 	}
-	return b.Parent.row(k)
+	parent := b.Parent.row(k)
+	row.parent = &parent.values
+	if parent.stripes != nil {
+		row.parent = &parent.stripes[b.Stripe].counters
+	}
 }
 
 // all returns every row, in the order of their keys.
@@ -187,7 +227,7 @@ func (b *Book) Snapshot() trace.Stats {
 	b.mu.Unlock()
 	for _, r := range b.all() {
 		k := r.key
-		v := [4]int64{r.values[0].Load(), r.values[1].Load(), r.values[2].Load(), r.values[3].Load()}
+		v := r.sums()
 		switch {
 		case v == [4]int64{}:
 		case k.topic == tasks:

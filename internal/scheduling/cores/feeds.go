@@ -21,6 +21,8 @@ const pollGap = 6 * time.Microsecond
 // a swap of listed decides which of them puts the feed back.
 type Feed struct {
 	graph.Log
+	// Nest is where the feed of a nested group is listed, and nil for any other. Set it before the first Draft.
+	Nest   *Nest
 	_      [64]byte
 	listed atomic.Bool
 	// paused says that no more tasks are expected soon.
@@ -28,9 +30,10 @@ type Feed struct {
 	_      [64]byte
 
 	// Guarded by feeds.mu.
-	next     *Feed
-	nextPoll time.Duration
-	wasEmpty bool
+	queued         bool
+	previous, next *Feed
+	nextPoll       time.Duration
+	wasEmpty       bool
 }
 
 // Pause lets the workers stop watching the log as soon as it is empty. Its submitter calls it before waiting.
@@ -67,11 +70,40 @@ func (l *feeds) append(f *Feed) {
 	} else {
 		l.last.next = f
 	}
-	l.last = f
+	f.previous, l.last = l.last, f
+	f.queued = true
 }
 
-// claim returns a batch from the next feed that has one, passing over skip. One
-// worker at a time looks; the others have no need to wait for it.
+func (l *feeds) remove(f *Feed) {
+	if f.previous == nil {
+		l.first = f.next
+	} else {
+		f.previous.next = f.next
+	}
+	if f.next == nil {
+		l.last = f.previous
+	} else {
+		f.next.previous = f.previous
+	}
+	f.previous, f.next = nil, nil
+	f.queued = false
+}
+
+// withdraw drops a feed if it is empty.
+func (l *feeds) withdraw(f *Feed) {
+	if !f.listed.Load() {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if f.queued && f.unlist() {
+		l.remove(f)
+		l.count.Add(-1)
+	}
+}
+
+// claim returns a batch from the next feed that has one. It passes over skip, which may be nil, and the feed of the outermost
+// group around that. One worker at a time looks; the others have no need to wait for it.
 func (l *feeds) claim(now time.Duration, skip *Feed) []graph.Task {
 	if l.count.Load() == 0 || !l.mu.TryLock() {
 		return nil
@@ -79,11 +111,8 @@ func (l *feeds) claim(now time.Duration, skip *Feed) []graph.Task {
 	defer l.mu.Unlock()
 	for range l.count.Load() {
 		f := l.first
-		l.first, f.next = f.next, nil
-		if l.first == nil {
-			l.last = nil
-		}
-		if f == skip || now < f.nextPoll && !f.paused.Load() {
+		l.remove(f)
+		if f == skip || skip != nil && f.Nest == nil && f.Owner == skip.Owner || now < f.nextPoll && !f.paused.Load() {
 			l.append(f)
 			continue
 		}

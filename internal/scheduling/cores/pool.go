@@ -6,6 +6,7 @@
 package cores
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,9 +15,14 @@ import (
 
 // Pool is the CPU workers of one runtime.
 type Pool struct {
+	// rings has one for each seat, and then as many for spares.
 	rings []*ring
+	seats int
 	feeds feedShards
-	start func(*Worker)
+	nests []Nest
+	// nested says that some nest has been used.
+	nested atomic.Bool
+	start  func(*Worker)
 
 	_        [64]byte
 	sleepers sleepers
@@ -27,27 +33,59 @@ type Pool struct {
 	// Each blocked task is made up for by a spare worker. Both change under sparesMu.
 	sparesMu        sync.Mutex
 	blocked, spares atomic.Int32
+	// freeRings are those that no spare has. sparesMu guards them.
+	freeRings []*ring
 }
 
 // NewPool makes n workers. It calls start for each of them, and for each spare
 // later on. That must start a goroutine that takes the worker's tasks.
 func NewPool(n int, start func(*Worker)) *Pool {
-	p := &Pool{feeds: newFeedShards(n), start: start}
+	p := &Pool{seats: n, feeds: newFeedShards(n), nests: make([]Nest, n), start: start}
 	p.shared.top.Store(noRank)
-	for range n {
+	for range 2 * n {
 		p.rings = append(p.rings, new(ring))
 	}
-	for seat, own := range p.rings {
-		start(newWorker(p, seat, own))
+	p.freeRings = slices.Clone(p.rings[n:])
+	for seat := range n {
+		p.nests[seat].Index = seat
+	}
+	for seat := range n {
+		start(newWorker(p, seat, p.rings[seat]))
 	}
 	return p
+}
+
+// ringsInUse returns all that may have tasks. A spare empties its own before it stops.
+func (p *Pool) ringsInUse() []*ring {
+	if p.spares.Load() == 0 {
+		return p.rings[:p.seats]
+	}
+	return p.rings
 }
 
 // Announce tells the workers that f's log has a new task. Its submitter calls it.
 func (p *Pool) Announce(f *Feed) {
 	// A listed feed counts as work to find, so only its listing adds any.
-	if !f.listed.Load() && p.feeds.list(f) {
+	if !f.listed.Load() && p.list(f) {
 		p.sleepers.wake(1)
+	}
+}
+
+func (p *Pool) list(f *Feed) bool {
+	if f.Nest == nil {
+		return p.feeds.list(f)
+	}
+	if !p.nested.Load() {
+		p.nested.Store(true)
+	}
+	return f.Nest.list(f)
+}
+
+// share queues ready tasks where any worker finds them.
+func (p *Pool) share(tasks []*graph.Task) {
+	if len(tasks) > 0 {
+		p.shared.push(tasks...)
+		p.sleepers.wake(len(tasks))
 	}
 }
 
@@ -63,10 +101,15 @@ func (p *Pool) Push(t *graph.Task) {
 func (p *Pool) Block() {
 	p.sparesMu.Lock()
 	defer p.sparesMu.Unlock()
-	if p.blocked.Add(1) > p.spares.Load() {
-		p.spares.Add(1)
-		p.start(newWorker(p, NoSeat, nil))
+	if p.blocked.Add(1) <= p.spares.Load() {
+		return
 	}
+	p.spares.Add(1)
+	spare := newWorker(p, NoSeat, nil)
+	if last := len(p.freeRings) - 1; last >= 0 {
+		spare.ring, p.freeRings = p.freeRings[last], p.freeRings[:last]
+	}
+	p.start(spare)
 }
 
 // Unblock undoes Block.
@@ -78,8 +121,8 @@ func (p *Pool) Unblock() {
 
 func (p *Pool) hasSurplus() bool { return p.spares.Load() > p.blocked.Load() }
 
-// dismissSpare reports whether the calling spare must stop.
-func (p *Pool) dismissSpare() bool {
+// dismissSpare reports whether the calling spare, whose ring is empty, must stop.
+func (p *Pool) dismissSpare(w *Worker) bool {
 	if !p.hasSurplus() {
 		return false
 	}
@@ -89,6 +132,9 @@ func (p *Pool) dismissSpare() bool {
 	if surplus {
 		p.spares.Add(-1)
 	}
+	if surplus && w.ring != nil {
+		p.freeRings = append(p.freeRings, w.ring)
+	}
 	return surplus
 }
 
@@ -97,10 +143,8 @@ func (p *Pool) Close() { p.sleepers.close() }
 
 // wakeIfWork is the last look that the sleepers' protocol asks for.
 func (p *Pool) wakeIfWork(tasks int) {
-	work := !p.feeds.empty() || p.shared.top.Load() != noRank
-	for i := 0; i < len(p.rings) && !work; i++ {
-		work = !p.rings[i].empty()
-	}
+	work := !p.feeds.empty() || p.shared.top.Load() != noRank || !p.nestsAreEmpty()
+	work = work || slices.ContainsFunc(p.ringsInUse(), func(r *ring) bool { return !r.empty() })
 	if work {
 		p.sleepers.wake(tasks)
 	}

@@ -58,6 +58,16 @@ func (q *sharedQueue) hasRival(owner uint64) bool {
 	return q.tasks.HasRival(owner)
 }
 
+// hasUrgent reports whether some task has a positive priority.
+func (q *sharedQueue) hasUrgent() bool {
+	if q.top.Load() <= 0 {
+		return false
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.tasks.Len() > 0 && q.tasks.TopRank().Priority() > 0
+}
+
 func (q *sharedQueue) publishTop() {
 	top := int64(noRank)
 	if q.tasks.Len() > 0 {

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// NoSeat is the seat of a spare worker, which stands in for a blocked one. A spare has no ring and works from the shared queue.
+	// NoSeat is the seat of a spare worker, which stands in for a blocked one. If many are blocked, some spares have no ring either.
 	NoSeat = -1
 	// searchTime is how long a worker looks for work before it parks.
 	searchTime = 40 * time.Microsecond
@@ -34,7 +34,7 @@ type Worker struct {
 	// lastTail is where the ring ended when the last turn did.
 	turns, lastTail uint64
 	found           []*graph.Task
-	logsFirst       bool
+	looks           uint
 	dismissed       bool
 	_               [64]byte
 }
@@ -48,14 +48,14 @@ func newWorker(p *Pool, seat int, own *ring) *Worker {
 // from is the feed that the last task came from.
 func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *graph.Task {
 	p := w.pool
-	if w.ring == nil {
-		w.queue(released)
+	if w.Seat == NoSeat && w.mustPause() {
+		w.giveAway(released)
 		return nil
 	}
 	floor := int64(1)
 	if now >= w.turnEnd {
 		if floor = w.endTurn(from, now); floor <= 0 && p.shared.top.Load() >= floor {
-			w.share(released)
+			p.share(released)
 			released = nil
 		}
 	}
@@ -71,16 +71,29 @@ func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *gr
 	}
 }
 
+// mustPause reports whether a spare has to search for its next task, which is when it learns that it must stop.
+func (w *Worker) mustPause() bool { return w.ring == nil || w.pool.hasSurplus() }
+
+// giveAway shares some tasks, and all those in the worker's ring.
+func (w *Worker) giveAway(tasks []*graph.Task) {
+	w.pool.share(tasks)
+	for w.ring != nil && !w.ring.empty() {
+		w.found = w.ring.steal(w.found[:0], ringSize)
+		w.pool.share(w.found)
+	}
+}
+
 // endTurn moves what has been kept waiting to the shared queue, where groups take
 // turns. It returns the least sign of a rank there that the worker's own tasks give way to.
 func (w *Worker) endTurn(from *Feed, now time.Duration) (floor int64) {
 	w.turnEnd, w.turns = now+turn, w.turns+1
 	w.found = graph.LinkBatch(w.pool.feeds.claim(now, from), w.found[:0])
+	w.found = graph.LinkBatch(w.pool.claimNested(now, from), w.found)
 	for w.ring.head.Load() < w.lastTail {
 		w.found = w.ring.steal(w.found, ringSize)
 	}
 	w.lastTail = w.ring.tail.Load()
-	w.share(w.found)
+	w.pool.share(w.found)
 	switch rival, due := w.pool.shared.hasRival(from.Owner), w.turns%graph.FairShare == 0; {
 	case rival && due:
 		return noRank + 1
@@ -88,13 +101,6 @@ func (w *Worker) endTurn(from *Feed, now time.Duration) (floor int64) {
 		return 0
 	}
 	return 1
-}
-
-func (w *Worker) share(tasks []*graph.Task) {
-	if len(tasks) > 0 {
-		w.pool.shared.push(tasks...)
-		w.pool.sleepers.wake(len(tasks))
-	}
 }
 
 func (w *Worker) takeFirst(tasks []*graph.Task) *graph.Task {
@@ -118,7 +124,7 @@ func (w *Worker) queue(tasks []*graph.Task) {
 
 // TryNext looks for a task once, which costs less than going idle does.
 func (w *Worker) TryNext(now time.Duration) *graph.Task {
-	if w.ring == nil || !w.look(now) {
+	if w.Seat == NoSeat && w.mustPause() || !w.look(now) {
 		return nil
 	}
 	return w.takeFirst(w.found)
@@ -128,7 +134,7 @@ func (w *Worker) TryNext(now time.Duration) *graph.Task {
 func (w *Worker) Search() *graph.Task {
 	p := w.pool
 	// More searchers than this would only get in each other's way.
-	patient := p.sleepers.startSearch() <= max(1, len(p.rings)/2)
+	patient := p.sleepers.startSearch() <= max(1, p.seats/2)
 	found := w.search(patient)
 	for !found && !w.dismissed && p.sleepers.park(w) {
 		p.wakeIfWork(1)
@@ -151,7 +157,7 @@ func (w *Worker) Search() *graph.Task {
 func (w *Worker) search(patient bool) bool {
 	now := clock.Now()
 	for end, yieldAt := now+searchTime, now+yieldGap; ; now = clock.Spin(searchGap) {
-		if w.ring == nil && w.pool.dismissSpare() {
+		if w.Seat == NoSeat && w.pool.dismissSpare(w) {
 			w.dismissed = true
 			return false
 		}
@@ -175,19 +181,29 @@ func (w *Worker) look(now time.Duration) bool {
 		limit = 1
 	}
 	w.found = w.found[:0]
-	// The logs go first every other time, so that neither source starves the other.
-	w.logsFirst = !w.logsFirst
-	if w.logsFirst && p.shared.top.Load() <= 0 {
+	// Nested groups mostly go first, which keeps few tasks waiting for them. The other logs go before
+	// the shared queue every other time, so that no source starves another.
+	w.looks++
+	nestsFirst, logsFirst := w.looks%graph.FairShare > 1, w.looks%2 == 1
+	ranked := p.shared.top.Load() > 0
+	if nestsFirst && !ranked {
+		w.found = graph.LinkBatch(p.claimNested(now, nil), w.found)
+	}
+	if len(w.found) == 0 && logsFirst && !ranked {
 		w.found = graph.LinkBatch(p.feeds.claim(now, nil), w.found)
 	}
 	if len(w.found) == 0 {
 		w.found = p.shared.take(w.found, 0, limit)
 	}
-	if len(w.found) == 0 && !w.logsFirst {
+	if len(w.found) == 0 && !logsFirst {
 		w.found = graph.LinkBatch(p.feeds.claim(now, nil), w.found)
 	}
-	for i, first := 0, rand.IntN(len(p.rings)); i < len(p.rings) && len(w.found) == 0; i++ {
-		w.found = p.rings[(first+i)%len(p.rings)].steal(w.found, uint64(limit))
+	if len(w.found) == 0 && !nestsFirst {
+		w.found = graph.LinkBatch(p.claimNested(now, nil), w.found)
+	}
+	rings := p.ringsInUse()
+	for i, first := 0, rand.IntN(len(rings)); i < len(rings) && len(w.found) == 0; i++ {
+		w.found = rings[(first+i)%len(rings)].steal(w.found, uint64(limit))
 	}
 	if len(w.found) == 0 {
 		w.found = p.shared.take(w.found, noRank+1, 1)

@@ -120,7 +120,7 @@ func (l *Log) LinkAll(ready []*Task) []*Task {
 
 func (l *Log) linkAll(ready []*Task) []*Task {
 	for l.seen = l.published.Load(); l.claimed < l.seen; {
-		ready = LinkBatch(l.claim(), ready)
+		ready = LinkBatch(l.claim(ChunkSize), ready)
 	}
 	return ready
 }
@@ -152,13 +152,24 @@ func (l *Log) Claim(now time.Duration, patient bool) (batch []Task, more bool) {
 	if l.seen == l.claimed {
 		l.emptyAt = now
 	} else if !patient || passedOver || l.seen >= chunkEnd {
-		batch = l.claim()
+		batch = l.claim(ChunkSize)
 	}
 	return batch, l.seen-l.claimed >= ChunkSize || !patient && l.claimed < l.seen
 }
 
-func (l *Log) claim() []Task {
-	available := l.seen - l.claimed
+// ClaimOne is Claim for the next task alone. It returns nil only if the log is empty.
+func (l *Log) ClaimOne() (t *Task, more bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.seen = l.published.Load()
+	if l.claimed < l.seen {
+		t = &l.claim(1)[0]
+	}
+	return t, l.claimed < l.seen
+}
+
+func (l *Log) claim(most uint64) []Task {
+	available := min(l.seen-l.claimed, most)
 	at := l.claimed % ChunkSize
 	if l.claimed == 0 {
 		l.head = l.first

@@ -80,6 +80,9 @@ func (r Rank) Compare(other Rank) int {
 	return -1
 }
 
+// Priority returns the priority in r.
+func (r Rank) Priority() int64 { return r.priority }
+
 // Sign compares r with the rank of an ordinary task.
 func (r Rank) Sign() int { return r.Compare(Rank{}) }
 

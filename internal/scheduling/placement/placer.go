@@ -74,8 +74,8 @@ func New(settings Settings) *Placer {
 	builtIns := []sched.Policy{sched.Default(), sched.Eager(), sched.Priority(), sched.WorkStealing(), sched.EarliestFinish()}
 	pl.builtIn = slices.Contains(builtIns, settings.Policy)
 	pl.byDefault = settings.Policy == sched.Default()
-	if pl.byDefault && settings.Devices.Excluded(device.CPU, device.CPU) == nil {
-		pl.cpuOnly = &Plan{placer: pl}
+	if pl.builtIn && settings.Devices.Excluded(device.CPU, device.CPU) == nil {
+		pl.cpuOnly = &Plan{placer: pl, IgnoresPriority: settings.Policy == sched.Eager()}
 	}
 	return pl
 }

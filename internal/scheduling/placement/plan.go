@@ -21,6 +21,8 @@ type Plan struct {
 	Err error
 	// Chooses says that each task needs Choose, and Offloads that it may go to a device.
 	Chooses, Offloads bool
+	// IgnoresPriority says that the policy, which is not asked, would give every task the same.
+	IgnoresPriority bool
 
 	// sole is the only candidate, if there is just one and the policy need not be asked.
 	sole       *Target

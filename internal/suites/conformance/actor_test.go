@@ -72,7 +72,12 @@ func (a *actor) open(g *party, options ...runtime.GroupOption) {
 	if g.bit == 1 {
 		options = append(options, runtime.Window(a.Window))
 	}
-	if a.ctx != nil {
+	switch {
+	case a.ctx == nil:
+	case a.Inherits && g.bit != 0: // an aborted request is cancelled by its own task, which Close would wait for
+		g.group = runtime.Nested(a.ctx, options...)
+		g.cancel = g.group.Close
+	default:
 		ctx, cancel := context.WithCancel(a.ctx)
 		g.group, g.cancel = a.rt.Group(ctx, options...), cancel
 	}

@@ -25,7 +25,7 @@ type script struct {
 	Sticky bool
 	// Abandons leaves a nested script's first group for the end of its task to wait for.
 	Abandons bool
-	// Inherits has a nested script use the handles of the enclosing task, and not wrap its slices.
+	// Inherits has a nested script use the context and the handles of the enclosing task as they are.
 	Inherits bool
 	// Window is that of the first group, or 0 for the runtime's.
 	Window int
