@@ -9,13 +9,8 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"github.com/starling-go/starling/internal/kernel/spec"
-	"github.com/starling-go/starling/internal/memory/access"
-	"github.com/starling-go/starling/internal/memory/box"
-	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/observation/telemetry"
 	"github.com/starling-go/starling/internal/scheduling/cores"
-	"github.com/starling-go/starling/internal/scheduling/graph"
 	"github.com/starling-go/starling/internal/scheduling/placement"
 )
 
@@ -68,52 +63,17 @@ type round struct {
 	_ [64]byte
 	// Only submitters use these fields, under Group.mu.
 	window, admitted uint64 // admitted is how long the log may grow without a look at finished
-	// issuer names the tasks, until the log has the length renewAt.
-	issuer      *Issuer
-	renewAt     uint64
-	temporaries temporaries
-	budget      *budget // nil until some data needs a lease
-	calls       []*call
-	borrowed    []*datum
-	alsoLent    map[*access.Handle]*datum // lent data whose handle points to another round
-	slots       []spec.Slot
-	views       []*view
-	ready       []*graph.Task
-	replays     replayStorage
-	openings    []opening
-	reductions  []*reduction // every one that is open
-	// retracted and spoiled are nil unless a Write has been refused for its slice.
-	retracted map[*coherence.Mark]bool
-	spoiled   map[*datum]*box.Map[*coherence.Mark]
-	// These are for a nested round that uses data from outside: see scope_data.go.
-	inherited     map[*argument]*inheritance
-	readsResident bool
-	cycleWatch    *cycleWatch
-	// offloads says that some task may go to a device.
-	offloads bool
-	// thinned has the owned data that has had views forgotten in this round, and overfull the data that is about to.
-	thinned  map[*datum]bool
-	overfull []*datum
-	// holdsOwned says that the submitter has locked Runtime.owned too.
-	holdsOwned      bool
-	ended, reported bool
+	ended, reported  bool
 	// report is its failures when it ended, and undelivered those that the program had not been given.
 	report      error
 	undelivered []error
-	first       firstLists
+	// desk is for the round's retirement alone once it has ended, and nil after that.
+	*desk
 	firstIssuer Issuer
 
 	feed cores.Feed
 	progress
 	counts roundCounts
-}
-
-// firstLists spare a small round the allocation of its lists.
-type firstLists struct {
-	calls    [4]*call
-	borrowed [16]*datum
-	slots    [4]spec.Slot
-	views    [4]*view
 }
 
 // appendPruned drops what is stale from a full list, and leaves enough room to keep the cost of each call constant.
@@ -131,11 +91,9 @@ func (g *Group) start() *round {
 		return r
 	}
 	config := &g.rt.config
-	r := &round{id: lastID.Add(1), group: g.group, handle: g, ctx: g.ctx, contexts: make([]*contextHeader, config.Workers)}
-	r.calls = r.first.calls[:0]
-	r.borrowed = r.first.borrowed[:0]
-	r.slots = r.first.slots[:0]
-	r.views = r.first.views[:0]
+	r := &round{id: lastID.Add(1), group: g.group, handle: g, ctx: g.ctx, desk: spareDesks.Get().(*desk)}
+	r.seats = slices.Grow(r.seats, config.Workers)[:config.Workers]
+	r.contexts = r.seats
 	r.window = uint64(cmp.Or(g.options.Window, config.Window))
 	r.admitted = r.window
 	r.creditLimit = r.window / uint64(4*config.Workers) // together the workers hold back at most a quarter of a window

@@ -155,11 +155,7 @@ func (r *round) close() {
 	if r.span.Begun() {
 		r.span.End(clock.Now(), g.withCancellation(r.report))
 	}
-	r.calls, r.alsoLent = nil, nil
-	r.slots, r.views = nil, nil
-	r.retracted, r.spoiled = nil, nil
-	r.ready, r.handle = nil, nil
-	r.inherited = nil
+	r.handle = nil
 	r.endBudget()
 	r.endCycleWatch()
 	r.replays = replayStorage{}
@@ -189,8 +185,8 @@ func (r *round) retire() {
 		d.release()
 	}
 	r.temporaries.each(func(d *datum) { d.buffers.Release() })
-	r.borrowed, r.first = nil, firstLists{}
-	r.temporaries = temporaries{}
+	r.recycle()
+	r.desk, r.contexts = nil, nil
 	r.feed.Seal()
 	r.group.rt.rounds.remove(r)
 }

@@ -167,22 +167,22 @@ func (r *round) lookForCycle() {
 	g := r.group
 	g.mu.Lock() // which keeps the round from ending, and so the enclosing tasks
 	defer g.mu.Unlock()
+	if r.ended || g.cancelled() {
+		return
+	}
 	w := r.cycleWatch
-	switch {
-	case w == nil || g.cancelled():
-	case w.wait.closesCycle():
+	if w.wait.closesCycle() {
 		r.failures.add(nil, errNestedCycle)
 		r.stopAt(errNestedCycle)
-	default:
-		w.patience = min(2*w.patience, time.Second)
-		w.timer.Reset(w.patience)
+		return
 	}
+	w.patience = min(2*w.patience, time.Second)
+	w.timer.Reset(w.patience)
 }
 
 func (r *round) endCycleWatch() {
 	if w := r.cycleWatch; w != nil {
 		w.timer.Stop()
 		w.wait.unlist()
-		r.cycleWatch = nil
 	}
 }

@@ -74,15 +74,23 @@ func (rt *Runtime) awaitQuiet(ctx context.Context) error {
 func (rt *Runtime) survey() (open, busy bool, activity uint64) {
 	for _, r := range rt.rounds.all() {
 		open = true
-		if r.group.mu.TryLock() {
-			r.closeReductions()
-			r.group.mu.Unlock()
-		}
+		r.releaseFolds()
 		finished := r.finished.Load()
 		busy = busy || finished != r.feed.Published()
 		activity += r.id + finished
 	}
 	return open, busy, activity + uint64(rt.rounds.currentCounts().submitted)
+}
+
+// releaseFolds closes the round's reductions, unless a submitter is at work.
+func (r *round) releaseFolds() {
+	if !r.group.mu.TryLock() {
+		return
+	}
+	defer r.group.mu.Unlock()
+	if !r.ended {
+		r.closeReductions()
+	}
 }
 
 // wasDrained reports whether the runtime has shut down with no effect on the group, which has then nothing to report.

@@ -42,7 +42,7 @@ func (g *Group) awaitRoom() *round {
 
 // endedRound returns a round that serves only to refuse a task of a group that is shut, and to spoil the task's outputs.
 func (g *group) endedRound() *round {
-	r := &round{id: lastID.Add(1), group: g, groupID: g.id, ctx: g.ctx, ended: true}
+	r := &round{id: lastID.Add(1), group: g, groupID: g.id, ctx: g.ctx, ended: true, desk: new(desk)}
 	r.renewIssuer(&r.firstIssuer)
 	return r
 }

@@ -52,8 +52,8 @@ type Kernel struct {
 type Impl[A any] struct {
 	_  [0]*A
 	fn *Func
-	// recursive makes the function instead, for the codelet that it implements.
-	recursive func(*Typed[A]) *Func
+	// recursive stands for fn until the codelet is known.
+	recursive *recursiveFunc[A]
 	kernel    *Kernel
 	err       error
 }
@@ -69,11 +69,18 @@ func FuncImpl[A any](run func(context.Context, A) error, blocking bool) Impl[A] 
 	}}
 }
 
+// recursiveFunc is a CPU function that is given its own codelet.
+type recursiveFunc[A any] struct {
+	run func(context.Context, *Typed[A], A) error
+}
+
+func (f *recursiveFunc[A]) of(self *Typed[A]) *Func {
+	return &Func{Run: func(ctx context.Context, args unsafe.Pointer) error { return f.run(ctx, self, *(*A)(args)) }}
+}
+
 // RecursiveImpl returns a CPU implementation that is given its own codelet.
 func RecursiveImpl[A any](run func(context.Context, *Typed[A], A) error) Impl[A] {
-	return Impl[A]{recursive: func(self *Typed[A]) *Func {
-		return &Func{Run: func(ctx context.Context, args unsafe.Pointer) error { return run(ctx, self, *(*A)(args)) }}
-	}}
+	return Impl[A]{recursive: &recursiveFunc[A]{run}}
 }
 
 // KernelImpl returns a device implementation, given the outcome of checking its source.
@@ -144,7 +151,7 @@ func Define[A any](name string, impls []Impl[A]) *Typed[A] {
 	typed := &Typed[A]{holder: holder{c}}
 	for _, impl := range impls {
 		if impl.recursive != nil {
-			impl.fn = impl.recursive(typed)
+			impl.fn = impl.recursive.of(typed)
 		}
 		if c.Err == nil {
 			c.Err = impl.err

@@ -5,14 +5,16 @@ package loan
 import (
 	"errors"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/starling-go/starling/internal/memory/box"
 )
 
 const (
-	// A small loan's granule is a few cache lines, so that neighbours on one page do not meet at
-	// a lock. That would give a large one too many, so its granule is a page of Go's heap.
-	smallShift, largeShift = 9, 13
+	// A small loan's granule is a few cache lines, so that neighbours on one page do not meet at a lock.
+	// A large loan pays for each of its granules, up to the number of shards, so its granule is much larger.
+	smallShift, largeShift = 9, 16
+	maxShards              = 32
 	maxSmall               = 4 << smallShift
 )
 
@@ -28,11 +30,11 @@ type Table struct {
 }
 
 // Process holds the loans of all runtimes, which share one address space.
-var Process = NewTable(64)
+var Process = NewTable(maxShards)
 
-// NewTable returns an empty table.
+// NewTable returns an empty table, with up to 32 shards for large loans.
 func NewTable(shards int) *Table {
-	return &Table{small: level{make([]shard, shards*min(shards, 4)), smallShift}, large: level{make([]shard, shards), largeShift}}
+	return &Table{small: level{make([]shard, shards*min(shards, 8)), smallShift}, large: level{make([]shard, shards), largeShift}}
 }
 
 // Loan is one stretch of memory. It must not be copied once it has been taken.
@@ -56,38 +58,49 @@ func (l *Loan) shards() (own, other shardRange) {
 
 // Take enters a loan of a non-empty stretch, and reports whether it was granted.
 func (l *Loan) Take(table *Table, start, size uintptr, writable bool) bool {
-	return l.take(table, node{start: start, end: start + size}, writable)
+	return l.take(table, start, start+size, nil, writable)
 }
 
 // TakeLayout is Take for the bytes of a layout that begins at start. Its gaps are not lent.
 func (l *Loan) TakeLayout(table *Table, start uintptr, layout box.Layout, writable bool) bool {
-	stretch := node{start: start, end: start + uintptr(layout.Span())}
+	var between *gaps
 	if !layout.Contiguous() {
-		stretch.gaps = newGaps(start, layout)
+		between = newGaps(start, layout)
 	}
-	return l.take(table, stretch, writable)
+	return l.take(table, start, start+uintptr(layout.Span()), between, writable)
 }
 
-func (l *Loan) take(table *Table, stretch node, writable bool) bool {
+// spareNodes has storage for loans that are in several shards.
+var spareNodes = sync.Pool{New: func() any { return new([maxShards]node) }}
+
+func (l *Loan) take(table *Table, start, end uintptr, between *gaps, writable bool) bool {
 	l.table = table
 	l.nodes = l.one[:]
 	l.writable = writable
-	l.one[0] = stretch
+	l.one[0].start, l.one[0].end = start, end
 	own, other := l.shards()
 	if own.count > 1 {
-		l.nodes = make([]node, own.count)
+		l.nodes = spareNodes.Get().(*[maxShards]node)[:own.count]
 	}
 	for i := range l.nodes {
-		l.nodes[i] = stretch
-		l.nodes[i].weight = rand.Uint32()
+		n := &l.nodes[i]
+		n.start, n.end = start, end
+		n.gaps, n.weight = between, rand.Uint32()
 	}
 	own.addLoans(1)
 	granted := l.try(own, other, writable, false)
 	if !granted {
 		own.addLoans(-1)
-		l.nodes = nil
+		l.dropNodes()
 	}
 	return granted
+}
+
+func (l *Loan) dropNodes() {
+	if len(l.nodes) > 1 {
+		spareNodes.Put((*[maxShards]node)(l.nodes[:maxShards]))
+	}
+	l.nodes = nil
 }
 
 // Allows reports whether a loan of a non-empty stretch would be granted.
@@ -155,7 +168,7 @@ func (l *Loan) Return() {
 	l.leave(own)
 	own.addLoans(-1)
 	own.unlock()
-	l.nodes = nil
+	l.dropNodes()
 }
 
 func (l *Loan) enter(own shardRange) {

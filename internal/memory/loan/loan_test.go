@@ -62,7 +62,7 @@ func TestASmallAndALargeLoanNeverBothWin(t *testing.T) {
 		rivals.Go(func() {
 			for range 20000 {
 				var l Loan
-				if !l.Take(table, 1<<14-4, size, true) {
+				if !l.Take(table, 1<<largeShift-4, size, true) {
 					continue
 				}
 				if holders.Add(1) > 1 {

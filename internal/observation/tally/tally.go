@@ -14,7 +14,7 @@ import (
 const (
 	// maxWarnings bounds a book's memory.
 	maxWarnings = 32
-	// maxListed is how many rows a book holds within itself: as many as a small request on a device has.
+	// maxListed is how many rows a book finds without a map: as many as a small request on a device has.
 	maxListed = 6
 	// maxStriped is how many of a parent's rows get stripes.
 	maxStriped = 64
@@ -96,10 +96,11 @@ type Book struct {
 	// Log, if set before first use, is given every warning.
 	Log func(string)
 
-	// listed has count rows, which is raised under mu once a new one is filled in. Readers take
-	// no lock, because every group looks its rows up in the runtime's book.
-	listed [maxListed]Row
-	count  atomic.Int32
+	// first and then rest have count rows, which is raised under mu once a new one is filled in. Readers take
+	// no lock, because every group looks its rows up in the runtime's book. Many groups never need rest.
+	first Row
+	rest  *[maxListed - 1]Row
+	count atomic.Int32
 	// striped counts the rows that have asked for stripes.
 	striped atomic.Int32
 	// overflow has, by key, the rows that came after the list was full.
@@ -112,11 +113,18 @@ func compare(a, b *Row) int {
 	return cmp.Or(cmp.Compare(a.key.topic, b.key.topic), cmp.Compare(a.key.first, b.key.first), cmp.Compare(a.key.second, b.key.second))
 }
 
+func (b *Book) listed(i int) *Row {
+	if i == 0 {
+		return &b.first
+	}
+	return &b.rest[i-1]
+}
+
 // find returns a listed row, or else nil and the length of the list.
 func (b *Book) find(k key) (*Row, int) {
 	count := int(b.count.Load())
 	for i := range count {
-		if row := &b.listed[i]; row.key == k {
+		if row := b.listed(i); row.key == k {
 			return row, count
 		}
 	}
@@ -140,7 +148,10 @@ func (b *Book) list(k key) *Row {
 	defer b.mu.Unlock()
 	row, count := b.find(k)
 	if row == nil && count < maxListed {
-		row = &b.listed[count]
+		if count == 1 {
+			b.rest = new([maxListed - 1]Row)
+		}
+		row = b.listed(count)
 		b.initRow(row, k)
 		b.count.Add(1)
 	}
@@ -174,8 +185,8 @@ func (b *Book) initRow(row *Row, k key) {
 
 // all returns every row, in the order of their keys.
 func (b *Book) all() (rows []*Row) {
-	for i := range b.count.Load() {
-		rows = append(rows, &b.listed[i])
+	for i := range int(b.count.Load()) {
+		rows = append(rows, b.listed(i))
 	}
 	for _, row := range b.overflow.Range {
 		rows = append(rows, row.(*Row))
