@@ -2,6 +2,7 @@ package runtime_test
 
 import (
 	"context"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -113,6 +114,20 @@ func TestTheDefaultBudgetIsInBytes(t *testing.T) {
 	}
 	if most := s.finish(t); most > 16 {
 		t.Errorf("%d chunks of 4 MiB were ahead", most)
+	}
+}
+
+func TestTheDefaultBudgetFitsGosMemoryLimit(t *testing.T) {
+	before := debug.SetMemoryLimit(128 << 20)
+	s := newStream(open(t, runtime.Config{Workers: 2}))
+	debug.SetMemoryLimit(before)
+	for range 60 {
+		h := data.Temp[int](mebi)
+		s.load(h)
+		s.store(h, 1)
+	}
+	if most := s.finish(t); most > 16 {
+		t.Errorf("%d chunks of 1 MiB were ahead", most)
 	}
 }
 

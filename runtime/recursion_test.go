@@ -156,3 +156,20 @@ func TestNestedNeedsATasksContext(t *testing.T) {
 	failWith(t, do(g, nothing).Err(), nil, "context of a CPU task")
 	failWith(t, g.Wait(), nil, "context of a CPU task")
 }
+
+func TestALoopOfNestedGroupsStarvesNoOtherGroup(t *testing.T) {
+	rt, begun := start(t, runtime.Config{Workers: 1}), make(chan struct{})
+	endless, small := rt.Group(t.Context()), rt.Group(t.Context())
+	do(endless, func(ctx context.Context) (err error) {
+		close(begun)
+		for inner := runtime.Nested(ctx); err == nil; err = inner.Wait() {
+			do(inner, nothing)
+		}
+		return err
+	})
+	<-begun
+	do(small, nothing)
+	succeed(t, small.Wait())
+	endless.Close()
+	failWith(t, endless.Wait(), context.Canceled)
+}

@@ -25,7 +25,7 @@ func (r *round) nameOverdue() {
 		for _, s := range blockers {
 			err := fmt.Errorf("%w, and the task was still running after %v; %s",
 				r.group.cancellation(), s.For.Round(time.Millisecond), Followers(s.own.count, s.own.names))
-			r.failures.add(nil, rt.describe(s.Codelet, s.Label, s.Device, err))
+			r.addCause(nil, rt.describe(s.Codelet, s.Label, s.Device, err))
 		}
 	}
 	rt.tellOverdue(blockers, &r.group.book)

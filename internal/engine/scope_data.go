@@ -57,7 +57,7 @@ func (r *round) inherit(a *argument, h *access.Handle, mode access.Mode) *view {
 		records = new(inheritance)
 		r.inherited[a] = records
 	}
-	if records.borrowed == nil && !a.writable && !mode.Excludes() {
+	if records.borrowed == nil && !a.writable && !mode.Excludes() && a.buffer.IsIn(&r.group.rt.domain) {
 		return r.share(a, records, h.Box.Moved(a.handle.Box.Lo, a.buffer.Box.Lo))
 	}
 	if records.borrowed == nil {
@@ -116,7 +116,9 @@ func (r *round) reachAcross(d *datum, mode access.Mode) error {
 	case !d.scope.drained.Load() && d.writer != 0:
 		return errStillNested
 	case !d.scope.drained.Load():
-		d.scope = nil // it has only been read there
+		for d.scope != nil && !own.isWithin(d.scope) { // it has only been read there, so it may have been made further out
+			d.scope = d.scope.parent
+		}
 	case own == nil || mode.Excludes():
 		d.scope = own // the task that made it has passed it on
 		r.watchForCycle()

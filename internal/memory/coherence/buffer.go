@@ -189,6 +189,9 @@ func (b *Buffer) Share(extent box.Box) *Buffer {
 	return part
 }
 
+// IsIn reports whether the buffer's copies are those of a domain's devices.
+func (b *Buffer) IsIn(d *Domain) bool { return b.whole.domain == d }
+
 // Reusable reports whether nothing but the data's own tasks has known of r.
 func (r *Root) Reusable() bool { return !r.Offloaded() && !r.shared.hadGuests.Load() }
 

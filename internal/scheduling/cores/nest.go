@@ -36,7 +36,11 @@ func (w *Worker) Nest() *Nest {
 // group. It returns nil if the waiting task should give up its place instead: the group has no task at hand, or it is another's turn.
 func (p *Pool) NextOwn(f *Feed, released []*graph.Task, now time.Duration) *graph.Task {
 	if int64(now) >= f.Nest.turnEnd.Load() && p.endNestedTurn(f, now) {
-		p.share(f.LinkAll(released))
+		left := f.LinkAll(released)
+		if len(left) == 0 { // the task will go on, so its next wait must give way
+			f.Nest.turnEnd.Store(0)
+		}
+		p.share(left)
 		return nil
 	}
 	if len(released) > 0 {

@@ -140,3 +140,15 @@ func TestRuntimesOnOneProviderShareNoSeries(t *testing.T) {
 	}
 	same(t, "the series of the queue's depth", []int{series["starling.queue.depth"]}, []int{2})
 }
+
+func TestAGroupOfAnotherRuntimeReadsItsTasksInput(t *testing.T) {
+	outer, _ := fakeRig(t, nil, roomy)
+	inner, _ := fakeRig(t, nil, roomy)
+	g, matrix := outer.rt.Group(t.Context()), data.Clone(counting(1, 64))
+	runtime.Submit(g, outer.update, updateArgs{1, matrix.In(), matrix.InOut()}, onFake)
+	runtime.Submit(g, item, itemArgs{matrix.In(), readOnFake(inner, matrix)})
+	succeed(t, g.Wait())
+	if links := inner.rt.Stats().Links; len(links) != 1 || links[0].Bytes != 4*64 {
+		t.Errorf("the copies to its own device are %+v", links)
+	}
+}
