@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/internal/device"
+	"github.com/starling-go/starling/internal/kernel/gokernel"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/observation/telemetry"
 	"github.com/starling-go/starling/internal/scheduling/cores"
@@ -20,10 +21,10 @@ const cpuName = device.CPU
 // cpuExecutor is a goroutine that runs tasks on the CPU.
 type cpuExecutor struct {
 	rt *Runtime
-	// An executor takes its tasks from a worker or a blocking pool, or else is a helper's.
-	worker *cores.Worker
-	pool   *cores.BlockingPool
-	helps  *helper
+	// An executor takes its tasks from a worker or a blocking pool, or else is a deputy's.
+	worker   *cores.Worker
+	pool     *cores.BlockingPool
+	asDeputy *deputy
 	// task is the latest to have started. It stays while its nested groups drain.
 	task *graph.Task
 	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
@@ -37,6 +38,7 @@ type cpuExecutor struct {
 	ledger   ledger
 	span     telemetry.Span // the running task's
 	inputs   []inputCopy    // in checking mode
+	kernel   gokernel.Task
 
 	// Any goroutine with the task's context may open a nested group. It sets nested
 	// and then reads running; the executor clears running and then reads nested. So
@@ -47,9 +49,9 @@ type cpuExecutor struct {
 	scope   *scope
 	// blocked counts the goroutines that wait on the running task's behalf. It changes under mu.
 	blocked atomic.Int32
-	// lending says that one of them has lent the place to a helper. Between such waits, helper keeps that until the executor has stopped.
+	// lending says that one of them has lent the place to a deputy. Between such waits, deputy keeps that until the executor has stopped.
 	lending, stopped atomic.Bool
-	helper           atomic.Pointer[helper]
+	deputy           atomic.Pointer[deputy]
 	_                [64]byte
 }
 
@@ -85,12 +87,12 @@ func (e *cpuExecutor) start(t *graph.Task, abort error) {
 		if abort != nil {
 			e.conclude(t, abort)
 			t = e.next()
-		} else if e.helps != nil {
-			t = <-e.helps.first
+		} else if e.asDeputy != nil {
+			t = <-e.asDeputy.first
 		}
 		e.serve(t)
 		e.stopped.Store(true)
-		e.passOnHelper()
+		e.passOnDeputy()
 	})
 }
 
@@ -118,13 +120,13 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 			return t
 		}
 	}
-	e.ledger.settle(e.helps == nil)
+	e.ledger.settle(e.asDeputy == nil)
 	e.round = nil
 	switch {
 	case e.worker != nil:
 		return e.worker.Search()
-	case e.helps != nil:
-		return e.helps.rest()
+	case e.asDeputy != nil:
+		return e.asDeputy.rest()
 	}
 	return nil
 }
@@ -145,8 +147,8 @@ func (e *cpuExecutor) next() *graph.Task {
 	switch {
 	case e.worker != nil:
 		return e.worker.Next(local, &e.round.feed, e.now)
-	case e.helps != nil:
-		return e.helps.next(e.round, local)
+	case e.asDeputy != nil:
+		return e.asDeputy.next(e.round, local)
 	}
 	e.ledger.settle(false)
 	return e.pool.Next()
@@ -256,12 +258,13 @@ func (e *cpuExecutor) conclude(t *graph.Task, err error) {
 	c, started := callOf(t), e.now
 	e.now = clock.Now()
 	e.ledger.ran(c.row, e.now-started, started-t.Ready)
+	work := e.kernel.End(e.now - started)
 	if err != nil {
 		e.finish(t, c.fail(t.Label, cpuName, err), started)
 		return
 	}
 	if c.plan.Chooses {
-		routeOf(t).Observe(e.now - started)
+		routeOf(t).Observe(work)
 	}
 	e.finish(t, nil, started)
 }

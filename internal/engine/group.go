@@ -242,7 +242,7 @@ func (g *group) awaitEnd(r *round) bool {
 		r.wantSlicesOnHost()
 		r.feed.Pause()
 		g.mu.Unlock()
-		r.help()
+		r.lendPlace()
 		if !r.await(submitted, r.mayLeave) {
 			return false
 		}

@@ -57,8 +57,8 @@ type round struct {
 	stopped   bool // derived, whenever it is made, must be cancelled
 	// scopes lists those of its running tasks, under derivedMu.
 	scopes *scope
-	// helper is running its tasks for a waiter, or is nil.
-	helper atomic.Pointer[helper]
+	// deputy is running its tasks for a waiter, or is nil.
+	deputy atomic.Pointer[deputy]
 
 	_ [64]byte
 	// Only submitters use these fields, under Group.mu.
@@ -152,8 +152,8 @@ func (r *round) interrupt() {
 	for _, s := range r.listScopes() {
 		s.interrupt()
 	}
-	if h := r.helper.Load(); h != nil {
-		h.abandon()
+	if d := r.deputy.Load(); d != nil {
+		d.abandon()
 	}
 	r.wake()
 	r.resumeWaitingTasks()

@@ -58,7 +58,7 @@ func newScope(e *cpuExecutor, t *graph.Task) *scope {
 	switch {
 	case e.worker != nil:
 		s.nest = e.worker.Nest()
-	case e.helps != nil:
+	case e.asDeputy != nil:
 		s.nest = r.feed.Nest
 	default:
 		s.nest = e.rt.workers.AnyNest()

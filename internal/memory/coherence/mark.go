@@ -17,6 +17,8 @@ type Mark struct {
 	Group uint64
 	// Blamed says that the task in which the cause arose has ended. Any other that ends with the mark was skipped.
 	Blamed atomic.Bool
+	// Traced is the serial of the task that failed, once a trace has recorded it.
+	Traced atomic.Uint64
 }
 
 type marks struct {
