@@ -36,7 +36,7 @@ const maxKeptDepth = 64
 // lendPlace has a deputy run what it can of a nested round's tasks in the enclosing task's place. The round's submitter must have paused.
 func (r *round) lendPlace() {
 	g := r.group
-	if g.scope == nil || g.scope.executor.rt != g.rt || !g.scope.executor.beginLending() {
+	if g.scope == nil || g.scope.executor.rt != g.rt || g.cancelled() || !g.scope.executor.beginLending() {
 		return
 	}
 	e := g.scope.executor
