@@ -30,8 +30,8 @@ type cpuExecutor struct {
 	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
 	context  *taskContext
 	contexts *contextHeader
-	// now is the end of the last task, which serves as the start of the next.
-	now time.Duration
+	// now is the end of the last task, which serves as the start of the next, and lastRun how long that ran.
+	now, lastRun time.Duration
 	// released are the successors that the last task released, and round is its round.
 	released []*graph.Task
 	round    *round
@@ -124,7 +124,7 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 	e.round = nil
 	switch {
 	case e.worker != nil:
-		return e.worker.Search()
+		return e.worker.Search(e.lastRun)
 	case e.asDeputy != nil:
 		return e.asDeputy.rest()
 	}
@@ -257,8 +257,9 @@ func (e *cpuExecutor) conclude(t *graph.Task, err error) {
 	}
 	c, started := callOf(t), e.now
 	e.now = clock.Now()
-	e.ledger.ran(c.row, e.now-started, started-t.Ready)
-	work := e.kernel.End(e.now - started)
+	e.lastRun = e.now - started
+	e.ledger.ran(c.row, e.lastRun, started-t.Ready)
+	work := e.kernel.End(e.lastRun)
 	if err != nil {
 		e.finish(t, c.fail(t.Label, cpuName, err), started)
 		return

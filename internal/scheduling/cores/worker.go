@@ -14,6 +14,8 @@ const (
 	NoSeat = -1
 	// searchTime is how long a worker looks for work before it parks.
 	searchTime = 40 * time.Microsecond
+	// blockTime is the shortest run after which a worker always searches for that long.
+	blockTime = 5 * time.Microsecond
 	// searchGap spaces a worker's looks, each of which costs a busy worker a cache miss.
 	searchGap = time.Microsecond
 	// yieldGap spaces a searching worker's offers of the core to other goroutines.
@@ -130,11 +132,12 @@ func (w *Worker) TryNext(now time.Duration) *graph.Task {
 	return w.takeFirst(w.found)
 }
 
-// Search waits for a task. It returns nil when the worker must stop.
-func (w *Worker) Search() *graph.Task {
+// Search waits for a task, after one that ran for some time. It returns nil when the worker must stop.
+func (w *Worker) Search(lastRun time.Duration) *graph.Task {
 	p := w.pool
-	// More searchers than this would only get in each other's way.
-	patient := p.sleepers.startSearch() <= max(1, p.seats/2)
+	// Among tiny tasks, more searchers than this would only get in each other's way. The blocks of a
+	// parallel loop are longer, and the next loop needs every worker again before a parked one could wake.
+	patient := p.sleepers.startSearch() <= max(1, p.seats/2) || lastRun >= blockTime
 	found := w.search(patient)
 	for !found && !w.dismissed && p.sleepers.park(w) {
 		p.wakeIfWork(1)
