@@ -60,7 +60,7 @@ func TestEveryTaskKeepsItsErrorPastWait(t *testing.T) {
 			if i%7 != 0 {
 				return nil
 			}
-			return fmt.Errorf("item %d.", i) //nolint:revive,staticcheck // the stop ends the number
+			return fmt.Errorf("item %d is bad", i)
 		}))
 	}
 	failWith(t, g.Wait(), nil, "more failures")
@@ -68,7 +68,7 @@ func TestEveryTaskKeepsItsErrorPastWait(t *testing.T) {
 		if i%7 != 0 {
 			succeed(t, task.Err())
 		} else {
-			failWith(t, task.Err(), nil, fmt.Sprintf("item %d.", i))
+			failWith(t, task.Err(), nil, fmt.Sprintf("item %d is bad", i))
 		}
 	}
 }

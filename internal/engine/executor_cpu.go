@@ -137,8 +137,11 @@ func (e *cpuExecutor) next() *graph.Task {
 	for _, t := range e.released {
 		switch {
 		case !t.Plain && !e.rt.advance(t, holder{}):
-		case e.pool == nil && (t.Plain || staysLocal(t)):
+		case e.pool == nil && (t.Plain || t.Priority == 0 && staysLocal(t)):
 			local = append(local, t)
+		case len(e.released) == 1 && e.worker != nil && staysLocal(t) && e.worker.MayKeep(t, e.now):
+			e.released = e.released[:0]
+			return t
 		default:
 			e.rt.queueOnHost(t)
 		}
@@ -154,10 +157,10 @@ func (e *cpuExecutor) next() *graph.Task {
 	return e.pool.Next()
 }
 
-// staysLocal reports whether the worker that released a task that is not Plain may keep it.
+// staysLocal reports whether the worker that released a task that is not Plain may keep it, as far as its priority allows.
 func staysLocal(t *graph.Task) bool {
 	c := callOf(t)
-	return t.Priority == 0 && c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)
+	return c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)
 }
 
 // Each kind builds its run method from the methods below. One that reports false has ended the task, or handed it on.

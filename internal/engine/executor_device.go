@@ -148,7 +148,7 @@ func (e *deviceExecutor) finish(job *runner.Job, lost error, now time.Duration) 
 			for range job.Loop.Extra.Load() {
 				e.count(c, r, job.Run, 0)
 			}
-			c.round.counts.noteRepeats(c, int64(job.Loop.Extra.Load()))
+			c.round.counts.noteRepeats(c, job.Loop.Extra.Load())
 		}
 	}
 	mark := c.inheritedFailure(t) // whatever a task made of spoiled input, that is no new cause

@@ -73,6 +73,11 @@ func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *gr
 	}
 }
 
+// MayKeep reports whether the worker would take a task that has a priority straight back from the shared queue.
+func (w *Worker) MayKeep(t *graph.Task, now time.Duration) bool {
+	return t.Priority > 0 && now < w.turnEnd && w.pool.shared.top.Load() <= 0 && (w.Seat != NoSeat || !w.mustPause())
+}
+
 // mustPause reports whether a spare has to search for its next task, which is when it learns that it must stop.
 func (w *Worker) mustPause() bool { return w.ring == nil || w.pool.hasSurplus() }
 
