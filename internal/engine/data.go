@@ -16,8 +16,8 @@ type datum struct {
 
 	// uses counts the uses of all the views.
 	uses uint64
-	// writer is the ID of the last round to submit a task that writes some part.
-	writer uint64
+	// writer is the ID of the last round to submit a task that writes some part, and writerTask the ID of that task.
+	writer, writerTask uint64
 	// scope is the task that owned data was made in, nil outside all tasks.
 	scope *scope
 	freed bool
@@ -34,8 +34,11 @@ type datum struct {
 	whole view
 	// reducing has the views that have a reduction, which never overlap.
 	reducing box.Map[*view]
-	// handle is nil for owned data, which must not keep its handle reachable.
+	// handle is nil but for lent data. Any other must not keep its handle reachable.
 	handle *access.Handle
+	// needsLease says that the first task to write the data must fit it into the round's budget, and tenure is how it did.
+	needsLease bool
+	tenure     *tenure
 	*storage
 }
 
@@ -43,6 +46,8 @@ type datum struct {
 type storage struct {
 	buffers coherence.Root
 	loan    loan.Loan
+	// keeps is the datum of a temporary that its round holds weakly, which must find it while a device has a replica.
+	keeps *datum
 }
 
 // newDatum makes the record of data that belongs to a round or a runtime, by its ID.
@@ -65,6 +70,12 @@ func (d *datum) recycle() {
 	d.spoiled, d.buffers = box.Map[*coherence.Mark]{}, coherence.Root{}
 	spareData.Put(d)
 }
+
+// isLent reports whether the data is a slice that its round has borrowed, from the program or from the enclosing task.
+func (d *datum) isLent() bool { return d.handle != nil }
+
+// noteWriter says that a round's next task writes some part.
+func (d *datum) noteWriter(r *round) { d.writer, d.writerTask = r.id, r.feed.Len() }
 
 func (d *datum) init(rt *Runtime, h *access.Handle) {
 	d.buffers.Init(&rt.domain, h.Elem, h.Layout, h.Base)

@@ -84,6 +84,11 @@ func (p *replay) args(i int) unsafe.Pointer {
 	return p.steps[i].Args
 }
 
+// renamed returns the task that a recorded predecessor has become in this pass.
+func (p *replay) renamed(pred Predecessor) Predecessor {
+	return Predecessor{p.names[pred.id], pred.OrderOnly}
+}
+
 // change applies the changes to copies of the arguments, before any lock is taken.
 func (p *replay) change(changes []Change) error {
 	if !p.made() {
@@ -138,7 +143,7 @@ func (p *replay) submitEach(from, to int) {
 		step.Args, step.After = step.Signature().NewSlab(1), nil
 		step.Signature().Copy(step.Args, p.args(i))
 		for _, pred := range p.steps[i].After {
-			step.After = append(step.After, p.names[pred.id])
+			step.After = append(step.After, p.renamed(pred))
 		}
 		name := p.group.Submit(&step)
 		if p.explicit {
@@ -171,7 +176,7 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 		s.replay = replayed{true, p.loop}
 		s.call.signature.Copy(s.draft(), p.args(first+i))
 		for _, pred := range step.After {
-			s.After(p.names[pred.id])
+			s.After(p.renamed(pred))
 		}
 		r.usePlan(s.task, s.call, plan)
 		kept.refs = append(kept.refs, s.task.Ref())
@@ -198,14 +203,14 @@ func (r *round) resolveSegment(seg *segment) bool {
 	}
 	for _, wanted := range seg.views {
 		h, mode := wanted.handle, wanted.first&access.Read
-		v, _ := r.resolve(h) // ordinary submission reports the error
+		v, _ := r.resolve(h, wanted.all) // ordinary submission reports the error
 		if v == nil || !v.datum.spoiled.Empty() || r.retracted != nil {
 			return false
 		}
 		if !wanted.first.Writes() {
 			mode = wanted.all & (access.Read | access.Write)
 		}
-		if h.Kind != access.Lent && mode&^v.granted != 0 && r.grant(v, h, mode) != nil {
+		if !v.datum.isLent() && mode&^v.granted != 0 && r.grant(v, h, mode) != nil {
 			return false
 		}
 		if lent := v.datum.lent; lent != 0 && wanted.all&access.Write&^lent != 0 { // an upgrade cannot be undone
@@ -221,14 +226,14 @@ func (r *round) resolveSegment(seg *segment) bool {
 func (r *round) borrowSegment(seg *segment) bool {
 	kept := &r.replays
 	kept.unlent = kept.unlent[:0]
-	for i, v := range kept.views {
-		if seg.views[i].handle.Kind == access.Lent && v.datum.lent == 0 {
+	for _, v := range kept.views {
+		if v.datum.isLent() && v.datum.lent == 0 {
 			kept.unlent = append(kept.unlent, v)
 		}
 	}
 	for i, v := range kept.views {
 		h, mode := seg.views[i].handle, seg.views[i].all&(access.Read|access.Write)
-		if h.Kind != access.Lent || mode&^v.granted == 0 || r.grant(v, h, mode) == nil {
+		if !v.datum.isLent() || mode&^v.granted == 0 || r.grant(v, h, mode) == nil {
 			continue
 		}
 		for _, taken := range kept.unlent {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,13 +9,8 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"github.com/starling-go/starling/internal/kernel/spec"
-	"github.com/starling-go/starling/internal/memory/access"
-	"github.com/starling-go/starling/internal/memory/box"
-	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/observation/telemetry"
 	"github.com/starling-go/starling/internal/scheduling/cores"
-	"github.com/starling-go/starling/internal/scheduling/graph"
 	"github.com/starling-go/starling/internal/scheduling/placement"
 )
 
@@ -23,9 +19,8 @@ var lastID atomic.Uint64
 
 // round is a group's life from a first Submit to the next Wait.
 type round struct {
-	id     uint64
-	group  *group
-	issuer Issuer
+	id    uint64
+	group *group
 	// groupID is the group's ID, or 0 if the group has had no round.
 	groupID uint64
 	// ctx is the group's context, with the round's span if it has one.
@@ -34,6 +29,13 @@ type round struct {
 	// contexts has a block of task contexts for each worker's seat. Only that worker touches it.
 	contexts []*contextHeader
 	failures failures
+	watchers watchers
+	// dropsData says that the round has temporaries which it does not keep reachable, so a finished task must not either.
+	dropsData atomic.Bool
+	// sharesData says that some task reads an argument of an enclosing task where it lies.
+	sharesData atomic.Bool
+	// creditLimit is the most of its finished tasks that one ledger may hold back.
+	creditLimit uint64
 	// overdue says that the failures name the tasks which outlasted its cancellation.
 	overdue atomic.Bool
 	// onGPU says that some task has gone to a device that has cores of its own.
@@ -53,45 +55,25 @@ type round struct {
 	derived   atomic.Pointer[context.Context]
 	cancel    context.CancelFunc
 	stopped   bool // derived, whenever it is made, must be cancelled
+	// scopes lists those of its running tasks, under derivedMu.
+	scopes *scope
+	// deputy is running its tasks for a waiter, or is nil.
+	deputy atomic.Pointer[deputy]
 
 	_ [64]byte
 	// Only submitters use these fields, under Group.mu.
 	window, admitted uint64 // admitted is how long the log may grow without a look at finished
-	calls            []*call
-	borrowed         []*datum
-	alsoLent         map[*access.Handle]*datum // lent data whose handle points to another round
-	slots            []spec.Slot
-	views            []*view
-	ready            []*graph.Task
-	replays          replayStorage
-	openings         []opening
-	reductions       []*reduction // every one that is open
-	// retracted and spoiled are nil unless a Write has been refused for its slice.
-	retracted map[*coherence.Mark]bool
-	spoiled   map[*datum]*box.Map[*coherence.Mark]
-	// offloads says that some task may go to a device.
-	offloads bool
-	// thinned has the owned data that has had views forgotten in this round, and overfull the data that is about to.
-	thinned  map[*datum]bool
-	overfull []*datum
-	// holdsOwned says that the submitter has locked Runtime.owned too.
-	holdsOwned      bool
-	ended, reported bool
+	ended, reported  bool
 	// report is its failures when it ended, and undelivered those that the program had not been given.
 	report      error
 	undelivered []error
-	first       firstLists
+	// desk is for the round's retirement alone once it has ended, and nil after that.
+	*desk
+	firstIssuer Issuer
 
 	feed cores.Feed
 	progress
-}
-
-// firstLists spare a small round the allocation of its lists.
-type firstLists struct {
-	calls    [4]*call
-	borrowed [16]*datum
-	slots    [4]spec.Slot
-	views    [4]*view
+	counts roundCounts
 }
 
 // appendPruned drops what is stale from a full list, and leaves enough room to keep the cost of each call constant.
@@ -109,22 +91,24 @@ func (g *Group) start() *round {
 		return r
 	}
 	config := &g.rt.config
-	r := &round{id: lastID.Add(1), group: g.group, handle: g, ctx: g.ctx, contexts: make([]*contextHeader, config.Workers)}
-	r.calls = r.first.calls[:0]
-	r.borrowed = r.first.borrowed[:0]
-	r.slots = r.first.slots[:0]
-	r.views = r.first.views[:0]
-	r.window, r.admitted = uint64(config.Window), uint64(config.Window)
+	r := &round{id: lastID.Add(1), group: g.group, handle: g, ctx: g.ctx, desk: spareDesks.Get().(*desk)}
+	r.seats = slices.Grow(r.seats, config.Workers)[:config.Workers]
+	r.contexts = r.seats
+	r.window = uint64(cmp.Or(g.options.Window, config.Window))
+	r.admitted = r.window
+	r.creditLimit = r.window / uint64(4*config.Workers) // together the workers hold back at most a quarter of a window
 	r.feed.Owner = r.id
 	if g.scope != nil {
-		r.feed.Owner = g.scope.owner
+		r.feed.Owner = g.scope.round.feed.Owner
+		r.feed.Nest = g.scope.nestIn(g.rt)
 	}
 	if g.id == 0 {
 		g.id = r.id
 	}
-	r.groupID, r.issuer.round = g.id, r
+	r.groupID = g.id
+	r.renewIssuer(&r.firstIssuer)
 	if spans := g.rt.observer.spans; spans != nil && g.shut() == nil {
-		r.ctx, r.span = spans.Group(g.ctx, g.id)
+		r.ctx, r.span = spans.Group(g.ctx, g.id, g.options.Name)
 	}
 	r.wakeAt.Store(math.MaxUint64)
 	crowded := g.rt.rounds.add(r)
@@ -143,7 +127,7 @@ func (g *Group) start() *round {
 // only for a cancelled group. It returns false if the caller is a task that the round waits for.
 func (r *round) await(count uint64, enough func() bool) bool {
 	reached := func() bool { return r.finished.Load() >= count }
-	if r.spin(reached) {
+	if reached() || r.spin(reached) {
 		return true
 	}
 	w := newWaiter(r, nil)
@@ -165,6 +149,12 @@ func (r *round) await(count uint64, enough func() bool) bool {
 // interrupt tells running tasks and waiters that the group has been shut.
 func (r *round) interrupt() {
 	r.stopContext()
+	for _, s := range r.listScopes() {
+		s.interrupt()
+	}
+	if d := r.deputy.Load(); d != nil {
+		d.abandon()
+	}
 	r.wake()
 	r.resumeWaitingTasks()
 }

@@ -91,6 +91,9 @@ func (r *round) isBehindOthers() bool {
 // end ends a round whose tasks have all finished.
 func (r *round) end() {
 	r.fetchLentSlices(func(d *datum) bool { return !d.buffers.CurrentIn(coherence.Host) }, r.fetch)
+	if r.offloads {
+		r.noteUploads()
+	}
 	r.close()
 	r.retire()
 }
@@ -101,10 +104,12 @@ func (r *round) fetch(d *datum, done func(error)) {
 
 // endEarly ends a round that leaves tasks behind.
 func (r *round) endEarly() {
+	r.group.cutShort.Store(true)
 	enqueued := r.enqueued.Load() > 0
 	handBack := func(d *datum, done func(error)) { d.buffers.HandBack(enqueued, &r.group.book, done) }
 	r.fetchLentSlices(func(d *datum) bool { return d.buffers.Offloaded() }, handBack)
 	r.close()
+	r.signalLeftBehind()
 	r.resumeWaitingTasks()
 	r.group.rt.leaveBehind(r)
 	r.retireAt.Store(r.feed.Len())
@@ -115,7 +120,7 @@ func (r *round) endEarly() {
 func (r *round) fetchLentSlices(needs func(*datum) bool, bring func(*datum, func(error))) {
 	var copies *sync.WaitGroup
 	for _, d := range r.borrowed {
-		if d.handle.Kind != access.Lent || !needs(d) {
+		if !needs(d) {
 			continue
 		}
 		if copies == nil {
@@ -141,17 +146,18 @@ func (r *round) close() {
 	for _, d := range r.borrowed {
 		d.giveBack()
 	}
+	r.temporaries.each((*datum).endUse)
 	r.forgetIdleViews()
+	r.closeCounts()
 	r.stopContext()
 	r.ended = true
 	r.undelivered, r.report = r.failures.report()
 	if r.span.Begun() {
 		r.span.End(clock.Now(), g.withCancellation(r.report))
 	}
-	r.calls, r.alsoLent = nil, nil
-	r.slots, r.views = nil, nil
-	r.retracted, r.spoiled = nil, nil
-	r.ready, r.handle = nil, nil
+	r.handle = nil
+	r.endBudget()
+	r.endCycleWatch()
 	r.replays = replayStorage{}
 	g.endChanges()
 	g.round.Store(nil)
@@ -178,7 +184,9 @@ func (r *round) retire() {
 	for _, d := range r.borrowed {
 		d.release()
 	}
-	r.borrowed, r.first = nil, firstLists{}
+	r.temporaries.each(func(d *datum) { d.buffers.Release() })
+	r.recycle()
+	r.desk, r.contexts = nil, nil
 	r.feed.Seal()
 	r.group.rt.rounds.remove(r)
 }

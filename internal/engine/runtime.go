@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,7 @@ import (
 	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/observation/tally"
+	"github.com/starling-go/starling/internal/observation/telemetry"
 	"github.com/starling-go/starling/internal/scheduling/cores"
 	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/internal/scheduling/placement"
@@ -41,12 +43,15 @@ type Config struct {
 	Check                        bool
 	Disk                         *diskcache.Cache
 	MemoryLimits                 map[string]int
+	Budget                       Budget
 	Policy                       sched.Policy
 	Trace                        trace.Options
 	Tracers                      oteltrace.TracerProvider
 	Meters                       metric.MeterProvider
-	TaskSpans, ProfileLabels     bool
-	Member                       Member
+	// Logger may be nil.
+	Logger                   *slog.Logger
+	TaskSpans, ProfileLabels bool
+	Member                   Member
 	// Overdue may be nil.
 	Overdue func(Running)
 	// Describe turns a failure into the error that users see.
@@ -67,7 +72,9 @@ type Runtime struct {
 	placer               *placement.Placer
 	book                 tally.Book
 	closed               atomic.Bool
-	observer             observer
+	// shuttingDown refuses new groups, and drained says that Shutdown then found no task left.
+	shuttingDown, drained atomic.Bool
+	observer              observer
 
 	_ [64]byte
 	// owned makes submitters take turns with owned data, which groups share.
@@ -80,10 +87,15 @@ type Runtime struct {
 	// turns guards the Turn of every buffer.
 	turns sync.Mutex
 
+	// budgets counts the rounds that have one.
+	budgets atomic.Int64
+
 	rounds      registry
 	leftBehind  leftBehind
 	uncollected uncollected
 	sweeper     sweeper
+	deputies    idleDeputies
+	reuploads   reuploads
 	// spareWaiters is not the process's, because a channel or timer that is made inside testing/synctest works only there.
 	spareWaiters sync.Pool
 	// spinning says that some waiter is spinning.
@@ -100,6 +112,7 @@ var errRuntimeClosed = fmt.Errorf("the runtime is %w: Close it after its last us
 // New starts a runtime's CPU workers.
 func New(config Config) (*Runtime, error) {
 	rt := &Runtime{Run: cmp.Or(config.Member.Run, uuid.NewString()), id: lastID.Add(1), config: config}
+	rt.book.Log = telemetry.NewLog(config.Logger, rt.Run)
 	if err := rt.startObserver(); err != nil {
 		return nil, err
 	}
@@ -127,7 +140,7 @@ func New(config Config) (*Runtime, error) {
 }
 
 // Stats returns the counters of all groups.
-func (rt *Runtime) Stats() trace.Stats { return rt.book.Snapshot() }
+func (rt *Runtime) Stats() trace.Stats { return rt.rounds.currentCounts().into(rt.book.Snapshot()) }
 
 // Prepare opens the devices that would run a codelet, and builds its kernels for them.
 func (rt *Runtime) Prepare(ctx context.Context, c *spec.Codelet, selector string) (built []kernel.Report, _ error) {
@@ -160,7 +173,7 @@ func (rt *Runtime) Devices(c *spec.Codelet) []placement.Listing { return rt.plac
 func (rt *Runtime) Close() (err error) {
 	caller := callingExecutor()
 	if caller.within(rt) {
-		return errors.New("starling: a task cannot close its own runtime, which would wait for it")
+		return errOwnTask
 	}
 	if caller != nil {
 		caller.block()
@@ -181,6 +194,7 @@ func (rt *Runtime) Close() (err error) {
 		rt.placer.Close()
 		rt.devices.Close()
 		rt.workers.Close()
+		rt.deputies.close()
 		rt.goroutines.Wait()
 		rt.observer.metrics.Close()
 		err = join(rt.uncollected.report(), rt.StopTrace())

@@ -9,6 +9,7 @@
 package graph
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -79,6 +80,9 @@ func (r Rank) Compare(other Rank) int {
 	return -1
 }
 
+// Priority returns the priority in r.
+func (r Rank) Priority() int64 { return r.priority }
+
 // Sign compares r with the rank of an ordinary task.
 func (r Rank) Sign() int { return r.Compare(Rank{}) }
 
@@ -88,22 +92,32 @@ func (r Rank) Ordinary() bool { return r == Rank{} }
 // Rank returns the task's rank.
 func (t *Task) Rank() Rank { return Rank{t.Priority, t.Depth} }
 
-// After returns the IDs of the explicit predecessors.
-func (t *Task) After() []uint64 {
+// Name finds out how a task ended, even after its record has been reused.
+type Name struct {
+	// Issuer is what the task's log had when the task was drafted.
+	Issuer any
+	ID     uint64
+}
+
+// Name returns the task's name.
+func (t *Task) Name() Name { return Name{t.chunk.issuer, t.ID} }
+
+// After returns the explicit predecessors.
+func (t *Task) After() []Name {
 	if !t.hasAfter {
 		return nil
 	}
 	return t.chunk.after[t.Index()]
 }
 
-// FollowExplicitly makes t, the log's draft, follow the task with an ID, which After then lists.
-func (t *Task) FollowExplicitly(pred Ref, id uint64) {
+// FollowExplicitly makes t, the log's draft, follow the task with a name, which After then lists.
+func (t *Task) FollowExplicitly(pred Ref, name Name) {
 	list := &t.chunk.after[t.Index()]
 	if !t.hasAfter {
-		t.hasAfter = true
+		t.hasAfter, t.chunk.hasAfter = true, true
 		*list = (*list)[:0]
 	}
-	*list = append(*list, id)
+	*list = append(*list, name)
 	t.Follow(pred)
 }
 
@@ -128,6 +142,17 @@ func UnusedSerial() uint64 { return generations.Add(1) * ChunkSize }
 
 // Preds returns the task's predecessors. It lists each member of a join, so it costs more than following them does.
 func (t *Task) Preds() []Ref { return withoutJoins(t.preds) }
+
+// CopyPreds returns the task's predecessors as it follows them, with any joins.
+func (t *Task) CopyPreds() []Ref { return slices.Clone(t.preds) }
+
+// CountPreds returns the length of a draft's list of predecessors.
+func (t *Task) CountPreds() int { return len(t.preds) }
+
+// WaitsForAnyFrom reports whether a draft has an unfinished predecessor from some place in that list on.
+func (t *Task) WaitsForAnyFrom(first int) bool {
+	return slices.ContainsFunc(t.preds[first:], func(pred Ref) bool { return !pred.Finished() })
+}
 
 // Submitted returns when the task was drafted, which in a burst is when its chunk was begun.
 func (t *Task) Submitted() time.Duration { return t.submitted }

@@ -23,7 +23,7 @@ type actor struct {
 	// tables are read by every script.
 	tables []*cell
 	// aborted are the requests that nobody has waited for yet.
-	aborted []*runtime.Group
+	aborted []request
 	// strangers look for leftovers.
 	strangers []stranger
 	// mismatch is the first thing that the model rules out.
@@ -43,9 +43,11 @@ type party struct {
 	// fates are the round's. submitted and tasks are those that After can name.
 	fates, submitted []*fate
 	tasks            []runtime.Task
-	ran              bounds
-	recording        *runtime.Recording
-	recorded         []*call
+	// calls counts the calls of codelets in all its rounds.
+	calls          int64
+	ran, succeeded bounds
+	recording      *runtime.Recording
+	recorded       []*call
 }
 
 func (a *actor) expect(holds bool, format string, args ...any) {
@@ -67,10 +69,19 @@ func (a *actor) begin() {
 	}
 }
 
-func (a *actor) open(g *party) {
-	if *g = (party{bit: g.bit, cancel: func() {}}); a.ctx != nil {
+func (a *actor) open(g *party, options ...runtime.GroupOption) {
+	*g = party{bit: g.bit, cancel: func() {}}
+	if g.bit == 1 {
+		options = append(options, runtime.Window(a.Window))
+	}
+	switch {
+	case a.ctx == nil:
+	case a.Inherits && g.bit != 0: // an aborted request is cancelled by its own task, which Close would wait for
+		g.group = runtime.Nested(a.ctx, options...)
+		g.cancel = g.group.Close
+	default:
 		ctx, cancel := context.WithCancel(a.ctx)
-		g.group, g.cancel = a.rt.Group(ctx), cancel
+		g.group, g.cancel = a.rt.Group(ctx, options...), cancel
 	}
 }
 
@@ -128,6 +139,8 @@ func (a *actor) take(s step) {
 		a.loop(g, s)
 	case waitOp:
 		a.wait(g)
+	case awaitOp:
+		a.await(g, len(g.tasks)-s.Times)
 	case salvageOp:
 		a.salvage(g, a.operand(g, s, s.C, nil))
 	case abortOp:
@@ -174,7 +187,9 @@ func (a *actor) calls(g *party, s step, earlier int) (calls []*call) {
 			c.refused, place = true, "opencl63"
 		case s.Op == misuseOp:
 			c.refused = true
-		case clash || c.c.clashes(c.b) || (s.Op == commuteOp || s.Op == reduceOp) && c.c.overlaps(c.a):
+		case clash || c.c.clashes(c.b) || (s.Op == commuteOp || s.Op == reduceOp || s.Op == nestOp) && c.c.overlaps(c.a):
+			continue
+		case s.Op == wontUseOp && c.a.resident:
 			continue
 		case s.Op == nestOp:
 			place = ""
@@ -199,7 +214,9 @@ func (a *actor) submit(g *party, c *call) {
 // issue hands a call to the runtime.
 func (a *actor) issue(g *runtime.Group, c *call, earlier []runtime.Task) runtime.Task {
 	options := c.options
-	if c.after >= 0 {
+	if c.after >= 0 && c.Behind {
+		options = append(slices.Clip(options), runtime.Behind(earlier[c.after]))
+	} else if c.after >= 0 {
 		options = append(slices.Clip(options), runtime.After(earlier[c.after]))
 	}
 	if c.isTranslated() {
@@ -220,7 +237,7 @@ func (a *actor) issue(g *runtime.Group, c *call, earlier []runtime.Task) runtime
 	case breakOp:
 		return runtime.Submit(g, a.fail, failArgs{c.K, c.c.view.In(), c.c.view.InOut()}, options...)
 	case nestOp:
-		return runtime.Submit(g, a.nest, nestArgs{c.Inner, c.c.view.InOut()}, options...)
+		return runtime.Submit(g, a.nest, nestArgs{c.Inner, c.a.view.In(), c.c.view.InOut()}, options...)
 	case fillOp:
 		return runtime.Fill(g, c.c.view, c.K*(c.K%2), options...)
 	case copyOp:
