@@ -16,6 +16,8 @@ const _ = generated.Format1
 //go:embed codelets.go
 var starlingSources embed.FS
 
+var _ = multiplyRows
+
 // multiplyRowsKernel runs multiplyRows on the cores, on OpenCL and on CUDA.
 var multiplyRowsKernel codelet.Impl[multiplyArgs] = &generated.Kernel[multiplyArgs, starlingMultiplyArgs]{
 	Name:       "multiplyRows",
@@ -123,6 +125,8 @@ ENTRY go_multiplyRows_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u3
 	},
 }
 
+var _ = addProducts
+
 // addProductsKernel runs addProducts on the cores, on OpenCL and on CUDA.
 var addProductsKernel codelet.Impl[dotArgs] = &generated.Kernel[dotArgs, starlingDotArgs]{
 	Name:       "addProducts",
@@ -209,6 +213,8 @@ ENTRY go_addProducts_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64
 		{Declaration: 0, Token: 64, Text: "index out of range"},
 	},
 }
+
+var _ = stepAlong
 
 // stepAlongKernel runs stepAlong on the cores, on OpenCL and on CUDA.
 var stepAlongKernel codelet.Impl[advanceArgs] = &generated.Kernel[advanceArgs, starlingAdvanceArgs]{
@@ -436,6 +442,8 @@ ENTRY go_stepAlong_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 	},
 }
 
+var _ = redirect
+
 // redirectKernel runs redirect on the cores, on OpenCL and on CUDA.
 var redirectKernel codelet.Impl[turnArgs] = &generated.Kernel[turnArgs, starlingTurnArgs]{
 	Name:       "redirect",
@@ -628,6 +636,8 @@ ENTRY go_redirect_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *da
 		{Declaration: 0, Token: 56, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = testResidual
 
 // testResidualKernel runs testResidual on the cores, on OpenCL and on CUDA.
 var testResidualKernel codelet.Impl[convergedArgs] = &generated.Kernel[convergedArgs, starlingConvergedArgs]{

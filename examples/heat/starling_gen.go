@@ -16,6 +16,8 @@ const _ = generated.Format1
 //go:embed step.go
 var starlingSources embed.FS
 
+var _ = diffuse
+
 // diffuseKernel runs diffuse on the cores, on OpenCL and on CUDA.
 var diffuseKernel codelet.Impl[stepArgs] = &generated.Kernel[stepArgs, starlingStepArgs]{
 	Name:       "diffuse",

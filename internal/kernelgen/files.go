@@ -76,12 +76,22 @@ func (o *output) kernel(pkg *load.Package, decl *ast.FuncDecl) {
 		ir.Refuse(taken.Pos(), "%s is the name that the translation of %s gets: rename one of them", name, decl.Name.Name)
 	}
 	instances := lower.Instances(o.program, pkg, decl)
+	o.useFunction(instances[0])
 	if instances[0].TypeArgs != nil {
 		o.generic(name, instances)
 		return
 	}
 	value := o.instance(instances[0], decl.Name.Name)
 	fmt.Fprintf(&o.kernels, "\n// %s runs %s on the cores, on OpenCL and on CUDA.\nvar %[1]s %[3]s = %[4]s\n", name, decl.Name.Name, o.implType(instances[0].Args), value)
+}
+
+// useFunction keeps a linter from finding a kernel unused, as nothing need call it.
+func (o *output) useFunction(instance lower.Instance) {
+	function := instance.Name
+	if instance.TypeArgs != nil {
+		function += "[" + o.typeList(instance.TypeArgs) + "]"
+	}
+	fmt.Fprintf(&o.kernels, "\nvar _ = %s\n", function)
 }
 
 func (o *output) text(pkg *load.Package) string {

@@ -159,13 +159,11 @@ func (o *output) generic(name string, instances []lower.Instance) {
 	}
 	var variables strings.Builder
 	for _, instance := range instances {
-		suffix, typeArgs := "", []string(nil)
-		for _, t := range instance.TypeArgs {
-			typeArgs, suffix = append(typeArgs, o.UserType(t)), suffix+wordFor(o.UserType(t))
-		}
+		typeArgs := o.typeList(instance.TypeArgs)
+		suffix := wordFor(typeArgs)
 		variable := o.Names.New(name + suffix)
 		fmt.Fprintf(&variables, "\nvar %s = %s\n", variable, o.instance(instance, instance.Name+suffix))
-		choices = append(choices, fmt.Sprintf("%s[func(%s)](%s),\n", o.Support("For"), strings.Join(typeArgs, ", "), variable))
+		choices = append(choices, fmt.Sprintf("%s[func(%s)](%s),\n", o.Support("For"), typeArgs, variable))
 	}
 	args := signature.Params().At(1).Type()
 	fmt.Fprintf(&o.kernels, "\n// %s runs %s on the cores, on OpenCL and on CUDA, for the types that its directive lists.\n", name, instances[0].Name)
@@ -173,7 +171,15 @@ func (o *output) generic(name string, instances []lower.Instance) {
 		o.Support("Choose"), o.UserType(args), strings.Join(paramNames, ", "), instances[0].Name, strings.Join(choices, ""), &variables)
 }
 
-// wordFor returns a type's name as part of an identifier.
+func (o *output) typeList(list []types.Type) string {
+	var names []string
+	for _, t := range list {
+		names = append(names, o.UserType(t))
+	}
+	return strings.Join(names, ", ")
+}
+
+// wordFor returns some types' names as part of an identifier.
 func wordFor(typeName string) (word string) {
 	for part := range strings.FieldsFuncSeq(typeName, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		letters := []rune(part)

@@ -20,6 +20,8 @@ var starlingSources embed.FS
 
 const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
 
+var _ = duplicate
+
 // duplicateKernel runs duplicate on the cores, on OpenCL and on CUDA.
 var duplicateKernel codelet.Impl[CopyArgs] = &generated.Kernel[CopyArgs, starlingCopyArgs]{
 	Name:       "duplicate",
@@ -86,6 +88,8 @@ ENTRY go_duplicate_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *
 		{Declaration: 0, Token: 46, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = triad
 
 // triadKernel runs triad on the cores, on OpenCL and on CUDA.
 var triadKernel codelet.Impl[TriadArgs] = &generated.Kernel[TriadArgs, starlingTriadArgs]{
@@ -165,6 +169,8 @@ ENTRY go_triad_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *data
 	},
 }
 
+var _ = axpy
+
 // axpyKernel runs axpy on the cores, on OpenCL and on CUDA.
 var axpyKernel codelet.Impl[AxpyArgs] = &generated.Kernel[AxpyArgs, starlingAxpyArgs]{
 	Name:       "axpy",
@@ -234,6 +240,8 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX
 		{Declaration: 0, Token: 46, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = dot
 
 // dotKernel runs dot on the cores, on OpenCL and on CUDA.
 var dotKernel codelet.Impl[DotArgs] = &generated.Kernel[DotArgs, starlingDotArgs]{
@@ -322,6 +330,8 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 	},
 }
 
+var _ = diffuse
+
 // diffuseKernel runs diffuse on the cores, on OpenCL and on CUDA.
 var diffuseKernel codelet.Impl[StepArgs] = &generated.Kernel[StepArgs, starlingStepArgs]{
 	Name:       "diffuse",
@@ -392,6 +402,8 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{Declaration: 0, Token: 78, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = histogram
 
 // histogramKernel runs histogram on the cores, on OpenCL and on CUDA.
 var histogramKernel codelet.Impl[HistogramArgs] = &generated.Kernel[HistogramArgs, starlingHistogramArgs]{
@@ -495,6 +507,8 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 138, Text: "index out of range"},
 	},
 }
+
+var _ = multiply
 
 // multiplyKernel runs multiply on the cores, on OpenCL and on CUDA.
 var multiplyKernel codelet.Impl[MultiplyArgs] = &generated.Kernel[MultiplyArgs, starlingMultiplyArgs]{
@@ -650,6 +664,8 @@ GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GL
 		{Declaration: 0, Token: 297, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = attract
 
 // attractKernel runs attract on the cores, on OpenCL and on CUDA.
 var attractKernel codelet.Impl[AttractArgs] = &generated.Kernel[AttractArgs, starlingAttractArgs]{

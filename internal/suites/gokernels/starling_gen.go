@@ -22,6 +22,8 @@ var starlingSources embed.FS
 
 const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
 
+var _ = axpy[float32]
+
 // axpyKernel runs axpy on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func axpyKernel[T float32 | float64 | int16]() codelet.Impl[axpyArgs[T]] {
 	return generated.Choose[axpyArgs[T], func(T)]("axpy",
@@ -168,6 +170,8 @@ ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX
 	},
 }
 
+var _ = diffuse
+
 // diffuseKernel runs diffuse on the cores, on OpenCL and on CUDA.
 var diffuseKernel codelet.Impl[stepArgs] = &generated.Kernel[stepArgs, starlingStepArgs]{
 	Name:       "diffuse",
@@ -238,6 +242,8 @@ ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{Declaration: 0, Token: 78, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = dot
 
 // dotKernel runs dot on the cores, on OpenCL and on CUDA.
 var dotKernel codelet.Impl[dotArgs] = &generated.Kernel[dotArgs, starlingDotArgs]{
@@ -325,6 +331,8 @@ ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 		{Declaration: 0, Token: 64, Text: "index out of range"},
 	},
 }
+
+var _ = histogram
 
 // histogramKernel runs histogram on the cores, on OpenCL and on CUDA.
 var histogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArgs, starlingHistogramArgs]{
@@ -428,6 +436,8 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 }
 
+var _ = plainHistogram
+
 // plainHistogramKernel runs plainHistogram on the cores, on OpenCL and on CUDA.
 var plainHistogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArgs, starlingHistogramArgs]{
 	Name:       "plainHistogram",
@@ -498,6 +508,8 @@ ENTRY go_plainHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 52, Text: "index out of range"},
 	},
 }
+
+var _ = product
 
 // productKernel runs product on the cores, on OpenCL and on CUDA.
 var productKernel codelet.Impl[productArgs] = &generated.Kernel[productArgs, starlingProductArgs]{
@@ -663,6 +675,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 }
 
+var _ = relative
+
 // relativeKernel runs relative on the cores, on OpenCL and on CUDA.
 var relativeKernel codelet.Impl[pairArgs] = &generated.Kernel[pairArgs, starlingPairArgs]{
 	Name:       "relative",
@@ -812,6 +826,8 @@ ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 		{Declaration: 0, Token: 53, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = normalise
 
 // normaliseKernel runs normalise on the cores, on OpenCL and on CUDA.
 var normaliseKernel codelet.Impl[pairArgs] = &generated.Kernel[pairArgs, starlingPairArgs]{
@@ -974,6 +990,8 @@ ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 		{Declaration: 0, Token: 88, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = compact
 
 // compactKernel runs compact on the cores, on OpenCL and on CUDA.
 var compactKernel codelet.Impl[compactArgs] = &generated.Kernel[compactArgs, starlingCompactArgs]{
@@ -1146,6 +1164,8 @@ GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 }
 
+var _ = mix
+
 // mixKernel runs mix on the cores, on OpenCL and on CUDA.
 var mixKernel codelet.Impl[mixArgs] = &generated.Kernel[mixArgs, starlingMixArgs]{
 	Name:       "mix",
@@ -1230,6 +1250,8 @@ ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY)
 		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = lookup
 
 // lookupKernel runs lookup on the cores, on OpenCL and on CUDA.
 var lookupKernel codelet.Impl[lookupArgs] = &generated.Kernel[lookupArgs, starlingLookupArgs]{
@@ -1329,6 +1351,8 @@ ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 	},
 }
 
+var _ = wave
+
 // waveKernel runs wave on the cores, on OpenCL and on CUDA.
 var waveKernel codelet.Impl[waveArgs] = &generated.Kernel[waveArgs, starlingWaveArgs]{
 	Name:       "wave",
@@ -1397,6 +1421,8 @@ ENTRY go_wave_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL c64 *dataT
 		{Declaration: 0, Token: 83, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = racyHistogram
 
 // racyHistogramKernel runs racyHistogram on the cores, on OpenCL and on CUDA.
 var racyHistogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArgs, starlingHistogramArgs]{
@@ -1467,6 +1493,8 @@ ENTRY go_racyHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 		{Declaration: 2, Token: 8, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = racyGroup
 
 // racyGroupKernel runs racyGroup on the cores, on OpenCL and on CUDA.
 var racyGroupKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArgs, starlingHistogramArgs]{

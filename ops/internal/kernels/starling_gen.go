@@ -19,6 +19,8 @@ var starlingSources embed.FS
 
 const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
 
+var _ = histogram[uint32]
+
 // histogramKernel runs histogram on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func histogramKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 	return generated.Choose[HistogramArgs[T], func(T)]("histogram",
@@ -689,6 +691,8 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 }
 
+var _ = wideHistogram[uint32]
+
 // wideHistogramKernel runs wideHistogram on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func wideHistogramKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 	return generated.Choose[HistogramArgs[T], func(T)]("wideHistogram",
@@ -1079,6 +1083,8 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	},
 }
 
+var _ = transpose[uint32]
+
 // transposeKernel runs transpose on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func transposeKernel[B Bits]() codelet.Impl[TransposeArgs[B]] {
 	return generated.Choose[TransposeArgs[B], func(B)]("transpose",
@@ -1316,6 +1322,8 @@ GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = product[uint32]
 
 // productKernel runs product on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func productKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
@@ -2091,6 +2099,8 @@ GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 }
 
+var _ = vectorProduct[uint32]
+
 // vectorProductKernel runs vectorProduct on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func vectorProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 	return generated.Choose[ProductArgs[T], func(T)]("vectorProduct",
@@ -2644,6 +2654,8 @@ GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = sum[uint32, uint32]
 
 // sumKernel runs sum on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func sumKernel[T Summand, Wide Summand]() codelet.Impl[SumArgs[T]] {
@@ -3240,6 +3252,8 @@ ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
 	},
 }
+
+var _ = dot[uint32, uint32]
 
 // dotKernel runs dot on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func dotKernel[T Summand, Wide Summand]() codelet.Impl[DotArgs[T]] {
@@ -3861,6 +3875,8 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 	},
 }
 
+var _ = first[uint32]
+
 // firstKernel runs first on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func firstKernel[B Bits]() codelet.Impl[FirstArgs[B]] {
 	return generated.Choose[FirstArgs[B], func(B)]("first",
@@ -4259,6 +4275,8 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 		{Declaration: 0, Token: 134, Text: "nil pointer dereference"},
 	},
 }
+
+var _ = scan[uint32, uint32]
 
 // scanKernel runs scan on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func scanKernel[T Summand, Wide Summand]() codelet.Impl[ScanArgs[T, Wide]] {
@@ -5476,6 +5494,8 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 }
 
+var _ = filter[uint32]
+
 // filterKernel runs filter on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func filterKernel[B Bits]() codelet.Impl[FilterArgs[B]] {
 	return generated.Choose[FilterArgs[B], func(B)]("filter",
@@ -6265,6 +6285,8 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 }
 
+var _ = narrow[uint32]
+
 // narrowKernel runs narrow on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func narrowKernel[B Bits]() codelet.Impl[NarrowArgs[B]] {
 	return generated.Choose[NarrowArgs[B], func(B)]("narrow",
@@ -6697,6 +6719,8 @@ ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dat
 		{Declaration: 0, Token: 227, Text: "index out of range"},
 	},
 }
+
+var _ = gather[uint32]
 
 // gatherKernel runs gather on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func gatherKernel[B Bits]() codelet.Impl[GatherArgs[B]] {
@@ -7522,6 +7546,8 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 439, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = pass[uint32, uint32]
 
 // passKernel runs pass on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func passKernel[K Bits, V Bits]() codelet.Impl[PassArgs[K, V]] {
@@ -9664,6 +9690,8 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
 	},
 }
+
+var _ = sortFew[uint32, uint32]
 
 // sortFewKernel runs sortFew on the cores, on OpenCL and on CUDA, for the types that its directive lists.
 func sortFewKernel[K Bits, V Bits]() codelet.Impl[FewArgs[K, V]] {

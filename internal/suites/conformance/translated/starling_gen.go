@@ -16,6 +16,8 @@ const _ = generated.Format1
 //go:embed combine.go
 var starlingSources embed.FS
 
+var _ = combine
+
 // combineKernel runs combine on the cores, on OpenCL and on CUDA.
 var combineKernel codelet.Impl[CombineArgs] = &generated.Kernel[CombineArgs, starlingCombineArgs]{
 	Name:       "combine",
