@@ -21,19 +21,20 @@ const cpuName = device.CPU
 // cpuExecutor is a goroutine that runs tasks on the CPU.
 type cpuExecutor struct {
 	rt *Runtime
-	// An executor takes its tasks from a worker, or else from a blocking pool.
-	worker *cores.Worker
-	pool   *cores.BlockingPool
+	// An executor takes its tasks from a worker or a blocking pool, or else is a deputy's.
+	worker   *cores.Worker
+	pool     *cores.BlockingPool
+	asDeputy *deputy
 	// task is the latest to have started. It stays while its nested groups drain.
 	task *graph.Task
 	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
 	context  *taskContext
 	contexts *contextHeader
-	// now is the end of the last task, which serves as the start of the next.
-	now time.Duration
-	// released are the successors that the last task released, and feed is where it came from.
+	// now is the end of the last task, which serves as the start of the next, and lastRun how long that ran.
+	now, lastRun time.Duration
+	// released are the successors that the last task released, and round is its round.
 	released []*graph.Task
-	feed     *cores.Feed
+	round    *round
 	ledger   ledger
 	span     telemetry.Span // the running task's
 	inputs   []inputCopy    // in checking mode
@@ -46,21 +47,18 @@ type cpuExecutor struct {
 	nested  atomic.Bool
 	mu      sync.Mutex
 	scope   *scope
-	// blocked counts the goroutines that wait on the running task's behalf. Guarded by mu.
-	blocked int
-	_       [64]byte
-}
-
-func newCPUExecutor(rt *Runtime) *cpuExecutor {
-	// Together the workers hold back at most a quarter of a window.
-	return &cpuExecutor{rt: rt, ledger: ledger{limit: uint64(rt.config.Window / (4 * rt.config.Workers))}}
+	// blocked counts the goroutines that wait on the running task's behalf. It changes under mu.
+	blocked atomic.Int32
+	// lending says that one of them has lent the place to a deputy. Between such waits, deputy keeps that until the executor has stopped.
+	lending, stopped atomic.Bool
+	deputy           atomic.Pointer[deputy]
+	_                [64]byte
 }
 
 // newWorkers returns a pool whose workers each have an executor.
 func (rt *Runtime) newWorkers() *cores.Pool {
 	return cores.NewPool(rt.config.Workers, func(w *cores.Worker) {
-		e := newCPUExecutor(rt)
-		e.worker = w
+		e := &cpuExecutor{rt: rt, worker: w}
 		e.start(nil, nil)
 	})
 }
@@ -68,8 +66,7 @@ func (rt *Runtime) newWorkers() *cores.Pool {
 // newBlockingPool returns a pool that starts an executor for each of its places.
 func (rt *Runtime) newBlockingPool(places int) (pool *cores.BlockingPool) {
 	pool = cores.NewBlockingPool(places, func(t *graph.Task) {
-		e := newCPUExecutor(rt)
-		e.pool = pool
+		e := &cpuExecutor{rt: rt, pool: pool}
 		e.start(t, nil)
 	})
 	return pool
@@ -90,8 +87,12 @@ func (e *cpuExecutor) start(t *graph.Task, abort error) {
 		if abort != nil {
 			e.conclude(t, abort)
 			t = e.next()
+		} else if e.asDeputy != nil {
+			t = <-e.asDeputy.first
 		}
 		e.serve(t)
+		e.stopped.Store(true)
+		e.passOnDeputy()
 	})
 }
 
@@ -101,23 +102,33 @@ func (e *cpuExecutor) serve(t *graph.Task) {
 		e.now = clock.Now()
 		for ; t != nil; t = e.next() {
 			c := callOf(t)
-			e.feed = &c.round.feed
+			e.round = c.round
 			e.ledger.open(c.round)
 			c.kind.run(e, t)
 		}
-		if e.worker != nil {
-			if t = e.worker.TryNext(e.now); t != nil {
-				continue
-			}
-		}
-		e.ledger.settle(true)
-		if e.worker == nil {
-			return
-		}
-		if t = e.worker.Search(); t == nil {
+		t = e.awaitTask()
+		if t == nil {
 			return
 		}
 	}
+}
+
+// awaitTask is for an executor that has no task at hand. It returns nil if the executor must stop.
+func (e *cpuExecutor) awaitTask() *graph.Task {
+	if e.worker != nil {
+		if t := e.worker.TryNext(e.now); t != nil {
+			return t
+		}
+	}
+	e.ledger.settle(e.asDeputy == nil)
+	e.round = nil
+	switch {
+	case e.worker != nil:
+		return e.worker.Search(e.lastRun)
+	case e.asDeputy != nil:
+		return e.asDeputy.rest()
+	}
+	return nil
 }
 
 // next hands on the tasks that the last one released, and returns one to run.
@@ -126,24 +137,30 @@ func (e *cpuExecutor) next() *graph.Task {
 	for _, t := range e.released {
 		switch {
 		case !t.Plain && !e.rt.advance(t, holder{}):
-		case e.worker != nil && (t.Plain || staysLocal(t)):
+		case e.pool == nil && (t.Plain || t.Priority == 0 && staysLocal(t)):
 			local = append(local, t)
+		case len(e.released) == 1 && e.worker != nil && staysLocal(t) && e.worker.MayKeep(t, e.now):
+			e.released = e.released[:0]
+			return t
 		default:
 			e.rt.queueOnHost(t)
 		}
 	}
 	e.released = e.released[:0]
-	if e.worker == nil {
-		e.ledger.settle(false)
-		return e.pool.Next()
+	switch {
+	case e.worker != nil:
+		return e.worker.Next(local, &e.round.feed, e.now)
+	case e.asDeputy != nil:
+		return e.asDeputy.next(e.round, local)
 	}
-	return e.worker.Next(local, e.feed, e.now)
+	e.ledger.settle(false)
+	return e.pool.Next()
 }
 
-// staysLocal reports whether the worker that released a task that is not Plain may keep it.
+// staysLocal reports whether the worker that released a task that is not Plain may keep it, as far as its priority allows.
 func staysLocal(t *graph.Task) bool {
 	c := callOf(t)
-	return t.Rank().Ordinary() && c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)
+	return c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)
 }
 
 // Each kind builds its run method from the methods below. One that reports false has ended the task, or handed it on.
@@ -243,8 +260,9 @@ func (e *cpuExecutor) conclude(t *graph.Task, err error) {
 	}
 	c, started := callOf(t), e.now
 	e.now = clock.Now()
-	e.ledger.ran(c.row, e.now-started, started-t.Ready)
-	work := e.kernel.End(e.now - started)
+	e.lastRun = e.now - started
+	e.ledger.ran(c.row, e.lastRun, started-t.Ready)
+	work := e.kernel.End(e.lastRun)
 	if err != nil {
 		e.finish(t, c.fail(t.Label, cpuName, err), started)
 		return

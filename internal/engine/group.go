@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	goruntime "runtime"
 	"sync"
 	"sync/atomic"
@@ -31,17 +32,38 @@ type Group struct {
 	delegate Delegate
 }
 
+// GroupOptions are what a program may say about a group.
+type GroupOptions struct {
+	// Window is 0 for the runtime's.
+	Window   int
+	Name     string
+	FailFast bool
+	// Err says why the options cannot be used.
+	Err error
+}
+
 // group is a series of rounds with one context.
 type group struct {
 	rt *Runtime
 	// id is the ID of the group's first round.
-	id   uint64
-	ctx  context.Context
-	done <-chan struct{}
+	id  uint64
+	ctx context.Context
+	// source is ctx, unless the group inherits its cancellation. done is the source's.
+	source context.Context
+	done   <-chan struct{}
+	// inherits says that ctx is the enclosing task's own. That ends only with the enclosing group's source, or when the scope
+	// is interrupted, and watching those two spares each level of a recursion a context that can be cancelled.
+	inherits bool
 	// scope is the task that the group is nested in, or nil.
-	scope *scope
+	scope   *scope
+	options GroupOptions
+	// shard is where the registry lists the group's rounds. Its lock guards counted, which counts the tasks of those that have ended.
+	shard   *registryShard
+	counted counts
 	// closed says why the group takes no more tasks.
 	closed atomic.Pointer[error]
+	// cutShort says that a cancellation has cost the group a task, or that Err has told the program of one.
+	cutShort atomic.Bool
 	// round changes under mu. It is nil from a Wait to the next Submit.
 	round atomic.Pointer[round]
 	// author is nil until a task changes shared data.
@@ -58,21 +80,37 @@ type group struct {
 }
 
 // Open makes g a group of rt, which may be nil.
-func (g *Group) Open(ctx context.Context, rt *Runtime) {
+func (g *Group) Open(ctx context.Context, rt *Runtime, options GroupOptions) {
 	if rt == nil {
 		return
 	}
-	g.group = &group{rt: rt}
+	g.group = &group{rt: rt, options: options}
+	if options.Err != nil {
+		g.closed.Store(&g.options.Err)
+	}
 	if ctx == nil {
 		ctx = context.Background()
 		g.closed.Store(&errNilContext)
 	}
-	g.ctx = ctx
-	g.book.Parent, g.book.Keeper = &rt.book, g.group
+	g.ctx, g.source = ctx, ctx
 	if task, ok := ctx.Value(taskKey{}).(*taskContext); ok {
 		g.scope = task.scope()
+		g.inherits = g.scope != nil && ctx == context.Context(task)
 	}
-	g.done = ctx.Done()
+	if g.inherits {
+		g.source = g.scope.round.group.source
+	}
+	g.done = g.source.Done()
+	stripe := rand.N(registryShards)
+	if g.scope != nil {
+		stripe = g.scope.nest.Index % registryShards // so that a worker's recursion keeps to its own cache lines
+	}
+	g.shard = &rt.rounds.shards[stripe]
+	g.book.Parent, g.book.Keeper = &rt.book, g.group
+	g.book.Stripe = stripe
+	if rt.shuttingDown.Load() && g.scope == nil && !callingExecutor().within(rt) {
+		g.closed.CompareAndSwap(nil, &errShuttingDown)
+	}
 }
 
 // cancelled is the quick form of cancellation, for every task to ask.
@@ -84,7 +122,19 @@ func (g *group) cancelled() bool {
 		default:
 		}
 	}
-	return g.shut() != nil
+	return g.shut() != nil || g.interrupted()
+}
+
+// interrupted reports whether the group inherits its cancellation from one that has been shut.
+func (g *group) interrupted() bool { return g.inherits && g.scope.interrupted.Load() }
+
+// contextErr is the Err of the group's context.
+func (g *group) contextErr() error {
+	err := g.source.Err()
+	if err == nil && g.interrupted() {
+		return context.Canceled
+	}
+	return err
 }
 
 // shut returns why the group takes no more tasks, whatever its context says.
@@ -103,9 +153,9 @@ func (g *group) shut() error {
 
 // cancellation returns why the group runs no more tasks, or nil.
 func (g *group) cancellation() error {
-	err := g.ctx.Err()
+	err := g.contextErr()
 	if err != nil {
-		if cause := context.Cause(g.ctx); !errors.Is(err, cause) {
+		if cause := context.Cause(g.source); cause != nil && !errors.Is(err, cause) {
 			err = fmt.Errorf("%w: %w", err, cause)
 		}
 	}
@@ -129,6 +179,10 @@ func (g *Group) Err() error {
 		g.rt.uncollected.collect(drained)
 		return drained.report
 	}
+	if !g.cancelled() {
+		return nil
+	}
+	g.cutShort.Store(true)
 	return g.withCancellation(nil)
 }
 
@@ -136,10 +190,13 @@ func (g *Group) Err() error {
 // caller may have stopped submitting because of it.
 func (g *group) withCancellation(report error) error {
 	err := g.cancellation()
-	if err == nil {
+	if err == nil || g.wasDrained() {
 		return report
 	}
-	sentinel := g.ctx.Err()
+	sentinel := g.contextErr()
+	if cause := g.stoppedBy(); cause != nil && sentinel == nil {
+		return cmp.Or(report, cause)
+	}
 	if sentinel == nil {
 		sentinel = devices.ErrClosed
 	}
@@ -185,6 +242,7 @@ func (g *group) awaitEnd(r *round) bool {
 		r.wantSlicesOnHost()
 		r.feed.Pause()
 		g.mu.Unlock()
+		r.lendPlace()
 		if !r.await(submitted, r.mayLeave) {
 			return false
 		}
@@ -229,5 +287,5 @@ func (g *Group) Stats() trace.Stats {
 	if !g.Live() {
 		return g.Delegate().Stats()
 	}
-	return g.book.Snapshot()
+	return g.currentCounts().into(g.book.Snapshot())
 }

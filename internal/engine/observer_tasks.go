@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	goruntime "runtime"
 	"runtime/pprof"
@@ -73,8 +72,8 @@ func reportRefusal(c *call, label string, mark *coherence.Mark) {
 	r, now := c.round, clock.Now()
 	o, id := &r.group.rt.observer, graph.UnusedSerial()
 	if session := o.session.Load(); session != nil {
-		details := &record.Details{Label: label, Error: mark.Cause.Error()}
-		noteCause(details, id, mark, mark.Origin == r.id && !isSecondHand(mark))
+		details := &record.Details{Label: c.tracedLabel(label), Error: mark.Cause.Error()}
+		noteCause(details, id, mark, mark.Origin == r.id && !isCancellation(mark.Cause))
 		if session.Lines {
 			details.Line = submittingLine()
 		}
@@ -185,10 +184,11 @@ func (e *deviceExecutor) reportEnd(job *runner.Job, mark *coherence.Mark, now ti
 
 // detailsOf is nil for a task that has no route, label or error.
 func detailsOf(t *graph.Task, end *ending) *record.Details {
-	if t.Route == nil && t.Label == "" && end.mark == nil {
+	label := callOf(t).tracedLabel(t.Label)
+	if t.Route == nil && label == "" && end.mark == nil {
 		return nil
 	}
-	details := &record.Details{Label: t.Label}
+	details := &record.Details{Label: label}
 	if t.Route != nil {
 		r := routeOf(t)
 		details.Line = r.line
@@ -201,14 +201,9 @@ func detailsOf(t *graph.Task, end *ending) *record.Details {
 	if !end.ran {
 		details.Error = "did not run: " + details.Error
 	}
-	inherited := callOf(t).markOnInputs(t) == end.mark || !end.ran && isSecondHand(end.mark)
+	inherited := callOf(t).markOnInputs(t) == end.mark || !end.ran && isCancellation(end.mark.Cause)
 	noteCause(details, t.Ref().Serial(), end.mark, !inherited)
 	return details
-}
-
-// isSecondHand reports whether a mark is no task's own failure, if the task that has it did not run.
-func isSecondHand(mark *coherence.Mark) bool {
-	return isCancellation(mark.Cause) || errors.Is(mark.Cause, errCauseForgotten)
 }
 
 // noteCause says whose failure a task's mark is. A task is reported before its outputs get the mark, so the first with it is the one that failed.
@@ -251,7 +246,7 @@ func (o *observer) export(t *graph.Task, end *ending) {
 		return
 	}
 	if end.ran && c.counted {
-		o.metrics.Ran(c.round.ctx, c.name, end.device, end.end-end.start)
+		o.metrics.Ran(c.round.ctx, c.name, end.device, end.end-end.start, queueTime(t, end.start))
 	}
 	if end.mark != nil {
 		o.metrics.Failed(c.round.ctx, c.name, end.device)

@@ -56,6 +56,8 @@ type Kernel struct {
 type Impl[A any] struct {
 	_  [0]*A
 	fn *Func
+	// recursive stands for fn until the codelet is known.
+	recursive *recursiveFunc[A]
 	// kernels is a pointer, which may be nil, so that an Impl is comparable.
 	kernels *[]*Kernel
 	err     error
@@ -101,6 +103,20 @@ func FuncImpl[A any](run func(context.Context, A) error, blocking bool) Impl[A] 
 		Run:      func(ctx context.Context, args unsafe.Pointer) error { return run(ctx, *(*A)(args)) },
 		Blocking: blocking,
 	}}
+}
+
+// recursiveFunc is a CPU function that is given its own codelet.
+type recursiveFunc[A any] struct {
+	run func(context.Context, *Typed[A], A) error
+}
+
+func (f *recursiveFunc[A]) of(self *Typed[A]) *Func {
+	return &Func{Run: func(ctx context.Context, args unsafe.Pointer) error { return f.run(ctx, self, *(*A)(args)) }}
+}
+
+// RecursiveImpl returns a CPU implementation that is given its own codelet.
+func RecursiveImpl[A any](run func(context.Context, *Typed[A], A) error) Impl[A] {
+	return Impl[A]{recursive: &recursiveFunc[A]{run}}
 }
 
 // KernelImpl returns a device implementation, given the outcome of checking its source.
@@ -168,7 +184,11 @@ func Define[A any](name string, impls []Impl[A]) *Typed[A] {
 	if c.Err == nil && len(impls) == 0 {
 		c.Err = errors.New("it has no implementation: give codelet.New a cpu.Func or a kernel")
 	}
+	typed := &Typed[A]{holder: holder{c}}
 	for _, impl := range impls {
+		if impl.recursive != nil {
+			impl.fn = impl.recursive.of(typed)
+		}
 		if c.Err == nil {
 			c.Err = impl.err
 		}
@@ -176,7 +196,7 @@ func Define[A any](name string, impls []Impl[A]) *Typed[A] {
 			c.Err = c.add(impl.fn, impl.Kernels())
 		}
 	}
-	return &Typed[A]{holder: holder{c}}
+	return typed
 }
 
 func (c *Codelet) add(fn *Func, kernels []*Kernel) error {

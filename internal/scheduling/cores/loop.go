@@ -107,11 +107,11 @@ func (p *Pool) Spread(count int, body Body) (work time.Duration) {
 
 // expectsNoHelp reports whether every worker is busy, and will be for longer than it takes to look again.
 func (p *Pool) expectsNoHelp(turns int) bool {
-	return p.sleepers.state.Load() == 0 && (turns >= manyTurns*len(p.rings) || p.hasQueuedTasks())
+	return p.sleepers.state.Load() == 0 && (turns >= manyTurns*p.seats || p.hasQueuedTasks())
 }
 
 func (p *Pool) hasQueuedTasks() bool {
-	return p.shared.top.Load() != noRank || slices.ContainsFunc(p.rings, func(r *ring) bool { return !r.empty() })
+	return p.shared.top.Load() != noRank || !p.nestsAreEmpty() || slices.ContainsFunc(p.ringsInUse(), func(r *ring) bool { return !r.empty() })
 }
 
 func (o *offers) add(l *loop) {
@@ -158,7 +158,7 @@ func (w *Worker) help() (helped bool) {
 	if p.sleepers.stopSearch() {
 		p.wakeIfWork(maxWoken)
 	}
-	isWanted := func() bool { return !p.feeds.empty() || p.hasQueuedTasks() || w.ring == nil && p.hasSurplus() }
+	isWanted := func() bool { return !p.feeds.empty() || p.hasQueuedTasks() || w.Seat == NoSeat && p.hasSurplus() }
 	pace := newPace(int(l.turns.Load()))
 	for l.runStretch(&pace) {
 		if pace.work >= stretchTime && isWanted() {
@@ -184,7 +184,7 @@ func (l *loop) runStretch(pace *pace) bool {
 }
 
 func (l *loop) claim(pace *pace) (from, to int) {
-	workers := len(l.pool.rings)
+	workers := l.pool.seats
 	least := max(1, min(pace.short, l.end/(shortStretches*workers)))
 	for {
 		from = int(l.next.Load())

@@ -67,13 +67,13 @@ type call struct {
 
 func (c *call) operands() (inputs []operand, writes bool) {
 	switch c.Op {
-	case updateOp, misuseOp, commuteOp, reduceOp:
+	case updateOp, misuseOp, commuteOp, reduceOp, nestOp:
 		return []operand{c.a, c.c}, true
 	case combineOp:
 		return []operand{c.a, c.b}, true
 	case copyOp:
 		return []operand{c.a}, true
-	case breakOp, nestOp:
+	case breakOp:
 		return []operand{c.c}, true
 	case prefetchOp, wontUseOp:
 		return []operand{c.a}, false
@@ -86,6 +86,9 @@ func (c *call) operands() (inputs []operand, writes bool) {
 func (c *call) counted() bool {
 	return c.isTranslated() || !slices.Contains([]op{fillOp, copyOp, prefetchOp, wontUseOp, breakOp}, c.Op)
 }
+
+// isCodelet reports whether the call is a Submit.
+func (c *call) isCodelet() bool { return c.counted() || c.Op == breakOp }
 
 // orderly reports whether the call's outcome depends on nothing later, so that After may name it.
 func (c *call) orderly() bool {
@@ -104,7 +107,7 @@ func (a *actor) predict(g *party, c *call, earlier []*fate, varied uint32) *fate
 			f.runs.verdict = spoiled
 		}
 	}
-	if c.after >= 0 {
+	if c.after >= 0 && !c.Behind {
 		f.runs = f.runs.and(earlier[c.after].ends)
 	}
 	f.ends = f.runs
