@@ -21,9 +21,7 @@ func Example() {
 	g, x := rt.Group(context.Background()), data.Wrap(prices)
 	ops.Sort(g, x)
 	ops.Sum(g, data.WrapValue(&total), x)
-	if err := g.Wait(); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(prices, total)
-	// Output: [1 1 3 4 5] 14
+	err = g.Wait()
+	fmt.Println(err, prices, total)
+	// Output: <nil> [1 1 3 4 5] 14
 }

@@ -48,7 +48,7 @@ func (g *generator) files(pkg *load.Package) (files []File, err error) {
 	for _, decl := range kernels {
 		g.refuse(ir.Attempt(func() { o.kernel(pkg, decl) }))
 	}
-	if g.refusals != nil {
+	if len(g.refusals) > 0 {
 		return nil, nil
 	}
 	for _, used := range g.program.Imported(pkg) {
@@ -95,12 +95,13 @@ func (o *output) useFunction(instance lower.Instance) {
 }
 
 func (o *output) text(pkg *load.Package) string {
-	start := fmt.Sprintf("const _ = %s\n\n// These are what the kernels were translated from, for the program to compare.\n//\n%s",
+	var start strings.Builder
+	fmt.Fprintf(&start, "const _ = %s\n\n// These are what the kernels were translated from, for the program to compare.\n//\n%s",
 		o.Support("Format1"), embedding(o.File, o.sources, o.embedded[pkg]))
 	for _, name := range slices.Sorted(maps.Keys(o.builtins)) {
-		start += fmt.Sprintf("\nconst _ = %s(0, 0) // If this fails, the package now has a %[1]s of its own: run go generate.\n", name)
+		fmt.Fprintf(&start, "\nconst _ = %s(0, 0) // If this fails, the package now has a %[1]s of its own: run go generate.\n", name)
 	}
-	return o.Text(start + o.kernels.String())
+	return o.Text(start.String() + o.kernels.String())
 }
 
 func embedding(file *host.File, variable string, names map[string]bool) string {

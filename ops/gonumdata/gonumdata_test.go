@@ -24,11 +24,9 @@ func Example() {
 	a, x, y := mat.NewDense(2, 2, []float64{1, 2, 3, 4}), mat.NewVecDense(2, []float64{10, 1}), mat.NewVecDense(2, nil)
 	g := rt.Group(context.Background())
 	ops.MatVec(g, gonumdata.Vector(y), gonumdata.Matrix(a), gonumdata.Vector(x))
-	if err := g.Wait(); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(y.RawVector().Data)
-	// Output: [12 34]
+	err = g.Wait()
+	fmt.Println(err, y.RawVector().Data)
+	// Output: <nil> [12 34]
 }
 
 func TestSlicesAndColumnsAgreeWithGonum(t *testing.T) {

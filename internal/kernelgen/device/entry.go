@@ -8,8 +8,8 @@ import (
 	"github.com/starling-go/starling/internal/kernelgen/ir"
 )
 
-// entry prints an entry point, whose body print gives. loop is the parallel loop in it, or nil.
-func (p *printer) entry(suffix string, loop *ir.Parallel, print func(*function, *Launch)) Launch {
+// entry prints an entry point, whose body write gives. loop is the parallel loop in it, or nil.
+func (p *printer) entry(suffix string, loop *ir.Parallel, write func(*function, *Launch)) Launch {
 	f, done := p.newFunction(), &label{suggested: "done"}
 	launch := Launch{Entry: p.names.New("go_" + plain(p.kernel.Name) + "_" + suffix)}
 	header := "ENTRY"
@@ -23,7 +23,7 @@ func (p *printer) entry(suffix string, loop *ir.Parallel, print func(*function, 
 	f.line("%s %s = %s;", p.typeName(p.kernel.Args.Type), f.nameOf(p.kernel.Args), p.block.unpacked)
 	f.line("u32 fault = 0;")
 	f.line("u64 turn = 0;")
-	f.upTo(done, func() { print(f, &launch) })
+	f.upTo(done, func() { write(f, &launch) })
 	f.braced("if (fault)", func() {
 		f.line("go_report(GO_FAULT, turn, fault);")
 		f.line("GO_RAISE();")
@@ -108,9 +108,9 @@ func (f *function) turn(loop *ir.Parallel) {
 }
 
 // abandoning prints code in which a panic goes to a label after it.
-func (f *function) abandoning(l *label, print func()) {
+func (f *function) abandoning(l *label, write func()) {
 	outside := f.abandon
 	f.abandon = func() string { return f.goTo(l) }
-	f.upTo(l, print)
+	f.upTo(l, write)
 	f.abandon = outside
 }

@@ -2,6 +2,7 @@ package device
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -46,11 +47,11 @@ func (f *function) line(format string, values ...any) {
 	f.lines = append(f.lines, fmt.Sprintf(format, values...))
 }
 
-// captured returns the lines that print adds.
-func (f *function) captured(print func()) []string {
+// captured returns the lines that write adds.
+func (f *function) captured(write func()) []string {
 	before := f.lines
 	f.lines = nil
-	print()
+	write()
 	lines := f.lines
 	f.lines = before
 	return lines
@@ -63,14 +64,14 @@ func (f *function) indented(lines []string) {
 }
 
 // braced prints a statement with a header, which may be empty, and a body.
-func (f *function) braced(header string, print func()) {
+func (f *function) braced(header string, write func()) {
 	f.line("%s", strings.TrimSpace(header+" {"))
-	f.indented(f.captured(print))
+	f.indented(f.captured(write))
 	f.line("}")
 }
 
 func (f *function) text(header string) string {
-	body := append(f.outermost, f.lines...)
+	body := slices.Concat(f.outermost, f.lines)
 	return "\n" + header + " {\n\t" + strings.Join(body, "\n\t") + "\n}\n"
 }
 
@@ -85,8 +86,8 @@ func (f *function) goTo(l *label) string {
 }
 
 // upTo prints some code, and after it a label. C++ lets no jump pass a declaration, so the code then gets braces.
-func (f *function) upTo(l *label, print func()) {
-	lines := f.captured(print)
+func (f *function) upTo(l *label, write func()) {
+	lines := f.captured(write)
 	if l.name == "" {
 		f.lines = append(f.lines, lines...)
 		return

@@ -56,22 +56,22 @@ func (f *function) stmt(s ir.Stmt) {
 	}
 }
 
-// control prints a statement that has bodies, each with print.
-func (f *function) control(s ir.Stmt, print func(ir.Body)) {
+// control prints a statement that has bodies, each with write.
+func (f *function) control(s ir.Stmt, write func(ir.Body)) {
 	switch s := s.(type) {
 	case *ir.If:
-		f.ifStmt(s, print)
+		f.ifStmt(s, write)
 	case *ir.Block:
-		f.within(s.Label, false, func(*target) { print(s.Body) })
+		f.within(s.Label, false, func(*target) { write(s.Body) })
 	case *ir.Loop:
-		f.loop(s.Label, fmt.Sprintf("while (%s)", f.expr(s.Cond)), func() { print(s.Body) })
+		f.loop(s.Label, fmt.Sprintf("while (%s)", f.expr(s.Cond)), func() { write(s.Body) })
 	case *ir.Count:
 		t, index := f.typeName(s.Index.Type), f.nameOf(s.Index)
 		header := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", t, index, f.count(s.To))
 		if s.To.Op != ir.Const {
 			header = fmt.Sprintf("for (%s %s = 0, %s = %s; %[2]s < %[3]s; %[2]s++)", t, index, f.locals.New("end"), f.count(s.To))
 		}
-		f.loop(s.Label, header, func() { print(s.Body) })
+		f.loop(s.Label, header, func() { write(s.Body) })
 	}
 }
 
@@ -83,12 +83,12 @@ func (f *function) count(e *ir.Expr) string {
 	return f.expr(e)
 }
 
-func (f *function) ifStmt(s *ir.If, print func(ir.Body)) {
-	f.braced("if ("+f.expr(s.Cond)+")", func() { print(s.Then) })
+func (f *function) ifStmt(s *ir.If, write func(ir.Body)) {
+	f.braced("if ("+f.expr(s.Cond)+")", func() { write(s.Then) })
 	if len(s.Else) == 0 {
 		return
 	}
-	otherwise, last := f.captured(func() { print(s.Else) }), len(f.lines)-1
+	otherwise, last := f.captured(func() { write(s.Else) }), len(f.lines)-1
 	if _, chains := s.Else[0].(*ir.If); chains && len(s.Else) == 1 && strings.HasPrefix(otherwise[0], "if (") {
 		f.lines[last] = "} else " + otherwise[0]
 		f.lines = append(f.lines, otherwise[1:]...)
@@ -100,10 +100,10 @@ func (f *function) ifStmt(s *ir.If, print func(ir.Body)) {
 }
 
 // within prints a statement that jumps can name.
-func (f *function) within(name *ir.Label, isLoop bool, print func(*target)) {
+func (f *function) within(name *ir.Label, isLoop bool, write func(*target)) {
 	t := &target{label: name, isLoop: isLoop, next: label{suggested: "next"}, exit: label{suggested: "after"}}
 	f.targets = append(f.targets, t)
-	f.upTo(&t.exit, func() { print(t) })
+	f.upTo(&t.exit, func() { write(t) })
 	f.targets = f.targets[:len(f.targets)-1]
 }
 

@@ -14,7 +14,7 @@ type redirect struct {
 }
 
 func (f *function) atomic(s *ir.Atomic) {
-	pointer, shared := "", ""
+	var pointer, shared string
 	switch to, isRedirected := f.redirects[s]; {
 	case isRedirected && to.shared == "":
 		f.keepUsed(s.Pointer)

@@ -79,7 +79,7 @@ func (p *Program) list(dir string, patterns []string) (concerned, modules []stri
 			return nil, nil, errors.New(pkg.Errors[0].Msg)
 		}
 		if pkg.Module == nil || !pkg.Module.Main {
-			return nil, nil, fmt.Errorf("package %s is not in your module: name folders of the module, as in ./... or .", pkg.PkgPath)
+			return nil, nil, fmt.Errorf("package %s is not in your module: name folders of the module, as ./... does", pkg.PkgPath)
 		}
 		needed, err := p.scan(pkg)
 		if err != nil {
