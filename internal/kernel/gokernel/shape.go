@@ -137,7 +137,7 @@ func (s *Shaper) choose(counts [3]int) Shape {
 	shape := Shape{Group: group}
 	needed := device.GroupsOver(counts, tile)
 	most := s.mostGroups(needed, device.Volume(group))
-	if s.GroupSize == 0 { // turns in one row share the work of finding it
+	if s.GroupSize == 0 && s.Dims > 1 { // turns in one row share the work of finding it
 		passes := min(turnsPerItem, (cappedVolume(needed)-1)/most+1)
 		needed[0] = (needed[0]-1)/passes + 1
 	}

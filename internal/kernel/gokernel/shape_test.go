@@ -45,7 +45,7 @@ func TestShapesSuitTheirLoops(t *testing.T) {
 		{"filling", Launch{}, []int{1 << 18}, [3]int{256, 1, 1}, [3]int{1024, 1, 1}},
 		{"long", Launch{}, []int{1 << 26}, [3]int{256, 1, 1}, [3]int{1 << 18 / turnsPerItem, 1, 1}},
 		{"accumulating", Launch{Accumulates: true}, []int{1 << 26}, [3]int{256, 1, 1}, [3]int{1053, 1, 1}},
-		{"square", Launch{}, []int{4096, 4096}, [3]int{32, 8, 1}, [3]int{128, 512 / turnsPerItem, 1}},
+		{"square", Launch{}, []int{4096, 4096}, [3]int{32, 8, 1}, [3]int{128 / turnsPerItem, 512, 1}},
 		{"narrow", Launch{}, []int{1 << 16, 3}, [3]int{4, 64, 1}, [3]int{1, 1024, 1}},
 		{"wide", Launch{}, []int{2, 1 << 17}, [3]int{128, 2, 1}, [3]int{1024, 1, 1}},
 		{"deep", Launch{}, []int{1 << 16, 1, 1}, [3]int{1, 1, 64}, [3]int{1, 1, 1024}},
