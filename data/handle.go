@@ -99,8 +99,8 @@ func WrapValue[T any](p *T, options ...Option) Handle[T] {
 func CloneValue[T any](value T, options ...Option) Handle[T] { return Clone([]T{value}, options...) }
 
 // Temp makes unwritten data of n elements that belongs to the first group that
-// uses it, and is freed by that group's Wait. It takes memory only where tasks
-// use it, so an intermediate result on a GPU never touches the host.
+// uses it, and is freed by that group's Wait, or sooner if the handle is dropped.
+// It takes memory only where tasks use it, so an intermediate result on a GPU never touches the host.
 func Temp[T any](n int, options ...Option) Handle[T] {
 	return newHandle[T](access.Temporary, n, nil, options)
 }

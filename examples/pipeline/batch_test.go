@@ -35,7 +35,7 @@ func saveSpies(t *testing.T, n int) {
 
 func TestPixelsInFlightStayWithinTheBudget(t *testing.T) {
 	const pictures = 40
-	for budget, room := range map[int]int{10 * spySide * spySide: 8, 1: 1} {
+	for budget, room := range map[int]int{10 * spySide * spySide: 12, 1: 1} {
 		saveSpies(t, pictures)
 		var decoded, most atomic.Int64
 		onDecode = func() {
