@@ -24,9 +24,9 @@ func (o *output) implType(args types.Type) string {
 type translation struct {
 	*output
 	instance lower.Instance
-	used     []*load.Declaration
-	sites    *ir.Sites
-	mirror   string
+	lower.Dependencies
+	sites  *ir.Sites
+	mirror string
 	// turns has the function that counts each outer loop's.
 	turns      []string
 	properties []string
@@ -35,7 +35,7 @@ type translation struct {
 
 // lowered returns the kernel anew, since each printer changes what it is given.
 func (t *translation) lowered() (k *ir.Kernel) {
-	k, t.used = lower.Kernel(t.program, t.instance)
+	k, t.Dependencies = lower.Kernel(t.program, t.instance)
 	tidy.Kernel(k)
 	return k
 }
@@ -51,12 +51,12 @@ func (o *output) instance(instance lower.Instance, name string) string {
 	check.Kernel(k)
 	t.mirror, t.turns = o.TypeName(k.Args.Type), o.Turns(k, name)
 	t.properties = device.Properties(k)
-	unordered, hasItems := check.Unordered(k), len(slices.Collect(ir.Find[*ir.Parallel](k.Body.Stmts()))) > len(t.turns)
+	unordered := check.Unordered(k)
 	single, staged := device.Forms(k)
 
 	t.field("Name", "%q", instance.Name)
 	t.field("CPU", "%s", o.Print(k, name, t.sites, false))
-	if hasItems {
+	if t.turns != nil {
 		t.field("Reversed", "%s", o.Print(t.lowered(), name+"Reversed", t.sites, true))
 	}
 	if unordered != nil {
@@ -115,16 +115,13 @@ func (t *translation) programField(name string, staged bool) {
 // sourceFields says what the translation was made from. It comes last, when every site has been found.
 func (t *translation) sourceFields() {
 	var declarations, sites strings.Builder
-	for _, d := range t.used {
-		if t.embedded[d.Package] == nil {
-			t.embedded[d.Package] = map[string]bool{}
-		}
-		t.embedded[d.Package][d.File()] = true
+	for _, d := range t.Used {
+		t.embed(d.Package, d.File())
 		fmt.Fprintf(&declarations, "{Package: %q, File: %q, Name: %q, Hash: %q},\n", d.Package.PkgPath, d.File(), d.Name, d.Tokens().Hash)
 	}
 	for _, site := range t.sites.All {
-		index := slices.IndexFunc(t.used, func(d *load.Declaration) bool { return d.Contains(site.Pos) })
-		at := t.used[index].Tokens().Token(t.program.Files.File(site.Pos).Offset(site.Pos))
+		index := slices.IndexFunc(t.Used, func(d *load.Declaration) bool { return d.Contains(site.Pos) })
+		at := t.Used[index].Tokens().Token(t.program.Files.File(site.Pos).Offset(site.Pos))
 		fmt.Fprintf(&sites, "{Declaration: %d, Token: %d, Text: %q},\n", index, at, site.Text)
 	}
 	t.field("Files", "&%s", t.sources)
@@ -132,6 +129,24 @@ func (t *translation) sourceFields() {
 	if sites.Len() > 0 {
 		t.field("Sites", "[]%s{\n%s}", t.Support("Site"), &sites)
 	}
+	var absent strings.Builder
+	for _, method := range t.Absent {
+		t.embed(method.Type.Package, allFiles)
+		fmt.Fprintf(&absent, "{Package: %q, Name: %q},\n", method.Type.Package.PkgPath, method.Type.Name+"."+method.Name)
+	}
+	if absent.Len() > 0 {
+		t.field("Absent", "[]%s{\n%s}", t.Support("Declaration"), &absent)
+	}
+	for _, name := range t.Builtins {
+		t.builtins[name] = true
+	}
+}
+
+func (o *output) embed(pkg *load.Package, file string) {
+	if o.embedded[pkg] == nil {
+		o.embedded[pkg] = map[string]bool{}
+	}
+	o.embedded[pkg][file] = true
 }
 
 // generic declares the function that chooses among a generic kernel's instances.
@@ -144,13 +159,11 @@ func (o *output) generic(name string, instances []lower.Instance) {
 	}
 	var variables strings.Builder
 	for _, instance := range instances {
-		suffix, typeArgs := "", []string(nil)
-		for _, t := range instance.TypeArgs {
-			typeArgs, suffix = append(typeArgs, o.UserType(t)), suffix+wordFor(o.UserType(t))
-		}
+		typeArgs := o.typeList(instance.TypeArgs)
+		suffix := wordFor(typeArgs)
 		variable := o.Names.New(name + suffix)
 		fmt.Fprintf(&variables, "\nvar %s = %s\n", variable, o.instance(instance, instance.Name+suffix))
-		choices = append(choices, fmt.Sprintf("%s[func(%s)](%s),\n", o.Support("For"), strings.Join(typeArgs, ", "), variable))
+		choices = append(choices, fmt.Sprintf("%s[func(%s)](%s),\n", o.Support("For"), typeArgs, variable))
 	}
 	args := signature.Params().At(1).Type()
 	fmt.Fprintf(&o.kernels, "\n// %s runs %s on the cores, on OpenCL and on CUDA, for the types that its directive lists.\n", name, instances[0].Name)
@@ -158,7 +171,15 @@ func (o *output) generic(name string, instances []lower.Instance) {
 		o.Support("Choose"), o.UserType(args), strings.Join(paramNames, ", "), instances[0].Name, strings.Join(choices, ""), &variables)
 }
 
-// wordFor returns a type's name as part of an identifier.
+func (o *output) typeList(list []types.Type) string {
+	var names []string
+	for _, t := range list {
+		names = append(names, o.UserType(t))
+	}
+	return strings.Join(names, ", ")
+}
+
+// wordFor returns some types' names as part of an identifier.
 func wordFor(typeName string) (word string) {
 	for part := range strings.FieldsFuncSeq(typeName, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		letters := []rune(part)

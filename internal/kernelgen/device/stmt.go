@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
+	"github.com/starling-go/starling/internal/kernelgen/spell"
 )
 
 // target is a statement that jumps can name.
@@ -17,8 +18,14 @@ type target struct {
 }
 
 func (f *function) body(body ir.Body) {
-	for _, s := range body {
-		f.stmt(s)
+	for len(body) > 0 {
+		length := f.sharedChecks(body)
+		if length > 0 {
+			f.checkTogether(body[:length])
+		} else {
+			f.stmt(body[0])
+		}
+		body = body[max(1, length):]
 	}
 }
 
@@ -138,6 +145,11 @@ func (f *function) declaration(s *ir.Declare) {
 }
 
 func (f *function) assign(s *ir.Assign) {
+	if s.NeverWraps && s.Value.Op == ir.Add {
+		// A compiler assumes that of a signed sum, and only then can count a loop's turns and overlap their loads.
+		f.line("%s = %s;", f.expr(s.To), cast("u64", spell.Infix(f.signed(s.Value.Args[0]), "+", f.signed(s.Value.Args[1]))).Text)
+		return
+	}
 	if !f.arraysOverlap || !s.To.Type.Holds(ir.Array) {
 		f.line("%s = %s;", f.expr(s.To), f.expr(s.Value))
 		return

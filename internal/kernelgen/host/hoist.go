@@ -34,11 +34,16 @@ func (h *hoister) body(body ir.Body) (hoisted ir.Body) {
 		for _, inner := range s.Parts().Bodies {
 			*inner = h.body(*inner)
 		}
-		switch s.(type) {
-		case *ir.Loop, *ir.Count:
+		switch s := s.(type) {
+		case *ir.Loop:
 			hoisted = append(hoisted, h.outOf(s)...)
+			hoisted = append(hoisted, s)
+		case *ir.Count:
+			hoisted = append(hoisted, h.outOf(s)...)
+			hoisted = append(hoisted, h.promoted(s)...)
+		default:
+			hoisted = append(hoisted, s)
 		}
-		hoisted = append(hoisted, s)
 	}
 	return hoisted
 }
@@ -66,6 +71,7 @@ func (h *hoister) outOf(loop ir.Stmt) ir.Body {
 		}
 	}
 	*body = kept
+	g.flattenRows(kept)
 	for s := range kept.Stmts() {
 		g.replaceIn(s)
 	}
@@ -151,6 +157,9 @@ func (g *hoisting) replaceOperands(place *ir.Expr) *ir.Expr {
 func (g *hoisting) isWorthHoisting(e *ir.Expr) bool {
 	if e.Op == ir.Variable || e.Type.Holds(ir.Array, ir.Struct, ir.Access) {
 		return false
+	}
+	if e.Op == ir.Min || e.Op == ir.Max { // as in the limit of a loop over a group's share
+		return true
 	}
 	return !e.All(func(part *ir.Expr) bool { return part.Var != g.kernel.Args && part.Type.Kind != ir.Access })
 }

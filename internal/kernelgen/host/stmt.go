@@ -42,6 +42,7 @@ func (f *function) stmt(s ir.Stmt) {
 		name := map[bool]string{false: "Sum", true: "Scan"}[s.Scan]
 		f.results([]*ir.Var{s.Result}, call(f.Qualified(load.Par, name), f.expr(s.Slice)).Text)
 	case *ir.Copy:
+		f.keepUsed(s.Count)
 		f.line("%s(%s, %s)", f.Support("Copy"), f.expr(s.To), f.expr(s.From))
 	case *ir.Jump:
 		f.jump(s)
@@ -49,6 +50,8 @@ func (f *function) stmt(s ir.Stmt) {
 		f.line("return %s", strings.Join(f.arguments(s.Values), ", "))
 	case *ir.Parallel:
 		f.runLoop(s)
+	case *watchStmt:
+		f.watch(s)
 	default:
 		f.control(s)
 	}

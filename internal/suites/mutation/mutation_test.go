@@ -25,6 +25,12 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"branches are not ordered", "device/runner/branches.go", "pred.branch != chosen && ", "pred.branch < 0 && "},
 	{"a device repeats part of a turn", "device/runner/loop.go", "int64(jobs) == t.loop.Jobs.Load()", "t.stop != 0"},
 	{"a device passes a loop's limit", "engine/replay_loop.go", "Most: limit - turns", "Most: limit"},
+	{"a panic fails no task", "device/runner/reaper.go", "d.finishFault(job)", ""},
+	{"a fault word is not zeroed", "device/runner/faults.go", "make([]byte, faultWordBytes))", "word)"},
+	{"fault words are not downloaded", "device/runner/batch.go", "s.faults.download(d)", ""},
+	{"captures in flight share fault words", "device/runner/faults.go", "r.lastJob <= ended", "r.lastJob >= 0"},
+	{"a device repeats a turn that panicked", "device/runner/loop.go", "Halt: halt", "Halt: 0 * halt"},
+	{"a kernel in Go gets no strides", "device/runner/translated_launch.go", "RowStride: layout.RowStride", "RowStride: layout.Size[2]"},
 	{"a write leaves other copies valid", "memory/coherence/replica.go", "!r.valid.remove(part)", "!r.valid.overlaps(part)"},
 	{"a write leaves other copies dirty", "memory/coherence/replica.go", "r.dirty.remove(part)\n\tswitch", "switch"},
 	{"a view trusts an old shortcut", "memory/coherence/shortcuts.go", "w.epoch.Add(1)", ""},
@@ -55,26 +61,24 @@ var faults = []struct{ name, file, right, wrong string }{
 
 var caught = regexp.MustCompile(`\[rapid\] (failed after \d+ tests|flaky test)|panic: runtime error`)
 
+// ownTests catch the faults that the model seldom or never meets. Its kernels panic in the first turn of a loop or not at all.
+var ownTests = map[string]string{
+	"captures in flight share fault words":  "TestEachPanicIsLaidToItsOwnTask",
+	"a device repeats a turn that panicked": "TestAPanicEndsADevicesLoop",
+}
+
 func TestTheModelCatchesEachFault(t *testing.T) {
 	for _, f := range faults {
 		t.Run(f.name, func(t *testing.T) {
-			original, err := filepath.Abs(filepath.Join("..", "..", f.file))
-			must(t, err)
-			source, err := os.ReadFile(original)
-			must(t, err)
-			if n := strings.Count(string(source), f.right); n != 1 {
-				t.Fatalf("%s has %q %d times", f.file, f.right, n)
-			}
+			overlay := planted(t, f.file, f.right, f.wrong)
 			if !*plant {
 				return
 			}
-			broken, overlay := filepath.Join(t.TempDir(), "broken.go"), filepath.Join(t.TempDir(), "overlay.json")
-			must(t, os.WriteFile(broken, []byte(strings.Replace(string(source), f.right, f.wrong, 1)), 0o600))
-			replacement, err := json.Marshal(map[string]map[string]string{"Replace": {original: broken}})
-			must(t, err)
-			must(t, os.WriteFile(overlay, replacement, 0o600))
-
-			test := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-failfast", "-run", "TestTheSerialModel", "../conformance")
+			name, caught := "TestTheSerialModel", caught
+			if own := ownTests[f.name]; own != "" {
+				name, caught = own, regexp.MustCompile("--- FAIL: "+own)
+			}
+			test := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay, "-vet=off", "-failfast", "-run", name, "../conformance")
 			test.Env = append(os.Environ(), "RAPID_CHECKS=1000", "RAPID_SHRINKTIME=0s")
 			output, _ := test.CombinedOutput() // the output tells
 			if !caught.Match(output) {
@@ -83,6 +87,23 @@ func TestTheModelCatchesEachFault(t *testing.T) {
 			t.Logf("%s", caught.Find(output))
 		})
 	}
+}
+
+// planted returns an overlay, for the go command, in which a file under internal/ has a fault.
+func planted(t *testing.T, file, right, wrong string) (overlay string) {
+	original, err := filepath.Abs(filepath.Join("..", "..", file))
+	must(t, err)
+	source, err := os.ReadFile(original)
+	must(t, err)
+	if n := strings.Count(string(source), right); n != 1 {
+		t.Fatalf("%s has %q %d times", file, right, n)
+	}
+	broken, overlay := filepath.Join(t.TempDir(), "broken"), filepath.Join(t.TempDir(), "overlay.json")
+	must(t, os.WriteFile(broken, []byte(strings.Replace(string(source), right, wrong, 1)), 0o600))
+	replacement, err := json.Marshal(map[string]map[string]string{"Replace": {original: broken}})
+	must(t, err)
+	must(t, os.WriteFile(overlay, replacement, 0o600))
+	return overlay
 }
 
 func must(t *testing.T, err error) {

@@ -31,6 +31,8 @@ func (g *generator) hazardStatement() {
 		{when(acts, 2), always(func() { g.line("if %s {\npanic(%q)\n}", g.condition(2), pick(g, "stop", `a "quoted" 100% \ text`)) })},
 		{when(acts, 1), always(g.nilPointer)},
 		{when(acts, 1), g.runaway},
+		{when(acts, 4), g.hazardousLoop},
+		{when(acts, 2), g.repeatedIndex},
 	})
 }
 
@@ -73,7 +75,9 @@ func (g *generator) hazardousDeclaration() {
 // nearBounds returns an index that may be just outside a length, or be inside it only when it is cut to 32 bits.
 func (g *generator) nearBounds(length string) string {
 	x := g.anyInteger(1)
-	switch g.below(6) {
+	switch g.below(9) {
+	case 6, 7, 8:
+		return g.bounded(2).text
 	case 0:
 		return x.text
 	case 1:
@@ -82,6 +86,26 @@ func (g *generator) nearBounds(length string) string {
 		return fmt.Sprintf("%s(uint(%s)%%uint(%s+1)) - 1", pick(g, "int", "int8", "uint32"), x, length)
 	}
 	return fmt.Sprintf("uint(%s) %% uint(%s+%d)", x, length, g.between(1, 2))
+}
+
+// bounded returns an int with a narrow range that a compiler can work out, so that it may wrongly drop a check.
+func (g *generator) bounded(depth int) expr {
+	small, x := primary("%d", g.between(1, short)), g.anyInteger(0)
+	switch form := g.below(4 + when(depth > 0, 6)); form {
+	case 0:
+		return primary("int(%s)", binary(x, pick(g, "&", "%"), small))
+	case 1:
+		return primary("int(%s(%s) >> %d)", pick(g, "uint8", "int8"), x, g.between(5, 7))
+	case 2:
+		return primary("%s(%s(int(%s), %d), %d)", pick(g, "min", "max"), pick(g, "min", "max"), x, g.below(3), g.below(short))
+	case 3:
+		return primary("int(uint8(%s) / %d)", x, pick(g, 32, 51, 64, 85, 128))
+	case 4:
+		return primary("int(%s(%s) - %d)", pick(g, "uint8", "int8"), g.bounded(depth-1), g.below(3))
+	case 5, 6:
+		return binary(g.bounded(depth-1), pick(g, "+", "-", "*", "&"), g.bounded(depth-1))
+	}
+	return binary(g.bounded(depth-1), pick(g, "+", "-", "*", "/", "%", ">>"), primary("%d", g.between(1, 3)))
 }
 
 func (g *generator) hazardousElement(toWrite bool) place {
@@ -119,6 +143,9 @@ func (g *generator) hazardousSlice() place {
 }
 
 func (g *generator) hazardousOperand(t *typ) (string, expr) {
+	if g.oneIn(4) {
+		return pick(g, "<<", "/", "%"), convert(g.bounded(2), intType, t)
+	}
 	if g.oneIn(3) {
 		return pick(g, "<<", ">>"), binary(g.value(pick(g, intType, int8Type, int32Type), 1), "%", primary("9"))
 	}
@@ -172,4 +199,43 @@ func (g *generator) runaway() bool {
 		g.line("for %s[%s] != %s {\n%[2]s++\n}", s, n, g.operand(s.typ.elem, 0))
 	}
 	return found
+}
+
+// hazardousLoop indexes a slice with a counter that is within its bounds, or nearly so.
+func (g *generator) hazardousLoop() bool {
+	s, found := g.sliceThat((*typ).isNumber, false, 1)
+	if !found {
+		return false
+	}
+	list, i := g.unique("list"), g.unique("i")
+	g.line("%s := %s", list, s)
+	length := "len(" + list + ")"
+	limit := pick(g, length, length+"+1", "cap("+list+")", fmt.Sprintf("%s(%s, %s)", pick(g, "min", "max"), length, g.bounded(1)))
+	if g.oneIn(3) {
+		g.line("for %s := range %s {", i, pick(g, limit, list))
+	} else {
+		g.line("for %s := %s; %[1]s %[3]s %[4]s; %[1]s += %[5]d {", i, pick(g, "0", "1", g.bounded(1).text), pick(g, "<", "<", "<="), limit, pick(g, 1, 1, 2, 3, -1))
+	}
+	if g.oneIn(5) {
+		g.line("%s", pick(g, list+" = "+list+"["+length+"/2:]", i+" += "+length+" & 4"))
+	}
+	g.hash(fmt.Sprintf("%s[%s%s]", list, i, pick(g, "", "", "", "+1", "-1")), s.typ.elem)
+	g.line("}")
+	return true
+}
+
+// repeatedIndex indexes in the same words twice, but the first check does not always vouch for the second.
+func (g *generator) repeatedIndex() bool {
+	s, found := g.sliceThat((*typ).isNumber, false, 1)
+	if !found {
+		return false
+	}
+	list, i := g.unique("list"), g.unique("i")
+	g.line("%s, %s := %s, %s", list, i, s, g.bounded(0))
+	g.line("if %s < len(%s) && %s {", i, list, g.coin(0))
+	g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem)
+	g.line("%s", pick(g, i+"++", list+" = "+list+"[1:]", "lib.Add(&"+i+", 1)", "}\n{"))
+	g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem)
+	g.line("}")
+	return true
 }
