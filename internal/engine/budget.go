@@ -43,10 +43,13 @@ const (
 type budget struct {
 	leases []*lease
 	end    int64
-	// spent says that the ring has come round, and latest is the last lease to have been taken over since.
-	spent  bool
-	latest *lease
+	// takenTo is how far the ring has been taken over, and latest is the last lease that was, or nil.
+	takenTo int64
+	latest  *lease
 }
+
+// spent reports whether the ring has come round.
+func (b *budget) spent() bool { return b.takenTo > 0 }
 
 type lease struct {
 	start, end int64
@@ -113,7 +116,7 @@ func (r *round) newTenure(d *datum) *tenure {
 	own.strand += length
 	own.after = r.takeOver(r.budget.end + int64(length) - int64(size))
 	own.lease = &lease{start: r.budget.end, end: r.budget.end + int64(length), data: []weak.Pointer[datum]{weak.Make(d)}, tasks: own.after}
-	r.budget.leases = append(r.budget.leases, own.lease)
+	r.budget.leases = appendPruned(r.budget.leases, own.lease, r.isOver)
 	r.budget.end = own.lease.end
 	return own
 }
@@ -133,20 +136,27 @@ func (r *round) continueStrand() *tenure {
 // takeOver returns the tasks that must finish before the ring is free up to a position.
 func (r *round) takeOver(upTo int64) (tasks []graph.Ref) {
 	b := r.budget
-	taken := false
+	if upTo <= b.takenTo && b.latest != nil { // the ring has grown, and the new room must not be free from the round's start
+		return graph.Condense(slices.Clone(b.latest.tasks))
+	}
+	b.takenTo = max(b.takenTo, upTo)
 	for len(b.leases) > 0 && b.leases[0].start < upTo {
-		b.latest, taken = b.leases[0], true
+		b.latest = b.leases[0]
 		tasks = append(tasks, r.vacate(b.latest)...)
 		if b.latest.end > upTo {
 			break
 		}
 		b.leases[0], b.leases = nil, b.leases[1:]
 	}
-	b.spent = b.spent || taken
-	if b.spent && !taken { // the ring has grown, and the new room must not be free from the round's start
-		tasks = slices.Clone(b.latest.tasks)
-	}
 	return graph.Condense(tasks)
+}
+
+// isOver reports whether all of a lease's data is gone already, so that nothing need wait for its stretch.
+func (r *round) isOver(l *lease) bool {
+	return l.data != nil && !slices.ContainsFunc(l.data, func(p weak.Pointer[datum]) bool {
+		d := p.Value()
+		return d != nil && (!r.endsUseOf(d) || !d.freed || !d.whole.history.Idle())
+	})
 }
 
 // vacate returns the tasks that must finish before a lease's stretch is free.

@@ -44,7 +44,7 @@ func (r *round) holdTemporary(d *datum, h *access.Handle) {
 		return
 	}
 	d.keeps, d.needsLease = d, true
-	if r.budget != nil && r.budget.spent {
+	if r.budget != nil && r.budget.spent() {
 		d.buffers.MayBeDropped()
 	}
 	if !r.dropsData.Load() {
