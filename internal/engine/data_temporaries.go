@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"weak"
 
 	"github.com/starling-go/starling/internal/kernel/abi"
@@ -14,8 +15,9 @@ import (
 // It holds them weakly, so that Go's collector reclaims one as soon as neither the program nor an unfinished task
 // has its handle. A weak pointer costs about as much as a task, so the first few small ones are held in the usual way.
 type temporaries struct {
-	few      []*datum
-	fewBytes int
+	few []*datum
+	// fewCount and fewBytes include those that have been freed, which may still be in use.
+	fewCount, fewBytes int
 	many     []weak.Pointer[datum]
 }
 
@@ -38,8 +40,9 @@ func (r *round) adoptTemporary(h *access.Handle) (*datum, error) {
 func (r *round) holdTemporary(d *datum, h *access.Handle) {
 	ts := &r.temporaries
 	room := min(maxFewBytes, r.group.rt.config.Budget.Bytes/16) - ts.fewBytes
-	if len(ts.few) < maxFew && h.Bytes() <= room && abi.PointerIn(h.Elem) == nil {
+	if ts.fewCount < maxFew && h.Bytes() <= room && abi.PointerIn(h.Elem) == nil {
 		ts.few = append(ts.few, d)
+		ts.fewCount++
 		ts.fewBytes += h.Bytes()
 		return
 	}
@@ -56,12 +59,15 @@ func (r *round) holdTemporary(d *datum, h *access.Handle) {
 	})
 }
 
+// forget lets go of data that has been given a Free, which releases it.
+func (ts *temporaries) forget(d *datum) {
+	ts.few = slices.DeleteFunc(ts.few, func(held *datum) bool { return held == d })
+}
+
 // each visits the temporaries that have been neither collected nor given a Free.
 func (ts *temporaries) each(visit func(*datum)) {
 	for _, d := range ts.few {
-		if !d.freed {
-			visit(d)
-		}
+		visit(d)
 	}
 	for _, p := range ts.many {
 		if d := p.Value(); d != nil && !d.freed {

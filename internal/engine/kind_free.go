@@ -35,6 +35,7 @@ func (g *Group) free(h *access.Handle) {
 	for _, v := range s.round.views {
 		v.datum.freed = true // if the group is shut, the collector releases the data
 		k.views = v.datum.viewBuffers()
+		s.round.temporaries.forget(v.datum)
 	}
 	s.conclude(refusal)
 }
