@@ -171,7 +171,7 @@ func (g *generator) rangeOverInteger() {
 		} else {
 			name := g.newName()
 			g.line("for %s := range %s {", name, count)
-			g.declare(variable{text: name, typ: t})
+			g.declare(variable{text: name, typ: t, ranges: true})
 		}
 		g.loopBody()
 	})
@@ -187,7 +187,7 @@ func (g *generator) rangeOverElements() bool {
 		return false
 	}
 	g.breakable(true, func() {
-		index, element := variable{text: g.unique("v"), typ: intType}, variable{text: g.newName(), typ: over.typ.elem}
+		index, element := variable{text: g.unique("v"), typ: intType, ranges: true}, variable{text: g.newName(), typ: over.typ.elem, ranges: true}
 		old, assignable := g.place(element.typ.is, true, 0)
 		switch form := g.below(5); {
 		case form == 0:

@@ -60,6 +60,8 @@ type variable struct {
 	readOnly, fixed bool
 	// changes marks a function that writes the variables which it captures.
 	changes bool
+	// ranges marks the variable of a range loop, which := in the loop's body would shadow and leave unused.
+	ranges bool
 	// depth is that of the declaration, and home is where the value, or what it refers to, lies.
 	depth int
 	home  home
