@@ -207,7 +207,7 @@ func (g *generator) hazardousLoop() bool {
 	if !found {
 		return false
 	}
-	list, i := g.unique("list"), g.unique("i")
+	list, i := g.unique("list"), g.unique("at")
 	g.line("%s := %s", list, s)
 	length := "len(" + list + ")"
 	limit := pick(g, length, length+"+1", "cap("+list+")", fmt.Sprintf("%s(%s, %s)", pick(g, "min", "max"), length, g.bounded(1)))
@@ -230,7 +230,7 @@ func (g *generator) repeatedIndex() bool {
 	if !found {
 		return false
 	}
-	list, i := g.unique("list"), g.unique("i")
+	list, i := g.unique("list"), g.unique("at")
 	g.line("%s, %s := %s, %s", list, i, s, g.bounded(0))
 	g.line("if %s < len(%s) && %s {", i, list, g.coin(0))
 	g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem)

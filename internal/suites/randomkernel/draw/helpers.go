@@ -285,7 +285,7 @@ func (g *generator) functionLiteral(t *typ, changes bool) (text string) {
 }
 
 func (g *generator) declareFunction() {
-	name, t := g.unique("f"), g.number()
+	name, t := g.unique("fn"), g.number()
 	changes := g.hashing != noHash && g.oneIn(2)
 	g.line("%s := %s", name, g.functionLiteral(t, changes))
 	g.declare(variable{text: name, typ: &typ{name: "func", kind: functionKind, elem: t}, changes: changes})
