@@ -59,6 +59,8 @@ var peers = map[string]peer{
 	"ordinary-cuda":    {nvcc + `ordinary.cu`, toolkit},
 	"ordinary-stf":     {stf, toolkit + ", NVIDIA's driver and CCCL 3.2, whose headers CCCL_INCLUDE names"},
 	"ordinary-opencl":  {gcc + `ordinary_opencl.c -pthread -l:libOpenCL.so.1`, "Debian's gcc and ocl-icd-libopencl1"},
+	"ops-cub":          {nvcc + `-DNDEBUG -std=c++17 ops_cub.cu`, toolkit},
+	"ops-cublas":       {nvcc + `ops_cublas.cu -lcublas`, toolkit},
 	"cusolver-float32": {cusolver + `float`, toolkit},
 	"cusolver-float64": {cusolver + `double`, toolkit},
 }

@@ -147,8 +147,14 @@ func histogramProgram(t *trial, c *codelet.Codelet[gokernels.HistogramArgs], n, 
 	free(t, pixels)
 }
 
-// productProgram has rows of A and columns of B that repeat, so that a corner of the product gives all of it.
 func productProgram(t *trial, c *codelet.Codelet[gokernels.MultiplyArgs], n, tasks int) {
+	checkedProduct(t, n, func(product, a, b data.Handle[float32]) {
+		repeat(t, c, gokernels.MultiplyArgs{A: a.In(), B: b.In(), C: product.Out()}, tasks)
+	})
+}
+
+// checkedProduct has rows of A and columns of B that repeat, so that a corner of the product gives all of it.
+func checkedProduct(t *trial, n int, multiply func(product, a, b data.Handle[float32])) {
 	left := tabulate(n*n, func(i int) float32 { return float32((i/n%period*(i%n) + i%n) % 13) })
 	right := tabulate(n*n, func(i int) float32 { return float32((i%n%period*(i/n) + 1) % 11) })
 	var corner [period][period]float32
@@ -161,7 +167,7 @@ func productProgram(t *trial, c *codelet.Codelet[gokernels.MultiplyArgs], n, tas
 	}
 	a, b := data.Clone(left, data.Shape(n, n)), data.Clone(right, data.Shape(n, n))
 	product := data.New[float32](n*n, data.Shape(n, n))
-	repeat(t, c, gokernels.MultiplyArgs{A: a.In(), B: b.In(), C: product.Out()}, tasks)
+	multiply(product, a, b)
 	expectEach(t, product, 0, func(i int) float32 { return corner[i/n%period][i%n%period] })
 	free(t, a, b)
 }

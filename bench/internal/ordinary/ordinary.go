@@ -1,6 +1,6 @@
 // Package ordinary holds small programs that are written as the manual teaches, and are not tuned.
 // Each checks its own result. The peers' ordinary_by_hand.h does the same work under the same names,
-// except for the programs that compare a Go kernel with a hand-written one.
+// except for the programs that compare a Go kernel with a hand-written one, and those of package ops.
 package ordinary
 
 import (
