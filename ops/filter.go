@@ -54,18 +54,23 @@ func filterAny[T Number](c *call, dst data.Handle[T], count data.Handle[int], sr
 
 func filter[B kernels.Bits, T Number](c *call, dst data.Handle[T], count data.Handle[int], src data.Handle[T], t test[T]) {
 	args := kernels.FilterArgs[B]{
-		Keep: input[bool](c, t.keep).In(), Order: ascending[B, T](), Outside: t.is == NotEqual,
+		Keep: input[bool](c, t.keep).In(), Order: ascending[B, T](),
 		From: input[B](c, src).In(), To: output[B](c, dst).Out(), Count: count.Out(), Before: data.NewScratch[int](kernels.Tiles(src.Len()) + 1),
 	}
-	args.Low, args.High = passingKeys(args.Order, t.is, args.Order.Key(valueAs[B](t.value)))
+	low, high := passingKeys(isFloat[T](), t.is, args.Order.Key(valueAs[B](t.value)))
+	isEmpty := low > high
+	args.Low, args.Span = low, high-low // which for an empty range is every key
+	if isEmpty != (t.is == NotEqual) {
+		args.Outside = 1
+	}
 	submit(c, "", kernels.Filter[B], args)
 }
 
-// passingKeys returns the range of the keys that pass a comparison with one, or that fail NotEqual. It is empty if low is above high.
-func passingKeys[B kernels.Bits](order kernels.Order[B], is Comparison, key B) (low, high B) {
+// passingKeys returns the range of the keys that pass a comparison with one, or that fail NotEqual. An empty one has low one above high.
+func passingKeys[B kernels.Bits](hasNaN bool, is Comparison, key B) (low, high B) {
 	var least B
-	if order.Infinity != 0 {
-		least = order.NaN + 1
+	if hasNaN {
+		least = 1 // a NaN's key is 0
 	}
 	switch {
 	case key < least, is == Less && key == 0, is == Greater && key == ^B(0):

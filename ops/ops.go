@@ -49,12 +49,14 @@ func summandOf[T Number]() reflect.Kind {
 
 // ascending returns the order of cmp.Compare, in which NaNs come first and the two zeros tie.
 func ascending[B kernels.Bits, T Number]() kernels.Order[B] {
-	order := kernels.Order[B]{ZerosTie: true}
+	order := kernels.Order[B]{Largest: ^B(0)}
 	if isSigned[T]() {
 		order.Sign = ^(^B(0) >> 1)
+		order.Positive, order.Negative = order.Sign, order.Sign
 	}
 	if isFloat[T]() {
-		order.Infinity = valueAs[B](T(math.Inf(1)))
+		order.Negative = ^B(0)
+		order.Largest, order.MinusZero = valueAs[B](T(math.Inf(1))), order.Sign
 	}
 	return order
 }
@@ -62,6 +64,7 @@ func ascending[B kernels.Bits, T Number]() kernels.Order[B] {
 // descending returns the reverse of ascending.
 func descending[B kernels.Bits, T Number]() kernels.Order[B] {
 	order := ascending[B, T]()
-	order.Flip, order.NaN = ^B(0), ^B(0)
+	order.Positive, order.Negative = ^order.Positive, ^order.Negative
+	order.NaN = ^B(0)
 	return order
 }

@@ -253,7 +253,15 @@ func (c *trial[T]) sorts() {
 }
 
 func (c *trial[T]) topK() {
-	x := c.awkward(true)
+	hill := make([]T, c.n) // most of whose blocks have none of the greatest
+	for i := range hill {
+		hill[i] = T(min(i, c.n-i) / 3)
+	}
+	c.topKOf(hill)
+	c.topKOf(c.awkward(true))
+}
+
+func (c *trial[T]) topKOf(x []T) {
 	indices, sorted := order(x, -1)
 	for _, k := range slices.Compact([]int{0, min(c.n, 10), c.n / 2, c.n}) {
 		values, places := blank[T](c, k), blank[int](c, k)

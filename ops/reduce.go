@@ -67,6 +67,6 @@ func first[B kernels.Bits, T Number](c *call, value data.Handle[T], index data.H
 	if greatest {
 		order = descending[B, T]()
 	}
-	order.NaN, order.ZerosTie = 0, false
+	order.NaN, order.MinusZero = 0, 0
 	submit(c, "", kernels.First[B], kernels.FirstArgs[B]{Order: order, X: input[B](c, x).In(), Value: as[B](value).Out(), Index: index.Out()})
 }

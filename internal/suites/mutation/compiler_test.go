@@ -21,7 +21,7 @@ var mistakes = []struct{ name, on, file, right, wrong string }{
 	{"an In is never the same data as an output", "pocl", "kernelgen/device/form.go", "return true, read.Any(", "return true, false && read.Any("},
 	{"any turn's panic is reported", "pocl", prelude + "atomics.h", "go_min_u64(turn, ((u64)1 << 50) - 2) << 14 | site", "(u64)site"},
 	{"no barrier follows a write", "oclgrind", "kernelgen/device/group_print.go", "} else {\n\t\tf.line(\"GO_BARRIER();\")\n", "} else {\n"},
-	{"no barrier precedes a write", "oclgrind", "kernelgen/device/group_print.go", "if f.unsettled {", "if f.unsettled && false {"},
+	{"no barrier precedes a write", "oclgrind", "kernelgen/device/group_print.go", "if f.mayBeReading {", "if f.mayBeReading && false {"},
 	{"every work-item makes a group's update", "oclgrind", "kernelgen/device/group.go", "ir.Has[*ir.Atomic](all) || ir.Written(all).Any(isShared) || ", ""},
 	{"a swap has no temporaries", "cpu", "kernelgen/lower/assign.go", "if len(left) == 1 {", "if len(left) > 0 {"},
 	{"a value moves past a write", "cpu", "kernelgen/tidy/forward.go", ".MayOverlap(reads) {", ".MayOverlap(reads[:0]) {"},

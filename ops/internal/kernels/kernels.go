@@ -29,26 +29,27 @@ func tileOf[T any](s []T, index int) []T { return s[index*tile : min((index+1)*t
 
 // Order turns a number's bits into a key, so that comparing keys as unsigned integers compares the numbers.
 type Order[B Bits] struct {
-	// Sign is the sign bit, or 0 for an unsigned type. Infinity is its bits, or 0 for an integer type.
-	Sign, Infinity B
-	// Flip has every bit if greater numbers come first.
-	Flip B
-	// NaN is the key of every NaN.
-	NaN B
-	// ZerosTie gives -0 the key of 0.
-	ZerosTie bool
+	// Sign is the sign bit, or 0 for an unsigned type.
+	Sign B
+	// A key is the number with the bits of Positive or of Negative flipped, as its sign says.
+	Positive, Negative B
+	// Every magnitude above Largest is a NaN, and has the key NaN.
+	Largest, NaN B
+	// MinusZero is the number that takes the key of 0. It is 0 itself if no other does.
+	MinusZero B
 }
 
-// Key returns a number's key.
+// Key returns a number's key. It is short enough for Go to inline, and to choose by the sign without a branch.
 func (o Order[B]) Key(x B) B {
-	magnitude := x &^ o.Sign
-	switch {
-	case o.Infinity == 0:
-		return x ^ o.Sign ^ o.Flip
-	case magnitude > o.Infinity:
-		return o.NaN
-	case x == magnitude || magnitude == 0 && o.ZerosTie:
-		return magnitude ^ o.Sign ^ o.Flip
+	flips := o.Positive
+	if x&o.Sign != 0 {
+		flips = o.Negative
 	}
-	return ^x ^ o.Flip
+	if x&^o.Sign > o.Largest {
+		return o.NaN
+	}
+	if x == o.MinusZero {
+		return o.Positive
+	}
+	return x ^ flips
 }

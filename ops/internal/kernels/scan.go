@@ -65,11 +65,11 @@ func scan[T, Wide Summand](r par.Range, a ScanArgs[T, Wide]) {
 
 // FilterArgs copies the elements of From that pass a test to the start of To, and sets Count to their number.
 type FilterArgs[B Bits] struct {
-	// If Keep is empty, the test is that an element's key is from Low to High, or with Outside that it is not.
+	// If Keep is empty, the test is that an element's key is from Low to Low+Span, or with an Outside of 1 that it is not.
 	Keep      data.In[bool]
 	Order     Order[B]
-	Low, High B
-	Outside   bool
+	Low, Span B
+	Outside   uint32
 
 	From  data.In[B]
 	To    data.Out[B]
@@ -78,18 +78,25 @@ type FilterArgs[B Bits] struct {
 	Before data.Scratch[int]
 }
 
+func oneIf(holds bool) uint32 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
 // Filter returns the kernel.
 func Filter[B Bits]() codelet.Impl[FilterArgs[B]] { return filterKernel[B]() }
 
 //starling:kernel uint32 uint64
 func filter[B Bits](r par.Range, a FilterArgs[B]) {
 	from, to, keep, before := a.From.Slice(), a.To.Slice(), a.Keep.Slice(), a.Before.Slice()
-	passes := func(x B, index int) bool {
+	// passed returns 1 or 0, so that a core need not guess at a branch.
+	passed := func(x B, index int) uint32 {
 		if len(keep) > 0 {
-			return keep[index]
+			return oneIf(keep[index])
 		}
-		key := a.Order.Key(x)
-		return (key >= a.Low && key <= a.High) != a.Outside
+		return oneIf(a.Order.Key(x)-a.Low <= a.Span) ^ a.Outside
 	}
 	tiles := len(before) - 1
 	before[tiles] = 0
@@ -97,8 +104,8 @@ func filter[B Bits](r par.Range, a FilterArgs[B]) {
 		own := tileOf(from, g)
 		var count uint32
 		for t := range par.Items(tile) {
-			if t < len(own) && passes(own[t], g*tile+t) {
-				par.Add(&count, 1)
+			if t < len(own) {
+				par.Add(&count, passed(own[t], g*tile+t))
 			}
 		}
 		before[g] = int(count)
@@ -111,9 +118,7 @@ func filter[B Bits](r par.Range, a FilterArgs[B]) {
 		for t := range par.Items(tile) {
 			if t < len(own) {
 				values[t] = own[t]
-				if passes(values[t], g*tile+t) {
-					places[t] = 1
-				}
+				places[t] = passed(values[t], g*tile+t)
 			}
 		}
 		places[tile] = par.Scan(places[:tile])

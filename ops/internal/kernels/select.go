@@ -8,6 +8,13 @@ import (
 
 // Selecting the first k elements in an order takes a pass for each byte of the keys, from the highest. Each finds one more digit
 // of the k-th key, by counting the elements that have the digits so far. A last pass gathers the elements up to that key.
+//
+// The passes note the least key of each block of tiles, and skip a block once that is known to come after the k-th. For a small k, most soon do.
+
+const tilesInBlock = 4
+
+// Blocks returns how many blocks hold n elements.
+func Blocks(n int) int { return (Tiles(n) + tilesInBlock - 1) / tilesInBlock }
 
 // Cut is what is known of the k-th key.
 type Cut[B Bits] struct {
@@ -24,6 +31,8 @@ type NarrowArgs[B Bits] struct {
 	Shift uint8
 	X     data.In[B]
 	Cut   data.InOut[Cut[B]]
+	// Least has an element for each block, and starts as zeros.
+	Least data.InOut[B]
 }
 
 // Narrow returns the kernel.
@@ -31,18 +40,25 @@ func Narrow[B Bits]() codelet.Impl[NarrowArgs[B]] { return narrowKernel[B]() }
 
 //starling:kernel uint32 uint64
 func narrow[B Bits](r par.Range, a NarrowArgs[B]) {
-	const length = 8 * tile
-	x, cut := a.X.Slice(), *a.Cut.Value()
+	const length = tilesInBlock * tile
+	x, cut, leastKeys := a.X.Slice(), *a.Cut.Value(), a.Least.Slice()
 	shift := a.Shift & 63
 	var counts [Digits]int
-	for g := range r.Groups((len(x) + length - 1) / length) {
+	for g := range r.Groups(len(leastKeys)) {
+		if leastKeys[g]>>shift > cut.Key>>shift|(Digits-1) {
+			continue
+		}
 		own := x[g*length : min((g+1)*length, len(x))]
 		var found [Digits]uint32
+		least := ^B(0)
 		for i := range par.Items(len(own)) {
-			if digit := (a.Order.Key(own[i]) ^ cut.Key) >> shift; digit < Digits {
+			key := a.Order.Key(own[i])
+			par.Min(&least, key)
+			if digit := (key ^ cut.Key) >> shift; digit < Digits {
 				par.Add(&found[digit], 1)
 			}
 		}
+		leastKeys[g] = least
 		for digit := range par.Items(Digits) {
 			par.Add(&counts[digit], int(found[digit]))
 		}
@@ -60,6 +76,7 @@ type GatherArgs[B Bits] struct {
 	Order   Order[B]
 	X       data.In[B]
 	Cut     data.In[Cut[B]]
+	Least   data.In[B]
 	Values  data.Out[B]
 	Indices data.Out[int]
 	// Before and TiesBefore have an element for each tile.
@@ -89,11 +106,12 @@ func gather[B Bits](r par.Range, a GatherArgs[B]) {
 	before, tiesBefore := a.Before.Slice(), a.TiesBefore.Slice()
 	for g := range r.Groups(len(before)) {
 		own := tileOf(x, g)
+		if a.Least.Slice()[g/tilesInBlock] > cut.Key {
+			own = own[:0]
+		}
 		var tally uint32
-		for t := range par.Items(tile) {
-			if t < len(own) {
-				par.Add(&tally, tallyOf(a.Order.Key(own[t]), cut.Key))
-			}
+		for t := range par.Items(len(own)) {
+			par.Add(&tally, tallyOf(a.Order.Key(own[t]), cut.Key))
 		}
 		before[g], tiesBefore[g] = int(tally%oneTie), int(tally/oneTie)
 	}

@@ -3902,15 +3902,15 @@ var firstKernelUint32 = &generated.Kernel[FirstArgs[uint32], starlingFirstArgs]{
 		Text: `
 typedef struct {
 	u32 Sign_;
-	u32 Infinity_;
-	u32 Flip_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
 	u32 NaN_;
-	u8 ZerosTie_;
+	u32 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
 	struct_Order Order_;
-	u8 padding[4];
 	access_words X_;
 	access_words Value_;
 	access_words Index_;
@@ -3968,15 +3968,17 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 }
 
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u32 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_COMBINE(group_Min_u32, go_min_u32, u32, (u32)0xffffffff)
@@ -4071,8 +4073,8 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "first", Hash: "bb2d455c8f71b83b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "4b9eee519cccc586"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 26, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -4099,10 +4101,11 @@ var firstKernelUint64 = &generated.Kernel[FirstArgs[uint64], starlingFirstArgs2]
 		Text: `
 typedef struct {
 	u64 Sign_;
-	u64 Infinity_;
-	u64 Flip_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
 	u64 NaN_;
-	u8 ZerosTie_;
+	u64 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -4162,15 +4165,17 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 }
 
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u64 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_COMBINE(group_Min_u64, go_min_u64, u64, (u64)0xffffffffffffffff)
@@ -4265,8 +4270,8 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "first", Hash: "bb2d455c8f71b83b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "4b9eee519cccc586"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 26, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -5524,21 +5529,21 @@ var filterKernelUint32 = &generated.Kernel[FilterArgs[uint32], starlingFilterArg
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
 	u32 Sign_;
-	u32 Infinity_;
-	u32 Flip_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
 	u32 NaN_;
-	u8 ZerosTie_;
+	u32 MinusZero_;
 } struct_Order;
 typedef struct {
 	access_words Keep_;
 	struct_Order Order_;
-	u8 padding[4];
 	u32 Low_;
+	u8 padding[4];
+	u32 Span_;
 	u8 padding2[4];
-	u32 High_;
+	u32 Outside_;
 	u8 padding3[4];
-	u8 Outside_;
-	u8 padding4[7];
 	access_words From_;
 	access_words To_;
 	access_words Count_;
@@ -5564,8 +5569,8 @@ typedef struct {
 	access_u8 Keep_;
 	struct_Order Order_;
 	u32 Low_;
-	u32 High_;
-	u8 Outside_;
+	u32 Span_;
+	u32 Outside_;
 	access_u32 From_;
 	access_u32 To_;
 	access_u64 Count_;
@@ -5611,16 +5616,25 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 	return fault;
 }
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+FUNC u32 func_oneIf(u8 holds_) {
+	if (holds_) {
+		return 1;
 	}
-	return ~x_ ^ o_.Flip_;
+	return 0;
+}
+
+FUNC u32 func_Key(struct_Order o_, u32 x_) {
+	u32 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
+	}
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
@@ -5642,7 +5656,7 @@ GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
 ENTRY go_filter_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -5657,7 +5671,7 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	SHARED u32 count_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -5686,26 +5700,24 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
-						u8 holds_ = 0;
 						if ((i64)t_3 < (i64)own_.len) {
 							if (t_3 >= own_.len) { fault = 7; goto ended2; }
 							u32 x_ = own_.at[t_3];
 							u64 index_ = g_ * 3328 + t_3;
-							u8 result_ = 0;
+							u32 result_ = 0;
 							{
 								if ((i64)keep_.len > 0) {
 									if (index_ >= keep_.len) { fault = 8; goto ended2; }
-									result_ = keep_.at[index_];
+									u32 result_2 = func_oneIf(keep_.at[index_]);
+									result_ = result_2;
 									goto after;
 								}
-								u32 key_ = func_Key(block.Order_, x_);
-								result_ = !((key_ >= block.Low_ && key_ <= block.High_) == block.Outside_);
+								u32 result_3 = func_Key(block.Order_, x_);
+								u32 result_4 = func_oneIf(result_3 - block.Low_ <= block.Span_);
+								result_ = result_4 ^ block.Outside_;
 							}
 							after:;
-							holds_ = result_;
-						}
-						if (holds_) {
-							own = go_add_u32(own, 1);
+							own = go_add_u32(own, result_);
 						}
 					}
 				}
@@ -5734,7 +5746,7 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 }
 
 ENTRY go_filter_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -5747,7 +5759,7 @@ ENTRY go_filter_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *data
 
 GROUP_ENTRY(32) go_filter_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -5770,7 +5782,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	SHARED array3329_u32 places_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -5808,20 +5820,20 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 							values_[slot] = own_.at[t_4];
 							u32 x_ = values_[slot];
 							u64 index_ = g_ * 3328 + t_4;
-							u8 result_ = 0;
+							u32 result_ = 0;
 							{
 								if ((i64)keep_.len > 0) {
 									if (index_ >= keep_.len) { fault = 8; goto ended2; }
-									result_ = keep_.at[index_];
+									u32 result_2 = func_oneIf(keep_.at[index_]);
+									result_ = result_2;
 									goto after;
 								}
-								u32 key_ = func_Key(block.Order_, x_);
-								result_ = !((key_ >= block.Low_ && key_ <= block.High_) == block.Outside_);
+								u32 result_3 = func_Key(block.Order_, x_);
+								u32 result_4 = func_oneIf(result_3 - block.Low_ <= block.Span_);
+								result_ = result_4 ^ block.Outside_;
 							}
 							after:;
-							if (result_) {
-								places_.at[t_4] = 1;
-							}
+							places_.at[t_4] = result_;
 						}
 					}
 				}
@@ -5863,15 +5875,16 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "62bfd281a1515fff"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "8efbd413f7924537"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "08f999bd34f31a89"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
@@ -5879,21 +5892,21 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 127, Text: "index out of range"},
+		{Declaration: 0, Token: 125, Text: "index out of range"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 179, Text: "index out of range"},
-		{Declaration: 0, Token: 81, Text: "index out of range"},
-		{Declaration: 0, Token: 203, Text: "index out of range"},
-		{Declaration: 0, Token: 245, Text: "index out of range"},
-		{Declaration: 0, Token: 243, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 292, Text: "index out of range"},
-		{Declaration: 0, Token: 362, Text: "index out of range"},
-		{Declaration: 0, Token: 377, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 202, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 286, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 311, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 361, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 184, Text: "index out of range"},
+		{Declaration: 0, Token: 83, Text: "index out of range"},
+		{Declaration: 0, Token: 199, Text: "index out of range"},
+		{Declaration: 0, Token: 241, Text: "index out of range"},
+		{Declaration: 0, Token: 239, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 288, Text: "index out of range"},
+		{Declaration: 0, Token: 354, Text: "index out of range"},
+		{Declaration: 0, Token: 369, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
+		{Declaration: 10, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 282, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 292, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 353, Text: "another turn has written the same element"},
 	},
 }
 
@@ -5917,18 +5930,19 @@ var filterKernelUint64 = &generated.Kernel[FilterArgs[uint64], starlingFilterArg
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
 	u64 Sign_;
-	u64 Infinity_;
-	u64 Flip_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
 	u64 NaN_;
-	u8 ZerosTie_;
+	u64 MinusZero_;
 } struct_Order;
 typedef struct {
 	access_words Keep_;
 	struct_Order Order_;
 	u64 Low_;
-	u64 High_;
-	u8 Outside_;
-	u8 padding[7];
+	u64 Span_;
+	u32 Outside_;
+	u8 padding[4];
 	access_words From_;
 	access_words To_;
 	access_words Count_;
@@ -5952,8 +5966,8 @@ typedef struct {
 	access_u8 Keep_;
 	struct_Order Order_;
 	u64 Low_;
-	u64 High_;
-	u8 Outside_;
+	u64 Span_;
+	u32 Outside_;
 	access_u64 From_;
 	access_u64 To_;
 	access_u64 Count_;
@@ -5999,16 +6013,25 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 	return fault;
 }
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+FUNC u32 func_oneIf(u8 holds_) {
+	if (holds_) {
+		return 1;
 	}
-	return ~x_ ^ o_.Flip_;
+	return 0;
+}
+
+FUNC u64 func_Key(struct_Order o_, u64 x_) {
+	u64 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
+	}
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
@@ -6030,7 +6053,7 @@ GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
 ENTRY go_filter_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6045,7 +6068,7 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	SHARED u32 count_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6074,26 +6097,24 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
-						u8 holds_ = 0;
 						if ((i64)t_3 < (i64)own_.len) {
 							if (t_3 >= own_.len) { fault = 7; goto ended2; }
 							u64 x_ = own_.at[t_3];
 							u64 index_ = g_ * 3328 + t_3;
-							u8 result_ = 0;
+							u32 result_ = 0;
 							{
 								if ((i64)keep_.len > 0) {
 									if (index_ >= keep_.len) { fault = 8; goto ended2; }
-									result_ = keep_.at[index_];
+									u32 result_2 = func_oneIf(keep_.at[index_]);
+									result_ = result_2;
 									goto after;
 								}
-								u64 key_ = func_Key(block.Order_, x_);
-								result_ = !((key_ >= block.Low_ && key_ <= block.High_) == block.Outside_);
+								u64 result_3 = func_Key(block.Order_, x_);
+								u32 result_4 = func_oneIf(result_3 - block.Low_ <= block.Span_);
+								result_ = result_4 ^ block.Outside_;
 							}
 							after:;
-							holds_ = result_;
-						}
-						if (holds_) {
-							own = go_add_u32(own, 1);
+							own = go_add_u32(own, result_);
 						}
 					}
 				}
@@ -6122,7 +6143,7 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 }
 
 ENTRY go_filter_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6135,7 +6156,7 @@ ENTRY go_filter_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *data
 
 GROUP_ENTRY(32) go_filter_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6158,7 +6179,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	SHARED array3329_u32 places_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.High_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6196,20 +6217,20 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 							values_[slot] = own_.at[t_4];
 							u64 x_ = values_[slot];
 							u64 index_ = g_ * 3328 + t_4;
-							u8 result_ = 0;
+							u32 result_ = 0;
 							{
 								if ((i64)keep_.len > 0) {
 									if (index_ >= keep_.len) { fault = 8; goto ended2; }
-									result_ = keep_.at[index_];
+									u32 result_2 = func_oneIf(keep_.at[index_]);
+									result_ = result_2;
 									goto after;
 								}
-								u64 key_ = func_Key(block.Order_, x_);
-								result_ = !((key_ >= block.Low_ && key_ <= block.High_) == block.Outside_);
+								u64 result_3 = func_Key(block.Order_, x_);
+								u32 result_4 = func_oneIf(result_3 - block.Low_ <= block.Span_);
+								result_ = result_4 ^ block.Outside_;
 							}
 							after:;
-							if (result_) {
-								places_.at[t_4] = 1;
-							}
+							places_.at[t_4] = result_;
 						}
 					}
 				}
@@ -6251,15 +6272,16 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "62bfd281a1515fff"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "8efbd413f7924537"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "08f999bd34f31a89"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
@@ -6267,21 +6289,21 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 127, Text: "index out of range"},
+		{Declaration: 0, Token: 125, Text: "index out of range"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 179, Text: "index out of range"},
-		{Declaration: 0, Token: 81, Text: "index out of range"},
-		{Declaration: 0, Token: 203, Text: "index out of range"},
-		{Declaration: 0, Token: 245, Text: "index out of range"},
-		{Declaration: 0, Token: 243, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 292, Text: "index out of range"},
-		{Declaration: 0, Token: 362, Text: "index out of range"},
-		{Declaration: 0, Token: 377, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 202, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 286, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 311, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 361, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 184, Text: "index out of range"},
+		{Declaration: 0, Token: 83, Text: "index out of range"},
+		{Declaration: 0, Token: 199, Text: "index out of range"},
+		{Declaration: 0, Token: 241, Text: "index out of range"},
+		{Declaration: 0, Token: 239, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 288, Text: "index out of range"},
+		{Declaration: 0, Token: 354, Text: "index out of range"},
+		{Declaration: 0, Token: 369, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
+		{Declaration: 10, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 282, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 292, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 353, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6301,7 +6323,7 @@ var narrowKernelUint32 = &generated.Kernel[NarrowArgs[uint32], starlingNarrowArg
 	Reversed:   starlingNarrowUint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingNarrowArgs]{
-		FrameBytes: 2160,
+		FrameBytes: 2184,
 		Launches: []generated.Launch[starlingNarrowArgs]{
 			{Entry: "go_narrow_start"},
 			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowUint32Counts, GroupSize: 256},
@@ -6310,10 +6332,11 @@ var narrowKernelUint32 = &generated.Kernel[NarrowArgs[uint32], starlingNarrowArg
 		Text: `
 typedef struct {
 	u32 Sign_;
-	u32 Infinity_;
-	u32 Flip_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
 	u32 NaN_;
-	u8 ZerosTie_;
+	u32 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -6322,11 +6345,11 @@ typedef struct {
 } struct_Cut;
 typedef struct {
 	struct_Order Order_;
-	u8 padding[4];
 	u8 Shift_;
-	u8 padding2[7];
+	u8 padding[7];
 	access_words X_;
 	access_words Cut_;
+	access_words Least_;
 } arguments_block;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL struct_Cut *at; u64 len, cap; } global_structCut;
@@ -6336,6 +6359,7 @@ typedef struct {
 	u32 loop, ran;
 	global_u32 x_;
 	global_structCut t_;
+	global_u32 leastKeys_;
 	struct_Cut cut_;
 	u8 shift_;
 	array256_u64 counts_;
@@ -6348,6 +6372,7 @@ typedef struct {
 	u8 Shift_;
 	access_u32 X_;
 	access_structCut Cut_;
+	access_u32 Least_;
 } struct_NarrowArgs;
 typedef struct { u32 at[256]; } array256_u32;
 
@@ -6359,21 +6384,23 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		frame->x_ = NEW(global_u32){a_.X_.at, a_.X_.len, a_.X_.len};
 		frame->t_ = NEW(global_structCut){a_.Cut_.at, a_.Cut_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 2; goto done; }
+		if (a_.Least_.gaps != 0) { fault = 2; goto done; }
+		frame->leastKeys_ = NEW(global_u32){a_.Least_.at, a_.Least_.len, a_.Least_.len};
+		if (frame->t_.len == 0) { fault = 3; goto done; }
 		frame->cut_ = frame->t_.at[0];
 		frame->shift_ = (u8)(block.Shift_ & 63);
 		go_zero_global((GLOBAL u8 *)&frame->counts_, sizeof frame->counts_);
-		frame->counts[0] = go_max_i64((u64)((i64)(frame->x_.len + 26624 - 1) / 26624), 0);
+		frame->counts[0] = frame->leastKeys_.len;
 		frame->loop = 1;
 		return 0;
 		resume1:;
 		frame->digit_ = 0;
 		while (1) {
-			if (frame->digit_ >= 256) { fault = 5; goto done; }
+			if (frame->digit_ >= 256) { fault = 6; goto done; }
 			if ((i64)frame->counts_.at[frame->digit_] >= (i64)frame->cut_.Ties_) {
 				break;
 			}
-			if (frame->digit_ >= 256) { fault = 6; goto done; }
+			if (frame->digit_ >= 256) { fault = 7; goto done; }
 			frame->cut_.Ties_ = frame->cut_.Ties_ - frame->counts_.at[frame->digit_];
 			frame->digit_ = frame->digit_ + 1;
 		}
@@ -6385,23 +6412,29 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 }
 
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u32 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
+GO_COMBINE(group_Min_u32, go_min_u32, u32, (u32)0xffffffff)
+
+GO_UPDATE_NATIVE(par_Min_local_u32, GO_MIN32, u32, u32, LOCAL)
+
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut) {
-	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}};
+ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast) {
+	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6412,48 +6445,70 @@ ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *data
 	}
 }
 
-GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut) {
+GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast) {
 	SHARED array256_u32 found_;
+	SHARED u32 least_;
 	GO_PREPARE_VOTES();
-	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}};
+	SHARED u64 scratch[GO_SCRATCH_WORDS];
+	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u32 x_ = frame->x_;
-	struct_Cut cut_ = frame->cut_;
+	global_u32 leastKeys_ = frame->leastKeys_;
 	u8 shift_ = frame->shift_;
+	struct_Cut cut_ = frame->cut_;
+	global_u32 x_ = frame->x_;
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
 	{
 		for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-			u64 t_ = go_min_i64((g_ + 1) * 26624, x_.len);
-			u64 t_2 = g_ * 26624;
-			if (t_ > x_.cap) { fault = 3; goto ended; }
-			if (t_2 > t_) { fault = 3; goto ended; }
+			if (go_shr_u32(leastKeys_.at[g_], (u64)shift_) > (go_shr_u32(cut_.Key_, (u64)shift_) | 255)) {
+				continue;
+			}
+			u64 t_ = go_min_i64((g_ + 1) * 13312, x_.len);
+			u64 t_2 = g_ * 13312;
+			if (t_ > x_.cap) { fault = 4; goto ended; }
+			if (t_2 > t_) { fault = 4; goto ended; }
 			global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+			GO_BARRIER();
 			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
+			GO_BARRIER();
+			if (item == 0) {
+				least_ = (u32)0xffffffff;
+			}
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
+				u32 own = (u32)0xffffffff;
 				u64 at = item;
 				{
 					for (; at < count2; at += GO_SIZE(256)) {
 						u64 i_ = at;
-						u32 result_ = func_Key(block.Order_, own_.at[i_]);
-						u32 digit_ = go_shr_u32(result_ ^ cut_.Key_, (u64)shift_);
+						u32 key_ = func_Key(block.Order_, own_.at[i_]);
+						own = go_min_u32(own, key_);
+						u32 digit_ = go_shr_u32(key_ ^ cut_.Key_, (u64)shift_);
 						if (digit_ < 256) {
-							if ((u64)digit_ >= 256) { fault = 4; goto ended2; }
+							if ((u64)digit_ >= 256) { fault = 5; goto ended2; }
 							par_Add_local_u32(&found_.at[(u64)digit_], 1);
 						}
 					}
 				}
 				ended2:;
 				failed = at;
+				{
+					u32 before, all = group_Min_u32(scratch, own, &before);
+					if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0xffffffff))
+						par_Min_local_u32(&least_, all);
+				}
 			}
 			if (GO_ANY(fault)) goto ended;
+			if (item == 0) {
+				leastKeys_.at[g_] = least_;
+			}
+			GO_BARRIER();
 			{
 				u32 at = item;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
@@ -6472,8 +6527,8 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut) {
-	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}};
+ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast) {
+	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6487,24 +6542,27 @@ ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "34d661e708966a0e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "3bbbe702391ab4fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "ca30a71be9e7effe"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "08a892bc364307e8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 35, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 38, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 87, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 163, Text: "index out of range"},
-		{Declaration: 0, Token: 211, Text: "index out of range"},
-		{Declaration: 0, Token: 227, Text: "index out of range"},
+		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 54, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 112, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 210, Text: "index out of range"},
+		{Declaration: 0, Token: 265, Text: "index out of range"},
+		{Declaration: 0, Token: 281, Text: "index out of range"},
+		{Declaration: 0, Token: 219, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6514,7 +6572,7 @@ var narrowKernelUint64 = &generated.Kernel[NarrowArgs[uint64], starlingNarrowArg
 	Reversed:   starlingNarrowUint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingNarrowArgs2]{
-		FrameBytes: 2160,
+		FrameBytes: 2184,
 		Launches: []generated.Launch[starlingNarrowArgs2]{
 			{Entry: "go_narrow_start"},
 			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowUint64Counts, GroupSize: 256},
@@ -6523,10 +6581,11 @@ var narrowKernelUint64 = &generated.Kernel[NarrowArgs[uint64], starlingNarrowArg
 		Text: `
 typedef struct {
 	u64 Sign_;
-	u64 Infinity_;
-	u64 Flip_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
 	u64 NaN_;
-	u8 ZerosTie_;
+	u64 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -6539,6 +6598,7 @@ typedef struct {
 	u8 padding[7];
 	access_words X_;
 	access_words Cut_;
+	access_words Least_;
 } arguments_block;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { GLOBAL struct_Cut *at; u64 len, cap; } global_structCut;
@@ -6548,6 +6608,7 @@ typedef struct {
 	u32 loop, ran;
 	global_u64 x_;
 	global_structCut t_;
+	global_u64 leastKeys_;
 	struct_Cut cut_;
 	u8 shift_;
 	array256_u64 counts_;
@@ -6560,6 +6621,7 @@ typedef struct {
 	u8 Shift_;
 	access_u64 X_;
 	access_structCut Cut_;
+	access_u64 Least_;
 } struct_NarrowArgs;
 typedef struct { u32 at[256]; } array256_u32;
 
@@ -6571,21 +6633,23 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		frame->x_ = NEW(global_u64){a_.X_.at, a_.X_.len, a_.X_.len};
 		frame->t_ = NEW(global_structCut){a_.Cut_.at, a_.Cut_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 2; goto done; }
+		if (a_.Least_.gaps != 0) { fault = 2; goto done; }
+		frame->leastKeys_ = NEW(global_u64){a_.Least_.at, a_.Least_.len, a_.Least_.len};
+		if (frame->t_.len == 0) { fault = 3; goto done; }
 		frame->cut_ = frame->t_.at[0];
 		frame->shift_ = (u8)(block.Shift_ & 63);
 		go_zero_global((GLOBAL u8 *)&frame->counts_, sizeof frame->counts_);
-		frame->counts[0] = go_max_i64((u64)((i64)(frame->x_.len + 26624 - 1) / 26624), 0);
+		frame->counts[0] = frame->leastKeys_.len;
 		frame->loop = 1;
 		return 0;
 		resume1:;
 		frame->digit_ = 0;
 		while (1) {
-			if (frame->digit_ >= 256) { fault = 5; goto done; }
+			if (frame->digit_ >= 256) { fault = 6; goto done; }
 			if ((i64)frame->counts_.at[frame->digit_] >= (i64)frame->cut_.Ties_) {
 				break;
 			}
-			if (frame->digit_ >= 256) { fault = 6; goto done; }
+			if (frame->digit_ >= 256) { fault = 7; goto done; }
 			frame->cut_.Ties_ = frame->cut_.Ties_ - frame->counts_.at[frame->digit_];
 			frame->digit_ = frame->digit_ + 1;
 		}
@@ -6597,23 +6661,29 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 }
 
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u64 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
+GO_COMBINE(group_Min_u64, go_min_u64, u64, (u64)0xffffffffffffffff)
+
+GO_UPDATE_BY_SWAP(par_Min_local_u64, go_min_u64, u64, u64, LOCAL)
+
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut) {
-	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}};
+ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast) {
+	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6624,48 +6694,70 @@ ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *data
 	}
 }
 
-GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut) {
+GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast) {
 	SHARED array256_u32 found_;
+	SHARED u64 least_;
 	GO_PREPARE_VOTES();
-	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}};
+	SHARED u64 scratch[GO_SCRATCH_WORDS];
+	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u64 x_ = frame->x_;
-	struct_Cut cut_ = frame->cut_;
+	global_u64 leastKeys_ = frame->leastKeys_;
 	u8 shift_ = frame->shift_;
+	struct_Cut cut_ = frame->cut_;
+	global_u64 x_ = frame->x_;
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
 	{
 		for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-			u64 t_ = go_min_i64((g_ + 1) * 26624, x_.len);
-			u64 t_2 = g_ * 26624;
-			if (t_ > x_.cap) { fault = 3; goto ended; }
-			if (t_2 > t_) { fault = 3; goto ended; }
+			if (go_shr_u64(leastKeys_.at[g_], (u64)shift_) > (go_shr_u64(cut_.Key_, (u64)shift_) | 255)) {
+				continue;
+			}
+			u64 t_ = go_min_i64((g_ + 1) * 13312, x_.len);
+			u64 t_2 = g_ * 13312;
+			if (t_ > x_.cap) { fault = 4; goto ended; }
+			if (t_2 > t_) { fault = 4; goto ended; }
 			global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+			GO_BARRIER();
 			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
+			GO_BARRIER();
+			if (item == 0) {
+				least_ = (u64)0xffffffffffffffff;
+			}
 			GO_BARRIER();
 			{
 				u64 count2 = own_.len;
+				u64 own = (u64)0xffffffffffffffff;
 				u64 at = item;
 				{
 					for (; at < count2; at += GO_SIZE(256)) {
 						u64 i_ = at;
-						u64 result_ = func_Key(block.Order_, own_.at[i_]);
-						u64 digit_ = go_shr_u64(result_ ^ cut_.Key_, (u64)shift_);
+						u64 key_ = func_Key(block.Order_, own_.at[i_]);
+						own = go_min_u64(own, key_);
+						u64 digit_ = go_shr_u64(key_ ^ cut_.Key_, (u64)shift_);
 						if (digit_ < 256) {
-							if (digit_ >= 256) { fault = 4; goto ended2; }
+							if (digit_ >= 256) { fault = 5; goto ended2; }
 							par_Add_local_u32(&found_.at[digit_], 1);
 						}
 					}
 				}
 				ended2:;
 				failed = at;
+				{
+					u64 before, all = group_Min_u64(scratch, own, &before);
+					if (GO_ITEM == 0 && GO_BITS_u64(all) != GO_BITS_u64((u64)0xffffffffffffffff))
+						par_Min_local_u64(&least_, all);
+				}
 			}
 			if (GO_ANY(fault)) goto ended;
+			if (item == 0) {
+				leastKeys_.at[g_] = least_;
+			}
+			GO_BARRIER();
 			{
 				u32 at = item;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
@@ -6684,8 +6776,8 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut) {
-	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}};
+ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast) {
+	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6699,24 +6791,27 @@ ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dat
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "34d661e708966a0e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "3bbbe702391ab4fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "ca30a71be9e7effe"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "08a892bc364307e8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 35, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 38, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 87, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 163, Text: "index out of range"},
-		{Declaration: 0, Token: 211, Text: "index out of range"},
-		{Declaration: 0, Token: 227, Text: "index out of range"},
+		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 54, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 112, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 210, Text: "index out of range"},
+		{Declaration: 0, Token: 265, Text: "index out of range"},
+		{Declaration: 0, Token: 281, Text: "index out of range"},
+		{Declaration: 0, Token: 219, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6748,10 +6843,11 @@ var gatherKernelUint32 = &generated.Kernel[GatherArgs[uint32], starlingGatherArg
 		Text: `
 typedef struct {
 	u32 Sign_;
-	u32 Infinity_;
-	u32 Flip_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
 	u32 NaN_;
-	u8 ZerosTie_;
+	u32 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -6760,9 +6856,9 @@ typedef struct {
 } struct_Cut;
 typedef struct {
 	struct_Order Order_;
-	u8 padding[4];
 	access_words X_;
 	access_words Cut_;
+	access_words Least_;
 	access_words Values_;
 	access_words Indices_;
 	access_words Before_;
@@ -6789,6 +6885,7 @@ typedef struct {
 	struct_Order Order_;
 	access_u32 X_;
 	access_structCut Cut_;
+	access_u32 Least_;
 	access_u32 Values_;
 	access_u64 Indices_;
 	access_u64 Before_;
@@ -6832,15 +6929,17 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_G
 }
 
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u32 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 FUNC u32 func_tallyOf(u32 key_, u32 cut_) {
@@ -6870,8 +6969,8 @@ GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
 GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6882,11 +6981,11 @@ ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *data
 	}
 }
 
-GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
 	SHARED u32 tally_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6906,22 +7005,29 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_ > x_.cap) { fault = 7; goto ended; }
 			if (t_2 > t_) { fault = 7; goto ended; }
 			global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+			if (a_.Least_.gaps != 0) { fault = 8; goto ended; }
+			global_u32 t_3 = {a_.Least_.at, a_.Least_.len, a_.Least_.len};
+			u64 t_4 = (u64)((i64)g_ / 4);
+			if (t_4 >= t_3.len) { fault = 9; goto ended; }
+			if (t_3.at[t_4] > cut_.Key_) {
+				own_ = NEW(global_u32){own_.at, (u64)0, own_.cap};
+			}
+			GO_BARRIER();
 			if (item == 0) {
 				tally_ = 0;
 			}
 			GO_BARRIER();
 			{
+				u64 count2 = own_.len;
 				u32 own = (u32)0x0;
-				u32 at = item;
+				u64 at = item;
 				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_3 = at;
-						if ((i64)t_3 < (i64)own_.len) {
-							if (t_3 >= own_.len) { fault = 8; goto ended2; }
-							u32 result_ = func_Key(block.Order_, own_.at[t_3]);
-							u32 result_2 = func_tallyOf(result_, cut_.Key_);
-							own = go_add_u32(own, result_2);
-						}
+					for (; at < count2; at += GO_SIZE(256)) {
+						u64 t_5 = at;
+						if (t_5 >= own_.len) { fault = 10; goto ended2; }
+						u32 result_ = func_Key(block.Order_, own_.at[t_5]);
+						u32 result_2 = func_tallyOf(result_, cut_.Key_);
+						own = go_add_u32(own, result_2);
 					}
 				}
 				ended2:;
@@ -6936,7 +7042,7 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (item == 0) {
 				{
 					before_.at[g_] = (u64)(tally_ % 65536);
-					if (g_ >= tiesBefore_.len) { fault = 9; goto led; }
+					if (g_ >= tiesBefore_.len) { fault = 11; goto led; }
 					tiesBefore_.at[g_] = (u64)(tally_ / 65536);
 				}
 				led:;
@@ -6952,8 +7058,8 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6964,9 +7070,9 @@ ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 	}
 }
 
-GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -6987,11 +7093,11 @@ GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	}
 }
 
-GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
 	SHARED array3328_u32 tallies_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -7010,13 +7116,13 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			u64 next_ = g_ + 1;
 			u8 holds_ = 0;
 			if ((i64)next_ < (i64)before_.len) {
-				if (next_ >= before_.len) { fault = 10; goto ended; }
+				if (next_ >= before_.len) { fault = 12; goto ended; }
 				holds_ = before_.at[next_] == before_.at[g_];
 			}
 			u8 holds_2 = 0;
 			if (holds_) {
 				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
-					fault = (next_ >= tiesBefore_.len) ? 11 : (g_ >= tiesBefore_.len) ? 12 : 0;
+					fault = (next_ >= tiesBefore_.len) ? 13 : (g_ >= tiesBefore_.len) ? 14 : 0;
 					goto ended;
 				}
 				u8 holds_3 = 1;
@@ -7044,7 +7150,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						u64 t_3 = at;
 						u32 result_ = func_Key(block.Order_, own_.at[t_3]);
 						u32 result_2 = func_tallyOf(result_, cut_.Key_);
-						if (t_3 >= 3328) { fault = 13; goto ended2; }
+						if (t_3 >= 3328) { fault = 15; goto ended2; }
 						tallies_.at[t_3] = result_2;
 					}
 				}
@@ -7062,11 +7168,11 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						u64 place_ = values_.len;
 						u32 key_ = func_Key(block.Order_, own_.at[t_4]);
 						if (key_ < cut_.Key_) {
-							if (t_4 >= 3328) { fault = 14; goto ended3; }
+							if (t_4 >= 3328) { fault = 16; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_ == cut_.Key_) {
 							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
-								fault = (g_ >= tiesBefore_.len) ? 15 : (t_4 >= 3328) ? 16 : 0;
+								fault = (g_ >= tiesBefore_.len) ? 17 : (t_4 >= 3328) ? 18 : 0;
 								goto ended3;
 							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
@@ -7074,9 +7180,9 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						if ((i64)place_ < (i64)values_.len) {
 							u64 t_5 = place_;
 							u64 t_6 = place_;
-							if (t_5 >= values_.len) { fault = 17; goto ended3; }
+							if (t_5 >= values_.len) { fault = 19; goto ended3; }
 							values_.at[t_5] = own_.at[t_4];
-							if (t_6 >= indices_.len) { fault = 18; goto ended3; }
+							if (t_6 >= indices_.len) { fault = 20; goto ended3; }
 							indices_.at[t_6] = g_ * 3328 + t_4;
 						}
 					}
@@ -7098,18 +7204,19 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "04a4d4080d186fa4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "992f702d8bed8fc5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "484a943abbf6379b"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "355a04b0bf02bcac"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "oneTie", Hash: "cc5f8d58a29b43d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "oneTie", Hash: "cc5f8d58a29b43d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -7118,25 +7225,27 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 57, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 69, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 77, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 142, Text: "index out of range"},
-		{Declaration: 0, Token: 161, Text: "index out of range"},
-		{Declaration: 0, Token: 233, Text: "index out of range"},
-		{Declaration: 0, Token: 244, Text: "index out of range"},
-		{Declaration: 0, Token: 249, Text: "index out of range"},
-		{Declaration: 0, Token: 297, Text: "index out of range"},
-		{Declaration: 0, Token: 385, Text: "index out of range"},
-		{Declaration: 0, Token: 411, Text: "index out of range"},
-		{Declaration: 0, Token: 418, Text: "index out of range"},
-		{Declaration: 0, Token: 435, Text: "index out of range"},
-		{Declaration: 0, Token: 440, Text: "index out of range"},
-		{Declaration: 0, Token: 155, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 160, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 189, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 296, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 434, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 439, Text: "another turn has written the same element"},
+		{Declaration: 10, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 109, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 111, Text: "index out of range"},
+		{Declaration: 0, Token: 164, Text: "index out of range"},
+		{Declaration: 0, Token: 182, Text: "index out of range"},
+		{Declaration: 0, Token: 254, Text: "index out of range"},
+		{Declaration: 0, Token: 265, Text: "index out of range"},
+		{Declaration: 0, Token: 270, Text: "index out of range"},
+		{Declaration: 0, Token: 318, Text: "index out of range"},
+		{Declaration: 0, Token: 406, Text: "index out of range"},
+		{Declaration: 0, Token: 432, Text: "index out of range"},
+		{Declaration: 0, Token: 439, Text: "index out of range"},
+		{Declaration: 0, Token: 456, Text: "index out of range"},
+		{Declaration: 0, Token: 461, Text: "index out of range"},
+		{Declaration: 0, Token: 176, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 181, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 217, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 317, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 455, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 460, Text: "another turn has written the same element"},
 	},
 }
 
@@ -7158,10 +7267,11 @@ var gatherKernelUint64 = &generated.Kernel[GatherArgs[uint64], starlingGatherArg
 		Text: `
 typedef struct {
 	u64 Sign_;
-	u64 Infinity_;
-	u64 Flip_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
 	u64 NaN_;
-	u8 ZerosTie_;
+	u64 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -7172,6 +7282,7 @@ typedef struct {
 	struct_Order Order_;
 	access_words X_;
 	access_words Cut_;
+	access_words Least_;
 	access_words Values_;
 	access_words Indices_;
 	access_words Before_;
@@ -7196,6 +7307,7 @@ typedef struct {
 	struct_Order Order_;
 	access_u64 X_;
 	access_structCut Cut_;
+	access_u64 Least_;
 	access_u64 Values_;
 	access_u64 Indices_;
 	access_u64 Before_;
@@ -7239,15 +7351,17 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_G
 }
 
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u64 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 FUNC u32 func_tallyOf(u64 key_, u64 cut_) {
@@ -7277,8 +7391,8 @@ GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
 GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -7289,11 +7403,11 @@ ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *data
 	}
 }
 
-GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
 	SHARED u32 tally_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -7313,22 +7427,29 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_ > x_.cap) { fault = 7; goto ended; }
 			if (t_2 > t_) { fault = 7; goto ended; }
 			global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+			if (a_.Least_.gaps != 0) { fault = 8; goto ended; }
+			global_u64 t_3 = {a_.Least_.at, a_.Least_.len, a_.Least_.len};
+			u64 t_4 = (u64)((i64)g_ / 4);
+			if (t_4 >= t_3.len) { fault = 9; goto ended; }
+			if (t_3.at[t_4] > cut_.Key_) {
+				own_ = NEW(global_u64){own_.at, (u64)0, own_.cap};
+			}
+			GO_BARRIER();
 			if (item == 0) {
 				tally_ = 0;
 			}
 			GO_BARRIER();
 			{
+				u64 count2 = own_.len;
 				u32 own = (u32)0x0;
-				u32 at = item;
+				u64 at = item;
 				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_3 = at;
-						if ((i64)t_3 < (i64)own_.len) {
-							if (t_3 >= own_.len) { fault = 8; goto ended2; }
-							u64 result_ = func_Key(block.Order_, own_.at[t_3]);
-							u32 result_2 = func_tallyOf(result_, cut_.Key_);
-							own = go_add_u32(own, result_2);
-						}
+					for (; at < count2; at += GO_SIZE(256)) {
+						u64 t_5 = at;
+						if (t_5 >= own_.len) { fault = 10; goto ended2; }
+						u64 result_ = func_Key(block.Order_, own_.at[t_5]);
+						u32 result_2 = func_tallyOf(result_, cut_.Key_);
+						own = go_add_u32(own, result_2);
 					}
 				}
 				ended2:;
@@ -7343,7 +7464,7 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (item == 0) {
 				{
 					before_.at[g_] = (u64)(tally_ % 65536);
-					if (g_ >= tiesBefore_.len) { fault = 9; goto led; }
+					if (g_ >= tiesBefore_.len) { fault = 11; goto led; }
 					tiesBefore_.at[g_] = (u64)(tally_ / 65536);
 				}
 				led:;
@@ -7359,8 +7480,8 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -7371,9 +7492,9 @@ ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dat
 	}
 }
 
-GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -7394,11 +7515,11 @@ GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	}
 }
 
-GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
 	SHARED array3328_u32 tallies_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
-	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
+	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
@@ -7417,13 +7538,13 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			u64 next_ = g_ + 1;
 			u8 holds_ = 0;
 			if ((i64)next_ < (i64)before_.len) {
-				if (next_ >= before_.len) { fault = 10; goto ended; }
+				if (next_ >= before_.len) { fault = 12; goto ended; }
 				holds_ = before_.at[next_] == before_.at[g_];
 			}
 			u8 holds_2 = 0;
 			if (holds_) {
 				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
-					fault = (next_ >= tiesBefore_.len) ? 11 : (g_ >= tiesBefore_.len) ? 12 : 0;
+					fault = (next_ >= tiesBefore_.len) ? 13 : (g_ >= tiesBefore_.len) ? 14 : 0;
 					goto ended;
 				}
 				u8 holds_3 = 1;
@@ -7451,7 +7572,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						u64 t_3 = at;
 						u64 result_ = func_Key(block.Order_, own_.at[t_3]);
 						u32 result_2 = func_tallyOf(result_, cut_.Key_);
-						if (t_3 >= 3328) { fault = 13; goto ended2; }
+						if (t_3 >= 3328) { fault = 15; goto ended2; }
 						tallies_.at[t_3] = result_2;
 					}
 				}
@@ -7469,11 +7590,11 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						u64 place_ = values_.len;
 						u64 key_ = func_Key(block.Order_, own_.at[t_4]);
 						if (key_ < cut_.Key_) {
-							if (t_4 >= 3328) { fault = 14; goto ended3; }
+							if (t_4 >= 3328) { fault = 16; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_ == cut_.Key_) {
 							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
-								fault = (g_ >= tiesBefore_.len) ? 15 : (t_4 >= 3328) ? 16 : 0;
+								fault = (g_ >= tiesBefore_.len) ? 17 : (t_4 >= 3328) ? 18 : 0;
 								goto ended3;
 							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
@@ -7481,9 +7602,9 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						if ((i64)place_ < (i64)values_.len) {
 							u64 t_5 = place_;
 							u64 t_6 = place_;
-							if (t_5 >= values_.len) { fault = 17; goto ended3; }
+							if (t_5 >= values_.len) { fault = 19; goto ended3; }
 							values_.at[t_5] = own_.at[t_4];
-							if (t_6 >= indices_.len) { fault = 18; goto ended3; }
+							if (t_6 >= indices_.len) { fault = 20; goto ended3; }
 							indices_.at[t_6] = g_ * 3328 + t_4;
 						}
 					}
@@ -7505,18 +7626,19 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "04a4d4080d186fa4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "992f702d8bed8fc5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "484a943abbf6379b"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "355a04b0bf02bcac"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "oneTie", Hash: "cc5f8d58a29b43d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "oneTie", Hash: "cc5f8d58a29b43d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -7525,25 +7647,27 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 57, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 69, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 77, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 142, Text: "index out of range"},
-		{Declaration: 0, Token: 161, Text: "index out of range"},
-		{Declaration: 0, Token: 233, Text: "index out of range"},
-		{Declaration: 0, Token: 244, Text: "index out of range"},
-		{Declaration: 0, Token: 249, Text: "index out of range"},
-		{Declaration: 0, Token: 297, Text: "index out of range"},
-		{Declaration: 0, Token: 385, Text: "index out of range"},
-		{Declaration: 0, Token: 411, Text: "index out of range"},
-		{Declaration: 0, Token: 418, Text: "index out of range"},
-		{Declaration: 0, Token: 435, Text: "index out of range"},
-		{Declaration: 0, Token: 440, Text: "index out of range"},
-		{Declaration: 0, Token: 155, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 160, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 189, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 296, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 434, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 439, Text: "another turn has written the same element"},
+		{Declaration: 10, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 109, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 111, Text: "index out of range"},
+		{Declaration: 0, Token: 164, Text: "index out of range"},
+		{Declaration: 0, Token: 182, Text: "index out of range"},
+		{Declaration: 0, Token: 254, Text: "index out of range"},
+		{Declaration: 0, Token: 265, Text: "index out of range"},
+		{Declaration: 0, Token: 270, Text: "index out of range"},
+		{Declaration: 0, Token: 318, Text: "index out of range"},
+		{Declaration: 0, Token: 406, Text: "index out of range"},
+		{Declaration: 0, Token: 432, Text: "index out of range"},
+		{Declaration: 0, Token: 439, Text: "index out of range"},
+		{Declaration: 0, Token: 456, Text: "index out of range"},
+		{Declaration: 0, Token: 461, Text: "index out of range"},
+		{Declaration: 0, Token: 176, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 181, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 217, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 317, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 455, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 460, Text: "another turn has written the same element"},
 	},
 }
 
@@ -7577,17 +7701,17 @@ var passKernelUint32Uint32 = &generated.Kernel[PassArgs[uint32, uint32], starlin
 		Text: `
 typedef struct {
 	u32 Sign_;
-	u32 Infinity_;
-	u32 Flip_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
 	u32 NaN_;
-	u8 ZerosTie_;
+	u32 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
 	struct_Order Order_;
-	u8 padding[4];
 	u8 Shift_;
-	u8 padding2[7];
+	u8 padding[7];
 	access_words Keys_;
 	access_words Values_;
 	access_words ToKeys_;
@@ -7667,15 +7791,17 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 }
 
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u32 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -8038,7 +8164,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
@@ -8046,7 +8172,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -8111,17 +8237,17 @@ var passKernelUint32Uint64 = &generated.Kernel[PassArgs[uint32, uint64], starlin
 		Text: `
 typedef struct {
 	u32 Sign_;
-	u32 Infinity_;
-	u32 Flip_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
 	u32 NaN_;
-	u8 ZerosTie_;
+	u32 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
 	struct_Order Order_;
-	u8 padding[4];
 	u8 Shift_;
-	u8 padding2[7];
+	u8 padding[7];
 	access_words Keys_;
 	access_words Values_;
 	access_words ToKeys_;
@@ -8201,15 +8327,17 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 }
 
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u32 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -8572,7 +8700,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
@@ -8580,7 +8708,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -8645,10 +8773,11 @@ var passKernelUint64Uint32 = &generated.Kernel[PassArgs[uint64, uint32], starlin
 		Text: `
 typedef struct {
 	u64 Sign_;
-	u64 Infinity_;
-	u64 Flip_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
 	u64 NaN_;
-	u8 ZerosTie_;
+	u64 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -8734,15 +8863,17 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 }
 
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u64 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -9105,7 +9236,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
@@ -9113,7 +9244,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -9178,10 +9309,11 @@ var passKernelUint64Uint64 = &generated.Kernel[PassArgs[uint64, uint64], starlin
 		Text: `
 typedef struct {
 	u64 Sign_;
-	u64 Infinity_;
-	u64 Flip_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
 	u64 NaN_;
-	u8 ZerosTie_;
+	u64 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -9265,15 +9397,17 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 }
 
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u64 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -9636,7 +9770,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
@@ -9644,7 +9778,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -9715,15 +9849,15 @@ var sortFewKernelUint32Uint32 = &generated.Kernel[FewArgs[uint32, uint32], starl
 		Text: `
 typedef struct {
 	u32 Sign_;
-	u32 Infinity_;
-	u32 Flip_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
 	u32 NaN_;
-	u8 ZerosTie_;
+	u32 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
 	struct_Order Order_;
-	u8 padding[4];
 	access_words Keys_;
 	access_words Values_;
 } arguments_block;
@@ -9738,15 +9872,17 @@ typedef struct { u32 at[256]; } array256_u32;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u32 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues) {
@@ -9857,10 +9993,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -9890,15 +10026,15 @@ var sortFewKernelUint32Uint64 = &generated.Kernel[FewArgs[uint32, uint64], starl
 		Text: `
 typedef struct {
 	u32 Sign_;
-	u32 Infinity_;
-	u32 Flip_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
 	u32 NaN_;
-	u8 ZerosTie_;
+	u32 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
 	struct_Order Order_;
-	u8 padding[4];
 	access_words Keys_;
 	access_words Values_;
 } arguments_block;
@@ -9917,15 +10053,17 @@ typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 
 FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u32 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues) {
@@ -10036,10 +10174,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -10069,10 +10207,11 @@ var sortFewKernelUint64Uint32 = &generated.Kernel[FewArgs[uint64, uint32], starl
 		Text: `
 typedef struct {
 	u64 Sign_;
-	u64 Infinity_;
-	u64 Flip_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
 	u64 NaN_;
-	u8 ZerosTie_;
+	u64 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -10095,15 +10234,17 @@ typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u64 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues) {
@@ -10214,10 +10355,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -10247,10 +10388,11 @@ var sortFewKernelUint64Uint64 = &generated.Kernel[FewArgs[uint64, uint64], starl
 		Text: `
 typedef struct {
 	u64 Sign_;
-	u64 Infinity_;
-	u64 Flip_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
 	u64 NaN_;
-	u8 ZerosTie_;
+	u64 MinusZero_;
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
@@ -10269,15 +10411,17 @@ typedef struct { u64 at[256]; } array256_u64;
 typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 
 FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 magnitude_ = x_ & ~o_.Sign_;
-	if (o_.Infinity_ == 0) {
-		return x_ ^ o_.Sign_ ^ o_.Flip_;
-	} else if (magnitude_ > o_.Infinity_) {
-		return o_.NaN_;
-	} else if (x_ == magnitude_ || (magnitude_ == 0 && o_.ZerosTie_)) {
-		return magnitude_ ^ o_.Sign_ ^ o_.Flip_;
+	u64 flips_ = o_.Positive_;
+	if ((x_ & o_.Sign_) != 0) {
+		flips_ = o_.Negative_;
 	}
-	return ~x_ ^ o_.Flip_;
+	if ((x_ & ~o_.Sign_) > o_.Largest_) {
+		return o_.NaN_;
+	}
+	if (x_ == o_.MinusZero_) {
+		return o_.Positive_;
+	}
+	return x_ ^ flips_;
 }
 
 GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues) {
@@ -10388,10 +10532,10 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "b6c41c63ac39b970"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d021b16de6b7fea8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -15096,11 +15240,12 @@ func starlingDotFloat64Float64Reversed(task *generated.Task, a *starlingDotArgs4
 }
 
 type starlingOrder = struct {
-	Sign     uint32
-	Infinity uint32
-	Flip     uint32
-	NaN      uint32
-	ZerosTie bool
+	Sign      uint32
+	Positive  uint32
+	Negative  uint32
+	Largest   uint32
+	NaN       uint32
+	MinusZero uint32
 }
 
 type starlingFirstArgs = struct {
@@ -15121,15 +15266,17 @@ type starlingFirstUint32Variables struct {
 }
 
 func starlingKey(o starlingOrder, x uint32) uint32 {
-	magnitude := x &^ o.Sign
-	if o.Infinity == 0 {
-		return x ^ o.Sign ^ o.Flip
-	} else if magnitude > o.Infinity {
-		return o.NaN
-	} else if x == magnitude || (magnitude == 0 && o.ZerosTie) {
-		return magnitude ^ o.Sign ^ o.Flip
+	flips := o.Positive
+	if (x & o.Sign) != 0 {
+		flips = o.Negative
 	}
-	return ^x ^ o.Flip
+	if (x &^ o.Sign) > o.Largest {
+		return o.NaN
+	}
+	if x == o.MinusZero {
+		return o.Positive
+	}
+	return x ^ flips
 }
 
 func starlingFirstUint32Turns(captured starlingFirstUint32Variables, turns generated.Turns) {
@@ -15147,7 +15294,7 @@ func starlingFirstUint32Turns(captured starlingFirstUint32Variables, turns gener
 }
 
 // This is what first has learned of starlingFirstUint32Turns.
-var starlingFirstUint32Loop = generated.Loop{Cost: 31}
+var starlingFirstUint32Loop = generated.Loop{Cost: 29}
 
 type starlingFirstUint32Variables2 struct {
 	a     *starlingFirstArgs
@@ -15174,7 +15321,7 @@ func starlingFirstUint32Turns2(captured starlingFirstUint32Variables2, turns gen
 }
 
 // This is what first has learned of starlingFirstUint32Turns2.
-var starlingFirstUint32Loop2 = generated.Loop{Cost: 33}
+var starlingFirstUint32Loop2 = generated.Loop{Cost: 31}
 
 func starlingFirstUint32(task *generated.Task, a *starlingFirstArgs) {
 	if a.X.Gaps() {
@@ -15224,7 +15371,7 @@ func starlingFirstUint32ReversedTurns(captured starlingFirstUint32ReversedVariab
 }
 
 // This is what first has learned of starlingFirstUint32ReversedTurns.
-var starlingFirstUint32ReversedLoop = generated.Loop{Cost: 32}
+var starlingFirstUint32ReversedLoop = generated.Loop{Cost: 30}
 
 type starlingFirstUint32ReversedVariables2 struct {
 	watch *generated.Watch
@@ -15254,7 +15401,7 @@ func starlingFirstUint32ReversedTurns2(captured starlingFirstUint32ReversedVaria
 }
 
 // This is what first has learned of starlingFirstUint32ReversedTurns2.
-var starlingFirstUint32ReversedLoop2 = generated.Loop{Cost: 34}
+var starlingFirstUint32ReversedLoop2 = generated.Loop{Cost: 32}
 
 func starlingFirstUint32Reversed(task *generated.Task, a *starlingFirstArgs) {
 	if a.X.Gaps() {
@@ -15283,11 +15430,12 @@ func starlingFirstUint32Reversed(task *generated.Task, a *starlingFirstArgs) {
 }
 
 type starlingOrder2 = struct {
-	Sign     uint64
-	Infinity uint64
-	Flip     uint64
-	NaN      uint64
-	ZerosTie bool
+	Sign      uint64
+	Positive  uint64
+	Negative  uint64
+	Largest   uint64
+	NaN       uint64
+	MinusZero uint64
 }
 
 type starlingFirstArgs2 = struct {
@@ -15308,15 +15456,17 @@ type starlingFirstUint64Variables struct {
 }
 
 func starlingKey2(o starlingOrder2, x uint64) uint64 {
-	magnitude := x &^ o.Sign
-	if o.Infinity == 0 {
-		return x ^ o.Sign ^ o.Flip
-	} else if magnitude > o.Infinity {
-		return o.NaN
-	} else if x == magnitude || (magnitude == 0 && o.ZerosTie) {
-		return magnitude ^ o.Sign ^ o.Flip
+	flips := o.Positive
+	if (x & o.Sign) != 0 {
+		flips = o.Negative
 	}
-	return ^x ^ o.Flip
+	if (x &^ o.Sign) > o.Largest {
+		return o.NaN
+	}
+	if x == o.MinusZero {
+		return o.Positive
+	}
+	return x ^ flips
 }
 
 func starlingFirstUint64Turns(captured starlingFirstUint64Variables, turns generated.Turns) {
@@ -15334,7 +15484,7 @@ func starlingFirstUint64Turns(captured starlingFirstUint64Variables, turns gener
 }
 
 // This is what first has learned of starlingFirstUint64Turns.
-var starlingFirstUint64Loop = generated.Loop{Cost: 32}
+var starlingFirstUint64Loop = generated.Loop{Cost: 31}
 
 type starlingFirstUint64Variables2 struct {
 	a     *starlingFirstArgs2
@@ -15361,7 +15511,7 @@ func starlingFirstUint64Turns2(captured starlingFirstUint64Variables2, turns gen
 }
 
 // This is what first has learned of starlingFirstUint64Turns2.
-var starlingFirstUint64Loop2 = generated.Loop{Cost: 34}
+var starlingFirstUint64Loop2 = generated.Loop{Cost: 33}
 
 func starlingFirstUint64(task *generated.Task, a *starlingFirstArgs2) {
 	if a.X.Gaps() {
@@ -15411,7 +15561,7 @@ func starlingFirstUint64ReversedTurns(captured starlingFirstUint64ReversedVariab
 }
 
 // This is what first has learned of starlingFirstUint64ReversedTurns.
-var starlingFirstUint64ReversedLoop = generated.Loop{Cost: 33}
+var starlingFirstUint64ReversedLoop = generated.Loop{Cost: 32}
 
 type starlingFirstUint64ReversedVariables2 struct {
 	watch *generated.Watch
@@ -15441,7 +15591,7 @@ func starlingFirstUint64ReversedTurns2(captured starlingFirstUint64ReversedVaria
 }
 
 // This is what first has learned of starlingFirstUint64ReversedTurns2.
-var starlingFirstUint64ReversedLoop2 = generated.Loop{Cost: 35}
+var starlingFirstUint64ReversedLoop2 = generated.Loop{Cost: 34}
 
 func starlingFirstUint64Reversed(task *generated.Task, a *starlingFirstArgs2) {
 	if a.X.Gaps() {
@@ -16613,8 +16763,8 @@ type starlingFilterArgs = struct {
 	Keep    generated.Access[bool]
 	Order   starlingOrder
 	Low     uint32
-	High    uint32
-	Outside bool
+	Span    uint32
+	Outside uint32
 	From    generated.Access[uint32]
 	To      generated.Access[uint32]
 	Count   generated.Access[int]
@@ -16636,13 +16786,20 @@ type starlingFilterUint32Variables struct {
 	before []int
 }
 
+func starlingOneIf(holds bool) uint32 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
 func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns generated.Turns) {
 	from := captured.from
 	keep := captured.keep
 	a := captured.a
 	before := captured.before
 	fieldLow := a.Low
-	fieldHigh := a.High
+	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		t := generated.Min((g+1)*3328, len(from))
@@ -16656,30 +16813,28 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 		own := from[t2:t]
 		count := uint32(0)
 		for t3 := range 3328 {
-			holds := false
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(6))
 				}
 				x := own[t3]
 				index := g*3328 + t3
-				result := false
+				result := uint32(0)
 				switch {
 				default:
 					if len(keep) > 0 {
 						if uint(index) >= uint(len(keep)) {
 							panic(generated.Panic(7))
 						}
-						result = keep[index]
+						result2 := starlingOneIf(keep[index])
+						result = result2
 						break
 					}
-					key := starlingKey(a.Order, x)
-					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
+					result3 := starlingKey(a.Order, x)
+					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
+					result = result4 ^ fieldOutside
 				}
-				holds = result
-			}
-			if holds {
-				par.Add(&count, 1)
+				par.Add(&count, result)
 			}
 		}
 		if uint(g) >= uint(len(before)) {
@@ -16690,7 +16845,7 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint32Turns.
-var starlingFilterUint32Loop = generated.Loop{Cost: 213016}
+var starlingFilterUint32Loop = generated.Loop{Cost: 216344}
 
 type starlingFilterUint32Variables2 struct {
 	before []int
@@ -16721,7 +16876,7 @@ func starlingFilterUint32Turns3(captured starlingFilterUint32Variables3, turns g
 	keep := captured.keep
 	a := captured.a
 	fieldLow := a.Low
-	fieldHigh := a.High
+	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		t := generated.Min((g+1)*3328, len(from))
@@ -16751,22 +16906,22 @@ func starlingFilterUint32Turns3(captured starlingFilterUint32Variables3, turns g
 				values[t4] = own[t4]
 				x := values[t4]
 				index := g*3328 + t4
-				result := false
+				result := uint32(0)
 				switch {
 				default:
 					if len(keep) > 0 {
 						if uint(index) >= uint(len(keep)) {
 							panic(generated.Panic(7))
 						}
-						result = keep[index]
+						result2 := starlingOneIf(keep[index])
+						result = result2
 						break
 					}
-					key := starlingKey(a.Order, x)
-					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
+					result3 := starlingKey(a.Order, x)
+					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
+					result = result4 ^ fieldOutside
 				}
-				if result {
-					places[t4] = 1
-				}
+				places[t4] = result
 			}
 		}
 		total := par.Scan(places[:][0:3328:3329])
@@ -16833,7 +16988,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 	a := captured.a
 	before := captured.before
 	fieldLow := a.Low
-	fieldHigh := a.High
+	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
@@ -16849,30 +17004,28 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 		count := uint32(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 			watch.NextItem()
-			holds := false
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(6))
 				}
 				x := own[t3]
 				index := g*3328 + t3
-				result := false
+				result := uint32(0)
 				switch {
 				default:
 					if len(keep) > 0 {
 						if uint(index) >= uint(len(keep)) {
 							panic(generated.Panic(7))
 						}
-						result = keep[index]
+						result2 := starlingOneIf(keep[index])
+						result = result2
 						break
 					}
-					key := starlingKey(a.Order, x)
-					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
+					result3 := starlingKey(a.Order, x)
+					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
+					result = result4 ^ fieldOutside
 				}
-				holds = result
-			}
-			if holds {
-				par.Add(&count, 1)
+				par.Add(&count, result)
 			}
 		}
 		watch.EndItems()
@@ -16885,7 +17038,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 }
 
 // This is what filter has learned of starlingFilterUint32ReversedTurns.
-var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 216349}
+var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 219677}
 
 type starlingFilterUint32ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -16922,7 +17075,7 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 	keep := captured.keep
 	a := captured.a
 	fieldLow := a.Low
-	fieldHigh := a.High
+	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
@@ -16955,23 +17108,23 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 				values[t4] = own[t4]
 				x := values[t4]
 				index := g*3328 + t4
-				result := false
+				result := uint32(0)
 				switch {
 				default:
 					if len(keep) > 0 {
 						if uint(index) >= uint(len(keep)) {
 							panic(generated.Panic(7))
 						}
-						result = keep[index]
+						result2 := starlingOneIf(keep[index])
+						result = result2
 						break
 					}
-					key := starlingKey(a.Order, x)
-					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
+					result3 := starlingKey(a.Order, x)
+					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
+					result = result4 ^ fieldOutside
 				}
-				if result {
-					generated.Writes(watch, 17, false, &places[t4])
-					places[t4] = 1
-				}
+				generated.Writes(watch, 17, false, &places[t4])
+				places[t4] = result
 			}
 		}
 		watch.EndItems()
@@ -17034,8 +17187,8 @@ type starlingFilterArgs2 = struct {
 	Keep    generated.Access[bool]
 	Order   starlingOrder2
 	Low     uint64
-	High    uint64
-	Outside bool
+	Span    uint64
+	Outside uint32
 	From    generated.Access[uint64]
 	To      generated.Access[uint64]
 	Count   generated.Access[int]
@@ -17063,7 +17216,7 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 	a := captured.a
 	before := captured.before
 	fieldLow := a.Low
-	fieldHigh := a.High
+	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		t := generated.Min((g+1)*3328, len(from))
@@ -17077,30 +17230,28 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 		own := from[t2:t]
 		count := uint32(0)
 		for t3 := range 3328 {
-			holds := false
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(6))
 				}
 				x := own[t3]
 				index := g*3328 + t3
-				result := false
+				result := uint32(0)
 				switch {
 				default:
 					if len(keep) > 0 {
 						if uint(index) >= uint(len(keep)) {
 							panic(generated.Panic(7))
 						}
-						result = keep[index]
+						result2 := starlingOneIf(keep[index])
+						result = result2
 						break
 					}
-					key := starlingKey2(a.Order, x)
-					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
+					result3 := starlingKey2(a.Order, x)
+					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
+					result = result4 ^ fieldOutside
 				}
-				holds = result
-			}
-			if holds {
-				par.Add(&count, 1)
+				par.Add(&count, result)
 			}
 		}
 		if uint(g) >= uint(len(before)) {
@@ -17111,7 +17262,7 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint64Turns.
-var starlingFilterUint64Loop = generated.Loop{Cost: 216344}
+var starlingFilterUint64Loop = generated.Loop{Cost: 223000}
 
 type starlingFilterUint64Variables2 struct {
 	from   []uint64
@@ -17128,7 +17279,7 @@ func starlingFilterUint64Turns2(captured starlingFilterUint64Variables2, turns g
 	keep := captured.keep
 	a := captured.a
 	fieldLow := a.Low
-	fieldHigh := a.High
+	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		t := generated.Min((g+1)*3328, len(from))
@@ -17158,22 +17309,22 @@ func starlingFilterUint64Turns2(captured starlingFilterUint64Variables2, turns g
 				values[t4] = own[t4]
 				x := values[t4]
 				index := g*3328 + t4
-				result := false
+				result := uint32(0)
 				switch {
 				default:
 					if len(keep) > 0 {
 						if uint(index) >= uint(len(keep)) {
 							panic(generated.Panic(7))
 						}
-						result = keep[index]
+						result2 := starlingOneIf(keep[index])
+						result = result2
 						break
 					}
-					key := starlingKey2(a.Order, x)
-					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
+					result3 := starlingKey2(a.Order, x)
+					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
+					result = result4 ^ fieldOutside
 				}
-				if result {
-					places[t4] = 1
-				}
+				places[t4] = result
 			}
 		}
 		total := par.Scan(places[:][0:3328:3329])
@@ -17240,7 +17391,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 	a := captured.a
 	before := captured.before
 	fieldLow := a.Low
-	fieldHigh := a.High
+	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
@@ -17256,30 +17407,28 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 		count := uint32(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 			watch.NextItem()
-			holds := false
 			if t3 < len(own) {
 				if uint(t3) >= uint(len(own)) {
 					panic(generated.Panic(6))
 				}
 				x := own[t3]
 				index := g*3328 + t3
-				result := false
+				result := uint32(0)
 				switch {
 				default:
 					if len(keep) > 0 {
 						if uint(index) >= uint(len(keep)) {
 							panic(generated.Panic(7))
 						}
-						result = keep[index]
+						result2 := starlingOneIf(keep[index])
+						result = result2
 						break
 					}
-					key := starlingKey2(a.Order, x)
-					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
+					result3 := starlingKey2(a.Order, x)
+					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
+					result = result4 ^ fieldOutside
 				}
-				holds = result
-			}
-			if holds {
-				par.Add(&count, 1)
+				par.Add(&count, result)
 			}
 		}
 		watch.EndItems()
@@ -17292,7 +17441,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 }
 
 // This is what filter has learned of starlingFilterUint64ReversedTurns.
-var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 219677}
+var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 226333}
 
 type starlingFilterUint64ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -17311,7 +17460,7 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 	keep := captured.keep
 	a := captured.a
 	fieldLow := a.Low
-	fieldHigh := a.High
+	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
@@ -17344,23 +17493,23 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 				values[t4] = own[t4]
 				x := values[t4]
 				index := g*3328 + t4
-				result := false
+				result := uint32(0)
 				switch {
 				default:
 					if len(keep) > 0 {
 						if uint(index) >= uint(len(keep)) {
 							panic(generated.Panic(7))
 						}
-						result = keep[index]
+						result2 := starlingOneIf(keep[index])
+						result = result2
 						break
 					}
-					key := starlingKey2(a.Order, x)
-					result = !((key >= fieldLow && key <= fieldHigh) == fieldOutside)
+					result3 := starlingKey2(a.Order, x)
+					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
+					result = result4 ^ fieldOutside
 				}
-				if result {
-					generated.Writes(watch, 17, false, &places[t4])
-					places[t4] = 1
-				}
+				generated.Writes(watch, 17, false, &places[t4])
+				places[t4] = result
 			}
 		}
 		watch.EndItems()
@@ -17429,48 +17578,57 @@ type starlingNarrowArgs = struct {
 	Shift uint8
 	X     generated.Access[uint32]
 	Cut   generated.Access[starlingCut]
+	Least generated.Access[uint32]
 }
 
 func starlingNarrowUint32Counts(a *starlingNarrowArgs) [3]int {
-	return [3]int{(a.X.Len() + 26624 - 1) / 26624}
+	return [3]int{a.Least.Len()}
 }
 
 type starlingNarrowUint32Variables struct {
-	x      []uint32
-	a      *starlingNarrowArgs
-	cut    starlingCut
-	shift  uint8
-	counts *[256]int
+	leastKeys []uint32
+	shift     uint8
+	cut       starlingCut
+	x         []uint32
+	a         *starlingNarrowArgs
+	counts    *[256]int
 }
 
 func starlingNarrowUint32Turns(captured starlingNarrowUint32Variables, turns generated.Turns) {
+	leastKeys := captured.leastKeys
+	shift := captured.shift
+	cut := captured.cut
 	x := captured.x
 	a := captured.a
-	cut := captured.cut
-	shift := captured.shift
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*26624, len(x))
-		t2 := g * 26624
+		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
+			continue
+		}
+		t := generated.Min((g+1)*13312, len(x))
+		t2 := g * 13312
 		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(2))
+			panic(generated.Panic(3))
 		}
 		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
+			panic(generated.Panic(3))
 		}
 		own := x[t2:t]
 		var found [256]uint32
+		least := uint32(4294967295)
 		for i := range len(own) {
-			result := starlingKey(a.Order, own[i])
-			digit := (result ^ cut.Key) >> uint64(shift)
+			key := starlingKey(a.Order, own[i])
+			par.Min(&least, key)
+			digit := (key ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
 				if uint(int(digit)) >= 256 {
-					panic(generated.Panic(3))
+					panic(generated.Panic(4))
 				}
 				par.Add(&found[int(digit)], 1)
 			}
 		}
+		leastKeys[g] = least
 		for digit2 := range 256 {
 			if binsShared {
 				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
@@ -17491,23 +17649,27 @@ func starlingNarrowUint32(task *generated.Task, a *starlingNarrowArgs) {
 	}
 	x := a.X.Slice()
 	t := a.Cut.Value()
-	if t == nil {
+	if a.Least.Gaps() {
 		panic(generated.Panic(1))
+	}
+	leastKeys := a.Least.Slice()
+	if t == nil {
+		panic(generated.Panic(2))
 	}
 	cut := *t
 	shift := a.Shift & 63
 	var counts [256]int
-	generated.Run(task, &starlingNarrowUint32Loop, (len(x)+26624-1)/26624, starlingNarrowUint32Variables{x, a, cut, shift, &counts}, starlingNarrowUint32Turns)
+	generated.Run(task, &starlingNarrowUint32Loop, len(leastKeys), starlingNarrowUint32Variables{leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint32Turns)
 	digit := 0
 	for {
 		if uint(digit) >= 256 {
-			panic(generated.Panic(4))
+			panic(generated.Panic(5))
 		}
 		if counts[digit] >= cut.Ties {
 			break
 		}
 		if uint(digit) >= 256 {
-			panic(generated.Panic(5))
+			panic(generated.Panic(6))
 		}
 		cut.Ties -= counts[digit]
 		digit += 1
@@ -17517,46 +17679,55 @@ func starlingNarrowUint32(task *generated.Task, a *starlingNarrowArgs) {
 }
 
 type starlingNarrowUint32ReversedVariables struct {
-	watch  *generated.Watch
-	x      []uint32
-	a      *starlingNarrowArgs
-	cut    starlingCut
-	shift  uint8
-	counts *[256]int
+	watch     *generated.Watch
+	leastKeys []uint32
+	shift     uint8
+	cut       starlingCut
+	x         []uint32
+	a         *starlingNarrowArgs
+	counts    *[256]int
 }
 
 func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
+	leastKeys := captured.leastKeys
+	shift := captured.shift
+	cut := captured.cut
 	x := captured.x
 	a := captured.a
-	cut := captured.cut
-	shift := captured.shift
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
-		t := generated.Min((g+1)*26624, len(x))
-		t2 := g * 26624
+		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
+			continue
+		}
+		t := generated.Min((g+1)*13312, len(x))
+		t2 := g * 13312
 		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(2))
+			panic(generated.Panic(3))
 		}
 		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
+			panic(generated.Panic(3))
 		}
 		own := x[t2:t]
 		var found [256]uint32
+		least := uint32(4294967295)
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
-			result := starlingKey(a.Order, own[i])
-			digit := (result ^ cut.Key) >> uint64(shift)
+			key := starlingKey(a.Order, own[i])
+			par.Min(&least, key)
+			digit := (key ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
 				if uint(int(digit)) >= 256 {
-					panic(generated.Panic(3))
+					panic(generated.Panic(4))
 				}
 				par.Add(&found[int(digit)], 1)
 			}
 		}
 		watch.EndItems()
+		generated.Writes(watch, 7, true, &leastKeys[g])
+		leastKeys[g] = least
 		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
 			watch.NextItem()
 			if binsShared {
@@ -17579,24 +17750,28 @@ func starlingNarrowUint32Reversed(task *generated.Task, a *starlingNarrowArgs) {
 	}
 	x := a.X.Slice()
 	t := a.Cut.Value()
-	if t == nil {
+	if a.Least.Gaps() {
 		panic(generated.Panic(1))
+	}
+	leastKeys := a.Least.Slice()
+	if t == nil {
+		panic(generated.Panic(2))
 	}
 	cut := *t
 	shift := a.Shift & 63
 	var counts [256]int
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingNarrowUint32ReversedLoop, (len(x)+26624-1)/26624, starlingNarrowUint32ReversedVariables{watch, x, a, cut, shift, &counts}, starlingNarrowUint32ReversedTurns)
+	generated.Run(task, &starlingNarrowUint32ReversedLoop, len(leastKeys), starlingNarrowUint32ReversedVariables{watch, leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint32ReversedTurns)
 	digit := 0
 	for {
 		if uint(digit) >= 256 {
-			panic(generated.Panic(4))
+			panic(generated.Panic(5))
 		}
 		if counts[digit] >= cut.Ties {
 			break
 		}
 		if uint(digit) >= 256 {
-			panic(generated.Panic(5))
+			panic(generated.Panic(6))
 		}
 		cut.Ties -= counts[digit]
 		digit += 1
@@ -17615,48 +17790,57 @@ type starlingNarrowArgs2 = struct {
 	Shift uint8
 	X     generated.Access[uint64]
 	Cut   generated.Access[starlingCut2]
+	Least generated.Access[uint64]
 }
 
 func starlingNarrowUint64Counts(a *starlingNarrowArgs2) [3]int {
-	return [3]int{(a.X.Len() + 26624 - 1) / 26624}
+	return [3]int{a.Least.Len()}
 }
 
 type starlingNarrowUint64Variables struct {
-	x      []uint64
-	a      *starlingNarrowArgs2
-	cut    starlingCut2
-	shift  uint8
-	counts *[256]int
+	leastKeys []uint64
+	shift     uint8
+	cut       starlingCut2
+	x         []uint64
+	a         *starlingNarrowArgs2
+	counts    *[256]int
 }
 
 func starlingNarrowUint64Turns(captured starlingNarrowUint64Variables, turns generated.Turns) {
+	leastKeys := captured.leastKeys
+	shift := captured.shift
+	cut := captured.cut
 	x := captured.x
 	a := captured.a
-	cut := captured.cut
-	shift := captured.shift
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*26624, len(x))
-		t2 := g * 26624
+		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
+			continue
+		}
+		t := generated.Min((g+1)*13312, len(x))
+		t2 := g * 13312
 		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(2))
+			panic(generated.Panic(3))
 		}
 		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
+			panic(generated.Panic(3))
 		}
 		own := x[t2:t]
 		var found [256]uint32
+		least := uint64(18446744073709551615)
 		for i := range len(own) {
-			result := starlingKey2(a.Order, own[i])
-			digit := (result ^ cut.Key) >> uint64(shift)
+			key := starlingKey2(a.Order, own[i])
+			par.Min(&least, key)
+			digit := (key ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
 				if uint(int(digit)) >= 256 {
-					panic(generated.Panic(3))
+					panic(generated.Panic(4))
 				}
 				par.Add(&found[int(digit)], 1)
 			}
 		}
+		leastKeys[g] = least
 		for digit2 := range 256 {
 			if binsShared {
 				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
@@ -17677,23 +17861,27 @@ func starlingNarrowUint64(task *generated.Task, a *starlingNarrowArgs2) {
 	}
 	x := a.X.Slice()
 	t := a.Cut.Value()
-	if t == nil {
+	if a.Least.Gaps() {
 		panic(generated.Panic(1))
+	}
+	leastKeys := a.Least.Slice()
+	if t == nil {
+		panic(generated.Panic(2))
 	}
 	cut := *t
 	shift := a.Shift & 63
 	var counts [256]int
-	generated.Run(task, &starlingNarrowUint64Loop, (len(x)+26624-1)/26624, starlingNarrowUint64Variables{x, a, cut, shift, &counts}, starlingNarrowUint64Turns)
+	generated.Run(task, &starlingNarrowUint64Loop, len(leastKeys), starlingNarrowUint64Variables{leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint64Turns)
 	digit := 0
 	for {
 		if uint(digit) >= 256 {
-			panic(generated.Panic(4))
+			panic(generated.Panic(5))
 		}
 		if counts[digit] >= cut.Ties {
 			break
 		}
 		if uint(digit) >= 256 {
-			panic(generated.Panic(5))
+			panic(generated.Panic(6))
 		}
 		cut.Ties -= counts[digit]
 		digit += 1
@@ -17703,46 +17891,55 @@ func starlingNarrowUint64(task *generated.Task, a *starlingNarrowArgs2) {
 }
 
 type starlingNarrowUint64ReversedVariables struct {
-	watch  *generated.Watch
-	x      []uint64
-	a      *starlingNarrowArgs2
-	cut    starlingCut2
-	shift  uint8
-	counts *[256]int
+	watch     *generated.Watch
+	leastKeys []uint64
+	shift     uint8
+	cut       starlingCut2
+	x         []uint64
+	a         *starlingNarrowArgs2
+	counts    *[256]int
 }
 
 func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
+	leastKeys := captured.leastKeys
+	shift := captured.shift
+	cut := captured.cut
 	x := captured.x
 	a := captured.a
-	cut := captured.cut
-	shift := captured.shift
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
-		t := generated.Min((g+1)*26624, len(x))
-		t2 := g * 26624
+		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
+			continue
+		}
+		t := generated.Min((g+1)*13312, len(x))
+		t2 := g * 13312
 		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(2))
+			panic(generated.Panic(3))
 		}
 		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
+			panic(generated.Panic(3))
 		}
 		own := x[t2:t]
 		var found [256]uint32
+		least := uint64(18446744073709551615)
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
-			result := starlingKey2(a.Order, own[i])
-			digit := (result ^ cut.Key) >> uint64(shift)
+			key := starlingKey2(a.Order, own[i])
+			par.Min(&least, key)
+			digit := (key ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
 				if uint(int(digit)) >= 256 {
-					panic(generated.Panic(3))
+					panic(generated.Panic(4))
 				}
 				par.Add(&found[int(digit)], 1)
 			}
 		}
 		watch.EndItems()
+		generated.Writes(watch, 7, true, &leastKeys[g])
+		leastKeys[g] = least
 		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
 			watch.NextItem()
 			if binsShared {
@@ -17765,24 +17962,28 @@ func starlingNarrowUint64Reversed(task *generated.Task, a *starlingNarrowArgs2) 
 	}
 	x := a.X.Slice()
 	t := a.Cut.Value()
-	if t == nil {
+	if a.Least.Gaps() {
 		panic(generated.Panic(1))
+	}
+	leastKeys := a.Least.Slice()
+	if t == nil {
+		panic(generated.Panic(2))
 	}
 	cut := *t
 	shift := a.Shift & 63
 	var counts [256]int
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingNarrowUint64ReversedLoop, (len(x)+26624-1)/26624, starlingNarrowUint64ReversedVariables{watch, x, a, cut, shift, &counts}, starlingNarrowUint64ReversedTurns)
+	generated.Run(task, &starlingNarrowUint64ReversedLoop, len(leastKeys), starlingNarrowUint64ReversedVariables{watch, leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint64ReversedTurns)
 	digit := 0
 	for {
 		if uint(digit) >= 256 {
-			panic(generated.Panic(4))
+			panic(generated.Panic(5))
 		}
 		if counts[digit] >= cut.Ties {
 			break
 		}
 		if uint(digit) >= 256 {
-			panic(generated.Panic(5))
+			panic(generated.Panic(6))
 		}
 		cut.Ties -= counts[digit]
 		digit += 1
@@ -17795,6 +17996,7 @@ type starlingGatherArgs = struct {
 	Order      starlingOrder
 	X          generated.Access[uint32]
 	Cut        generated.Access[starlingCut]
+	Least      generated.Access[uint32]
 	Values     generated.Access[uint32]
 	Indices    generated.Access[int]
 	Before     generated.Access[int]
@@ -17832,37 +18034,47 @@ func starlingGatherUint32Turns(captured starlingGatherUint32Variables, turns gen
 	cut := captured.cut
 	before := captured.before
 	tiesBefore := captured.tiesBefore
+	t := a.Least.Slice()
+	holds := a.Least.Gaps()
 	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(x))
-		t2 := g * 3328
-		if uint(t) > uint(cap(x)) {
+		t2 := generated.Min((g+1)*3328, len(x))
+		t3 := g * 3328
+		if uint(t2) > uint(cap(x)) {
 			panic(generated.Panic(6))
 		}
-		if uint(t2) > uint(t) {
+		if uint(t3) > uint(t2) {
 			panic(generated.Panic(6))
 		}
-		own := x[t2:t]
+		own := x[t3:t2]
+		if holds {
+			panic(generated.Panic(7))
+		}
+		t4 := g / 4
+		if uint(t4) >= uint(len(t)) {
+			panic(generated.Panic(8))
+		}
+		if t[t4] > cut.Key {
+			own = own[0:0]
+		}
 		tally := uint32(0)
-		for t3 := range 3328 {
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(7))
-				}
-				result := starlingKey(a.Order, own[t3])
-				result2 := starlingTallyOf(result, cut.Key)
-				par.Add(&tally, result2)
+		for t5 := range len(own) {
+			if uint(t5) >= uint(len(own)) {
+				panic(generated.Panic(9))
 			}
+			result := starlingKey(a.Order, own[t5])
+			result2 := starlingTallyOf(result, cut.Key)
+			par.Add(&tally, result2)
 		}
 		before[g] = int(tally % 65536)
 		if uint(g) >= uint(len(tiesBefore)) {
-			panic(generated.Panic(8))
+			panic(generated.Panic(10))
 		}
 		tiesBefore[g] = int(tally / 65536)
 	}
 }
 
 // This is what gather has learned of starlingGatherUint32Turns.
-var starlingGatherUint32Loop = generated.Loop{Cost: 149789}
+var starlingGatherUint32Loop = generated.Loop{Cost: 0}
 
 type starlingGatherUint32Variables2 struct {
 	before     []int
@@ -17904,17 +18116,17 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 		holds := false
 		if next < len(before) {
 			if uint(next) >= uint(len(before)) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(11))
 			}
 			holds = before[next] == before[g]
 		}
 		holds2 := false
 		if holds {
 			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(10))
+				panic(generated.Panic(12))
 			}
 			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(11))
+				panic(generated.Panic(13))
 			}
 			holds3 := true
 			if tiesBefore[next] != tiesBefore[g] {
@@ -17939,7 +18151,7 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 			result := starlingKey(a.Order, own[t3])
 			result2 := starlingTallyOf(result, cut.Key)
 			if uint(t3) >= 3328 {
-				panic(generated.Panic(12))
+				panic(generated.Panic(14))
 			}
 			tallies[t3] = result2
 		}
@@ -17949,15 +18161,15 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 			key := starlingKey(a.Order, own[t4])
 			if key < cut.Key {
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(13))
+					panic(generated.Panic(15))
 				}
 				place = before[g] + int(tallies[t4]%65536)
 			} else if key == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(14))
+					panic(generated.Panic(16))
 				}
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(15))
+					panic(generated.Panic(17))
 				}
 				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
 			}
@@ -17965,11 +18177,11 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 				t5 := place
 				t6 := place
 				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(16))
+					panic(generated.Panic(18))
 				}
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(17))
+					panic(generated.Panic(19))
 				}
 				indices[t6] = g*3328 + t4
 			}
@@ -18027,42 +18239,52 @@ func starlingGatherUint32ReversedTurns(captured starlingGatherUint32ReversedVari
 	cut := captured.cut
 	before := captured.before
 	tiesBefore := captured.tiesBefore
+	t := a.Least.Slice()
+	holds := a.Least.Gaps()
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(x))
-		t2 := g * 3328
-		if uint(t) > uint(cap(x)) {
+		t2 := generated.Min((g+1)*3328, len(x))
+		t3 := g * 3328
+		if uint(t2) > uint(cap(x)) {
 			panic(generated.Panic(6))
 		}
-		if uint(t2) > uint(t) {
+		if uint(t3) > uint(t2) {
 			panic(generated.Panic(6))
 		}
-		own := x[t2:t]
-		tally := uint32(0)
-		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(7))
-				}
-				result := starlingKey(a.Order, own[t3])
-				result2 := starlingTallyOf(result, cut.Key)
-				par.Add(&tally, result2)
-			}
+		own := x[t3:t2]
+		if holds {
+			panic(generated.Panic(7))
 		}
-		watch.EndItems()
-		generated.Writes(watch, 18, true, &before[g])
-		before[g] = int(tally % 65536)
-		if uint(g) >= uint(len(tiesBefore)) {
+		t4 := g / 4
+		if uint(t4) >= uint(len(t)) {
 			panic(generated.Panic(8))
 		}
-		generated.Writes(watch, 19, true, &tiesBefore[g])
+		if t[t4] > cut.Key {
+			own = own[0:0]
+		}
+		tally := uint32(0)
+		for t5 := generated.Max(len(own), 0) - 1; t5 >= 0; t5-- {
+			watch.NextItem()
+			if uint(t5) >= uint(len(own)) {
+				panic(generated.Panic(9))
+			}
+			result := starlingKey(a.Order, own[t5])
+			result2 := starlingTallyOf(result, cut.Key)
+			par.Add(&tally, result2)
+		}
+		watch.EndItems()
+		generated.Writes(watch, 20, true, &before[g])
+		before[g] = int(tally % 65536)
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(10))
+		}
+		generated.Writes(watch, 21, true, &tiesBefore[g])
 		tiesBefore[g] = int(tally / 65536)
 	}
 }
 
 // This is what gather has learned of starlingGatherUint32ReversedTurns.
-var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 153125}
+var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 0}
 
 type starlingGatherUint32ReversedVariables2 struct {
 	watch      *generated.Watch
@@ -18076,9 +18298,9 @@ func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32ReversedVar
 	tiesBefore := captured.tiesBefore
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 20, true, before, len(before))
+		generated.WritesAll(watch, 22, true, before, len(before))
 		par.Scan(before)
-		generated.WritesAll(watch, 21, true, tiesBefore, len(tiesBefore))
+		generated.WritesAll(watch, 23, true, tiesBefore, len(tiesBefore))
 		par.Scan(tiesBefore)
 	}
 }
@@ -18112,17 +18334,17 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 		holds := false
 		if next < len(before) {
 			if uint(next) >= uint(len(before)) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(11))
 			}
 			holds = before[next] == before[g]
 		}
 		holds2 := false
 		if holds {
 			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(10))
+				panic(generated.Panic(12))
 			}
 			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(11))
+				panic(generated.Panic(13))
 			}
 			holds3 := true
 			if tiesBefore[next] != tiesBefore[g] {
@@ -18148,9 +18370,9 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 			result := starlingKey(a.Order, own[t3])
 			result2 := starlingTallyOf(result, cut.Key)
 			if uint(t3) >= 3328 {
-				panic(generated.Panic(12))
+				panic(generated.Panic(14))
 			}
-			generated.Writes(watch, 22, false, &tallies[t3])
+			generated.Writes(watch, 24, false, &tallies[t3])
 			tallies[t3] = result2
 		}
 		watch.EndItems()
@@ -18161,15 +18383,15 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 			key := starlingKey(a.Order, own[t4])
 			if key < cut.Key {
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(13))
+					panic(generated.Panic(15))
 				}
 				place = before[g] + int(tallies[t4]%65536)
 			} else if key == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(14))
+					panic(generated.Panic(16))
 				}
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(15))
+					panic(generated.Panic(17))
 				}
 				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
 			}
@@ -18177,14 +18399,14 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 				t5 := place
 				t6 := place
 				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(16))
+					panic(generated.Panic(18))
 				}
-				generated.Writes(watch, 23, true, &values[t5])
+				generated.Writes(watch, 25, true, &values[t5])
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(17))
+					panic(generated.Panic(19))
 				}
-				generated.Writes(watch, 24, true, &indices[t6])
+				generated.Writes(watch, 26, true, &indices[t6])
 				indices[t6] = g*3328 + t4
 			}
 		}
@@ -18233,6 +18455,7 @@ type starlingGatherArgs2 = struct {
 	Order      starlingOrder2
 	X          generated.Access[uint64]
 	Cut        generated.Access[starlingCut2]
+	Least      generated.Access[uint64]
 	Values     generated.Access[uint64]
 	Indices    generated.Access[int]
 	Before     generated.Access[int]
@@ -18270,37 +18493,47 @@ func starlingGatherUint64Turns(captured starlingGatherUint64Variables, turns gen
 	cut := captured.cut
 	before := captured.before
 	tiesBefore := captured.tiesBefore
+	t := a.Least.Slice()
+	holds := a.Least.Gaps()
 	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(x))
-		t2 := g * 3328
-		if uint(t) > uint(cap(x)) {
+		t2 := generated.Min((g+1)*3328, len(x))
+		t3 := g * 3328
+		if uint(t2) > uint(cap(x)) {
 			panic(generated.Panic(6))
 		}
-		if uint(t2) > uint(t) {
+		if uint(t3) > uint(t2) {
 			panic(generated.Panic(6))
 		}
-		own := x[t2:t]
+		own := x[t3:t2]
+		if holds {
+			panic(generated.Panic(7))
+		}
+		t4 := g / 4
+		if uint(t4) >= uint(len(t)) {
+			panic(generated.Panic(8))
+		}
+		if t[t4] > cut.Key {
+			own = own[0:0]
+		}
 		tally := uint32(0)
-		for t3 := range 3328 {
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(7))
-				}
-				result := starlingKey2(a.Order, own[t3])
-				result2 := starlingTallyOf2(result, cut.Key)
-				par.Add(&tally, result2)
+		for t5 := range len(own) {
+			if uint(t5) >= uint(len(own)) {
+				panic(generated.Panic(9))
 			}
+			result := starlingKey2(a.Order, own[t5])
+			result2 := starlingTallyOf2(result, cut.Key)
+			par.Add(&tally, result2)
 		}
 		before[g] = int(tally % 65536)
 		if uint(g) >= uint(len(tiesBefore)) {
-			panic(generated.Panic(8))
+			panic(generated.Panic(10))
 		}
 		tiesBefore[g] = int(tally / 65536)
 	}
 }
 
 // This is what gather has learned of starlingGatherUint64Turns.
-var starlingGatherUint64Loop = generated.Loop{Cost: 153117}
+var starlingGatherUint64Loop = generated.Loop{Cost: 0}
 
 type starlingGatherUint64Variables2 struct {
 	before     []int
@@ -18325,17 +18558,17 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 		holds := false
 		if next < len(before) {
 			if uint(next) >= uint(len(before)) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(11))
 			}
 			holds = before[next] == before[g]
 		}
 		holds2 := false
 		if holds {
 			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(10))
+				panic(generated.Panic(12))
 			}
 			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(11))
+				panic(generated.Panic(13))
 			}
 			holds3 := true
 			if tiesBefore[next] != tiesBefore[g] {
@@ -18360,7 +18593,7 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 			result := starlingKey2(a.Order, own[t3])
 			result2 := starlingTallyOf2(result, cut.Key)
 			if uint(t3) >= 3328 {
-				panic(generated.Panic(12))
+				panic(generated.Panic(14))
 			}
 			tallies[t3] = result2
 		}
@@ -18370,15 +18603,15 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 			key := starlingKey2(a.Order, own[t4])
 			if key < cut.Key {
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(13))
+					panic(generated.Panic(15))
 				}
 				place = before[g] + int(tallies[t4]%65536)
 			} else if key == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(14))
+					panic(generated.Panic(16))
 				}
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(15))
+					panic(generated.Panic(17))
 				}
 				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
 			}
@@ -18386,11 +18619,11 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 				t5 := place
 				t6 := place
 				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(16))
+					panic(generated.Panic(18))
 				}
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(17))
+					panic(generated.Panic(19))
 				}
 				indices[t6] = g*3328 + t4
 			}
@@ -18448,42 +18681,52 @@ func starlingGatherUint64ReversedTurns(captured starlingGatherUint64ReversedVari
 	cut := captured.cut
 	before := captured.before
 	tiesBefore := captured.tiesBefore
+	t := a.Least.Slice()
+	holds := a.Least.Gaps()
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(x))
-		t2 := g * 3328
-		if uint(t) > uint(cap(x)) {
+		t2 := generated.Min((g+1)*3328, len(x))
+		t3 := g * 3328
+		if uint(t2) > uint(cap(x)) {
 			panic(generated.Panic(6))
 		}
-		if uint(t2) > uint(t) {
+		if uint(t3) > uint(t2) {
 			panic(generated.Panic(6))
 		}
-		own := x[t2:t]
-		tally := uint32(0)
-		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(7))
-				}
-				result := starlingKey2(a.Order, own[t3])
-				result2 := starlingTallyOf2(result, cut.Key)
-				par.Add(&tally, result2)
-			}
+		own := x[t3:t2]
+		if holds {
+			panic(generated.Panic(7))
 		}
-		watch.EndItems()
-		generated.Writes(watch, 18, true, &before[g])
-		before[g] = int(tally % 65536)
-		if uint(g) >= uint(len(tiesBefore)) {
+		t4 := g / 4
+		if uint(t4) >= uint(len(t)) {
 			panic(generated.Panic(8))
 		}
-		generated.Writes(watch, 19, true, &tiesBefore[g])
+		if t[t4] > cut.Key {
+			own = own[0:0]
+		}
+		tally := uint32(0)
+		for t5 := generated.Max(len(own), 0) - 1; t5 >= 0; t5-- {
+			watch.NextItem()
+			if uint(t5) >= uint(len(own)) {
+				panic(generated.Panic(9))
+			}
+			result := starlingKey2(a.Order, own[t5])
+			result2 := starlingTallyOf2(result, cut.Key)
+			par.Add(&tally, result2)
+		}
+		watch.EndItems()
+		generated.Writes(watch, 20, true, &before[g])
+		before[g] = int(tally % 65536)
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(10))
+		}
+		generated.Writes(watch, 21, true, &tiesBefore[g])
 		tiesBefore[g] = int(tally / 65536)
 	}
 }
 
 // This is what gather has learned of starlingGatherUint64ReversedTurns.
-var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 156453}
+var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 0}
 
 type starlingGatherUint64ReversedVariables2 struct {
 	watch      *generated.Watch
@@ -18511,17 +18754,17 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 		holds := false
 		if next < len(before) {
 			if uint(next) >= uint(len(before)) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(11))
 			}
 			holds = before[next] == before[g]
 		}
 		holds2 := false
 		if holds {
 			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(10))
+				panic(generated.Panic(12))
 			}
 			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(11))
+				panic(generated.Panic(13))
 			}
 			holds3 := true
 			if tiesBefore[next] != tiesBefore[g] {
@@ -18547,9 +18790,9 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 			result := starlingKey2(a.Order, own[t3])
 			result2 := starlingTallyOf2(result, cut.Key)
 			if uint(t3) >= 3328 {
-				panic(generated.Panic(12))
+				panic(generated.Panic(14))
 			}
-			generated.Writes(watch, 22, false, &tallies[t3])
+			generated.Writes(watch, 24, false, &tallies[t3])
 			tallies[t3] = result2
 		}
 		watch.EndItems()
@@ -18560,15 +18803,15 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 			key := starlingKey2(a.Order, own[t4])
 			if key < cut.Key {
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(13))
+					panic(generated.Panic(15))
 				}
 				place = before[g] + int(tallies[t4]%65536)
 			} else if key == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(14))
+					panic(generated.Panic(16))
 				}
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(15))
+					panic(generated.Panic(17))
 				}
 				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
 			}
@@ -18576,14 +18819,14 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 				t5 := place
 				t6 := place
 				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(16))
+					panic(generated.Panic(18))
 				}
-				generated.Writes(watch, 23, true, &values[t5])
+				generated.Writes(watch, 25, true, &values[t5])
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(17))
+					panic(generated.Panic(19))
 				}
-				generated.Writes(watch, 24, true, &indices[t6])
+				generated.Writes(watch, 26, true, &indices[t6])
 				indices[t6] = g*3328 + t4
 			}
 		}
