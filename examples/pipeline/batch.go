@@ -44,7 +44,11 @@ func runBatch(ctx context.Context, opts options, stdout, stderr *log.Logger) err
 		opts.paths = []string{folder}
 	}
 
-	jobs := nameOutputs(findInputs(opts.paths), opts.outDir)
+	inputs, leftOut := findInputs(opts.paths)
+	for _, file := range leftOut {
+		stderr.Printf("left out %s: %s", file.path, file.leftOut)
+	}
+	jobs := nameOutputs(inputs, opts.outDir)
 	progress := newProgress(len(jobs), stdout, stderr)
 	convertAll(ctx, rt, jobs, runtime.On(opts.on), progress.record)
 	written := progress.finish()

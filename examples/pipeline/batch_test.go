@@ -46,7 +46,8 @@ func TestPixelsInFlightStayWithinTheBudget(t *testing.T) {
 			}
 		}
 		rt := newRuntime(t, runtime.Config{Workers: 8, MemoryLimits: map[string]int{"cpu": budget}})
-		convertAll(t.Context(), rt, nameOutputs(findInputs([]string{"in"}), "."), runtime.On("cpu"), func(_ job, err error) {
+		inputs, _ := findInputs([]string{"in"})
+		convertAll(t.Context(), rt, nameOutputs(inputs, "."), runtime.On("cpu"), func(_ job, err error) {
 			if err != nil {
 				t.Error(err)
 			}

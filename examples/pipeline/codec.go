@@ -3,13 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
-	_ "image/gif"
-	_ "image/jpeg"
 	"image/png"
 
 	"github.com/starling-go/starling/codelet"
@@ -26,20 +22,13 @@ type decodeArgs struct {
 }
 
 var decode = codelet.New("decode", cpu.Func(func(_ context.Context, a decodeArgs) error {
-	picture, _, err := image.Decode(bytes.NewReader(a.File.Slice()))
+	picture, _, err := image.Decode(newDecoderInput(bytes.NewReader(a.File.Slice()), a.File.Len()))
 	if err != nil {
 		return explainDecoding(err)
 	}
 	paint(&image.RGBA{Pix: a.RGBA.Slice(), Stride: 4 * int(a.Size.width), Rect: a.Size.rect()}, picture)
 	return nil
 }))
-
-func explainDecoding(err error) error {
-	if errors.Is(err, image.ErrFormat) {
-		return errors.New("it is not a JPEG, PNG or GIF picture")
-	}
-	return fmt.Errorf("it cannot be decoded: %w", err)
-}
 
 // paint sets every pixel of canvas, as an Out requires.
 func paint(canvas *image.RGBA, picture image.Image) {

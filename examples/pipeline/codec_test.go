@@ -15,9 +15,17 @@ import (
 )
 
 // Go cannot write these kinds of JPEG. They are a drawn gradient, saved by libjpeg through Pillow.
+// The other files are chroma444.jpg, converted by libwebp and libtiff.
 //
-//go:embed testdata/*.jpg
-var foreignJPEGs embed.FS
+//go:embed testdata
+var foreignFiles embed.FS
+
+func foreign(t *testing.T, name string) []byte {
+	t.Helper()
+	contents, err := foreignFiles.ReadFile("testdata/" + name)
+	must(t, err)
+	return contents
+}
 
 func TestPicturesAsPeopleSaveThem(t *testing.T) {
 	t.Chdir(t.TempDir())
@@ -31,12 +39,16 @@ func TestPicturesAsPeopleSaveThem(t *testing.T) {
 		"web.gif":      image.NewPaletted(source.Rect, palette.WebSafe),
 		"colour.jpg":   image.NewRGBA(source.Rect),
 		"mono.jpg":     image.NewGray(source.Rect),
+		"scan.tif":     image.NewGray16(source.Rect),
+		"layer.TIFF":   image.NewNRGBA(source.Rect),
+		"screen.bmp":   image.NewRGBA(source.Rect),
+		"icon.bmp":     image.NewPaletted(source.Rect, palette.WebSafe),
 		"dot.jpg":      image.NewRGBA(image.Rect(0, 0, 1, 1)),
 	} {
 		draw.Draw(picture, source.Rect, source, image.Point{}, draw.Src)
 		save(t, "in/"+name, encoded(t, name, picture))
 	}
-	must(t, os.CopyFS("in", foreignJPEGs))
+	must(t, os.CopyFS("in", foreignFiles))
 	runOnCPU(t, exitOK, "in")
 	for _, name := range filesIn(t, "in") {
 		t.Run(name, func(t *testing.T) {

@@ -15,6 +15,9 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/image/bmp"
+	"golang.org/x/image/tiff"
+
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -42,6 +45,10 @@ func encoded(t *testing.T, name string, picture image.Image) []byte {
 		must(t, jpeg.Encode(&file, picture, nil))
 	case ".gif":
 		must(t, gif.Encode(&file, picture, nil))
+	case ".tif", ".tiff":
+		must(t, tiff.Encode(&file, picture, nil))
+	case ".bmp":
+		must(t, bmp.Encode(&file, picture))
 	default:
 		must(t, png.Encode(&file, picture))
 	}

@@ -45,7 +45,7 @@ func readHeader(path string) (header, error) {
 	}
 	defer file.Close() //nolint:errcheck // it is only read
 
-	config, _, err := image.DecodeConfig(file)
+	config, format, err := image.DecodeConfig(newDecoderInput(file, int(info.Size())))
 	switch pixels := int64(config.Width) * int64(config.Height); {
 	case err != nil:
 		return header{}, explainDecoding(err)
@@ -54,9 +54,14 @@ func readHeader(path string) (header, error) {
 	case pixels > maxPixels:
 		return header{}, fmt.Errorf("it has %d x %d pixels, and the limit is %d megapixels", config.Width, config.Height, maxPixels/1_000_000)
 	}
+	if format == "tiff" {
+		if err := checkTIFF(file); err != nil {
+			return header{}, err
+		}
+	}
 	return header{
 		size:        size{int32(config.Width), int32(config.Height)},
-		orientation: readOrientation(io.NewSectionReader(file, 0, info.Size())),
+		orientation: readOrientation(io.NewSectionReader(file, 0, info.Size()), format),
 		fileSize:    int(info.Size()),
 	}, nil
 }

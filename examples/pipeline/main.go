@@ -1,5 +1,5 @@
-// Pipeline turns JPEG, PNG and GIF pictures into edge maps, on the CPU, OpenCL
-// or CUDA, with the same bytes from each.
+// Pipeline turns JPEG, PNG, GIF, WebP, TIFF and BMP pictures into edge maps, on
+// the CPU, OpenCL or CUDA, with the same bytes from each.
 //
 //	go run ./examples/pipeline [-on cpu|opencl|cuda] [-o DIR] [-trace FILE] [FILE or FOLDER...]
 //
@@ -29,7 +29,7 @@ const (
 
 const usage = `usage: pipeline [-on cpu|opencl|cuda] [-o DIR] [-trace FILE] [FILE or FOLDER...]
 
-Turns each JPEG, PNG and GIF picture into an edge map, DIR/NAME` + outputSuffix + `.
+Turns each ` + formatNames + ` picture into an edge map, DIR/NAME` + outputSuffix + `.
 With no input it draws its own sample pictures.
 `
 
