@@ -26,7 +26,7 @@ func runBatch(ctx context.Context, opts options, stdout, stderr *log.Logger) err
 
 	// A missing device should be one error now, not one for each picture.
 	if opts.on != "" {
-		for _, stage := range computeStages {
+		for _, stage := range computeStages(opts.denoise) {
 			if err := rt.Prepare(ctx, stage, runtime.On(opts.on)); err != nil {
 				return fmt.Errorf("cannot run on %s: %w", opts.on, err)
 			}
@@ -50,7 +50,7 @@ func runBatch(ctx context.Context, opts options, stdout, stderr *log.Logger) err
 	}
 	jobs := nameOutputs(inputs, opts.outDir)
 	progress := newProgress(len(jobs), stdout, stderr)
-	convertAll(ctx, rt, jobs, runtime.On(opts.on), progress.record)
+	convertAll(ctx, rt, jobs, opts.denoise, runtime.On(opts.on), progress.record)
 	written := progress.finish()
 
 	stdout.Printf("wrote %d of %d edge maps to %s\n\n%v", written, len(jobs), opts.outDir, rt.Stats())
@@ -66,7 +66,7 @@ func budget() map[string]int {
 }
 
 // convertAll calls done, in order, for each job that ends without being cancelled.
-func convertAll(ctx context.Context, rt *runtime.Runtime, jobs []job, on runtime.Option, done func(job, error)) {
+func convertAll(ctx context.Context, rt *runtime.Runtime, jobs []job, denoising bool, on runtime.Option, done func(job, error)) {
 	g := rt.Group(ctx, runtime.Name("pictures"))
 	defer g.Wait() //nolint:errcheck // each picture's failure goes to done
 
@@ -77,7 +77,7 @@ func convertAll(ctx context.Context, rt *runtime.Runtime, jobs []job, on runtime
 		for i := 0; i < len(jobs) && ctx.Err() == nil; i++ {
 			j := jobs[i]
 			if j.err == nil {
-				j.written, j.err = submitPicture(g, j, on)
+				j.written, j.err = submitPicture(g, j, denoising, on)
 			}
 			submitted <- j
 		}

@@ -47,7 +47,7 @@ func TestPixelsInFlightStayWithinTheBudget(t *testing.T) {
 		}
 		rt := newRuntime(t, runtime.Config{Workers: 8, MemoryLimits: map[string]int{"cpu": budget}})
 		inputs, _ := findInputs([]string{"in"})
-		convertAll(t.Context(), rt, nameOutputs(inputs, "."), runtime.On("cpu"), func(_ job, err error) {
+		convertAll(t.Context(), rt, nameOutputs(inputs, "."), false, runtime.On("cpu"), func(_ job, err error) {
 			if err != nil {
 				t.Error(err)
 			}

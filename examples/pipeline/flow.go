@@ -11,7 +11,7 @@ import (
 //
 // It returns the last task. If any call fails, that one is skipped, and has the error.
 // The temporaries need no Free: they are garbage once their tasks have ended.
-func submitPicture(g *runtime.Group, j job, on runtime.Option) (runtime.Task, error) {
+func submitPicture(g *runtime.Group, j job, denoising bool, on runtime.Option) (runtime.Task, error) {
 	h, err := readHeader(j.input)
 	if err != nil {
 		return runtime.Task{}, err
@@ -22,7 +22,7 @@ func submitPicture(g *runtime.Group, j job, on runtime.Option) (runtime.Task, er
 	runtime.Submit(g, read, readArgs{Path: j.input, File: file.Out()}, label)
 	runtime.Submit(g, decode, decodeArgs{Size: h.size, File: file.In(), RGBA: rgba.Out()}, label)
 
-	edges := submitEdges(g, h.size, rgba, on, label)
+	edges := submitEdges(g, h.size, rgba, denoising, on, label)
 
 	// The PNG's length is not known yet, so the data is one element: a slice.
 	png := data.Temp[[]byte](1, data.Name("png"))
@@ -32,7 +32,7 @@ func submitPicture(g *runtime.Group, j job, on runtime.Option) (runtime.Task, er
 
 // submitEdges submits the compute stages. A temporary takes memory only where it
 // is used, so on a GPU rgba is the one upload and the result the one download.
-func submitEdges(g *runtime.Group, s size, rgba data.Handle[uint8], options ...runtime.Option) data.Handle[uint8] {
+func submitEdges(g *runtime.Group, s size, rgba data.Handle[uint8], denoising bool, options ...runtime.Option) data.Handle[uint8] {
 	n := s.pixels()
 	plane := func(name string) data.Handle[uint8] { return data.Temp[uint8](n, data.Name(name)) }
 	sharp := plane("sharp")
@@ -41,6 +41,11 @@ func submitEdges(g *runtime.Group, s size, rgba data.Handle[uint8], options ...r
 	counts, table := data.Temp[uint32](shades, data.Name("counts")), data.Temp[uint8](shades, data.Name("table"))
 
 	runtime.Submit(g, grey, greyArgs{N: int32(n), RGBA: rgba.In(), Grey: sharp.Out()}, options...)
+	if denoising {
+		noisy := sharp
+		sharp = plane("denoised")
+		runtime.Submit(g, denoise, filterArgs{Width: s.width, Height: s.height, Src: noisy.In(), Dst: sharp.Out()}, options...)
+	}
 	runtime.Submit(g, blur, filterArgs{Width: s.width, Height: s.height, Src: sharp.In(), Dst: smooth.Out()}, options...)
 	runtime.Submit(g, sobel, filterArgs{Width: s.width, Height: s.height, Src: smooth.In(), Dst: edges.Out()}, options...)
 	runtime.Submit(g, zero, zeroArgs{Counts: counts.Out()}, options...)

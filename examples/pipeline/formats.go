@@ -30,6 +30,24 @@ func newDecoderInput(file io.ReaderAt, size int) decoderInput {
 	return decoderInput{bufio.NewReader(io.NewSectionReader(file, 0, int64(size))), file}
 }
 
+// checkKind refuses the kinds of a format that its decoder would misread, or would call damaged.
+func checkKind(file io.ReaderAt, format string) error {
+	switch {
+	case format == "tiff":
+		return checkTIFF(file)
+	case format == "webp" && isAnimatedWebP(file):
+		return errors.New("it is an animated WebP: save one frame as a picture")
+	}
+	return nil
+}
+
+func isAnimatedWebP(file io.ReaderAt) bool {
+	const firstChunk, flags, animated = 12, 8, 1 << 1
+	var chunk [flags + 1]byte
+	_, err := file.ReadAt(chunk[:], firstChunk)
+	return err == nil && string(chunk[:4]) == "VP8X" && chunk[flags]&animated != 0
+}
+
 func explainDecoding(err error) error {
 	if errors.Is(err, image.ErrFormat) {
 		return errors.New("it is not a " + formatNames + " picture")

@@ -54,10 +54,8 @@ func readHeader(path string) (header, error) {
 	case pixels > maxPixels:
 		return header{}, fmt.Errorf("it has %d x %d pixels, and the limit is %d megapixels", config.Width, config.Height, maxPixels/1_000_000)
 	}
-	if format == "tiff" {
-		if err := checkTIFF(file); err != nil {
-			return header{}, err
-		}
+	if err := checkKind(file, format); err != nil {
+		return header{}, err
 	}
 	return header{
 		size:        size{int32(config.Width), int32(config.Height)},

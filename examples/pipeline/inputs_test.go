@@ -48,6 +48,7 @@ func TestBadFilesAreNamedAndSkipped(t *testing.T) {
 		{"vast.bmp", "it has 100000 x 100000 pixels", vastBMP},
 		{"vast.webp", "it has 16384 x 16384 pixels", []byte("RIFF\x12\x00\x00\x00WEBPVP8L\x05\x00\x00\x00\x2f\xff\xff\xff\x0f\x00")},
 		{"canvas.webp", "it has 32768 x 32768 pixels", []byte("RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x00\x00\x00\x00\xff\x7f\x00\xff\x7f\x00")},
+		{"film.webp", "it is an animated WebP", []byte("RIFF\x16\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02\x00\x00\x00\x09\x00\x00\x09\x00\x00")},
 		{"phone.heic", "it is not a JPEG", []byte("\x00\x00\x00\x18ftypheic")},
 		{"vast.png", "it has 100000 x 100000 pixels, and the limit is 250 megapixels", vast},
 		{"vast.gif", "it has 65535 x 65535 pixels", []byte("GIF89a\xff\xff\xff\xff\x00\x00\x00")},
@@ -64,7 +65,7 @@ func TestBadFilesAreNamedAndSkipped(t *testing.T) {
 	for _, file := range bad {
 		wantText(t, stderr, "skipped "+file.name+": "+file.why)
 	}
-	wantText(t, stdout, "wrote 1 of 22", "CODELET")
+	wantText(t, stdout, "wrote 1 of 23", "CODELET")
 	wantFiles(t, "edges", "good.edges.png")
 	wantEdgesOf(t, "good.png", "edges/good.edges.png")
 }

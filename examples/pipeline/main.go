@@ -1,10 +1,10 @@
 // Pipeline turns JPEG, PNG, GIF, WebP, TIFF and BMP pictures into edge maps, on
 // the CPU, OpenCL or CUDA, with the same bytes from each.
 //
-//	go run ./examples/pipeline [-on cpu|opencl|cuda] [-o DIR] [-trace FILE] [FILE or FOLDER...]
+//	go run ./examples/pipeline [-on cpu|opencl|cuda] [-denoise] [-o DIR] [-trace FILE] [FILE or FOLDER...]
 //
 // Start reading at flow.go, which submits the tasks for one picture, and then
-// stages.go, which defines them.
+// stages.go, which defines them. denoise.go has a kernel that is written in Go.
 package main
 
 import (
@@ -27,7 +27,7 @@ const (
 	exitInterrupted = 130
 )
 
-const usage = `usage: pipeline [-on cpu|opencl|cuda] [-o DIR] [-trace FILE] [FILE or FOLDER...]
+const usage = `usage: pipeline [-on cpu|opencl|cuda] [-denoise] [-o DIR] [-trace FILE] [FILE or FOLDER...]
 
 Turns each ` + formatNames + ` picture into an edge map, DIR/NAME` + outputSuffix + `.
 With no input it draws its own sample pictures.
@@ -35,6 +35,7 @@ With no input it draws its own sample pictures.
 
 type options struct {
 	on, outDir, trace string
+	denoise           bool
 	paths             []string
 }
 
@@ -75,6 +76,7 @@ func parseArgs(args []string, stderr *log.Logger) (options, error) {
 		flags.PrintDefaults()
 	}
 	flags.StringVar(&opts.on, "on", "", "run the compute stages on one `back end` (default: whatever the machine has)")
+	flags.BoolVar(&opts.denoise, "denoise", false, "remove noise first, by non-local means, which is much work without a GPU")
 	flags.StringVar(&opts.outDir, "o", "edges", "the output `folder`")
 	flags.StringVar(&opts.trace, "trace", "", "record a trace to this `file`")
 	err := flags.Parse(args)

@@ -25,7 +25,13 @@ var (
 	zeroPTX string
 )
 
-var computeStages = []codelet.Any{grey, blur, sobel, zero, histogram, levels, stretch}
+func computeStages(denoising bool) []codelet.Any {
+	stages := []codelet.Any{grey, blur, sobel, zero, histogram, levels, stretch}
+	if denoising {
+		return append(stages, denoise)
+	}
+	return stages
+}
 
 // shades is the number of values that a grey pixel can have.
 const shades = 256

@@ -57,7 +57,7 @@ func TestEachBackEnd(t *testing.T) {
 				}
 			}
 			rt := newRuntime(t, runtime.Config{})
-			for _, stage := range computeStages {
+			for _, stage := range computeStages(b.denoises()) {
 				switch err := rt.Prepare(t.Context(), stage, runtime.On(b.on)); {
 				case errors.Is(err, runtime.ErrNoDevice):
 					b.driver.Missing(t, err)
@@ -70,6 +70,10 @@ func TestEachBackEnd(t *testing.T) {
 			t.Run("matches the reference", func(t *testing.T) { b.testStages(t, rt) })
 			t.Run("writes each Out whole", b.testModes)
 			t.Run("writes the same file as the CPU", b.testCommand)
+			if b.denoises() {
+				t.Run("denoises as the reference does", func(t *testing.T) { b.testDenoise(t, rt) })
+				t.Run("denoises before it finds edges", b.testDenoiseCommand)
+			}
 		})
 	}
 }
@@ -122,7 +126,7 @@ func (b backEnd) edges(t *testing.T, rt *runtime.Runtime, picture image.Image) (
 	draw.Draw(rgba, bounds, picture, image.Point{}, draw.Src)
 	g := rt.Group(t.Context())
 	defer g.Close()
-	edges := submitEdges(g, size{int32(bounds.Dx()), int32(bounds.Dy())}, data.Wrap(rgba.Pix), runtime.On(b.on))
+	edges := submitEdges(g, size{int32(bounds.Dx()), int32(bounds.Dy())}, data.Wrap(rgba.Pix), false, runtime.On(b.on))
 	must(t, errors.Join(runtime.Read(g, edges, result.Pix), g.Wait()))
 	return result, g.Stats()
 }
