@@ -18,23 +18,33 @@ import (
 // referenceDenoise is non-local means, written to be obvious. It shares no code with the program.
 func referenceDenoise(noisy *image.Gray) *image.Gray {
 	w, h := noisy.Rect.Dx(), noisy.Rect.Dy()
-	at := func(x, y int) int { return int(noisy.Pix[min(max(y, 0), h-1)*w+min(max(x, 0), w-1)]) }
+	patchAt := func(x, y int) (patch [49]int) {
+		for i := range patch {
+			patch[i] = int(noisy.Pix[min(max(y+i/7-3, 0), h-1)*w+min(max(x+i%7-3, 0), w-1)])
+		}
+		return patch
+	}
+	patches := map[image.Point][49]int{}
+	for y := -10; y < h+10; y++ {
+		for x := -10; x < w+10; x++ {
+			patches[image.Pt(x, y)] = patchAt(x, y)
+		}
+	}
 	result := image.NewGray(noisy.Rect)
 	for i := range result.Pix {
 		x, y := i%w, i/w
+		here := patches[image.Pt(x, y)]
 		var total, weights int
 		for v := y - 10; v <= y+10; v++ {
 			for u := x - 10; u <= x+10; u++ {
+				there := patches[image.Pt(u, v)]
 				distance := 0
-				for j := -3; j <= 3; j++ {
-					for k := -3; k <= 3; k++ {
-						difference := at(x+k, y+j) - at(u+k, v+j)
-						distance += difference * difference
-					}
+				for k := range here {
+					distance += (here[k] - there[k]) * (here[k] - there[k])
 				}
 				c := max(32768-distance, 0) / 256
 				weight := c * c * c * c / 16384
-				total += weight * at(u, v)
+				total += weight * there[len(there)/2]
 				weights += weight
 			}
 		}
@@ -83,6 +93,8 @@ func (b backEnd) testDenoise(t *testing.T, rt *runtime.Runtime) {
 	for _, noisy := range pictures {
 		wantSame(t, denoised(t, rt, b.on, noisy), referenceDenoise(noisy))
 	}
+	checked := chequers(size{9, 9}, 10)
+	wantSame(t, denoised(t, newRuntime(t, runtime.Config{Check: true}), b.on, checked), referenceDenoise(checked))
 	if slices.Equal(b.large, gpuSizes) {
 		// The reference is too slow for these. The last has more rows of tiles than a CUDA grid.
 		for _, s := range []size{{1009, 751}, {100_003, 1}, {1, 2_100_001}} {
@@ -103,7 +115,7 @@ func (b backEnd) testDenoiseCommand(t *testing.T) {
 
 // A blur would fail this, by what it does to the squares' borders.
 func TestDenoisingBringsAPictureCloserToTheTruth(t *testing.T) {
-	rt := newRuntime(t, runtime.Config{Check: true})
+	rt := newRuntime(t, runtime.Config{})
 	s := size{70, 50}
 	truth := chequers(s, 0)
 	rmsError := func(picture *image.Gray) float64 {
