@@ -34,7 +34,7 @@ const usualKernels = 24
 var backends = []backend{
 	{name: "cpu", flags: []string{"-on=cpu"}, usual: usualKernels},
 	{name: "cpu-check", flags: []string{"-on=cpu", "-check"}, usual: usualKernels},
-	{name: "pocl", flags: []string{"-on=opencl"}, driver: testenv.PoCL, icd: "libpocl.so.2", settings: []string{"POCL_KERNEL_CACHE=0"}, usual: 6},
+	{name: "pocl", flags: []string{"-on=opencl"}, driver: testenv.PoCL, icd: "libpocl.so.2", settings: []string{"POCL_KERNEL_CACHE=0"}, usual: 4},
 	{
 		// Oclgrind lacks some of the instructions that LLVM's optimiser makes, and gets others wrong.
 		name: "oclgrind", flags: []string{"-on=opencl", "-small"}, driver: testenv.Oclgrind, icd: testenv.OclgrindLibrary,

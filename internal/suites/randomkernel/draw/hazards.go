@@ -10,7 +10,7 @@ func (g *generator) hazard() {
 	g.callless = true
 	rare := g.hashing != noHash && g.oneIn(2)
 	if rare { // so that the first turn to panic is seldom the first turn
-		g.line("if lib.Mix(uint64(%s)+%d)%%%d == 0 {", g.anchor, g.below(100), pick(g, 3, 7, 20))
+		g.line("if %s {", g.inFewTurns())
 		g.nested(func() {
 			g.hazardStatement()
 			g.hashLocals()
@@ -22,6 +22,17 @@ func (g *generator) hazard() {
 	g.callless = outer
 }
 
+func (g *generator) inFewTurns() string {
+	return fmt.Sprintf("lib.Mix(uint64(%s)+%d)%%%d == 0", g.anchor, g.below(100), pick(g, 3, 7, 20))
+}
+
+// rivalPanics makes different turns panic on different lines. That of the first turn must be reported.
+func (g *generator) rivalPanics() {
+	for range 3 {
+		g.line("if %s {\npanic(\"rival\")\n}", g.inFewTurns())
+	}
+}
+
 func (g *generator) hazardStatement() {
 	acts := g.hashing != noHash
 	choose(g, []choice[bool]{
@@ -31,6 +42,7 @@ func (g *generator) hazardStatement() {
 		{when(acts, 2), always(func() { g.line("if %s {\npanic(%q)\n}", g.condition(2), pick(g, "stop", `a "quoted" 100% \ text`)) })},
 		{when(acts, 1), always(g.nilPointer)},
 		{when(acts, 1), g.runaway},
+		{when(acts && g.nesting == 0, 6), always(g.rivalPanics)},
 		{when(acts, 4), g.hazardousLoop},
 		{when(acts, 2), g.repeatedIndex},
 	})
