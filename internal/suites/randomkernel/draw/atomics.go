@@ -70,10 +70,10 @@ func (g *generator) accumulateInto(a accumulator) {
 	if a.typ.kind == pointerKind {
 		address = a.text
 	}
-	switch {
-	case a.update == "Xor":
+	switch a.update {
+	case "Xor":
 		g.line("lib.Xor(%s, %s)", address, g.value(p.typ, 2))
-	case a.update == "Add":
+	case "Add":
 		g.line("%s(%s, %s)", pick(g, "par.Add", "par.Add", "par.Add", "lib.Add"), address, g.summand(p.typ))
 	default:
 		g.line("par.%s(%s, %s)", a.update, address, g.value(p.typ, 2))

@@ -27,7 +27,7 @@ func TestKernelsUseTheWholeLanguage(t *testing.T) {
 			all = append(all, text...)
 		}
 	}
-	for _, pattern := range strings.Fields(`
+	for pattern := range strings.FieldsSeq(`
 		r\.Each\( r\.Each2 r\.Each3 r\.Groups\( r\.Groups2 r\.Groups3 par\.Items\( par\.Items2 par\.Items3
 		par\.Add par\.Min par\.Max par\.Load par\.CompareAndSwap par\.Sum par\.Scan
 		data\.Out data\.Reduce data\.Commute \[\]data\.In \.Row\( \.Value\( \.Origin\( Twin Serial Group\d+\( kernel\s\w+\n

@@ -127,7 +127,8 @@ func (g *generator) arrayBounds(length int) string {
 		return fmt.Sprintf("[uint(%s)%%%d:][:%d:%[3]d]", g.simpleInt(), length-(high-low)+1, high-low)
 	case g.oneIn(2):
 		return "[:]"
-	case g.oneIn(2):
+	}
+	if g.oneIn(2) {
 		return fmt.Sprintf("[uint(%s)%%%d:]", g.simpleInt(), length)
 	}
 	return pick(g, fmt.Sprintf("[%d:%d]", low, high), fmt.Sprintf("[%d:%d:%d]", low, high, g.between(high, length)))
