@@ -30,8 +30,8 @@ func (g *generator) mathCall(depth int) (expr, *typ) {
 		return primary("math.FMA(%s, %s, %s)", x, g.float64Value(depth), g.float64Value(0)), float64Type
 	case 4:
 		return primary("math.Copysign(%s, lib.NotNaN(%s))", x, g.float64Value(depth)), float64Type
-	case 5:
-		return primary("math.Ldexp(%s, %s)", x, g.operand(intType, depth)), float64Type
+	case 5: // Go's own sum of the exponents wraps for the largest ints
+		return primary("math.Ldexp(%s, int(%s))", x, g.operand(int32Type, depth)), float64Type
 	case 6:
 		return primary("math.Ilogb(%s)", x), intType
 	case 7:
