@@ -87,13 +87,14 @@ func needsItsCaller(f *ir.Func) bool {
 	return ir.Has[*ir.Parallel](f.Body.Stmts()) || ir.Has[*ir.Fold](f.Body.Stmts())
 }
 
-// isAccessor reports whether a function is short and reaches an access, or only returns an element or a count. The later passes gain from seeing those in place.
+// isAccessor reports whether a function is short and takes an access or a large struct, or only returns an element or a count. The later passes gain from seeing those in place.
 func isAccessor(callee *function, f *ir.Func) bool {
 	const short = 40
 	if len(slices.Collect(f.Body.Stmts())) > short {
 		return false
 	}
-	if slices.ContainsFunc(f.Params, func(v *ir.Var) bool { return v.Type.Holds(ir.Access) }) {
+	const mostInRegisters = 4 // Go copies a struct with more fields through memory
+	if slices.ContainsFunc(f.Params, func(v *ir.Var) bool { return v.Type.Holds(ir.Access) || len(v.Type.Fields) > mostInRegisters }) {
 		return true
 	}
 	if len(callee.body.List) != 1 || len(f.Results) != 1 {

@@ -80,7 +80,7 @@ func (p *pass) replace(s *ir.Declare) bool {
 		if value.Var.Temporary && !s.Var.Temporary {
 			value.Var.Name, value.Var.Temporary = s.Var.Name, false
 		}
-	case value.Type.Holds(ir.Access, ir.Array) && p.isFixedField(value), p.isStructOfNames(value):
+	case value.Type.Holds(ir.Access, ir.Array, ir.Struct) && p.isFixedField(value), p.isStructOfNames(value):
 	default:
 		return false
 	}

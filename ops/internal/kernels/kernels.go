@@ -39,17 +39,15 @@ type Order[B Bits] struct {
 	MinusZero B
 }
 
-// Key returns a number's key. It is short enough for Go to inline, and to choose by the sign without a branch.
+// Key returns a number's key. It has no branch on the sign, at which a core would guess wrongly half the time.
 func (o Order[B]) Key(x B) B {
-	flips := o.Positive
-	if x&o.Sign != 0 {
-		flips = o.Negative
-	}
+	allIfNegative := -(x / (^B(0)>>1 + 1))
+	key := x ^ o.Positive ^ (o.Positive^o.Negative)&allIfNegative
 	if x&^o.Sign > o.Largest {
-		return o.NaN
+		key = o.NaN
 	}
 	if x == o.MinusZero {
-		return o.Positive
+		key = o.Positive
 	}
-	return x ^ flips
+	return key
 }

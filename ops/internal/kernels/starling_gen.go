@@ -3967,20 +3967,6 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 	return fault;
 }
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_COMBINE(group_Min_u32, go_min_u32, u32, (u32)0xffffffff)
 
 GO_UPDATE_NATIVE(par_Min_global_u32, GO_MIN32, u32, u32, GLOBAL)
@@ -4013,8 +3999,16 @@ ENTRY go_first_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 	u64 i_ = 0, count = frame->counts[0];
 	u32 own = (u32)0xffffffff;
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-		u32 result_ = func_Key(block.Order_, x_.at[i_]);
-		own = go_min_u32(own, result_);
+		u32 x_2 = x_.at[i_];
+		u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
+		u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+		if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+			key_ = block.Order_.NaN_;
+		}
+		if (x_2 == block.Order_.MinusZero_) {
+			key_ = block.Order_.Positive_;
+		}
+		own = go_min_u32(own, key_);
 	}
 	{
 		u32 before, all = group_Min_u32(scratch, own, &before);
@@ -4051,8 +4045,16 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0x7fffffffffffffff;
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-		u32 result_ = func_Key(block.Order_, x_.at[i_]);
-		if (result_ == frame->least_) {
+		u32 x_2 = x_.at[i_];
+		u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
+		u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+		if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+			key_ = block.Order_.NaN_;
+		}
+		if (x_2 == block.Order_.MinusZero_) {
+			key_ = block.Order_.Positive_;
+		}
+		if (key_ == frame->least_) {
 			own = go_min_i64(own, i_);
 		}
 	}
@@ -4074,7 +4076,7 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "4b9eee519cccc586"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 26, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -4164,20 +4166,6 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 	return fault;
 }
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_COMBINE(group_Min_u64, go_min_u64, u64, (u64)0xffffffffffffffff)
 
 GO_UPDATE_BY_SWAP(par_Min_global_u64, go_min_u64, u64, u64, GLOBAL)
@@ -4210,8 +4198,16 @@ ENTRY go_first_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0xffffffffffffffff;
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-		u64 result_ = func_Key(block.Order_, x_.at[i_]);
-		own = go_min_u64(own, result_);
+		u64 x_2 = x_.at[i_];
+		u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
+		u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+		if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+			key_ = block.Order_.NaN_;
+		}
+		if (x_2 == block.Order_.MinusZero_) {
+			key_ = block.Order_.Positive_;
+		}
+		own = go_min_u64(own, key_);
 	}
 	{
 		u64 before, all = group_Min_u64(scratch, own, &before);
@@ -4248,8 +4244,16 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0x7fffffffffffffff;
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-		u64 result_ = func_Key(block.Order_, x_.at[i_]);
-		if (result_ == frame->least_) {
+		u64 x_2 = x_.at[i_];
+		u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
+		u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+		if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+			key_ = block.Order_.NaN_;
+		}
+		if (x_2 == block.Order_.MinusZero_) {
+			key_ = block.Order_.Positive_;
+		}
+		if (key_ == frame->least_) {
 			own = go_min_i64(own, i_);
 		}
 	}
@@ -4271,7 +4275,7 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "4b9eee519cccc586"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 26, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -5623,20 +5627,6 @@ FUNC u32 func_oneIf(u8 holds_) {
 	return 0;
 }
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -5712,9 +5702,16 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 									result_ = result_2;
 									goto after;
 								}
-								u32 result_3 = func_Key(block.Order_, x_);
-								u32 result_4 = func_oneIf(result_3 - block.Low_ <= block.Span_);
-								result_ = result_4 ^ block.Outside_;
+								u32 allIfNegative_ = -(x_ / (u32)0x80000000);
+								u32 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_ = block.Order_.NaN_;
+								}
+								if (x_ == block.Order_.MinusZero_) {
+									key_ = block.Order_.Positive_;
+								}
+								u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
+								result_ = result_3 ^ block.Outside_;
 							}
 							after:;
 							own = go_add_u32(own, result_);
@@ -5828,9 +5825,16 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 									result_ = result_2;
 									goto after;
 								}
-								u32 result_3 = func_Key(block.Order_, x_);
-								u32 result_4 = func_oneIf(result_3 - block.Low_ <= block.Span_);
-								result_ = result_4 ^ block.Outside_;
+								u32 allIfNegative_ = -(x_ / (u32)0x80000000);
+								u32 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_ = block.Order_.NaN_;
+								}
+								if (x_ == block.Order_.MinusZero_) {
+									key_ = block.Order_.Positive_;
+								}
+								u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
+								result_ = result_3 ^ block.Outside_;
 							}
 							after:;
 							places_.at[t_4] = result_;
@@ -5884,7 +5888,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
@@ -6020,20 +6024,6 @@ FUNC u32 func_oneIf(u8 holds_) {
 	return 0;
 }
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -6109,9 +6099,16 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 									result_ = result_2;
 									goto after;
 								}
-								u64 result_3 = func_Key(block.Order_, x_);
-								u32 result_4 = func_oneIf(result_3 - block.Low_ <= block.Span_);
-								result_ = result_4 ^ block.Outside_;
+								u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
+								u64 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_ = block.Order_.NaN_;
+								}
+								if (x_ == block.Order_.MinusZero_) {
+									key_ = block.Order_.Positive_;
+								}
+								u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
+								result_ = result_3 ^ block.Outside_;
 							}
 							after:;
 							own = go_add_u32(own, result_);
@@ -6225,9 +6222,16 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 									result_ = result_2;
 									goto after;
 								}
-								u64 result_3 = func_Key(block.Order_, x_);
-								u32 result_4 = func_oneIf(result_3 - block.Low_ <= block.Span_);
-								result_ = result_4 ^ block.Outside_;
+								u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
+								u64 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_ = block.Order_.NaN_;
+								}
+								if (x_ == block.Order_.MinusZero_) {
+									key_ = block.Order_.Positive_;
+								}
+								u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
+								result_ = result_3 ^ block.Outside_;
 							}
 							after:;
 							places_.at[t_4] = result_;
@@ -6281,7 +6285,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
@@ -6411,20 +6415,6 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 	return fault;
 }
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Min_u32, go_min_u32, u32, (u32)0xffffffff)
@@ -6487,9 +6477,18 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				{
 					for (; at < count2; at += GO_SIZE(256)) {
 						u64 i_ = at;
-						u32 key_ = func_Key(block.Order_, own_.at[i_]);
-						own = go_min_u32(own, key_);
-						u32 digit_ = go_shr_u32(key_ ^ cut_.Key_, (u64)shift_);
+						u32 x_2 = own_.at[i_];
+						u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
+						u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_2 == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 key_2 = key_;
+						own = go_min_u32(own, key_2);
+						u32 digit_ = go_shr_u32(key_2 ^ cut_.Key_, (u64)shift_);
 						if (digit_ < 256) {
 							if ((u64)digit_ >= 256) { fault = 5; goto ended2; }
 							par_Add_local_u32(&found_.at[(u64)digit_], 1);
@@ -6552,7 +6551,7 @@ ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -6660,20 +6659,6 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 	return fault;
 }
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Min_u64, go_min_u64, u64, (u64)0xffffffffffffffff)
@@ -6736,9 +6721,18 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				{
 					for (; at < count2; at += GO_SIZE(256)) {
 						u64 i_ = at;
-						u64 key_ = func_Key(block.Order_, own_.at[i_]);
-						own = go_min_u64(own, key_);
-						u64 digit_ = go_shr_u64(key_ ^ cut_.Key_, (u64)shift_);
+						u64 x_2 = own_.at[i_];
+						u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
+						u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_2 == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u64 key_2 = key_;
+						own = go_min_u64(own, key_2);
+						u64 digit_ = go_shr_u64(key_2 ^ cut_.Key_, (u64)shift_);
 						if (digit_ < 256) {
 							if (digit_ >= 256) { fault = 5; goto ended2; }
 							par_Add_local_u32(&found_.at[digit_], 1);
@@ -6801,7 +6795,7 @@ ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dat
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -6928,20 +6922,6 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_G
 	return fault;
 }
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 FUNC u32 func_tallyOf(u32 key_, u32 cut_) {
 	if (key_ < cut_) {
 		return 1;
@@ -7025,9 +7005,17 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 					for (; at < count2; at += GO_SIZE(256)) {
 						u64 t_5 = at;
 						if (t_5 >= own_.len) { fault = 10; goto ended2; }
-						u32 result_ = func_Key(block.Order_, own_.at[t_5]);
-						u32 result_2 = func_tallyOf(result_, cut_.Key_);
-						own = go_add_u32(own, result_2);
+						u32 x_2 = own_.at[t_5];
+						u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
+						u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_2 == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 result_ = func_tallyOf(key_, cut_.Key_);
+						own = go_add_u32(own, result_);
 					}
 				}
 				ended2:;
@@ -7148,10 +7136,18 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				{
 					for (; at < count2; at += GO_SIZE(256)) {
 						u64 t_3 = at;
-						u32 result_ = func_Key(block.Order_, own_.at[t_3]);
-						u32 result_2 = func_tallyOf(result_, cut_.Key_);
+						u32 x_2 = own_.at[t_3];
+						u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
+						u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_2 == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 result_ = func_tallyOf(key_, cut_.Key_);
 						if (t_3 >= 3328) { fault = 15; goto ended2; }
-						tallies_.at[t_3] = result_2;
+						tallies_.at[t_3] = result_;
 					}
 				}
 				ended2:;
@@ -7166,11 +7162,20 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 					for (; at < count3; at += GO_SIZE(256)) {
 						u64 t_4 = at;
 						u64 place_ = values_.len;
-						u32 key_ = func_Key(block.Order_, own_.at[t_4]);
-						if (key_ < cut_.Key_) {
+						u32 x_3 = own_.at[t_4];
+						u32 allIfNegative_2 = -(x_3 / (u32)0x80000000);
+						u32 key_2 = x_3 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_2);
+						if ((x_3 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (x_3 == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u32 key_3 = key_2;
+						if (key_3 < cut_.Key_) {
 							if (t_4 >= 3328) { fault = 16; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
-						} else if (key_ == cut_.Key_) {
+						} else if (key_3 == cut_.Key_) {
 							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
 								fault = (g_ >= tiesBefore_.len) ? 17 : (t_4 >= 3328) ? 18 : 0;
 								goto ended3;
@@ -7216,7 +7221,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -7350,20 +7355,6 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_G
 	return fault;
 }
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 FUNC u32 func_tallyOf(u64 key_, u64 cut_) {
 	if (key_ < cut_) {
 		return 1;
@@ -7447,9 +7438,17 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 					for (; at < count2; at += GO_SIZE(256)) {
 						u64 t_5 = at;
 						if (t_5 >= own_.len) { fault = 10; goto ended2; }
-						u64 result_ = func_Key(block.Order_, own_.at[t_5]);
-						u32 result_2 = func_tallyOf(result_, cut_.Key_);
-						own = go_add_u32(own, result_2);
+						u64 x_2 = own_.at[t_5];
+						u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
+						u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_2 == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 result_ = func_tallyOf(key_, cut_.Key_);
+						own = go_add_u32(own, result_);
 					}
 				}
 				ended2:;
@@ -7570,10 +7569,18 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				{
 					for (; at < count2; at += GO_SIZE(256)) {
 						u64 t_3 = at;
-						u64 result_ = func_Key(block.Order_, own_.at[t_3]);
-						u32 result_2 = func_tallyOf(result_, cut_.Key_);
+						u64 x_2 = own_.at[t_3];
+						u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
+						u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_2 == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 result_ = func_tallyOf(key_, cut_.Key_);
 						if (t_3 >= 3328) { fault = 15; goto ended2; }
-						tallies_.at[t_3] = result_2;
+						tallies_.at[t_3] = result_;
 					}
 				}
 				ended2:;
@@ -7588,11 +7595,20 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 					for (; at < count3; at += GO_SIZE(256)) {
 						u64 t_4 = at;
 						u64 place_ = values_.len;
-						u64 key_ = func_Key(block.Order_, own_.at[t_4]);
-						if (key_ < cut_.Key_) {
+						u64 x_3 = own_.at[t_4];
+						u64 allIfNegative_2 = -(x_3 / (u64)0x8000000000000000);
+						u64 key_2 = x_3 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_2);
+						if ((x_3 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (x_3 == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u64 key_3 = key_2;
+						if (key_3 < cut_.Key_) {
 							if (t_4 >= 3328) { fault = 16; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
-						} else if (key_ == cut_.Key_) {
+						} else if (key_3 == cut_.Key_) {
 							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
 								fault = (g_ >= tiesBefore_.len) ? 17 : (t_4 >= 3328) ? 18 : 0;
 								goto ended3;
@@ -7638,7 +7654,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -7790,20 +7806,6 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
 }
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
@@ -7872,8 +7874,15 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (; at < count2; at += GO_SIZE(256)) {
 					u64 i_ = at;
 					u32 key_ = own_.at[i_];
-					u32 result_ = func_Key(block.Order_, key_);
-					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u32(result_, (u64)(u8)(block.Shift_ & 63))], 1);
+					u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+					u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+					if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+						key_2 = block.Order_.NaN_;
+					}
+					if (key_ == block.Order_.MinusZero_) {
+						key_2 = block.Order_.Positive_;
+					}
+					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63))], 1);
 				}
 			}
 			GO_BARRIER();
@@ -8025,8 +8034,15 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							if ((i64)t_5 < (i64)keys_2.len) {
 								if (t_5 >= keys_2.len) { fault = 13; goto ended3; }
 								u32 key_ = keys_2.at[t_5];
-								u32 result_2 = func_Key(block.Order_, key_);
-								entries_.at[t_5] = ((u32)(u8)go_shr_u32(result_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+								u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+								u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_2 = block.Order_.NaN_;
+								}
+								if (key_ == block.Order_.MinusZero_) {
+									key_2 = block.Order_.Positive_;
+								}
+								entries_.at[t_5] = ((u32)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
 							}
 						}
 					}
@@ -8172,7 +8188,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -8326,20 +8342,6 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
 }
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
@@ -8408,8 +8410,15 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (; at < count2; at += GO_SIZE(256)) {
 					u64 i_ = at;
 					u32 key_ = own_.at[i_];
-					u32 result_ = func_Key(block.Order_, key_);
-					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u32(result_, (u64)(u8)(block.Shift_ & 63))], 1);
+					u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+					u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+					if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+						key_2 = block.Order_.NaN_;
+					}
+					if (key_ == block.Order_.MinusZero_) {
+						key_2 = block.Order_.Positive_;
+					}
+					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63))], 1);
 				}
 			}
 			GO_BARRIER();
@@ -8561,8 +8570,15 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							if ((i64)t_5 < (i64)keys_2.len) {
 								if (t_5 >= keys_2.len) { fault = 13; goto ended3; }
 								u32 key_ = keys_2.at[t_5];
-								u32 result_2 = func_Key(block.Order_, key_);
-								entries_.at[t_5] = ((u32)(u8)go_shr_u32(result_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+								u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+								u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_2 = block.Order_.NaN_;
+								}
+								if (key_ == block.Order_.MinusZero_) {
+									key_2 = block.Order_.Positive_;
+								}
+								entries_.at[t_5] = ((u32)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
 							}
 						}
 					}
@@ -8708,7 +8724,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -8862,20 +8878,6 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
 }
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
@@ -8944,8 +8946,15 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (; at < count2; at += GO_SIZE(256)) {
 					u64 i_ = at;
 					u64 key_ = own_.at[i_];
-					u64 result_ = func_Key(block.Order_, key_);
-					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u64(result_, (u64)(u8)(block.Shift_ & 63))], 1);
+					u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+					u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+					if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+						key_2 = block.Order_.NaN_;
+					}
+					if (key_ == block.Order_.MinusZero_) {
+						key_2 = block.Order_.Positive_;
+					}
+					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63))], 1);
 				}
 			}
 			GO_BARRIER();
@@ -9097,8 +9106,15 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							if ((i64)t_5 < (i64)keys_2.len) {
 								if (t_5 >= keys_2.len) { fault = 13; goto ended3; }
 								u64 key_ = keys_2.at[t_5];
-								u64 result_2 = func_Key(block.Order_, key_);
-								entries_.at[t_5] = ((u32)(u8)go_shr_u64(result_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+								u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+								u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_2 = block.Order_.NaN_;
+								}
+								if (key_ == block.Order_.MinusZero_) {
+									key_2 = block.Order_.Positive_;
+								}
+								entries_.at[t_5] = ((u32)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
 							}
 						}
 					}
@@ -9244,7 +9260,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -9396,20 +9412,6 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
 }
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
@@ -9478,8 +9480,15 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				for (; at < count2; at += GO_SIZE(256)) {
 					u64 i_ = at;
 					u64 key_ = own_.at[i_];
-					u64 result_ = func_Key(block.Order_, key_);
-					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u64(result_, (u64)(u8)(block.Shift_ & 63))], 1);
+					u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+					u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+					if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+						key_2 = block.Order_.NaN_;
+					}
+					if (key_ == block.Order_.MinusZero_) {
+						key_2 = block.Order_.Positive_;
+					}
+					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63))], 1);
 				}
 			}
 			GO_BARRIER();
@@ -9631,8 +9640,15 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							if ((i64)t_5 < (i64)keys_2.len) {
 								if (t_5 >= keys_2.len) { fault = 13; goto ended3; }
 								u64 key_ = keys_2.at[t_5];
-								u64 result_2 = func_Key(block.Order_, key_);
-								entries_.at[t_5] = ((u32)(u8)go_shr_u64(result_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+								u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+								u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_2 = block.Order_.NaN_;
+								}
+								if (key_ == block.Order_.MinusZero_) {
+									key_2 = block.Order_.Positive_;
+								}
+								entries_.at[t_5] = ((u32)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
 							}
 						}
 					}
@@ -9778,7 +9794,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -9871,20 +9887,6 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { u32 at[256]; } array256_u32;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues) {
 	SHARED array256_u32 ranked_;
 	SHARED array256_u32 oldKeys_;
@@ -9928,10 +9930,18 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						{
 							for (; at < count3; at += GO_SIZE(256)) {
 								u64 i_2 = at;
-								u32 result_ = func_Key(block.Order_, keys_.at[i_2]);
+								u32 x_2 = keys_.at[i_2];
+								u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
+								u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_ = block.Order_.NaN_;
+								}
+								if (x_2 == block.Order_.MinusZero_) {
+									key_ = block.Order_.Positive_;
+								}
 								if (i_2 >= 256) { fault = 3; goto ended; }
 								oldKeys_.at[i_2] = keys_.at[i_2];
-								ranked_.at[i_2] = result_;
+								ranked_.at[i_2] = key_;
 							}
 						}
 						ended:;
@@ -9996,7 +10006,7 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -10052,20 +10062,6 @@ typedef struct { u64 at[256]; } array256_u64;
 typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 
-FUNC u32 func_Key(struct_Order o_, u32 x_) {
-	u32 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues) {
 	SHARED array256_u32 ranked_;
 	SHARED array256_u32 oldKeys_;
@@ -10109,10 +10105,18 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						{
 							for (; at < count3; at += GO_SIZE(256)) {
 								u64 i_2 = at;
-								u32 result_ = func_Key(block.Order_, keys_.at[i_2]);
+								u32 x_2 = keys_.at[i_2];
+								u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
+								u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_ = block.Order_.NaN_;
+								}
+								if (x_2 == block.Order_.MinusZero_) {
+									key_ = block.Order_.Positive_;
+								}
 								if (i_2 >= 256) { fault = 3; goto ended; }
 								oldKeys_.at[i_2] = keys_.at[i_2];
-								ranked_.at[i_2] = result_;
+								ranked_.at[i_2] = key_;
 							}
 						}
 						ended:;
@@ -10177,7 +10181,7 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -10233,20 +10237,6 @@ typedef struct { u32 at[256]; } array256_u32;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues) {
 	SHARED array256_u64 ranked_;
 	SHARED array256_u64 oldKeys_;
@@ -10290,10 +10280,18 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						{
 							for (; at < count3; at += GO_SIZE(256)) {
 								u64 i_2 = at;
-								u64 result_ = func_Key(block.Order_, keys_.at[i_2]);
+								u64 x_2 = keys_.at[i_2];
+								u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
+								u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_ = block.Order_.NaN_;
+								}
+								if (x_2 == block.Order_.MinusZero_) {
+									key_ = block.Order_.Positive_;
+								}
 								if (i_2 >= 256) { fault = 3; goto ended; }
 								oldKeys_.at[i_2] = keys_.at[i_2];
-								ranked_.at[i_2] = result_;
+								ranked_.at[i_2] = key_;
 							}
 						}
 						ended:;
@@ -10358,7 +10356,7 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -10410,20 +10408,6 @@ typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u64 at[256]; } array256_u64;
 typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 
-FUNC u64 func_Key(struct_Order o_, u64 x_) {
-	u64 flips_ = o_.Positive_;
-	if ((x_ & o_.Sign_) != 0) {
-		flips_ = o_.Negative_;
-	}
-	if ((x_ & ~o_.Sign_) > o_.Largest_) {
-		return o_.NaN_;
-	}
-	if (x_ == o_.MinusZero_) {
-		return o_.Positive_;
-	}
-	return x_ ^ flips_;
-}
-
 GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues) {
 	SHARED array256_u64 ranked_;
 	SHARED array256_u64 oldKeys_;
@@ -10467,10 +10451,18 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 						{
 							for (; at < count3; at += GO_SIZE(256)) {
 								u64 i_2 = at;
-								u64 result_ = func_Key(block.Order_, keys_.at[i_2]);
+								u64 x_2 = keys_.at[i_2];
+								u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
+								u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+								if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+									key_ = block.Order_.NaN_;
+								}
+								if (x_2 == block.Order_.MinusZero_) {
+									key_ = block.Order_.Positive_;
+								}
 								if (i_2 >= 256) { fault = 3; goto ended; }
 								oldKeys_.at[i_2] = keys_.at[i_2];
-								ranked_.at[i_2] = result_;
+								ranked_.at[i_2] = key_;
 							}
 						}
 						ended:;
@@ -10535,7 +10527,7 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "d185293a296ac527"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -15260,33 +15252,33 @@ func starlingFirstUint32Counts(a *starlingFirstArgs) [3]int {
 }
 
 type starlingFirstUint32Variables struct {
-	a     *starlingFirstArgs
 	x     []uint32
+	a     *starlingFirstArgs
 	least *uint32
 }
 
-func starlingKey(o starlingOrder, x uint32) uint32 {
-	flips := o.Positive
-	if (x & o.Sign) != 0 {
-		flips = o.Negative
-	}
-	if (x &^ o.Sign) > o.Largest {
-		return o.NaN
-	}
-	if x == o.MinusZero {
-		return o.Positive
-	}
-	return x ^ flips
-}
-
 func starlingFirstUint32Turns(captured starlingFirstUint32Variables, turns generated.Turns) {
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	least := captured.least
 	own := generated.Identity[uint32](generated.Least)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for i, end := turns.From, turns.To; i < end; i++ {
-		result := starlingKey(a.Order, x[i])
-		own = generated.Min(own, result)
+		x2 := x[i]
+		allIfNegative := -(x2 / 2147483648)
+		key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+		if (x2 &^ fieldSign) > fieldLargest {
+			key = fieldNaN
+		}
+		if x2 == fieldMinusZero {
+			key = fieldPositive
+		}
+		own = generated.Min(own, key)
 	}
 	if generated.Changes(generated.Least, own) {
 		generated.Apply(generated.Least, turns.Shared, least, own)
@@ -15294,24 +15286,38 @@ func starlingFirstUint32Turns(captured starlingFirstUint32Variables, turns gener
 }
 
 // This is what first has learned of starlingFirstUint32Turns.
-var starlingFirstUint32Loop = generated.Loop{Cost: 29}
+var starlingFirstUint32Loop = generated.Loop{Cost: 36}
 
 type starlingFirstUint32Variables2 struct {
-	a     *starlingFirstArgs
 	x     []uint32
+	a     *starlingFirstArgs
 	least *uint32
 	at    *int
 }
 
 func starlingFirstUint32Turns2(captured starlingFirstUint32Variables2, turns generated.Turns) {
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	least := captured.least
 	at := captured.at
 	own := generated.Identity[int](generated.Least)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for i, end := turns.From, turns.To; i < end; i++ {
-		result := starlingKey(a.Order, x[i])
-		if result == *least {
+		x2 := x[i]
+		allIfNegative := -(x2 / 2147483648)
+		key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+		if (x2 &^ fieldSign) > fieldLargest {
+			key = fieldNaN
+		}
+		if x2 == fieldMinusZero {
+			key = fieldPositive
+		}
+		if key == *least {
 			own = generated.Min(own, i)
 		}
 	}
@@ -15321,7 +15327,7 @@ func starlingFirstUint32Turns2(captured starlingFirstUint32Variables2, turns gen
 }
 
 // This is what first has learned of starlingFirstUint32Turns2.
-var starlingFirstUint32Loop2 = generated.Loop{Cost: 31}
+var starlingFirstUint32Loop2 = generated.Loop{Cost: 38}
 
 func starlingFirstUint32(task *generated.Task, a *starlingFirstArgs) {
 	if a.X.Gaps() {
@@ -15330,8 +15336,8 @@ func starlingFirstUint32(task *generated.Task, a *starlingFirstArgs) {
 	x := a.X.Slice()
 	least := uint32(4294967295)
 	at := len(x)
-	generated.Run(task, &starlingFirstUint32Loop, len(x), starlingFirstUint32Variables{a, x, &least}, starlingFirstUint32Turns)
-	generated.Run(task, &starlingFirstUint32Loop2, len(x), starlingFirstUint32Variables2{a, x, &least, &at}, starlingFirstUint32Turns2)
+	generated.Run(task, &starlingFirstUint32Loop, len(x), starlingFirstUint32Variables{x, a, &least}, starlingFirstUint32Turns)
+	generated.Run(task, &starlingFirstUint32Loop2, len(x), starlingFirstUint32Variables2{x, a, &least, &at}, starlingFirstUint32Turns2)
 	t := a.Value.Value()
 	if uint(at) >= uint(len(x)) {
 		panic(generated.Panic(1))
@@ -15349,21 +15355,35 @@ func starlingFirstUint32(task *generated.Task, a *starlingFirstArgs) {
 
 type starlingFirstUint32ReversedVariables struct {
 	watch *generated.Watch
-	a     *starlingFirstArgs
 	x     []uint32
+	a     *starlingFirstArgs
 	least *uint32
 }
 
 func starlingFirstUint32ReversedTurns(captured starlingFirstUint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	least := captured.least
 	own := generated.Identity[uint32](generated.Least)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for i, end := turns.From, turns.To; i < end; i++ {
 		watch.NextTurn()
-		result := starlingKey(a.Order, x[i])
-		own = generated.Min(own, result)
+		x2 := x[i]
+		allIfNegative := -(x2 / 2147483648)
+		key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+		if (x2 &^ fieldSign) > fieldLargest {
+			key = fieldNaN
+		}
+		if x2 == fieldMinusZero {
+			key = fieldPositive
+		}
+		own = generated.Min(own, key)
 	}
 	if generated.Changes(generated.Least, own) {
 		generated.Apply(generated.Least, turns.Shared, least, own)
@@ -15371,27 +15391,41 @@ func starlingFirstUint32ReversedTurns(captured starlingFirstUint32ReversedVariab
 }
 
 // This is what first has learned of starlingFirstUint32ReversedTurns.
-var starlingFirstUint32ReversedLoop = generated.Loop{Cost: 30}
+var starlingFirstUint32ReversedLoop = generated.Loop{Cost: 37}
 
 type starlingFirstUint32ReversedVariables2 struct {
 	watch *generated.Watch
-	a     *starlingFirstArgs
 	x     []uint32
+	a     *starlingFirstArgs
 	least *uint32
 	at    *int
 }
 
 func starlingFirstUint32ReversedTurns2(captured starlingFirstUint32ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	least := captured.least
 	at := captured.at
 	own := generated.Identity[int](generated.Least)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for i, end := turns.From, turns.To; i < end; i++ {
 		watch.NextTurn()
-		result := starlingKey(a.Order, x[i])
-		if result == *least {
+		x2 := x[i]
+		allIfNegative := -(x2 / 2147483648)
+		key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+		if (x2 &^ fieldSign) > fieldLargest {
+			key = fieldNaN
+		}
+		if x2 == fieldMinusZero {
+			key = fieldPositive
+		}
+		if key == *least {
 			own = generated.Min(own, i)
 		}
 	}
@@ -15401,7 +15435,7 @@ func starlingFirstUint32ReversedTurns2(captured starlingFirstUint32ReversedVaria
 }
 
 // This is what first has learned of starlingFirstUint32ReversedTurns2.
-var starlingFirstUint32ReversedLoop2 = generated.Loop{Cost: 32}
+var starlingFirstUint32ReversedLoop2 = generated.Loop{Cost: 39}
 
 func starlingFirstUint32Reversed(task *generated.Task, a *starlingFirstArgs) {
 	if a.X.Gaps() {
@@ -15411,9 +15445,9 @@ func starlingFirstUint32Reversed(task *generated.Task, a *starlingFirstArgs) {
 	least := uint32(4294967295)
 	at := len(x)
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingFirstUint32ReversedLoop, len(x), starlingFirstUint32ReversedVariables{watch, a, x, &least}, starlingFirstUint32ReversedTurns)
+	generated.Run(task, &starlingFirstUint32ReversedLoop, len(x), starlingFirstUint32ReversedVariables{watch, x, a, &least}, starlingFirstUint32ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingFirstUint32ReversedLoop2, len(x), starlingFirstUint32ReversedVariables2{watch2, a, x, &least, &at}, starlingFirstUint32ReversedTurns2)
+	generated.Run(task, &starlingFirstUint32ReversedLoop2, len(x), starlingFirstUint32ReversedVariables2{watch2, x, a, &least, &at}, starlingFirstUint32ReversedTurns2)
 	t := a.Value.Value()
 	if uint(at) >= uint(len(x)) {
 		panic(generated.Panic(1))
@@ -15450,33 +15484,33 @@ func starlingFirstUint64Counts(a *starlingFirstArgs2) [3]int {
 }
 
 type starlingFirstUint64Variables struct {
-	a     *starlingFirstArgs2
 	x     []uint64
+	a     *starlingFirstArgs2
 	least *uint64
 }
 
-func starlingKey2(o starlingOrder2, x uint64) uint64 {
-	flips := o.Positive
-	if (x & o.Sign) != 0 {
-		flips = o.Negative
-	}
-	if (x &^ o.Sign) > o.Largest {
-		return o.NaN
-	}
-	if x == o.MinusZero {
-		return o.Positive
-	}
-	return x ^ flips
-}
-
 func starlingFirstUint64Turns(captured starlingFirstUint64Variables, turns generated.Turns) {
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	least := captured.least
 	own := generated.Identity[uint64](generated.Least)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for i, end := turns.From, turns.To; i < end; i++ {
-		result := starlingKey2(a.Order, x[i])
-		own = generated.Min(own, result)
+		x2 := x[i]
+		allIfNegative := -(x2 / 9223372036854775808)
+		key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+		if (x2 &^ fieldSign) > fieldLargest {
+			key = fieldNaN
+		}
+		if x2 == fieldMinusZero {
+			key = fieldPositive
+		}
+		own = generated.Min(own, key)
 	}
 	if generated.Changes(generated.Least, own) {
 		generated.Apply(generated.Least, turns.Shared, least, own)
@@ -15484,24 +15518,38 @@ func starlingFirstUint64Turns(captured starlingFirstUint64Variables, turns gener
 }
 
 // This is what first has learned of starlingFirstUint64Turns.
-var starlingFirstUint64Loop = generated.Loop{Cost: 31}
+var starlingFirstUint64Loop = generated.Loop{Cost: 36}
 
 type starlingFirstUint64Variables2 struct {
-	a     *starlingFirstArgs2
 	x     []uint64
+	a     *starlingFirstArgs2
 	least *uint64
 	at    *int
 }
 
 func starlingFirstUint64Turns2(captured starlingFirstUint64Variables2, turns generated.Turns) {
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	least := captured.least
 	at := captured.at
 	own := generated.Identity[int](generated.Least)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for i, end := turns.From, turns.To; i < end; i++ {
-		result := starlingKey2(a.Order, x[i])
-		if result == *least {
+		x2 := x[i]
+		allIfNegative := -(x2 / 9223372036854775808)
+		key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+		if (x2 &^ fieldSign) > fieldLargest {
+			key = fieldNaN
+		}
+		if x2 == fieldMinusZero {
+			key = fieldPositive
+		}
+		if key == *least {
 			own = generated.Min(own, i)
 		}
 	}
@@ -15511,7 +15559,7 @@ func starlingFirstUint64Turns2(captured starlingFirstUint64Variables2, turns gen
 }
 
 // This is what first has learned of starlingFirstUint64Turns2.
-var starlingFirstUint64Loop2 = generated.Loop{Cost: 33}
+var starlingFirstUint64Loop2 = generated.Loop{Cost: 38}
 
 func starlingFirstUint64(task *generated.Task, a *starlingFirstArgs2) {
 	if a.X.Gaps() {
@@ -15520,8 +15568,8 @@ func starlingFirstUint64(task *generated.Task, a *starlingFirstArgs2) {
 	x := a.X.Slice()
 	least := uint64(18446744073709551615)
 	at := len(x)
-	generated.Run(task, &starlingFirstUint64Loop, len(x), starlingFirstUint64Variables{a, x, &least}, starlingFirstUint64Turns)
-	generated.Run(task, &starlingFirstUint64Loop2, len(x), starlingFirstUint64Variables2{a, x, &least, &at}, starlingFirstUint64Turns2)
+	generated.Run(task, &starlingFirstUint64Loop, len(x), starlingFirstUint64Variables{x, a, &least}, starlingFirstUint64Turns)
+	generated.Run(task, &starlingFirstUint64Loop2, len(x), starlingFirstUint64Variables2{x, a, &least, &at}, starlingFirstUint64Turns2)
 	t := a.Value.Value()
 	if uint(at) >= uint(len(x)) {
 		panic(generated.Panic(1))
@@ -15539,21 +15587,35 @@ func starlingFirstUint64(task *generated.Task, a *starlingFirstArgs2) {
 
 type starlingFirstUint64ReversedVariables struct {
 	watch *generated.Watch
-	a     *starlingFirstArgs2
 	x     []uint64
+	a     *starlingFirstArgs2
 	least *uint64
 }
 
 func starlingFirstUint64ReversedTurns(captured starlingFirstUint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	least := captured.least
 	own := generated.Identity[uint64](generated.Least)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for i, end := turns.From, turns.To; i < end; i++ {
 		watch.NextTurn()
-		result := starlingKey2(a.Order, x[i])
-		own = generated.Min(own, result)
+		x2 := x[i]
+		allIfNegative := -(x2 / 9223372036854775808)
+		key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+		if (x2 &^ fieldSign) > fieldLargest {
+			key = fieldNaN
+		}
+		if x2 == fieldMinusZero {
+			key = fieldPositive
+		}
+		own = generated.Min(own, key)
 	}
 	if generated.Changes(generated.Least, own) {
 		generated.Apply(generated.Least, turns.Shared, least, own)
@@ -15561,27 +15623,41 @@ func starlingFirstUint64ReversedTurns(captured starlingFirstUint64ReversedVariab
 }
 
 // This is what first has learned of starlingFirstUint64ReversedTurns.
-var starlingFirstUint64ReversedLoop = generated.Loop{Cost: 32}
+var starlingFirstUint64ReversedLoop = generated.Loop{Cost: 37}
 
 type starlingFirstUint64ReversedVariables2 struct {
 	watch *generated.Watch
-	a     *starlingFirstArgs2
 	x     []uint64
+	a     *starlingFirstArgs2
 	least *uint64
 	at    *int
 }
 
 func starlingFirstUint64ReversedTurns2(captured starlingFirstUint64ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
-	a := captured.a
 	x := captured.x
+	a := captured.a
 	least := captured.least
 	at := captured.at
 	own := generated.Identity[int](generated.Least)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for i, end := turns.From, turns.To; i < end; i++ {
 		watch.NextTurn()
-		result := starlingKey2(a.Order, x[i])
-		if result == *least {
+		x2 := x[i]
+		allIfNegative := -(x2 / 9223372036854775808)
+		key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+		if (x2 &^ fieldSign) > fieldLargest {
+			key = fieldNaN
+		}
+		if x2 == fieldMinusZero {
+			key = fieldPositive
+		}
+		if key == *least {
 			own = generated.Min(own, i)
 		}
 	}
@@ -15591,7 +15667,7 @@ func starlingFirstUint64ReversedTurns2(captured starlingFirstUint64ReversedVaria
 }
 
 // This is what first has learned of starlingFirstUint64ReversedTurns2.
-var starlingFirstUint64ReversedLoop2 = generated.Loop{Cost: 34}
+var starlingFirstUint64ReversedLoop2 = generated.Loop{Cost: 39}
 
 func starlingFirstUint64Reversed(task *generated.Task, a *starlingFirstArgs2) {
 	if a.X.Gaps() {
@@ -15601,9 +15677,9 @@ func starlingFirstUint64Reversed(task *generated.Task, a *starlingFirstArgs2) {
 	least := uint64(18446744073709551615)
 	at := len(x)
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingFirstUint64ReversedLoop, len(x), starlingFirstUint64ReversedVariables{watch, a, x, &least}, starlingFirstUint64ReversedTurns)
+	generated.Run(task, &starlingFirstUint64ReversedLoop, len(x), starlingFirstUint64ReversedVariables{watch, x, a, &least}, starlingFirstUint64ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingFirstUint64ReversedLoop2, len(x), starlingFirstUint64ReversedVariables2{watch2, a, x, &least, &at}, starlingFirstUint64ReversedTurns2)
+	generated.Run(task, &starlingFirstUint64ReversedLoop2, len(x), starlingFirstUint64ReversedVariables2{watch2, x, a, &least, &at}, starlingFirstUint64ReversedTurns2)
 	t := a.Value.Value()
 	if uint(at) >= uint(len(x)) {
 		panic(generated.Panic(1))
@@ -16798,6 +16874,12 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 	keep := captured.keep
 	a := captured.a
 	before := captured.before
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -16830,9 +16912,16 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 						result = result2
 						break
 					}
-					result3 := starlingKey(a.Order, x)
-					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
-					result = result4 ^ fieldOutside
+					allIfNegative := -(x / 2147483648)
+					key := x ^ fieldPositive ^ (fixed & allIfNegative)
+					if (x &^ fieldSign) > fieldLargest {
+						key = fieldNaN
+					}
+					if x == fieldMinusZero {
+						key = fieldPositive
+					}
+					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
+					result = result3 ^ fieldOutside
 				}
 				par.Add(&count, result)
 			}
@@ -16845,7 +16934,7 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint32Turns.
-var starlingFilterUint32Loop = generated.Loop{Cost: 216344}
+var starlingFilterUint32Loop = generated.Loop{Cost: 236312}
 
 type starlingFilterUint32Variables2 struct {
 	before []int
@@ -16875,6 +16964,12 @@ func starlingFilterUint32Turns3(captured starlingFilterUint32Variables3, turns g
 	to := captured.to
 	keep := captured.keep
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -16917,9 +17012,16 @@ func starlingFilterUint32Turns3(captured starlingFilterUint32Variables3, turns g
 						result = result2
 						break
 					}
-					result3 := starlingKey(a.Order, x)
-					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
-					result = result4 ^ fieldOutside
+					allIfNegative := -(x / 2147483648)
+					key := x ^ fieldPositive ^ (fixed & allIfNegative)
+					if (x &^ fieldSign) > fieldLargest {
+						key = fieldNaN
+					}
+					if x == fieldMinusZero {
+						key = fieldPositive
+					}
+					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
+					result = result3 ^ fieldOutside
 				}
 				places[t4] = result
 			}
@@ -16987,6 +17089,12 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 	keep := captured.keep
 	a := captured.a
 	before := captured.before
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17021,9 +17129,16 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 						result = result2
 						break
 					}
-					result3 := starlingKey(a.Order, x)
-					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
-					result = result4 ^ fieldOutside
+					allIfNegative := -(x / 2147483648)
+					key := x ^ fieldPositive ^ (fixed & allIfNegative)
+					if (x &^ fieldSign) > fieldLargest {
+						key = fieldNaN
+					}
+					if x == fieldMinusZero {
+						key = fieldPositive
+					}
+					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
+					result = result3 ^ fieldOutside
 				}
 				par.Add(&count, result)
 			}
@@ -17038,7 +17153,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 }
 
 // This is what filter has learned of starlingFilterUint32ReversedTurns.
-var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 219677}
+var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 239645}
 
 type starlingFilterUint32ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -17074,6 +17189,12 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 	to := captured.to
 	keep := captured.keep
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17119,9 +17240,16 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 						result = result2
 						break
 					}
-					result3 := starlingKey(a.Order, x)
-					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
-					result = result4 ^ fieldOutside
+					allIfNegative := -(x / 2147483648)
+					key := x ^ fieldPositive ^ (fixed & allIfNegative)
+					if (x &^ fieldSign) > fieldLargest {
+						key = fieldNaN
+					}
+					if x == fieldMinusZero {
+						key = fieldPositive
+					}
+					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
+					result = result3 ^ fieldOutside
 				}
 				generated.Writes(watch, 17, false, &places[t4])
 				places[t4] = result
@@ -17215,6 +17343,12 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 	keep := captured.keep
 	a := captured.a
 	before := captured.before
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17247,9 +17381,16 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 						result = result2
 						break
 					}
-					result3 := starlingKey2(a.Order, x)
-					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
-					result = result4 ^ fieldOutside
+					allIfNegative := -(x / 9223372036854775808)
+					key := x ^ fieldPositive ^ (fixed & allIfNegative)
+					if (x &^ fieldSign) > fieldLargest {
+						key = fieldNaN
+					}
+					if x == fieldMinusZero {
+						key = fieldPositive
+					}
+					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
+					result = result3 ^ fieldOutside
 				}
 				par.Add(&count, result)
 			}
@@ -17262,7 +17403,7 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint64Turns.
-var starlingFilterUint64Loop = generated.Loop{Cost: 223000}
+var starlingFilterUint64Loop = generated.Loop{Cost: 236312}
 
 type starlingFilterUint64Variables2 struct {
 	from   []uint64
@@ -17278,6 +17419,12 @@ func starlingFilterUint64Turns2(captured starlingFilterUint64Variables2, turns g
 	to := captured.to
 	keep := captured.keep
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17320,9 +17467,16 @@ func starlingFilterUint64Turns2(captured starlingFilterUint64Variables2, turns g
 						result = result2
 						break
 					}
-					result3 := starlingKey2(a.Order, x)
-					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
-					result = result4 ^ fieldOutside
+					allIfNegative := -(x / 9223372036854775808)
+					key := x ^ fieldPositive ^ (fixed & allIfNegative)
+					if (x &^ fieldSign) > fieldLargest {
+						key = fieldNaN
+					}
+					if x == fieldMinusZero {
+						key = fieldPositive
+					}
+					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
+					result = result3 ^ fieldOutside
 				}
 				places[t4] = result
 			}
@@ -17390,6 +17544,12 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 	keep := captured.keep
 	a := captured.a
 	before := captured.before
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17424,9 +17584,16 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 						result = result2
 						break
 					}
-					result3 := starlingKey2(a.Order, x)
-					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
-					result = result4 ^ fieldOutside
+					allIfNegative := -(x / 9223372036854775808)
+					key := x ^ fieldPositive ^ (fixed & allIfNegative)
+					if (x &^ fieldSign) > fieldLargest {
+						key = fieldNaN
+					}
+					if x == fieldMinusZero {
+						key = fieldPositive
+					}
+					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
+					result = result3 ^ fieldOutside
 				}
 				par.Add(&count, result)
 			}
@@ -17441,7 +17608,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 }
 
 // This is what filter has learned of starlingFilterUint64ReversedTurns.
-var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 226333}
+var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 239645}
 
 type starlingFilterUint64ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -17459,6 +17626,12 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 	to := captured.to
 	keep := captured.keep
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17504,9 +17677,16 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 						result = result2
 						break
 					}
-					result3 := starlingKey2(a.Order, x)
-					result4 := starlingOneIf(result3-fieldLow <= fieldSpan)
-					result = result4 ^ fieldOutside
+					allIfNegative := -(x / 9223372036854775808)
+					key := x ^ fieldPositive ^ (fixed & allIfNegative)
+					if (x &^ fieldSign) > fieldLargest {
+						key = fieldNaN
+					}
+					if x == fieldMinusZero {
+						key = fieldPositive
+					}
+					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
+					result = result3 ^ fieldOutside
 				}
 				generated.Writes(watch, 17, false, &places[t4])
 				places[t4] = result
@@ -17602,6 +17782,12 @@ func starlingNarrowUint32Turns(captured starlingNarrowUint32Variables, turns gen
 	a := captured.a
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
 			continue
@@ -17618,9 +17804,18 @@ func starlingNarrowUint32Turns(captured starlingNarrowUint32Variables, turns gen
 		var found [256]uint32
 		least := uint32(4294967295)
 		for i := range len(own) {
-			key := starlingKey(a.Order, own[i])
-			par.Min(&least, key)
-			digit := (key ^ cut.Key) >> uint64(shift)
+			x2 := own[i]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			par.Min(&least, key2)
+			digit := (key2 ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
 				if uint(int(digit)) >= 256 {
 					panic(generated.Panic(4))
@@ -17697,6 +17892,12 @@ func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32ReversedVari
 	a := captured.a
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
 		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
@@ -17715,9 +17916,18 @@ func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32ReversedVari
 		least := uint32(4294967295)
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
-			key := starlingKey(a.Order, own[i])
-			par.Min(&least, key)
-			digit := (key ^ cut.Key) >> uint64(shift)
+			x2 := own[i]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			par.Min(&least, key2)
+			digit := (key2 ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
 				if uint(int(digit)) >= 256 {
 					panic(generated.Panic(4))
@@ -17814,6 +18024,12 @@ func starlingNarrowUint64Turns(captured starlingNarrowUint64Variables, turns gen
 	a := captured.a
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
 			continue
@@ -17830,9 +18046,18 @@ func starlingNarrowUint64Turns(captured starlingNarrowUint64Variables, turns gen
 		var found [256]uint32
 		least := uint64(18446744073709551615)
 		for i := range len(own) {
-			key := starlingKey2(a.Order, own[i])
-			par.Min(&least, key)
-			digit := (key ^ cut.Key) >> uint64(shift)
+			x2 := own[i]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			par.Min(&least, key2)
+			digit := (key2 ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
 				if uint(int(digit)) >= 256 {
 					panic(generated.Panic(4))
@@ -17909,6 +18134,12 @@ func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64ReversedVari
 	a := captured.a
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
 		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
@@ -17927,9 +18158,18 @@ func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64ReversedVari
 		least := uint64(18446744073709551615)
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
-			key := starlingKey2(a.Order, own[i])
-			par.Min(&least, key)
-			digit := (key ^ cut.Key) >> uint64(shift)
+			x2 := own[i]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			par.Min(&least, key2)
+			digit := (key2 ^ cut.Key) >> uint64(shift)
 			if digit < 256 {
 				if uint(int(digit)) >= 256 {
 					panic(generated.Panic(4))
@@ -18035,6 +18275,12 @@ func starlingGatherUint32Turns(captured starlingGatherUint32Variables, turns gen
 	before := captured.before
 	tiesBefore := captured.tiesBefore
 	t := a.Least.Slice()
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	holds := a.Least.Gaps()
 	for g, end := turns.From, turns.To; g < end; g++ {
 		t2 := generated.Min((g+1)*3328, len(x))
@@ -18061,9 +18307,17 @@ func starlingGatherUint32Turns(captured starlingGatherUint32Variables, turns gen
 			if uint(t5) >= uint(len(own)) {
 				panic(generated.Panic(9))
 			}
-			result := starlingKey(a.Order, own[t5])
-			result2 := starlingTallyOf(result, cut.Key)
-			par.Add(&tally, result2)
+			x2 := own[t5]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			result := starlingTallyOf(key, cut.Key)
+			par.Add(&tally, result)
 		}
 		before[g] = int(tally % 65536)
 		if uint(g) >= uint(len(tiesBefore)) {
@@ -18111,6 +18365,18 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 	a := captured.a
 	values := captured.values
 	indices := captured.indices
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fieldPositive2 := a.Order.Positive
+	fixed2 := a.Order.Positive ^ a.Order.Negative
+	fieldSign2 := a.Order.Sign
+	fieldLargest2 := a.Order.Largest
+	fieldNaN2 := a.Order.NaN
+	fieldMinusZero2 := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		next := g + 1
 		holds := false
@@ -18148,23 +18414,40 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 		own := x[t2:t]
 		var tallies [3328]uint32
 		for t3 := range len(own) {
-			result := starlingKey(a.Order, own[t3])
-			result2 := starlingTallyOf(result, cut.Key)
+			x2 := own[t3]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			result := starlingTallyOf(key, cut.Key)
 			if uint(t3) >= 3328 {
 				panic(generated.Panic(14))
 			}
-			tallies[t3] = result2
+			tallies[t3] = result
 		}
 		par.Scan(tallies[:])
 		for t4 := range len(own) {
 			place := len(values)
-			key := starlingKey(a.Order, own[t4])
-			if key < cut.Key {
+			x3 := own[t4]
+			allIfNegative2 := -(x3 / 2147483648)
+			key2 := x3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (x3 &^ fieldSign2) > fieldLargest2 {
+				key2 = fieldNaN2
+			}
+			if x3 == fieldMinusZero2 {
+				key2 = fieldPositive2
+			}
+			key3 := key2
+			if key3 < cut.Key {
 				if uint(t4) >= 3328 {
 					panic(generated.Panic(15))
 				}
 				place = before[g] + int(tallies[t4]%65536)
-			} else if key == cut.Key {
+			} else if key3 == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
 					panic(generated.Panic(16))
 				}
@@ -18240,6 +18523,12 @@ func starlingGatherUint32ReversedTurns(captured starlingGatherUint32ReversedVari
 	before := captured.before
 	tiesBefore := captured.tiesBefore
 	t := a.Least.Slice()
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	holds := a.Least.Gaps()
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
@@ -18268,9 +18557,17 @@ func starlingGatherUint32ReversedTurns(captured starlingGatherUint32ReversedVari
 			if uint(t5) >= uint(len(own)) {
 				panic(generated.Panic(9))
 			}
-			result := starlingKey(a.Order, own[t5])
-			result2 := starlingTallyOf(result, cut.Key)
-			par.Add(&tally, result2)
+			x2 := own[t5]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			result := starlingTallyOf(key, cut.Key)
+			par.Add(&tally, result)
 		}
 		watch.EndItems()
 		generated.Writes(watch, 20, true, &before[g])
@@ -18328,6 +18625,18 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 	a := captured.a
 	values := captured.values
 	indices := captured.indices
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fieldPositive2 := a.Order.Positive
+	fixed2 := a.Order.Positive ^ a.Order.Negative
+	fieldSign2 := a.Order.Sign
+	fieldLargest2 := a.Order.Largest
+	fieldNaN2 := a.Order.NaN
+	fieldMinusZero2 := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
 		next := g + 1
@@ -18367,26 +18676,43 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 		var tallies [3328]uint32
 		for t3 := generated.Max(len(own), 0) - 1; t3 >= 0; t3-- {
 			watch.NextItem()
-			result := starlingKey(a.Order, own[t3])
-			result2 := starlingTallyOf(result, cut.Key)
+			x2 := own[t3]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			result := starlingTallyOf(key, cut.Key)
 			if uint(t3) >= 3328 {
 				panic(generated.Panic(14))
 			}
 			generated.Writes(watch, 24, false, &tallies[t3])
-			tallies[t3] = result2
+			tallies[t3] = result
 		}
 		watch.EndItems()
 		par.Scan(tallies[:])
 		for t4 := generated.Max(len(own), 0) - 1; t4 >= 0; t4-- {
 			watch.NextItem()
 			place := len(values)
-			key := starlingKey(a.Order, own[t4])
-			if key < cut.Key {
+			x3 := own[t4]
+			allIfNegative2 := -(x3 / 2147483648)
+			key2 := x3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (x3 &^ fieldSign2) > fieldLargest2 {
+				key2 = fieldNaN2
+			}
+			if x3 == fieldMinusZero2 {
+				key2 = fieldPositive2
+			}
+			key3 := key2
+			if key3 < cut.Key {
 				if uint(t4) >= 3328 {
 					panic(generated.Panic(15))
 				}
 				place = before[g] + int(tallies[t4]%65536)
-			} else if key == cut.Key {
+			} else if key3 == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
 					panic(generated.Panic(16))
 				}
@@ -18494,6 +18820,12 @@ func starlingGatherUint64Turns(captured starlingGatherUint64Variables, turns gen
 	before := captured.before
 	tiesBefore := captured.tiesBefore
 	t := a.Least.Slice()
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	holds := a.Least.Gaps()
 	for g, end := turns.From, turns.To; g < end; g++ {
 		t2 := generated.Min((g+1)*3328, len(x))
@@ -18520,9 +18852,17 @@ func starlingGatherUint64Turns(captured starlingGatherUint64Variables, turns gen
 			if uint(t5) >= uint(len(own)) {
 				panic(generated.Panic(9))
 			}
-			result := starlingKey2(a.Order, own[t5])
-			result2 := starlingTallyOf2(result, cut.Key)
-			par.Add(&tally, result2)
+			x2 := own[t5]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			result := starlingTallyOf2(key, cut.Key)
+			par.Add(&tally, result)
 		}
 		before[g] = int(tally % 65536)
 		if uint(g) >= uint(len(tiesBefore)) {
@@ -18553,6 +18893,18 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 	a := captured.a
 	values := captured.values
 	indices := captured.indices
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fieldPositive2 := a.Order.Positive
+	fixed2 := a.Order.Positive ^ a.Order.Negative
+	fieldSign2 := a.Order.Sign
+	fieldLargest2 := a.Order.Largest
+	fieldNaN2 := a.Order.NaN
+	fieldMinusZero2 := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		next := g + 1
 		holds := false
@@ -18590,23 +18942,40 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 		own := x[t2:t]
 		var tallies [3328]uint32
 		for t3 := range len(own) {
-			result := starlingKey2(a.Order, own[t3])
-			result2 := starlingTallyOf2(result, cut.Key)
+			x2 := own[t3]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			result := starlingTallyOf2(key, cut.Key)
 			if uint(t3) >= 3328 {
 				panic(generated.Panic(14))
 			}
-			tallies[t3] = result2
+			tallies[t3] = result
 		}
 		par.Scan(tallies[:])
 		for t4 := range len(own) {
 			place := len(values)
-			key := starlingKey2(a.Order, own[t4])
-			if key < cut.Key {
+			x3 := own[t4]
+			allIfNegative2 := -(x3 / 9223372036854775808)
+			key2 := x3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (x3 &^ fieldSign2) > fieldLargest2 {
+				key2 = fieldNaN2
+			}
+			if x3 == fieldMinusZero2 {
+				key2 = fieldPositive2
+			}
+			key3 := key2
+			if key3 < cut.Key {
 				if uint(t4) >= 3328 {
 					panic(generated.Panic(15))
 				}
 				place = before[g] + int(tallies[t4]%65536)
-			} else if key == cut.Key {
+			} else if key3 == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
 					panic(generated.Panic(16))
 				}
@@ -18682,6 +19051,12 @@ func starlingGatherUint64ReversedTurns(captured starlingGatherUint64ReversedVari
 	before := captured.before
 	tiesBefore := captured.tiesBefore
 	t := a.Least.Slice()
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	holds := a.Least.Gaps()
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
@@ -18710,9 +19085,17 @@ func starlingGatherUint64ReversedTurns(captured starlingGatherUint64ReversedVari
 			if uint(t5) >= uint(len(own)) {
 				panic(generated.Panic(9))
 			}
-			result := starlingKey2(a.Order, own[t5])
-			result2 := starlingTallyOf2(result, cut.Key)
-			par.Add(&tally, result2)
+			x2 := own[t5]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			result := starlingTallyOf2(key, cut.Key)
+			par.Add(&tally, result)
 		}
 		watch.EndItems()
 		generated.Writes(watch, 20, true, &before[g])
@@ -18748,6 +19131,18 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 	a := captured.a
 	values := captured.values
 	indices := captured.indices
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fieldPositive2 := a.Order.Positive
+	fixed2 := a.Order.Positive ^ a.Order.Negative
+	fieldSign2 := a.Order.Sign
+	fieldLargest2 := a.Order.Largest
+	fieldNaN2 := a.Order.NaN
+	fieldMinusZero2 := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
 		next := g + 1
@@ -18787,26 +19182,43 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 		var tallies [3328]uint32
 		for t3 := generated.Max(len(own), 0) - 1; t3 >= 0; t3-- {
 			watch.NextItem()
-			result := starlingKey2(a.Order, own[t3])
-			result2 := starlingTallyOf2(result, cut.Key)
+			x2 := own[t3]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			result := starlingTallyOf2(key, cut.Key)
 			if uint(t3) >= 3328 {
 				panic(generated.Panic(14))
 			}
 			generated.Writes(watch, 24, false, &tallies[t3])
-			tallies[t3] = result2
+			tallies[t3] = result
 		}
 		watch.EndItems()
 		par.Scan(tallies[:])
 		for t4 := generated.Max(len(own), 0) - 1; t4 >= 0; t4-- {
 			watch.NextItem()
 			place := len(values)
-			key := starlingKey2(a.Order, own[t4])
-			if key < cut.Key {
+			x3 := own[t4]
+			allIfNegative2 := -(x3 / 9223372036854775808)
+			key2 := x3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (x3 &^ fieldSign2) > fieldLargest2 {
+				key2 = fieldNaN2
+			}
+			if x3 == fieldMinusZero2 {
+				key2 = fieldPositive2
+			}
+			key3 := key2
+			if key3 < cut.Key {
 				if uint(t4) >= 3328 {
 					panic(generated.Panic(15))
 				}
 				place = before[g] + int(tallies[t4]%65536)
-			} else if key == cut.Key {
+			} else if key3 == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
 					panic(generated.Panic(16))
 				}
@@ -18910,7 +19322,13 @@ func starlingPassUint32Uint32Turns(captured starlingPassUint32Uint32Variables, t
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
 		if uint(to) > uint(cap(keys)) {
@@ -18923,8 +19341,15 @@ func starlingPassUint32Uint32Turns(captured starlingPassUint32Uint32Variables, t
 		var found [256]uint32
 		for i := range len(own) {
 			key := own[i]
-			result := starlingKey(a.Order, key)
-			par.Add(&found[int(uint8(result>>fixed))], 1)
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			par.Add(&found[int(uint8(key2>>fixed2))], 1)
 		}
 		for digit := range 256 {
 			t := digit*stripes + stripe
@@ -18984,7 +19409,13 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 	keys := captured.keys
 	a := captured.a
 	t := a.Keys.Slice()
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	toKeys := a.ToKeys.Slice()
 	values := a.Values.Slice()
 	toValues := a.ToValues.Slice()
@@ -19026,8 +19457,15 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 						panic(generated.Panic(12))
 					}
 					key := keys2[t5]
-					result2 := starlingKey(a.Order, key)
-					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
+					allIfNegative := -(key / 2147483648)
+					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+					if (key &^ fieldSign) > fieldLargest {
+						key2 = fieldNaN
+					}
+					if key == fieldMinusZero {
+						key2 = fieldPositive
+					}
+					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
 				}
 			}
 			for half := range uint8(2) {
@@ -19161,7 +19599,13 @@ func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32Reve
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
@@ -19176,8 +19620,15 @@ func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32Reve
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
 			key := own[i]
-			result := starlingKey(a.Order, key)
-			par.Add(&found[int(uint8(result>>fixed))], 1)
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			par.Add(&found[int(uint8(key2>>fixed2))], 1)
 		}
 		watch.EndItems()
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -19248,7 +19699,13 @@ func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32Rev
 	keys := captured.keys
 	a := captured.a
 	t := a.Keys.Slice()
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	toKeys := a.ToKeys.Slice()
 	values := a.Values.Slice()
 	toValues := a.ToValues.Slice()
@@ -19296,9 +19753,16 @@ func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32Rev
 						panic(generated.Panic(12))
 					}
 					key := keys2[t5]
-					result2 := starlingKey(a.Order, key)
+					allIfNegative := -(key / 2147483648)
+					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+					if (key &^ fieldSign) > fieldLargest {
+						key2 = fieldNaN
+					}
+					if key == fieldMinusZero {
+						key2 = fieldPositive
+					}
 					generated.Writes(watch, 28, false, &entries[t5])
-					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
+					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
 				}
 			}
 			watch.EndItems()
@@ -19469,7 +19933,13 @@ func starlingPassUint32Uint64Turns(captured starlingPassUint32Uint64Variables, t
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
 		if uint(to) > uint(cap(keys)) {
@@ -19482,8 +19952,15 @@ func starlingPassUint32Uint64Turns(captured starlingPassUint32Uint64Variables, t
 		var found [256]uint32
 		for i := range len(own) {
 			key := own[i]
-			result := starlingKey(a.Order, key)
-			par.Add(&found[int(uint8(result>>fixed))], 1)
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			par.Add(&found[int(uint8(key2>>fixed2))], 1)
 		}
 		for digit := range 256 {
 			t := digit*stripes + stripe
@@ -19513,7 +19990,13 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 	keys := captured.keys
 	a := captured.a
 	t := a.Keys.Slice()
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	toKeys := a.ToKeys.Slice()
 	values := a.Values.Slice()
 	toValues := a.ToValues.Slice()
@@ -19555,8 +20038,15 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 						panic(generated.Panic(12))
 					}
 					key := keys2[t5]
-					result2 := starlingKey(a.Order, key)
-					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
+					allIfNegative := -(key / 2147483648)
+					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+					if (key &^ fieldSign) > fieldLargest {
+						key2 = fieldNaN
+					}
+					if key == fieldMinusZero {
+						key2 = fieldPositive
+					}
+					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
 				}
 			}
 			for half := range uint8(2) {
@@ -19690,7 +20180,13 @@ func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64Reve
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
@@ -19705,8 +20201,15 @@ func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64Reve
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
 			key := own[i]
-			result := starlingKey(a.Order, key)
-			par.Add(&found[int(uint8(result>>fixed))], 1)
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			par.Add(&found[int(uint8(key2>>fixed2))], 1)
 		}
 		watch.EndItems()
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -19742,7 +20245,13 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Rev
 	keys := captured.keys
 	a := captured.a
 	t := a.Keys.Slice()
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	toKeys := a.ToKeys.Slice()
 	values := a.Values.Slice()
 	toValues := a.ToValues.Slice()
@@ -19790,9 +20299,16 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Rev
 						panic(generated.Panic(12))
 					}
 					key := keys2[t5]
-					result2 := starlingKey(a.Order, key)
+					allIfNegative := -(key / 2147483648)
+					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+					if (key &^ fieldSign) > fieldLargest {
+						key2 = fieldNaN
+					}
+					if key == fieldMinusZero {
+						key2 = fieldPositive
+					}
 					generated.Writes(watch, 28, false, &entries[t5])
-					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
+					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
 				}
 			}
 			watch.EndItems()
@@ -19963,7 +20479,13 @@ func starlingPassUint64Uint32Turns(captured starlingPassUint64Uint32Variables, t
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
 		if uint(to) > uint(cap(keys)) {
@@ -19976,8 +20498,15 @@ func starlingPassUint64Uint32Turns(captured starlingPassUint64Uint32Variables, t
 		var found [256]uint32
 		for i := range len(own) {
 			key := own[i]
-			result := starlingKey2(a.Order, key)
-			par.Add(&found[int(uint8(result>>fixed))], 1)
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			par.Add(&found[int(uint8(key2>>fixed2))], 1)
 		}
 		for digit := range 256 {
 			t := digit*stripes + stripe
@@ -20007,7 +20536,13 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 	keys := captured.keys
 	a := captured.a
 	t := a.Keys.Slice()
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	toKeys := a.ToKeys.Slice()
 	values := a.Values.Slice()
 	toValues := a.ToValues.Slice()
@@ -20049,8 +20584,15 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 						panic(generated.Panic(12))
 					}
 					key := keys2[t5]
-					result2 := starlingKey2(a.Order, key)
-					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
+					allIfNegative := -(key / 9223372036854775808)
+					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+					if (key &^ fieldSign) > fieldLargest {
+						key2 = fieldNaN
+					}
+					if key == fieldMinusZero {
+						key2 = fieldPositive
+					}
+					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
 				}
 			}
 			for half := range uint8(2) {
@@ -20184,7 +20726,13 @@ func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32Reve
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
@@ -20199,8 +20747,15 @@ func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32Reve
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
 			key := own[i]
-			result := starlingKey2(a.Order, key)
-			par.Add(&found[int(uint8(result>>fixed))], 1)
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			par.Add(&found[int(uint8(key2>>fixed2))], 1)
 		}
 		watch.EndItems()
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -20236,7 +20791,13 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Rev
 	keys := captured.keys
 	a := captured.a
 	t := a.Keys.Slice()
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	toKeys := a.ToKeys.Slice()
 	values := a.Values.Slice()
 	toValues := a.ToValues.Slice()
@@ -20284,9 +20845,16 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Rev
 						panic(generated.Panic(12))
 					}
 					key := keys2[t5]
-					result2 := starlingKey2(a.Order, key)
+					allIfNegative := -(key / 9223372036854775808)
+					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+					if (key &^ fieldSign) > fieldLargest {
+						key2 = fieldNaN
+					}
+					if key == fieldMinusZero {
+						key2 = fieldPositive
+					}
 					generated.Writes(watch, 28, false, &entries[t5])
-					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
+					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
 				}
 			}
 			watch.EndItems()
@@ -20457,7 +21025,13 @@ func starlingPassUint64Uint64Turns(captured starlingPassUint64Uint64Variables, t
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
 		if uint(to) > uint(cap(keys)) {
@@ -20470,8 +21044,15 @@ func starlingPassUint64Uint64Turns(captured starlingPassUint64Uint64Variables, t
 		var found [256]uint32
 		for i := range len(own) {
 			key := own[i]
-			result := starlingKey2(a.Order, key)
-			par.Add(&found[int(uint8(result>>fixed))], 1)
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			par.Add(&found[int(uint8(key2>>fixed2))], 1)
 		}
 		for digit := range 256 {
 			t := digit*stripes + stripe
@@ -20501,7 +21082,13 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 	keys := captured.keys
 	a := captured.a
 	t := a.Keys.Slice()
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	toKeys := a.ToKeys.Slice()
 	values := a.Values.Slice()
 	toValues := a.ToValues.Slice()
@@ -20543,8 +21130,15 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 						panic(generated.Panic(12))
 					}
 					key := keys2[t5]
-					result2 := starlingKey2(a.Order, key)
-					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
+					allIfNegative := -(key / 9223372036854775808)
+					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+					if (key &^ fieldSign) > fieldLargest {
+						key2 = fieldNaN
+					}
+					if key == fieldMinusZero {
+						key2 = fieldPositive
+					}
+					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
 				}
 			}
 			for half := range uint8(2) {
@@ -20678,7 +21272,13 @@ func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64Reve
 	stripes := captured.stripes
 	a := captured.a
 	counts := captured.counts
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
 		from, to := starlingStripeOf(len(keys), stripe, stripes)
@@ -20693,8 +21293,15 @@ func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64Reve
 		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
 			key := own[i]
-			result := starlingKey2(a.Order, key)
-			par.Add(&found[int(uint8(result>>fixed))], 1)
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			par.Add(&found[int(uint8(key2>>fixed2))], 1)
 		}
 		watch.EndItems()
 		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
@@ -20730,7 +21337,13 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Rev
 	keys := captured.keys
 	a := captured.a
 	t := a.Keys.Slice()
-	fixed := uint64(a.Shift & 63)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
 	toKeys := a.ToKeys.Slice()
 	values := a.Values.Slice()
 	toValues := a.ToValues.Slice()
@@ -20778,9 +21391,16 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Rev
 						panic(generated.Panic(12))
 					}
 					key := keys2[t5]
-					result2 := starlingKey2(a.Order, key)
+					allIfNegative := -(key / 9223372036854775808)
+					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+					if (key &^ fieldSign) > fieldLargest {
+						key2 = fieldNaN
+					}
+					if key == fieldMinusZero {
+						key2 = fieldPositive
+					}
 					generated.Writes(watch, 28, false, &entries[t5])
-					entries[t5] = (uint32(uint8(result2>>fixed)) << 12) | uint32(t5)
+					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
 				}
 			}
 			watch.EndItems()
@@ -20940,6 +21560,12 @@ func starlingSortFewUint32Uint32Turns(captured starlingSortFewUint32Uint32Variab
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		var ranked [256]uint32
@@ -20949,12 +21575,20 @@ func starlingSortFewUint32Uint32Turns(captured starlingSortFewUint32Uint32Variab
 		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
-			result := starlingKey(a.Order, keys[i])
+			x2 := keys[i]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
 			oldKeys[i] = keys[i]
-			ranked[i] = result
+			ranked[i] = key
 		}
 		for i2 := range len(keys) {
 			place := 0
@@ -21019,6 +21653,12 @@ func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
@@ -21030,14 +21670,22 @@ func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
-			result := starlingKey(a.Order, keys[i])
+			x2 := keys[i]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
 			generated.Writes(watch, 8, false, &oldKeys[i])
 			oldKeys[i] = keys[i]
 			generated.Writes(watch, 9, false, &ranked[i])
-			ranked[i] = result
+			ranked[i] = key
 		}
 		watch.EndItems()
 		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
@@ -21116,6 +21764,12 @@ func starlingSortFewUint32Uint64Turns(captured starlingSortFewUint32Uint64Variab
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		var ranked [256]uint32
@@ -21125,12 +21779,20 @@ func starlingSortFewUint32Uint64Turns(captured starlingSortFewUint32Uint64Variab
 		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
-			result := starlingKey(a.Order, keys[i])
+			x2 := keys[i]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
 			oldKeys[i] = keys[i]
-			ranked[i] = result
+			ranked[i] = key
 		}
 		for i2 := range len(keys) {
 			place := 0
@@ -21195,6 +21857,12 @@ func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
@@ -21206,14 +21874,22 @@ func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
-			result := starlingKey(a.Order, keys[i])
+			x2 := keys[i]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
 			generated.Writes(watch, 8, false, &oldKeys[i])
 			oldKeys[i] = keys[i]
 			generated.Writes(watch, 9, false, &ranked[i])
-			ranked[i] = result
+			ranked[i] = key
 		}
 		watch.EndItems()
 		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
@@ -21292,6 +21968,12 @@ func starlingSortFewUint64Uint32Turns(captured starlingSortFewUint64Uint32Variab
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		var ranked [256]uint64
@@ -21301,12 +21983,20 @@ func starlingSortFewUint64Uint32Turns(captured starlingSortFewUint64Uint32Variab
 		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
-			result := starlingKey2(a.Order, keys[i])
+			x2 := keys[i]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
 			oldKeys[i] = keys[i]
-			ranked[i] = result
+			ranked[i] = key
 		}
 		for i2 := range len(keys) {
 			place := 0
@@ -21371,6 +22061,12 @@ func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
@@ -21382,14 +22078,22 @@ func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
-			result := starlingKey2(a.Order, keys[i])
+			x2 := keys[i]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
 			generated.Writes(watch, 8, false, &oldKeys[i])
 			oldKeys[i] = keys[i]
 			generated.Writes(watch, 9, false, &ranked[i])
-			ranked[i] = result
+			ranked[i] = key
 		}
 		watch.EndItems()
 		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
@@ -21468,6 +22172,12 @@ func starlingSortFewUint64Uint64Turns(captured starlingSortFewUint64Uint64Variab
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		var ranked [256]uint64
@@ -21477,12 +22187,20 @@ func starlingSortFewUint64Uint64Turns(captured starlingSortFewUint64Uint64Variab
 		_ = t2
 		generated.Copy(t2, values)
 		for i := range len(keys) {
-			result := starlingKey2(a.Order, keys[i])
+			x2 := keys[i]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
 			oldKeys[i] = keys[i]
-			ranked[i] = result
+			ranked[i] = key
 		}
 		for i2 := range len(keys) {
 			place := 0
@@ -21547,6 +22265,12 @@ func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint
 	values := captured.values
 	keys := captured.keys
 	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	t := len(keys)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
@@ -21558,14 +22282,22 @@ func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint
 		generated.Copy(t2, values)
 		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
 			watch.NextItem()
-			result := starlingKey2(a.Order, keys[i])
+			x2 := keys[i]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
 			if uint(i) >= 256 {
 				panic(generated.Panic(2))
 			}
 			generated.Writes(watch, 8, false, &oldKeys[i])
 			oldKeys[i] = keys[i]
 			generated.Writes(watch, 9, false, &ranked[i])
-			ranked[i] = result
+			ranked[i] = key
 		}
 		watch.EndItems()
 		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
