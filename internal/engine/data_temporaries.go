@@ -18,7 +18,7 @@ type temporaries struct {
 	few []*datum
 	// fewCount and fewBytes include those that have been freed, which may still be in use.
 	fewCount, fewBytes int
-	many     []weak.Pointer[datum]
+	many               []weak.Pointer[datum]
 }
 
 const maxFew, maxFewBytes = 64, 256 << 10
