@@ -173,3 +173,24 @@ func TestALoopOfNestedGroupsStarvesNoOtherGroup(t *testing.T) {
 	endless.Close()
 	failWith(t, endless.Wait(), context.Canceled)
 }
+
+func TestARecursionStarvesNoTaskThatItsWorkerHadTaken(t *testing.T) {
+	rt, x, held := start(t, runtime.Config{Workers: 1}), data.Clone([]int{0}), newGate()
+	endless, small := rt.Group(t.Context()), rt.Group(t.Context())
+	update(endless, x, held.passWith)
+	<-held.reached
+	read(endless, x, func(ctx context.Context, _ []int) (err error) {
+		for inner := runtime.Nested(ctx); err == nil; err = inner.Wait() {
+			do(inner, nothing)
+		}
+		return err
+	})
+	read(small, x, ignore)
+	for _, g := range []*runtime.Group{endless, small} { // a blocking task links those before it, so the writer releases both readers
+		runtime.Submit(g, waiter, step{Do: noStep})
+	}
+	held.open()
+	succeed(t, small.Wait())
+	endless.Close()
+	failWith(t, endless.Wait(), context.Canceled)
+}

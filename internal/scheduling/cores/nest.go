@@ -64,7 +64,18 @@ func (p *Pool) NextOwn(f *Feed, released []*graph.Task, now time.Duration) *grap
 func (p *Pool) endNestedTurn(f *Feed, now time.Duration) bool {
 	f.Nest.turnEnd.Store(int64(now + turn))
 	p.share(graph.LinkBatch(p.feeds.claim(now, f), nil))
+	// A worker does not come back to its ring before the recursion ends. A spare has no nest of its own, so this may be any spare's.
+	p.shareRing(p.rings[f.Nest.Index])
+	for _, spare := range p.ringsInUse()[p.seats:] {
+		p.shareRing(spare)
+	}
 	return p.shared.hasRival(f.Owner) || p.shared.hasUrgent()
+}
+
+func (p *Pool) shareRing(r *ring) {
+	for !r.empty() {
+		p.share(r.steal(nil, ringSize))
+	}
 }
 
 // claimNested returns a batch from any nest.
