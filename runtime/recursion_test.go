@@ -194,3 +194,21 @@ func TestARecursionStarvesNoTaskThatItsWorkerHadTaken(t *testing.T) {
 	endless.Close()
 	failWith(t, endless.Wait(), context.Canceled)
 }
+
+// A task that stops submitting when its context ends must not pass for one that has succeeded.
+func TestANestedGroupIsCancelledNoLaterThanItsContext(t *testing.T) {
+	g, begun := open(t, runtime.Config{Workers: 1}), make(chan struct{})
+	task := do(g, func(ctx context.Context) error {
+		inner := runtime.Nested(ctx)
+		cancels := make([]context.CancelFunc, 50_000)
+		for i := range cancels { // the cancellation is still busy with these when the task wakes
+			_, cancels[i] = context.WithCancel(ctx)
+		}
+		close(begun)
+		<-ctx.Done()
+		return inner.Wait()
+	})
+	<-begun
+	g.Close()
+	failWith(t, task.Err(), context.Canceled)
+}

@@ -114,6 +114,12 @@ func (r *round) context() context.Context {
 	return *r.derived.Load()
 }
 
+// contextEnded reports whether a task may have seen the round's context end.
+func (r *round) contextEnded() bool {
+	ctx := r.derived.Load()
+	return ctx != nil && (*ctx).Err() != nil
+}
+
 func (r *round) stopContext() {
 	r.derivedMu.Lock()
 	defer r.derivedMu.Unlock()

@@ -125,13 +125,17 @@ func (g *group) cancelled() bool {
 	return g.shut() != nil || g.interrupted()
 }
 
-// interrupted reports whether the group inherits its cancellation from one that has been shut.
-func (g *group) interrupted() bool { return g.inherits && g.scope.interrupted.Load() }
+// interrupted reports whether the group inherits its cancellation from one that has been shut. The enclosing
+// task may see its context end before its scope is told, and must then find the group cancelled too.
+func (g *group) interrupted() bool {
+	return g.inherits && (g.scope.interrupted.Load() || g.scope.round.contextEnded())
+}
 
 // contextErr is the Err of the group's context.
 func (g *group) contextErr() error {
+	interrupted := g.interrupted() // first, because the source may be what ends the enclosing task's context
 	err := g.source.Err()
-	if err == nil && g.interrupted() {
+	if err == nil && interrupted {
 		return context.Canceled
 	}
 	return err
