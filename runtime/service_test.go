@@ -180,3 +180,20 @@ func TestShutdownCancelsWhatOutlastsItsContext(t *testing.T) {
 	failWith(t, rt.Shutdown(ctx), context.Canceled)
 	failWith(t, g.Wait(), runtime.ErrClosed)
 }
+
+func TestACancelledNestedReaderDoesNotWaitForOtherGroups(t *testing.T) {
+	rt, long, x := start(t, runtime.Config{MaxBlocking: 1}), newGate(), data.Clone([]int{1})
+	ctx, cancel := context.WithCancel(t.Context())
+	g, other := rt.Group(ctx), rt.Group(t.Context())
+	runtime.Submit(other, waiter, step{Do: func(ctx context.Context, _ step) error { return long.pass(ctx) }})
+	<-long.reached
+	read(g, x, func(ctx context.Context, _ []int) error {
+		inner := runtime.Nested(ctx)
+		runtime.Submit(inner, waiter, step{In: []data.In[int]{x.In()}, Do: noStep})
+		cancel()
+		return inner.Wait()
+	})
+	failWith(t, g.Wait(), context.Canceled)
+	long.open()
+	succeed(t, other.Wait())
+}

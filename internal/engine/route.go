@@ -26,7 +26,7 @@ type route struct {
 	touched bool
 	// entered says that the task has called round.enter, so that a cancelled Wait waits for it. A library call does that until it ends.
 	entered bool
-	// guest says that it has done so until it ends, because its round shares data with an enclosing task.
+	// guest says that it has done so until it ends or is queued for the CPU, because its round shares data with an enclosing task.
 	guest bool
 	// enqueued says that the task counts among its round's enqueued.
 	enqueued bool
@@ -97,10 +97,7 @@ func giveUpPlace(t *graph.Task) {
 func dropRoute(t *graph.Task) {
 	giveUpPlace(t)
 	r := routeOf(t)
-	if r.guest {
-		r.guest = false
-		callOf(t).round.leave()
-	}
+	leaveAsGuest(t)
 	r.Reset()
 	r.job.Reset()
 	clear(r.shares)

@@ -15,8 +15,8 @@ import (
 // touch the slice before and after, so no copy on a device could be trusted for longer than the round.
 //
 // What an enclosing task only reads, the round shares: its tasks use the same copies on every device. They need
-// no order, because the enclosing task keeps every writer out. So it must not end while one of them is past
-// its predecessors, and they enter the round until they finish, which holds a cancelled round too.
+// no order, because the enclosing task keeps every writer out. So it must not end while the data may be moved or
+// read for one of them. They enter the round while they are being placed, fetched for or on a device, which holds a cancelled round too.
 //
 // Resident data is owned data that is no such argument. The round may read it, and its tasks join the data's history
 // like any group's. They could then follow a writer that is waiting for the enclosing task. That can be only if the
@@ -97,6 +97,14 @@ func enterAsGuest(t *graph.Task) {
 	if round.sharesData.Load() && !routeOf(t).guest {
 		routeOf(t).guest = true
 		round.enter()
+	}
+}
+
+// leaveAsGuest is for a task that has ended, or that waits only for a CPU executor, which enters the round itself.
+func leaveAsGuest(t *graph.Task) {
+	if t.Route != nil && routeOf(t).guest {
+		routeOf(t).guest = false
+		callOf(t).round.leave()
 	}
 }
 

@@ -67,6 +67,7 @@ func (rt *Runtime) advance(t *graph.Task, by holder) bool {
 		case stageFetching:
 			held = rt.awaitInputs(t, by)
 		case stageOnHost:
+			leaveAsGuest(t)
 			return true
 		case stageOnDevice, stageInTransit:
 			panic("starling: a task was advanced while another goroutine held it")
