@@ -62,8 +62,8 @@ func (rt *Runtime) Close() error {
 }
 
 // Shutdown is [Runtime.Close] after the work in hand. New groups fail with [ErrClosed], unless a task opens them. The
-// groups that are open go on, and may submit more. Once none has a task left, and those that have not been
-// waited for have submitted nothing for 100 ms, it closes the runtime. Their Wait then reports only their own failures.
+// groups that are open go on, and may submit more. Once none has a task left, and nothing has
+// been submitted for 100 ms, it closes the runtime. Their Wait then reports only their own failures.
 //
 // If ctx ends while tasks are left, Shutdown cancels them as Close does, and returns the context's error too.
 func (rt *Runtime) Shutdown(ctx context.Context) error {

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/runtime"
@@ -196,4 +198,18 @@ func TestACancelledNestedReaderDoesNotWaitForOtherGroups(t *testing.T) {
 	failWith(t, g.Wait(), context.Canceled)
 	long.open()
 	succeed(t, other.Wait())
+}
+
+func TestShutdownWaitsForAGroupsFirstTask(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rt, closed := start(t, runtime.Config{}), make(chan error, 1)
+		g := rt.Group(t.Context())
+		go func() { closed <- rt.Shutdown(t.Context()) }()
+		for range 2 { // and for the first after a Wait
+			time.Sleep(50 * time.Millisecond)
+			do(g, nothing)
+			succeed(t, g.Wait())
+		}
+		succeed(t, <-closed)
+	})
 }

@@ -12,7 +12,7 @@ import (
 const (
 	// maxPoll bounds the time between two looks at a runtime that is shutting down.
 	maxPoll = 10 * time.Millisecond
-	// quietTime is how long a group that has no task left, and has not been waited for, gets to submit another.
+	// quietTime is how long a group that has no task gets to submit one. It always passes, because only rounds are listed, and not groups.
 	quietTime = 100 * time.Millisecond
 )
 
@@ -51,11 +51,11 @@ func (rt *Runtime) awaitQuiet(ctx context.Context) error {
 		quiet        time.Duration
 	)
 	for pause := time.Millisecond; ; pause = min(2*pause, maxPoll) {
-		open, busy, activity := rt.survey()
+		busy, activity := rt.survey()
 		if busy || activity != lastActivity {
 			lastActivity, quiet = activity, 0
 		}
-		if !busy && (quiet >= quietTime || !open && quiet > 0) {
+		if quiet >= quietTime {
 			return nil
 		}
 		select {
@@ -70,16 +70,15 @@ func (rt *Runtime) awaitQuiet(ctx context.Context) error {
 	}
 }
 
-// survey reports whether some round is open, and whether one has tasks. activity changes with each submission.
-func (rt *Runtime) survey() (open, busy bool, activity uint64) {
+// survey reports whether some round has tasks. activity changes with each submission.
+func (rt *Runtime) survey() (busy bool, activity uint64) {
 	for _, r := range rt.rounds.all() {
-		open = true
 		r.releaseFolds()
 		finished := r.finished.Load()
 		busy = busy || finished != r.feed.Published()
 		activity += r.id + finished
 	}
-	return open, busy, activity + uint64(rt.rounds.currentCounts().submitted)
+	return busy, activity + uint64(rt.rounds.currentCounts().submitted)
 }
 
 // releaseFolds closes the round's reductions, unless a submitter is at work.
