@@ -173,3 +173,42 @@ func TestALoopOfNestedGroupsStarvesNoOtherGroup(t *testing.T) {
 	endless.Close()
 	failWith(t, endless.Wait(), context.Canceled)
 }
+
+func TestARecursionStarvesNoTaskThatItsWorkerHadTaken(t *testing.T) {
+	rt, x, held := start(t, runtime.Config{Workers: 1}), data.Clone([]int{0}), newGate()
+	endless, small := rt.Group(t.Context()), rt.Group(t.Context())
+	update(endless, x, held.passWith)
+	<-held.reached
+	read(endless, x, func(ctx context.Context, _ []int) (err error) {
+		for inner := runtime.Nested(ctx); err == nil; err = inner.Wait() {
+			do(inner, nothing)
+		}
+		return err
+	})
+	read(small, x, ignore)
+	for _, g := range []*runtime.Group{endless, small} { // a blocking task links those before it, so the writer releases both readers
+		runtime.Submit(g, waiter, step{Do: noStep})
+	}
+	held.open()
+	succeed(t, small.Wait())
+	endless.Close()
+	failWith(t, endless.Wait(), context.Canceled)
+}
+
+// A task that stops submitting when its context ends must not pass for one that has succeeded.
+func TestANestedGroupIsCancelledNoLaterThanItsContext(t *testing.T) {
+	g, begun := open(t, runtime.Config{Workers: 1}), make(chan struct{})
+	task := do(g, func(ctx context.Context) error {
+		inner := runtime.Nested(ctx)
+		cancels := make([]context.CancelFunc, 50_000)
+		for i := range cancels { // the cancellation is still busy with these when the task wakes
+			_, cancels[i] = context.WithCancel(ctx)
+		}
+		close(begun)
+		<-ctx.Done()
+		return inner.Wait()
+	})
+	<-begun
+	g.Close()
+	failWith(t, task.Err(), context.Canceled)
+}

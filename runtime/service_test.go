@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/runtime"
@@ -179,4 +181,35 @@ func TestShutdownCancelsWhatOutlastsItsContext(t *testing.T) {
 	cancel()
 	failWith(t, rt.Shutdown(ctx), context.Canceled)
 	failWith(t, g.Wait(), runtime.ErrClosed)
+}
+
+func TestACancelledNestedReaderDoesNotWaitForOtherGroups(t *testing.T) {
+	rt, long, x := start(t, runtime.Config{MaxBlocking: 1}), newGate(), data.Clone([]int{1})
+	ctx, cancel := context.WithCancel(t.Context())
+	g, other := rt.Group(ctx), rt.Group(t.Context())
+	runtime.Submit(other, waiter, step{Do: func(ctx context.Context, _ step) error { return long.pass(ctx) }})
+	<-long.reached
+	read(g, x, func(ctx context.Context, _ []int) error {
+		inner := runtime.Nested(ctx)
+		runtime.Submit(inner, waiter, step{In: []data.In[int]{x.In()}, Do: noStep})
+		cancel()
+		return inner.Wait()
+	})
+	failWith(t, g.Wait(), context.Canceled)
+	long.open()
+	succeed(t, other.Wait())
+}
+
+func TestShutdownWaitsForAGroupsFirstTask(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		rt, closed := start(t, runtime.Config{}), make(chan error, 1)
+		g := rt.Group(t.Context())
+		go func() { closed <- rt.Shutdown(t.Context()) }()
+		for range 2 { // and for the first after a Wait
+			time.Sleep(50 * time.Millisecond)
+			do(g, nothing)
+			succeed(t, g.Wait())
+		}
+		succeed(t, <-closed)
+	})
 }
