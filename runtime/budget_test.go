@@ -204,3 +204,19 @@ func TestADroppedTemporaryIsReclaimedWithoutWait(t *testing.T) {
 	equal(t, "a temporary that is kept", valueOf(t, g, kept), 7)
 	failWith(t, g.Wait(), errBroken)
 }
+
+func TestATaskMayWaitForTheTemporariesThatItSubmitsToItsOwnGroup(t *testing.T) {
+	g, done := open(t, runtime.Config{MemoryLimits: map[string]int{"cpu": 2 << 20}}), make(chan error, 1)
+	runtime.Submit(g, waiter, step{Out: []data.Out[int]{data.Temp[int](mebi).Out()}, Do: func(context.Context, step) error {
+		var err error
+		for i := 0; i < 6 && err == nil; i++ {
+			x := data.Temp[int](mebi)
+			set(g, x, i)
+			err = runtime.Read(g, x, make([]int, mebi))
+		}
+		done <- err
+		return nil
+	}})
+	succeed(t, <-done)
+	succeed(t, g.Wait())
+}

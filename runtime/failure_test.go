@@ -160,7 +160,7 @@ func TestCancellationFreesASubmitterFromAFullWindow(t *testing.T) {
 }
 
 func TestGroupsKeepTheirCancellationsToThemselves(t *testing.T) {
-	rt, slow := start(t, runtime.Config{}), newGate()
+	rt, slow := start(t, runtime.Config{Workers: 2}), newGate()
 	ctx, cancel := context.WithCancel(t.Context())
 	steady, fickle := rt.Group(t.Context()), rt.Group(ctx)
 	table, written := data.Clone([]int{1}), data.Clone([]int{1})

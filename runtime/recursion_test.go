@@ -212,3 +212,19 @@ func TestANestedGroupIsCancelledNoLaterThanItsContext(t *testing.T) {
 	g.Close()
 	failWith(t, task.Err(), context.Canceled)
 }
+
+func TestACycleThroughAnotherTasksNestedGroupIsAnError(t *testing.T) {
+	rt := start(t, runtime.Config{Workers: 2})
+	g, other := rt.Group(t.Context()), rt.Group(t.Context())
+	do(g, func(ctx context.Context) error {
+		nested, outcome := rt.Group(ctx), make(chan error)
+		do(other, func(context.Context) error {
+			do(nested, func(context.Context) error { return other.Wait() })
+			outcome <- nested.Wait()
+			return nil
+		})
+		return <-outcome
+	})
+	failWith(t, g.Wait(), nil, "would never return")
+	_ = other.Wait() // which may report it too
+}

@@ -19,6 +19,9 @@ import (
 // A stream of large items would leave workers idle. So by default an item leases no more than its share of the ring,
 // which leaves room for one on each worker. An item is known by its strand: a series of data in which
 // each is first written by a task that uses the one before.
+//
+// A task of the round that submits to it may wait for what it submits, and an edge could lead back to that task.
+// So the budget ends once such a submitter is seen.
 
 // Budget says how far a round's new data may run ahead.
 type Budget struct {
@@ -37,6 +40,8 @@ const (
 	minOwnedLease = 64 << 10
 	// maxPerLease bounds the data in one lease. A longer strand counts as several.
 	maxPerLease = 8
+	// askEvery spaces the looks at the submitter, each of which takes microseconds.
+	askEvery = 256 << 10
 )
 
 // budget is a round's ring. Positions in it only grow.
@@ -46,6 +51,9 @@ type budget struct {
 	// takenTo is how far the ring has been taken over, and latest is the last lease that was, or nil.
 	takenTo int64
 	latest  *lease
+	// askAt is the position from which to ask again who is submitting, and fedFromWithin says that it was one of the round's tasks.
+	askAt         int64
+	fedFromWithin bool
 }
 
 // spent reports whether the ring has come round.
@@ -80,12 +88,22 @@ func (r *round) awaitBudget(t *graph.Task) {
 		if d.tenure == nil {
 			d.tenure = r.newTenure(d)
 		}
-		if d.tenure.budget == r.budget {
+		if d.tenure.budget == r.budget && len(d.tenure.after) > 0 && !r.isFedFromWithin() {
 			for _, pred := range d.tenure.after {
 				t.Follow(pred)
 			}
 		}
 	}
+}
+
+// isFedFromWithin reports whether one of the round's own tasks has been seen to submit to it.
+func (r *round) isFedFromWithin() bool {
+	b := r.budget
+	if !b.fedFromWithin && b.end >= b.askAt {
+		b.askAt = b.end + askEvery
+		b.fedFromWithin = slices.ContainsFunc(callingExecutor().lineage(), func(t *graph.Task) bool { return callOf(t).round == r })
+	}
+	return b.fedFromWithin
 }
 
 func (r *round) newTenure(d *datum) *tenure {

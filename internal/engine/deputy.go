@@ -12,7 +12,8 @@ import (
 // a little faster, but a task could then end the wrong goroutine with Goexit, or run on a thread that its parent has locked.
 //
 // Each executor keeps its deputy, so a recursion reuses one goroutine for each level. A waiter
-// whose group is cancelled abandons the deputy, because it has overdue tasks to name. That deputy stops after its task.
+// whose group is cancelled abandons the deputy, because it has overdue tasks to name. So does one whose deputy's task
+// waits long for another group. That deputy stops after its task.
 
 // deputy is an executor that runs one round's tasks at a time.
 type deputy struct {
@@ -88,6 +89,15 @@ func (d *deputy) await(g *group) {
 func (d *deputy) abandon() {
 	if d.state.CompareAndSwap(deputyWorking, deputyAbandoned) {
 		d.back <- struct{}{}
+	}
+}
+
+// abandonDeputies sends whoever has lent a place to some tasks' rounds on to an ordinary wait, which the search for a cycle can see.
+func abandonDeputies(tasks []*graph.Task) {
+	for _, t := range tasks {
+		if d := callOf(t).round.deputy.Load(); d != nil {
+			d.abandon()
+		}
 	}
 }
 

@@ -90,6 +90,7 @@ func (w *waiter) look() bool {
 		}
 		w.caller, w.tasks = caller, caller.lineage()
 		caller.block()
+		abandonDeputies(w.tasks)
 	}
 	w.timer.Reset(nextLook)
 	return !w.closesCycle()
