@@ -97,7 +97,9 @@ func (g *generator) declareResults() {
 	var declared []variable
 	for i, t := range results {
 		name := g.unique("v")
-		old, found := g.find(func(v variable) bool { return v.depth == g.depth && v.typ.is(t) && !v.readOnly && !v.ranges && v.home == g.here() })
+		old, found := g.find(func(v variable) bool {
+			return v.depth == g.depth && v.typ.is(t) && !v.readOnly && !v.ranges && v.home == g.here()
+		})
 		switch {
 		case i > 0 && g.oneIn(6):
 			name = "_"
