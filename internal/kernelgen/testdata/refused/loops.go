@@ -260,3 +260,14 @@ func k73(r par.Range, a args) {
 		big[i] = 1
 	}
 }
+
+//starling:kernel
+func earlierTurn(r par.Range, a args) {
+	first := new(int)
+	for i := 0; i < a.N; i++ { // refused: a reference to i outlives it
+		if i == 0 {
+			first = &i
+		}
+	}
+	*a.Y.Value() = *first
+}
