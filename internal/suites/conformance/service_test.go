@@ -3,6 +3,8 @@ package conformance
 import (
 	"context"
 	"log/slog"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -111,7 +113,18 @@ func TestRepeatedUploadsAreLoggedWithTheCure(t *testing.T) {
 	}
 }
 
+// What is written back depends on when Go's collector runs, which the whole process decides.
+// This test therefore runs in a process of its own.
 func TestAStreamsDroppedTemporariesLeaveTheDevice(t *testing.T) {
+	const alone = "STARLING_TEST_ALONE"
+	if os.Getenv(alone) == "" {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), alone+"=1")
+		if output, err := child.CombinedOutput(); err != nil {
+			t.Fatalf("%v:\n%s", err, output)
+		}
+		return
+	}
 	r, _ := fakeRig(t, nil, roomy)
 	config := limited(10 << 20)
 	config.MemoryLimits["cpu"] = 8 << 20
