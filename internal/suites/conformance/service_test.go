@@ -3,8 +3,6 @@ package conformance
 import (
 	"context"
 	"log/slog"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +12,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/internal/suites/fakedevice"
+	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cpu"
 )
@@ -116,13 +115,7 @@ func TestRepeatedUploadsAreLoggedWithTheCure(t *testing.T) {
 // What is written back depends on when Go's collector runs, which the whole process decides.
 // This test therefore runs in a process of its own.
 func TestAStreamsDroppedTemporariesLeaveTheDevice(t *testing.T) {
-	const alone = "STARLING_TEST_ALONE"
-	if os.Getenv(alone) == "" {
-		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), alone+"=1")
-		if output, err := child.CombinedOutput(); err != nil {
-			t.Fatalf("%v:\n%s", err, output)
-		}
+	if inChild, _ := testenv.Child(t); !inChild {
 		return
 	}
 	r, _ := fakeRig(t, nil, roomy)
