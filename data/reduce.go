@@ -40,29 +40,32 @@ type Number interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
 }
 
-// Sum returns the reducer that adds, on every back end.
-func Sum[T Number]() Reducer[T] { return builtin[T](device.Sum) }
+// Sum returns the reducer that adds, on every back end. It also takes complex numbers.
+func Sum[T Number | ~complex64 | ~complex128]() Reducer[T] {
+	return builtin(device.Sum, 0, func(a, b T) T { return a + b })
+}
 
 // Min returns the reducer that keeps the least, or a NaN, on every back end.
-func Min[T Number]() Reducer[T] { return builtin[T](device.Min) }
+func Min[T Number]() Reducer[T] {
+	_, greatest := bounds[T]()
+	return builtin(device.Min, greatest, func(a, b T) T { return min(a, b) })
+}
 
 // Max returns the reducer that keeps the greatest, or a NaN, on every back end.
-func Max[T Number]() Reducer[T] { return builtin[T](device.Max) }
+func Max[T Number]() Reducer[T] {
+	least, _ := bounds[T]()
+	return builtin(device.Max, least, func(a, b T) T { return max(a, b) })
+}
 
-// builtins maps an element type to its reducers, because only tasks with the same one share copies.
-var builtins sync.Map
+// builtins maps an element type to its reducer, for each operation, because only tasks with the same one share copies.
+var builtins = map[device.FoldOp]*sync.Map{device.Sum: {}, device.Min: {}, device.Max: {}}
 
-func builtin[T Number](op device.FoldOp) Reducer[T] {
-	all, found := builtins.Load(reflect.TypeFor[T]())
+func builtin[T any](op device.FoldOp, identity T, combine func(a, b T) T) Reducer[T] {
+	r, found := builtins[op].Load(reflect.TypeFor[T]())
 	if !found {
-		least, greatest := bounds[T]()
-		all, _ = builtins.LoadOrStore(reflect.TypeFor[T](), map[device.FoldOp]Reducer[T]{
-			device.Sum: elementwise(device.Sum, 0, func(a, b T) T { return a + b }),
-			device.Min: elementwise(device.Min, greatest, func(a, b T) T { return min(a, b) }),
-			device.Max: elementwise(device.Max, least, func(a, b T) T { return max(a, b) }),
-		})
+		r, _ = builtins[op].LoadOrStore(reflect.TypeFor[T](), elementwise(op, identity, combine))
 	}
-	return all.(map[device.FoldOp]Reducer[T])[op]
+	return r.(Reducer[T])
 }
 
 func bounds[T Number]() (least, greatest T) {
@@ -75,7 +78,7 @@ func bounds[T Number]() (least, greatest T) {
 	return least, least - 1
 }
 
-func elementwise[T Number](op device.FoldOp, identity T, combine func(a, b T) T) Reducer[T] {
+func elementwise[T any](op device.FoldOp, identity T, combine func(a, b T) T) Reducer[T] {
 	fold := func(_ context.Context, f Fold[T]) error {
 		into, from := f.Into.Strided(), f.From.Slice()
 		for at, n := range f.Into.ref.View.Runs() {

@@ -11,7 +11,7 @@ type Context interface {
 	Alloc(bytes int) (Mem, error)
 	Free(Mem)
 	// Part names some bytes of a block as if they were one, from an offset that Info.PartAlignment allows.
-	// The name is for the launch or the call in hand, and is not freed.
+	// The name is for the launch or the call in hand, which may have MaxParts unless a Mem is an address, and is not freed.
 	Part(block Mem, offset, bytes int) (Mem, error)
 	// Available returns the bytes that could be allocated now, as far as the driver tells.
 	Available() (int64, error)
@@ -34,6 +34,9 @@ type Context interface {
 	// Close needs no Attach. All that the context made must have been released.
 	Close()
 }
+
+// MaxParts is how many of the latest results of Context.Part stay valid.
+const MaxParts = 1 << 14
 
 // Examiner is a Context that can learn more about a kernel than its build told, at the cost of another.
 type Examiner interface {

@@ -32,12 +32,15 @@ type Backend struct {
 	// Devices returns at least one device, or the reason why there is none.
 	Devices func() ([]Device, error)
 	// Fold returns a kernel that has a work-item for each element of its two buffers, and folds the
-	// second into the first. The elements are integers or floats of a fixed size. It may be nil.
+	// second into the first. The elements are numbers of a fixed size, and complex only for Sum. It may be nil.
 	Fold func(op FoldOp, elem reflect.Kind) (source Source, name string, err error)
 	// Compare returns a kernel whose parameters are two buffers, their length in bytes as a uint64, a buffer of one
 	// int32, and an int32 that it stores there if the two differ. Each work-item takes CompareBytes of them, and
 	// there may be too many work-items. If Compare is nil, nothing guards an In from a kernel.
 	Compare func() (source Source, name string, err error)
+	// Store returns a kernel for one work-item, whose parameters are a buffer of addresses, a first index and a count as uint64s, and
+	// some buffers. It stores the addresses of that many of those, from that index on. If Store is nil, no kernel takes a slice of accesses.
+	Store func() (source Source, name string, err error)
 	// Translated returns the source of a kernel that was written in Go. Its floats are exactly Go's, unless fastMath is set.
 	Translated func(text string, fastMath bool) (Source, error)
 }
@@ -122,6 +125,12 @@ type Narrow interface {
 	Alignment() int
 }
 
+// Clustered is a Kernel whose launches may have a Cluster.
+type Clustered interface {
+	// Cluster returns the groups in each of its clusters, or zeros if it declares none.
+	Cluster() [3]int
+}
+
 // Arg is one kernel argument: Value's bytes, or Mem if Value is nil.
 type Arg struct {
 	Mem   Mem
@@ -147,6 +156,11 @@ type Launch struct {
 	Args  []Arg
 	// Tenant is the ID of the task's group. Memory that a back end keeps between launches shows no other tenant's bytes.
 	Tenant uint64
+
+	// GridStride says that the kernel is right for any range, so the back end may change it.
+	GridStride bool
+	// Cluster is all zero, or counts the groups in each cluster of a Clustered kernel; 1 past Dims.
+	Cluster [3]int
 
 	// A back end that has no use for one of these refuses a launch that sets it.
 	Offset  [3]int // of the first work-item, not negative; 0 past Dims

@@ -45,7 +45,8 @@ func (r *round) collectUses(t *graph.Task, c *call, err error) (spoiledInput *co
 func (r *round) resolveSlot(t *graph.Task, slot spec.Slot) (*view, error) {
 	h := slot.Ref.Handle
 	if h == nil {
-		return nil, fmt.Errorf("field %s names no data: set it from a handle's In, Out, InOut, Commute or Reduce, or from data.NewScratch", slot.Field.Path)
+		return nil, fmt.Errorf("field %s names no data: set it from a handle's In, Out, InOut, Commute or Reduce, or from data.NewScratch. "+
+			"For a kernel's null pointer, leave the field out and pass nil in a Launch hook's Args", slot.Field.Path)
 	}
 	if h.Kind == access.Scratchpad && slices.ContainsFunc(t.Uses, func(use coherence.Use) bool { return use.Ref.Handle == h }) {
 		return nil, fmt.Errorf("scratch %v is passed twice: make one with data.NewScratch for each field", h)

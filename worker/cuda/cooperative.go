@@ -3,64 +3,102 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"math"
 
 	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/cuda/driver"
+	"github.com/starling-go/starling/internal/device"
 )
 
-// residency is how many blocks of one size the device holds at once.
-type residency struct{ threads, shared, blocks int }
+// residency returns how many blocks of a size the device holds at once, in a cooperative launch.
+type residency func(block [3]int) (int, error)
 
-// setCooperative chooses the kind of launch for a kernel that is not Independent, once its shape and shared memory are set.
-func (f *function) setCooperative() error {
+// resident is the function's residency, given its clusters, which may be zeros, and its dynamic shared memory.
+func (f *function) resident(block, cluster [3]int, shared int) (int, error) {
 	gpu := f.module.context.device
-	block := f.shape.block
-	grid := f.shape.grid
-	threads := block[0] * block[1] * block[2]
-	if gpu.Cooperative && (f.resident.threads != threads || f.resident.shared != f.shared) {
-		each, err := f.handle.ResidentBlocks(threads, f.shared)
-		if err != nil {
-			return err
-		}
-		f.resident = residency{threads, f.shared, each * gpu.Multiprocessors}
-	}
-	blocks := int64(grid[0]) * int64(grid[1]) * int64(grid[2])
-	f.cooperative = blocks <= int64(f.resident.blocks)
 	switch {
-	case f.cooperative || f.cooperation == compile.Aware:
-		return nil
+	case !gpu.Cooperative && f.cooperation == compile.Synchronised:
+		return 0, errors.New("it synchronises its grid, and the device has no cooperative launch")
 	case !gpu.Cooperative:
-		return errors.New("it synchronises its grid, and the device has no cooperative launch")
+		return 0, nil
+	case cluster != [3]int{}:
+		clusters, err := f.handle.ResidentClusters(driver.Clusters{Grid: cluster, Block: block, Size: cluster, Shared: shared})
+		return clusters * device.Volume(cluster), err
 	}
-	return fmt.Errorf("it synchronises its grid, so all its %d blocks of %d threads must be resident at once, and the device holds %d: "+
-		"set a range of at most %d with that group size, and let each thread loop over the data", blocks, threads, f.resident.blocks, f.resident.blocks*threads)
+	each, err := f.handle.ResidentBlocks(device.Volume(block), shared)
+	return each * gpu.Multiprocessors, err
 }
 
-const (
-	firstClusterArch = 90
-	// portableCluster is the most blocks in a cluster that a kernel may have without asking.
-	portableCluster = 8
-)
+// fitCooperative is fitRequest for a kernel that is not Independent. It reports whether all the blocks can be resident.
+func (l *limits) fitCooperative(r request, cooperation compile.Cooperation, resident residency) (s shape, cooperative bool, err error) {
+	s, err = l.fitRequest(r)
+	if err != nil {
+		return s, false, err
+	}
+	room, err := resident(s.block)
+	blocks, threads := device.Volume(s.grid), device.Volume(s.block)
+	switch {
+	case err != nil || blocks <= room:
+		return s, err == nil, err
+	case r.gridStride && room > 0:
+		return shape{l.shrink(s.grid, room), s.block}, true, nil
+	case cooperation == compile.Aware:
+		return s, false, nil
+	case room == 0:
+		return s, false, fmt.Errorf("it synchronises its grid, and the device cannot hold its blocks of %d threads: use a smaller group or cluster, or less shared memory", threads)
+	case r.group == [3]int{}:
+		if other, err := l.residentShape(r.items, resident); err != nil || other != (shape{}) {
+			return other, err == nil, err
+		}
+	}
+	return s, false, fmt.Errorf("it synchronises its grid, so all its %d blocks of %d threads must be resident at once, and the device holds %d: "+
+		"let each thread loop over the data, and call GridStride in a Launch hook", blocks, threads, room)
+}
 
-// clusterOf readies a kernel for its clusters, and returns their size in blocks, or zeros.
-func clusterOf(handle *driver.Function, arch int, launch compile.Launch) ([3]int, error) {
-	var none [3]int
-	if arch < firstClusterArch {
-		return none, nil
+// shrink cuts a grid of whole clusters down to at most room blocks. room holds at least one cluster.
+func (l *limits) shrink(grid [3]int, room int) [3]int {
+	clusters := room / max(1, device.Volume(l.cluster))
+	for axis := range grid {
+		size := max(1, l.cluster[axis])
+		kept := min(grid[axis]/size, clusters)
+		grid[axis] = kept * size
+		clusters /= kept
 	}
-	size, needed, err := handle.Cluster()
-	switch blocks := size[0] * size[1] * size[2]; {
-	case err != nil:
-		return none, err
-	case blocks == 0 && needed:
-		return none, errors.New("it needs clusters and gives them no size: declare one, as in __cluster_dims__(2, 1, 1)")
-	case blocks == 0:
-		return none, nil
-	case blocks > 1 && launch.CountsClusters:
-		return none, errors.New("its grid counts clusters, so it would run more threads than its range has: " +
-			"give the clusters' size in __cluster_dims__, and not in __block_size__")
-	case blocks > portableCluster:
-		return size, handle.AllowLargeClusters()
+	return grid
+}
+
+// residentShape returns the best shape that runs exactly items threads and is resident, or zero if there is none.
+func (l *limits) residentShape(items [3]int, resident residency) (best shape, err error) {
+	lowest := math.Inf(1)
+	for block := range dividingBlocks(items, l.threads) {
+		s, unfit := l.fit(items, block)
+		cost := device.Cost(items, block)
+		if unfit != nil || cost >= lowest {
+			continue
+		}
+		room, err := resident(block)
+		if err != nil {
+			return shape{}, err
+		}
+		if device.Volume(s.grid) <= room {
+			best, lowest = s, cost
+		}
 	}
-	return size, nil
+	return best, nil
+}
+
+// dividingBlocks yields each block of at most so many threads that divides items.
+func dividingBlocks(items [3]int, threads int) iter.Seq[[3]int] {
+	return func(yield func([3]int) bool) {
+		for x := 1; x <= threads; x++ {
+			for y := 1; x*y <= threads && items[0]%x == 0; y++ {
+				for z := 1; x*y*z <= threads && items[1]%y == 0; z++ {
+					if items[2]%z == 0 && !yield([3]int{x, y, z}) {
+						return
+					}
+				}
+			}
+		}
+	}
 }

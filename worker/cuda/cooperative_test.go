@@ -34,6 +34,10 @@ const clusterCXX = `#include <cooperative_groups.h>
 extern "C" __global__ void __cluster_dims__(4, 1, 1) clustered(unsigned n, unsigned* x) {
   cooperative_groups::this_cluster().sync();
   x[blockIdx.x * blockDim.x + threadIdx.x] += n * cooperative_groups::this_cluster().num_blocks() / 4;
+}
+extern "C" __global__ void unsized(unsigned n, unsigned* x) {
+  cooperative_groups::this_cluster().sync();
+  x[blockIdx.x * blockDim.x + threadIdx.x] += n * cooperative_groups::this_cluster().num_blocks() / 4;
 }`
 
 // needsHeaders skips a test if the toolkit has no cooperative groups.
@@ -194,12 +198,95 @@ func TestGPULaunchesClusters(t *testing.T) {
 		t.Skipf("it needs compute capability 9.0: %v", err)
 	}
 	adds(t, rt, define[addArgs]("clustered", p, nil)) // blocks of the usual size would be too few
-	g := rt.Group(t.Context())
-	runtime.Submit(g, define("clustered", p, func(_ addArgs, l *codelet.Launch) { l.GroupSize(256) }), addArgs{7, data.Wrap(make([]uint32, 512)).InOut()})
-	failsWith(t, g.Wait(), "whole number of the kernel's clusters")
+	for _, n := range []int{512, 1001} {              // the default range is rounded up to whole clusters
+		addsToEach(t, rt, define("clustered", p, func(_ addArgs, l *codelet.Launch) { l.GroupSize(256) }), n)
+		addsToEach(t, rt, define("unsized", p, func(_ addArgs, l *codelet.Launch) {
+			l.GroupSize(64)
+			l.ClusterSize(4)
+		}), n)
+	}
+	adds(t, rt, define("unsized", p, func(_ addArgs, l *codelet.Launch) { l.ClusterSize(4) }))
+	for phrase, hook := range map[string]func(addArgs, *codelet.Launch){
+		"whole number of the kernel's clusters": func(_ addArgs, l *codelet.Launch) {
+			l.Range(512)
+			l.GroupSize(256)
+		},
+		"the kernel declares [4 1 1]": func(_ addArgs, l *codelet.Launch) { l.ClusterSize(2) },
+	} {
+		g := rt.Group(t.Context())
+		runtime.Submit(g, define("clustered", p, hook), addArgs{7, data.Wrap(make([]uint32, 512)).InOut()})
+		failsWith(t, g.Wait(), phrase)
+	}
+}
+
+// addsToEach is adds for some number of elements, and for enough tasks in a row that they may become a graph.
+func addsToEach(t *testing.T, rt *runtime.Runtime, c *codelet.Codelet[addArgs], n int) {
+	t.Helper()
+	g, x := rt.Group(t.Context()), make([]uint32, n)
+	handle := data.Wrap(x)
+	for range 300 {
+		runtime.Submit(g, c, addArgs{7, handle.InOut()})
+	}
+	succeed(t, g.Wait())
+	if at := slices.IndexFunc(x, func(v uint32) bool { return v != 2100 }); at >= 0 {
+		t.Errorf("element %d of %d is %d, want 2100", at, n, x[at])
+	}
+}
+
+// Each kernel reverses x into y, and then that back into x with 1 added.
+const loopingCXX = `#include <cooperative_groups.h>
+__device__ __forceinline__ void twice(unsigned n, unsigned* x, volatile unsigned* y) {
+  auto grid = cooperative_groups::this_grid();
+  for (unsigned i = grid.thread_rank(); i < n; i += grid.size()) y[n - 1 - i] = x[i];
+  grid.sync();
+  for (unsigned i = grid.thread_rank(); i < n; i += grid.size()) x[i] = y[i] + 1;
+}
+__global__ void looping(unsigned n, unsigned* x, unsigned* y) { twice(n, x, y); }
+#if __CUDA_ARCH__ >= 900
+__global__ void __cluster_dims__(4, 1, 1) loopingClusters(unsigned n, unsigned* x, unsigned* y) { twice(n, x, y); }
+#endif`
+
+type loopingArgs struct {
+	N uint32
+	X data.InOut[uint32]
+	Y data.Scratch[uint32]
+}
+
+func reverses(t *testing.T, rt *runtime.Runtime, c *codelet.Codelet[loopingArgs], lengths ...int) {
+	t.Helper()
+	for _, n := range lengths {
+		g, x := rt.Group(t.Context()), counting(n)
+		want := mirrored(x, 1)
+		runtime.Submit(g, c, loopingArgs{uint32(n), data.Wrap(x).InOut(), data.NewScratch[uint32](n)})
+		if err := g.Wait(); err != nil || !slices.Equal(x, want) {
+			t.Errorf("%d elements give %v... and the error %v", n, x[:min(n, 4)], err)
+		}
+	}
+}
+
+func gridStride(_ loopingArgs, l *codelet.Launch) { l.GridStride() }
+
+func TestGPUSynchronisesAGridOfAnyLength(t *testing.T) {
+	rt, p := onGPU(t, runtime.NoCache), cuda.Program{Source: loopingCXX}
+	reverses(t, rt, define[loopingArgs]("looping", p, nil), 1, 101, 4096, 10_000)
+	reverses(t, rt, define("looping", p, gridStride), 1, 101, 1_000_003, 1<<24)
+}
+
+func TestGPUSynchronisesAGridOfClusters(t *testing.T) {
+	rt, p := onGPU(t, runtime.NoCache), cuda.Program{Source: loopingCXX}
+	if output, err := p.Build(""); err != nil || len(output.Kernels) < 2 {
+		t.Skipf("it needs compute capability 9.0: %v", err)
+	}
+	reverses(t, rt, define[loopingArgs]("loopingClusters", p, nil), 4096)
+	reverses(t, rt, define("loopingClusters", p, gridStride), 1, 1_000_003, 1<<24)
+	reverses(t, rt, define("looping", p, func(_ loopingArgs, l *codelet.Launch) {
+		l.GridStride()
+		l.ClusterSize(2)
+	}), 101, 1<<24)
 }
 
 func TestTheClusterProgramBuilds(t *testing.T) {
 	needsHeaders(t)
-	hasKernels(t, built(t, cuda.Program{Source: clusterCXX}), "clustered")
+	hasKernels(t, built(t, cuda.Program{Source: clusterCXX}), "clustered", "unsized")
+	hasKernels(t, built(t, cuda.Program{Source: loopingCXX}), "looping", "loopingClusters")
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/starling-go/starling/internal/device"
 )
 
-// foldTypes has the PTX types of an element in memory and in a register.
+// foldTypes has the PTX types of an element, or of each part of a complex one, in memory and in a register.
 var foldTypes = map[reflect.Kind]struct {
 	memory, register string
 	size             int
@@ -15,6 +15,7 @@ var foldTypes = map[reflect.Kind]struct {
 	reflect.Int8: {"s8", "s32", 1}, reflect.Int16: {"s16", "s32", 2}, reflect.Int32: {"s32", "s32", 4}, reflect.Int64: {"s64", "s64", 8},
 	reflect.Uint8: {"u8", "u32", 1}, reflect.Uint16: {"u16", "u32", 2}, reflect.Uint32: {"u32", "u32", 4}, reflect.Uint64: {"u64", "u64", 8},
 	reflect.Float32: {"f32", "f32", 4}, reflect.Float64: {"f64", "f64", 8},
+	reflect.Complex64: {"f32", "f32", 8}, reflect.Complex128: {"f64", "f64", 16},
 }
 
 // foldPTX is PTX so that it needs no compiler but the driver's.
@@ -58,6 +59,9 @@ func foldProgram(op device.FoldOp, elem reflect.Kind) (*Program, error) {
 			formula += " setp.nan.or.%[1]s better, b, b, better;"
 		}
 		formula += " selp.%[1]s a, b, a, better;"
+	}
+	if elem == reflect.Complex64 || elem == reflect.Complex128 { // the real parts are done, and the imaginary ones go last
+		formula += fmt.Sprintf(" st.%%[1]s [target], a; add.u64 target, target, %[1]d; ld.%%[1]s a, [target]; ld.%%[1]s b, [source+%[1]d]; ", t.size/2) + formula
 	}
 	return &Program{PTX: fmt.Sprintf(foldPTX, t.memory, t.register, t.size, fmt.Sprintf(formula, t.register))}, nil
 }

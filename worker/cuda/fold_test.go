@@ -7,9 +7,14 @@ import (
 	"github.com/starling-go/starling/internal/suites/testenv"
 )
 
-func TestEveryFoldAssembles(t *testing.T) {
+func TestTheBuiltInKernelsAssemble(t *testing.T) {
 	if _, err := (&Program{Source: "__global__ void k() {}", Options: Options{Target: "sm_90"}}).Build(""); err != nil {
 		testenv.CUDACompilers.Missing(t, err)
+	}
+	store := storeProgram()
+	store.Options.Target = "sm_90"
+	if built, err := store.Build(""); err != nil || len(built.Kernels[0].Params) != 3+storedAtOnce {
+		t.Errorf("the kernel that stores tables: %v", err)
 	}
 	for elem := range foldTypes {
 		for _, op := range []device.FoldOp{device.Sum, device.Min, device.Max} {

@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"reflect"
+
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/device/libcall"
 	"github.com/starling-go/starling/internal/device/libcall/guarded"
@@ -48,6 +50,14 @@ func (c *Call) Device() uintptr { return c.open().Stream().Handles().Device }
 // Mem returns the device address of one of the task's accesses, or 0 if that is empty. Its
 // elements start there, and have no gaps unless the Func is Strided. Any other access panics, which fails the task.
 func (c *Call) Mem(access codelet.Access) uintptr { return uintptr(c.open().Mem(access)) }
+
+// Pointers returns the device address of an array that holds the device address of each of some of
+// the task's accesses, as batched routines such as cublasSgemmBatched take. It enqueues the writing of the array, which
+// lasts for this call's work. An empty slice gives 0.
+func Pointers[A codelet.Access](c *Call, accesses []A) (uintptr, error) {
+	mem, err := c.open().Table(reflect.ValueOf(accesses))
+	return uintptr(mem), err
+}
 
 // Workspace returns the device address of at least that many bytes, which this call's work
 // has to itself. They start as zeros or as what the group's earlier calls left. Asking

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -19,6 +20,8 @@ type function struct {
 	handle      driver.Function
 	limits      limits
 	cooperation compile.Cooperation
+	// needsClusters says that the kernel can be launched only in clusters.
+	needsClusters bool
 	// padded marks the variant of another function, and anyGrid is its ptx.Padded.AnyGrid.
 	padded, anyGrid bool
 	// variant is nil until a range wants it.
@@ -26,15 +29,15 @@ type function struct {
 	plans   device.Plans[plan]
 
 	params paramBuffer
-	shared int
-	// shape is cached for the range and group size in items and group, which seldom change.
-	shape        shape
-	items, group [3]int
-	cooperative  bool
-	resident     residency
+	// shape and cooperative are cached for request, which seldom changes.
+	request     request
+	shape       shape
+	cooperative bool
 }
 
 func (f *function) Params() []abi.Param { return f.kernel.Params }
+
+func (f *function) Cluster() [3]int { return f.limits.cluster }
 
 func (f *function) Alignment() int {
 	if text := f.module.artefact.PTX; text != "" {
@@ -57,12 +60,6 @@ func (f *function) Info() kernel.Info {
 func (f *function) prepare(s *stream, l *device.Launch) error {
 	err := f.setShape(l)
 	if err == nil {
-		err = f.setShared(l.Shared)
-	}
-	if err == nil && f.cooperation != compile.Independent {
-		err = f.setCooperative()
-	}
-	if err == nil {
 		err = f.module.constants.Prepare(s, l.Symbols)
 	}
 	if err == nil { // last, because an upload starts held launches, which may be of this kernel
@@ -78,30 +75,39 @@ func (f *function) setShape(l *device.Launch) error {
 	if l.Offset != [3]int{} {
 		return errOffset
 	}
-	if f.shape == (shape{}) || l.Range != f.items || l.Group != f.group {
-		fitted, err := f.fit(l)
-		if err != nil {
-			return err
-		}
-		f.shape = fitted
-		f.items = l.Range
-		f.group = l.Group
+	r := request{items: l.Range, group: l.Group, cluster: l.Cluster, shared: l.Shared, gridStride: l.GridStride}
+	if f.shape != (shape{}) && r == f.request {
+		return nil
 	}
-	return nil
+	if err := f.allowShared(r.shared); err != nil {
+		return err
+	}
+	fitted, cooperative, err := f.fit(r)
+	if err == nil {
+		f.request = r
+		f.shape, f.cooperative = fitted, cooperative
+	}
+	return err
 }
 
-func (f *function) fit(l *device.Launch) (shape, error) {
-	if l.Group != [3]int{} {
-		return f.limits.fit(l.Range, l.Group)
+func (f *function) fit(r request) (s shape, cooperative bool, err error) {
+	bounds, err := f.limitsFor(r.cluster)
+	switch {
+	case err != nil:
+	case f.cooperation != compile.Independent:
+		return bounds.fitCooperative(r, f.cooperation, func(block [3]int) (int, error) { return f.resident(block, bounds.cluster, r.shared) })
+	case r.isPlain():
+		p := f.plans.For(r.items, f.newPlan)
+		s, err = p.shape, p.err
+	default:
+		s, err = bounds.fitRequest(r)
 	}
-	p := f.plans.For(l.Range, f.newPlan)
-	return p.shape, p.err
+	return s, false, err
 }
 
-// setShared sets a launch's dynamic shared memory. It raises the kernel's limit to the maximum, so
+// allowShared readies the kernel for some dynamic shared memory. It raises the kernel's limit to the maximum, so
 // that no other user of the kernel finds it lowered.
-func (f *function) setShared(bytes int) error {
-	f.shared = bytes
+func (f *function) allowShared(bytes int) error {
 	if bytes <= f.handle.DynamicShared {
 		return nil
 	}
@@ -114,10 +120,15 @@ func (f *function) setShared(bytes int) error {
 }
 
 func (f *function) enqueue(queue *driver.Stream) error {
-	if f.cooperative {
-		return f.launchError(queue.LaunchCooperative(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers))
+	s, shared := &f.shape, f.request.shared
+	switch cluster := cmp.Or(f.request.cluster, f.limits.cluster); {
+	case cluster != f.limits.cluster || cluster != [3]int{} && f.cooperative:
+		clusters := driver.Clusters{Grid: s.grid, Block: s.block, Size: cluster, Shared: shared, Cooperative: f.cooperative}
+		return f.launchError(queue.LaunchClusters(f.handle, clusters, f.params.pointers))
+	case f.cooperative:
+		return f.launchError(queue.LaunchCooperative(f.handle, s.grid, s.block, shared, f.params.pointers))
 	}
-	return f.launchError(queue.Launch(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers))
+	return f.launchError(queue.Launch(f.handle, s.grid, s.block, shared, f.params.pointers))
 }
 
 func (f *function) launchError(err error) error {

@@ -98,12 +98,14 @@ func (m *module) function(k *compile.Kernel) (*function, error) {
 		return nil, fmt.Errorf("loading kernel %s: %w", k.Name, err)
 	}
 	gpu, launch := m.context.device, m.launches[k.Symbol]
-	cluster, err := clusterOf(&handle, gpu.Arch, launch)
+	cluster, needsClusters, err := clusterOf(&handle, gpu.Arch, launch)
 	if err != nil {
 		return nil, fmt.Errorf("kernel %s: %w", k.Name, err)
 	}
 	bounds := limits{threads: k.Bound(handle.MaxThreads), block: gpu.MaxBlock, grid: gpu.MaxGrid, required: k.RequiredBlock, cluster: cluster}
-	return &function{module: m, kernel: k, handle: handle, limits: bounds, cooperation: launch.Cooperation, params: newParamBuffer(k.Sizes)}, nil
+	return &function{
+		module: m, kernel: k, handle: handle, limits: bounds, cooperation: launch.Cooperation, needsClusters: needsClusters, params: newParamBuffer(k.Sizes),
+	}, nil
 }
 
 func (m *module) Log() string { return m.artefact.Log }

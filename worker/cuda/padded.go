@@ -56,7 +56,7 @@ func (f *function) newPlan(items [3]int) plan {
 
 // variantFor returns the function that should run a launch: f, or its padded variant.
 func (f *function) variantFor(l *device.Launch) *function {
-	if l.Group != [3]int{} {
+	if l.Group != [3]int{} || l.Cluster != [3]int{} || l.GridStride {
 		return f
 	}
 	p := f.plans.For(l.Range, f.newPlan)
@@ -100,7 +100,7 @@ func (f *function) covers(items [3]int) error {
 
 // buildVariant runs beside the launcher, so it reads only what never changes.
 func (f *function) buildVariant() (*function, error) {
-	if f.cooperation != compile.Independent || f.limits.cluster != [3]int{} {
+	if f.cooperation != compile.Independent || f.limits.cluster != [3]int{} || f.needsClusters {
 		return nil, errors.New("its blocks work together")
 	}
 	c, source := f.module.context, f.module.source

@@ -1,8 +1,10 @@
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/starling-go/starling/internal/device"
@@ -19,6 +21,33 @@ type limits struct {
 	cluster     [3]int // the blocks in each of its clusters, or zeros
 }
 
+// request is all that a launch's shape depends on. See device.Launch.
+type request struct {
+	items, group, cluster [3]int
+	shared                int
+	gridStride            bool
+}
+
+// isPlain reports whether the range alone decides the shape.
+func (r *request) isPlain() bool {
+	return r.group == [3]int{} && r.cluster == [3]int{} && !r.gridStride
+}
+
+// fitRequest is fit, except that a kernel which loops over its data gets whole blocks and clusters whatever its range.
+func (l *limits) fitRequest(r request) (shape, error) {
+	if !r.gridStride || slices.Min(r.items[:]) < 1 {
+		return l.fit(r.items, r.group)
+	}
+	anyGrid := [3]int{math.MaxInt, math.MaxInt, math.MaxInt}
+	block := cmp.Or(r.group, l.required, device.CoverGroup(r.items, l.threads, l.block, anyGrid))
+	var items [3]int
+	for axis, blocks := range device.GroupsOver(r.items, block) {
+		cluster := max(1, l.cluster[axis])
+		items[axis] = max(1, min(blocks, l.grid[axis])/cluster) * cluster * block[axis]
+	}
+	return l.fit(items, block)
+}
+
 var errUncovered = errors.New("its range is too large to be padded")
 
 // cover returns the plan of a padded variant, whose blocks need not divide the range.
@@ -30,13 +59,16 @@ func (l *limits) cover(items [3]int) plan {
 	return plan{shape: shape{device.GroupsOver(items, block), block}}
 }
 
+const clusterCure = "in a Launch hook, give such a range, or set GroupSize under the default range and check the index in the kernel, " +
+	"or call GridStride if each thread loops over the data"
+
 // fit returns the shape that runs exactly items threads, in blocks of group unless that is all zero.
 func (l *limits) fit(items, group [3]int) (shape, error) {
 	var unset [3]int
 	block, perCluster := group, items
 	for axis, blocks := range l.cluster {
 		if blocks > 0 && items[axis]%blocks != 0 {
-			return shape{}, fmt.Errorf("the range %v cannot be divided into the kernel's clusters of %v blocks", items, l.cluster)
+			return shape{}, fmt.Errorf("the range %v cannot be divided into the kernel's clusters of %v blocks: %s", items, l.cluster, clusterCure)
 		}
 		perCluster[axis] /= max(1, blocks)
 	}
@@ -63,7 +95,8 @@ func (l *limits) fit(items, group [3]int) (shape, error) {
 			return shape{}, fmt.Errorf("the range %v is not a multiple of the kernel's group size, %v", items, block)
 		}
 		if perCluster[axis]%size != 0 {
-			return shape{}, fmt.Errorf("the range %v is not a whole number of the kernel's clusters, which are %v groups of %v", items, l.cluster, block)
+			return shape{}, fmt.Errorf("the range %v is not a whole number of the kernel's clusters, which are %v groups of %v: %s",
+				items, l.cluster, block, clusterCure)
 		}
 		s.grid[axis] = items[axis] / size
 		if s.grid[axis] > l.grid[axis] {

@@ -6,6 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/starling-go/starling/internal/cuda/compile"
+	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/suites/seeded"
 )
 
@@ -75,4 +77,52 @@ func TestAGridIsWholeClusters(t *testing.T) {
 	wantError(t, err, "whole number of the kernel's clusters")
 	_, err = l.fit([3]int{6, 1, 1}, [3]int{})
 	wantError(t, err, "cannot be divided")
+}
+
+// residentOn returns the residency of a device whose multiprocessors each hold 2048 threads in 32 blocks.
+func residentOn(multiprocessors int, cluster [3]int) residency {
+	return func(block [3]int) (int, error) {
+		warps := (device.Volume(block) + compile.WarpSize - 1) / compile.WarpSize
+		blocks := multiprocessors * min(32, 64/warps)
+		return blocks - blocks%max(1, device.Volume(cluster)), nil
+	}
+}
+
+func TestACooperativeGridIsResident(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		side := func(most int) int { return rapid.IntRange(1, most).Draw(t, "side") }
+		l := limitsOf(rapid.SampledFrom([]int{96, 512, 1024}).Draw(t, "threads"), [3]int{})
+		l.cluster = rapid.SampledFrom([][3]int{{}, {4, 1, 1}, {2, 2, 1}}).Draw(t, "cluster")
+		r := request{items: [3]int{side(5000), side(100), side(3)}, gridStride: rapid.Bool().Draw(t, "gridStride")}
+		resident := residentOn(side(132), l.cluster)
+		s, cooperative, err := l.fitCooperative(r, compile.Synchronised, resident)
+		if err != nil {
+			if room, _ := resident([3]int{l.threads, 1, 1}); r.gridStride && room > 0 {
+				t.Fatal(err)
+			}
+			return
+		}
+		if room, _ := resident(s.block); !cooperative || device.Volume(s.grid) > room || device.Volume(s.grid) < 1 {
+			t.Fatalf("got %v, with room for %d blocks", s, room)
+		}
+		for axis, blocks := range s.grid {
+			if blocks%max(1, l.cluster[axis]) != 0 || !r.gridStride && blocks*s.block[axis] != r.items[axis] {
+				t.Fatalf("got %v", s)
+			}
+		}
+	})
+}
+
+func TestAnotherBlockMayMakeAGridResident(t *testing.T) {
+	l, resident := limitsOf(1024, [3]int{}), residentOn(1, [3]int{})
+	r := request{items: [3]int{7 * 292, 1, 1}} // seven blocks of 292 take 70 warps, and two of 1022 take 64
+	if s, _, err := l.fitCooperative(r, compile.Synchronised, resident); device.Volume(s.grid) > 4 || err != nil {
+		t.Errorf("got %v (%v)", s, err)
+	}
+	r.items[0] = 2049
+	_, _, err := l.fitCooperative(r, compile.Synchronised, resident)
+	wantError(t, err, "must be resident at once", "GridStride")
+	if _, cooperative, err := l.fitCooperative(r, compile.Aware, resident); cooperative || err != nil {
+		t.Errorf("a kernel that can do without is cooperative: %v (%v)", cooperative, err)
+	}
 }

@@ -73,7 +73,7 @@ func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
 
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 	f := k.(*function).variantFor(l)
-	atOnce := s.holding == nil || f.cooperation != compile.Independent // a graph's nodes are ordinary launches
+	atOnce := s.holding == nil || f.cooperation != compile.Independent || l.Cluster != [3]int{} // a graph's nodes are ordinary launches
 	if atOnce {
 		s.direct()
 	}
@@ -83,7 +83,7 @@ func (s *stream) Launch(k device.Kernel, l *device.Launch) error {
 	if atOnce {
 		return f.enqueue(s.queue)
 	}
-	s.hold(driver.KernelNode(f.handle, f.shape.grid, f.shape.block, f.shared, f.params.pointers), f)
+	s.hold(driver.KernelNode(f.handle, f.shape.grid, f.shape.block, f.request.shared, f.params.pointers), f)
 	for i := range l.Args {
 		s.held.blocks.add(uint64(l.Args[i].Mem))
 	}

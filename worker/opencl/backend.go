@@ -11,7 +11,9 @@ import (
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-var backend = &device.Backend{Name: device.OpenCL, Devices: devices, Fold: foldKernel, Compare: compareKernel, Translated: translatedSource}
+var backend = &device.Backend{
+	Name: device.OpenCL, Devices: devices, Fold: foldKernel, Compare: compareKernel, Store: storeKernel, Translated: translatedSource,
+}
 
 // The loader looks for drivers once in a process, so a second search would find the same.
 var discover = sync.OnceValues(driver.Devices)

@@ -11,7 +11,7 @@ var (
 	foldTypes = map[reflect.Kind]string{
 		reflect.Int8: "char", reflect.Int16: "short", reflect.Int32: "int", reflect.Int64: "long",
 		reflect.Uint8: "uchar", reflect.Uint16: "ushort", reflect.Uint32: "uint", reflect.Uint64: "ulong",
-		reflect.Float32: "float", reflect.Float64: "double",
+		reflect.Float32: "float", reflect.Float64: "double", reflect.Complex64: "float2", reflect.Complex128: "double2",
 	}
 	// OpenCL's own min and max do not keep a NaN.
 	foldFormulas = map[device.FoldOp]string{device.Sum: "a + b", device.Min: "b < a || b != b ? b : a", device.Max: "b > a || b != b ? b : a"}

@@ -8,7 +8,7 @@ import (
 )
 
 // maxSubBuffers is how many sub-buffers make a generation.
-const maxSubBuffers = 1 << 14
+const maxSubBuffers = device.MaxParts
 
 // subBuffers keeps the parts of blocks, so that a launch in a steady state makes none. When the young generation
 // is full the old one is released, except for those that have been used since. A driver keeps what its commands still use.

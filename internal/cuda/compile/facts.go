@@ -58,6 +58,9 @@ func (f *facts) describe(whole object, parts []object) *Artefact {
 		params := f.params(k)
 		for i := range params {
 			params[i].Writing = writing(params[i], stores.Through(k.Symbol, i))
+			if params[i].TakesTable() {
+				params[i].EachWriting = writing(params[i].Entry(), stores.ThroughEach(k.Symbol, i))
+			}
 		}
 		a.Kernels = append(a.Kernels, Kernel{Name: mangled.Name(k.Symbol), Kernel: k, Params: params})
 	}

@@ -108,10 +108,11 @@ func describe(declared dwarf.Type) abi.Param {
 		if _, ok := resolve(t.Type).(*dwarf.FuncType); ok {
 			return abi.Param{Kind: abi.Unsupported, Type: abi.Type{Name: "a function pointer"}}
 		}
-		return abi.Param{
-			Kind: abi.Pointer, Type: layout(t.Type),
-			Const: kernel.Known(qualified(t.Type, "const")), Volatile: kernel.Known(qualified(t.Type, "volatile")),
+		p := pointerTo(t.Type)
+		if inner, ok := resolve(t.Type).(*dwarf.PtrType); ok {
+			p.Each = new(pointerTo(inner.Type))
 		}
+		return p
 	case *dwarf.UnsupportedType:
 		if t.Tag == dwarf.TagReferenceType {
 			return abi.Param{Kind: abi.Unsupported, Type: abi.Type{Name: "a reference"}}
@@ -119,4 +120,8 @@ func describe(declared dwarf.Type) abi.Param {
 	}
 	no := kernel.Known(false)
 	return abi.Param{Type: layout(declared), Const: no, Restrict: no, Volatile: no}
+}
+
+func pointerTo(t dwarf.Type) abi.Param {
+	return abi.Param{Kind: abi.Pointer, Type: layout(t), Const: kernel.Known(qualified(t, "const")), Volatile: kernel.Known(qualified(t, "volatile"))}
 }

@@ -123,6 +123,7 @@ var Init = sync.OnceValue(func() error {
 	file = toolkit.Locate(library, cuInit)
 	hasGraphs = library.Bind(graphCalls) == nil
 	hasLoops = library.Bind(loopCalls) == nil
+	hasClusters = library.Bind(clusterCalls) == nil
 	// The next two functions came with CUDA 12.4 and 12.8.
 	cuFuncLoad = library.Lookup("cuFuncLoad")
 	cuEventElapsedTime = cmp.Or(library.Lookup("cuEventElapsedTime_v2"), cuEventElapsedTime)

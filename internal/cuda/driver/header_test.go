@@ -14,6 +14,7 @@ import (
 
 	"github.com/starling-go/starling/internal/cuda/toolkit"
 	"github.com/starling-go/starling/internal/suites/testenv"
+	"github.com/starling-go/starling/internal/support/clib"
 )
 
 // facts pairs expressions in C with the values that this package takes them to have.
@@ -23,6 +24,7 @@ func facts() map[string]uintptr {
 		k kernelParams
 		f fillParams
 		l loopParams
+		c launchConfig
 	)
 	all := map[string]uintptr{
 		"CUDA_ERROR_OUT_OF_MEMORY": uintptr(outOfMemory), "CUDA_ERROR_NOT_READY": uintptr(notReady),
@@ -50,6 +52,10 @@ func facts() map[string]uintptr {
 
 		"CU_GRAPH_NODE_TYPE_CONDITIONAL": conditionalNodeType, "CU_GRAPH_COND_TYPE_WHILE": conditionalWhile,
 		"CU_GRAPH_COND_ASSIGN_DEFAULT": assignDefault, "sizeof(CUgraphNodeParams)": unsafe.Sizeof(l),
+
+		"CU_LAUNCH_ATTRIBUTE_COOPERATIVE": launchCooperative, "CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION": launchClusterSize,
+		"sizeof(CUlaunchConfig)": unsafe.Offsetof(c.storage), "sizeof(CUlaunchAttribute)": unsafe.Sizeof(c.storage[0]),
+		"offsetof(CUlaunchAttribute, value.clusterDim.z)": unsafe.Offsetof(c.storage[0].value) + 8,
 
 		"sizeof(CUDA_MEMCPY3D)": unsafe.Sizeof(b), "sizeof(CUDA_MEMCPY3D_PEER)": unsafe.Sizeof(b),
 		"sizeof(CUDA_KERNEL_NODE_PARAMS)": unsafe.Sizeof(k), "sizeof(CUDA_MEMSET_NODE_PARAMS)": unsafe.Sizeof(f),
@@ -81,6 +87,10 @@ func facts() map[string]uintptr {
 		"handle": unsafe.Offsetof(l.condition), "type": unsafe.Offsetof(l.kind), "size": unsafe.Offsetof(l.bodies),
 		"phGraph_out": unsafe.Offsetof(l.body), "ctx": unsafe.Offsetof(l.context),
 	})
+	fields("CUlaunchConfig", "", 0, map[string]uintptr{
+		"blockDimX": unsafe.Offsetof(c.block), "sharedMemBytes": unsafe.Offsetof(c.shared), "hStream": unsafe.Offsetof(c.stream),
+		"attrs": unsafe.Offsetof(c.attributes), "numAttrs": unsafe.Offsetof(c.count),
+	})
 	return all
 }
 
@@ -98,7 +108,11 @@ func TestBindingAgreesWithTheHeader(t *testing.T) {
 		fmt.Fprintf(&c, "_Static_assert(%s == %d, \"\");\n", expression, value)
 	}
 	c.WriteString("#if CUDA_VERSION / 1000 == 13\n") // each release's macros give other symbols
-	for _, symbol := range slices.Concat(slices.Collect(maps.Keys(required)), slices.Collect(maps.Keys(graphCalls)), slices.Collect(maps.Keys(loopCalls))) {
+	var symbols []string
+	for _, calls := range []map[string]*clib.Func{required, graphCalls, loopCalls, clusterCalls} {
+		symbols = slices.AppendSeq(symbols, maps.Keys(calls))
+	}
+	for _, symbol := range symbols {
 		if symbol == "cuEventElapsedTime" {
 			symbol += "_v2" // which Init prefers
 		}

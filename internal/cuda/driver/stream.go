@@ -14,6 +14,7 @@ type Stream struct {
 	handle uintptr
 	args   [11]uintptr // reused, because a fresh argument list would go on the heap
 	box    boxCopy
+	config launchConfig
 }
 
 // NewStream returns a stream that does not synchronise with the default stream.

@@ -99,17 +99,26 @@ func param(arg demangle.AST) abi.Param {
 	no := kernel.Known(false)
 	switch t, _ := unqualified(arg); t := t.(type) {
 	case *demangle.PointerType:
-		pointee, qualifiers := unqualified(t.Base)
-		return abi.Param{
-			Kind: abi.Pointer, Type: layout(pointee),
-			Const: kernel.Known(strings.Contains(qualifiers, "const")), Volatile: kernel.Known(strings.Contains(qualifiers, "volatile")),
+		p := pointerTo(t.Base)
+		pointee, _ := unqualified(t.Base)
+		if inner, ok := pointee.(*demangle.PointerType); ok {
+			p.Each = new(pointerTo(inner.Base))
 		}
+		return p
 	case *demangle.ReferenceType, *demangle.RvalueReferenceType:
 		return abi.Param{Kind: abi.Unsupported, Type: abi.Type{Name: "a reference"}}
 	case *demangle.BuiltinType, *demangle.Name:
 		return abi.Param{Type: layout(t), Const: no, Restrict: no, Volatile: no}
 	default: // such as T::type, which may be a pointer
 		return abi.Param{}
+	}
+}
+
+func pointerTo(t demangle.AST) abi.Param {
+	pointee, qualifiers := unqualified(t)
+	return abi.Param{
+		Kind: abi.Pointer, Type: layout(pointee),
+		Const: kernel.Known(strings.Contains(qualifiers, "const")), Volatile: kernel.Known(strings.Contains(qualifiers, "volatile")),
 	}
 }
 

@@ -21,6 +21,8 @@ const (
 // whichever branches are taken. So it may find a store that never happens, but misses none.
 type Stores struct {
 	flows map[place][]flow
+	// loads has, for each place that is used as an address, the places that are loaded from there.
+	loads map[place][]place
 	// params has the number of parameters of each function that has a body.
 	params map[string]int
 	calls  []call
@@ -53,7 +55,7 @@ type call struct {
 
 // TraceStores reads the parts of one program.
 func TraceStores(texts []string) *Stores {
-	s := &Stores{flows: map[place][]flow{}, params: map[string]int{}}
+	s := &Stores{flows: map[place][]flow{}, loads: map[place][]place{}, params: map[string]int{}}
 	for _, text := range texts {
 		for f := range functions(text) {
 			s.read(f)
@@ -70,10 +72,43 @@ func (s *Stores) Through(kernel string, index int) Reach {
 	if index >= s.params[kernel] {
 		return Unseen
 	}
-	if s.reachable(parameter(kernel, index), true)[stored] {
+	return s.reach([]place{parameter(kernel, index)})
+}
+
+// ThroughEach is Through for the pointers that the kernel loads from where the parameter points.
+func (s *Stores) ThroughEach(kernel string, index int) Reach {
+	if index >= s.params[kernel] {
+		return Unseen
+	}
+	table := []place{parameter(kernel, index)}
+	if reach := s.reach(s.loadedVia(s.reachable(table, true))); reach == Direct {
 		return Direct
 	}
-	switch reached := s.reachable(parameter(kernel, index), false); {
+	reached := s.reachable(table, false)
+	if reached[stored] { // the search has stopped early
+		return Indirect
+	}
+	switch reach := s.reach(s.loadedVia(reached)); {
+	case reach == Direct || reach == Indirect:
+		return Indirect
+	case reach == Unseen || reached[unseen]:
+		return Unseen
+	}
+	return None
+}
+
+func (s *Stores) loadedVia(addresses map[place]bool) (loaded []place) {
+	for address := range addresses {
+		loaded = append(loaded, s.loads[address]...)
+	}
+	return loaded
+}
+
+func (s *Stores) reach(from []place) Reach {
+	if s.reachable(from, true)[stored] {
+		return Direct
+	}
+	switch reached := s.reachable(from, false); {
 	case reached[stored]:
 		return Indirect
 	case reached[unseen]:
@@ -82,9 +117,12 @@ func (s *Stores) Through(kernel string, index int) Reach {
 	return None
 }
 
-func (s *Stores) reachable(from place, directly bool) map[place]bool {
-	reached := map[place]bool{from: true}
-	for pending := []place{from}; len(pending) > 0 && !reached[stored]; pending = pending[1:] {
+func (s *Stores) reachable(from []place, directly bool) map[place]bool {
+	reached := map[place]bool{}
+	for _, p := range from {
+		reached[p] = true
+	}
+	for pending := slices.Clone(from); len(pending) > 0 && !reached[stored]; pending = pending[1:] {
 		for _, f := range s.flows[pending[0]] {
 			if !reached[f.to] && (f.direct || !directly) {
 				reached[f.to] = true
@@ -189,6 +227,16 @@ func (s *Stores) readAccess(opcode string, operands []string, places func(string
 		return
 	}
 	s.link([]place{memory}, loaded, false)
+	for _, from := range address {
+		s.loads[from] = append(s.loads[from], loaded...)
+	}
+	for _, operand := range operands[first+1:] {
+		if isAddress(operand) { // a copy, after which any load may fetch what lay there
+			for _, from := range places(operand) {
+				s.loads[from] = append(s.loads[from], memory)
+			}
+		}
+	}
 	if !onlyReads(opcode) {
 		s.link(address, []place{stored}, true)
 		s.link(values, []place{memory}, false)

@@ -24,6 +24,9 @@ type Call struct {
 	tenant  uint64
 	blocks  []Block
 	outcome Outcome
+	// tables is nil in a Prepare, and stored counts those that the call has asked for.
+	tables Tables
+	stored int
 }
 
 // Block is where one of a task's accesses is.
@@ -82,6 +85,7 @@ func (c *Call) End(report bool) (outcome Outcome, err error) {
 	clear(c.blocks)
 	c.blocks, c.outcome = c.blocks[:0], Outcome{}
 	c.tenant, c.status.asked = 0, false
+	c.tables, c.stored = nil, 0
 	return outcome, err
 }
 

@@ -19,12 +19,19 @@ type arguments struct {
 	answers spec.OpaqueLaunch
 	// asked says that a hook has filled in answers, perhaps one that panicked, so that they need a reset.
 	asked  bool
+	kernel *Kernel
 	launch device.Launch
 	values []uint64 // copies of a hook's values, aligned for any of them
 	// suspects are the positions of the launch's Ins that the kernel may write.
 	suspects []int
 	// uses has, for each argument, the first of the task's uses that names its data, or noUse.
 	uses []int
+	// tables are the arguments that are slices of accesses. Their uses lie end to end in tableUses.
+	tables    []table
+	tableUses []int
+	// conditions are those of the launch's arguments, and overrun is how it goes past the default range.
+	conditions []abi.Condition
+	overrun    overrun
 }
 
 const noUse = -1
@@ -43,69 +50,66 @@ func (a *arguments) ask(job *Job) {
 	}
 }
 
-// bind returns the launch, or nil for an empty range. Its buffers have no Mem yet.
-func (a *arguments) bind(d *Device, job *Job) (*device.Launch, error) {
-	answers := a.answers.Open()
-	if job.Kernel.impl.Hook != nil {
-		defer answers.Reset()
-	}
+// bind describes one launch of a.kernel, and reports whether its range has any work-item. Its buffers have no Mem yet.
+func (a *arguments) bind(l *launcher, job *Job, answers *spec.Launch) (runs bool, err error) {
+	a.launch.Tenant = job.Tenant
 	a.launch.Args, a.values = a.launch.Args[:0], a.values[:0]
 	a.uses = a.uses[:0]
-	var (
-		v   *argumentCheck
-		err error
-	)
-	if regroup := len(answers.Range) > 0; answers.HasArgs {
-		v, err = a.bindList(d, job, answers.Args, regroup)
+	a.tables, a.tableUses = a.tables[:0], a.tableUses[:0]
+	var v *argumentCheck
+	byDefault := len(answers.Range) == 0
+	if answers.HasArgs {
+		v, err = a.bindList(l, job, answers.Args, !byDefault)
 	} else {
-		v, err = a.bindFields(d, job, regroup)
+		v, err = a.bindFields(l, job, !byDefault)
 	}
 	if err == nil && len(v.conditions) > 0 {
 		err = a.meet(job, v.conditions)
 	}
 	if err != nil {
-		return nil, err
+		return false, err
 	}
-	a.suspects = v.suspects
-	if len(answers.Range) == 0 {
+	a.suspects, a.conditions = v.suspects, v.conditions
+	if byDefault {
 		n, err := commonLength(job.Task.Uses)
 		if err != nil {
-			return nil, fmt.Errorf("kernel %s needs a Launch hook that gives its range: %w", job.Kernel.impl.Name, err)
+			return false, fmt.Errorf("kernel %s needs a Launch hook that gives its range: %w", a.kernel.impl.Name, err)
 		}
 		answers.Range = append(answers.Range, n)
 	}
-	if err := cmp.Or(setRange(&a.launch, answers), a.setMemory(answers)); err != nil {
-		return nil, fmt.Errorf("kernel %s: %w", job.Kernel.impl.Name, err)
+	err = cmp.Or(setRange(&a.launch, answers), a.setMemory(answers))
+	if err == nil && job.Kernel.impl.Hook != nil {
+		err = a.setGrid(answers, byDefault)
 	}
-	if slices.Contains(answers.Range, 0) {
-		return nil, nil
+	if err != nil {
+		return false, fmt.Errorf("kernel %s: %w", a.kernel.impl.Name, err)
 	}
-	if answers.HasArgs {
-		if err := a.checkOuts(job); err != nil {
-			return nil, err
-		}
-	}
-	return &a.launch, nil
+	return !slices.Contains(answers.Range, 0), nil
 }
 
-func (a *arguments) bindFields(d *Device, job *Job, regroup bool) (*argumentCheck, error) {
-	v := job.Kernel.checkFields(regroup)
+func (a *arguments) bindFields(l *launcher, job *Job, regroup bool) (*argumentCheck, error) {
+	v := a.kernel.checkFields(regroup)
 	if v.err != nil {
 		return nil, v.err
 	}
 	if !v.examined { // a hook that was expected to give the arguments
-		if err := d.findSuspects(job.Kernel, v, job.Book); err != nil {
+		if err := l.device.findSuspects(a.kernel, v, job.Book); err != nil {
 			return nil, err
 		}
 	}
 	next := 0
-	for _, field := range job.Kernel.signature.Fields {
+	for i, field := range a.kernel.signature.Fields {
 		var arg device.Arg
 		use := noUse
-		if field.Mode != 0 {
+		switch {
+		case field.Mode != 0:
 			use = job.claim.First(next)
 			next++
-		} else {
+		case v.args[i].Table:
+			if err := a.bindTable(l, job, v.args[i].Name, reflect.NewAt(field.Type, unsafe.Add(job.Task.Args, field.Offset)).Elem()); err != nil {
+				return nil, err
+			}
+		default:
 			arg.Value = unsafe.Slice((*byte)(unsafe.Add(job.Task.Args, field.Offset)), field.Type.Size())
 		}
 		a.launch.Args, a.uses = append(a.launch.Args, arg), append(a.uses, use)
@@ -113,8 +117,8 @@ func (a *arguments) bindFields(d *Device, job *Job, regroup bool) (*argumentChec
 	return v, nil
 }
 
-func (a *arguments) bindList(d *Device, job *Job, list []any, regroup bool) (*argumentCheck, error) {
-	v, err := d.checkList(job.Kernel, list, regroup, job.Book)
+func (a *arguments) bindList(l *launcher, job *Job, list []any, regroup bool) (*argumentCheck, error) {
+	v, err := l.device.checkList(a.kernel, list, regroup, job.Book)
 	if err != nil {
 		return nil, err
 	}
@@ -127,20 +131,25 @@ func (a *arguments) bindList(d *Device, job *Job, list []any, regroup bool) (*ar
 		switch {
 		case args[i].Kind == abi.Value:
 			arg.Value = a.bytesOf(reflect.ValueOf(item))
+		case args[i].Null:
+		case args[i].Table:
+			if err := a.bindTable(l, job, args[i].Name, reflect.ValueOf(item)); err != nil {
+				return nil, err
+			}
 		case isSpecial(args[i]):
 			special, _ := spec.OpenSpecial(item)
 			arg.Detail, handle = special.Detail, special.Handle
 		default:
 			handle = access.HandleIn(reflect.ValueOf(item))
 		}
-		if args[i].Kind == abi.Image && job.Kernel.impl.Strided {
-			return nil, fmt.Errorf("%w: kernel %s: %s is an image, which has no strides: do not set Strided", abi.ErrArgument, job.Kernel.impl.Name, args[i].Name)
+		if args[i].Kind == abi.Image && a.kernel.impl.Strided {
+			return nil, fmt.Errorf("%w: kernel %s: %s is an image, which has no strides: do not set Strided", abi.ErrArgument, a.kernel.impl.Name, args[i].Name)
 		}
 		at := noUse
-		if args[i].Kind == abi.Pointer || args[i].Kind == abi.Image {
+		if args[i].Kind == abi.Pointer && !args[i].Null && !args[i].Table || args[i].Kind == abi.Image {
 			at = slices.IndexFunc(job.Task.Uses, func(use coherence.Use) bool { return access.Same(use.Ref.Handle, handle) })
 			if at < 0 {
-				return nil, fmt.Errorf("%w: kernel %s: %s is not one of the task's accesses", abi.ErrArgument, job.Kernel.impl.Name, args[i].Name)
+				return nil, fmt.Errorf("%w: kernel %s: %s is not one of the task's accesses", abi.ErrArgument, a.kernel.impl.Name, args[i].Name)
 			}
 		}
 		a.launch.Args, a.uses = append(a.launch.Args, arg), append(a.uses, at)
@@ -153,13 +162,11 @@ func (a *arguments) meet(job *Job, conditions []abi.Condition) error {
 	for i := range conditions {
 		c := &conditions[i]
 		var err error
-		switch arg, use := a.launch.Args[c.Index], a.uses[c.Index]; {
-		case arg.Value != nil:
-			err = c.CheckValue(arg.Value)
-		case c.Unwritten != nil && !a.mayWrite(job, use):
-			err = c.Unwritten
-		case use != noUse && job.Task.Uses[use].Buffer.Bytes != 0:
-			err = c.CheckLength(job.Task.Uses[use].Buffer.Bytes)
+		if value := a.launch.Args[c.Index].Value; value != nil {
+			err = c.CheckValue(value)
+		}
+		for _, use := range a.usesOf(c.Index) {
+			err = cmp.Or(err, c.CheckLength(job.Task.Uses[use].Buffer.Bytes))
 		}
 		if err != nil {
 			return fmt.Errorf("%w: %w", abi.ErrArgument, err)
@@ -168,24 +175,17 @@ func (a *arguments) meet(job *Job, conditions []abi.Condition) error {
 	return nil
 }
 
-// checkOuts finds an Out that a hook has left out, which no kernel can then write.
-func (a *arguments) checkOuts(job *Job) error {
-	for i, use := range job.Task.Uses {
-		if use.Mode == access.Write && use.Buffer.Bytes != 0 && !a.mayWrite(job, i) {
-			return fmt.Errorf("%w: kernel %s cannot write data %v, which is an Out: pass it in the hook's Args", abi.ErrArgument, job.Kernel.impl.Name, use.Ref.Handle)
+// usesOf returns the uses that an argument passes: none, one, or those of its table.
+func (a *arguments) usesOf(index int) []int {
+	if a.uses[index] != noUse {
+		return a.uses[index : index+1]
+	}
+	for _, t := range a.tables {
+		if t.argument == index {
+			return a.tableUses[t.first:t.end]
 		}
 	}
 	return nil
-}
-
-// mayWrite reports whether a use goes to some parameter that is not read-only.
-func (a *arguments) mayWrite(job *Job, use int) bool {
-	for i, passed := range a.uses {
-		if passed == use && !job.Kernel.compiled.Params()[i].ReadOnly() {
-			return true
-		}
-	}
-	return false
 }
 
 // setMemory passes on the shared memory and the symbols.

@@ -11,11 +11,11 @@ import (
 
 // launchChecked runs a job to its end with each Out poisoned, and then compares
 // each In with what it was, putting it back if it has changed.
-func (l *launcher) launchChecked(job *Job, stream int, launch *device.Launch) error {
+func (l *launcher) launchChecked(job *Job, stream int) error {
 	if err := l.beginCheck(job, stream); err != nil {
 		return err
 	}
-	if err := l.launchKernel(job, stream, launch); err != nil {
+	if err := l.launchKernel(job, stream); err != nil {
 		return err
 	}
 	err := l.endCheck(job, stream)

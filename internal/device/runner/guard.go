@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/device/libcall"
@@ -50,24 +52,41 @@ func (g *guard) substitute(use int, mem device.Mem) device.Mem {
 // to need one only a moment ago, when the job's views were already laid out for none.
 func mayGuard(job *Job) bool { return job.Kernel.inputs.guards() && !needsPackedInputs(job) }
 
-// launchKernel enqueues a job's kernel, under a guard if it needs one.
-func (l *launcher) launchKernel(job *Job, stream int, launch *device.Launch) error {
-	if len(l.arguments.suspects) == 0 || !mayGuard(job) {
-		return l.streams.launch(job, stream, launch)
+// guardedMems returns the memory of each use of a job, or its private copy if it has one.
+func (l *launcher) guardedMems(job *Job) []device.Mem {
+	if job.guard == nil {
+		return l.mems
 	}
-	for _, i := range l.arguments.suspects {
-		if err := l.protect(job, stream, l.arguments.uses[i]); err != nil {
-			return l.dropGuard(job, stream, err)
+	mems := slices.Clone(l.mems)
+	for _, input := range job.guard.inputs {
+		mems[input.use] = input.private.mem
+	}
+	return mems
+}
+
+// launchKernel enqueues a job's kernels, under a guard if they need one.
+func (l *launcher) launchKernel(job *Job, stream int) error {
+	for _, a := range l.sequence.running {
+		if len(a.suspects) == 0 || !mayGuard(job) {
+			continue
+		}
+		for _, i := range a.suspects {
+			for _, use := range a.usesOf(i) {
+				if err := l.protect(job, stream, use); err != nil {
+					return l.dropGuard(job, stream, err)
+				}
+			}
 		}
 	}
-	for i, use := range l.arguments.uses { // also a const parameter that gets the same data, so that the two stay aliases
-		launch.Args[i].Mem = job.guard.substitute(use, launch.Args[i].Mem)
-	}
-	if err := l.streams.launch(job, stream, launch); err != nil {
+	// A const parameter that gets the same data gets the copy too, so that the two stay aliases.
+	if err := l.enqueueSequence(job, stream, l.guardedMems(job)); err != nil {
 		return l.dropGuard(job, stream, err)
 	}
+	if job.guard == nil {
+		return nil
+	}
 	if err := l.device.note(l.compareCopies(job, stream)); err != nil {
-		job.Err = err // the kernel is enqueued, so the job can no longer be refused
+		job.Err = cmp.Or(job.Err, err) // the kernel is enqueued, so the job can no longer be refused
 	}
 	return nil
 }

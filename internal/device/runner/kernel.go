@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -39,6 +38,9 @@ type Kernel struct {
 	fittedTypes   []reflect.Type
 	fittedRegroup bool
 	overrun       overrun
+	// siblings are the program's other kernels that the hook has launched, by name. adopted marks one that is under the first's guard.
+	siblings map[string]*Kernel
+	adopted  bool
 }
 
 // argumentCheck is how a list of arguments fits the kernel.
@@ -93,6 +95,7 @@ func (d *Device) newKernel(impl *spec.Kernel, signature *spec.Signature, compile
 	for i, field := range signature.Fields {
 		fields[i] = spec.Argument(field.Type, field.Mode)
 		fields[i].Name, fields[i].Field = "field "+field.Path, field.Path
+		fields[i].Hooked = impl.Hook != nil
 	}
 	k.fields, k.regrouped = k.check(fields, false), k.check(fields, true)
 	return k
@@ -194,7 +197,7 @@ func isSpecial(a abi.Argument) bool {
 func describe(item any) (abi.Argument, error) {
 	t := reflect.TypeOf(item)
 	if t == nil {
-		return abi.Argument{}, errors.New("it is nil")
+		return abi.Argument{Kind: abi.Pointer, Null: true}, nil
 	}
 	if mode, elem := access.Describe(t); mode != 0 {
 		return spec.Argument(elem, mode), nil

@@ -18,36 +18,23 @@ func (l *launcher) start(job *Job, captured bool) {
 	l.streams.enqueuing.Unlock()
 }
 
-// describe returns the launch of a job's kernel, or nil if the job launches none.
+// describe returns the largest launch of a job's kernels, or nil if the job launches none.
 func (l *launcher) describe(job *Job) (*device.Launch, error) {
+	l.sequence.reset()
 	if job.Commands != nil || job.Kernel.impl.Library != nil {
 		return nil, nil
 	}
 	if job.program != nil {
 		return l.describeTranslated(job)
 	}
-	l.arguments.launch.Tenant = job.Tenant
 	if job.Kernel.impl.Hook == nil {
 		l.arguments.ask(job)
-		return l.arguments.bind(l.device, job)
+		return l.bindLaunch(job, job.Kernel, &l.arguments, l.arguments.answers.Open())
 	}
 	l.setHooked(job)
 	l.arguments.ask(job)
 	l.setHooked(nil)
-	byDefault := len(l.arguments.answers.Open().Range) == 0
-	launch, err := l.arguments.bind(l.device, job)
-	if launch == nil {
-		return nil, err
-	}
-	for _, use := range l.arguments.uses {
-		if use != noUse && err == nil {
-			err = l.checkAsked(job, use)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return launch, l.pad(job, launch, byDefault)
+	return l.bindHooked(job)
 }
 
 func (l *launcher) setHooked(job *Job) {
@@ -82,7 +69,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		stream, err = l.streams.choose(d, job, l.enqueued)
 	}
 	if err == nil {
-		err = l.locate(job, stream, launch)
+		err = l.locate(job, stream)
 	}
 	if err == nil && job.program != nil {
 		err = l.bindTranslated(job, stream)
@@ -134,9 +121,9 @@ func (l *launcher) launch(job *Job, captured bool) error {
 	case launch == nil: // an empty range, which still keeps its place in the stream
 		job.Run, job.Timed = 0, false
 	case d.settings.Check:
-		err = l.launchChecked(job, stream, launch)
+		err = l.launchChecked(job, stream)
 	default:
-		err = l.launchKernel(job, stream, launch)
+		err = l.launchKernel(job, stream)
 	}
 	if err != nil {
 		if begun || job.Commands != nil { // the job is about to give up the blocks that those commands use

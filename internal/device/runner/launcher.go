@@ -47,6 +47,8 @@ type launcher struct {
 
 	streams   streams
 	arguments arguments
+	sequence  sequence
+	tables    tables
 	// translatedArguments is arguments for a kernel that was written in Go.
 	translatedArguments translatedArguments
 	// These have an element for each use of the job in hand.

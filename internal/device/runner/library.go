@@ -33,6 +33,7 @@ func (l *launcher) call(job *Job, stream int) (err error) {
 	for i, use := range job.Task.Uses {
 		call.Bind(libcall.Block{Handle: use.Ref.Handle, Mem: job.guard.substitute(job.claim.First(i), l.mems[i])})
 	}
+	call.SetTables(l)
 	l.calling = calling{job, stream, stopwatch}
 	l.device.activity.call(job)
 	l.showLayouts(job)

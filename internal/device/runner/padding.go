@@ -42,16 +42,25 @@ func (l *launcher) prepareClaim(job *Job) {
 	}
 }
 
-// pad gives the claim the padding that a hook's launch needs. byDefault says that the hook gave no range.
-func (l *launcher) pad(job *Job, launch *device.Launch, byDefault bool) (err error) {
-	o := overrun{known: true}
-	if byDefault && (launch.Group[0] > 1 || launch.Offset[0] > 0) {
-		o.groupSize, o.offset = max(1, launch.Group[0]), launch.Offset[0]
-		l.device.store.ExpectGroupSize(o.groupSize)
+// pad gives the claim the most padding that any of a hook's launches needs.
+func (l *launcher) pad(job *Job) error {
+	job.Kernel.overrun = overrun{known: true}
+	job.claim.Padding = coherence.Padding{}
+	for _, a := range l.sequence.running {
+		if a.overrun.groupSize == 0 {
+			continue
+		}
+		l.device.store.ExpectGroupSize(a.overrun.groupSize)
+		padding, err := l.padding(job, a.overrun)
+		if padding.Items >= job.claim.Padding.Items {
+			job.Kernel.overrun = a.overrun
+			job.claim.Padding = padding
+		}
+		if err != nil {
+			return err
+		}
 	}
-	job.Kernel.overrun = o
-	job.claim.Padding, err = l.padding(job, o)
-	return err
+	return nil
 }
 
 func (l *launcher) padding(job *Job, o overrun) (coherence.Padding, error) {

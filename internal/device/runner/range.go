@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -36,6 +37,8 @@ func setRange(l *device.Launch, answers *spec.Launch) error {
 	l.Range = [3]int{1, 1, 1}
 	l.Group = [3]int{}
 	l.Offset = [3]int{}
+	l.Cluster = [3]int{}
+	l.GridStride = answers.GridStride
 	l.Cramped = ""
 	switch {
 	case len(sizes) > len(l.Range) || slices.Min(sizes) < 0:
@@ -70,6 +73,38 @@ func setOffset(l *device.Launch, offset []int) error {
 		if first < 0 || first > math.MaxInt-l.Range[i] {
 			return fmt.Errorf("the offset %v is negative or too large", offset)
 		}
+	}
+	return nil
+}
+
+// maxCluster is far more groups than any device has in a cluster, and keeps products small.
+const maxCluster = 1 << 10
+
+// setGrid passes on a hook's clusters, rounds the default range up to them, and notes how far that goes past the data.
+func (a *arguments) setGrid(answers *spec.Launch, byDefault bool) error {
+	l := &a.launch
+	clustered, hasClusters := a.kernel.compiled.(device.Clustered)
+	switch sizes := answers.Cluster; {
+	case len(sizes) == 0:
+	case !hasClusters:
+		return errors.New("only a CUDA launch has clusters")
+	case len(sizes) != l.Dims || slices.Min(sizes) < 1 || slices.Max(sizes) > maxCluster:
+		return fmt.Errorf("the cluster %v must have a small, positive number of groups for each dimension of the range %v", sizes, answers.Range)
+	default:
+		l.Cluster = [3]int{1, 1, 1}
+		copy(l.Cluster[:], sizes)
+	}
+	a.overrun = overrun{}
+	if !byDefault {
+		return nil
+	}
+	step := max(1, l.Group[0])
+	if hasClusters && l.Group[0] > 0 && l.Group[0] <= maxPadding { // a larger group is refused for its padding
+		step *= max(1, cmp.Or(l.Cluster, clustered.Cluster())[0])
+		l.Range[0] += (step - l.Range[0]%step) % step
+	}
+	if step > 1 || l.Offset[0] > 0 {
+		a.overrun = overrun{known: true, groupSize: step, offset: l.Offset[0]}
 	}
 	return nil
 }

@@ -97,17 +97,6 @@ func (s *streams) link(first, then int) error {
 	return s.all[then].Await(event)
 }
 
-func (s *streams) launch(job *Job, index int, launch *device.Launch) error {
-	if !job.Timed {
-		return s.all[index].Launch(job.Kernel.compiled, launch)
-	}
-	timer, err := s.all[index].LaunchTimed(job.Kernel.compiled, launch)
-	if err == nil {
-		job.timer = timer
-	}
-	return err
-}
-
 func (s *streams) close() {
 	for i, stream := range s.all {
 		if s.calls[i] != nil {

@@ -91,13 +91,23 @@ func (d *Device) examine(k *Kernel, indices []int) (map[int]abi.Writing, error) 
 
 // findSuspects fills in the suspects of arguments that fit.
 func (d *Device) findSuspects(k *Kernel, v *argumentCheck, book *tally.Book) error {
-	var ins []int
+	var ins, tables []int
 	for i, arg := range v.args {
-		if arg.Kind == abi.Pointer && !arg.Writes && k.impl.Backend.Compare != nil {
+		switch {
+		case arg.Kind != abi.Pointer || arg.Writes || arg.Null || k.impl.Backend.Compare == nil:
+		case arg.Table:
+			tables = append(tables, i)
+		default:
 			ins = append(ins, i)
 		}
 	}
 	writable, err := d.examine(k, ins)
+	for _, i := range tables {
+		if writing := k.compiled.Params()[i].EachWriting; writing != abi.NeverWritten && err == nil {
+			writable[i] = writing
+			ins = append(ins, i)
+		}
+	}
 	if err == nil && len(writable) > 0 {
 		err = d.suspect(k, book)
 	}

@@ -30,7 +30,6 @@ func (l *launcher) describeTranslated(job *Job) (*device.Launch, error) {
 	if job.program.err != nil {
 		return nil, job.program.err
 	}
-	l.arguments.uses = l.arguments.uses[:0] // so that locate leaves the launch alone
 	a.shapes = a.shapes[:0]
 	largest := 0
 	for i := range entries {

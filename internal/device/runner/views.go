@@ -85,31 +85,29 @@ func hideLayouts(job *Job) {
 }
 
 // locate settles the memory of each use of a job whose stream is known. It fills in l.places for Commands
-// and a Prologue, and l.mems and the launch's buffers for a kernel. launch may be nil.
-func (l *launcher) locate(job *Job, stream int, launch *device.Launch) error {
+// and a Prologue, and l.mems for a kernel.
+func (l *launcher) locate(job *Job, stream int) error {
 	if err := l.streams.order(job.claim.ChooseTemporaries(stream), stream); err != nil {
 		return err
 	}
 	l.mems, l.places = l.mems[:0], l.places[:0]
+	parts := 0
 	for i := range job.Task.Uses {
 		if job.Commands != nil || job.Prologue != nil {
 			l.places = append(l.places, job.claim.Place(i))
 		}
 		mem, offset := job.claim.Block(i)
 		if offset != 0 && job.Kernel != nil && !l.takesOffset(job, i) {
+			parts++
+			if parts > device.MaxParts && l.device.info.PartAlignment != 0 {
+				return fmt.Errorf("it has more than %d views that lie within other data, which is the most for this back end: split the task", device.MaxParts)
+			}
 			var err error
 			if mem, err = l.device.context.Part(mem, offset, job.Task.Uses[i].Buffer.Bytes); err != nil {
 				return err
 			}
 		}
 		l.mems = append(l.mems, mem)
-	}
-	if launch != nil {
-		for i, use := range l.arguments.uses {
-			if use != noUse {
-				launch.Args[i].Mem = l.mems[use]
-			}
-		}
 	}
 	return nil
 }

@@ -19,8 +19,12 @@ type Argument struct {
 	Name, Field string
 	// Kind is Value, Pointer for a buffer, Local, Image or Sampler.
 	Kind Kind
-	// Type is the type of the value, or of one element. A Sampler has none.
+	// Type is the type of the value, or of one element. A Sampler and a Null have none.
 	Type reflect.Type
+	// Null marks a Pointer to nothing, and Table one to an array of buffers, each of which the other fields describe.
+	Null, Table bool
+	// Hooked says that the kernel has a hook, which may pass the same field again.
+	Hooked bool
 	// Writes says that the task declares that it writes a buffer or an image.
 	Writes bool
 	// Produces says that a buffer does not start with the data's contents, so the kernel has to write it.
@@ -59,7 +63,7 @@ func Check(name string, params []Param, args []Argument, regroup bool) (conditio
 		if err == nil {
 			err = misplaced(params, args, i)
 		}
-		if err == nil && args[i].Field != "" { // only a hook passes a field twice
+		if err == nil && args[i].Field != "" && !args[i].Hooked {
 			err = c.Unwritten
 		}
 		subject := fmt.Sprintf("kernel %s, parameter %s: ", name, p.label(i))
@@ -99,6 +103,12 @@ func CheckOne(p Param, a Argument, regroup bool) (c Condition, err error) {
 	if p.Kind == Unsupported {
 		return c, fmt.Errorf("the kernel takes %s, which Starling cannot pass (%s is %s)", p.Type.Name, a.Name, a.given(host))
 	}
+	if a.Table && p.TakesTable() {
+		entry := a
+		entry.Table = false
+		entry.Name = "each access in " + a.Name
+		return CheckOne(p.Entry(), entry, regroup)
+	}
 	if advice, found := mismatch(p, a, host, regroup); found {
 		return c, fmt.Errorf("the kernel takes %s, but %s is %s%s", p.wanted(), a.Name, a.given(host), advice)
 	}
@@ -128,7 +138,7 @@ func CheckOne(p Param, a Argument, regroup bool) (c Condition, err error) {
 func mismatch(p Param, a Argument, host Type, regroup bool) (advice string, found bool) {
 	switch {
 	case !fits(p, a, host, regroup):
-		return hint(p, a), true
+		return hint(p, a, host), true
 	case a.Type != nil && partOf(a.Type, isUintptr) != nil:
 		return "; a host address means nothing on a device, and a number should be a uint64", true
 	case clashes(p.Type, host, numberForBool) != nil, a.Writes && clashes(p.Type, host, boolForNumber) != nil:
@@ -170,6 +180,10 @@ func fits(p Param, a Argument, host Type, regroup bool) bool {
 		return p.Type.Size == 0 || sameLayout(p.Type, host) || regroup && sameRun(p.Type, host)
 	}
 	switch {
+	case a.Table:
+		return false
+	case a.Null:
+		return p.Kind == Word || p.Kind == Pointer
 	case p.Kind == Word:
 		return a.Kind == Pointer || a.Kind == Value && sameLayout(p.Type, host)
 	case p.Kind != a.Kind:
@@ -186,19 +200,6 @@ func fits(p Param, a Argument, host Type, regroup bool) bool {
 	return true
 }
 
-func hint(p Param, a Argument) string {
-	switch {
-	case p.Kind != a.Kind && (p.Kind == Local || p.Kind == Image || p.Kind == Sampler):
-		return "; a Launch hook must pass one, through Args"
-	case a.Type == nil:
-	case a.Type.Kind() == reflect.Int || a.Type.Kind() == reflect.Uint:
-		return "; use a Go type of fixed width, such as int32"
-	case a.Type.Kind() == reflect.Bool:
-		return "; a Go bool has one byte, so use an integer of the kernel's width"
-	}
-	return ""
-}
-
 func (a Argument) access() kernel.Access {
 	if a.Writes {
 		return kernel.WriteOnly
@@ -209,6 +210,12 @@ func (a Argument) access() kernel.Access {
 func (p Param) wanted() string { return phrase(p.Kind, "a pointer to ", p.Type, p.Access, p.Dims) }
 
 func (a Argument) given(host Type) string {
+	switch {
+	case a.Null:
+		return "nil"
+	case a.Table:
+		return "an array of pointers to " + host.String()
+	}
 	return phrase(a.Kind, "a buffer of ", host, a.access(), a.Dims)
 }
 

@@ -41,6 +41,10 @@ type Param struct {
 	Const, Restrict, Volatile kernel.Maybe[bool]
 	// Writing is for a Pointer or a Word.
 	Writing Writing `json:",omitzero"`
+	// Each is what a Pointer points to, if the source declares that to be a pointer too.
+	Each *Param `json:",omitempty"`
+	// EachWriting is Writing for the pointers that the kernel loads through the parameter.
+	EachWriting Writing `json:",omitzero"`
 	// Dims and Access describe an Image.
 	Dims   int
 	Access kernel.Access
@@ -66,6 +70,30 @@ func (p Param) declared() string {
 // ReadOnly reports whether p is declared so that the kernel cannot write through it.
 func (p Param) ReadOnly() bool {
 	return p.Constant || p.Const.Known && p.Const.Value || p.Access == kernel.ReadOnly
+}
+
+// TakesTable reports whether p may point to an array of pointers: it is declared so, or to point to
+// 64-bit unsigned integers, or to something unknown.
+func (p Param) TakesTable() bool {
+	if p.Kind != Pointer {
+		return p.Kind == Word
+	}
+	if p.Each != nil || p.Type.Size == 0 {
+		return true
+	}
+	const addressSize = 8
+	scalars := p.Type.Scalars
+	return p.Type.Size == addressSize && len(scalars) == 1 && scalars[0].Size == addressSize && scalars[0].Class != Signed && scalars[0].Class != Float
+}
+
+// Entry describes each pointer of the array that p points to, if it TakesTable.
+func (p Param) Entry() Param {
+	entry := Param{Kind: Pointer}
+	if p.Each != nil {
+		entry = *p.Each
+	}
+	entry.Writing = p.EachWriting
+	return entry
 }
 
 // Describe returns parameters as users see them.

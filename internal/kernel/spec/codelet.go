@@ -222,7 +222,7 @@ func (c *Codelet) addKernel(kernel *Kernel) error {
 		if field.Mode == 0 && (kernel.Hook != nil || kernel.Library != nil || kernel.Translated) {
 			continue
 		}
-		if _, err := abi.Layout(field.Type); err != nil {
+		if _, err := abi.Layout(Argument(field.Type, field.Mode).Type); err != nil {
 			return fmt.Errorf("%s kernel %s cannot take field %s: %w", kernel.Backend.Name, kernel.Name, field.Path, err)
 		}
 	}

@@ -114,6 +114,20 @@ func Same(a, b *Handle) bool {
 	return a == b || a != nil && b != nil && a.Box == b.Box && a.Root() == b.Root()
 }
 
+// Identity is equal for handles that are the Same.
+type Identity struct {
+	root *Handle
+	box  box.Box
+}
+
+// Identity returns the handle's identity. h may be nil.
+func (h *Handle) Identity() Identity {
+	if h == nil {
+		return Identity{}
+	}
+	return Identity{h.Root(), h.Box}
+}
+
 // Root returns the handle of the whole data.
 func (h *Handle) Root() *Handle {
 	if h.Whole != nil {

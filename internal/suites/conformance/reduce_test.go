@@ -61,11 +61,24 @@ func checkBuiltin[T data.Number](t *testing.T, r rig, device, cType string, leas
 	}
 }
 
+func checkComplexSum[T complex64 | complex128](t *testing.T, r rig, device, cType string) {
+	g, got, found := r.rt.Group(t.Context()), []T{1 + 2i, -3, 0.5i}, []T{9, 9, 9}
+	given := data.Clone([]T{10 + 20i, 4i, 7})
+	runtime.Submit(g, offer[T](cType), offerArgs[T]{given.In(), data.Wrap(found).Out(), data.Wrap(got).Reduce(data.Sum[T]())}, runtime.On(device))
+	succeed(t, g.Wait())
+	same(t, "the identity and the sum of "+cType, slices.Concat(found, got), []T{0, 0, 0, 11 + 22i, -3 + 4i, 7 + 0.5i})
+	if stats := g.Stats(); tasksOn(stats, device) != 2 {
+		t.Errorf("the fold left the device:\n%v", stats)
+	}
+}
+
 func checkBuiltinReducers(t *testing.T, r rig, device string) {
+	checkComplexSum[complex64](t, r, device, "float2")
 	nan, inf := math.NaN(), math.Inf(1)
 	checkBuiltin(t, r, device, "double", -inf, inf, 1.5, -2, nan, 7, 1e300)
 	checkBuiltin[int8](t, r, device, "char", math.MinInt8, math.MaxInt8, 100, -3, 90, 70, -128)
 	if r.driver == hostOnly.driver || r.driver == cudaCXX.driver { // PoCL takes a second for each type
+		checkComplexSum[complex128](t, r, device, "double2")
 		checkBuiltin(t, r, device, "float", float32(-inf), float32(inf), 1.5, -2, float32(nan), 7)
 		checkBuiltin[int16](t, r, device, "short", math.MinInt16, math.MaxInt16, 30000, -3, 9000)
 		checkBuiltin[int32](t, r, device, "int", math.MinInt32, math.MaxInt32, 1<<30, -3, 1<<30)

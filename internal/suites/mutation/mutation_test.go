@@ -31,6 +31,8 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"captures in flight share fault words", "device/runner/faults.go", "r.lastJob <= ended", "r.lastJob >= 0"},
 	{"a device repeats a turn that panicked", "device/runner/loop.go", "Halt: halt", "Halt: 0 * halt"},
 	{"a kernel in Go gets no strides", "device/runner/translated_launch.go", "RowStride: layout.RowStride", "RowStride: layout.Size[2]"},
+	{"a table's pieces overwrite each other", "device/runner/tables.go", "t.span[0][:], uint64(first)", "t.span[0][:], uint64(first%2)"},
+	{"only a task's first launch is guarded", "device/runner/guard.go", "range l.sequence.running {", "range l.sequence.running[:1] {"},
 	{"a write leaves other copies valid", "memory/coherence/replica.go", "!r.valid.remove(part)", "!r.valid.overlaps(part)"},
 	{"a write leaves other copies dirty", "memory/coherence/replica.go", "r.dirty.remove(part)\n\tswitch", "switch"},
 	{"a view trusts an old shortcut", "memory/coherence/shortcuts.go", "w.epoch.Add(1)", ""},
@@ -63,6 +65,8 @@ var caught = regexp.MustCompile(`\[rapid\] (failed after \d+ tests|flaky test)|p
 
 // ownTests catch the faults that the model seldom or never meets. Its kernels panic in the first turn of a loop or not at all.
 var ownTests = map[string]string{
+	"a table's pieces overwrite each other": "TestHooksLaunchSequencesAndPassTables",
+	"only a task's first launch is guarded": "TestHooksLaunchSequencesAndPassTables",
 	"captures in flight share fault words":  "TestEachPanicIsLaidToItsOwnTask",
 	"a device repeats a turn that panicked": "TestAPanicEndsADevicesLoop",
 }

@@ -17,6 +17,10 @@ func Type(t abi.Type) bool {
 // Params reports whether each parameter has a known kind and a sound type.
 func Params(params []abi.Param) bool {
 	return !slices.ContainsFunc(params, func(p abi.Param) bool {
-		return p.Kind > abi.Unsupported || p.Writing > abi.MayBeWritten || !Type(p.Type)
+		return !param(p) || !param(p.Entry())
 	})
+}
+
+func param(p abi.Param) bool {
+	return p.Kind <= abi.Unsupported && p.Writing <= abi.MayBeWritten && Type(p.Type)
 }
