@@ -17,7 +17,7 @@ import (
 )
 
 // formatVersion must rise whenever an Artefact's fields change, or the same source would give another.
-const formatVersion = 3
+const formatVersion = 4
 
 // Artefact is a compiled program. It is plain data, tied to no context or process.
 type Artefact struct {
@@ -31,7 +31,8 @@ type Artefact struct {
 	// Aliases has the symbol of each template instance, as its user spelt it.
 	Aliases map[string]string
 	// Log holds the compilers' warnings.
-	Log string
+	Log  string
+	Host HostBuild
 }
 
 // Kernel is an entry point, with the best description of its parameters that its language allows.
@@ -55,7 +56,7 @@ func (a *Artefact) Save() ([]byte, error) {
 	return saved.Bytes(), err
 }
 
-// Restore undoes Save.
+// Restore undoes Save, unless nvcc had a part in the artefact and would now build another.
 func Restore(saved []byte) (*Artefact, error) {
 	a := new(Artefact)
 	if err := gob.NewDecoder(bytes.NewReader(saved)).Decode(a); err != nil {
@@ -63,6 +64,9 @@ func Restore(saved []byte) (*Artefact, error) {
 	}
 	if slices.ContainsFunc(a.Kernels, Kernel.malformed) || slices.ContainsFunc(a.Constants, Constant.malformed) {
 		return nil, errors.New("its description of a kernel or a constant is malformed")
+	}
+	if err := a.Host.check(); err != nil {
+		return nil, err
 	}
 	return a, nil
 }

@@ -33,6 +33,7 @@ type build struct {
 	code, machine arch
 	objects       []object
 	facts         facts
+	host          HostBuild
 	log           strings.Builder
 }
 
@@ -69,6 +70,7 @@ func (s *Source) Build(device int, goal Goal) (*Artefact, error) {
 		refusal.Log = b.log.String() + refusal.Log // an earlier part's warning may be the cause
 	} else if err == nil {
 		a.Log = b.log.String()
+		a.Host = b.host
 	}
 	return a, err
 }

@@ -21,6 +21,8 @@ type cxxCompiler struct {
 	headers headers
 	target  arch
 	options flags.List
+	// host is nil unless the compiler stands for nvcc.
+	host *hostCompiler
 }
 
 func (b *build) compileCXX() error {
@@ -31,10 +33,18 @@ func (b *build) compileCXX() error {
 	if err != nil {
 		return err
 	}
-	for _, unit := range b.cxx.Units {
-		if err := b.compileUnit(c, unit); err != nil {
-			return asBuildError(c.library, err)
-		}
+	others := len(b.objects)
+	err = b.compileUnits(c)
+	if err == nil && b.host.Identity != "" && slices.ContainsFunc(b.objects[others:], object.isLTO) {
+		// The linker would drop the functions in LTO-IR that only nvcc's code calls.
+		b.objects = b.objects[:others]
+		b.log.Reset()
+		b.note("warning: the program has no link-time optimisation, because nvcc builds some of it")
+		c.options = withoutLTO(c.options)
+		err = b.compileUnits(c)
+	}
+	if err != nil {
+		return err
 	}
 	for _, name := range b.instances {
 		if _, found := b.facts.aliases[name]; !found && !b.SyntaxOnly() {
@@ -44,12 +54,33 @@ func (b *build) compileCXX() error {
 	return nil
 }
 
+func (b *build) compileUnits(c *cxxCompiler) error {
+	for _, unit := range b.cxx.Units {
+		err := b.compileUnit(c, unit)
+		if refusal, refused := errors.AsType[*ccall.Refusal](err); refused {
+			err = b.compileWithNVCC(*c, unit, refusal.Log)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withoutLTO returns options that ask for plain relocatable code in place of LTO-IR.
+func withoutLTO(options flags.List) flags.List {
+	if !options.On(flags.LTO) {
+		return options
+	}
+	return append(options.Without(flags.LTO, flags.Relocatable, "gen-opt-lto"), flags.Flag{Name: flags.Relocatable, Value: "true"})
+}
+
 func (b *build) newCXXCompiler() (*cxxCompiler, error) {
 	library, err := nvrtc.Load()
 	if err != nil {
 		return nil, err
 	}
-	c := &cxxCompiler{library, newHeaders(&b.cxx, library), b.code, b.flags.CXX.Without(flags.NoSourceFolder)}
+	c := &cxxCompiler{library: library, headers: newHeaders(&b.cxx, library), target: b.code, options: b.flags.CXX.Without(flags.NoSourceFolder)}
 	// For a device newer than NVRTC, make PTX for the newest architecture before it.
 	if at, known := slices.BinarySearch(library.Archs, b.code.number); !known && at == 0 {
 		return nil, tooOld(library, b.code)
@@ -72,6 +103,9 @@ func (c *cxxCompiler) makesWholeCubin() bool {
 }
 
 func (c *cxxCompiler) run(unit source.File, names, options []string) (nvrtc.Result, error) {
+	if c.host != nil {
+		return c.host.run(unit, names, options)
+	}
 	result, err := c.library.Compile(nvrtc.Job{
 		Unit: c.headers.place(unit), Headers: c.headers.files, Names: names, Options: slices.Concat(options, c.headers.options),
 	})
@@ -116,7 +150,7 @@ func (b *build) compileUnit(c *cxxCompiler, unit source.File) error {
 		o.Input = nvjitlink.Input{Name: unit.Name, Form: nvjitlink.LTO, Code: result.LTO}
 	} else if result.Cubin != nil {
 		if o, err = b.fromCubin(unit.Name, result.Cubin); err != nil {
-			return fmt.Errorf("what %v made of %s cannot be used: %w", c.library, unit.Name, err)
+			return fmt.Errorf("what the compiler made of %s cannot be used: %w", unit.Name, err)
 		}
 		o.ptx = optimised
 	}

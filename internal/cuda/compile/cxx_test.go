@@ -172,7 +172,7 @@ func TestCXXRefusals(t *testing.T) {
 	wantRefusal(t, cxx, samples[cxx].bad, hopper, "NVRTC", "kernel.cu(2)")
 	wantRefusal(t, cxx, "template <class T> __global__ void k(T) {}", hopper, "no kernel")
 	wantRefusal(t, cxx, "__device__ int absent(); __global__ void k(int* x) { *x = absent(); }", hopper, "absent")
-	wantRefusal(t, cxx, "#include <stdint.h>\n__global__ void k() {}", hopper, "stdint.h")
+	wantRefusal(t, cxx, "#include <vector>\n__global__ void k() {}", hopper, "vector")
 }
 
 func TestCXXIgnoresTheCurrentDirectory(t *testing.T) {

@@ -34,10 +34,7 @@ var probedNumber = regexp.MustCompile(`Li(\d+)E`)
 // describe compiles a unit again, for its debug information alone. Optimised is
 // the PTX of the real build, which link-time optimisation does not have.
 func (c *cxxCompiler) describe(f *facts, unit source.File, instances []string, optimised listing) error {
-	options := c.options.Without(flags.LTO, flags.Debug, flags.Optimize, flags.LineInfo, "gen-opt-lto", "Ofast-compile")
-	if c.options.On(flags.LTO) && !options.On(flags.Relocatable) {
-		options = append(options, flags.Flag{Name: flags.Relocatable, Value: "true"})
-	}
+	options := withoutLTO(c.options).Without(flags.LTO, flags.Debug, flags.Optimize, flags.LineInfo, "gen-opt-lto", "Ofast-compile")
 	spelt := c.spell(append(options, flags.Flag{Name: flags.Debug}), c.target.asVirtual())
 
 	probes := probesFor(optimised.Entries)

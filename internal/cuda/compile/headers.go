@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/cuda/nvrtc"
+	"github.com/starling-go/starling/internal/cuda/stdlib"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
 	"github.com/starling-go/starling/internal/kernel/source"
 )
@@ -22,6 +23,8 @@ type headers struct {
 	prefix string
 	// relocate adds the prefix to includes, and restore undoes all renaming in a log.
 	relocate, restore *strings.Replacer
+	// standard says that the program may include standard headers.
+	standard bool
 	// advice says why the toolkit's headers are missing.
 	advice error
 }
@@ -36,7 +39,7 @@ func toolkitFolders(bundle *source.Bundle, library *nvrtc.Library) ([]string, er
 
 func newHeaders(bundle *source.Bundle, library *nvrtc.Library) headers {
 	folders, err := toolkitFolders(bundle, library)
-	h := headers{advice: err}
+	h := headers{advice: err, standard: len(bundle.Missing) > 0}
 	for _, folder := range folders {
 		h.options = append(h.options, "--include-path="+folder)
 	}
@@ -62,6 +65,9 @@ func newHeaders(bundle *source.Bundle, library *nvrtc.Library) headers {
 			h.files = append(h.files, source.File{Name: f.Name, Content: include(h.relocated(f.Name)) + "\n"})
 		}
 	}
+	if h.standard {
+		h.files = append(h.files, stdlib.Headers()...)
+	}
 	return h
 }
 
@@ -77,6 +83,9 @@ func (h headers) relocated(name string) string {
 }
 
 func (h headers) place(f source.File) source.File {
+	if h.standard {
+		f.Content = stdlib.Redirect(f.Content)
+	}
 	return source.File{Name: h.relocated(f.Name), Content: h.relocate.Replace(f.Content)}
 }
 

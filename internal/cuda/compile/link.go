@@ -25,7 +25,7 @@ func (b *build) link() (object, error) {
 		return b.keepRelocatable()
 	case b.wantsPTX():
 		return b.linkAsPTX()
-	case alone && first.Form == nvjitlink.PTX:
+	case alone && first.Form == nvjitlink.PTX && !first.callsRuntime():
 		return b.assemble(first)
 	case first.isLinked():
 		if len(b.assemblerOptions()) > 0 && len(b.cxx.Units) == 0 {
@@ -35,6 +35,9 @@ func (b *build) link() (object, error) {
 	}
 	if err := b.checkAgreement(); err != nil {
 		return object{}, err
+	}
+	if slices.ContainsFunc(b.objects, object.callsRuntime) {
+		return b.linkWithRuntime()
 	}
 	return b.runLinker(b.objects, b.kernelsUsed()...)
 }

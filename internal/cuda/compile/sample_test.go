@@ -15,19 +15,19 @@ import (
 
 // Save wrote this for the kernel cache. Never regenerate it: raise formatVersion, and add another.
 //
-//go:embed testdata/artefact-v3.gob
-var version3Sample []byte
+//go:embed testdata/artefact-v4.gob
+var version4Sample []byte
 
 // Gob drops a renamed field in silence, so an entry would load with part of it missing.
-func TestTheVersion3Sample(t *testing.T) {
-	if formatVersion != 3 {
+func TestTheVersion4Sample(t *testing.T) {
+	if formatVersion != 4 {
 		t.Fatal("the version is in the cache's key, so this sample is never read again: replace it with one of the new version")
 	}
-	got, err := Restore(version3Sample)
+	got, err := Restore(version4Sample)
 	if err != nil {
 		t.Fatal(err)
 	}
-	const digest = "189aed0dc146ad8700cc86ff5b608054e34d3811802a88895dd0dc14c6607733"
+	const digest = "25434a0af1a7f596ea71cccbdf16aea18b34e5a1282368c10dcbfd4789125aee"
 	if sum := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s%s%s", got.Cubin, got.PTX, got.Log))); sum != digest {
 		t.Errorf("the code and the log have the digest %s, want %s", sum, digest)
 	}
@@ -35,6 +35,8 @@ func TestTheVersion3Sample(t *testing.T) {
 	float, no := abi.Vector("float", abi.Float, 4, 1), kernel.Known(false)
 	integer, pair := abi.Vector("int", abi.Signed, 4, 1), abi.Vector("float[2]", abi.Float, 4, 2)
 	float.Align, integer.Align, pair.Align = 4, 4, 4
+	address := abi.Vector("float*", abi.Unsigned, 8, 1)
+	address.Align = 8
 	want := &Artefact{
 		PTXVersion: "9.0",
 		Kernels: []Kernel{{
@@ -44,7 +46,10 @@ func TestTheVersion3Sample(t *testing.T) {
 				Resources: cubin.Resources{Registers: kernel.Known(8), Shared: kernel.Known(0), Local: kernel.Known(0)},
 			},
 			Params: []abi.Param{
-				{Name: "x", Kind: abi.Pointer, Type: float, Const: no, Volatile: no, Writing: abi.MayBeWritten},
+				{
+					Name: "x", Kind: abi.Pointer, Type: address, Const: no, Volatile: no, Writing: abi.NeverWritten,
+					Each: &abi.Param{Kind: abi.Pointer, Type: float, Const: no, Volatile: no}, EachWriting: abi.MayBeWritten,
+				},
 				{Name: "n", Kind: abi.Value, Type: integer, Const: no, Restrict: no, Volatile: no},
 			},
 		}},

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/cuda/flags"
+	"github.com/starling-go/starling/internal/cuda/toolkit"
 	"github.com/starling-go/starling/internal/kernel/bitcode"
 	"github.com/starling-go/starling/internal/kernel/source"
 	"github.com/starling-go/starling/internal/support/checksum"
@@ -119,6 +120,7 @@ func (s *Source) read(r source.Request) error {
 		return nil
 	}
 	r.KeepMissing = true
+	r.CompilerFolders = compilerFolders
 	r.NoSourceFolder = s.flags.CXX.On(flags.NoSourceFolder)
 	r.Defines = s.flags.CXX.Defines()
 	bundle, err := source.Gather(r)
@@ -126,6 +128,12 @@ func (s *Source) read(r source.Request) error {
 		s.cxx = *bundle
 	}
 	return err
+}
+
+// compilerFolders returns the toolkit's include folders without loading NVRTC. Another toolkit's headers would include much the same.
+func compilerFolders() []string {
+	folders, _ := toolkit.Headers("") // without them, the build says what to install
+	return folders
 }
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }

@@ -3,10 +3,12 @@ package compile
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
 	"github.com/starling-go/starling/internal/cuda/nvvm"
+	"github.com/starling-go/starling/internal/cuda/stdlib"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
 	"github.com/starling-go/starling/internal/kernel/source"
 )
@@ -55,7 +57,11 @@ func (t *toolchain) addCXX(b *build) (finished bool, err error) {
 		return false, err
 	}
 	if folders, _ := toolkitFolders(&b.cxx, c.library); len(folders) > 0 { // without them, none is found
-		digest, err := source.Digest(folders, b.cxx.Missing)
+		var names []string
+		for _, name := range b.cxx.Missing {
+			names = append(names, stdlib.Private(name), name)
+		}
+		digest, err := source.Digest(stdlib.Headers(), folders, slices.Compact(names))
 		if err != nil {
 			return false, err
 		}
@@ -88,6 +94,9 @@ func (t *toolchain) addLinker() error {
 		return nil
 	} else if err != nil {
 		return err
+	}
+	if path, err := toolkit.DeviceRuntime(linker.Path); err == nil { // which the program may need
+		return t.add(linker.String()+" with "+toolkit.Identify(path).Identity, linker.File)
 	}
 	return t.add(linker.String(), linker.File)
 }

@@ -34,6 +34,9 @@ const (
 	PTX
 	LTO
 	Fatbin
+	_
+	// Archive is a static library.
+	Archive
 )
 
 // Input is code, and its name in the log. The library trusts its structure.

@@ -34,6 +34,9 @@ type Request struct {
 	// then look only in folders that are given to Digest. Otherwise it becomes an
 	// #error, because a driver would go on to look in the current folder.
 	KeepMissing bool
+	// CompilerFolders, if not nil, returns where the compiler looks for those. What its headers
+	// there include is looked for in the program's include folders first.
+	CompilerFolders func() []string
 	// Others is the program's parts apart from Units and their headers.
 	Others Tally
 }
@@ -72,6 +75,11 @@ type gatherer struct {
 	computed []computedIncludes
 	offers   map[string]offer
 	listings map[location][]string
+
+	// For the compiler's own headers: followed counts the names in Missing that have been followed into them,
+	// visited has their files, lent the names that are offered for their sake alone, and kept those that must not be.
+	followed            int
+	visited, lent, kept map[string]bool
 }
 
 // Gather finds the headers of a request's units.
@@ -155,6 +163,7 @@ func (g *gatherer) readHeaders() error {
 				return err
 			}
 		}
+		g.offerToCompilersHeaders()
 		err := g.offerHeaders()
 		if err != nil || len(g.pending) == 0 {
 			g.bundle.Headers = append(g.bundle.Headers, g.offered()...)
@@ -191,10 +200,14 @@ func (g *gatherer) addHeader(at location) string {
 	return g.names[id]
 }
 
-// Digest returns a key that differs whenever the headers that a compiler would find for these names
-// in these folders do, or those that they include.
-func Digest(folders, names []string) (string, error) {
-	g := newGatherer(Request{Folders: folders, KeepMissing: true})
+// Digest returns a key that differs whenever the headers that a compiler would find for these names, in
+// memory or else in these folders, do, or those that they include.
+func Digest(inMemory []File, folders, names []string) (string, error) {
+	files := kernel.Files{Inline: map[string]string{}}
+	for _, f := range inMemory {
+		files.Inline[f.Name] = f.Content
+	}
+	g := newGatherer(Request{Files: files, Folders: folders, KeepMissing: true})
 	found := make([]string, len(names))
 	for i, name := range names {
 		found[i] = g.replacement(reference{header: header{name: name}}, location{})

@@ -152,9 +152,9 @@ func TestAHeaderThatIsNotFound(t *testing.T) {
 	}
 	request.KeepMissing = true
 	missing := gather(t, request).Missing
-	before, err1 := Digest([]string{"system"}, missing)
+	before, err1 := Digest(nil, []string{"system"}, missing)
 	writeFiles(t, map[string]string{"system/inner.h": "2"})
-	after, err2 := Digest([]string{"system"}, missing)
+	after, err2 := Digest(nil, []string{"system"}, missing)
 	if !slices.Equal(missing, []string{"here.h"}) || before == after || err1 != nil || err2 != nil {
 		t.Errorf("the digests of %v are %s (%v) and %s (%v)", missing, before, err1, after, err2)
 	}

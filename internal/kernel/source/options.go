@@ -55,6 +55,7 @@ options:
 				i++
 				value = raw[i]
 			}
+			value = unquotePath(value)
 			if value == "" {
 				return nil, nil, nil, fmt.Errorf("the option %s needs a path", s.flag)
 			}
@@ -64,4 +65,14 @@ options:
 		rest = append(rest, raw[i])
 	}
 	return rest, folders, preIncludes, nil
+}
+
+// unquotePath removes the quotes that a command line, or clBuildProgram, needs around a path with spaces.
+func unquotePath(value string) string {
+	trimmed := strings.TrimSpace(value)
+	last := len(trimmed) - 1
+	if last > 0 && trimmed[0] == trimmed[last] && (trimmed[0] == '"' || trimmed[0] == '\'') {
+		return trimmed[1:last]
+	}
+	return value
 }

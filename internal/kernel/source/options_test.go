@@ -11,6 +11,10 @@ func TestLiftIncludes(t *testing.T) {
 	if got := fmt.Sprint(rest, folders, pre, err); got != "[-DX -w] [a b c] [d.h e.h] <nil>" {
 		t.Errorf("got %s", got)
 	}
+	_, folders, pre, err = LiftIncludes([]string{`-I"a b"`, `-I 'c'`, "-I", `"d"`, `--include-path="e"`, `-I"f`, `-include "g h.h"`})
+	if got := fmt.Sprintf("%q %q %v", folders, pre, err); got != `["a b" "c" "d" "e" "\"f"] ["g h.h"] <nil>` {
+		t.Errorf("got %s", got)
+	}
 	if _, _, _, err := LiftIncludes([]string{"-I"}); err == nil {
 		t.Error("-I with no folder was accepted")
 	}

@@ -38,10 +38,27 @@ func (g *gatherer) find(ref reference, from location) (location, bool) {
 
 // rewrite points the includes of the file at from at the bundle's headers.
 func (g *gatherer) rewrite(text string, from location) string {
+	return replace(text, scan(text, g.define), func(ref reference) string { return g.replacement(ref, from) })
+}
+
+// Redirect points each include of a name in renamed at the header that it maps to.
+func Redirect(text string, renamed map[string]string) string {
+	return replace(text, scan(text, ignoreMacro), func(ref reference) string {
+		if ref.test || renamed[ref.name] == "" {
+			return ""
+		}
+		return `#include "` + renamed[ref.name] + `"`
+	})
+}
+
+func ignoreMacro(_, _ string) {}
+
+// replace puts other text in the place of each reference for which with returns any.
+func replace(text string, refs []reference, with func(reference) string) string {
 	var out strings.Builder
 	done := 0
-	for _, ref := range scan(text, g.define) {
-		replacement := g.replacement(ref, from)
+	for _, ref := range refs {
+		replacement := with(ref)
 		if replacement == "" {
 			continue
 		}

@@ -16,6 +16,7 @@ import (
 func init() {
 	if os.Getenv(childVariable) == "" {
 		_ = os.Setenv(diskcache.Variable, diskcache.Off) // fails only for a bad name
+		_ = os.Setenv("STARLING_NVCC", "off")            // or each source that is meant to be refused would be compiled twice
 	}
 }
 
@@ -28,6 +29,7 @@ var (
 	PoCL             = Driver{"pocl", "Debian's pocl-opencl-icd and ocl-icd-libopencl1"}
 	Oclgrind         = Driver{"oclgrind", "Debian's oclgrind and ocl-icd-libopencl1"}
 	CUDACompilers    = Driver{"cuda-compilers", "the CUDA toolkit or conda-forge's cuda-nvrtc, cuda-nvvm and libnvjitlink, and set CUDA_HOME"}
+	NVCC             = Driver{"nvcc", "the CUDA toolkit or conda-forge's cuda-nvcc-impl, and g++, and set CUDA_HOME"}
 	CUDA             = Driver{"cuda", "an NVIDIA GPU and its driver"}
 	NVIDIAOpenCL     = Driver{"nvidia-opencl", "an NVIDIA GPU and its driver, with its OpenCL library"}
 	ComputeSanitizer = Driver{"compute-sanitizer", "an NVIDIA GPU and the CUDA toolkit, with its tools on PATH"}

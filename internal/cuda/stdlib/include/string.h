@@ -1,0 +1,3 @@
+#pragma once
+#include <sys/types.h>
+namespace std { using ::memcpy; using ::memset; }
