@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/moby/sys/atomicwriter"
@@ -15,14 +16,31 @@ import (
 
 func newGen() *cobra.Command {
 	var check bool
+	var b bindings
 	command := &cobra.Command{
-		Use:   "gen [PACKAGE...]",
-		Short: "Translate a package's Go kernels for the cores, OpenCL and CUDA",
+		Use:   "gen [PACKAGE... | FILE...]",
+		Short: "Translate a package's Go kernels, or write the Go that calls kernels in .cl, .cu and .ll files",
 		Long: "Gen translates each function that has the directive //starling:kernel, and writes the result to " + kernelgen.FileName + ".\n" +
-			"It takes packages as the go command does, such as ./..., and by default the one in the current folder.",
-		RunE: func(_ *cobra.Command, patterns []string) error { return generate(patterns, check) },
+			"It takes packages as the go command does, such as ./..., and by default the one in the current folder.\n\n" +
+			"Given .cl, .cu or .ll files instead, it builds them, and writes a Go file that embeds them and has\n" +
+			"an argument struct and an implementation for each kernel. Only --check applies to both uses.",
+		RunE: func(command *cobra.Command, args []string) error {
+			if slices.ContainsFunc(args, isKernelSource) {
+				return bind(&b, args, check)
+			}
+			if slices.ContainsFunc([]string{"kernel", "options", "out", "arch", "output"}, command.Flags().Changed) {
+				return errors.New("that flag is only for .cl, .cu and .ll files")
+			}
+			return generate(args, check)
+		},
 	}
-	command.Flags().BoolVar(&check, "check", false, "write nothing, and fail if a generated file is out of date (also -check)")
+	flags := command.Flags()
+	flags.BoolVar(&check, "check", false, "write nothing, and fail if a generated file is out of date (also -check)")
+	flags.StringArrayVarP(&b.kernels, "kernel", "k", nil, "bind only this kernel, which may be an instance of a template")
+	flags.StringArrayVarP(&b.optionLines, "options", "0", nil, "options for the compilers, such as '-I include -D N=4'")
+	flags.StringArrayVar(&b.outs, "out", nil, "a buffer that the kernel writes whole, as PARAMETER or KERNEL.PARAMETER")
+	flags.StringVar(&b.arch, "arch", "sm_90", "the target that CUDA is built for, to learn the kernels' parameters")
+	flags.StringVarP(&b.output, "output", "o", "", "the Go file (default: the first source's name, ending in _kernels.go)")
 	return command
 }
 
@@ -34,6 +52,21 @@ func withLongCheck(args []string) []string {
 		}
 	}
 	return args
+}
+
+func bind(b *bindings, sources []string, check bool) error {
+	if other := slices.IndexFunc(sources, func(arg string) bool { return !isKernelSource(arg) }); other >= 0 {
+		return fmt.Errorf("%s is no .cl, .cu or .ll file: give packages to a run of their own", sources[other])
+	}
+	b.sources = sources
+	if err := b.check(); err != nil {
+		return err
+	}
+	file, err := b.file()
+	if err != nil {
+		return failure{err}
+	}
+	return updateAll([]kernelgen.File{file}, check)
 }
 
 func generate(patterns []string, check bool) error {
@@ -51,6 +84,11 @@ func generate(patterns []string, check bool) error {
 	if len(files) == 0 && !check {
 		fmt.Fprintln(os.Stderr, "starling: there is nothing to generate: no function has the directive //starling:kernel")
 	}
+	return updateAll(files, check)
+}
+
+// updateAll writes the files that are out of date or, with check, fails if there are any.
+func updateAll(files []kernelgen.File, check bool) error {
 	var stale []string
 	for _, file := range files {
 		current, err := file.IsCurrent()

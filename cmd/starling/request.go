@@ -97,12 +97,21 @@ func (r *request) check() error {
 			return errors.New(rule.text)
 		}
 	}
-	for _, line := range r.optionLines {
-		words, err := shlex.Split(keepLiteral.ReplaceAllStringFunc(line, escapeLiteral))
-		if err != nil {
-			return fmt.Errorf("the options %q: %w", line, err)
-		}
-		r.options = append(r.options, words...)
+	var err error
+	if r.options, err = splitOptions(r.optionLines); err != nil {
+		return err
 	}
 	return r.checkOutputs()
+}
+
+// splitOptions returns the words of lines that are quoted as for a shell.
+func splitOptions(lines []string) (options []string, err error) {
+	for _, line := range lines {
+		words, err := shlex.Split(keepLiteral.ReplaceAllStringFunc(line, escapeLiteral))
+		if err != nil {
+			return nil, fmt.Errorf("the options %q: %w", line, err)
+		}
+		options = append(options, words...)
+	}
+	return options, nil
 }

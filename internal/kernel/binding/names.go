@@ -1,0 +1,46 @@
+package binding
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var word = regexp.MustCompile(`[A-Za-z0-9]+`)
+
+// exported joins the words of a C name as Go would spell a field. It returns fallback for a name that has none.
+func exported(name, fallback string) string {
+	var joined string
+	for _, w := range word.FindAllString(name, -1) {
+		joined += strings.ToUpper(w[:1]) + w[1:]
+	}
+	switch {
+	case joined == "":
+		return fallback
+	case joined[0] <= '9':
+		return fallback + joined
+	}
+	return joined
+}
+
+// unexported is exported with a small first letter, or with none in capitals if all are.
+func unexported(name, fallback string) string {
+	joined := exported(name, fallback)
+	if joined == strings.ToUpper(joined) {
+		return strings.ToLower(joined)
+	}
+	return strings.ToLower(joined[:1]) + joined[1:]
+}
+
+// names are those that a scope has.
+type names map[string]bool
+
+// add returns a name, with a number after it if that is needed to make it new.
+func (n names) add(name string) string {
+	unique := name
+	for i := 2; n[unique]; i++ {
+		unique = name + strconv.Itoa(i)
+	}
+	n[unique] = true
+	return unique
+}
