@@ -32,7 +32,7 @@ type Kernel[A any] struct {
 	// template arguments. It need not be extern "C".
 	Name string
 
-	// Source is CUDA C++, which needs NVRTC.
+	// Source is CUDA C++, which needs NVRTC, and nvcc too if it has host code.
 	Source string
 	// NVVM is NVVM IR 2.0 as text, which needs libNVVM. It may call libdevice.
 	NVVM string
@@ -42,7 +42,7 @@ type Kernel[A any] struct {
 	Program *Program
 
 	// Launch, if set, chooses the range, the block size, the shared memory, the
-	// symbols or the arguments of each launch.
+	// symbols or the arguments of each launch, and may launch more of the program's kernels.
 	Launch func(A, *codelet.Launch)
 	// Strided says that the kernel works on a view in place, with gaps between its rows. Launch
 	// must pass it each access's Stride. A pointer is then aligned only for one element.
