@@ -15,12 +15,12 @@ func (l *launcher) start(job *Job, captured bool) {
 	if err := l.launch(job, captured); err != nil {
 		l.refuse(job, l.device.note(err))
 	}
+	l.sequence.reset()
 	l.streams.enqueuing.Unlock()
 }
 
 // describe returns the largest launch of a job's kernels, or nil if the job launches none.
 func (l *launcher) describe(job *Job) (*device.Launch, error) {
-	l.sequence.reset()
 	if job.Commands != nil || job.Kernel.impl.Library != nil {
 		return nil, nil
 	}

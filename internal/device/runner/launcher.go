@@ -75,6 +75,7 @@ func (l *launcher) run() {
 		default:
 			return
 		}
+		l.sequence.reset()
 		l.streams.enqueuing.Unlock()
 		l.device.start(l.run)
 	}()

@@ -23,7 +23,11 @@ type sequence struct {
 	uses map[access.Identity]int
 }
 
+// reset follows each job, so that the sequence keeps neither its codelet nor its data alive.
 func (s *sequence) reset() {
+	for _, a := range s.all {
+		a.kernel = nil
+	}
 	s.all, s.running = s.all[:0], s.running[:0]
 	s.uses = nil // clearing a map costs as much as the most that it has ever held
 }
