@@ -68,6 +68,8 @@ type gatherer struct {
 	names   map[location]string
 	pending []location
 	missing map[string]bool
+	// identities spares following the links of a header for each file that includes it.
+	identities map[location]location
 
 	// For the includes that macros complete.
 	macros   map[string][]string
@@ -125,6 +127,7 @@ func Gather(request Request) (*Bundle, error) {
 func newGatherer(request Request) *gatherer {
 	g := &gatherer{Request: request, reader: newReader(request.Files, request.Others), missing: map[string]bool{}, defined: map[[2]string]bool{}}
 	g.names = map[location]string{}
+	g.identities = map[location]location{}
 	g.macros = map[string][]string{}
 	g.offers = map[string]offer{}
 	g.listings = map[location][]string{}
@@ -156,12 +159,8 @@ func numbered(f File) string { return "#line 1 " + strconv.Quote(f.Name) + "\n" 
 
 func (g *gatherer) readHeaders() error {
 	for {
-		for len(g.pending) > 0 {
-			at := g.pending[0]
-			g.pending = g.pending[1:]
-			if err := g.readHeader(at); err != nil {
-				return err
-			}
+		if err := g.readPending(); err != nil {
+			return err
 		}
 		g.offerToCompilersHeaders()
 		err := g.offerHeaders()
@@ -171,6 +170,17 @@ func (g *gatherer) readHeaders() error {
 			return err
 		}
 	}
+}
+
+func (g *gatherer) readPending() error {
+	for len(g.pending) > 0 {
+		at := g.pending[0]
+		g.pending = g.pending[1:]
+		if err := g.readHeader(at); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (g *gatherer) readHeader(at location) error {
@@ -186,32 +196,20 @@ func (g *gatherer) readHeader(at location) error {
 	default: // it may stand under a condition that is false
 		f.Content = "#error " + strconv.Quote(err.Error()) + "\n"
 	}
-	g.bundle.Headers = append(g.bundle.Headers, File{g.names[at.identity()], f.Content})
+	g.bundle.Headers = append(g.bundle.Headers, File{g.names[g.identities[at]], f.Content})
 	return nil
 }
 
 // addHeader returns a header's name in the bundle, and queues the header to be read if it is new.
 func (g *gatherer) addHeader(at location) string {
-	id := at.identity()
+	id, known := g.identities[at]
+	if !known {
+		id = at.identity()
+		g.identities[at] = id
+	}
 	if g.names[id] == "" {
 		g.names[id] = fmt.Sprintf("starling_header_%d.h", len(g.names))
 		g.pending = append(g.pending, at)
 	}
 	return g.names[id]
-}
-
-// Digest returns a key that differs whenever the headers that a compiler would find for these names, in
-// memory or else in these folders, do, or those that they include.
-func Digest(inMemory []File, folders, names []string) (string, error) {
-	files := kernel.Files{Inline: map[string]string{}}
-	for _, f := range inMemory {
-		files.Inline[f.Name] = f.Content
-	}
-	g := newGatherer(Request{Files: files, Folders: folders, KeepMissing: true})
-	found := make([]string, len(names))
-	for i, name := range names {
-		found[i] = g.replacement(reference{header: header{name: name}}, location{})
-	}
-	err := g.readHeaders()
-	return Key(found, Flatten(g.bundle.Headers)), err
 }

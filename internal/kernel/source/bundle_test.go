@@ -242,3 +242,23 @@ func TestABadFileIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestADigestCoversWhatAMacroMayName(t *testing.T) {
+	folder := t.TempDir()
+	digest := func(name, content string) string {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		key, err := Digest([]File{{"first.h", "#include <second.h>"}}, []string{folder}, []string{"first.h"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return key
+	}
+	if digest("second.h", "int a;") != digest("other.h", "int b;") {
+		t.Error("a header that nothing includes changes the key")
+	}
+	if digest("second.h", "#include CHOSEN") == digest("other.h", "long b;") {
+		t.Error("a header that a macro may name does not change the key")
+	}
+}

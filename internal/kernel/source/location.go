@@ -25,9 +25,9 @@ type location struct {
 func (p location) folder() location { return location{p.medium, path.Dir(p.path)} }
 
 func (p location) join(name string) location {
-	if p.medium == onDisk {
+	if p.medium == onDisk && strings.Contains(name, "..") {
 		// Cleaning "link/.." away would leave the folder that the link leads to.
-		if target, err := filepath.EvalSymlinks(p.path); err == nil && strings.Contains(name, "..") {
+		if target, err := filepath.EvalSymlinks(p.path); err == nil {
 			p.path = filepath.ToSlash(target)
 		}
 	}

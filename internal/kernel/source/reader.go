@@ -17,10 +17,12 @@ type reader struct {
 	fsys   fs.FS
 	inline map[string]string
 	tally  Tally
+	// files has the answers of isFile. A toolkit's headers include each other thousands of times.
+	files map[location]bool
 }
 
 func newReader(files kernel.Files, tally Tally) *reader {
-	r := &reader{tally: tally, fsys: files.FS, inline: map[string]string{}}
+	r := &reader{tally: tally, fsys: files.FS, inline: map[string]string{}, files: map[location]bool{}}
 	for name, content := range files.Inline {
 		r.inline[path.Clean(name)] = content
 	}
@@ -54,8 +56,11 @@ func (r *reader) isFile(p location) bool {
 		_, found := r.inline[p.path]
 		return found && p.medium == inline
 	}
-	info, err := r.stat(p)
-	return err == nil && info.Mode().IsRegular()
+	if _, known := r.files[p]; !known {
+		info, err := r.stat(p)
+		r.files[p] = err == nil && info.Mode().IsRegular()
+	}
+	return r.files[p]
 }
 
 func (r *reader) read(p location) (File, error) {
