@@ -247,7 +247,7 @@ func TestGPURunsAFileWithHostCode(t *testing.T) {
 		g, x := rt.Group(t.Context()), []uint32{1}
 		runtime.Submit(g, define("add", p, func(_ addArgs, l *codelet.Launch) { l.Symbol("bonus", uint32(100)) }), addArgs{7, data.Wrap(x).InOut()})
 		succeed(t, g.Wait())
-		if stats := rt.Stats(); !slices.Equal(x, []uint32{108}) || int64(stats.Builds[0].Builds) != builds {
+		if stats := rt.Stats(); !slices.Equal(x, []uint32{108}) || stats.Builds[0].Builds != builds {
 			t.Errorf("got %v, and the statistics\n%v", x, stats)
 		}
 		succeed(t, rt.Close())

@@ -41,7 +41,7 @@ type options struct {
 
 // translate takes options as Starling spells them for NVRTC: each is --name or --name=value, or starts with -Xptxas.
 func translate(spelt []string) (o options, err error) {
-	var undefines string
+	var defines, undefines strings.Builder
 	for _, option := range spelt {
 		name, value, _ := strings.Cut(strings.TrimLeft(option, "-"), "=")
 		switch {
@@ -50,9 +50,9 @@ func translate(spelt []string) (o options, err error) {
 			if !hasBody {
 				body = "1"
 			}
-			o.macros += "#define " + macro + " " + body + "\n\n" // the blank line ends a body that ends in a backslash
+			fmt.Fprintf(&defines, "#define %s %s\n\n", macro, body) // the blank line ends a body that ends in a backslash
 		case name == "undefine-macro":
-			undefines += "#undef " + value + "\n\n"
+			fmt.Fprintf(&undefines, "#undef %s\n\n", value)
 		case !plainWord.MatchString(option):
 			return o, fmt.Errorf("%w %q", ErrOption, option)
 		case name == "gpu-architecture":
@@ -67,7 +67,7 @@ func translate(spelt []string) (o options, err error) {
 			return o, fmt.Errorf("%w %q", ErrOption, option)
 		}
 	}
-	o.macros += undefines
+	o.macros = defines.String() + undefines.String()
 	return o, nil
 }
 

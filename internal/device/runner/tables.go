@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/abi"
@@ -50,8 +51,8 @@ func (l *launcher) appendUses(uses []int, job *Job, accesses reflect.Value) ([]i
 	s := &l.sequence
 	if s.uses == nil {
 		s.uses = make(map[access.Identity]int, len(job.Task.Uses))
-		for i := len(job.Task.Uses) - 1; i >= 0; i-- {
-			s.uses[job.Task.Uses[i].Ref.Handle.Identity()] = i
+		for i, use := range slices.Backward(job.Task.Uses) {
+			s.uses[use.Ref.Handle.Identity()] = i
 		}
 	}
 	for i := range accesses.Len() {

@@ -108,11 +108,13 @@ func Write(r Request) (text []byte, skipped []error, err error) {
 		shared := !slices.ContainsFunc(signatures, func(other *signature) bool { return other != s && other.kernel == s.kernel })
 		w.writeSignature(&body, s, shared, programs)
 	}
-	head := fmt.Sprintf("%s%s. DO NOT EDIT.\n\npackage %s\n\nimport (\n\"embed\"\n\n", Header, strings.Join(quoted(sources), ", "), r.Package)
+	var file strings.Builder
+	fmt.Fprintf(&file, "%s%s. DO NOT EDIT.\n\npackage %s\n\nimport (\n\"embed\"\n\n", Header, strings.Join(quoted(sources), ", "), r.Package)
 	for _, path := range slices.Sorted(maps.Keys(w.imports)) {
-		head += strconv.Quote("github.com/starling-go/starling/"+path) + "\n"
+		fmt.Fprintf(&file, "%q\n", "github.com/starling-go/starling/"+path)
 	}
-	text, err = format.Source([]byte(head + ")\n\n" + body.String() + w.types.String()))
+	fmt.Fprintf(&file, ")\n\n%s%s", &body, &w.types)
+	text, err = format.Source([]byte(file.String()))
 	return text, skipped, err
 }
 

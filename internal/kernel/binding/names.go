@@ -10,10 +10,11 @@ var word = regexp.MustCompile(`[A-Za-z0-9]+`)
 
 // exported joins the words of a C name as Go would spell a field. It returns fallback for a name that has none.
 func exported(name, fallback string) string {
-	var joined string
-	for _, w := range word.FindAllString(name, -1) {
-		joined += strings.ToUpper(w[:1]) + w[1:]
+	words := word.FindAllString(name, -1)
+	for i, w := range words {
+		words[i] = strings.ToUpper(w[:1]) + w[1:]
 	}
+	joined := strings.Join(words, "")
 	switch {
 	case joined == "":
 		return fallback
