@@ -2,6 +2,7 @@ package ops
 
 import (
 	"math"
+	"math/bits"
 	"reflect"
 
 	"github.com/starling-go/starling/data"
@@ -26,8 +27,8 @@ func Histogram[T Number](g *runtime.Group, bins data.Handle[int], x data.Handle[
 func histogram[U kernels.Summand, T Number](c *call, bins data.Handle[int], x data.Handle[T], low, width T) {
 	counts := output[int](c, bins)
 	args := kernels.HistogramArgs[U]{Low: valueAs[U](low), Width: valueAs[U](width), X: input[U](c, x).In(), Bins: counts.InOut()}
-	if isSigned[T]() {
-		args.Sign = 1 << (reflect.TypeFor[T]().Bits() - 1)
+	if kind := summandOf[T](); kind == reflect.Uint32 || kind == reflect.Uint64 {
+		args.Reach, args.Reciprocal = U(reachOf(low, width, bins.Len())), math.MaxUint64/uint64(width)
 	}
 	runtime.Fill(c.g, counts, 0, c.options...)
 	if bins.Len() <= kernels.SharedBins {
@@ -35,4 +36,17 @@ func histogram[U kernels.Summand, T Number](c *call, bins data.Handle[int], x da
 	} else {
 		submit(c, ".wide", kernels.WideHistogram[U], args)
 	}
+}
+
+// reachOf returns how far above low the greatest integer in any of some bins is.
+func reachOf[T Number](low, width T, bins int) uint64 {
+	greatest := uint64(math.MaxUint64) >> (64 - reflect.TypeFor[T]().Bits())
+	if isSigned[T]() {
+		greatest /= 2
+	}
+	reach := greatest - uint64(low) // which wraps to the right answer for a negative low
+	if overflow, covered := bits.Mul64(uint64(width), uint64(bins)); overflow == 0 {
+		return min(reach, covered-1)
+	}
+	return reach
 }

@@ -31,6 +31,7 @@ var multiplyRowsKernel codelet.Impl[multiplyArgs] = &generated.Kernel[multiplyAr
 		Text: `
 typedef struct { u64 start; u64 len, gaps, origin0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words AStarts_;
 	access_words AColumns_;
 	access_words AValues_;
@@ -52,7 +53,7 @@ typedef struct {
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-ENTRY go_multiplyRows_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataAStarts, GLOBAL u32 *dataAColumns, GLOBAL f64 *dataAValues, GLOBAL f64 *dataX, GLOBAL f64 *dataY) {
+ENTRY(go_multiplyRows_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataAStarts, GLOBAL u32 *dataAColumns, GLOBAL f64 *dataAValues, GLOBAL f64 *dataX, GLOBAL f64 *dataY), (GO_RUNTIME_ARGS, block, dataAStarts, dataAColumns, dataAValues, dataX, dataY)) {
 	struct_multiplyArgs a_ = {{{GO_DATA(u32, dataAStarts, block.AStarts_.start), block.AStarts_.len, block.AStarts_.gaps, block.AStarts_.origin0}, {GO_DATA(u32, dataAColumns, block.AColumns_.start), block.AColumns_.len, block.AColumns_.gaps, block.AColumns_.origin0}, {GO_DATA(f64, dataAValues, block.AValues_.start), block.AValues_.len, block.AValues_.gaps, block.AValues_.origin0}}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps, block.X_.origin0}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps, block.Y_.origin0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -141,6 +142,7 @@ var addProductsKernel codelet.Impl[dotArgs] = &generated.Kernel[dotArgs, starlin
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 	access_words Sum_;
@@ -159,7 +161,7 @@ GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000
 
 GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
-ENTRY go_addProducts_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum) {
+ENTRY(go_addProducts_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum), (GO_RUNTIME_ARGS, block, dataX, dataY, dataSum)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_dotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataSum, block.Sum_.start), block.Sum_.len, block.Sum_.gaps}, {0}};
 	u32 fault = 0;
@@ -229,6 +231,7 @@ var stepAlongKernel codelet.Impl[advanceArgs] = &generated.Kernel[advanceArgs, s
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words AlphaOver_;
 	access_words AlphaUnder_;
 	access_words P_;
@@ -250,7 +253,7 @@ typedef struct {
 } struct_advanceArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-ENTRY go_stepAlong_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR) {
+ENTRY(go_stepAlong_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR), (GO_RUNTIME_ARGS, block, dataAlphaOver, dataAlphaUnder, dataP, dataQ, dataX, dataR)) {
 	struct_advanceArgs a_ = {{{GO_DATA(f64, dataAlphaOver, block.AlphaOver_.start), block.AlphaOver_.len, block.AlphaOver_.gaps}, {GO_DATA(f64, dataAlphaUnder, block.AlphaUnder_.start), block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}, {GO_DATA(f64, dataQ, block.Q_.start), block.Q_.len, block.Q_.gaps}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -311,6 +314,7 @@ ENTRY go_stepAlong_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words AlphaOver_;
 	access_words AlphaUnder_;
 	access_words P_;
@@ -376,7 +380,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_a
 	return fault;
 }
 
-ENTRY go_stepAlong_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR) {
+ENTRY(go_stepAlong_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR), (GO_RUNTIME_ARGS, block, dataAlphaOver, dataAlphaUnder, dataP, dataQ, dataX, dataR)) {
 	struct_advanceArgs a_ = {{{GO_DATA(f64, dataAlphaOver, block.AlphaOver_.start), block.AlphaOver_.len, block.AlphaOver_.gaps}, {GO_DATA(f64, dataAlphaUnder, block.AlphaUnder_.start), block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}, {GO_DATA(f64, dataQ, block.Q_.start), block.Q_.len, block.Q_.gaps}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -388,17 +392,21 @@ ENTRY go_stepAlong_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 	}
 }
 
-ENTRY go_stepAlong_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR) {
+ENTRY(go_stepAlong_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataAlphaOver, GLOBAL f64 *dataAlphaUnder, GLOBAL f64 *dataP, GLOBAL f64 *dataQ, GLOBAL f64 *dataX, GLOBAL f64 *dataR), (GO_RUNTIME_ARGS, block, dataAlphaOver, dataAlphaUnder, dataP, dataQ, dataX, dataR)) {
 	struct_advanceArgs a_ = {{{GO_DATA(f64, dataAlphaOver, block.AlphaOver_.start), block.AlphaOver_.len, block.AlphaOver_.gaps}, {GO_DATA(f64, dataAlphaUnder, block.AlphaUnder_.start), block.AlphaUnder_.len, block.AlphaUnder_.gaps}}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}, {GO_DATA(f64, dataQ, block.Q_.start), block.Q_.len, block.Q_.gaps}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
 	global_f64 p_ = frame->p_;
+	GO_IS_GLOBAL(p_.at);
 	global_f64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	f64 alpha_ = frame->alpha_;
 	global_f64 residual_ = frame->residual_;
+	GO_IS_GLOBAL(residual_.at);
 	global_f64 q_ = frame->q_;
+	GO_IS_GLOBAL(q_.at);
 	u64 i_ = 0, count = frame->counts[0];
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
@@ -457,6 +465,7 @@ var redirectKernel codelet.Impl[turnArgs] = &generated.Kernel[turnArgs, starling
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words BetaOver_;
 	access_words BetaUnder_;
 	access_words R_;
@@ -474,7 +483,7 @@ typedef struct {
 } struct_turnArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-ENTRY go_redirect_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP) {
+ENTRY(go_redirect_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP), (GO_RUNTIME_ARGS, block, dataBetaOver, dataBetaUnder, dataR, dataP)) {
 	struct_turnArgs a_ = {{{GO_DATA(f64, dataBetaOver, block.BetaOver_.start), block.BetaOver_.len, block.BetaOver_.gaps}, {GO_DATA(f64, dataBetaUnder, block.BetaUnder_.start), block.BetaUnder_.len, block.BetaUnder_.gaps}}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -528,6 +537,7 @@ ENTRY go_redirect_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *d
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words BetaOver_;
 	access_words BetaUnder_;
 	access_words R_;
@@ -583,7 +593,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_t
 	return fault;
 }
 
-ENTRY go_redirect_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP) {
+ENTRY(go_redirect_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP), (GO_RUNTIME_ARGS, block, dataBetaOver, dataBetaUnder, dataR, dataP)) {
 	struct_turnArgs a_ = {{{GO_DATA(f64, dataBetaOver, block.BetaOver_.start), block.BetaOver_.len, block.BetaOver_.gaps}, {GO_DATA(f64, dataBetaUnder, block.BetaUnder_.start), block.BetaUnder_.len, block.BetaUnder_.gaps}}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -595,14 +605,16 @@ ENTRY go_redirect_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *da
 	}
 }
 
-ENTRY go_redirect_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP) {
+ENTRY(go_redirect_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataBetaOver, GLOBAL f64 *dataBetaUnder, GLOBAL f64 *dataR, GLOBAL f64 *dataP), (GO_RUNTIME_ARGS, block, dataBetaOver, dataBetaUnder, dataR, dataP)) {
 	struct_turnArgs a_ = {{{GO_DATA(f64, dataBetaOver, block.BetaOver_.start), block.BetaOver_.len, block.BetaOver_.gaps}, {GO_DATA(f64, dataBetaUnder, block.BetaUnder_.start), block.BetaUnder_.len, block.BetaUnder_.gaps}}, {GO_DATA(f64, dataR, block.R_.start), block.R_.len, block.R_.gaps}, {GO_DATA(f64, dataP, block.P_.start), block.P_.len, block.P_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
 	global_f64 residual_ = frame->residual_;
+	GO_IS_GLOBAL(residual_.at);
 	global_f64 p_ = frame->p_;
+	GO_IS_GLOBAL(p_.at);
 	f64 beta_ = frame->beta_;
 	u64 i_ = 0, count = frame->counts[0];
 	{
@@ -651,6 +663,7 @@ var testResidualKernel codelet.Impl[convergedArgs] = &generated.Kernel[converged
 		Text: `
 typedef struct { u64 start; u64 len; } access_words;
 typedef struct {
+	u64 unused_;
 	f64 Enough_;
 	access_words RR_;
 	access_words Done_;
@@ -665,7 +678,7 @@ typedef struct {
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-ENTRY go_testResidual_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataRR, GLOBAL u32 *dataDone) {
+ENTRY(go_testResidual_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataRR, GLOBAL u32 *dataDone), (GO_RUNTIME_ARGS, block, dataRR, dataDone)) {
 	struct_convergedArgs a_ = {block.Enough_, {GO_DATA(f64, dataRR, block.RR_.start), block.RR_.len}, {GO_DATA(u32, dataDone, block.Done_.start), block.Done_.len}};
 	u32 fault = 0;
 	u64 turn = 0;

@@ -31,6 +31,7 @@ var diffuseKernel codelet.Impl[stepArgs] = &generated.Kernel[stepArgs, starlingS
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Around_;
 	access_words Tile_;
 } arguments_block;
@@ -41,7 +42,7 @@ typedef struct {
 } struct_stepArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile) {
+ENTRY(go_diffuse_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile), (GO_RUNTIME_ARGS, block, dataAround, dataTile)) {
 	struct_stepArgs a_ = {{GO_DATA(f32, dataAround, block.Around_.start), block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {GO_DATA(f32, dataTile, block.Tile_.start), block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;

@@ -35,6 +35,7 @@ var nonLocalMeansKernel codelet.Impl[filterArgs] = &generated.Kernel[filterArgs,
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u32 Width_;
 	u8 padding[4];
 	u32 Height_;
@@ -64,7 +65,7 @@ FUNC u32 func_likeness(u32 distance_) {
 	return (square_ * square_) >> 14;
 }
 
-GROUP_ENTRY(160) go_nonLocalMeans_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataSrc, GLOBAL u8 *dataDst) {
+ENTRY(go_nonLocalMeans_kernel, GROUP_OF(160), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataSrc, GLOBAL u8 *dataDst), (GO_RUNTIME_ARGS, block, dataSrc, dataDst)) {
 	SHARED array58_array60u8 pixels_;
 	SHARED array38_array33u32 across_;
 	GO_PREPARE_VOTES();

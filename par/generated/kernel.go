@@ -60,7 +60,7 @@ type Panic int
 // Program is device code, which is both OpenCL C and CUDA C++ once it follows the back end's prelude.
 //
 // Each entry takes GO_RUNTIME_PARAMS, then the block, and then a pointer for each access that is not in a slice.
-// The block is a struct of M's fields in order, each from a multiple of 8 bytes, and has at least 8.
+// The block is a struct of 8 unused bytes and then M's fields in order, each from a multiple of 8 bytes.
 // Fields named _ are left out, and structs and arrays that hold accesses are taken apart.
 //
 //   - A value is its bytes.

@@ -35,6 +35,7 @@ var duplicateKernel codelet.Impl[CopyArgs] = &generated.Kernel[CopyArgs, starlin
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 } arguments_block;
@@ -45,7 +46,7 @@ typedef struct {
 } struct_CopyArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY go_duplicate_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_duplicate_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_CopyArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -104,6 +105,7 @@ var triadKernel codelet.Impl[TriadArgs] = &generated.Kernel[TriadArgs, starlingT
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	f32 A_;
 	u8 padding[4];
 	access_words X_;
@@ -119,7 +121,7 @@ typedef struct {
 } struct_TriadArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY go_triad_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataZ) {
+ENTRY(go_triad_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataZ), (GO_RUNTIME_ARGS, block, dataX, dataY, dataZ)) {
 	struct_TriadArgs a_ = {block.A_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f32, dataZ, block.Z_.start), block.Z_.len, block.Z_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -184,6 +186,7 @@ var axpyKernel codelet.Impl[AxpyArgs] = &generated.Kernel[AxpyArgs, starlingAxpy
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	f32 A_;
 	u8 padding[4];
 	access_words X_;
@@ -197,7 +200,7 @@ typedef struct {
 } struct_AxpyArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_axpy_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_AxpyArgs a_ = {block.A_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -257,6 +260,7 @@ var dotKernel codelet.Impl[DotArgs] = &generated.Kernel[DotArgs, starlingDotArgs
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 	access_words Sum_;
@@ -275,7 +279,7 @@ GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000
 
 GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
-ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum) {
+ENTRY(go_dot_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum), (GO_RUNTIME_ARGS, block, dataX, dataY, dataSum)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_DotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataSum, block.Sum_.start), block.Sum_.len, block.Sum_.gaps}, {0}};
 	u32 fault = 0;
@@ -345,6 +349,7 @@ var diffuseKernel codelet.Impl[StepArgs] = &generated.Kernel[StepArgs, starlingS
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Around_;
 	access_words Tile_;
 } arguments_block;
@@ -355,7 +360,7 @@ typedef struct {
 } struct_StepArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile) {
+ENTRY(go_diffuse_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile), (GO_RUNTIME_ARGS, block, dataAround, dataTile)) {
 	struct_StepArgs a_ = {{GO_DATA(f32, dataAround, block.Around_.start), block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {GO_DATA(f32, dataTile, block.Tile_.start), block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -418,6 +423,7 @@ var histogramKernel codelet.Impl[HistogramArgs] = &generated.Kernel[HistogramArg
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Pixels_;
 	access_words Bins_;
 } arguments_block;
@@ -435,7 +441,7 @@ GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
 
-GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
+ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins), (GO_RUNTIME_ARGS, block, dataPixels, dataBins)) {
 	SHARED array256_u32 counts_;
 	GO_PREPARE_VOTES();
 	struct_HistogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
@@ -523,6 +529,7 @@ var multiplyKernel codelet.Impl[MultiplyArgs] = &generated.Kernel[MultiplyArgs, 
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -537,7 +544,7 @@ typedef struct { f32 at[16]; } array16_f32;
 typedef struct { array16_f32 at[16]; } array16_array16f32;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-GROUP_ENTRY(256) go_multiply_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC) {
+ENTRY(go_multiply_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array16_array16f32 left_;
 	SHARED array16_array16f32 right_;
 	GO_PREPARE_VOTES();
@@ -692,6 +699,7 @@ typedef struct {
 	f32 Z_;
 } struct_Pull;
 typedef struct {
+	u64 unused_;
 	access_words Bodies_;
 	access_words Pulls_;
 } arguments_block;
@@ -704,7 +712,7 @@ typedef struct {
 typedef struct { GLOBAL struct_Body *at; u64 len, cap; } global_structBody;
 typedef struct { GLOBAL struct_Pull *at; u64 len, cap; } global_structPull;
 
-ENTRY go_attract_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL struct_Body *dataBodies, GLOBAL struct_Pull *dataPulls) {
+ENTRY(go_attract_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL struct_Body *dataBodies, GLOBAL struct_Pull *dataPulls), (GO_RUNTIME_ARGS, block, dataBodies, dataPulls)) {
 	struct_AttractArgs a_ = {{GO_DATA(struct_Body, dataBodies, block.Bodies_.start), block.Bodies_.len, block.Bodies_.gaps}, {GO_DATA(struct_Pull, dataPulls, block.Pulls_.start), block.Pulls_.len, block.Pulls_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;

@@ -3,7 +3,6 @@ package runner
 import (
 	"encoding/binary"
 	"fmt"
-	"time"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/gokernel"
@@ -132,48 +131,46 @@ func (a *translatedArguments) enqueue(job *Job, stream device.Stream) (launched 
 			return launched, err
 		}
 	}
-	for i := range job.program.entries {
-		a.setShape(job, i)
-		if err := launchEntry(job, stream, job.program.entries[i].kernel, &a.launch); err != nil {
-			return launched, err
+	entries, err := a.launchEntries(job, stream)
+	return launched + entries, err
+}
+
+// launchEntries counts like enqueue. Several launches share one timer, because each event holds the next launch up.
+func (a *translatedArguments) launchEntries(job *Job, stream device.Stream) (launched int, err error) {
+	entries := job.program.entries
+	if job.Timed && len(entries) == 1 {
+		a.setShape(job, 0)
+		timer, err := stream.LaunchTimed(entries[0].kernel, &a.launch)
+		if err != nil {
+			return 0, err
 		}
-		launched++
-	}
-	return launched, nil
-}
-
-func launchEntry(job *Job, stream device.Stream, kernel device.Kernel, launch *device.Launch) error {
-	if !job.Timed {
-		return stream.Launch(kernel, launch)
-	}
-	timer, err := stream.LaunchTimed(kernel, launch)
-	switch {
-	case err != nil:
-	case job.timer == nil:
 		job.timer = timer
-	default:
-		job.timer = &timerPair{job.timer, timer}
+		return 1, nil
 	}
-	return err
-}
-
-// timerPair times launches that run one after the other.
-type timerPair struct{ first, second device.Timer }
-
-func (t *timerPair) Elapsed() (time.Duration, error) {
-	first, err := t.first.Elapsed()
+	var watch device.Stopwatch
+	if job.Timed {
+		if watch, err = stream.(device.Exposed).StartTimer(); err != nil {
+			return 0, err
+		}
+	}
+	for launched < len(entries) && err == nil {
+		a.setShape(job, launched)
+		if err = stream.Launch(entries[launched].kernel, &a.launch); err == nil {
+			launched++
+		}
+	}
+	if watch == nil {
+		return launched, err
+	}
+	if err == nil {
+		err = watch.Stop()
+	}
 	if err != nil {
-		return 0, err
+		watch.Release()
+		return launched, err
 	}
-	second, err := t.second.Elapsed()
-	return first + second, err
-}
-
-func (t *timerPair) Ended() (time.Duration, error) { return t.second.Ended() }
-
-func (t *timerPair) Release() {
-	t.first.Release()
-	t.second.Release()
+	job.timer = watch
+	return launched, nil
 }
 
 // growingBlock is memory that the jobs of one stream share, because they run in order. Its address seldom changes, so graphs stay valid.

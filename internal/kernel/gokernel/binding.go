@@ -54,7 +54,7 @@ type Binding struct {
 // Bind lays out a task's arguments, given the place of each of its uses.
 func (b *Binding) Bind(k *Kernel, args unsafe.Pointer, places []Place) {
 	b.Tables, b.bases = b.Tables[:0], b.bases[:0]
-	b.block = b.block[:0]
+	b.block = append(b.block[:0], 0) // the unused word
 	b.properties, b.unlisted = k.Properties, places
 	for i := range k.Mirror.parts {
 		p := &k.Mirror.parts[i]
@@ -72,9 +72,6 @@ func (b *Binding) Bind(k *Kernel, args unsafe.Pointer, places []Place) {
 			}
 		}
 	}
-	if len(b.block) == 0 {
-		b.block = append(b.block, 0)
-	}
 	b.padBases()
 	b.unlisted = nil
 }
@@ -85,7 +82,8 @@ func (b *Binding) Block() []byte {
 }
 
 // blockWords returns the size of the block.
-func (k *Kernel) blockWords() (words int) {
+func (k *Kernel) blockWords() int {
+	words := 1 // the unused one
 	for _, p := range k.Mirror.parts {
 		switch p.kind {
 		case valuePart:
@@ -96,7 +94,7 @@ func (k *Kernel) blockWords() (words int) {
 			words += 2
 		}
 	}
-	return max(1, words)
+	return words
 }
 
 func wordsFor(bytes uintptr) int { return int(bytes+wordBytes-1) / wordBytes }

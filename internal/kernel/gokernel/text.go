@@ -31,14 +31,17 @@ var macros = fmt.Sprintf(`#ifdef __OPENCL_VERSION__
 #define GO_TABLES starling_tables
 `, BaseOffset, FaultWords, HaltOffset, FirstWordOffset/wordBytes)
 
+// runtimeParam is declared as its prefix and then its name.
+type runtimeParam struct{ prefix, name string }
+
 // runtimeParams returns the parameters that each entry of a program starts with.
-func (k *Kernel) runtimeParams(p *Program) []string {
-	params := []string{"GLOBAL u64 *starling_words", "GLOBAL u64 *starling_flags", "unsigned int starling_position"}
+func (k *Kernel) runtimeParams(p *Program) []runtimeParam {
+	params := []runtimeParam{{"GLOBAL u64 *", "starling_words"}, {"GLOBAL u64 *", "starling_flags"}, {"unsigned int ", "starling_position"}}
 	if p.FrameBytes > 0 {
-		params = append(params, "GLOBAL u8 *starling_frame")
+		params = append(params, runtimeParam{"GLOBAL u8 *", "starling_frame"})
 	}
 	if k.Mirror.HasTables() {
-		params = append(params, "GLOBAL u8 *starling_tables")
+		params = append(params, runtimeParam{"GLOBAL u8 *", "starling_tables"})
 	}
 	return params
 }
@@ -49,7 +52,11 @@ func (k *Kernel) text(p *Program) string {
 	if k.FastMath {
 		text.WriteString("#define GO_FAST\n")
 	}
-	fmt.Fprintf(&text, "#define GO_RUNTIME_PARAMS %s\n", strings.Join(k.runtimeParams(p), ", "))
+	var params, args []string
+	for _, param := range k.runtimeParams(p) {
+		params, args = append(params, param.prefix+param.name), append(args, param.name)
+	}
+	fmt.Fprintf(&text, "#define GO_RUNTIME_PARAMS %s\n#define GO_RUNTIME_ARGS %s\n", strings.Join(params, ", "), strings.Join(args, ", "))
 	fmt.Fprintf(&text, "%s%s\n%s\n", macros, prelude.Text, p.Text)
 	if k.Mirror.HasTables() {
 		text.WriteString(storeText())

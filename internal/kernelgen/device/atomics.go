@@ -126,11 +126,12 @@ func (p *printer) serialFold(scans bool, t *ir.Type, in space) string {
 func (f *function) groupFold(s *ir.Fold) {
 	t, in := s.Result.Type, f.spaceIn(s.Slice.Type)
 	combineAll, suffix := f.groupCombiner("Add", t), in.name()+"_"+f.typeName(t)
+	size := fmt.Sprint(f.group.size)
 	var name string
 	if s.Scan {
-		name = f.instantiate("group_Scan_"+suffix, "GO_GROUP_SCAN", combineAll, f.serialFold(false, t, in), f.serialFold(true, t, in), f.typeName(t), in.qualifier())
+		name = f.instantiate("group_Scan_"+suffix, "GO_GROUP_SCAN", size, combineAll, f.serialFold(false, t, in), f.serialFold(true, t, in), f.typeName(t), in.qualifier())
 	} else {
-		name = f.instantiate("group_Sum_"+suffix, "GO_GROUP_SUM", combineAll, f.typeName(t), in.qualifier())
+		name = f.instantiate("group_Sum_"+suffix, "GO_GROUP_SUM", size, combineAll, f.typeName(t), in.qualifier())
 	}
 	f.declare(s.Result, call(name, spell.Atom("scratch"), f.address(s.Slice), f.length(s.Slice)).Text)
 }

@@ -39,6 +39,9 @@ func propertiesOf(e *ir.Expr) []string {
 // maxParamBytes leaves room for the runtime's parameters, within the 4 KiB that a GPU takes.
 const maxParamBytes = 4000
 
+// unusedBytes are at the start of the arguments' block.
+const unusedBytes = 8
+
 // block is the struct in which the runtime passes the arguments, or an element of a list.
 type block struct {
 	name string
@@ -47,7 +50,7 @@ type block struct {
 	// values has the member for each field that is a value, under the Key of the field's expression.
 	values map[string]string
 	// pointers are the parameters that follow the arguments' block.
-	pointers []string
+	pointers []dataPointer
 
 	inTable bool
 	members []string
@@ -55,14 +58,16 @@ type block struct {
 	bytes   int
 }
 
+type dataPointer struct{ elem, name string }
+
 func (p *printer) argumentsBlock() *block {
 	b := &block{values: map[string]string{}}
+	// Nothing may be read from the block's start. NVIDIA's compilers, from 12.4 to 13.0 at least, take a local struct of more
+	// than 128 bytes for a copy of a kernel's whole parameter if only its first member is a copy of that parameter's first.
+	b.add("u64", "unused", unusedBytes)
 	b.unpacked = p.takeApart(b, ir.Use(p.kernel.Args), "")
-	if size := b.bytes + 8*len(b.pointers); size > maxParamBytes {
+	if size := b.bytes - unusedBytes + 8*len(b.pointers); size > maxParamBytes {
 		ir.Refuse(p.kernel.Pos, "the arguments take %d bytes, and a device takes %d: pass the large ones as data.In", size, maxParamBytes)
-	}
-	if b.members == nil {
-		b.members = []string{"u64 nothing;"}
 	}
 	b.name = p.structure("arguments_block", b.members...)
 	return b
@@ -126,7 +131,7 @@ func (p *printer) packAccess(b *block, t *ir.Type, name string) string {
 	words := []string{fmt.Sprintf("(GLOBAL %s *)%s.start", elem, member)}
 	if !b.inTable {
 		pointer := b.names.New("data" + plain(name))
-		b.pointers = append(b.pointers, fmt.Sprintf("GLOBAL %s *%s", elem, pointer))
+		b.pointers = append(b.pointers, dataPointer{elem, pointer})
 		words[0] = fmt.Sprintf("GO_DATA(%s, %s, %s.start)", elem, pointer, member)
 	}
 	for _, property := range p.properties {

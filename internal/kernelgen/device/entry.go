@@ -12,12 +12,12 @@ import (
 func (p *printer) entry(suffix string, loop *ir.Parallel, write func(*function, *Launch)) Launch {
 	f, done := p.newFunction(), &label{suggested: "done"}
 	launch := Launch{Entry: p.names.New("go_" + plain(p.kernel.Name) + "_" + suffix)}
-	header := "ENTRY"
+	groups := "ANY_GROUP"
 	if loop != nil {
 		launch.Dims, launch.Loop = len(loop.Counts), slices.Index(p.kernel.Body.OuterLoops(), loop)
 	}
 	if g := p.groups[loop]; g != nil {
-		launch.GroupSize, header = g.size, fmt.Sprintf("GROUP_ENTRY(%d)", g.size)
+		launch.GroupSize, groups = g.size, fmt.Sprintf("GROUP_OF(%d)", g.size)
 	}
 	f.endAt(done)
 	f.line("%s %s = %s;", p.typeName(p.kernel.Args.Type), f.nameOf(p.kernel.Args), p.block.unpacked)
@@ -28,8 +28,11 @@ func (p *printer) entry(suffix string, loop *ir.Parallel, write func(*function, 
 		f.line("go_report(GO_FAULT, turn, fault);")
 		f.line("GO_RAISE();")
 	})
-	params := append([]string{"GO_RUNTIME_PARAMS", p.block.name + " block"}, p.block.pointers...)
-	p.entries.WriteString(f.text(fmt.Sprintf("%s %s(%s)", header, launch.Entry, strings.Join(params, ", "))))
+	params, args := []string{"GO_RUNTIME_PARAMS", p.block.name + " block"}, []string{"GO_RUNTIME_ARGS", "block"}
+	for _, pointer := range p.block.pointers {
+		params, args = append(params, fmt.Sprintf("GLOBAL %s *%s", pointer.elem, pointer.name)), append(args, pointer.name)
+	}
+	p.entries.WriteString(f.text(fmt.Sprintf("ENTRY(%s, %s, (%s), (%s))", launch.Entry, groups, strings.Join(params, ", "), strings.Join(args, ", "))))
 	return launch
 }
 

@@ -71,6 +71,9 @@ func (p *printer) arrange(loop *ir.Parallel) *group {
 func groupSize(body ir.Body) int {
 	const warp = 32
 	size := warp
+	if !ir.Has[*ir.Parallel](body.Stmts()) && ir.Has[*ir.Fold](body.Stmts()) {
+		return maxGroupSize
+	}
 	for items := range ir.Find[*ir.Parallel](body.Stmts()) {
 		turns, known := constantTurns(items)
 		if !known {

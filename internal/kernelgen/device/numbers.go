@@ -3,6 +3,7 @@ package device
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -173,6 +174,11 @@ func (f *function) library(e *ir.Expr) spell.Term {
 	args := f.terms(e.Args)
 	for i, arg := range args {
 		args[i].Text = arg.At(spell.Primary) // OpenCL's functions may be macros
+	}
+	if !slices.Contains([]string{"math.Sqrt", "math.Abs", "math.FMA", "math.Min", "math.Max", "math.Copysign"}, e.Name) { // which are instructions
+		for i, arg := range args {
+			args[i] = call("GO_HIDE", arg)
+		}
 	}
 	return call("GO_F32("+singleNames[e.Name]+")", args...)
 }

@@ -126,9 +126,27 @@ func (p *printer) loopEntry(loop *ir.Parallel, number int) Launch {
 			if p.frame[v] != "" && !addressed[v] && !written[v] && !v.Type.Holds(ir.Array) { // a copy can stay in registers
 				f.variables[v] = f.locals.New(plain(v.Name) + "_")
 				f.line("%s %s = frame->%s;", p.typeName(v.Type), f.variables[v], p.frame[v])
+				f.tellSpaces(f.variables[v], v.Type)
 			}
 		}
 		counts := []string{"frame->counts[0]", "frame->counts[1]", "frame->counts[2]"}
 		launch.Accumulates = f.outerLoop(loop, counts[:len(loop.Counts)])
 	})
+}
+
+// tellSpaces says which of the pointers in a copy from the frame are to global memory. CUDA's compiler cannot know that of
+// a pointer that it has loaded, and would then keep each read of the data behind the last write to shared memory.
+func (f *function) tellSpaces(place string, t *ir.Type) {
+	switch t.Kind {
+	case ir.Access, ir.List:
+		f.line("GO_IS_GLOBAL(%s.at);", place)
+	case ir.Slice, ir.Pointer:
+		if f.spaceIn(t) == global {
+			f.line("GO_IS_GLOBAL(%s.at);", place)
+		}
+	case ir.Struct:
+		for i, name := range fieldNames(t) {
+			f.tellSpaces(place+"."+name, t.Fields[i].Type)
+		}
+	}
 }

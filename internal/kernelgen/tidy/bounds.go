@@ -52,6 +52,11 @@ func (p *prover) body(body ir.Body, untrue []*ir.Expr) (kept ir.Body) {
 			p.stmt(s)
 			kept = append(kept, s)
 		}
+		if guard, is := s.(*ir.If); is && leaves(guard.Then) {
+			for _, condition := range p.checksPassed(guard.Cond, false) {
+				isNew(condition)
+			}
+		}
 	}
 	for _, key := range learned {
 		delete(p.passed, key)
@@ -77,6 +82,10 @@ func (p *prover) stmt(s ir.Stmt) {
 			p.countedLoop(s, step)
 			return
 		}
+	case *ir.If:
+		s.Then = p.body(s.Then, p.checksPassed(s.Cond, true))
+		s.Else = p.body(s.Else, p.checksPassed(s.Cond, false))
+		return
 	case *ir.Count:
 		untrue = append(untrue, p.index(s.Index, s.To))
 	case *ir.Parallel:

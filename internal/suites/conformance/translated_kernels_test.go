@@ -88,7 +88,7 @@ var divideLoop = generated.Loop{Cost: 10}
 // divideText adds extra to each result, which tells the two programs apart.
 func divideText(extra int) string {
 	return strings.ReplaceAll(`
-typedef struct { u32 k, pad; u64 x, x_len, y, y_len; } test_block;
+typedef struct { u64 unused; u32 k, pad; u64 x, x_len, y, y_len; } test_block;
 TEST_ENTRY divide(GO_RUNTIME_PARAMS, test_block a, GLOBAL const u32 *x, GLOBAL u32 *y) {
 	TEST_EACH(i, a.y_len, 0, x) {
 		if (i >= a.x_len) TEST_PANIC(i, 0)
@@ -171,7 +171,7 @@ var shareKernel = complete(generated.Kernel[shareArgs, shareMirror]{
 	Device: generated.Program[shareMirror]{
 		FrameBytes: 4,
 		Text: `
-typedef struct { u64 x, x_len, y, y_len; } test_block;
+typedef struct { u64 unused; u64 x, x_len, y, y_len; } test_block;
 #define TEST_PARAMS GO_RUNTIME_PARAMS, test_block a, GLOBAL const u32 *x, GLOBAL u32 *y
 #define TEST_SUM (GLOBAL u32 *)GO_FRAME
 TEST_ENTRY begin(TEST_PARAMS) { *TEST_SUM = 0; }
@@ -234,7 +234,7 @@ var numberKernel = complete(generated.Kernel[numberArgs, numberMirror]{
 		Text: `
 typedef struct { u64 first, len, gaps, dims, size[3], origin[3], stride[2]; } test_access;
 typedef struct { u8 k, pad[7]; test_access tile; } test_element;
-typedef struct { u64 tiles, count; test_access facts; } test_block;
+typedef struct { u64 unused; u64 tiles, count; test_access facts; } test_block;
 TEST_ENTRY number(GO_RUNTIME_PARAMS, test_block a, GLOBAL u32 *facts) {
 	for (u64 i = 0; i < a.count; i++) {
 		test_element e = ((GLOBAL test_element *)(GO_TABLES + a.tiles))[i];
@@ -264,7 +264,7 @@ func xorKernel[A, M any](open func(*M) (into, from generated.Access[uint32])) *g
 		},
 		Device: generated.Program[M]{
 			Text: `
-typedef struct { u64 into, into_len, from, from_len; } test_block;
+typedef struct { u64 unused; u64 into, into_len, from, from_len; } test_block;
 TEST_ENTRY fold_xor(GO_RUNTIME_PARAMS, test_block a, GLOBAL u32 *into, GLOBAL const u32 *from) {
 	TEST_EACH(i, a.from_len, 0, x) into[a.into + i] ^= from[a.from + i];
 }`,

@@ -12,7 +12,7 @@ import (
 	"github.com/starling-go/starling/internal/kernel/spec"
 )
 
-// TranslatedBody stands for an entry of a kernel that was written in Go. Its args start with any frame, and go on with the block.
+// TranslatedBody stands for an entry of a kernel that was written in Go. Its args start with any frame, and go on with the used part of the block.
 type TranslatedBody func(fault Fault, args [][]byte)
 
 // Fault is a launch's fault word, which it finds as CUDA code does.
@@ -57,12 +57,18 @@ func Untyped[A any](impl codelet.Impl[A]) gokernel.Kernel {
 // Translated implements a kernel on the cores and on d's devices, with a body for each of its launches. It can have no tables.
 func Translated[A any](d *Driver, k gokernel.Kernel, bodies ...TranslatedBody) codelet.Impl[A] {
 	k.Aliased = gokernel.Program{}
-	params := faultParams + min(1, k.Device.FrameBytes) + 1 + len(k.Mirror.Pointers)
+	const unusedBytes = 8
+	block := min(1, k.Device.FrameBytes)
+	params := faultParams + block + 1 + len(k.Mirror.Pointers)
 	var source entries
 	for i, body := range bodies {
 		source = append(source, &entry{
 			name: k.Device.Launches[i].Entry, params: make([]abi.Param, params),
-			body: func(_ int, args [][]byte) { body(findFault(args), args[faultParams:]) },
+			body: func(_ int, args [][]byte) {
+				own := slices.Clone(args[faultParams:])
+				own[block] = own[block][unusedBytes:]
+				body(findFault(args), own)
+			},
 		})
 	}
 	onFake := k.On(d.backend)

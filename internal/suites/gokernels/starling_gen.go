@@ -44,6 +44,7 @@ var axpyKernelFloat32 = &generated.Kernel[axpyArgs[float32], starlingAxpyArgs]{
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	f32 A_;
 	u8 padding[4];
 	access_words X_;
@@ -57,7 +58,7 @@ typedef struct {
 } struct_axpyArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_axpy_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_axpyArgs a_ = {block.A_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -113,6 +114,7 @@ var axpyKernelInt16 = &generated.Kernel[axpyArgs[int16], starlingAxpyArgs2]{
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u16 A_;
 	u8 padding[6];
 	access_words X_;
@@ -126,7 +128,7 @@ typedef struct {
 } struct_axpyArgs;
 typedef struct { GLOBAL u16 *at; u64 len, cap; } global_u16;
 
-ENTRY go_axpy_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX, GLOBAL u16 *dataY) {
+ENTRY(go_axpy_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u16 *dataX, GLOBAL u16 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_axpyArgs a_ = {block.A_, {GO_DATA(u16, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u16, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -185,6 +187,7 @@ var diffuseKernel codelet.Impl[stepArgs] = &generated.Kernel[stepArgs, starlingS
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Around_;
 	access_words Tile_;
 } arguments_block;
@@ -195,7 +198,7 @@ typedef struct {
 } struct_stepArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY go_diffuse_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile) {
+ENTRY(go_diffuse_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataAround, GLOBAL f32 *dataTile), (GO_RUNTIME_ARGS, block, dataAround, dataTile)) {
 	struct_stepArgs a_ = {{GO_DATA(f32, dataAround, block.Around_.start), block.Around_.dims, block.Around_.size0, block.Around_.size1, block.Around_.stride0}, {GO_DATA(f32, dataTile, block.Tile_.start), block.Tile_.dims, block.Tile_.size0, block.Tile_.size1, block.Tile_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -259,6 +262,7 @@ var dotKernel codelet.Impl[dotArgs] = &generated.Kernel[dotArgs, starlingDotArgs
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 	access_words Sum_;
@@ -277,7 +281,7 @@ GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000
 
 GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
-ENTRY go_dot_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum) {
+ENTRY(go_dot_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataSum), (GO_RUNTIME_ARGS, block, dataX, dataY, dataSum)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_dotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataSum, block.Sum_.start), block.Sum_.len, block.Sum_.gaps}, {0}};
 	u32 fault = 0;
@@ -347,6 +351,7 @@ var histogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArg
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Pixels_;
 	access_words Bins_;
 } arguments_block;
@@ -364,7 +369,7 @@ GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
 
-GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
+ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins), (GO_RUNTIME_ARGS, block, dataPixels, dataBins)) {
 	SHARED array256_u32 counts_;
 	GO_PREPARE_VOTES();
 	struct_histogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
@@ -451,6 +456,7 @@ var plainHistogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogr
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Pixels_;
 	access_words Bins_;
 } arguments_block;
@@ -465,7 +471,7 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
 GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
 
-ENTRY go_plainHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
+ENTRY(go_plainHistogram_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins), (GO_RUNTIME_ARGS, block, dataPixels, dataBins)) {
 	struct_histogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -524,6 +530,7 @@ var productKernel codelet.Impl[productArgs] = &generated.Kernel[productArgs, sta
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -538,7 +545,7 @@ typedef struct { f32 at[16]; } array16_f32;
 typedef struct { array16_f32 at[16]; } array16_array16f32;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC) {
+ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array16_array16f32 left_;
 	SHARED array16_array16f32 right_;
 	GO_PREPARE_VOTES();
@@ -690,6 +697,7 @@ var relativeKernel codelet.Impl[pairArgs] = &generated.Kernel[pairArgs, starling
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 } arguments_block;
@@ -700,7 +708,7 @@ typedef struct {
 } struct_pairArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY go_relative_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_relative_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -741,6 +749,7 @@ ENTRY go_relative_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 } arguments_block;
@@ -776,7 +785,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_p
 	return fault;
 }
 
-ENTRY go_relative_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_relative_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -788,14 +797,16 @@ ENTRY go_relative_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *da
 	}
 }
 
-ENTRY go_relative_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_relative_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
 	global_f32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	global_f32 y_ = frame->y_;
+	GO_IS_GLOBAL(y_.at);
 	f32 first_ = frame->first_;
 	u64 i_ = 0, count = frame->counts[0];
 	{
@@ -847,6 +858,7 @@ var normaliseKernel codelet.Impl[pairArgs] = &generated.Kernel[pairArgs, starlin
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 } arguments_block;
@@ -899,7 +911,7 @@ GO_COMBINE(group_Max_f32, go_max_f32, f32, GO_FROM_BITS_f32((u32)0xff800000))
 
 GO_UPDATE_BY_SWAP(par_Max_global_f32, go_max_f32, f32, u32, GLOBAL)
 
-ENTRY go_normalise_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_normalise_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -911,7 +923,7 @@ ENTRY go_normalise_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	}
 }
 
-ENTRY go_normalise_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_normalise_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
@@ -920,6 +932,7 @@ ENTRY go_normalise_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 i_ = 0, count = frame->counts[0];
 	f32 own = GO_FROM_BITS_f32((u32)0xff800000);
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
@@ -936,7 +949,7 @@ ENTRY go_normalise_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	}
 }
 
-ENTRY go_normalise_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_normalise_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -948,7 +961,7 @@ ENTRY go_normalise_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *
 	}
 }
 
-ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY) {
+ENTRY(go_normalise_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataX, dataY)) {
 	struct_pairArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -956,7 +969,9 @@ ENTRY go_normalise_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *d
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	global_f32 y_ = frame->y_;
+	GO_IS_GLOBAL(y_.at);
 	u64 i_ = 0, count = frame->counts[0];
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
@@ -1006,6 +1021,7 @@ var compactKernel codelet.Impl[compactArgs] = &generated.Kernel[compactArgs, sta
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Kept_;
 	access_words Counts_;
@@ -1026,11 +1042,11 @@ GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_i32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_i32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-GO_GROUP_SUM(group_Sum_local_u32, group_Add_i32, u32, LOCAL)
+GO_GROUP_SUM(group_Sum_local_u32, 256, group_Add_i32, u32, LOCAL)
 
-GROUP_ENTRY(256) go_compact_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataKept, GLOBAL u32 *dataCounts) {
+ENTRY(go_compact_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataKept, GLOBAL u32 *dataCounts), (GO_RUNTIME_ARGS, block, dataX, dataKept, dataCounts)) {
 	SHARED array300_u32 values_;
 	SHARED array300_u32 places_;
 	SHARED u32 jumped;
@@ -1182,6 +1198,7 @@ typedef struct { u64 start; u64 dims, size0, size1, size2, stride0, stride1; } a
 typedef struct { access_words element_; } element_block;
 typedef struct { f32 at[3]; } array3_f32;
 typedef struct {
+	u64 unused_;
 	list_words Inputs_;
 	array3_f32 Weights_;
 	u8 padding[4];
@@ -1200,7 +1217,7 @@ typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 FUNC access_f32 unpack(element_block block) { return NEW(access_f32){(GLOBAL f32 *)block.element_.start, block.element_.dims, block.element_.size0, block.element_.size1, block.element_.size2, block.element_.stride0, block.element_.stride1}; }
 
-ENTRY go_mix_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY) {
+ENTRY(go_mix_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataY)) {
 	struct_mixArgs a_ = {{0}, {(GLOBAL element_block *)(GO_TABLES + block.Inputs_.start), block.Inputs_.len, block.Inputs_.len}, block.Weights_, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.dims, block.Y_.size0, block.Y_.size1, block.Y_.size2, block.Y_.stride0, block.Y_.stride1}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -1266,6 +1283,7 @@ var lookupKernel codelet.Impl[lookupArgs] = &generated.Kernel[lookupArgs, starli
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Index_;
 	access_words Y_;
 } arguments_block;
@@ -1278,7 +1296,7 @@ typedef struct { u32 at[5]; } array5_u32;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { PRIVATE u32 *at; u64 len, cap; } private_u32;
 
-ENTRY go_lookup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataIndex, GLOBAL u32 *dataY) {
+ENTRY(go_lookup_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataIndex, GLOBAL u32 *dataY), (GO_RUNTIME_ARGS, block, dataIndex, dataY)) {
 	struct_lookupArgs a_ = {{GO_DATA(u32, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}, {GO_DATA(u32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -1366,6 +1384,7 @@ var waveKernel codelet.Impl[waveArgs] = &generated.Kernel[waveArgs, starlingWave
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Turned_;
 	access_words Hashes_;
 } arguments_block;
@@ -1377,7 +1396,7 @@ typedef struct {
 } struct_waveArgs;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
-ENTRY go_wave_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL c64 *dataTurned, GLOBAL u32 *dataHashes) {
+ENTRY(go_wave_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL c64 *dataTurned, GLOBAL u32 *dataHashes), (GO_RUNTIME_ARGS, block, dataTurned, dataHashes)) {
 	struct_waveArgs a_ = {{GO_DATA(c64, dataTurned, block.Turned_.start), block.Turned_.len, block.Turned_.gaps}, {GO_DATA(u32, dataHashes, block.Hashes_.start), block.Hashes_.len, block.Hashes_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -1437,6 +1456,7 @@ var racyHistogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogra
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Pixels_;
 	access_words Bins_;
 } arguments_block;
@@ -1452,7 +1472,7 @@ FUNC void func_bump(global_u32 count_) {
 	count_.at[0] = count_.at[0] + 1;
 }
 
-ENTRY go_racyHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
+ENTRY(go_racyHistogram_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins), (GO_RUNTIME_ARGS, block, dataPixels, dataBins)) {
 	struct_histogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -1509,6 +1529,7 @@ var racyGroupKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArg
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words Pixels_;
 	access_words Bins_;
 } arguments_block;
@@ -1522,7 +1543,7 @@ typedef struct { u32 at[256]; } array256_u32;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 
-GROUP_ENTRY(256) go_racyGroup_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins) {
+ENTRY(go_racyGroup_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataPixels, GLOBAL u32 *dataBins), (GO_RUNTIME_ARGS, block, dataPixels, dataBins)) {
 	SHARED array256_u32 counts_;
 	GO_PREPARE_VOTES();
 	struct_histogramArgs a_ = {{GO_DATA(u8, dataPixels, block.Pixels_.start), block.Pixels_.len, block.Pixels_.gaps}, {GO_DATA(u32, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};

@@ -25,6 +25,7 @@ var mistakes = []struct{ name, on, file, right, wrong string }{
 	{"every work-item makes a group's update", "oclgrind", "kernelgen/device/group.go", "ir.Has[*ir.Atomic](all) || ir.Written(all).Any(isShared) || ", ""},
 	{"a swap has no temporaries", "cpu", "kernelgen/lower/assign.go", "if len(left) == 1 {", "if len(left) > 0 {"},
 	{"a value moves past a write", "cpu", "kernelgen/tidy/forward.go", ".MayOverlap(reads) {", ".MayOverlap(reads[:0]) {"},
+	{"a guard vouches for a negative index", "cpu", "kernelgen/tidy/guards.go", "p.rangeOf(index).low.Sign() < 0", "false"},
 	{"a check is dropped one element early", "cpu", "kernelgen/tidy/bounds.go", ">= 0 && x.high.Cmp(y.low) < 0", ">= 0 && x.high.Cmp(y.low) <= 0"},
 }
 

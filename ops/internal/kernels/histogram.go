@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"math/bits"
+
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/par"
@@ -9,30 +11,34 @@ import (
 // HistogramArgs adds to each bin the number of elements of X in its interval. The first starts at Low, and each has one Width.
 type HistogramArgs[T Summand] struct {
 	Low, Width T
-	// Sign is the sign bit if T stands for a signed integer.
-	Sign uint64
-	X    data.In[T]
-	Bins data.InOut[int]
+	// An integer is in no bin if it is more than Reach above Low, in arithmetic that wraps.
+	Reach T
+	X     data.In[T]
+	Bins  data.InOut[int]
+	// Reciprocal is the greatest uint64 divided by an integer Width. A multiplication by it takes a fifth of the time of a division.
+	Reciprocal uint64
 }
 
 // binOf returns a bin's index, which is out of range if the element has none.
-func (a HistogramArgs[T]) binOf(x T) uint {
-	const none = ^uint(0)
+func (a HistogramArgs[T]) binOf(x T) uint32 {
+	const none = ^uint32(0)
+	var bin uint64
+	offset := x - a.Low
 	switch any(x).(type) {
-	case uint32, uint64:
-		if uint64(x)^a.Sign < uint64(a.Low)^a.Sign {
-			return none
-		}
-		if a.Width == 1 {
-			return uint(x - a.Low)
-		}
-		return uint((x - a.Low) / a.Width)
+	case uint32:
+		bin, _ = bits.Mul64(uint64(offset)+1, a.Reciprocal) // which is exact for 32 bits
+	case uint64:
+		bin = uint64(offset / a.Width)
 	default:
-		if index := (x - a.Low) / a.Width; x >= a.Low && index < 1<<31 {
-			return uint(int32(index))
+		if index := offset / a.Width; x >= a.Low && index < 1<<31 {
+			return uint32(int32(index))
 		}
 		return none
 	}
+	if offset > a.Reach {
+		return none
+	}
+	return uint32(bin)
 }
 
 // SharedBins is the most that a group counts in shared memory.
@@ -52,12 +58,10 @@ func histogram[T Summand](r par.Range, a HistogramArgs[T]) {
 			own := tileOf(x, i)
 			var values [tile]T // which are all loaded before any is counted
 			for t := range par.Items(tile) {
-				if t < len(own) {
-					values[t] = own[t]
-				}
+				values[t] = elementOrZero(own, t)
 			}
 			for t := range par.Items(tile) {
-				if bin := a.binOf(values[t]); t < len(own) && bin < uint(len(bins)) {
+				if bin := a.binOf(values[t]); t < len(own) && bin < uint32(len(bins)) {
 					par.Add(&counts[bin%SharedBins], 1)
 				}
 			}
@@ -77,7 +81,7 @@ func WideHistogram[T Summand]() codelet.Impl[HistogramArgs[T]] { return wideHist
 func wideHistogram[T Summand](r par.Range, a HistogramArgs[T]) {
 	x, bins := a.X.Slice(), a.Bins.Slice()
 	for i := range r.Each(len(x)) {
-		if bin := a.binOf(x[i]); bin < uint(len(bins)) {
+		if bin := a.binOf(x[i]); uint(bin) < uint(len(bins)) {
 			par.Add(&bins[bin], 1)
 		}
 	}

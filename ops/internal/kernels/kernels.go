@@ -27,6 +27,14 @@ func Tiles(n int) int { return (n + tile - 1) / tile }
 // tileOf returns one of a slice's tiles. The last may be short.
 func tileOf[T any](s []T, index int) []T { return s[index*tile : min((index+1)*tile, len(s))] }
 
+// elementOrZero returns an element, or zero past the end. With no other work under the test, a GPU has all of a work-item's loads in flight at once.
+func elementOrZero[T any](s []T, index int) (element T) {
+	if uint(index) < uint(len(s)) {
+		element = s[index]
+	}
+	return element
+}
+
 // Order turns a number's bits into a key, so that comparing keys as unsigned integers compares the numbers.
 type Order[B Bits] struct {
 	// Sign is the sign bit, or 0 for an unsigned type.

@@ -35,9 +35,7 @@ func scan[T, Wide Summand](r par.Range, a ScanArgs[T, Wide]) {
 		own := tileOf(from, g)
 		var total Wide
 		for t := range par.Items(tile) {
-			if t < len(own) {
-				par.Add(&total, Wide(own[t]))
-			}
+			par.Add(&total, Wide(elementOrZero(own, t)))
 		}
 		before[g] = total
 	}
@@ -46,9 +44,7 @@ func scan[T, Wide Summand](r par.Range, a ScanArgs[T, Wide]) {
 		own, out := tileOf(from, g), tileOf(to, g)
 		var sums [tile + 1]T
 		for t := range par.Items(tile) {
-			if t < len(own) {
-				sums[t] = own[t]
-			}
+			sums[t] = elementOrZero(own, t)
 		}
 		sums[tile] = par.Scan(sums[:tile])
 		start, next := before[g], 0
@@ -91,21 +87,21 @@ func Filter[B Bits]() codelet.Impl[FilterArgs[B]] { return filterKernel[B]() }
 //starling:kernel uint32 uint64
 func filter[B Bits](r par.Range, a FilterArgs[B]) {
 	from, to, keep, before := a.From.Slice(), a.To.Slice(), a.Keep.Slice(), a.Before.Slice()
-	// passed returns 1 or 0, so that a core need not guess at a branch.
-	passed := func(x B, index int) uint32 {
-		if len(keep) > 0 {
-			return oneIf(keep[index])
-		}
-		return oneIf(a.Order.Key(x)-a.Low <= a.Span) ^ a.Outside
-	}
+	// inRange returns 1 or 0, so that a core need not guess at a branch.
+	inRange := func(x B) uint32 { return oneIf(a.Order.Key(x)-a.Low <= a.Span) ^ a.Outside }
 	tiles := len(before) - 1
 	before[tiles] = 0
 	for g := range r.Groups(tiles) {
-		own := tileOf(from, g)
 		var count uint32
-		for t := range par.Items(tile) {
-			if t < len(own) {
-				par.Add(&count, passed(own[t], g*tile+t))
+		if len(keep) > 0 {
+			own := tileOf(keep, g)
+			for t := range par.Items(tile) {
+				par.Add(&count, oneIf(elementOrZero(own, t)))
+			}
+		} else {
+			own := tileOf(from, g)
+			for t := range par.Items(tile) {
+				par.Add(&count, inRange(elementOrZero(own, t))&oneIf(t < len(own)))
 			}
 		}
 		before[g] = int(count)
@@ -116,9 +112,16 @@ func filter[B Bits](r par.Range, a FilterArgs[B]) {
 		var places [tile + 1]uint32
 		var values [tile]B
 		for t := range par.Items(tile) {
-			if t < len(own) {
-				values[t] = own[t]
-				places[t] = passed(values[t], g*tile+t)
+			values[t] = elementOrZero(own, t)
+		}
+		if len(keep) > 0 {
+			kept := tileOf(keep, g)
+			for t := range par.Items(tile) {
+				places[t] = oneIf(elementOrZero(kept, t))
+			}
+		} else {
+			for t := range par.Items(tile) {
+				places[t] = inRange(values[t]) & oneIf(t < len(own))
 			}
 		}
 		places[tile] = par.Scan(places[:tile])

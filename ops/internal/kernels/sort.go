@@ -50,10 +50,18 @@ func pass[K, V Bits](r par.Range, a PassArgs[K, V]) {
 	stripes := len(counts) / Digits
 	for stripe := range r.Groups(stripes) {
 		from, to := stripeOf(len(keys), stripe, stripes)
-		own := keys[from:to]
 		var found [Digits]uint32
-		for i := range par.Items(len(own)) {
-			par.Add(&found[a.digitOf(own[i])], 1)
+		for ; from < to; from += tile {
+			own := keys[from:min(from+tile, to)]
+			var loaded [tile]K
+			for t := range par.Items(tile) {
+				loaded[t] = elementOrZero(own, t)
+			}
+			for t := range par.Items(tile) {
+				if digit := a.digitOf(loaded[t]); t < len(own) {
+					par.Add(&found[digit], 1)
+				}
+			}
 		}
 		for digit := range par.Items(Digits) {
 			counts[digit*stripes+stripe] = int(found[digit])
@@ -87,10 +95,11 @@ func moveTile[K, V Bits](a PassArgs[K, V], from, n int, next *[Digits]int) {
 	keys := a.Keys.Slice()[from:][:n]
 	var entries [tile]uint32
 	for t := range par.Items(tile) {
-		entries[t] = (Digits-1)<<indexBits | indexMask // which sorts last
-		if t < len(keys) {
-			entries[t] = uint32(a.digitOf(keys[t]))<<indexBits | uint32(t)
+		entry := uint32(a.digitOf(elementOrZero(keys, t)))<<indexBits | uint32(t)
+		if t >= len(keys) {
+			entry = (Digits-1)<<indexBits | indexMask // which sorts last
 		}
+		entries[t] = entry
 	}
 	for half := range uint8(2) {
 		sortByNibble(&entries, indexBits+4*half)

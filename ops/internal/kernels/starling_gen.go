@@ -4,6 +4,7 @@ package kernels
 
 import (
 	"embed"
+	"math/bits"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/par"
@@ -43,35 +44,47 @@ var histogramKernelUint32 = &generated.Kernel[HistogramArgs[uint32], starlingHis
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u32 Low_;
 	u8 padding[4];
 	u32 Width_;
 	u8 padding2[4];
-	u64 Sign_;
+	u32 Reach_;
+	u8 padding3[4];
 	access_words X_;
 	access_words Bins_;
+	u64 Reciprocal_;
 } arguments_block;
 typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct {
 	u32 Low_;
 	u32 Width_;
-	u64 Sign_;
+	u32 Reach_;
 	access_u32 X_;
 	access_u64 Bins_;
+	u64 Reciprocal_;
 } struct_HistogramArgs;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u32 at[4096]; } array4096_u32;
 
+FUNC u32 func_elementOrZero(global_u32 s_, u64 index_) {
+	u32 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u64 *dataBins) {
+ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
 	SHARED array4096_u32 counts_;
 	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Sign_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -102,49 +115,37 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						u32 values_[GO_SLOTS(3328, 256)] = {0};
 						{
 							u32 at = item;
-							{
-								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-									u64 t_3 = at;
-									if ((i64)t_3 < (i64)own_.len) {
-										if (t_3 >= own_.len) { fault = 4; goto ended2; }
-										values_[slot] = own_.at[t_3];
-									}
-								}
+							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+								u64 t_3 = at;
+								u32 result_ = func_elementOrZero(own_, t_3);
+								values_[slot] = result_;
 							}
-							ended2:;
-							failed = at;
 						}
-						if (GO_ANY(fault)) goto ended;
+						GO_BARRIER();
 						{
 							u32 at = item;
-							{
-								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-									u64 t_4 = at;
-									u32 x_2 = values_[slot];
-									u64 result_ = 0;
-									{
-										if (((u64)x_2 ^ block.Sign_) < ((u64)block.Low_ ^ block.Sign_)) {
-											result_ = (u64)0xffffffffffffffff;
-											goto after;
-										}
-										if (block.Width_ == 1) {
-											result_ = (u64)(x_2 - block.Low_);
-											goto after;
-										}
-										if (block.Width_ == 0) { fault = 5; goto ended3; }
-										result_ = (u64)((x_2 - block.Low_) / block.Width_);
+							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+								u64 t_4 = at;
+								u32 x_2 = values_[slot];
+								u32 result_2 = 0;
+								{
+									u64 bin_ = 0;
+									u32 offset_ = x_2 - block.Low_;
+									bin_ = bits_Mul64_0((u64)offset_ + 1, block.Reciprocal_);
+									if (offset_ > block.Reach_) {
+										result_2 = (u32)0xffffffff;
+										goto after;
 									}
-									after:;
-									u64 bin_ = result_;
-									if ((i64)t_4 < (i64)own_.len && bin_ < bins_.len) {
-										par_Add_local_u32(&counts_.at[bin_ % 4096], 1);
-									}
+									result_2 = (u32)bin_;
+								}
+								after:;
+								u32 bin_2 = result_2;
+								if ((i64)t_4 < (i64)own_.len && bin_2 < (u32)bins_.len) {
+									par_Add_local_u32(&counts_.at[(u64)(bin_2 % 4096)], 1);
 								}
 							}
-							ended3:;
-							failed = at;
 						}
-						if (GO_ANY(fault)) goto ended;
+						GO_BARRIER();
 						i_ = (u64)((i64)i_ + 1);
 					}
 					{
@@ -152,14 +153,14 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						u64 at = item;
 						{
 							for (; at < count2; at += GO_SIZE(256)) {
-								u64 bin_2 = at;
-								if (bin_2 >= 4096) { fault = 6; goto ended4; }
-								if (counts_.at[bin_2] != 0) {
-									par_Add_global_i64(&bins_.at[bin_2], (u64)counts_.at[bin_2]);
+								u64 bin_3 = at;
+								if (bin_3 >= 4096) { fault = 4; goto ended2; }
+								if (counts_.at[bin_3] != 0) {
+									par_Add_global_i64(&bins_.at[bin_3], (u64)counts_.at[bin_3]);
 								}
 							}
 						}
-						ended4:;
+						ended2:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended;
@@ -179,26 +180,25 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "ee454093489f9d3b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "38bf3752373db3d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 33, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 146, Text: "index out of range"},
-		{Declaration: 10, Token: 92, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 227, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 220, Text: "index out of range"},
+		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
 	},
 }
 
@@ -214,31 +214,42 @@ var histogramKernelUint64 = &generated.Kernel[HistogramArgs[uint64], starlingHis
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u64 Low_;
 	u64 Width_;
-	u64 Sign_;
+	u64 Reach_;
 	access_words X_;
 	access_words Bins_;
+	u64 Reciprocal_;
 } arguments_block;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct {
 	u64 Low_;
 	u64 Width_;
-	u64 Sign_;
+	u64 Reach_;
 	access_u64 X_;
 	access_u64 Bins_;
+	u64 Reciprocal_;
 } struct_HistogramArgs;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u32 at[4096]; } array4096_u32;
+
+FUNC u64 func_elementOrZero(global_u64 s_, u64 index_) {
+	u64 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataBins) {
+ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
 	SHARED array4096_u32 counts_;
 	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Sign_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -269,46 +280,39 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						u64 values_[GO_SLOTS(3328, 256)] = {0};
 						{
 							u32 at = item;
-							{
-								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-									u64 t_3 = at;
-									if ((i64)t_3 < (i64)own_.len) {
-										if (t_3 >= own_.len) { fault = 4; goto ended2; }
-										values_[slot] = own_.at[t_3];
-									}
-								}
+							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+								u64 t_3 = at;
+								u64 result_ = func_elementOrZero(own_, t_3);
+								values_[slot] = result_;
 							}
-							ended2:;
-							failed = at;
 						}
-						if (GO_ANY(fault)) goto ended;
+						GO_BARRIER();
 						{
 							u32 at = item;
 							{
 								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 									u64 t_4 = at;
 									u64 x_2 = values_[slot];
-									u64 result_ = 0;
+									u32 result_2 = 0;
 									{
-										if ((x_2 ^ block.Sign_) < (block.Low_ ^ block.Sign_)) {
-											result_ = (u64)0xffffffffffffffff;
+										u64 bin_ = 0;
+										u64 offset_ = x_2 - block.Low_;
+										if (block.Width_ == 0) { fault = 4; goto ended2; }
+										bin_ = offset_ / block.Width_;
+										if (offset_ > block.Reach_) {
+											result_2 = (u32)0xffffffff;
 											goto after;
 										}
-										if (block.Width_ == 1) {
-											result_ = x_2 - block.Low_;
-											goto after;
-										}
-										if (block.Width_ == 0) { fault = 5; goto ended3; }
-										result_ = (x_2 - block.Low_) / block.Width_;
+										result_2 = (u32)bin_;
 									}
 									after:;
-									u64 bin_ = result_;
-									if ((i64)t_4 < (i64)own_.len && bin_ < bins_.len) {
-										par_Add_local_u32(&counts_.at[bin_ % 4096], 1);
+									u32 bin_2 = result_2;
+									if ((i64)t_4 < (i64)own_.len && bin_2 < (u32)bins_.len) {
+										par_Add_local_u32(&counts_.at[(u64)(bin_2 % 4096)], 1);
 									}
 								}
 							}
-							ended3:;
+							ended2:;
 							failed = at;
 						}
 						if (GO_ANY(fault)) goto ended;
@@ -319,14 +323,14 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						u64 at = item;
 						{
 							for (; at < count2; at += GO_SIZE(256)) {
-								u64 bin_2 = at;
-								if (bin_2 >= 4096) { fault = 6; goto ended4; }
-								if (counts_.at[bin_2] != 0) {
-									par_Add_global_i64(&bins_.at[bin_2], (u64)counts_.at[bin_2]);
+								u64 bin_3 = at;
+								if (bin_3 >= 4096) { fault = 5; goto ended3; }
+								if (counts_.at[bin_3] != 0) {
+									par_Add_global_i64(&bins_.at[bin_3], (u64)counts_.at[bin_3]);
 								}
 							}
 						}
-						ended4:;
+						ended3:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended;
@@ -346,26 +350,26 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "ee454093489f9d3b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "38bf3752373db3d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 33, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 146, Text: "index out of range"},
-		{Declaration: 10, Token: 92, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 227, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 11, Token: 77, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 220, Text: "index out of range"},
+		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
 	},
 }
 
@@ -381,35 +385,47 @@ var histogramKernelFloat32 = &generated.Kernel[HistogramArgs[float32], starlingH
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	f32 Low_;
 	u8 padding[4];
 	f32 Width_;
 	u8 padding2[4];
-	u64 Sign_;
+	f32 Reach_;
+	u8 padding3[4];
 	access_words X_;
 	access_words Bins_;
+	u64 Reciprocal_;
 } arguments_block;
 typedef struct { GLOBAL f32 *at; u64 len, gaps; } access_f32;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct {
 	f32 Low_;
 	f32 Width_;
-	u64 Sign_;
+	f32 Reach_;
 	access_f32 X_;
 	access_u64 Bins_;
+	u64 Reciprocal_;
 } struct_HistogramArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u32 at[4096]; } array4096_u32;
 
+FUNC f32 func_elementOrZero(global_f32 s_, u64 index_) {
+	f32 element_ = 0.0f;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL u64 *dataBins) {
+ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
 	SHARED array4096_u32 counts_;
 	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Sign_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -440,37 +456,32 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						f32 values_[GO_SLOTS(3328, 256)] = {0};
 						{
 							u32 at = item;
-							{
-								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-									u64 t_3 = at;
-									if ((i64)t_3 < (i64)own_.len) {
-										if (t_3 >= own_.len) { fault = 4; goto ended2; }
-										values_[slot] = own_.at[t_3];
-									}
-								}
+							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+								u64 t_3 = at;
+								f32 result_ = func_elementOrZero(own_, t_3);
+								values_[slot] = result_;
 							}
-							ended2:;
-							failed = at;
 						}
-						if (GO_ANY(fault)) goto ended;
+						GO_BARRIER();
 						{
 							u32 at = item;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_4 = at;
 								f32 x_2 = values_[slot];
-								u64 result_ = 0;
+								u32 result_2 = 0;
 								{
-									f32 index_2 = (x_2 - block.Low_) / block.Width_;
+									f32 offset_ = x_2 - block.Low_;
+									f32 index_2 = offset_ / block.Width_;
 									if (x_2 >= block.Low_ && index_2 < 2.1474836e+09f) {
-										result_ = (u64)(i32)(u32)go_i32_of_f32(index_2);
+										result_2 = (u32)go_i32_of_f32(index_2);
 										goto after;
 									}
-									result_ = (u64)0xffffffffffffffff;
+									result_2 = (u32)0xffffffff;
 								}
 								after:;
-								u64 bin_ = result_;
-								if ((i64)t_4 < (i64)own_.len && bin_ < bins_.len) {
-									par_Add_local_u32(&counts_.at[bin_ % 4096], 1);
+								u32 bin_ = result_2;
+								if ((i64)t_4 < (i64)own_.len && bin_ < (u32)bins_.len) {
+									par_Add_local_u32(&counts_.at[(u64)(bin_ % 4096)], 1);
 								}
 							}
 						}
@@ -483,13 +494,13 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						{
 							for (; at < count2; at += GO_SIZE(256)) {
 								u64 bin_2 = at;
-								if (bin_2 >= 4096) { fault = 5; goto ended3; }
+								if (bin_2 >= 4096) { fault = 4; goto ended2; }
 								if (counts_.at[bin_2] != 0) {
 									par_Add_global_i64(&bins_.at[bin_2], (u64)counts_.at[bin_2]);
 								}
 							}
 						}
-						ended3:;
+						ended2:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended;
@@ -509,25 +520,25 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "ee454093489f9d3b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "38bf3752373db3d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 33, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 146, Text: "index out of range"},
-		{Declaration: 0, Token: 227, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 220, Text: "index out of range"},
+		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
 	},
 }
 
@@ -543,33 +554,44 @@ var histogramKernelFloat64 = &generated.Kernel[HistogramArgs[float64], starlingH
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	f64 Low_;
 	f64 Width_;
-	u64 Sign_;
+	f64 Reach_;
 	access_words X_;
 	access_words Bins_;
+	u64 Reciprocal_;
 } arguments_block;
 typedef struct { GLOBAL f64 *at; u64 len, gaps; } access_f64;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct {
 	f64 Low_;
 	f64 Width_;
-	u64 Sign_;
+	f64 Reach_;
 	access_f64 X_;
 	access_u64 Bins_;
+	u64 Reciprocal_;
 } struct_HistogramArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u32 at[4096]; } array4096_u32;
 
+FUNC f64 func_elementOrZero(global_f64 s_, u64 index_) {
+	f64 element_ = 0.0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL u64 *dataBins) {
+ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
 	SHARED array4096_u32 counts_;
 	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Sign_, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -600,37 +622,32 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						f64 values_[GO_SLOTS(3328, 256)] = {0};
 						{
 							u32 at = item;
-							{
-								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-									u64 t_3 = at;
-									if ((i64)t_3 < (i64)own_.len) {
-										if (t_3 >= own_.len) { fault = 4; goto ended2; }
-										values_[slot] = own_.at[t_3];
-									}
-								}
+							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+								u64 t_3 = at;
+								f64 result_ = func_elementOrZero(own_, t_3);
+								values_[slot] = result_;
 							}
-							ended2:;
-							failed = at;
 						}
-						if (GO_ANY(fault)) goto ended;
+						GO_BARRIER();
 						{
 							u32 at = item;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_4 = at;
 								f64 x_2 = values_[slot];
-								u64 result_ = 0;
+								u32 result_2 = 0;
 								{
-									f64 index_2 = (x_2 - block.Low_) / block.Width_;
+									f64 offset_ = x_2 - block.Low_;
+									f64 index_2 = offset_ / block.Width_;
 									if (x_2 >= block.Low_ && index_2 < 2.147483648e+09) {
-										result_ = (u64)(i32)(u32)go_i32_of_f64(index_2);
+										result_2 = (u32)go_i32_of_f64(index_2);
 										goto after;
 									}
-									result_ = (u64)0xffffffffffffffff;
+									result_2 = (u32)0xffffffff;
 								}
 								after:;
-								u64 bin_ = result_;
-								if ((i64)t_4 < (i64)own_.len && bin_ < bins_.len) {
-									par_Add_local_u32(&counts_.at[bin_ % 4096], 1);
+								u32 bin_ = result_2;
+								if ((i64)t_4 < (i64)own_.len && bin_ < (u32)bins_.len) {
+									par_Add_local_u32(&counts_.at[(u64)(bin_ % 4096)], 1);
 								}
 							}
 						}
@@ -643,13 +660,13 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 						{
 							for (; at < count2; at += GO_SIZE(256)) {
 								u64 bin_2 = at;
-								if (bin_2 >= 4096) { fault = 5; goto ended3; }
+								if (bin_2 >= 4096) { fault = 4; goto ended2; }
 								if (counts_.at[bin_2] != 0) {
 									par_Add_global_i64(&bins_.at[bin_2], (u64)counts_.at[bin_2]);
 								}
 							}
 						}
-						ended3:;
+						ended2:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended;
@@ -669,25 +686,25 @@ GROUP_ENTRY(256) go_histogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "ee454093489f9d3b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "38bf3752373db3d0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 33, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 146, Text: "index out of range"},
-		{Declaration: 0, Token: 227, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 220, Text: "index out of range"},
+		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
 	},
 }
 
@@ -715,30 +732,34 @@ var wideHistogramKernelUint32 = &generated.Kernel[HistogramArgs[uint32], starlin
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u32 Low_;
 	u8 padding[4];
 	u32 Width_;
 	u8 padding2[4];
-	u64 Sign_;
+	u32 Reach_;
+	u8 padding3[4];
 	access_words X_;
 	access_words Bins_;
+	u64 Reciprocal_;
 } arguments_block;
 typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct {
 	u32 Low_;
 	u32 Width_;
-	u64 Sign_;
+	u32 Reach_;
 	access_u32 X_;
 	access_u64 Bins_;
+	u64 Reciprocal_;
 } struct_HistogramArgs;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u64 *dataBins) {
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Sign_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+ENTRY(go_wideHistogram_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -753,24 +774,22 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					u32 x_2 = x_.at[i_];
-					u64 result_ = 0;
+					u32 result_ = 0;
 					{
-						if (((u64)x_2 ^ block.Sign_) < ((u64)block.Low_ ^ block.Sign_)) {
-							result_ = (u64)0xffffffffffffffff;
+						u64 bin_ = 0;
+						u32 offset_ = x_2 - block.Low_;
+						bin_ = bits_Mul64_0((u64)offset_ + 1, block.Reciprocal_);
+						if (offset_ > block.Reach_) {
+							result_ = (u32)0xffffffff;
 							goto after;
 						}
-						if (block.Width_ == 1) {
-							result_ = (u64)(x_2 - block.Low_);
-							goto after;
-						}
-						if (block.Width_ == 0) { fault = 3; goto ended; }
-						result_ = (u64)((x_2 - block.Low_) / block.Width_);
+						result_ = (u32)bin_;
 					}
 					after:;
-					u64 bin_ = result_;
-					if (bin_ < bins_.len) {
-						if (bin_ >= bins_.len) { fault = 4; goto ended; }
-						par_Add_global_i64(&bins_.at[bin_], 1);
+					u32 bin_2 = result_;
+					if ((u64)bin_2 < bins_.len) {
+						if ((u64)bin_2 >= bins_.len) { fault = 3; goto ended; }
+						par_Add_global_i64(&bins_.at[(u64)bin_2], 1);
 					}
 				}
 			}
@@ -788,17 +807,16 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "6b5bb31b5c3435c2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "9ce6c32f3da807ca"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 92, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 82, Text: "index out of range"},
+		{Declaration: 0, Token: 85, Text: "index out of range"},
 	},
 }
 
@@ -814,26 +832,29 @@ var wideHistogramKernelUint64 = &generated.Kernel[HistogramArgs[uint64], starlin
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u64 Low_;
 	u64 Width_;
-	u64 Sign_;
+	u64 Reach_;
 	access_words X_;
 	access_words Bins_;
+	u64 Reciprocal_;
 } arguments_block;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct {
 	u64 Low_;
 	u64 Width_;
-	u64 Sign_;
+	u64 Reach_;
 	access_u64 X_;
 	access_u64 Bins_;
+	u64 Reciprocal_;
 } struct_HistogramArgs;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataBins) {
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Sign_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+ENTRY(go_wideHistogram_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -848,24 +869,23 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					u64 x_2 = x_.at[i_];
-					u64 result_ = 0;
+					u32 result_ = 0;
 					{
-						if ((x_2 ^ block.Sign_) < (block.Low_ ^ block.Sign_)) {
-							result_ = (u64)0xffffffffffffffff;
-							goto after;
-						}
-						if (block.Width_ == 1) {
-							result_ = x_2 - block.Low_;
-							goto after;
-						}
+						u64 bin_ = 0;
+						u64 offset_ = x_2 - block.Low_;
 						if (block.Width_ == 0) { fault = 3; goto ended; }
-						result_ = (x_2 - block.Low_) / block.Width_;
+						bin_ = offset_ / block.Width_;
+						if (offset_ > block.Reach_) {
+							result_ = (u32)0xffffffff;
+							goto after;
+						}
+						result_ = (u32)bin_;
 					}
 					after:;
-					u64 bin_ = result_;
-					if (bin_ < bins_.len) {
-						if (bin_ >= bins_.len) { fault = 4; goto ended; }
-						par_Add_global_i64(&bins_.at[bin_], 1);
+					u32 bin_2 = result_;
+					if ((u64)bin_2 < bins_.len) {
+						if ((u64)bin_2 >= bins_.len) { fault = 4; goto ended; }
+						par_Add_global_i64(&bins_.at[(u64)bin_2], 1);
 					}
 				}
 			}
@@ -883,17 +903,17 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "6b5bb31b5c3435c2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "9ce6c32f3da807ca"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 92, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 82, Text: "index out of range"},
+		{Declaration: 4, Token: 77, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 85, Text: "index out of range"},
 	},
 }
 
@@ -909,30 +929,34 @@ var wideHistogramKernelFloat32 = &generated.Kernel[HistogramArgs[float32], starl
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	f32 Low_;
 	u8 padding[4];
 	f32 Width_;
 	u8 padding2[4];
-	u64 Sign_;
+	f32 Reach_;
+	u8 padding3[4];
 	access_words X_;
 	access_words Bins_;
+	u64 Reciprocal_;
 } arguments_block;
 typedef struct { GLOBAL f32 *at; u64 len, gaps; } access_f32;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct {
 	f32 Low_;
 	f32 Width_;
-	u64 Sign_;
+	f32 Reach_;
 	access_f32 X_;
 	access_u64 Bins_;
+	u64 Reciprocal_;
 } struct_HistogramArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL u64 *dataBins) {
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Sign_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+ENTRY(go_wideHistogram_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -947,20 +971,21 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					f32 x_2 = x_.at[i_];
-					u64 result_ = 0;
+					u32 result_ = 0;
 					{
-						f32 index_ = (x_2 - block.Low_) / block.Width_;
+						f32 offset_ = x_2 - block.Low_;
+						f32 index_ = offset_ / block.Width_;
 						if (x_2 >= block.Low_ && index_ < 2.1474836e+09f) {
-							result_ = (u64)(i32)(u32)go_i32_of_f32(index_);
+							result_ = (u32)go_i32_of_f32(index_);
 							goto after;
 						}
-						result_ = (u64)0xffffffffffffffff;
+						result_ = (u32)0xffffffff;
 					}
 					after:;
-					u64 bin_ = result_;
-					if (bin_ < bins_.len) {
-						if (bin_ >= bins_.len) { fault = 3; goto ended; }
-						par_Add_global_i64(&bins_.at[bin_], 1);
+					u32 bin_ = result_;
+					if ((u64)bin_ < bins_.len) {
+						if ((u64)bin_ >= bins_.len) { fault = 3; goto ended; }
+						par_Add_global_i64(&bins_.at[(u64)bin_], 1);
 					}
 				}
 			}
@@ -978,16 +1003,16 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "6b5bb31b5c3435c2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "9ce6c32f3da807ca"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 82, Text: "index out of range"},
+		{Declaration: 0, Token: 85, Text: "index out of range"},
 	},
 }
 
@@ -1003,28 +1028,31 @@ var wideHistogramKernelFloat64 = &generated.Kernel[HistogramArgs[float64], starl
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	f64 Low_;
 	f64 Width_;
-	u64 Sign_;
+	f64 Reach_;
 	access_words X_;
 	access_words Bins_;
+	u64 Reciprocal_;
 } arguments_block;
 typedef struct { GLOBAL f64 *at; u64 len, gaps; } access_f64;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct {
 	f64 Low_;
 	f64 Width_;
-	u64 Sign_;
+	f64 Reach_;
 	access_f64 X_;
 	access_u64 Bins_;
+	u64 Reciprocal_;
 } struct_HistogramArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL u64 *dataBins) {
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Sign_, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}};
+ENTRY(go_wideHistogram_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
@@ -1039,20 +1067,21 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					f64 x_2 = x_.at[i_];
-					u64 result_ = 0;
+					u32 result_ = 0;
 					{
-						f64 index_ = (x_2 - block.Low_) / block.Width_;
+						f64 offset_ = x_2 - block.Low_;
+						f64 index_ = offset_ / block.Width_;
 						if (x_2 >= block.Low_ && index_ < 2.147483648e+09) {
-							result_ = (u64)(i32)(u32)go_i32_of_f64(index_);
+							result_ = (u32)go_i32_of_f64(index_);
 							goto after;
 						}
-						result_ = (u64)0xffffffffffffffff;
+						result_ = (u32)0xffffffff;
 					}
 					after:;
-					u64 bin_ = result_;
-					if (bin_ < bins_.len) {
-						if (bin_ >= bins_.len) { fault = 3; goto ended; }
-						par_Add_global_i64(&bins_.at[bin_], 1);
+					u32 bin_ = result_;
+					if ((u64)bin_ < bins_.len) {
+						if ((u64)bin_ >= bins_.len) { fault = 3; goto ended; }
+						par_Add_global_i64(&bins_.at[(u64)bin_], 1);
 					}
 				}
 			}
@@ -1070,16 +1099,16 @@ ENTRY go_wideHistogram_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "6b5bb31b5c3435c2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "wideHistogram", Hash: "9ce6c32f3da807ca"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "d63af7359544eeb5"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "a8f666ad6017e942"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 82, Text: "index out of range"},
+		{Declaration: 0, Token: 85, Text: "index out of range"},
 	},
 }
 
@@ -1105,6 +1134,7 @@ var transposeKernelUint32 = &generated.Kernel[TransposeArgs[uint32], starlingTra
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words From_;
 	access_words To_;
 } arguments_block;
@@ -1117,7 +1147,7 @@ typedef struct { u32 at[33]; } array33_u32;
 typedef struct { array33_u32 at[32]; } array32_array33u32;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
-GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo) {
+ENTRY(go_transpose_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo), (GO_RUNTIME_ARGS, block, dataFrom, dataTo)) {
 	SHARED array32_array33u32 block_;
 	GO_PREPARE_VOTES();
 	struct_TransposeArgs a_ = {{GO_DATA(u32, dataFrom, block.From_.start), block.From_.dims, block.From_.size0, block.From_.size1, block.From_.stride0}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.dims, block.To_.size0, block.To_.size1, block.To_.stride0}};
@@ -1220,6 +1250,7 @@ var transposeKernelUint64 = &generated.Kernel[TransposeArgs[uint64], starlingTra
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words From_;
 	access_words To_;
 } arguments_block;
@@ -1232,7 +1263,7 @@ typedef struct { u64 at[33]; } array33_u64;
 typedef struct { array33_u64 at[32]; } array32_array33u64;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
-GROUP_ENTRY(256) go_transpose_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo) {
+ENTRY(go_transpose_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo), (GO_RUNTIME_ARGS, block, dataFrom, dataTo)) {
 	SHARED array32_array33u64 block_;
 	GO_PREPARE_VOTES();
 	struct_TransposeArgs a_ = {{GO_DATA(u64, dataFrom, block.From_.start), block.From_.dims, block.From_.size0, block.From_.size1, block.From_.stride0}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.dims, block.To_.size0, block.To_.size1, block.To_.stride0}};
@@ -1347,6 +1378,7 @@ var productKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProduct
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -1365,7 +1397,7 @@ typedef struct { u32 at[4]; } array4_u32;
 typedef struct { array4_u32 at[4]; } array4_array4u32;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
-GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC) {
+ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array64_array17u32 fromA_;
 	SHARED array16_array64u32 fromB_;
 	GO_PREPARE_VOTES();
@@ -1538,6 +1570,7 @@ var productKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProduct
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -1556,7 +1589,7 @@ typedef struct { u64 at[4]; } array4_u64;
 typedef struct { array4_u64 at[4]; } array4_array4u64;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
-GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC) {
+ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array64_array17u64 fromA_;
 	SHARED array16_array64u64 fromB_;
 	GO_PREPARE_VOTES();
@@ -1729,6 +1762,7 @@ var productKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProdu
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -1747,7 +1781,7 @@ typedef struct { f32 at[4]; } array4_f32;
 typedef struct { array4_f32 at[4]; } array4_array4f32;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC) {
+ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array64_array17f32 fromA_;
 	SHARED array16_array64f32 fromB_;
 	GO_PREPARE_VOTES();
@@ -1920,6 +1954,7 @@ var productKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProdu
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -1938,7 +1973,7 @@ typedef struct { f64 at[4]; } array4_f64;
 typedef struct { array4_f64 at[4]; } array4_array4f64;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-GROUP_ENTRY(256) go_product_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC) {
+ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array64_array17f64 fromA_;
 	SHARED array16_array64f64 fromB_;
 	GO_PREPARE_VOTES();
@@ -2123,6 +2158,7 @@ var vectorProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingP
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -2139,7 +2175,7 @@ typedef struct { array33_u32 at[8]; } array8_array33u32;
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
-GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC) {
+ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array8_array33u32 sums_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
@@ -2259,6 +2295,7 @@ var vectorProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingP
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -2275,7 +2312,7 @@ typedef struct { array33_u64 at[8]; } array8_array33u64;
 
 GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
-GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC) {
+ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array8_array33u64 sums_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
@@ -2395,6 +2432,7 @@ var vectorProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlin
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -2411,7 +2449,7 @@ typedef struct { array33_f32 at[8]; } array8_array33f32;
 
 GO_FOLD(par_Sum_local_f32, 0, f32, LOCAL)
 
-GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC) {
+ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array8_array33f32 sums_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
@@ -2531,6 +2569,7 @@ var vectorProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlin
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words A_;
 	access_words B_;
 	access_words C_;
@@ -2547,7 +2586,7 @@ typedef struct { array33_f64 at[8]; } array8_array33f64;
 
 GO_FOLD(par_Sum_local_f64, 0, f64, LOCAL)
 
-GROUP_ENTRY(256) go_vectorProduct_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC) {
+ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array8_array33f64 sums_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
@@ -2682,6 +2721,7 @@ var sumKernelUint32Uint32 = &generated.Kernel[SumArgs[uint32], starlingSumArgs]{
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Result_;
 } arguments_block;
@@ -2734,7 +2774,7 @@ GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
 GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
 
-ENTRY go_sum_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataResult) {
+ENTRY(go_sum_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	struct_SumArgs a_ = {{GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -2746,7 +2786,7 @@ ENTRY go_sum_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	}
 }
 
-ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataResult) {
+ENTRY(go_sum_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_SumArgs a_ = {{GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
@@ -2755,6 +2795,7 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 quarter_ = frame->quarter_;
 	u64 i_ = 0, count = frame->counts[0];
 	u32 own = (u32)0x0;
@@ -2782,7 +2823,7 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	}
 }
 
-ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataResult) {
+ENTRY(go_sum_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	struct_SumArgs a_ = {{GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -2828,6 +2869,7 @@ var sumKernelUint64Uint64 = &generated.Kernel[SumArgs[uint64], starlingSumArgs2]
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Result_;
 } arguments_block;
@@ -2880,7 +2922,7 @@ GO_COMBINE(group_Add_u64, go_add_u64, u64, (u64)0x0)
 
 GO_UPDATE_NATIVE(par_Add_global_u64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_sum_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataResult) {
+ENTRY(go_sum_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	struct_SumArgs a_ = {{GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -2892,7 +2934,7 @@ ENTRY go_sum_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	}
 }
 
-ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataResult) {
+ENTRY(go_sum_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_SumArgs a_ = {{GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
@@ -2901,6 +2943,7 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 quarter_ = frame->quarter_;
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0x0;
@@ -2928,7 +2971,7 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	}
 }
 
-ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataResult) {
+ENTRY(go_sum_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	struct_SumArgs a_ = {{GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -2975,6 +3018,7 @@ var sumKernelFloat32Float64 = &generated.Kernel[SumArgs[float32], starlingSumArg
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Result_;
 } arguments_block;
@@ -3027,7 +3071,7 @@ GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000
 
 GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
-ENTRY go_sum_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataResult) {
+ENTRY(go_sum_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	struct_SumArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3039,7 +3083,7 @@ ENTRY go_sum_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	}
 }
 
-ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataResult) {
+ENTRY(go_sum_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_SumArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
@@ -3048,6 +3092,7 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 quarter_ = frame->quarter_;
 	u64 i_ = 0, count = frame->counts[0];
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
@@ -3075,7 +3120,7 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	}
 }
 
-ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataResult) {
+ENTRY(go_sum_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	struct_SumArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3122,6 +3167,7 @@ var sumKernelFloat64Float64 = &generated.Kernel[SumArgs[float64], starlingSumArg
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Result_;
 } arguments_block;
@@ -3174,7 +3220,7 @@ GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000
 
 GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
-ENTRY go_sum_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataResult) {
+ENTRY(go_sum_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	struct_SumArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3186,7 +3232,7 @@ ENTRY go_sum_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	}
 }
 
-ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataResult) {
+ENTRY(go_sum_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_SumArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
@@ -3195,6 +3241,7 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 quarter_ = frame->quarter_;
 	u64 i_ = 0, count = frame->counts[0];
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
@@ -3222,7 +3269,7 @@ ENTRY go_sum_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	}
 }
 
-ENTRY go_sum_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataResult) {
+ENTRY(go_sum_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataResult)) {
 	struct_SumArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3280,6 +3327,7 @@ var dotKernelUint32Uint32 = &generated.Kernel[DotArgs[uint32], starlingDotArgs]{
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 	access_words Result_;
@@ -3319,14 +3367,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
-				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
-				goto done;
-			}
+			if (frame->last_ >= frame->y_.len) { fault = 7; goto done; }
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_u32){a_.Result_.at, a_.Result_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 9; goto done; }
+		if (frame->t_.len == 0) { fault = 8; goto done; }
 		frame->t_.at[0] = frame->total_;
 	}
 	done:;
@@ -3337,7 +3382,7 @@ GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
 GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
 
-ENTRY go_dot_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataY, GLOBAL u32 *dataResult) {
+ENTRY(go_dot_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataY, GLOBAL u32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	struct_DotArgs a_ = {{GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(u32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3349,7 +3394,7 @@ ENTRY go_dot_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	}
 }
 
-ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataY, GLOBAL u32 *dataResult) {
+ENTRY(go_dot_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataY, GLOBAL u32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_DotArgs a_ = {{GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(u32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
@@ -3358,7 +3403,9 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	global_u32 y_ = frame->y_;
+	GO_IS_GLOBAL(y_.at);
 	u64 half_ = frame->half_;
 	u64 i_ = 0, count = frame->counts[0];
 	u32 own = (u32)0x0;
@@ -3384,7 +3431,7 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, 
 	}
 }
 
-ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataY, GLOBAL u32 *dataResult) {
+ENTRY(go_dot_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataY, GLOBAL u32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	struct_DotArgs a_ = {{GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(u32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3411,7 +3458,6 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX,
 		{Declaration: 0, Token: 83, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 129, Text: "index out of range"},
 		{Declaration: 0, Token: 137, Text: "index out of range"},
 		{Declaration: 0, Token: 143, Text: "nil pointer dereference"},
 	},
@@ -3432,6 +3478,7 @@ var dotKernelUint64Uint64 = &generated.Kernel[DotArgs[uint64], starlingDotArgs2]
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 	access_words Result_;
@@ -3471,14 +3518,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
-				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
-				goto done;
-			}
+			if (frame->last_ >= frame->y_.len) { fault = 7; goto done; }
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_u64){a_.Result_.at, a_.Result_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 9; goto done; }
+		if (frame->t_.len == 0) { fault = 8; goto done; }
 		frame->t_.at[0] = frame->total_;
 	}
 	done:;
@@ -3489,7 +3533,7 @@ GO_COMBINE(group_Add_u64, go_add_u64, u64, (u64)0x0)
 
 GO_UPDATE_NATIVE(par_Add_global_u64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_dot_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataY, GLOBAL u64 *dataResult) {
+ENTRY(go_dot_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataY, GLOBAL u64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	struct_DotArgs a_ = {{GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(u64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3501,7 +3545,7 @@ ENTRY go_dot_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	}
 }
 
-ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataY, GLOBAL u64 *dataResult) {
+ENTRY(go_dot_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataY, GLOBAL u64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_DotArgs a_ = {{GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(u64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
@@ -3510,7 +3554,9 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	global_u64 y_ = frame->y_;
+	GO_IS_GLOBAL(y_.at);
 	u64 half_ = frame->half_;
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0x0;
@@ -3536,7 +3582,7 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, 
 	}
 }
 
-ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataY, GLOBAL u64 *dataResult) {
+ENTRY(go_dot_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataY, GLOBAL u64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	struct_DotArgs a_ = {{GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(u64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3563,7 +3609,6 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX,
 		{Declaration: 0, Token: 83, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 129, Text: "index out of range"},
 		{Declaration: 0, Token: 137, Text: "index out of range"},
 		{Declaration: 0, Token: 143, Text: "nil pointer dereference"},
 	},
@@ -3585,6 +3630,7 @@ var dotKernelFloat32Float64 = &generated.Kernel[DotArgs[float32], starlingDotArg
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 	access_words Result_;
@@ -3624,14 +3670,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
-				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
-				goto done;
-			}
+			if (frame->last_ >= frame->y_.len) { fault = 7; goto done; }
 			frame->total_ = frame->total_ + (f64)frame->x_.at[frame->last_] * (f64)frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_f32){a_.Result_.at, a_.Result_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 9; goto done; }
+		if (frame->t_.len == 0) { fault = 8; goto done; }
 		frame->t_.at[0] = (f32)frame->total_;
 	}
 	done:;
@@ -3642,7 +3685,7 @@ GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000
 
 GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
-ENTRY go_dot_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataResult) {
+ENTRY(go_dot_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	struct_DotArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3654,7 +3697,7 @@ ENTRY go_dot_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	}
 }
 
-ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataResult) {
+ENTRY(go_dot_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_DotArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
@@ -3663,7 +3706,9 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	global_f32 y_ = frame->y_;
+	GO_IS_GLOBAL(y_.at);
 	u64 half_ = frame->half_;
 	u64 i_ = 0, count = frame->counts[0];
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
@@ -3689,7 +3734,7 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, 
 	}
 }
 
-ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataResult) {
+ENTRY(go_dot_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL f32 *dataY, GLOBAL f32 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	struct_DotArgs a_ = {{GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f32, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3716,7 +3761,6 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX,
 		{Declaration: 0, Token: 83, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 129, Text: "index out of range"},
 		{Declaration: 0, Token: 137, Text: "index out of range"},
 		{Declaration: 0, Token: 143, Text: "nil pointer dereference"},
 	},
@@ -3738,6 +3782,7 @@ var dotKernelFloat64Float64 = &generated.Kernel[DotArgs[float64], starlingDotArg
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	access_words X_;
 	access_words Y_;
 	access_words Result_;
@@ -3777,14 +3822,11 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_D
 		resume1:;
 		frame->last_ = 2 * frame->half_;
 		if ((i64)frame->last_ < (i64)frame->x_.len) {
-			if ((frame->last_ >= frame->x_.len) | (frame->last_ >= frame->y_.len)) {
-				fault = (frame->last_ >= frame->x_.len) ? 7 : (frame->last_ >= frame->y_.len) ? 8 : 0;
-				goto done;
-			}
+			if (frame->last_ >= frame->y_.len) { fault = 7; goto done; }
 			frame->total_ = frame->total_ + frame->x_.at[frame->last_] * frame->y_.at[frame->last_];
 		}
 		frame->t_ = NEW(global_f64){a_.Result_.at, a_.Result_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 9; goto done; }
+		if (frame->t_.len == 0) { fault = 8; goto done; }
 		frame->t_.at[0] = frame->total_;
 	}
 	done:;
@@ -3795,7 +3837,7 @@ GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000
 
 GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
 
-ENTRY go_dot_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataResult) {
+ENTRY(go_dot_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	struct_DotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3807,7 +3849,7 @@ ENTRY go_dot_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	}
 }
 
-ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataResult) {
+ENTRY(go_dot_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_DotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
@@ -3816,7 +3858,9 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	global_f64 y_ = frame->y_;
+	GO_IS_GLOBAL(y_.at);
 	u64 half_ = frame->half_;
 	u64 i_ = 0, count = frame->counts[0];
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
@@ -3842,7 +3886,7 @@ ENTRY go_dot_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, 
 	}
 }
 
-ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataResult) {
+ENTRY(go_dot_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL f64 *dataY, GLOBAL f64 *dataResult), (GO_RUNTIME_ARGS, block, dataX, dataY, dataResult)) {
 	struct_DotArgs a_ = {{GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}, {GO_DATA(f64, dataResult, block.Result_.start), block.Result_.len, block.Result_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3869,7 +3913,6 @@ ENTRY go_dot_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX,
 		{Declaration: 0, Token: 83, Text: "index out of range"},
 		{Declaration: 0, Token: 91, Text: "index out of range"},
 		{Declaration: 0, Token: 101, Text: "index out of range"},
-		{Declaration: 0, Token: 129, Text: "index out of range"},
 		{Declaration: 0, Token: 137, Text: "index out of range"},
 		{Declaration: 0, Token: 143, Text: "nil pointer dereference"},
 	},
@@ -3910,6 +3953,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	access_words X_;
 	access_words Value_;
@@ -3975,7 +4019,7 @@ GO_COMBINE(group_Min_i64, go_min_i64, u64, (u64)0x7fffffffffffffff)
 
 GO_UPDATE_BY_SWAP(par_Min_global_i64, go_min_i64, u64, u64, GLOBAL)
 
-ENTRY go_first_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataValue, GLOBAL u64 *dataIndex) {
+ENTRY(go_first_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataValue, GLOBAL u64 *dataIndex), (GO_RUNTIME_ARGS, block, dataX, dataValue, dataIndex)) {
 	struct_FirstArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataValue, block.Value_.start), block.Value_.len, block.Value_.gaps}, {GO_DATA(u64, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -3987,7 +4031,7 @@ ENTRY go_first_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 	}
 }
 
-ENTRY go_first_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataValue, GLOBAL u64 *dataIndex) {
+ENTRY(go_first_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataValue, GLOBAL u64 *dataIndex), (GO_RUNTIME_ARGS, block, dataX, dataValue, dataIndex)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FirstArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataValue, block.Value_.start), block.Value_.len, block.Value_.gaps}, {GO_DATA(u64, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}};
 	u32 fault = 0;
@@ -3996,6 +4040,7 @@ ENTRY go_first_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 i_ = 0, count = frame->counts[0];
 	u32 own = (u32)0xffffffff;
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
@@ -4021,7 +4066,7 @@ ENTRY go_first_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 	}
 }
 
-ENTRY go_first_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataValue, GLOBAL u64 *dataIndex) {
+ENTRY(go_first_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataValue, GLOBAL u64 *dataIndex), (GO_RUNTIME_ARGS, block, dataX, dataValue, dataIndex)) {
 	struct_FirstArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataValue, block.Value_.start), block.Value_.len, block.Value_.gaps}, {GO_DATA(u64, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -4033,7 +4078,7 @@ ENTRY go_first_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *data
 	}
 }
 
-ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataValue, GLOBAL u64 *dataIndex) {
+ENTRY(go_first_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u32 *dataValue, GLOBAL u64 *dataIndex), (GO_RUNTIME_ARGS, block, dataX, dataValue, dataIndex)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FirstArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u32, dataValue, block.Value_.start), block.Value_.len, block.Value_.gaps}, {GO_DATA(u64, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}};
 	u32 fault = 0;
@@ -4042,6 +4087,7 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0x7fffffffffffffff;
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
@@ -4111,6 +4157,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	access_words X_;
 	access_words Value_;
@@ -4174,7 +4221,7 @@ GO_COMBINE(group_Min_i64, go_min_i64, u64, (u64)0x7fffffffffffffff)
 
 GO_UPDATE_BY_SWAP(par_Min_global_i64, go_min_i64, u64, u64, GLOBAL)
 
-ENTRY go_first_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataValue, GLOBAL u64 *dataIndex) {
+ENTRY(go_first_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataValue, GLOBAL u64 *dataIndex), (GO_RUNTIME_ARGS, block, dataX, dataValue, dataIndex)) {
 	struct_FirstArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataValue, block.Value_.start), block.Value_.len, block.Value_.gaps}, {GO_DATA(u64, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -4186,7 +4233,7 @@ ENTRY go_first_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 	}
 }
 
-ENTRY go_first_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataValue, GLOBAL u64 *dataIndex) {
+ENTRY(go_first_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataValue, GLOBAL u64 *dataIndex), (GO_RUNTIME_ARGS, block, dataX, dataValue, dataIndex)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FirstArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataValue, block.Value_.start), block.Value_.len, block.Value_.gaps}, {GO_DATA(u64, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}};
 	u32 fault = 0;
@@ -4195,6 +4242,7 @@ ENTRY go_first_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0xffffffffffffffff;
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
@@ -4220,7 +4268,7 @@ ENTRY go_first_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 	}
 }
 
-ENTRY go_first_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataValue, GLOBAL u64 *dataIndex) {
+ENTRY(go_first_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataValue, GLOBAL u64 *dataIndex), (GO_RUNTIME_ARGS, block, dataX, dataValue, dataIndex)) {
 	struct_FirstArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataValue, block.Value_.start), block.Value_.len, block.Value_.gaps}, {GO_DATA(u64, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -4232,7 +4280,7 @@ ENTRY go_first_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *data
 	}
 }
 
-ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataValue, GLOBAL u64 *dataIndex) {
+ENTRY(go_first_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataValue, GLOBAL u64 *dataIndex), (GO_RUNTIME_ARGS, block, dataX, dataValue, dataIndex)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FirstArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataValue, block.Value_.start), block.Value_.len, block.Value_.gaps}, {GO_DATA(u64, dataIndex, block.Index_.start), block.Index_.len, block.Index_.gaps}};
 	u32 fault = 0;
@@ -4241,6 +4289,7 @@ ENTRY go_first_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0x7fffffffffffffff;
 	for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
@@ -4308,13 +4357,14 @@ var scanKernelUint32Uint32 = &generated.Kernel[ScanArgs[uint32, uint32], starlin
 			{Entry: "go_scan_start"},
 			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanUint32Uint32Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint32Uint32Counts2, GroupSize: 32},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint32Uint32Counts2, GroupSize: 256},
 			{Entry: "go_scan_resume"},
 			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanUint32Uint32Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u8 Inclusive_;
 	u8 padding[7];
 	access_words From_;
@@ -4366,6 +4416,14 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 	return fault;
 }
 
+FUNC u32 func_elementOrZero(global_u32 s_, u64 index_) {
+	u32 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -4374,15 +4432,15 @@ GO_FOLD(par_Sum_global_u32, 0, u32, GLOBAL)
 
 GO_FOLD(par_Scan_global_u32, 1, u32, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u32, group_Add_u32, par_Sum_global_u32, par_Scan_global_u32, u32, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u32, 256, group_Add_u32, par_Sum_global_u32, par_Scan_global_u32, u32, GLOBAL)
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_scan_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore) {
+ENTRY(go_scan_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -4394,7 +4452,7 @@ ENTRY go_scan_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFr
 	}
 }
 
-GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore) {
+ENTRY(go_scan_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED u32 total_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -4405,7 +4463,9 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_u32 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -4423,24 +4483,18 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			{
 				u32 own = (u32)0x0;
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_3 = at;
-						if ((i64)t_3 < (i64)own_.len) {
-							if (t_3 >= own_.len) { fault = 5; goto ended2; }
-							own = go_add_u32(own, own_.at[t_3]);
-						}
-					}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_3 = at;
+					u32 result_ = func_elementOrZero(own_, t_3);
+					own = go_add_u32(own, result_);
 				}
-				ended2:;
-				failed = at;
 				{
 					u32 before, all = group_Add_u32(scratch, own, &before);
 					if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0x0))
 						par_Add_local_u32(&total_, all);
 				}
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 			if (item == 0) {
 				before_.at[g_] = total_;
 			}
@@ -4455,7 +4509,7 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	}
 }
 
-ENTRY go_scan_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore) {
+ENTRY(go_scan_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -4467,7 +4521,7 @@ ENTRY go_scan_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataF
 	}
 }
 
-GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore) {
+ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -4476,7 +4530,8 @@ GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 before_ = frame->before_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(before_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
 	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
@@ -4488,7 +4543,7 @@ GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	}
 }
 
-GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore) {
+ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED array3329_u32 sums_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -4498,8 +4553,11 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_u32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_u32 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
 	global_u32 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -4520,19 +4578,13 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			GO_BARRIER();
 			{
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_5 = at;
-						if ((i64)t_5 < (i64)own_.len) {
-							if (t_5 >= own_.len) { fault = 6; goto ended2; }
-							sums_.at[t_5] = own_.at[t_5];
-						}
-					}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_5 = at;
+					u32 result_ = func_elementOrZero(own_, t_5);
+					sums_.at[t_5] = result_;
 				}
-				ended2:;
-				failed = at;
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 			u32 total_ = group_Scan_local_u32(scratch, sums_.at, (u64)3328);
 			if (item == 0) {
 				sums_.at[3328] = total_;
@@ -4546,19 +4598,14 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			GO_BARRIER();
 			{
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_6 = at;
-						if ((i64)t_6 < (i64)out_.len) {
-							if (t_6 >= out_.len) { fault = 7; goto ended3; }
-							out_.at[t_6] = start_ + sums_.at[t_6 + (next_ & 1)];
-						}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_6 = at;
+					if ((i64)t_6 < (i64)out_.len) {
+						out_.at[t_6] = start_ + sums_.at[t_6 + (next_ & 1)];
 					}
 				}
-				ended3:;
-				failed = at;
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 		}
 	}
 	ended:;
@@ -4572,7 +4619,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "586aeb53e684992c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "5b810f5ed675fff6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -4580,6 +4627,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
@@ -4587,13 +4635,10 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 109, Text: "index out of range"},
-		{Declaration: 0, Token: 198, Text: "index out of range"},
-		{Declaration: 0, Token: 261, Text: "index out of range"},
-		{Declaration: 0, Token: 117, Text: "another turn has written the same element"},
-		{Declaration: 8, Token: 29, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 192, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 260, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
 }
 
@@ -4608,13 +4653,14 @@ var scanKernelUint64Uint64 = &generated.Kernel[ScanArgs[uint64, uint64], starlin
 			{Entry: "go_scan_start"},
 			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanUint64Uint64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint64Uint64Counts2, GroupSize: 32},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint64Uint64Counts2, GroupSize: 256},
 			{Entry: "go_scan_resume"},
 			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanUint64Uint64Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u8 Inclusive_;
 	u8 padding[7];
 	access_words From_;
@@ -4666,6 +4712,14 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 	return fault;
 }
 
+FUNC u64 func_elementOrZero(global_u64 s_, u64 index_) {
+	u64 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_COMBINE(group_Add_u64, go_add_u64, u64, (u64)0x0)
 
 GO_UPDATE_NATIVE(par_Add_local_u64, GO_ADD64, u64, u64, LOCAL)
@@ -4674,15 +4728,15 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_u64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_u64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
 GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u64, group_Add_u64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_u64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
 
-ENTRY go_scan_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore) {
+ENTRY(go_scan_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -4694,7 +4748,7 @@ ENTRY go_scan_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFr
 	}
 }
 
-GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore) {
+ENTRY(go_scan_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED u64 total_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -4705,7 +4759,9 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -4723,24 +4779,18 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			{
 				u64 own = (u64)0x0;
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_3 = at;
-						if ((i64)t_3 < (i64)own_.len) {
-							if (t_3 >= own_.len) { fault = 5; goto ended2; }
-							own = go_add_u64(own, own_.at[t_3]);
-						}
-					}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_3 = at;
+					u64 result_ = func_elementOrZero(own_, t_3);
+					own = go_add_u64(own, result_);
 				}
-				ended2:;
-				failed = at;
 				{
 					u64 before, all = group_Add_u64(scratch, own, &before);
 					if (GO_ITEM == 0 && GO_BITS_u64(all) != GO_BITS_u64((u64)0x0))
 						par_Add_local_u64(&total_, all);
 				}
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 			if (item == 0) {
 				before_.at[g_] = total_;
 			}
@@ -4755,7 +4805,7 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	}
 }
 
-ENTRY go_scan_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore) {
+ENTRY(go_scan_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -4767,7 +4817,7 @@ ENTRY go_scan_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataF
 	}
 }
 
-GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore) {
+ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -4776,7 +4826,8 @@ GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(before_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
 	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
@@ -4788,7 +4839,7 @@ GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	}
 }
 
-GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore) {
+ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED array3329_u64 sums_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -4798,8 +4849,11 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_u64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_u64 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -4820,19 +4874,13 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			GO_BARRIER();
 			{
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_5 = at;
-						if ((i64)t_5 < (i64)own_.len) {
-							if (t_5 >= own_.len) { fault = 6; goto ended2; }
-							sums_.at[t_5] = own_.at[t_5];
-						}
-					}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_5 = at;
+					u64 result_ = func_elementOrZero(own_, t_5);
+					sums_.at[t_5] = result_;
 				}
-				ended2:;
-				failed = at;
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 			u64 total_ = group_Scan_local_u64(scratch, sums_.at, (u64)3328);
 			if (item == 0) {
 				sums_.at[3328] = total_;
@@ -4846,19 +4894,14 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			GO_BARRIER();
 			{
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_6 = at;
-						if ((i64)t_6 < (i64)out_.len) {
-							if (t_6 >= out_.len) { fault = 7; goto ended3; }
-							out_.at[t_6] = start_ + sums_.at[t_6 + (next_ & 1)];
-						}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_6 = at;
+					if ((i64)t_6 < (i64)out_.len) {
+						out_.at[t_6] = start_ + sums_.at[t_6 + (next_ & 1)];
 					}
 				}
-				ended3:;
-				failed = at;
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 		}
 	}
 	ended:;
@@ -4872,7 +4915,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "586aeb53e684992c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "5b810f5ed675fff6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -4880,6 +4923,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
@@ -4887,13 +4931,10 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 109, Text: "index out of range"},
-		{Declaration: 0, Token: 198, Text: "index out of range"},
-		{Declaration: 0, Token: 261, Text: "index out of range"},
-		{Declaration: 0, Token: 117, Text: "another turn has written the same element"},
-		{Declaration: 8, Token: 29, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 192, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 260, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
 }
 
@@ -4909,13 +4950,14 @@ var scanKernelFloat32Float64 = &generated.Kernel[ScanArgs[float32, float64], sta
 			{Entry: "go_scan_start"},
 			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanFloat32Float64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat32Float64Counts2, GroupSize: 32},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat32Float64Counts2, GroupSize: 256},
 			{Entry: "go_scan_resume"},
 			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanFloat32Float64Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u8 Inclusive_;
 	u8 padding[7];
 	access_words From_;
@@ -4969,6 +5011,14 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 	return fault;
 }
 
+FUNC f32 func_elementOrZero(global_f32 s_, u64 index_) {
+	f32 element_ = 0.0f;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000000))
 
 GO_ADD_FLOAT(par_Add_local_f64, go_add_f64, f64, u64, LOCAL)
@@ -4977,7 +5027,7 @@ GO_FOLD(par_Sum_global_f64, 0, f64, GLOBAL)
 
 GO_FOLD(par_Scan_global_f64, 1, f64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_f64, group_Add_f64, par_Sum_global_f64, par_Scan_global_f64, f64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_f64, 256, group_Add_f64, par_Sum_global_f64, par_Scan_global_f64, f64, GLOBAL)
 
 GO_COMBINE(group_Add_f32, go_add_f32, f32, GO_FROM_BITS_f32((u32)0x80000000))
 
@@ -4985,9 +5035,9 @@ GO_FOLD(par_Sum_local_f32, 0, f32, LOCAL)
 
 GO_FOLD(par_Scan_local_f32, 1, f32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_f32, group_Add_f32, par_Sum_local_f32, par_Scan_local_f32, f32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_f32, 256, group_Add_f32, par_Sum_local_f32, par_Scan_local_f32, f32, LOCAL)
 
-ENTRY go_scan_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -4999,7 +5049,7 @@ ENTRY go_scan_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFr
 	}
 }
 
-GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED f64 total_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -5010,7 +5060,9 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_f64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -5028,24 +5080,18 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			{
 				f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_3 = at;
-						if ((i64)t_3 < (i64)own_.len) {
-							if (t_3 >= own_.len) { fault = 5; goto ended2; }
-							own = go_add_f64(own, (f64)own_.at[t_3]);
-						}
-					}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_3 = at;
+					f32 result_ = func_elementOrZero(own_, t_3);
+					own = go_add_f64(own, (f64)result_);
 				}
-				ended2:;
-				failed = at;
 				{
 					f64 before, all = group_Add_f64(scratch, own, &before);
 					if (GO_ITEM == 0 && GO_BITS_f64(all) != GO_BITS_f64(GO_FROM_BITS_f64((u64)0x8000000000000000)))
 						par_Add_local_f64(&total_, all);
 				}
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 			if (item == 0) {
 				before_.at[g_] = total_;
 			}
@@ -5060,7 +5106,7 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	}
 }
 
-ENTRY go_scan_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -5072,7 +5118,7 @@ ENTRY go_scan_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataF
 	}
 }
 
-GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -5081,7 +5127,8 @@ GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 before_ = frame->before_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(before_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
 	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
@@ -5093,7 +5140,7 @@ GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	}
 }
 
-GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED array3329_f32 sums_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -5103,8 +5150,11 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_f32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_f32 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
 	global_f64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -5125,19 +5175,13 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			GO_BARRIER();
 			{
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_5 = at;
-						if ((i64)t_5 < (i64)own_.len) {
-							if (t_5 >= own_.len) { fault = 6; goto ended2; }
-							sums_.at[t_5] = own_.at[t_5];
-						}
-					}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_5 = at;
+					f32 result_ = func_elementOrZero(own_, t_5);
+					sums_.at[t_5] = result_;
 				}
-				ended2:;
-				failed = at;
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 			f32 total_ = group_Scan_local_f32(scratch, sums_.at, (u64)3328);
 			if (item == 0) {
 				sums_.at[3328] = total_;
@@ -5151,19 +5195,14 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			GO_BARRIER();
 			{
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_6 = at;
-						if ((i64)t_6 < (i64)out_.len) {
-							if (t_6 >= out_.len) { fault = 7; goto ended3; }
-							out_.at[t_6] = (f32)(start_ + (f64)sums_.at[t_6 + (next_ & 1)]);
-						}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_6 = at;
+					if ((i64)t_6 < (i64)out_.len) {
+						out_.at[t_6] = (f32)(start_ + (f64)sums_.at[t_6 + (next_ & 1)]);
 					}
 				}
-				ended3:;
-				failed = at;
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 		}
 	}
 	ended:;
@@ -5177,7 +5216,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "586aeb53e684992c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "5b810f5ed675fff6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -5185,6 +5224,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
@@ -5192,13 +5232,10 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 109, Text: "index out of range"},
-		{Declaration: 0, Token: 198, Text: "index out of range"},
-		{Declaration: 0, Token: 261, Text: "index out of range"},
-		{Declaration: 0, Token: 117, Text: "another turn has written the same element"},
-		{Declaration: 8, Token: 29, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 192, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 260, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
 }
 
@@ -5214,13 +5251,14 @@ var scanKernelFloat64Float64 = &generated.Kernel[ScanArgs[float64, float64], sta
 			{Entry: "go_scan_start"},
 			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanFloat64Float64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat64Float64Counts2, GroupSize: 32},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat64Float64Counts2, GroupSize: 256},
 			{Entry: "go_scan_resume"},
 			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanFloat64Float64Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	u8 Inclusive_;
 	u8 padding[7];
 	access_words From_;
@@ -5272,6 +5310,14 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 	return fault;
 }
 
+FUNC f64 func_elementOrZero(global_f64 s_, u64 index_) {
+	f64 element_ = 0.0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000000))
 
 GO_ADD_FLOAT(par_Add_local_f64, go_add_f64, f64, u64, LOCAL)
@@ -5280,15 +5326,15 @@ GO_FOLD(par_Sum_global_f64, 0, f64, GLOBAL)
 
 GO_FOLD(par_Scan_global_f64, 1, f64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_f64, group_Add_f64, par_Sum_global_f64, par_Scan_global_f64, f64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_f64, 256, group_Add_f64, par_Sum_global_f64, par_Scan_global_f64, f64, GLOBAL)
 
 GO_FOLD(par_Sum_local_f64, 0, f64, LOCAL)
 
 GO_FOLD(par_Scan_local_f64, 1, f64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_f64, group_Add_f64, par_Sum_local_f64, par_Scan_local_f64, f64, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_f64, 256, group_Add_f64, par_Sum_local_f64, par_Scan_local_f64, f64, LOCAL)
 
-ENTRY go_scan_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -5300,7 +5346,7 @@ ENTRY go_scan_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFr
 	}
 }
 
-GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED f64 total_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -5311,7 +5357,9 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_f64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -5329,24 +5377,18 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			{
 				f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_3 = at;
-						if ((i64)t_3 < (i64)own_.len) {
-							if (t_3 >= own_.len) { fault = 5; goto ended2; }
-							own = go_add_f64(own, own_.at[t_3]);
-						}
-					}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_3 = at;
+					f64 result_ = func_elementOrZero(own_, t_3);
+					own = go_add_f64(own, result_);
 				}
-				ended2:;
-				failed = at;
 				{
 					f64 before, all = group_Add_f64(scratch, own, &before);
 					if (GO_ITEM == 0 && GO_BITS_f64(all) != GO_BITS_f64(GO_FROM_BITS_f64((u64)0x8000000000000000)))
 						par_Add_local_f64(&total_, all);
 				}
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 			if (item == 0) {
 				before_.at[g_] = total_;
 			}
@@ -5361,7 +5403,7 @@ GROUP_ENTRY(256) go_scan_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	}
 }
 
-ENTRY go_scan_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -5373,7 +5415,7 @@ ENTRY go_scan_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataF
 	}
 }
 
-GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -5382,7 +5424,8 @@ GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 before_ = frame->before_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(before_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
 	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
@@ -5394,7 +5437,7 @@ GROUP_ENTRY(32) go_scan_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f
 	}
 }
 
-GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore) {
+ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
 	SHARED array3329_f64 sums_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -5404,8 +5447,11 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_f64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_f64 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
 	global_f64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -5426,19 +5472,13 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			GO_BARRIER();
 			{
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_5 = at;
-						if ((i64)t_5 < (i64)own_.len) {
-							if (t_5 >= own_.len) { fault = 6; goto ended2; }
-							sums_.at[t_5] = own_.at[t_5];
-						}
-					}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_5 = at;
+					f64 result_ = func_elementOrZero(own_, t_5);
+					sums_.at[t_5] = result_;
 				}
-				ended2:;
-				failed = at;
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 			f64 total_ = group_Scan_local_f64(scratch, sums_.at, (u64)3328);
 			if (item == 0) {
 				sums_.at[3328] = total_;
@@ -5452,19 +5492,14 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 			GO_BARRIER();
 			{
 				u32 at = item;
-				{
-					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_6 = at;
-						if ((i64)t_6 < (i64)out_.len) {
-							if (t_6 >= out_.len) { fault = 7; goto ended3; }
-							out_.at[t_6] = start_ + sums_.at[t_6 + (next_ & 1)];
-						}
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_6 = at;
+					if ((i64)t_6 < (i64)out_.len) {
+						out_.at[t_6] = start_ + sums_.at[t_6 + (next_ & 1)];
 					}
 				}
-				ended3:;
-				failed = at;
 			}
-			if (GO_ANY(fault)) goto ended;
+			GO_BARRIER();
 		}
 	}
 	ended:;
@@ -5478,7 +5513,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "586aeb53e684992c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "5b810f5ed675fff6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -5486,6 +5521,7 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
 	Sites: []generated.Site{
@@ -5493,13 +5529,10 @@ GROUP_ENTRY(256) go_scan_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 109, Text: "index out of range"},
-		{Declaration: 0, Token: 198, Text: "index out of range"},
-		{Declaration: 0, Token: 261, Text: "index out of range"},
-		{Declaration: 0, Token: 117, Text: "another turn has written the same element"},
-		{Declaration: 8, Token: 29, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 192, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 260, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
 }
 
@@ -5524,7 +5557,7 @@ var filterKernelUint32 = &generated.Kernel[FilterArgs[uint32], starlingFilterArg
 			{Entry: "go_filter_start"},
 			{Entry: "go_filter_loop1", Dims: 1, Turns: starlingFilterUint32Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
-			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint32Counts2, GroupSize: 32},
+			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint32Counts2, GroupSize: 256},
 			{Entry: "go_filter_resume"},
 			{Entry: "go_filter_loop3", Dims: 1, Turns: starlingFilterUint32Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
@@ -5540,6 +5573,7 @@ typedef struct {
 	u32 MinusZero_;
 } struct_Order;
 typedef struct {
+	u64 unused_;
 	access_words Keep_;
 	struct_Order Order_;
 	u32 Low_;
@@ -5613,11 +5647,19 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 		return 0;
 		resume3:;
 		frame->t_ = NEW(global_u64){a_.Count_.at, a_.Count_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 14; goto done; }
+		if (frame->t_.len == 0) { fault = 11; goto done; }
 		frame->t_.at[0] = frame->before_.at[frame->tiles_];
 	}
 	done:;
 	return fault;
+}
+
+FUNC u8 func_elementOrZero(global_u8 s_, u64 index_) {
+	u8 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
 }
 
 FUNC u32 func_oneIf(u8 holds_) {
@@ -5631,21 +5673,29 @@ GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
+FUNC u32 func_elementOrZero2(global_u32 s_, u64 index_) {
+	u32 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
 
 GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_filter_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -5657,7 +5707,7 @@ ENTRY go_filter_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataK
 	}
 }
 
-GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	SHARED u32 count_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -5667,67 +5717,76 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u32 from_ = frame->from_;
 	global_u8 keep_ = frame->keep_;
+	GO_IS_GLOBAL(keep_.at);
+	global_u32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
 	{
 		for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if (t_ > from_.cap) { fault = 6; goto ended; }
-			if (t_2 > t_) { fault = 6; goto ended; }
-			global_u32 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
 			if (item == 0) {
 				count_ = 0;
 			}
 			GO_BARRIER();
-			{
-				u32 own = (u32)0x0;
-				u32 at = item;
+			if ((i64)keep_.len > 0) {
+				u64 t_ = go_min_i64((g_ + 1) * 3328, keep_.len);
+				u64 t_2 = g_ * 3328;
+				if (t_ > keep_.cap) { fault = 6; goto ended; }
+				if (t_2 > t_) { fault = 6; goto ended; }
+				global_u8 own_ = {keep_.at + t_2, t_ - t_2, keep_.cap - t_2};
 				{
+					u32 own = (u32)0x0;
+					u32 at = item;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
-						if ((i64)t_3 < (i64)own_.len) {
-							if (t_3 >= own_.len) { fault = 7; goto ended2; }
-							u32 x_ = own_.at[t_3];
-							u64 index_ = g_ * 3328 + t_3;
-							u32 result_ = 0;
-							{
-								if ((i64)keep_.len > 0) {
-									if (index_ >= keep_.len) { fault = 8; goto ended2; }
-									u32 result_2 = func_oneIf(keep_.at[index_]);
-									result_ = result_2;
-									goto after;
-								}
-								u32 allIfNegative_ = -(x_ / (u32)0x80000000);
-								u32 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-								if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-									key_ = block.Order_.NaN_;
-								}
-								if (x_ == block.Order_.MinusZero_) {
-									key_ = block.Order_.Positive_;
-								}
-								u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
-								result_ = result_3 ^ block.Outside_;
-							}
-							after:;
-							own = go_add_u32(own, result_);
-						}
+						u8 result_ = func_elementOrZero(own_, t_3);
+						u32 result_2 = func_oneIf(result_);
+						own = go_add_u32(own, result_2);
+					}
+					{
+						u32 before, all = group_Add_u32(scratch, own, &before);
+						if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0x0))
+							par_Add_local_u32(&count_, all);
 					}
 				}
-				ended2:;
-				failed = at;
+				GO_BARRIER();
+			} else {
+				u64 t_4 = go_min_i64((g_ + 1) * 3328, from_.len);
+				u64 t_5 = g_ * 3328;
+				if (t_4 > from_.cap) { fault = 6; goto ended; }
+				if (t_5 > t_4) { fault = 6; goto ended; }
+				global_u32 own_2 = {from_.at + t_5, t_4 - t_5, from_.cap - t_5};
 				{
-					u32 before, all = group_Add_u32(scratch, own, &before);
-					if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0x0))
-						par_Add_local_u32(&count_, all);
+					u32 own2 = (u32)0x0;
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_6 = at;
+						u32 x_ = func_elementOrZero2(own_2, t_6);
+						u32 allIfNegative_ = -(x_ / (u32)0x80000000);
+						u32 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_ == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
+						u32 result_4 = func_oneIf((i64)t_6 < (i64)own_2.len);
+						own2 = go_add_u32(own2, (result_3 ^ block.Outside_) & result_4);
+					}
+					{
+						u32 before, all = group_Add_u32(scratch, own2, &before);
+						if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0x0))
+							par_Add_local_u32(&count_, all);
+					}
 				}
+				GO_BARRIER();
 			}
-			if (GO_ANY(fault)) goto ended;
-			if (g_ >= before_.len) { fault = 9; goto ended; }
+			if (g_ >= before_.len) { fault = 7; goto ended; }
 			if (item == 0) {
 				before_.at[g_] = (u64)count_;
 			}
@@ -5742,7 +5801,7 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_filter_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -5754,7 +5813,7 @@ ENTRY go_filter_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *data
 	}
 }
 
-GROUP_ENTRY(32) go_filter_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -5763,7 +5822,8 @@ GROUP_ENTRY(32) go_filter_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(before_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
 	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
@@ -5775,7 +5835,7 @@ GROUP_ENTRY(32) go_filter_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	}
 }
 
-GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	SHARED array3329_u32 places_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -5786,9 +5846,13 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	if (frame->loop != 3) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	global_u32 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
 	global_u8 keep_ = frame->keep_;
+	GO_IS_GLOBAL(keep_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -5799,9 +5863,9 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_ > from_.cap) { fault = 6; goto ended; }
 			if (t_2 > t_) { fault = 6; goto ended; }
 			global_u32 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			if (g_ >= before_.len) { fault = 10; goto ended; }
+			if (g_ >= before_.len) { fault = 8; goto ended; }
 			u64 t_3 = before_.at[g_];
-			if (t_3 > to_.len) { fault = 11; goto ended; }
+			if (t_3 > to_.len) { fault = 9; goto ended; }
 			global_u32 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
 			GO_BARRIER();
 			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
@@ -5809,42 +5873,50 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			GO_BARRIER();
 			{
 				u32 at = item;
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_4 = at;
+					u32 result_ = func_elementOrZero2(own_, t_4);
+					values_[slot] = result_;
+				}
+			}
+			GO_BARRIER();
+			if ((i64)keep_.len > 0) {
+				u64 t_5 = go_min_i64((g_ + 1) * 3328, keep_.len);
+				u64 t_6 = g_ * 3328;
+				if (t_5 > keep_.cap) { fault = 6; goto ended; }
+				if (t_6 > t_5) { fault = 6; goto ended; }
+				global_u8 kept_ = {keep_.at + t_6, t_5 - t_6, keep_.cap - t_6};
 				{
+					u32 at = item;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_4 = at;
-						if ((i64)t_4 < (i64)own_.len) {
-							if (t_4 >= own_.len) { fault = 12; goto ended2; }
-							values_[slot] = own_.at[t_4];
-							u32 x_ = values_[slot];
-							u64 index_ = g_ * 3328 + t_4;
-							u32 result_ = 0;
-							{
-								if ((i64)keep_.len > 0) {
-									if (index_ >= keep_.len) { fault = 8; goto ended2; }
-									u32 result_2 = func_oneIf(keep_.at[index_]);
-									result_ = result_2;
-									goto after;
-								}
-								u32 allIfNegative_ = -(x_ / (u32)0x80000000);
-								u32 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-								if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-									key_ = block.Order_.NaN_;
-								}
-								if (x_ == block.Order_.MinusZero_) {
-									key_ = block.Order_.Positive_;
-								}
-								u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
-								result_ = result_3 ^ block.Outside_;
-							}
-							after:;
-							places_.at[t_4] = result_;
-						}
+						u64 t_7 = at;
+						u8 result_2 = func_elementOrZero(kept_, t_7);
+						u32 result_3 = func_oneIf(result_2);
+						places_.at[t_7] = result_3;
 					}
 				}
-				ended2:;
-				failed = at;
+				GO_BARRIER();
+			} else {
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_8 = at;
+						u32 x_ = values_[slot];
+						u32 allIfNegative_ = -(x_ / (u32)0x80000000);
+						u32 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_ == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 result_4 = func_oneIf(key_ - block.Low_ <= block.Span_);
+						u32 result_5 = func_oneIf((i64)t_8 < (i64)own_.len);
+						places_.at[t_8] = (result_4 ^ block.Outside_) & result_5;
+					}
+				}
+				GO_BARRIER();
 			}
-			if (GO_ANY(fault)) goto ended;
 			u32 total_ = group_Scan_local_u32(scratch, places_.at, (u64)3328);
 			if (item == 0) {
 				places_.at[3328] = total_;
@@ -5854,15 +5926,15 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				u32 at = item;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_5 = at;
-						if (places_.at[t_5 + 1] != places_.at[t_5]) {
-							u64 t_6 = (u64)places_.at[t_5];
-							if (t_6 >= out_.len) { fault = 13; goto ended3; }
-							out_.at[t_6] = values_[slot];
+						u64 t_9 = at;
+						if (places_.at[t_9 + 1] != places_.at[t_9]) {
+							u64 t_10 = (u64)places_.at[t_9];
+							if (t_10 >= out_.len) { fault = 10; goto ended2; }
+							out_.at[t_10] = values_[slot];
 						}
 					}
 				}
-				ended3:;
+				ended2:;
 				failed = at;
 			}
 			if (GO_ANY(fault)) goto ended;
@@ -5879,7 +5951,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "8efbd413f7924537"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "439388927c498a94"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -5888,6 +5960,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
@@ -5896,21 +5969,19 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 125, Text: "index out of range"},
+		{Declaration: 0, Token: 104, Text: "index out of range"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 184, Text: "index out of range"},
-		{Declaration: 0, Token: 83, Text: "index out of range"},
-		{Declaration: 0, Token: 199, Text: "index out of range"},
-		{Declaration: 0, Token: 241, Text: "index out of range"},
-		{Declaration: 0, Token: 239, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 288, Text: "index out of range"},
-		{Declaration: 0, Token: 354, Text: "index out of range"},
-		{Declaration: 0, Token: 369, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
-		{Declaration: 10, Token: 29, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 282, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 292, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 353, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 225, Text: "index out of range"},
+		{Declaration: 0, Token: 267, Text: "index out of range"},
+		{Declaration: 0, Token: 265, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 436, Text: "index out of range"},
+		{Declaration: 0, Token: 451, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 224, Text: "another turn has written the same element"},
+		{Declaration: 11, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 300, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 341, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 370, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 435, Text: "another turn has written the same element"},
 	},
 }
 
@@ -5925,7 +5996,7 @@ var filterKernelUint64 = &generated.Kernel[FilterArgs[uint64], starlingFilterArg
 			{Entry: "go_filter_start"},
 			{Entry: "go_filter_loop1", Dims: 1, Turns: starlingFilterUint64Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
-			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint64Counts2, GroupSize: 32},
+			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint64Counts2, GroupSize: 256},
 			{Entry: "go_filter_resume"},
 			{Entry: "go_filter_loop3", Dims: 1, Turns: starlingFilterUint64Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
@@ -5941,6 +6012,7 @@ typedef struct {
 	u64 MinusZero_;
 } struct_Order;
 typedef struct {
+	u64 unused_;
 	access_words Keep_;
 	struct_Order Order_;
 	u64 Low_;
@@ -6010,11 +6082,19 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 		return 0;
 		resume3:;
 		frame->t_ = NEW(global_u64){a_.Count_.at, a_.Count_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 14; goto done; }
+		if (frame->t_.len == 0) { fault = 11; goto done; }
 		frame->t_.at[0] = frame->before_.at[frame->tiles_];
 	}
 	done:;
 	return fault;
+}
+
+FUNC u8 func_elementOrZero(global_u8 s_, u64 index_) {
+	u8 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
 }
 
 FUNC u32 func_oneIf(u8 holds_) {
@@ -6028,21 +6108,29 @@ GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
+FUNC u64 func_elementOrZero2(global_u64 s_, u64 index_) {
+	u64 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
 
 GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_filter_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -6054,7 +6142,7 @@ ENTRY go_filter_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataK
 	}
 }
 
-GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	SHARED u32 count_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -6064,67 +6152,76 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u64 from_ = frame->from_;
 	global_u8 keep_ = frame->keep_;
+	GO_IS_GLOBAL(keep_.at);
+	global_u64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
 	{
 		for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if (t_ > from_.cap) { fault = 6; goto ended; }
-			if (t_2 > t_) { fault = 6; goto ended; }
-			global_u64 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
 			if (item == 0) {
 				count_ = 0;
 			}
 			GO_BARRIER();
-			{
-				u32 own = (u32)0x0;
-				u32 at = item;
+			if ((i64)keep_.len > 0) {
+				u64 t_ = go_min_i64((g_ + 1) * 3328, keep_.len);
+				u64 t_2 = g_ * 3328;
+				if (t_ > keep_.cap) { fault = 6; goto ended; }
+				if (t_2 > t_) { fault = 6; goto ended; }
+				global_u8 own_ = {keep_.at + t_2, t_ - t_2, keep_.cap - t_2};
 				{
+					u32 own = (u32)0x0;
+					u32 at = item;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
-						if ((i64)t_3 < (i64)own_.len) {
-							if (t_3 >= own_.len) { fault = 7; goto ended2; }
-							u64 x_ = own_.at[t_3];
-							u64 index_ = g_ * 3328 + t_3;
-							u32 result_ = 0;
-							{
-								if ((i64)keep_.len > 0) {
-									if (index_ >= keep_.len) { fault = 8; goto ended2; }
-									u32 result_2 = func_oneIf(keep_.at[index_]);
-									result_ = result_2;
-									goto after;
-								}
-								u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
-								u64 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-								if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-									key_ = block.Order_.NaN_;
-								}
-								if (x_ == block.Order_.MinusZero_) {
-									key_ = block.Order_.Positive_;
-								}
-								u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
-								result_ = result_3 ^ block.Outside_;
-							}
-							after:;
-							own = go_add_u32(own, result_);
-						}
+						u8 result_ = func_elementOrZero(own_, t_3);
+						u32 result_2 = func_oneIf(result_);
+						own = go_add_u32(own, result_2);
+					}
+					{
+						u32 before, all = group_Add_u32(scratch, own, &before);
+						if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0x0))
+							par_Add_local_u32(&count_, all);
 					}
 				}
-				ended2:;
-				failed = at;
+				GO_BARRIER();
+			} else {
+				u64 t_4 = go_min_i64((g_ + 1) * 3328, from_.len);
+				u64 t_5 = g_ * 3328;
+				if (t_4 > from_.cap) { fault = 6; goto ended; }
+				if (t_5 > t_4) { fault = 6; goto ended; }
+				global_u64 own_2 = {from_.at + t_5, t_4 - t_5, from_.cap - t_5};
 				{
-					u32 before, all = group_Add_u32(scratch, own, &before);
-					if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0x0))
-						par_Add_local_u32(&count_, all);
+					u32 own2 = (u32)0x0;
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_6 = at;
+						u64 x_ = func_elementOrZero2(own_2, t_6);
+						u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
+						u64 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_ == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
+						u32 result_4 = func_oneIf((i64)t_6 < (i64)own_2.len);
+						own2 = go_add_u32(own2, (result_3 ^ block.Outside_) & result_4);
+					}
+					{
+						u32 before, all = group_Add_u32(scratch, own2, &before);
+						if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0x0))
+							par_Add_local_u32(&count_, all);
+					}
 				}
+				GO_BARRIER();
 			}
-			if (GO_ANY(fault)) goto ended;
-			if (g_ >= before_.len) { fault = 9; goto ended; }
+			if (g_ >= before_.len) { fault = 7; goto ended; }
 			if (item == 0) {
 				before_.at[g_] = (u64)count_;
 			}
@@ -6139,7 +6236,7 @@ GROUP_ENTRY(256) go_filter_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_filter_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -6151,7 +6248,7 @@ ENTRY go_filter_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *data
 	}
 }
 
-GROUP_ENTRY(32) go_filter_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -6160,7 +6257,8 @@ GROUP_ENTRY(32) go_filter_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(before_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
 	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
@@ -6172,7 +6270,7 @@ GROUP_ENTRY(32) go_filter_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	}
 }
 
-GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore) {
+ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
 	SHARED array3329_u32 places_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -6183,9 +6281,13 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	if (frame->loop != 3) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	global_u64 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
 	global_u8 keep_ = frame->keep_;
+	GO_IS_GLOBAL(keep_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -6196,9 +6298,9 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			if (t_ > from_.cap) { fault = 6; goto ended; }
 			if (t_2 > t_) { fault = 6; goto ended; }
 			global_u64 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			if (g_ >= before_.len) { fault = 10; goto ended; }
+			if (g_ >= before_.len) { fault = 8; goto ended; }
 			u64 t_3 = before_.at[g_];
-			if (t_3 > to_.len) { fault = 11; goto ended; }
+			if (t_3 > to_.len) { fault = 9; goto ended; }
 			global_u64 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
 			GO_BARRIER();
 			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
@@ -6206,42 +6308,50 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			GO_BARRIER();
 			{
 				u32 at = item;
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_4 = at;
+					u64 result_ = func_elementOrZero2(own_, t_4);
+					values_[slot] = result_;
+				}
+			}
+			GO_BARRIER();
+			if ((i64)keep_.len > 0) {
+				u64 t_5 = go_min_i64((g_ + 1) * 3328, keep_.len);
+				u64 t_6 = g_ * 3328;
+				if (t_5 > keep_.cap) { fault = 6; goto ended; }
+				if (t_6 > t_5) { fault = 6; goto ended; }
+				global_u8 kept_ = {keep_.at + t_6, t_5 - t_6, keep_.cap - t_6};
 				{
+					u32 at = item;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_4 = at;
-						if ((i64)t_4 < (i64)own_.len) {
-							if (t_4 >= own_.len) { fault = 12; goto ended2; }
-							values_[slot] = own_.at[t_4];
-							u64 x_ = values_[slot];
-							u64 index_ = g_ * 3328 + t_4;
-							u32 result_ = 0;
-							{
-								if ((i64)keep_.len > 0) {
-									if (index_ >= keep_.len) { fault = 8; goto ended2; }
-									u32 result_2 = func_oneIf(keep_.at[index_]);
-									result_ = result_2;
-									goto after;
-								}
-								u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
-								u64 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-								if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-									key_ = block.Order_.NaN_;
-								}
-								if (x_ == block.Order_.MinusZero_) {
-									key_ = block.Order_.Positive_;
-								}
-								u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
-								result_ = result_3 ^ block.Outside_;
-							}
-							after:;
-							places_.at[t_4] = result_;
-						}
+						u64 t_7 = at;
+						u8 result_2 = func_elementOrZero(kept_, t_7);
+						u32 result_3 = func_oneIf(result_2);
+						places_.at[t_7] = result_3;
 					}
 				}
-				ended2:;
-				failed = at;
+				GO_BARRIER();
+			} else {
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_8 = at;
+						u64 x_ = values_[slot];
+						u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
+						u64 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_ = block.Order_.NaN_;
+						}
+						if (x_ == block.Order_.MinusZero_) {
+							key_ = block.Order_.Positive_;
+						}
+						u32 result_4 = func_oneIf(key_ - block.Low_ <= block.Span_);
+						u32 result_5 = func_oneIf((i64)t_8 < (i64)own_.len);
+						places_.at[t_8] = (result_4 ^ block.Outside_) & result_5;
+					}
+				}
+				GO_BARRIER();
 			}
-			if (GO_ANY(fault)) goto ended;
 			u32 total_ = group_Scan_local_u32(scratch, places_.at, (u64)3328);
 			if (item == 0) {
 				places_.at[3328] = total_;
@@ -6251,15 +6361,15 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				u32 at = item;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_5 = at;
-						if (places_.at[t_5 + 1] != places_.at[t_5]) {
-							u64 t_6 = (u64)places_.at[t_5];
-							if (t_6 >= out_.len) { fault = 13; goto ended3; }
-							out_.at[t_6] = values_[slot];
+						u64 t_9 = at;
+						if (places_.at[t_9 + 1] != places_.at[t_9]) {
+							u64 t_10 = (u64)places_.at[t_9];
+							if (t_10 >= out_.len) { fault = 10; goto ended2; }
+							out_.at[t_10] = values_[slot];
 						}
 					}
 				}
-				ended3:;
+				ended2:;
 				failed = at;
 			}
 			if (GO_ANY(fault)) goto ended;
@@ -6276,7 +6386,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "8efbd413f7924537"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "439388927c498a94"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -6285,6 +6395,7 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
 	},
@@ -6293,21 +6404,19 @@ GROUP_ENTRY(256) go_filter_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 125, Text: "index out of range"},
+		{Declaration: 0, Token: 104, Text: "index out of range"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 184, Text: "index out of range"},
-		{Declaration: 0, Token: 83, Text: "index out of range"},
-		{Declaration: 0, Token: 199, Text: "index out of range"},
-		{Declaration: 0, Token: 241, Text: "index out of range"},
-		{Declaration: 0, Token: 239, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 288, Text: "index out of range"},
-		{Declaration: 0, Token: 354, Text: "index out of range"},
-		{Declaration: 0, Token: 369, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
-		{Declaration: 10, Token: 29, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 282, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 292, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 353, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 225, Text: "index out of range"},
+		{Declaration: 0, Token: 267, Text: "index out of range"},
+		{Declaration: 0, Token: 265, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 436, Text: "index out of range"},
+		{Declaration: 0, Token: 451, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 224, Text: "another turn has written the same element"},
+		{Declaration: 11, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 300, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 341, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 370, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 435, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6348,6 +6457,7 @@ typedef struct {
 	u64 Ties_;
 } struct_Cut;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	u8 Shift_;
 	u8 padding[7];
@@ -6423,7 +6533,7 @@ GO_UPDATE_NATIVE(par_Min_local_u32, GO_MIN32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast) {
+ENTRY(go_narrow_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
 	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -6435,7 +6545,7 @@ ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *data
 	}
 }
 
-GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast) {
+ENTRY(go_narrow_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
 	SHARED array256_u32 found_;
 	SHARED u32 least_;
 	GO_PREPARE_VOTES();
@@ -6447,9 +6557,11 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 leastKeys_ = frame->leastKeys_;
+	GO_IS_GLOBAL(leastKeys_.at);
 	u8 shift_ = frame->shift_;
 	struct_Cut cut_ = frame->cut_;
 	global_u32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -6526,7 +6638,7 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast) {
+ENTRY(go_narrow_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
 	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -6592,6 +6704,7 @@ typedef struct {
 	u64 Ties_;
 } struct_Cut;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	u8 Shift_;
 	u8 padding[7];
@@ -6667,7 +6780,7 @@ GO_UPDATE_BY_SWAP(par_Min_local_u64, go_min_u64, u64, u64, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
 
-ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast) {
+ENTRY(go_narrow_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
 	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -6679,7 +6792,7 @@ ENTRY go_narrow_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *data
 	}
 }
 
-GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast) {
+ENTRY(go_narrow_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
 	SHARED array256_u32 found_;
 	SHARED u64 least_;
 	GO_PREPARE_VOTES();
@@ -6691,9 +6804,11 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 leastKeys_ = frame->leastKeys_;
+	GO_IS_GLOBAL(leastKeys_.at);
 	u8 shift_ = frame->shift_;
 	struct_Cut cut_ = frame->cut_;
 	global_u64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -6770,7 +6885,7 @@ GROUP_ENTRY(256) go_narrow_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_narrow_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast) {
+ENTRY(go_narrow_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
 	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -6830,7 +6945,7 @@ var gatherKernelUint32 = &generated.Kernel[GatherArgs[uint32], starlingGatherArg
 			{Entry: "go_gather_start"},
 			{Entry: "go_gather_loop1", Dims: 1, Turns: starlingGatherUint32Counts, GroupSize: 256},
 			{Entry: "go_gather_resume"},
-			{Entry: "go_gather_loop2", Dims: 1, Turns: starlingGatherUint32Counts2, GroupSize: 32},
+			{Entry: "go_gather_loop2", Dims: 1, Turns: starlingGatherUint32Counts2, GroupSize: 256},
 			{Entry: "go_gather_resume"},
 			{Entry: "go_gather_loop3", Dims: 1, Turns: starlingGatherUint32Counts, GroupSize: 256},
 		},
@@ -6849,6 +6964,7 @@ typedef struct {
 	u64 Ties_;
 } struct_Cut;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	access_words X_;
 	access_words Cut_;
@@ -6941,15 +7057,15 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -6961,7 +7077,7 @@ ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *data
 	}
 }
 
-GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	SHARED u32 tally_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -6972,9 +7088,12 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	struct_Cut cut_ = frame->cut_;
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	global_u64 tiesBefore_ = frame->tiesBefore_;
+	GO_IS_GLOBAL(tiesBefore_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -7046,7 +7165,7 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -7058,7 +7177,7 @@ ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dat
 	}
 }
 
-GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
@@ -7067,8 +7186,10 @@ GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	global_u64 tiesBefore_ = frame->tiesBefore_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(tiesBefore_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
 	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
@@ -7081,7 +7202,7 @@ GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	}
 }
 
-GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast, GLOBAL u32 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	SHARED array3328_u32 tallies_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -7091,11 +7212,16 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	global_u64 tiesBefore_ = frame->tiesBefore_;
+	GO_IS_GLOBAL(tiesBefore_.at);
 	struct_Cut cut_ = frame->cut_;
 	global_u32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	global_u32 values_ = frame->values_;
+	GO_IS_GLOBAL(values_.at);
 	global_u64 indices_ = frame->indices_;
+	GO_IS_GLOBAL(indices_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -7104,13 +7230,12 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			u64 next_ = g_ + 1;
 			u8 holds_ = 0;
 			if ((i64)next_ < (i64)before_.len) {
-				if (next_ >= before_.len) { fault = 12; goto ended; }
 				holds_ = before_.at[next_] == before_.at[g_];
 			}
 			u8 holds_2 = 0;
 			if (holds_) {
 				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
-					fault = (next_ >= tiesBefore_.len) ? 13 : (g_ >= tiesBefore_.len) ? 14 : 0;
+					fault = (next_ >= tiesBefore_.len) ? 12 : (g_ >= tiesBefore_.len) ? 13 : 0;
 					goto ended;
 				}
 				u8 holds_3 = 1;
@@ -7146,7 +7271,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 							key_ = block.Order_.Positive_;
 						}
 						u32 result_ = func_tallyOf(key_, cut_.Key_);
-						if (t_3 >= 3328) { fault = 15; goto ended2; }
+						if (t_3 >= 3328) { fault = 14; goto ended2; }
 						tallies_.at[t_3] = result_;
 					}
 				}
@@ -7173,11 +7298,11 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						}
 						u32 key_3 = key_2;
 						if (key_3 < cut_.Key_) {
-							if (t_4 >= 3328) { fault = 16; goto ended3; }
+							if (t_4 >= 3328) { fault = 15; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_3 == cut_.Key_) {
 							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
-								fault = (g_ >= tiesBefore_.len) ? 17 : (t_4 >= 3328) ? 18 : 0;
+								fault = (g_ >= tiesBefore_.len) ? 16 : (t_4 >= 3328) ? 17 : 0;
 								goto ended3;
 							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
@@ -7185,9 +7310,9 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						if ((i64)place_ < (i64)values_.len) {
 							u64 t_5 = place_;
 							u64 t_6 = place_;
-							if (t_5 >= values_.len) { fault = 19; goto ended3; }
+							if (t_5 >= values_.len) { fault = 18; goto ended3; }
 							values_.at[t_5] = own_.at[t_4];
-							if (t_6 >= indices_.len) { fault = 20; goto ended3; }
+							if (t_6 >= indices_.len) { fault = 19; goto ended3; }
 							indices_.at[t_6] = g_ * 3328 + t_4;
 						}
 					}
@@ -7235,7 +7360,6 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 111, Text: "index out of range"},
 		{Declaration: 0, Token: 164, Text: "index out of range"},
 		{Declaration: 0, Token: 182, Text: "index out of range"},
-		{Declaration: 0, Token: 254, Text: "index out of range"},
 		{Declaration: 0, Token: 265, Text: "index out of range"},
 		{Declaration: 0, Token: 270, Text: "index out of range"},
 		{Declaration: 0, Token: 318, Text: "index out of range"},
@@ -7265,7 +7389,7 @@ var gatherKernelUint64 = &generated.Kernel[GatherArgs[uint64], starlingGatherArg
 			{Entry: "go_gather_start"},
 			{Entry: "go_gather_loop1", Dims: 1, Turns: starlingGatherUint64Counts, GroupSize: 256},
 			{Entry: "go_gather_resume"},
-			{Entry: "go_gather_loop2", Dims: 1, Turns: starlingGatherUint64Counts2, GroupSize: 32},
+			{Entry: "go_gather_loop2", Dims: 1, Turns: starlingGatherUint64Counts2, GroupSize: 256},
 			{Entry: "go_gather_resume"},
 			{Entry: "go_gather_loop3", Dims: 1, Turns: starlingGatherUint64Counts, GroupSize: 256},
 		},
@@ -7284,6 +7408,7 @@ typedef struct {
 	u64 Ties_;
 } struct_Cut;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	access_words X_;
 	access_words Cut_;
@@ -7374,15 +7499,15 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -7394,7 +7519,7 @@ ENTRY go_gather_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *data
 	}
 }
 
-GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	SHARED u32 tally_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -7405,9 +7530,12 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	struct_Cut cut_ = frame->cut_;
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	global_u64 tiesBefore_ = frame->tiesBefore_;
+	GO_IS_GLOBAL(tiesBefore_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -7479,7 +7607,7 @@ GROUP_ENTRY(256) go_gather_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	}
 }
 
-ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -7491,7 +7619,7 @@ ENTRY go_gather_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dat
 	}
 }
 
-GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_GatherArgs a_ = {block.Order_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataIndices, block.Indices_.start), block.Indices_.len, block.Indices_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}, {GO_DATA(u64, dataTiesBefore, block.TiesBefore_.start), block.TiesBefore_.len, block.TiesBefore_.gaps}};
 	u32 fault = 0;
@@ -7500,8 +7628,10 @@ GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	if (frame->loop != 2) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	global_u64 tiesBefore_ = frame->tiesBefore_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(tiesBefore_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
 	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
@@ -7514,7 +7644,7 @@ GROUP_ENTRY(32) go_gather_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	}
 }
 
-GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore) {
+ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast, GLOBAL u64 *dataValues, GLOBAL u64 *dataIndices, GLOBAL u64 *dataBefore, GLOBAL u64 *dataTiesBefore), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast, dataValues, dataIndices, dataBefore, dataTiesBefore)) {
 	SHARED array3328_u32 tallies_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
@@ -7524,11 +7654,16 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
 	global_u64 tiesBefore_ = frame->tiesBefore_;
+	GO_IS_GLOBAL(tiesBefore_.at);
 	struct_Cut cut_ = frame->cut_;
 	global_u64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
 	global_u64 values_ = frame->values_;
+	GO_IS_GLOBAL(values_.at);
 	global_u64 indices_ = frame->indices_;
+	GO_IS_GLOBAL(indices_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 g_ = 0, count = frame->counts[0];
@@ -7537,13 +7672,12 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			u64 next_ = g_ + 1;
 			u8 holds_ = 0;
 			if ((i64)next_ < (i64)before_.len) {
-				if (next_ >= before_.len) { fault = 12; goto ended; }
 				holds_ = before_.at[next_] == before_.at[g_];
 			}
 			u8 holds_2 = 0;
 			if (holds_) {
 				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
-					fault = (next_ >= tiesBefore_.len) ? 13 : (g_ >= tiesBefore_.len) ? 14 : 0;
+					fault = (next_ >= tiesBefore_.len) ? 12 : (g_ >= tiesBefore_.len) ? 13 : 0;
 					goto ended;
 				}
 				u8 holds_3 = 1;
@@ -7579,7 +7713,7 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 							key_ = block.Order_.Positive_;
 						}
 						u32 result_ = func_tallyOf(key_, cut_.Key_);
-						if (t_3 >= 3328) { fault = 15; goto ended2; }
+						if (t_3 >= 3328) { fault = 14; goto ended2; }
 						tallies_.at[t_3] = result_;
 					}
 				}
@@ -7606,11 +7740,11 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						}
 						u64 key_3 = key_2;
 						if (key_3 < cut_.Key_) {
-							if (t_4 >= 3328) { fault = 16; goto ended3; }
+							if (t_4 >= 3328) { fault = 15; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_3 == cut_.Key_) {
 							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
-								fault = (g_ >= tiesBefore_.len) ? 17 : (t_4 >= 3328) ? 18 : 0;
+								fault = (g_ >= tiesBefore_.len) ? 16 : (t_4 >= 3328) ? 17 : 0;
 								goto ended3;
 							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
@@ -7618,9 +7752,9 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 						if ((i64)place_ < (i64)values_.len) {
 							u64 t_5 = place_;
 							u64 t_6 = place_;
-							if (t_5 >= values_.len) { fault = 19; goto ended3; }
+							if (t_5 >= values_.len) { fault = 18; goto ended3; }
 							values_.at[t_5] = own_.at[t_4];
-							if (t_6 >= indices_.len) { fault = 20; goto ended3; }
+							if (t_6 >= indices_.len) { fault = 19; goto ended3; }
 							indices_.at[t_6] = g_ * 3328 + t_4;
 						}
 					}
@@ -7668,7 +7802,6 @@ GROUP_ENTRY(256) go_gather_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 		{Declaration: 0, Token: 111, Text: "index out of range"},
 		{Declaration: 0, Token: 164, Text: "index out of range"},
 		{Declaration: 0, Token: 182, Text: "index out of range"},
-		{Declaration: 0, Token: 254, Text: "index out of range"},
 		{Declaration: 0, Token: 265, Text: "index out of range"},
 		{Declaration: 0, Token: 270, Text: "index out of range"},
 		{Declaration: 0, Token: 318, Text: "index out of range"},
@@ -7710,7 +7843,7 @@ var passKernelUint32Uint32 = &generated.Kernel[PassArgs[uint32, uint32], starlin
 			{Entry: "go_pass_start"},
 			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint32Uint32Counts, GroupSize: 256},
 			{Entry: "go_pass_resume"},
-			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint32Uint32Counts2, GroupSize: 32},
+			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint32Uint32Counts2, GroupSize: 256},
 			{Entry: "go_pass_resume"},
 			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint32Uint32Counts, GroupSize: 256},
 		},
@@ -7725,6 +7858,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	u8 Shift_;
 	u8 padding[7];
@@ -7806,6 +7940,14 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
 }
 
+FUNC u32 func_elementOrZero(global_u32 s_, u64 index_) {
+	u32 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
@@ -7814,13 +7956,13 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
 GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u64, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
 
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
@@ -7828,9 +7970,9 @@ GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_pass_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -7842,7 +7984,7 @@ ENTRY go_pass_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKe
 	}
 }
 
-GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	SHARED array256_u32 found_;
 	GO_PREPARE_VOTES();
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
@@ -7852,48 +7994,67 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
 			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
+			u64 result_ = results.r0_;
 			u64 to_ = results.r1_;
 			if (fault) goto ended;
-			if (to_ > keys_.cap) { fault = 5; goto ended; }
-			if (from_ > to_) { fault = 5; goto ended; }
-			global_u32 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+			u64 from_ = result_;
 			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
-			{
-				u64 count2 = own_.len;
-				u64 at = item;
-				for (; at < count2; at += GO_SIZE(256)) {
-					u64 i_ = at;
-					u32 key_ = own_.at[i_];
-					u32 allIfNegative_ = -(key_ / (u32)0x80000000);
-					u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-					if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-						key_2 = block.Order_.NaN_;
+			while ((i64)from_ < (i64)to_) {
+				u64 t_ = go_min_i64(from_ + 3328, to_);
+				if (t_ > keys_.cap) { fault = 5; goto ended; }
+				if (from_ > t_) { fault = 5; goto ended; }
+				global_u32 own_ = {keys_.at + from_, t_ - from_, keys_.cap - from_};
+				u32 loaded_[GO_SLOTS(3328, 256)] = {0};
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_2 = at;
+						u32 result_2 = func_elementOrZero(own_, t_2);
+						loaded_[slot] = result_2;
 					}
-					if (key_ == block.Order_.MinusZero_) {
-						key_2 = block.Order_.Positive_;
-					}
-					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63))], 1);
 				}
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u32 key_ = loaded_[slot];
+						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 digit_ = (u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63));
+						if ((i64)t_3 < (i64)own_.len) {
+							par_Add_local_u32(&found_.at[(u64)digit_], 1);
+						}
+					}
+				}
+				GO_BARRIER();
+				from_ = from_ + 3328;
 			}
-			GO_BARRIER();
 			{
 				u32 at = item;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-						u64 digit_ = at;
-						u64 t_ = digit_ * stripes_ + stripe_;
-						if (t_ >= counts_.len) { fault = 6; goto ended2; }
-						counts_.at[t_] = (u64)found_.at[digit_];
+						u64 digit_2 = at;
+						u64 t_4 = digit_2 * stripes_ + stripe_;
+						if (t_4 >= counts_.len) { fault = 6; goto ended2; }
+						counts_.at[t_4] = (u64)found_.at[digit_2];
 					}
 				}
 				ended2:;
@@ -7910,7 +8071,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	}
 }
 
-ENTRY go_pass_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -7922,7 +8083,7 @@ ENTRY go_pass_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataK
 	}
 }
 
-GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
@@ -7933,8 +8094,10 @@ GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	global_u64 totals_ = frame->totals_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(totals_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 digit_ = 0, count = frame->counts[0];
 	{
@@ -7959,7 +8122,7 @@ GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	}
 }
 
-GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	SHARED array256_u64 next_;
 	SHARED array3328_u32 entries_;
 	SHARED array2304_u32 places_;
@@ -7972,9 +8135,12 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_u64 totals_ = frame->totals_;
+	GO_IS_GLOBAL(totals_.at);
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	global_u32 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 stripe_ = 0, count = frame->counts[0];
@@ -8027,29 +8193,25 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				GO_BARRIER();
 				{
 					u32 at = item;
-					{
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-							u64 t_5 = at;
-							entries_.at[t_5] = 1048575;
-							if ((i64)t_5 < (i64)keys_2.len) {
-								if (t_5 >= keys_2.len) { fault = 13; goto ended3; }
-								u32 key_ = keys_2.at[t_5];
-								u32 allIfNegative_ = -(key_ / (u32)0x80000000);
-								u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-								if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-									key_2 = block.Order_.NaN_;
-								}
-								if (key_ == block.Order_.MinusZero_) {
-									key_2 = block.Order_.Positive_;
-								}
-								entries_.at[t_5] = ((u32)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
-							}
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_5 = at;
+						u32 key_ = func_elementOrZero(keys_2, t_5);
+						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
 						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u32 entry_ = ((u32)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+						if ((i64)t_5 >= (i64)keys_2.len) {
+							entry_ = 1048575;
+						}
+						entries_.at[t_5] = entry_;
 					}
-					ended3:;
-					failed = at;
 				}
-				if (GO_ANY(fault)) goto ended2;
+				GO_BARRIER();
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
@@ -8062,8 +8224,8 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u64 t_6 = at;
 							for (u64 i_2 = 0; i_2 < 13; i_2++) {
 								own_[slot].at[i_2] = entries_2.at[0].at[t_6 * 13 + i_2];
-								u32 entry_ = own_[slot].at[i_2];
-								u32 nibble_ = go_shr_u32(entry_, (u64)(u8)(shift_ & 31));
+								u32 entry_2 = own_[slot].at[i_2];
+								u32 nibble_ = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
 								local_u32 word_ = {&places_.at[(u64)(nibble_ & 7) * 256 + t_6], 1, 1};
 								u32 lowestBit_ = ((nibble_ >> 3) & 1) * 16;
 								word_.at[0] = word_.at[0] + go_shl_u32(1, (u64)lowestBit_);
@@ -8079,18 +8241,18 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_7 = at;
 								for (u64 i_3 = 0; i_3 < 13; i_3++) {
-									u32 entry_2 = own_[slot].at[i_3];
-									u32 nibble_2 = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
+									u32 entry_3 = own_[slot].at[i_3];
+									u32 nibble_2 = go_shr_u32(entry_3, (u64)(u8)(shift_ & 31));
 									local_u32 word_2 = {&places_.at[(u64)(nibble_2 & 7) * 256 + t_7], 1, 1};
 									u32 lowestBit_2 = ((nibble_2 >> 3) & 1) * 16;
 									u64 t_8 = (u64)(u16)go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2);
-									if (t_8 >= 3328) { fault = 14; goto ended4; }
+									if (t_8 >= 3328) { fault = 13; goto ended3; }
 									entries_2.at[0].at[t_8] = own_[slot].at[i_3];
 									word_2.at[0] = word_2.at[0] + go_shl_u32(1, (u64)lowestBit_2);
 								}
 							}
 						}
-						ended4:;
+						ended3:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended2;
@@ -8107,7 +8269,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							if ((i64)t_9 < (i64)n_) {
 								u8 holds_2 = 1;
 								if (t_9 != 0) {
-									if (t_9 - 1 >= 3328) { fault = 15; goto ended5; }
+									if (t_9 - 1 >= 3328) { fault = 14; goto ended4; }
 									holds_2 = digit_2 != (u8)(entries_.at[t_9 - 1] >> 12);
 								}
 								holds_ = holds_2;
@@ -8117,15 +8279,15 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							}
 						}
 					}
-					ended5:;
+					ended4:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
-				if (a_.ToKeys_.gaps != 0) { fault = 16; goto ended2; }
+				if (a_.ToKeys_.gaps != 0) { fault = 15; goto ended2; }
 				global_u32 toKeys_ = {a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
-				if (a_.Values_.gaps != 0) { fault = 17; goto ended2; }
+				if (a_.Values_.gaps != 0) { fault = 16; goto ended2; }
 				global_u32 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
-				if (a_.ToValues_.gaps != 0) { fault = 18; goto ended2; }
+				if (a_.ToValues_.gaps != 0) { fault = 17; goto ended2; }
 				global_u32 toValues_ = {a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
 				{
 					u64 count3 = go_max_i64(n_, 0);
@@ -8137,20 +8299,20 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
 							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
-								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
-								goto ended6;
+								fault = (index_ >= keys_2.len) ? 18 : (place_ >= toKeys_.len) ? 19 : 0;
+								goto ended5;
 							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
 								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
-									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
-									goto ended6;
+									fault = (from_3 + index_ >= values_.len) ? 20 : (place_ >= toValues_.len) ? 21 : 0;
+									goto ended5;
 								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
 							if (t_10 != n_ - 1) {
-								if (t_10 + 1 >= 3328) { fault = 23; goto ended6; }
+								if (t_10 + 1 >= 3328) { fault = 22; goto ended5; }
 								holds_3 = digit_3 != (u8)(entries_.at[t_10 + 1] >> 12);
 							}
 							if (holds_3) {
@@ -8158,7 +8320,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							}
 						}
 					}
-					ended6:;
+					ended5:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
@@ -8177,7 +8339,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "18fe4d910e15b36f"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -8187,9 +8349,10 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "d27430d7af596b64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "d680e8018ab961ce"},
@@ -8199,39 +8362,38 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 8, Token: 29, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 92, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 153, Text: "index out of range"},
-		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 198, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 183, Text: "index out of range"},
-		{Declaration: 0, Token: 260, Text: "index out of range"},
-		{Declaration: 12, Token: 39, Text: "slice bounds out of range"},
-		{Declaration: 12, Token: 43, Text: "slice bounds out of range"},
-		{Declaration: 12, Token: 101, Text: "index out of range"},
-		{Declaration: 15, Token: 205, Text: "index out of range"},
-		{Declaration: 12, Token: 183, Text: "index out of range"},
-		{Declaration: 12, Token: 218, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 226, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 234, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 287, Text: "index out of range"},
-		{Declaration: 12, Token: 282, Text: "index out of range"},
-		{Declaration: 12, Token: 305, Text: "index out of range"},
-		{Declaration: 12, Token: 300, Text: "index out of range"},
-		{Declaration: 12, Token: 324, Text: "index out of range"},
-		{Declaration: 0, Token: 152, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 187, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 182, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 254, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 66, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 89, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 193, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 281, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 299, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 109, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 212, Text: "index out of range"},
+		{Declaration: 0, Token: 251, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 257, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 319, Text: "index out of range"},
+		{Declaration: 13, Token: 39, Text: "slice bounds out of range"},
+		{Declaration: 13, Token: 43, Text: "slice bounds out of range"},
+		{Declaration: 16, Token: 205, Text: "index out of range"},
+		{Declaration: 13, Token: 186, Text: "index out of range"},
+		{Declaration: 13, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 290, Text: "index out of range"},
+		{Declaration: 13, Token: 285, Text: "index out of range"},
+		{Declaration: 13, Token: 308, Text: "index out of range"},
+		{Declaration: 13, Token: 303, Text: "index out of range"},
+		{Declaration: 13, Token: 327, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 111, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 284, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 302, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
@@ -8246,7 +8408,7 @@ var passKernelUint32Uint64 = &generated.Kernel[PassArgs[uint32, uint64], starlin
 			{Entry: "go_pass_start"},
 			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint32Uint64Counts, GroupSize: 256},
 			{Entry: "go_pass_resume"},
-			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint32Uint64Counts2, GroupSize: 32},
+			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint32Uint64Counts2, GroupSize: 256},
 			{Entry: "go_pass_resume"},
 			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint32Uint64Counts, GroupSize: 256},
 		},
@@ -8261,6 +8423,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	u8 Shift_;
 	u8 padding[7];
@@ -8342,6 +8505,14 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
 }
 
+FUNC u32 func_elementOrZero(global_u32 s_, u64 index_) {
+	u32 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
@@ -8350,13 +8521,13 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
 GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u64, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
 
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
@@ -8364,9 +8535,9 @@ GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_pass_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -8378,7 +8549,7 @@ ENTRY go_pass_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKe
 	}
 }
 
-GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	SHARED array256_u32 found_;
 	GO_PREPARE_VOTES();
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
@@ -8388,48 +8559,67 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
 			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
+			u64 result_ = results.r0_;
 			u64 to_ = results.r1_;
 			if (fault) goto ended;
-			if (to_ > keys_.cap) { fault = 5; goto ended; }
-			if (from_ > to_) { fault = 5; goto ended; }
-			global_u32 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+			u64 from_ = result_;
 			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
-			{
-				u64 count2 = own_.len;
-				u64 at = item;
-				for (; at < count2; at += GO_SIZE(256)) {
-					u64 i_ = at;
-					u32 key_ = own_.at[i_];
-					u32 allIfNegative_ = -(key_ / (u32)0x80000000);
-					u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-					if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-						key_2 = block.Order_.NaN_;
+			while ((i64)from_ < (i64)to_) {
+				u64 t_ = go_min_i64(from_ + 3328, to_);
+				if (t_ > keys_.cap) { fault = 5; goto ended; }
+				if (from_ > t_) { fault = 5; goto ended; }
+				global_u32 own_ = {keys_.at + from_, t_ - from_, keys_.cap - from_};
+				u32 loaded_[GO_SLOTS(3328, 256)] = {0};
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_2 = at;
+						u32 result_2 = func_elementOrZero(own_, t_2);
+						loaded_[slot] = result_2;
 					}
-					if (key_ == block.Order_.MinusZero_) {
-						key_2 = block.Order_.Positive_;
-					}
-					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63))], 1);
 				}
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u32 key_ = loaded_[slot];
+						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 digit_ = (u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63));
+						if ((i64)t_3 < (i64)own_.len) {
+							par_Add_local_u32(&found_.at[(u64)digit_], 1);
+						}
+					}
+				}
+				GO_BARRIER();
+				from_ = from_ + 3328;
 			}
-			GO_BARRIER();
 			{
 				u32 at = item;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-						u64 digit_ = at;
-						u64 t_ = digit_ * stripes_ + stripe_;
-						if (t_ >= counts_.len) { fault = 6; goto ended2; }
-						counts_.at[t_] = (u64)found_.at[digit_];
+						u64 digit_2 = at;
+						u64 t_4 = digit_2 * stripes_ + stripe_;
+						if (t_4 >= counts_.len) { fault = 6; goto ended2; }
+						counts_.at[t_4] = (u64)found_.at[digit_2];
 					}
 				}
 				ended2:;
@@ -8446,7 +8636,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	}
 }
 
-ENTRY go_pass_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -8458,7 +8648,7 @@ ENTRY go_pass_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataK
 	}
 }
 
-GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
@@ -8469,8 +8659,10 @@ GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	global_u64 totals_ = frame->totals_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(totals_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 digit_ = 0, count = frame->counts[0];
 	{
@@ -8495,7 +8687,7 @@ GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	}
 }
 
-GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	SHARED array256_u64 next_;
 	SHARED array3328_u32 entries_;
 	SHARED array2304_u32 places_;
@@ -8508,9 +8700,12 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_u64 totals_ = frame->totals_;
+	GO_IS_GLOBAL(totals_.at);
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	global_u32 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 stripe_ = 0, count = frame->counts[0];
@@ -8563,29 +8758,25 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				GO_BARRIER();
 				{
 					u32 at = item;
-					{
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-							u64 t_5 = at;
-							entries_.at[t_5] = 1048575;
-							if ((i64)t_5 < (i64)keys_2.len) {
-								if (t_5 >= keys_2.len) { fault = 13; goto ended3; }
-								u32 key_ = keys_2.at[t_5];
-								u32 allIfNegative_ = -(key_ / (u32)0x80000000);
-								u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-								if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-									key_2 = block.Order_.NaN_;
-								}
-								if (key_ == block.Order_.MinusZero_) {
-									key_2 = block.Order_.Positive_;
-								}
-								entries_.at[t_5] = ((u32)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
-							}
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_5 = at;
+						u32 key_ = func_elementOrZero(keys_2, t_5);
+						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
 						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u32 entry_ = ((u32)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+						if ((i64)t_5 >= (i64)keys_2.len) {
+							entry_ = 1048575;
+						}
+						entries_.at[t_5] = entry_;
 					}
-					ended3:;
-					failed = at;
 				}
-				if (GO_ANY(fault)) goto ended2;
+				GO_BARRIER();
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
@@ -8598,8 +8789,8 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u64 t_6 = at;
 							for (u64 i_2 = 0; i_2 < 13; i_2++) {
 								own_[slot].at[i_2] = entries_2.at[0].at[t_6 * 13 + i_2];
-								u32 entry_ = own_[slot].at[i_2];
-								u32 nibble_ = go_shr_u32(entry_, (u64)(u8)(shift_ & 31));
+								u32 entry_2 = own_[slot].at[i_2];
+								u32 nibble_ = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
 								local_u32 word_ = {&places_.at[(u64)(nibble_ & 7) * 256 + t_6], 1, 1};
 								u32 lowestBit_ = ((nibble_ >> 3) & 1) * 16;
 								word_.at[0] = word_.at[0] + go_shl_u32(1, (u64)lowestBit_);
@@ -8615,18 +8806,18 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_7 = at;
 								for (u64 i_3 = 0; i_3 < 13; i_3++) {
-									u32 entry_2 = own_[slot].at[i_3];
-									u32 nibble_2 = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
+									u32 entry_3 = own_[slot].at[i_3];
+									u32 nibble_2 = go_shr_u32(entry_3, (u64)(u8)(shift_ & 31));
 									local_u32 word_2 = {&places_.at[(u64)(nibble_2 & 7) * 256 + t_7], 1, 1};
 									u32 lowestBit_2 = ((nibble_2 >> 3) & 1) * 16;
 									u64 t_8 = (u64)(u16)go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2);
-									if (t_8 >= 3328) { fault = 14; goto ended4; }
+									if (t_8 >= 3328) { fault = 13; goto ended3; }
 									entries_2.at[0].at[t_8] = own_[slot].at[i_3];
 									word_2.at[0] = word_2.at[0] + go_shl_u32(1, (u64)lowestBit_2);
 								}
 							}
 						}
-						ended4:;
+						ended3:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended2;
@@ -8643,7 +8834,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							if ((i64)t_9 < (i64)n_) {
 								u8 holds_2 = 1;
 								if (t_9 != 0) {
-									if (t_9 - 1 >= 3328) { fault = 15; goto ended5; }
+									if (t_9 - 1 >= 3328) { fault = 14; goto ended4; }
 									holds_2 = digit_2 != (u8)(entries_.at[t_9 - 1] >> 12);
 								}
 								holds_ = holds_2;
@@ -8653,15 +8844,15 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							}
 						}
 					}
-					ended5:;
+					ended4:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
-				if (a_.ToKeys_.gaps != 0) { fault = 16; goto ended2; }
+				if (a_.ToKeys_.gaps != 0) { fault = 15; goto ended2; }
 				global_u32 toKeys_ = {a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
-				if (a_.Values_.gaps != 0) { fault = 17; goto ended2; }
+				if (a_.Values_.gaps != 0) { fault = 16; goto ended2; }
 				global_u64 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
-				if (a_.ToValues_.gaps != 0) { fault = 18; goto ended2; }
+				if (a_.ToValues_.gaps != 0) { fault = 17; goto ended2; }
 				global_u64 toValues_ = {a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
 				{
 					u64 count3 = go_max_i64(n_, 0);
@@ -8673,20 +8864,20 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
 							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
-								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
-								goto ended6;
+								fault = (index_ >= keys_2.len) ? 18 : (place_ >= toKeys_.len) ? 19 : 0;
+								goto ended5;
 							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
 								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
-									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
-									goto ended6;
+									fault = (from_3 + index_ >= values_.len) ? 20 : (place_ >= toValues_.len) ? 21 : 0;
+									goto ended5;
 								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
 							if (t_10 != n_ - 1) {
-								if (t_10 + 1 >= 3328) { fault = 23; goto ended6; }
+								if (t_10 + 1 >= 3328) { fault = 22; goto ended5; }
 								holds_3 = digit_3 != (u8)(entries_.at[t_10 + 1] >> 12);
 							}
 							if (holds_3) {
@@ -8694,7 +8885,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							}
 						}
 					}
-					ended6:;
+					ended5:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
@@ -8713,7 +8904,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "18fe4d910e15b36f"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -8723,9 +8914,10 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "d27430d7af596b64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "d680e8018ab961ce"},
@@ -8735,39 +8927,38 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 8, Token: 29, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 92, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 153, Text: "index out of range"},
-		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 198, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 183, Text: "index out of range"},
-		{Declaration: 0, Token: 260, Text: "index out of range"},
-		{Declaration: 12, Token: 39, Text: "slice bounds out of range"},
-		{Declaration: 12, Token: 43, Text: "slice bounds out of range"},
-		{Declaration: 12, Token: 101, Text: "index out of range"},
-		{Declaration: 15, Token: 205, Text: "index out of range"},
-		{Declaration: 12, Token: 183, Text: "index out of range"},
-		{Declaration: 12, Token: 218, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 226, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 234, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 287, Text: "index out of range"},
-		{Declaration: 12, Token: 282, Text: "index out of range"},
-		{Declaration: 12, Token: 305, Text: "index out of range"},
-		{Declaration: 12, Token: 300, Text: "index out of range"},
-		{Declaration: 12, Token: 324, Text: "index out of range"},
-		{Declaration: 0, Token: 152, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 187, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 182, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 254, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 66, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 89, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 193, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 281, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 299, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 109, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 212, Text: "index out of range"},
+		{Declaration: 0, Token: 251, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 257, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 319, Text: "index out of range"},
+		{Declaration: 13, Token: 39, Text: "slice bounds out of range"},
+		{Declaration: 13, Token: 43, Text: "slice bounds out of range"},
+		{Declaration: 16, Token: 205, Text: "index out of range"},
+		{Declaration: 13, Token: 186, Text: "index out of range"},
+		{Declaration: 13, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 290, Text: "index out of range"},
+		{Declaration: 13, Token: 285, Text: "index out of range"},
+		{Declaration: 13, Token: 308, Text: "index out of range"},
+		{Declaration: 13, Token: 303, Text: "index out of range"},
+		{Declaration: 13, Token: 327, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 111, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 284, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 302, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
@@ -8782,7 +8973,7 @@ var passKernelUint64Uint32 = &generated.Kernel[PassArgs[uint64, uint32], starlin
 			{Entry: "go_pass_start"},
 			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint64Uint32Counts, GroupSize: 256},
 			{Entry: "go_pass_resume"},
-			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint64Uint32Counts2, GroupSize: 32},
+			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint64Uint32Counts2, GroupSize: 256},
 			{Entry: "go_pass_resume"},
 			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint64Uint32Counts, GroupSize: 256},
 		},
@@ -8797,6 +8988,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	u8 Shift_;
 	u8 padding[7];
@@ -8878,6 +9070,14 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
 }
 
+FUNC u64 func_elementOrZero(global_u64 s_, u64 index_) {
+	u64 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
@@ -8886,13 +9086,13 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
 GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u64, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
 
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
@@ -8900,9 +9100,9 @@ GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_pass_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -8914,7 +9114,7 @@ ENTRY go_pass_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKe
 	}
 }
 
-GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	SHARED array256_u32 found_;
 	GO_PREPARE_VOTES();
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
@@ -8924,48 +9124,67 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
 			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
+			u64 result_ = results.r0_;
 			u64 to_ = results.r1_;
 			if (fault) goto ended;
-			if (to_ > keys_.cap) { fault = 5; goto ended; }
-			if (from_ > to_) { fault = 5; goto ended; }
-			global_u64 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+			u64 from_ = result_;
 			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
-			{
-				u64 count2 = own_.len;
-				u64 at = item;
-				for (; at < count2; at += GO_SIZE(256)) {
-					u64 i_ = at;
-					u64 key_ = own_.at[i_];
-					u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
-					u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-					if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-						key_2 = block.Order_.NaN_;
+			while ((i64)from_ < (i64)to_) {
+				u64 t_ = go_min_i64(from_ + 3328, to_);
+				if (t_ > keys_.cap) { fault = 5; goto ended; }
+				if (from_ > t_) { fault = 5; goto ended; }
+				global_u64 own_ = {keys_.at + from_, t_ - from_, keys_.cap - from_};
+				u64 loaded_[GO_SLOTS(3328, 256)] = {0};
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_2 = at;
+						u64 result_2 = func_elementOrZero(own_, t_2);
+						loaded_[slot] = result_2;
 					}
-					if (key_ == block.Order_.MinusZero_) {
-						key_2 = block.Order_.Positive_;
-					}
-					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63))], 1);
 				}
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u64 key_ = loaded_[slot];
+						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 digit_ = (u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63));
+						if ((i64)t_3 < (i64)own_.len) {
+							par_Add_local_u32(&found_.at[(u64)digit_], 1);
+						}
+					}
+				}
+				GO_BARRIER();
+				from_ = from_ + 3328;
 			}
-			GO_BARRIER();
 			{
 				u32 at = item;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-						u64 digit_ = at;
-						u64 t_ = digit_ * stripes_ + stripe_;
-						if (t_ >= counts_.len) { fault = 6; goto ended2; }
-						counts_.at[t_] = (u64)found_.at[digit_];
+						u64 digit_2 = at;
+						u64 t_4 = digit_2 * stripes_ + stripe_;
+						if (t_4 >= counts_.len) { fault = 6; goto ended2; }
+						counts_.at[t_4] = (u64)found_.at[digit_2];
 					}
 				}
 				ended2:;
@@ -8982,7 +9201,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	}
 }
 
-ENTRY go_pass_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -8994,7 +9213,7 @@ ENTRY go_pass_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataK
 	}
 }
 
-GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
@@ -9005,8 +9224,10 @@ GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	global_u64 totals_ = frame->totals_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(totals_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 digit_ = 0, count = frame->counts[0];
 	{
@@ -9031,7 +9252,7 @@ GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	}
 }
 
-GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	SHARED array256_u64 next_;
 	SHARED array3328_u32 entries_;
 	SHARED array2304_u32 places_;
@@ -9044,9 +9265,12 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_u64 totals_ = frame->totals_;
+	GO_IS_GLOBAL(totals_.at);
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	global_u64 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 stripe_ = 0, count = frame->counts[0];
@@ -9099,29 +9323,25 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				GO_BARRIER();
 				{
 					u32 at = item;
-					{
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-							u64 t_5 = at;
-							entries_.at[t_5] = 1048575;
-							if ((i64)t_5 < (i64)keys_2.len) {
-								if (t_5 >= keys_2.len) { fault = 13; goto ended3; }
-								u64 key_ = keys_2.at[t_5];
-								u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
-								u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-								if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-									key_2 = block.Order_.NaN_;
-								}
-								if (key_ == block.Order_.MinusZero_) {
-									key_2 = block.Order_.Positive_;
-								}
-								entries_.at[t_5] = ((u32)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
-							}
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_5 = at;
+						u64 key_ = func_elementOrZero(keys_2, t_5);
+						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
 						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u32 entry_ = ((u32)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+						if ((i64)t_5 >= (i64)keys_2.len) {
+							entry_ = 1048575;
+						}
+						entries_.at[t_5] = entry_;
 					}
-					ended3:;
-					failed = at;
 				}
-				if (GO_ANY(fault)) goto ended2;
+				GO_BARRIER();
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
@@ -9134,8 +9354,8 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u64 t_6 = at;
 							for (u64 i_2 = 0; i_2 < 13; i_2++) {
 								own_[slot].at[i_2] = entries_2.at[0].at[t_6 * 13 + i_2];
-								u32 entry_ = own_[slot].at[i_2];
-								u32 nibble_ = go_shr_u32(entry_, (u64)(u8)(shift_ & 31));
+								u32 entry_2 = own_[slot].at[i_2];
+								u32 nibble_ = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
 								local_u32 word_ = {&places_.at[(u64)(nibble_ & 7) * 256 + t_6], 1, 1};
 								u32 lowestBit_ = ((nibble_ >> 3) & 1) * 16;
 								word_.at[0] = word_.at[0] + go_shl_u32(1, (u64)lowestBit_);
@@ -9151,18 +9371,18 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_7 = at;
 								for (u64 i_3 = 0; i_3 < 13; i_3++) {
-									u32 entry_2 = own_[slot].at[i_3];
-									u32 nibble_2 = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
+									u32 entry_3 = own_[slot].at[i_3];
+									u32 nibble_2 = go_shr_u32(entry_3, (u64)(u8)(shift_ & 31));
 									local_u32 word_2 = {&places_.at[(u64)(nibble_2 & 7) * 256 + t_7], 1, 1};
 									u32 lowestBit_2 = ((nibble_2 >> 3) & 1) * 16;
 									u64 t_8 = (u64)(u16)go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2);
-									if (t_8 >= 3328) { fault = 14; goto ended4; }
+									if (t_8 >= 3328) { fault = 13; goto ended3; }
 									entries_2.at[0].at[t_8] = own_[slot].at[i_3];
 									word_2.at[0] = word_2.at[0] + go_shl_u32(1, (u64)lowestBit_2);
 								}
 							}
 						}
-						ended4:;
+						ended3:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended2;
@@ -9179,7 +9399,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							if ((i64)t_9 < (i64)n_) {
 								u8 holds_2 = 1;
 								if (t_9 != 0) {
-									if (t_9 - 1 >= 3328) { fault = 15; goto ended5; }
+									if (t_9 - 1 >= 3328) { fault = 14; goto ended4; }
 									holds_2 = digit_2 != (u8)(entries_.at[t_9 - 1] >> 12);
 								}
 								holds_ = holds_2;
@@ -9189,15 +9409,15 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							}
 						}
 					}
-					ended5:;
+					ended4:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
-				if (a_.ToKeys_.gaps != 0) { fault = 16; goto ended2; }
+				if (a_.ToKeys_.gaps != 0) { fault = 15; goto ended2; }
 				global_u64 toKeys_ = {a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
-				if (a_.Values_.gaps != 0) { fault = 17; goto ended2; }
+				if (a_.Values_.gaps != 0) { fault = 16; goto ended2; }
 				global_u32 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
-				if (a_.ToValues_.gaps != 0) { fault = 18; goto ended2; }
+				if (a_.ToValues_.gaps != 0) { fault = 17; goto ended2; }
 				global_u32 toValues_ = {a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
 				{
 					u64 count3 = go_max_i64(n_, 0);
@@ -9209,20 +9429,20 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
 							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
-								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
-								goto ended6;
+								fault = (index_ >= keys_2.len) ? 18 : (place_ >= toKeys_.len) ? 19 : 0;
+								goto ended5;
 							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
 								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
-									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
-									goto ended6;
+									fault = (from_3 + index_ >= values_.len) ? 20 : (place_ >= toValues_.len) ? 21 : 0;
+									goto ended5;
 								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
 							if (t_10 != n_ - 1) {
-								if (t_10 + 1 >= 3328) { fault = 23; goto ended6; }
+								if (t_10 + 1 >= 3328) { fault = 22; goto ended5; }
 								holds_3 = digit_3 != (u8)(entries_.at[t_10 + 1] >> 12);
 							}
 							if (holds_3) {
@@ -9230,7 +9450,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							}
 						}
 					}
-					ended6:;
+					ended5:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
@@ -9249,7 +9469,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "18fe4d910e15b36f"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -9259,9 +9479,10 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "d27430d7af596b64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "d680e8018ab961ce"},
@@ -9271,39 +9492,38 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 8, Token: 29, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 92, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 153, Text: "index out of range"},
-		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 198, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 183, Text: "index out of range"},
-		{Declaration: 0, Token: 260, Text: "index out of range"},
-		{Declaration: 12, Token: 39, Text: "slice bounds out of range"},
-		{Declaration: 12, Token: 43, Text: "slice bounds out of range"},
-		{Declaration: 12, Token: 101, Text: "index out of range"},
-		{Declaration: 15, Token: 205, Text: "index out of range"},
-		{Declaration: 12, Token: 183, Text: "index out of range"},
-		{Declaration: 12, Token: 218, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 226, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 234, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 287, Text: "index out of range"},
-		{Declaration: 12, Token: 282, Text: "index out of range"},
-		{Declaration: 12, Token: 305, Text: "index out of range"},
-		{Declaration: 12, Token: 300, Text: "index out of range"},
-		{Declaration: 12, Token: 324, Text: "index out of range"},
-		{Declaration: 0, Token: 152, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 187, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 182, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 254, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 66, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 89, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 193, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 281, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 299, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 109, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 212, Text: "index out of range"},
+		{Declaration: 0, Token: 251, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 257, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 319, Text: "index out of range"},
+		{Declaration: 13, Token: 39, Text: "slice bounds out of range"},
+		{Declaration: 13, Token: 43, Text: "slice bounds out of range"},
+		{Declaration: 16, Token: 205, Text: "index out of range"},
+		{Declaration: 13, Token: 186, Text: "index out of range"},
+		{Declaration: 13, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 290, Text: "index out of range"},
+		{Declaration: 13, Token: 285, Text: "index out of range"},
+		{Declaration: 13, Token: 308, Text: "index out of range"},
+		{Declaration: 13, Token: 303, Text: "index out of range"},
+		{Declaration: 13, Token: 327, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 111, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 284, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 302, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
@@ -9318,7 +9538,7 @@ var passKernelUint64Uint64 = &generated.Kernel[PassArgs[uint64, uint64], starlin
 			{Entry: "go_pass_start"},
 			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint64Uint64Counts, GroupSize: 256},
 			{Entry: "go_pass_resume"},
-			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint64Uint64Counts2, GroupSize: 32},
+			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint64Uint64Counts2, GroupSize: 256},
 			{Entry: "go_pass_resume"},
 			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint64Uint64Counts, GroupSize: 256},
 		},
@@ -9333,6 +9553,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	u8 Shift_;
 	u8 padding[7];
@@ -9412,6 +9633,14 @@ FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_)
 	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
 }
 
+FUNC u64 func_elementOrZero(global_u64 s_, u64 index_) {
+	u64 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
@@ -9420,13 +9649,13 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
 GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u64, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
 
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
@@ -9434,9 +9663,9 @@ GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
 GO_FOLD(par_Scan_local_u32, 1, u32, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_local_u32, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
+GO_GROUP_SCAN(group_Scan_local_u32, 256, group_Add_u32, par_Sum_local_u32, par_Scan_local_u32, u32, LOCAL)
 
-ENTRY go_pass_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -9448,7 +9677,7 @@ ENTRY go_pass_start(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKe
 	}
 }
 
-GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	SHARED array256_u32 found_;
 	GO_PREPARE_VOTES();
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
@@ -9458,48 +9687,67 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	if (frame->loop != 1) return;
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 stripe_ = 0, count = frame->counts[0];
 	{
 		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
 			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
+			u64 result_ = results.r0_;
 			u64 to_ = results.r1_;
 			if (fault) goto ended;
-			if (to_ > keys_.cap) { fault = 5; goto ended; }
-			if (from_ > to_) { fault = 5; goto ended; }
-			global_u64 own_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+			u64 from_ = result_;
 			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
-			{
-				u64 count2 = own_.len;
-				u64 at = item;
-				for (; at < count2; at += GO_SIZE(256)) {
-					u64 i_ = at;
-					u64 key_ = own_.at[i_];
-					u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
-					u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-					if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-						key_2 = block.Order_.NaN_;
+			while ((i64)from_ < (i64)to_) {
+				u64 t_ = go_min_i64(from_ + 3328, to_);
+				if (t_ > keys_.cap) { fault = 5; goto ended; }
+				if (from_ > t_) { fault = 5; goto ended; }
+				global_u64 own_ = {keys_.at + from_, t_ - from_, keys_.cap - from_};
+				u64 loaded_[GO_SLOTS(3328, 256)] = {0};
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_2 = at;
+						u64 result_2 = func_elementOrZero(own_, t_2);
+						loaded_[slot] = result_2;
 					}
-					if (key_ == block.Order_.MinusZero_) {
-						key_2 = block.Order_.Positive_;
-					}
-					par_Add_local_u32(&found_.at[(u64)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63))], 1);
 				}
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u64 key_ = loaded_[slot];
+						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 digit_ = (u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63));
+						if ((i64)t_3 < (i64)own_.len) {
+							par_Add_local_u32(&found_.at[(u64)digit_], 1);
+						}
+					}
+				}
+				GO_BARRIER();
+				from_ = from_ + 3328;
 			}
-			GO_BARRIER();
 			{
 				u32 at = item;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-						u64 digit_ = at;
-						u64 t_ = digit_ * stripes_ + stripe_;
-						if (t_ >= counts_.len) { fault = 6; goto ended2; }
-						counts_.at[t_] = (u64)found_.at[digit_];
+						u64 digit_2 = at;
+						u64 t_4 = digit_2 * stripes_ + stripe_;
+						if (t_4 >= counts_.len) { fault = 6; goto ended2; }
+						counts_.at[t_4] = (u64)found_.at[digit_2];
 					}
 				}
 				ended2:;
@@ -9516,7 +9764,7 @@ GROUP_ENTRY(256) go_pass_loop1(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	}
 }
 
-ENTRY go_pass_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -9528,7 +9776,7 @@ ENTRY go_pass_resume(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataK
 	}
 }
 
-GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
@@ -9539,8 +9787,10 @@ GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	global_u64 totals_ = frame->totals_;
-	u32 item = GO_LOCAL(0, x) % 32;
+	GO_IS_GLOBAL(totals_.at);
+	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 digit_ = 0, count = frame->counts[0];
 	{
@@ -9565,7 +9815,7 @@ GROUP_ENTRY(32) go_pass_loop2(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u
 	}
 }
 
-GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals) {
+ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
 	SHARED array256_u64 next_;
 	SHARED array3328_u32 entries_;
 	SHARED array2304_u32 places_;
@@ -9578,9 +9828,12 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
 	if (frame->loop != 3) return;
 	global_u64 totals_ = frame->totals_;
+	GO_IS_GLOBAL(totals_.at);
 	u64 stripes_ = frame->stripes_;
 	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
 	global_u64 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 stripe_ = 0, count = frame->counts[0];
@@ -9633,29 +9886,25 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 				GO_BARRIER();
 				{
 					u32 at = item;
-					{
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-							u64 t_5 = at;
-							entries_.at[t_5] = 1048575;
-							if ((i64)t_5 < (i64)keys_2.len) {
-								if (t_5 >= keys_2.len) { fault = 13; goto ended3; }
-								u64 key_ = keys_2.at[t_5];
-								u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
-								u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-								if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-									key_2 = block.Order_.NaN_;
-								}
-								if (key_ == block.Order_.MinusZero_) {
-									key_2 = block.Order_.Positive_;
-								}
-								entries_.at[t_5] = ((u32)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
-							}
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_5 = at;
+						u64 key_ = func_elementOrZero(keys_2, t_5);
+						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
 						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u32 entry_ = ((u32)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+						if ((i64)t_5 >= (i64)keys_2.len) {
+							entry_ = 1048575;
+						}
+						entries_.at[t_5] = entry_;
 					}
-					ended3:;
-					failed = at;
 				}
-				if (GO_ANY(fault)) goto ended2;
+				GO_BARRIER();
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
 					u8 shift_ = (u8)(12 + (u8)(4 * half_));
@@ -9668,8 +9917,8 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u64 t_6 = at;
 							for (u64 i_2 = 0; i_2 < 13; i_2++) {
 								own_[slot].at[i_2] = entries_2.at[0].at[t_6 * 13 + i_2];
-								u32 entry_ = own_[slot].at[i_2];
-								u32 nibble_ = go_shr_u32(entry_, (u64)(u8)(shift_ & 31));
+								u32 entry_2 = own_[slot].at[i_2];
+								u32 nibble_ = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
 								local_u32 word_ = {&places_.at[(u64)(nibble_ & 7) * 256 + t_6], 1, 1};
 								u32 lowestBit_ = ((nibble_ >> 3) & 1) * 16;
 								word_.at[0] = word_.at[0] + go_shl_u32(1, (u64)lowestBit_);
@@ -9685,18 +9934,18 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_7 = at;
 								for (u64 i_3 = 0; i_3 < 13; i_3++) {
-									u32 entry_2 = own_[slot].at[i_3];
-									u32 nibble_2 = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
+									u32 entry_3 = own_[slot].at[i_3];
+									u32 nibble_2 = go_shr_u32(entry_3, (u64)(u8)(shift_ & 31));
 									local_u32 word_2 = {&places_.at[(u64)(nibble_2 & 7) * 256 + t_7], 1, 1};
 									u32 lowestBit_2 = ((nibble_2 >> 3) & 1) * 16;
 									u64 t_8 = (u64)(u16)go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2);
-									if (t_8 >= 3328) { fault = 14; goto ended4; }
+									if (t_8 >= 3328) { fault = 13; goto ended3; }
 									entries_2.at[0].at[t_8] = own_[slot].at[i_3];
 									word_2.at[0] = word_2.at[0] + go_shl_u32(1, (u64)lowestBit_2);
 								}
 							}
 						}
-						ended4:;
+						ended3:;
 						failed = at;
 					}
 					if (GO_ANY(fault)) goto ended2;
@@ -9713,7 +9962,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							if ((i64)t_9 < (i64)n_) {
 								u8 holds_2 = 1;
 								if (t_9 != 0) {
-									if (t_9 - 1 >= 3328) { fault = 15; goto ended5; }
+									if (t_9 - 1 >= 3328) { fault = 14; goto ended4; }
 									holds_2 = digit_2 != (u8)(entries_.at[t_9 - 1] >> 12);
 								}
 								holds_ = holds_2;
@@ -9723,15 +9972,15 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							}
 						}
 					}
-					ended5:;
+					ended4:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
-				if (a_.ToKeys_.gaps != 0) { fault = 16; goto ended2; }
+				if (a_.ToKeys_.gaps != 0) { fault = 15; goto ended2; }
 				global_u64 toKeys_ = {a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
-				if (a_.Values_.gaps != 0) { fault = 17; goto ended2; }
+				if (a_.Values_.gaps != 0) { fault = 16; goto ended2; }
 				global_u64 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
-				if (a_.ToValues_.gaps != 0) { fault = 18; goto ended2; }
+				if (a_.ToValues_.gaps != 0) { fault = 17; goto ended2; }
 				global_u64 toValues_ = {a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
 				{
 					u64 count3 = go_max_i64(n_, 0);
@@ -9743,20 +9992,20 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
 							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
-								fault = (index_ >= keys_2.len) ? 19 : (place_ >= toKeys_.len) ? 20 : 0;
-								goto ended6;
+								fault = (index_ >= keys_2.len) ? 18 : (place_ >= toKeys_.len) ? 19 : 0;
+								goto ended5;
 							}
 							toKeys_.at[place_] = keys_2.at[index_];
 							if ((i64)values_.len > 0) {
 								if ((from_3 + index_ >= values_.len) | (place_ >= toValues_.len)) {
-									fault = (from_3 + index_ >= values_.len) ? 21 : (place_ >= toValues_.len) ? 22 : 0;
-									goto ended6;
+									fault = (from_3 + index_ >= values_.len) ? 20 : (place_ >= toValues_.len) ? 21 : 0;
+									goto ended5;
 								}
 								toValues_.at[place_] = values_.at[from_3 + index_];
 							}
 							u8 holds_3 = 1;
 							if (t_10 != n_ - 1) {
-								if (t_10 + 1 >= 3328) { fault = 23; goto ended6; }
+								if (t_10 + 1 >= 3328) { fault = 22; goto ended5; }
 								holds_3 = digit_3 != (u8)(entries_.at[t_10 + 1] >> 12);
 							}
 							if (holds_3) {
@@ -9764,7 +10013,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 							}
 						}
 					}
-					ended6:;
+					ended5:;
 					failed = at;
 				}
 				if (GO_ANY(fault)) goto ended2;
@@ -9783,7 +10032,7 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "8c23a78e8dcc9980"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "18fe4d910e15b36f"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -9793,9 +10042,10 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "cec13626d44bf781"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "d27430d7af596b64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortByNibble", Hash: "d680e8018ab961ce"},
@@ -9805,39 +10055,38 @@ GROUP_ENTRY(256) go_pass_loop3(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL 
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 8, Token: 29, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 92, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 153, Text: "index out of range"},
-		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 198, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 183, Text: "index out of range"},
-		{Declaration: 0, Token: 260, Text: "index out of range"},
-		{Declaration: 12, Token: 39, Text: "slice bounds out of range"},
-		{Declaration: 12, Token: 43, Text: "slice bounds out of range"},
-		{Declaration: 12, Token: 101, Text: "index out of range"},
-		{Declaration: 15, Token: 205, Text: "index out of range"},
-		{Declaration: 12, Token: 183, Text: "index out of range"},
-		{Declaration: 12, Token: 218, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 226, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 234, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 12, Token: 287, Text: "index out of range"},
-		{Declaration: 12, Token: 282, Text: "index out of range"},
-		{Declaration: 12, Token: 305, Text: "index out of range"},
-		{Declaration: 12, Token: 300, Text: "index out of range"},
-		{Declaration: 12, Token: 324, Text: "index out of range"},
-		{Declaration: 0, Token: 152, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 187, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 182, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 254, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 66, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 89, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 15, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 193, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 281, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 299, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 333, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 109, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 212, Text: "index out of range"},
+		{Declaration: 0, Token: 251, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 257, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 319, Text: "index out of range"},
+		{Declaration: 13, Token: 39, Text: "slice bounds out of range"},
+		{Declaration: 13, Token: 43, Text: "slice bounds out of range"},
+		{Declaration: 16, Token: 205, Text: "index out of range"},
+		{Declaration: 13, Token: 186, Text: "index out of range"},
+		{Declaration: 13, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 13, Token: 290, Text: "index out of range"},
+		{Declaration: 13, Token: 285, Text: "index out of range"},
+		{Declaration: 13, Token: 308, Text: "index out of range"},
+		{Declaration: 13, Token: 303, Text: "index out of range"},
+		{Declaration: 13, Token: 327, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 111, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 16, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 284, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 302, Text: "another turn has written the same element"},
+		{Declaration: 13, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
@@ -9873,6 +10122,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	access_words Keys_;
 	access_words Values_;
@@ -9887,7 +10137,7 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { u32 at[256]; } array256_u32;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 
-GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues) {
+ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues), (GO_RUNTIME_ARGS, block, dataKeys, dataValues)) {
 	SHARED array256_u32 ranked_;
 	SHARED array256_u32 oldKeys_;
 	SHARED array256_u32 oldValues_;
@@ -10044,6 +10294,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	access_words Keys_;
 	access_words Values_;
@@ -10062,7 +10313,7 @@ typedef struct { u64 at[256]; } array256_u64;
 typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 
-GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues) {
+ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues), (GO_RUNTIME_ARGS, block, dataKeys, dataValues)) {
 	SHARED array256_u32 ranked_;
 	SHARED array256_u32 oldKeys_;
 	SHARED array256_u64 oldValues_;
@@ -10219,6 +10470,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	access_words Keys_;
 	access_words Values_;
@@ -10237,7 +10489,7 @@ typedef struct { u32 at[256]; } array256_u32;
 typedef struct { LOCAL u32 *at; u64 len, cap; } local_u32;
 typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 
-GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues) {
+ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues), (GO_RUNTIME_ARGS, block, dataKeys, dataValues)) {
 	SHARED array256_u64 ranked_;
 	SHARED array256_u64 oldKeys_;
 	SHARED array256_u32 oldValues_;
@@ -10394,6 +10646,7 @@ typedef struct {
 } struct_Order;
 typedef struct { u64 start; u64 len, gaps; } access_words;
 typedef struct {
+	u64 unused_;
 	struct_Order Order_;
 	access_words Keys_;
 	access_words Values_;
@@ -10408,7 +10661,7 @@ typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u64 at[256]; } array256_u64;
 typedef struct { LOCAL u64 *at; u64 len, cap; } local_u64;
 
-GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues) {
+ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues), (GO_RUNTIME_ARGS, block, dataKeys, dataValues)) {
 	SHARED array256_u64 ranked_;
 	SHARED array256_u64 oldKeys_;
 	SHARED array256_u64 oldValues_;
@@ -10546,11 +10799,12 @@ GROUP_ENTRY(256) go_sortFew_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLO
 }
 
 type starlingHistogramArgs = struct {
-	Low   uint32
-	Width uint32
-	Sign  uint64
-	X     generated.Access[uint32]
-	Bins  generated.Access[int]
+	Low        uint32
+	Width      uint32
+	Reach      uint32
+	X          generated.Access[uint32]
+	Bins       generated.Access[int]
+	Reciprocal uint64
 }
 
 func starlingHistogramUint32Counts(a *starlingHistogramArgs) [3]int {
@@ -10564,23 +10818,28 @@ type starlingHistogramUint32Variables struct {
 	bins  []int
 }
 
+func starlingElementOrZero(s []uint32, index int) uint32 {
+	element := uint32(0)
+	if uint(index) < uint(len(s)) {
+		element = s[index]
+	}
+	return element
+}
+
 func starlingHistogramUint32Turns(captured starlingHistogramUint32Variables, turns generated.Turns) {
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldSign := a.Sign
-	fixed := uint64(a.Low) ^ a.Sign
-	holds := a.Width == 1
 	fieldLow := a.Low
-	holds2 := a.Width == 0
-	fieldWidth := a.Width
+	fieldReciprocal := a.Reciprocal
+	fieldReach := a.Reach
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		fixed2 := generated.Min((g+1)*8, tiles)
-		for i < fixed2 {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10593,47 +10852,39 @@ func starlingHistogramUint32Turns(captured starlingHistogramUint32Variables, tur
 			own := x[t2:t]
 			var values [3328]uint32
 			for t3 := range 3328 {
-				if t3 < len(own) {
-					if uint(t3) >= uint(len(own)) {
-						panic(generated.Panic(3))
-					}
-					values[t3] = own[t3]
-				}
+				result := starlingElementOrZero(own, t3)
+				values[t3] = result
 			}
 			for t4 := range 3328 {
 				x2 := values[t4]
-				result := uint(0)
+				result2 := uint32(0)
 				switch {
 				default:
-					if (uint64(x2) ^ fieldSign) < fixed {
-						result = 18446744073709551615
+					bin := uint64(0)
+					offset := x2 - fieldLow
+					bin = generated.First(bits.Mul64(uint64(offset)+1, fieldReciprocal))
+					if offset > fieldReach {
+						result2 = 4294967295
 						break
 					}
-					if holds {
-						result = uint(x2 - fieldLow)
-						break
-					}
-					if holds2 {
-						panic(generated.Panic(4))
-					}
-					result = uint((x2 - fieldLow) / fieldWidth)
+					result2 = uint32(bin)
 				}
-				bin := result
-				if t4 < len(own) && bin < uint(len(bins)) {
-					par.Add(&counts[int(bin%4096)], 1)
+				bin2 := result2
+				if t4 < len(own) && bin2 < uint32(len(bins)) {
+					par.Add(&counts[int(bin2%4096)], 1)
 				}
 			}
 			i += 1
 		}
-		for bin2 := range len(bins) {
-			if uint(bin2) >= 4096 {
-				panic(generated.Panic(5))
+		for bin3 := range len(bins) {
+			if uint(bin3) >= 4096 {
+				panic(generated.Panic(3))
 			}
-			if counts[bin2] != 0 {
+			if counts[bin3] != 0 {
 				if binsShared {
-					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
+					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
 				} else {
-					par.Add(&bins2[bin2], int(counts[bin2]))
+					par.Add(&bins2[bin3], int(counts[bin3]))
 				}
 			}
 		}
@@ -10673,18 +10924,15 @@ func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32Revers
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldSign := a.Sign
-	fixed := uint64(a.Low) ^ a.Sign
-	holds := a.Width == 1
 	fieldLow := a.Low
-	holds2 := a.Width == 0
-	fieldWidth := a.Width
+	fieldReciprocal := a.Reciprocal
+	fieldReach := a.Reach
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
 		var counts [4096]uint32
 		i := g * 8
-		fixed2 := generated.Min((g+1)*8, tiles)
-		for i < fixed2 {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10698,52 +10946,44 @@ func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32Revers
 			var values [3328]uint32
 			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 				watch.NextItem()
-				if t3 < len(own) {
-					if uint(t3) >= uint(len(own)) {
-						panic(generated.Panic(3))
-					}
-					generated.Writes(watch, 6, false, &values[t3])
-					values[t3] = own[t3]
-				}
+				result := starlingElementOrZero(own, t3)
+				generated.Writes(watch, 4, false, &values[t3])
+				values[t3] = result
 			}
 			watch.EndItems()
 			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
 				watch.NextItem()
 				x2 := values[t4]
-				result := uint(0)
+				result2 := uint32(0)
 				switch {
 				default:
-					if (uint64(x2) ^ fieldSign) < fixed {
-						result = 18446744073709551615
+					bin := uint64(0)
+					offset := x2 - fieldLow
+					bin = generated.First(bits.Mul64(uint64(offset)+1, fieldReciprocal))
+					if offset > fieldReach {
+						result2 = 4294967295
 						break
 					}
-					if holds {
-						result = uint(x2 - fieldLow)
-						break
-					}
-					if holds2 {
-						panic(generated.Panic(4))
-					}
-					result = uint((x2 - fieldLow) / fieldWidth)
+					result2 = uint32(bin)
 				}
-				bin := result
-				if t4 < len(own) && bin < uint(len(bins)) {
-					par.Add(&counts[int(bin%4096)], 1)
+				bin2 := result2
+				if t4 < len(own) && bin2 < uint32(len(bins)) {
+					par.Add(&counts[int(bin2%4096)], 1)
 				}
 			}
 			watch.EndItems()
 			i += 1
 		}
-		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
+		for bin3 := generated.Max(len(bins), 0) - 1; bin3 >= 0; bin3-- {
 			watch.NextItem()
-			if uint(bin2) >= 4096 {
-				panic(generated.Panic(5))
+			if uint(bin3) >= 4096 {
+				panic(generated.Panic(3))
 			}
-			if counts[bin2] != 0 {
+			if counts[bin3] != 0 {
 				if binsShared {
-					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
+					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
 				} else {
-					par.Add(&bins2[bin2], int(counts[bin2]))
+					par.Add(&bins2[bin3], int(counts[bin3]))
 				}
 			}
 		}
@@ -10771,11 +11011,12 @@ func starlingHistogramUint32Reversed(task *generated.Task, a *starlingHistogramA
 }
 
 type starlingHistogramArgs2 = struct {
-	Low   uint64
-	Width uint64
-	Sign  uint64
-	X     generated.Access[uint64]
-	Bins  generated.Access[int]
+	Low        uint64
+	Width      uint64
+	Reach      uint64
+	X          generated.Access[uint64]
+	Bins       generated.Access[int]
+	Reciprocal uint64
 }
 
 func starlingHistogramUint64Counts(a *starlingHistogramArgs2) [3]int {
@@ -10789,23 +11030,29 @@ type starlingHistogramUint64Variables struct {
 	bins  []int
 }
 
+func starlingElementOrZero2(s []uint64, index int) uint64 {
+	element := uint64(0)
+	if uint(index) < uint(len(s)) {
+		element = s[index]
+	}
+	return element
+}
+
 func starlingHistogramUint64Turns(captured starlingHistogramUint64Variables, turns generated.Turns) {
 	tiles := captured.tiles
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldSign := a.Sign
-	fixed := a.Low ^ a.Sign
-	holds := a.Width == 1
 	fieldLow := a.Low
-	holds2 := a.Width == 0
+	holds := a.Width == 0
 	fieldWidth := a.Width
+	fieldReach := a.Reach
 	for g, end := turns.From, turns.To; g < end; g++ {
 		var counts [4096]uint32
 		i := g * 8
-		fixed2 := generated.Min((g+1)*8, tiles)
-		for i < fixed2 {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10818,47 +11065,42 @@ func starlingHistogramUint64Turns(captured starlingHistogramUint64Variables, tur
 			own := x[t2:t]
 			var values [3328]uint64
 			for t3 := range 3328 {
-				if t3 < len(own) {
-					if uint(t3) >= uint(len(own)) {
-						panic(generated.Panic(3))
-					}
-					values[t3] = own[t3]
-				}
+				result := starlingElementOrZero2(own, t3)
+				values[t3] = result
 			}
 			for t4 := range 3328 {
 				x2 := values[t4]
-				result := uint(0)
+				result2 := uint32(0)
 				switch {
 				default:
-					if (x2 ^ fieldSign) < fixed {
-						result = 18446744073709551615
-						break
-					}
+					bin := uint64(0)
+					offset := x2 - fieldLow
 					if holds {
-						result = uint(x2 - fieldLow)
+						panic(generated.Panic(3))
+					}
+					bin = offset / fieldWidth
+					if offset > fieldReach {
+						result2 = 4294967295
 						break
 					}
-					if holds2 {
-						panic(generated.Panic(4))
-					}
-					result = uint((x2 - fieldLow) / fieldWidth)
+					result2 = uint32(bin)
 				}
-				bin := result
-				if t4 < len(own) && bin < uint(len(bins)) {
-					par.Add(&counts[int(bin%4096)], 1)
+				bin2 := result2
+				if t4 < len(own) && bin2 < uint32(len(bins)) {
+					par.Add(&counts[int(bin2%4096)], 1)
 				}
 			}
 			i += 1
 		}
-		for bin2 := range len(bins) {
-			if uint(bin2) >= 4096 {
-				panic(generated.Panic(5))
+		for bin3 := range len(bins) {
+			if uint(bin3) >= 4096 {
+				panic(generated.Panic(4))
 			}
-			if counts[bin2] != 0 {
+			if counts[bin3] != 0 {
 				if binsShared {
-					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
+					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
 				} else {
-					par.Add(&bins2[bin2], int(counts[bin2]))
+					par.Add(&bins2[bin3], int(counts[bin3]))
 				}
 			}
 		}
@@ -10898,18 +11140,16 @@ func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64Revers
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldSign := a.Sign
-	fixed := a.Low ^ a.Sign
-	holds := a.Width == 1
 	fieldLow := a.Low
-	holds2 := a.Width == 0
+	holds := a.Width == 0
 	fieldWidth := a.Width
+	fieldReach := a.Reach
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
 		var counts [4096]uint32
 		i := g * 8
-		fixed2 := generated.Min((g+1)*8, tiles)
-		for i < fixed2 {
+		fixed := generated.Min((g+1)*8, tiles)
+		for i < fixed {
 			index := i
 			t := generated.Min((index+1)*3328, len(x))
 			t2 := index * 3328
@@ -10923,52 +11163,47 @@ func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64Revers
 			var values [3328]uint64
 			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 				watch.NextItem()
-				if t3 < len(own) {
-					if uint(t3) >= uint(len(own)) {
-						panic(generated.Panic(3))
-					}
-					generated.Writes(watch, 6, false, &values[t3])
-					values[t3] = own[t3]
-				}
+				result := starlingElementOrZero2(own, t3)
+				generated.Writes(watch, 5, false, &values[t3])
+				values[t3] = result
 			}
 			watch.EndItems()
 			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
 				watch.NextItem()
 				x2 := values[t4]
-				result := uint(0)
+				result2 := uint32(0)
 				switch {
 				default:
-					if (x2 ^ fieldSign) < fixed {
-						result = 18446744073709551615
-						break
-					}
+					bin := uint64(0)
+					offset := x2 - fieldLow
 					if holds {
-						result = uint(x2 - fieldLow)
+						panic(generated.Panic(3))
+					}
+					bin = offset / fieldWidth
+					if offset > fieldReach {
+						result2 = 4294967295
 						break
 					}
-					if holds2 {
-						panic(generated.Panic(4))
-					}
-					result = uint((x2 - fieldLow) / fieldWidth)
+					result2 = uint32(bin)
 				}
-				bin := result
-				if t4 < len(own) && bin < uint(len(bins)) {
-					par.Add(&counts[int(bin%4096)], 1)
+				bin2 := result2
+				if t4 < len(own) && bin2 < uint32(len(bins)) {
+					par.Add(&counts[int(bin2%4096)], 1)
 				}
 			}
 			watch.EndItems()
 			i += 1
 		}
-		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
+		for bin3 := generated.Max(len(bins), 0) - 1; bin3 >= 0; bin3-- {
 			watch.NextItem()
-			if uint(bin2) >= 4096 {
-				panic(generated.Panic(5))
+			if uint(bin3) >= 4096 {
+				panic(generated.Panic(4))
 			}
-			if counts[bin2] != 0 {
+			if counts[bin3] != 0 {
 				if binsShared {
-					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
+					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
 				} else {
-					par.Add(&bins2[bin2], int(counts[bin2]))
+					par.Add(&bins2[bin3], int(counts[bin3]))
 				}
 			}
 		}
@@ -10996,11 +11231,12 @@ func starlingHistogramUint64Reversed(task *generated.Task, a *starlingHistogramA
 }
 
 type starlingHistogramArgs3 = struct {
-	Low   float32
-	Width float32
-	Sign  uint64
-	X     generated.Access[float32]
-	Bins  generated.Access[int]
+	Low        float32
+	Width      float32
+	Reach      float32
+	X          generated.Access[float32]
+	Bins       generated.Access[int]
+	Reciprocal uint64
 }
 
 func starlingHistogramFloat32Counts(a *starlingHistogramArgs3) [3]int {
@@ -11012,6 +11248,14 @@ type starlingHistogramFloat32Variables struct {
 	x     []float32
 	a     *starlingHistogramArgs3
 	bins  []int
+}
+
+func starlingElementOrZero3(s []float32, index int) float32 {
+	element := float32(0)
+	if uint(index) < uint(len(s)) {
+		element = s[index]
+	}
+	return element
 }
 
 func starlingHistogramFloat32Turns(captured starlingHistogramFloat32Variables, turns generated.Turns) {
@@ -11039,27 +11283,24 @@ func starlingHistogramFloat32Turns(captured starlingHistogramFloat32Variables, t
 			own := x[t2:t]
 			var values [3328]float32
 			for t3 := range 3328 {
-				if t3 < len(own) {
-					if uint(t3) >= uint(len(own)) {
-						panic(generated.Panic(3))
-					}
-					values[t3] = own[t3]
-				}
+				result := starlingElementOrZero3(own, t3)
+				values[t3] = result
 			}
 			for t4 := range 3328 {
 				x2 := values[t4]
-				result := uint(0)
+				result2 := uint32(0)
 				switch {
 				default:
-					index2 := (x2 - fieldLow) / fieldWidth
+					offset := x2 - fieldLow
+					index2 := offset / fieldWidth
 					if x2 >= fieldLow && index2 < 2.1474836e+09 {
-						result = uint(int32(generated.Int32(index2)))
+						result2 = uint32(int32(generated.Int32(index2)))
 						break
 					}
-					result = 18446744073709551615
+					result2 = 4294967295
 				}
-				bin := result
-				if t4 < len(own) && bin < uint(len(bins)) {
+				bin := result2
+				if t4 < len(own) && bin < uint32(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
 			}
@@ -11067,7 +11308,7 @@ func starlingHistogramFloat32Turns(captured starlingHistogramFloat32Variables, t
 		}
 		for bin2 := range len(bins) {
 			if uint(bin2) >= 4096 {
-				panic(generated.Panic(4))
+				panic(generated.Panic(3))
 			}
 			if counts[bin2] != 0 {
 				if binsShared {
@@ -11134,30 +11375,27 @@ func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32Reve
 			var values [3328]float32
 			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 				watch.NextItem()
-				if t3 < len(own) {
-					if uint(t3) >= uint(len(own)) {
-						panic(generated.Panic(3))
-					}
-					generated.Writes(watch, 5, false, &values[t3])
-					values[t3] = own[t3]
-				}
+				result := starlingElementOrZero3(own, t3)
+				generated.Writes(watch, 4, false, &values[t3])
+				values[t3] = result
 			}
 			watch.EndItems()
 			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
 				watch.NextItem()
 				x2 := values[t4]
-				result := uint(0)
+				result2 := uint32(0)
 				switch {
 				default:
-					index2 := (x2 - fieldLow) / fieldWidth
+					offset := x2 - fieldLow
+					index2 := offset / fieldWidth
 					if x2 >= fieldLow && index2 < 2.1474836e+09 {
-						result = uint(int32(generated.Int32(index2)))
+						result2 = uint32(int32(generated.Int32(index2)))
 						break
 					}
-					result = 18446744073709551615
+					result2 = 4294967295
 				}
-				bin := result
-				if t4 < len(own) && bin < uint(len(bins)) {
+				bin := result2
+				if t4 < len(own) && bin < uint32(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
 			}
@@ -11167,7 +11405,7 @@ func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32Reve
 		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
 			watch.NextItem()
 			if uint(bin2) >= 4096 {
-				panic(generated.Panic(4))
+				panic(generated.Panic(3))
 			}
 			if counts[bin2] != 0 {
 				if binsShared {
@@ -11201,11 +11439,12 @@ func starlingHistogramFloat32Reversed(task *generated.Task, a *starlingHistogram
 }
 
 type starlingHistogramArgs4 = struct {
-	Low   float64
-	Width float64
-	Sign  uint64
-	X     generated.Access[float64]
-	Bins  generated.Access[int]
+	Low        float64
+	Width      float64
+	Reach      float64
+	X          generated.Access[float64]
+	Bins       generated.Access[int]
+	Reciprocal uint64
 }
 
 func starlingHistogramFloat64Counts(a *starlingHistogramArgs4) [3]int {
@@ -11217,6 +11456,14 @@ type starlingHistogramFloat64Variables struct {
 	x     []float64
 	a     *starlingHistogramArgs4
 	bins  []int
+}
+
+func starlingElementOrZero4(s []float64, index int) float64 {
+	element := float64(0)
+	if uint(index) < uint(len(s)) {
+		element = s[index]
+	}
+	return element
 }
 
 func starlingHistogramFloat64Turns(captured starlingHistogramFloat64Variables, turns generated.Turns) {
@@ -11244,27 +11491,24 @@ func starlingHistogramFloat64Turns(captured starlingHistogramFloat64Variables, t
 			own := x[t2:t]
 			var values [3328]float64
 			for t3 := range 3328 {
-				if t3 < len(own) {
-					if uint(t3) >= uint(len(own)) {
-						panic(generated.Panic(3))
-					}
-					values[t3] = own[t3]
-				}
+				result := starlingElementOrZero4(own, t3)
+				values[t3] = result
 			}
 			for t4 := range 3328 {
 				x2 := values[t4]
-				result := uint(0)
+				result2 := uint32(0)
 				switch {
 				default:
-					index2 := (x2 - fieldLow) / fieldWidth
+					offset := x2 - fieldLow
+					index2 := offset / fieldWidth
 					if x2 >= fieldLow && index2 < 2.147483648e+09 {
-						result = uint(int32(generated.Int32(index2)))
+						result2 = uint32(int32(generated.Int32(index2)))
 						break
 					}
-					result = 18446744073709551615
+					result2 = 4294967295
 				}
-				bin := result
-				if t4 < len(own) && bin < uint(len(bins)) {
+				bin := result2
+				if t4 < len(own) && bin < uint32(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
 			}
@@ -11272,7 +11516,7 @@ func starlingHistogramFloat64Turns(captured starlingHistogramFloat64Variables, t
 		}
 		for bin2 := range len(bins) {
 			if uint(bin2) >= 4096 {
-				panic(generated.Panic(4))
+				panic(generated.Panic(3))
 			}
 			if counts[bin2] != 0 {
 				if binsShared {
@@ -11339,30 +11583,27 @@ func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64Reve
 			var values [3328]float64
 			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 				watch.NextItem()
-				if t3 < len(own) {
-					if uint(t3) >= uint(len(own)) {
-						panic(generated.Panic(3))
-					}
-					generated.Writes(watch, 5, false, &values[t3])
-					values[t3] = own[t3]
-				}
+				result := starlingElementOrZero4(own, t3)
+				generated.Writes(watch, 4, false, &values[t3])
+				values[t3] = result
 			}
 			watch.EndItems()
 			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
 				watch.NextItem()
 				x2 := values[t4]
-				result := uint(0)
+				result2 := uint32(0)
 				switch {
 				default:
-					index2 := (x2 - fieldLow) / fieldWidth
+					offset := x2 - fieldLow
+					index2 := offset / fieldWidth
 					if x2 >= fieldLow && index2 < 2.147483648e+09 {
-						result = uint(int32(generated.Int32(index2)))
+						result2 = uint32(int32(generated.Int32(index2)))
 						break
 					}
-					result = 18446744073709551615
+					result2 = 4294967295
 				}
-				bin := result
-				if t4 < len(own) && bin < uint(len(bins)) {
+				bin := result2
+				if t4 < len(own) && bin < uint32(len(bins)) {
 					par.Add(&counts[int(bin%4096)], 1)
 				}
 			}
@@ -11372,7 +11613,7 @@ func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64Reve
 		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
 			watch.NextItem()
 			if uint(bin2) >= 4096 {
-				panic(generated.Panic(4))
+				panic(generated.Panic(3))
 			}
 			if counts[bin2] != 0 {
 				if binsShared {
@@ -11420,39 +11661,32 @@ func starlingWideHistogramUint32Turns(captured starlingWideHistogramUint32Variab
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldSign := a.Sign
-	fixed := uint64(a.Low) ^ a.Sign
-	holds := a.Width == 1
 	fieldLow := a.Low
-	holds2 := a.Width == 0
-	fieldWidth := a.Width
+	fieldReciprocal := a.Reciprocal
+	fieldReach := a.Reach
 	for i, end := turns.From, turns.To; i < end; i++ {
 		x2 := x[i]
-		result := uint(0)
+		result := uint32(0)
 		switch {
 		default:
-			if (uint64(x2) ^ fieldSign) < fixed {
-				result = 18446744073709551615
+			bin := uint64(0)
+			offset := x2 - fieldLow
+			bin = generated.First(bits.Mul64(uint64(offset)+1, fieldReciprocal))
+			if offset > fieldReach {
+				result = 4294967295
 				break
 			}
-			if holds {
-				result = uint(x2 - fieldLow)
-				break
-			}
-			if holds2 {
+			result = uint32(bin)
+		}
+		bin2 := result
+		if uint(bin2) < uint(len(bins)) {
+			if uint(int(bin2)) >= uint(len(bins)) {
 				panic(generated.Panic(2))
 			}
-			result = uint((x2 - fieldLow) / fieldWidth)
-		}
-		bin := result
-		if bin < uint(len(bins)) {
-			if uint(int(bin)) >= uint(len(bins)) {
-				panic(generated.Panic(3))
-			}
 			if binsShared {
-				generated.AtomicAdd(&bins2[int(bin)], 1)
+				generated.AtomicAdd(&bins2[int(bin2)], 1)
 			} else {
-				par.Add(&bins2[int(bin)], 1)
+				par.Add(&bins2[int(bin2)], 1)
 			}
 		}
 	}
@@ -11460,7 +11694,7 @@ func starlingWideHistogramUint32Turns(captured starlingWideHistogramUint32Variab
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint32Turns.
-var starlingWideHistogramUint32Loop = generated.Loop{Cost: 46}
+var starlingWideHistogramUint32Loop = generated.Loop{Cost: 55}
 
 func starlingWideHistogramUint32(task *generated.Task, a *starlingHistogramArgs) {
 	if a.X.Gaps() {
@@ -11487,40 +11721,33 @@ func starlingWideHistogramUint32ReversedTurns(captured starlingWideHistogramUint
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldSign := a.Sign
-	fixed := uint64(a.Low) ^ a.Sign
-	holds := a.Width == 1
 	fieldLow := a.Low
-	holds2 := a.Width == 0
-	fieldWidth := a.Width
+	fieldReciprocal := a.Reciprocal
+	fieldReach := a.Reach
 	for i, end := turns.From, turns.To; i < end; i++ {
 		watch.NextTurn()
 		x2 := x[i]
-		result := uint(0)
+		result := uint32(0)
 		switch {
 		default:
-			if (uint64(x2) ^ fieldSign) < fixed {
-				result = 18446744073709551615
+			bin := uint64(0)
+			offset := x2 - fieldLow
+			bin = generated.First(bits.Mul64(uint64(offset)+1, fieldReciprocal))
+			if offset > fieldReach {
+				result = 4294967295
 				break
 			}
-			if holds {
-				result = uint(x2 - fieldLow)
-				break
-			}
-			if holds2 {
+			result = uint32(bin)
+		}
+		bin2 := result
+		if uint(bin2) < uint(len(bins)) {
+			if uint(int(bin2)) >= uint(len(bins)) {
 				panic(generated.Panic(2))
 			}
-			result = uint((x2 - fieldLow) / fieldWidth)
-		}
-		bin := result
-		if bin < uint(len(bins)) {
-			if uint(int(bin)) >= uint(len(bins)) {
-				panic(generated.Panic(3))
-			}
 			if binsShared {
-				generated.AtomicAdd(&bins2[int(bin)], 1)
+				generated.AtomicAdd(&bins2[int(bin2)], 1)
 			} else {
-				par.Add(&bins2[int(bin)], 1)
+				par.Add(&bins2[int(bin2)], 1)
 			}
 		}
 	}
@@ -11528,7 +11755,7 @@ func starlingWideHistogramUint32ReversedTurns(captured starlingWideHistogramUint
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint32ReversedTurns.
-var starlingWideHistogramUint32ReversedLoop = generated.Loop{Cost: 47}
+var starlingWideHistogramUint32ReversedLoop = generated.Loop{Cost: 56}
 
 func starlingWideHistogramUint32Reversed(task *generated.Task, a *starlingHistogramArgs) {
 	if a.X.Gaps() {
@@ -11558,39 +11785,36 @@ func starlingWideHistogramUint64Turns(captured starlingWideHistogramUint64Variab
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldSign := a.Sign
-	fixed := a.Low ^ a.Sign
-	holds := a.Width == 1
 	fieldLow := a.Low
-	holds2 := a.Width == 0
+	holds := a.Width == 0
 	fieldWidth := a.Width
+	fieldReach := a.Reach
 	for i, end := turns.From, turns.To; i < end; i++ {
 		x2 := x[i]
-		result := uint(0)
+		result := uint32(0)
 		switch {
 		default:
-			if (x2 ^ fieldSign) < fixed {
-				result = 18446744073709551615
-				break
-			}
+			bin := uint64(0)
+			offset := x2 - fieldLow
 			if holds {
-				result = uint(x2 - fieldLow)
-				break
-			}
-			if holds2 {
 				panic(generated.Panic(2))
 			}
-			result = uint((x2 - fieldLow) / fieldWidth)
+			bin = offset / fieldWidth
+			if offset > fieldReach {
+				result = 4294967295
+				break
+			}
+			result = uint32(bin)
 		}
-		bin := result
-		if bin < uint(len(bins)) {
-			if uint(int(bin)) >= uint(len(bins)) {
+		bin2 := result
+		if uint(bin2) < uint(len(bins)) {
+			if uint(int(bin2)) >= uint(len(bins)) {
 				panic(generated.Panic(3))
 			}
 			if binsShared {
-				generated.AtomicAdd(&bins2[int(bin)], 1)
+				generated.AtomicAdd(&bins2[int(bin2)], 1)
 			} else {
-				par.Add(&bins2[int(bin)], 1)
+				par.Add(&bins2[int(bin2)], 1)
 			}
 		}
 	}
@@ -11598,7 +11822,7 @@ func starlingWideHistogramUint64Turns(captured starlingWideHistogramUint64Variab
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint64Turns.
-var starlingWideHistogramUint64Loop = generated.Loop{Cost: 44}
+var starlingWideHistogramUint64Loop = generated.Loop{Cost: 36}
 
 func starlingWideHistogramUint64(task *generated.Task, a *starlingHistogramArgs2) {
 	if a.X.Gaps() {
@@ -11625,40 +11849,37 @@ func starlingWideHistogramUint64ReversedTurns(captured starlingWideHistogramUint
 	a := captured.a
 	bins := captured.bins
 	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldSign := a.Sign
-	fixed := a.Low ^ a.Sign
-	holds := a.Width == 1
 	fieldLow := a.Low
-	holds2 := a.Width == 0
+	holds := a.Width == 0
 	fieldWidth := a.Width
+	fieldReach := a.Reach
 	for i, end := turns.From, turns.To; i < end; i++ {
 		watch.NextTurn()
 		x2 := x[i]
-		result := uint(0)
+		result := uint32(0)
 		switch {
 		default:
-			if (x2 ^ fieldSign) < fixed {
-				result = 18446744073709551615
-				break
-			}
+			bin := uint64(0)
+			offset := x2 - fieldLow
 			if holds {
-				result = uint(x2 - fieldLow)
-				break
-			}
-			if holds2 {
 				panic(generated.Panic(2))
 			}
-			result = uint((x2 - fieldLow) / fieldWidth)
+			bin = offset / fieldWidth
+			if offset > fieldReach {
+				result = 4294967295
+				break
+			}
+			result = uint32(bin)
 		}
-		bin := result
-		if bin < uint(len(bins)) {
-			if uint(int(bin)) >= uint(len(bins)) {
+		bin2 := result
+		if uint(bin2) < uint(len(bins)) {
+			if uint(int(bin2)) >= uint(len(bins)) {
 				panic(generated.Panic(3))
 			}
 			if binsShared {
-				generated.AtomicAdd(&bins2[int(bin)], 1)
+				generated.AtomicAdd(&bins2[int(bin2)], 1)
 			} else {
-				par.Add(&bins2[int(bin)], 1)
+				par.Add(&bins2[int(bin2)], 1)
 			}
 		}
 	}
@@ -11666,7 +11887,7 @@ func starlingWideHistogramUint64ReversedTurns(captured starlingWideHistogramUint
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramUint64ReversedTurns.
-var starlingWideHistogramUint64ReversedLoop = generated.Loop{Cost: 45}
+var starlingWideHistogramUint64ReversedLoop = generated.Loop{Cost: 37}
 
 func starlingWideHistogramUint64Reversed(task *generated.Task, a *starlingHistogramArgs2) {
 	if a.X.Gaps() {
@@ -11700,18 +11921,19 @@ func starlingWideHistogramFloat32Turns(captured starlingWideHistogramFloat32Vari
 	fieldWidth := a.Width
 	for i, end := turns.From, turns.To; i < end; i++ {
 		x2 := x[i]
-		result := uint(0)
+		result := uint32(0)
 		switch {
 		default:
-			index := (x2 - fieldLow) / fieldWidth
+			offset := x2 - fieldLow
+			index := offset / fieldWidth
 			if x2 >= fieldLow && index < 2.1474836e+09 {
-				result = uint(int32(generated.Int32(index)))
+				result = uint32(int32(generated.Int32(index)))
 				break
 			}
-			result = 18446744073709551615
+			result = 4294967295
 		}
 		bin := result
-		if bin < uint(len(bins)) {
+		if uint(bin) < uint(len(bins)) {
 			if uint(int(bin)) >= uint(len(bins)) {
 				panic(generated.Panic(2))
 			}
@@ -11726,7 +11948,7 @@ func starlingWideHistogramFloat32Turns(captured starlingWideHistogramFloat32Vari
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat32Turns.
-var starlingWideHistogramFloat32Loop = generated.Loop{Cost: 33}
+var starlingWideHistogramFloat32Loop = generated.Loop{Cost: 35}
 
 func starlingWideHistogramFloat32(task *generated.Task, a *starlingHistogramArgs3) {
 	if a.X.Gaps() {
@@ -11758,18 +11980,19 @@ func starlingWideHistogramFloat32ReversedTurns(captured starlingWideHistogramFlo
 	for i, end := turns.From, turns.To; i < end; i++ {
 		watch.NextTurn()
 		x2 := x[i]
-		result := uint(0)
+		result := uint32(0)
 		switch {
 		default:
-			index := (x2 - fieldLow) / fieldWidth
+			offset := x2 - fieldLow
+			index := offset / fieldWidth
 			if x2 >= fieldLow && index < 2.1474836e+09 {
-				result = uint(int32(generated.Int32(index)))
+				result = uint32(int32(generated.Int32(index)))
 				break
 			}
-			result = 18446744073709551615
+			result = 4294967295
 		}
 		bin := result
-		if bin < uint(len(bins)) {
+		if uint(bin) < uint(len(bins)) {
 			if uint(int(bin)) >= uint(len(bins)) {
 				panic(generated.Panic(2))
 			}
@@ -11784,7 +12007,7 @@ func starlingWideHistogramFloat32ReversedTurns(captured starlingWideHistogramFlo
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat32ReversedTurns.
-var starlingWideHistogramFloat32ReversedLoop = generated.Loop{Cost: 34}
+var starlingWideHistogramFloat32ReversedLoop = generated.Loop{Cost: 36}
 
 func starlingWideHistogramFloat32Reversed(task *generated.Task, a *starlingHistogramArgs3) {
 	if a.X.Gaps() {
@@ -11818,18 +12041,19 @@ func starlingWideHistogramFloat64Turns(captured starlingWideHistogramFloat64Vari
 	fieldWidth := a.Width
 	for i, end := turns.From, turns.To; i < end; i++ {
 		x2 := x[i]
-		result := uint(0)
+		result := uint32(0)
 		switch {
 		default:
-			index := (x2 - fieldLow) / fieldWidth
+			offset := x2 - fieldLow
+			index := offset / fieldWidth
 			if x2 >= fieldLow && index < 2.147483648e+09 {
-				result = uint(int32(generated.Int32(index)))
+				result = uint32(int32(generated.Int32(index)))
 				break
 			}
-			result = 18446744073709551615
+			result = 4294967295
 		}
 		bin := result
-		if bin < uint(len(bins)) {
+		if uint(bin) < uint(len(bins)) {
 			if uint(int(bin)) >= uint(len(bins)) {
 				panic(generated.Panic(2))
 			}
@@ -11844,7 +12068,7 @@ func starlingWideHistogramFloat64Turns(captured starlingWideHistogramFloat64Vari
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat64Turns.
-var starlingWideHistogramFloat64Loop = generated.Loop{Cost: 33}
+var starlingWideHistogramFloat64Loop = generated.Loop{Cost: 35}
 
 func starlingWideHistogramFloat64(task *generated.Task, a *starlingHistogramArgs4) {
 	if a.X.Gaps() {
@@ -11876,18 +12100,19 @@ func starlingWideHistogramFloat64ReversedTurns(captured starlingWideHistogramFlo
 	for i, end := turns.From, turns.To; i < end; i++ {
 		watch.NextTurn()
 		x2 := x[i]
-		result := uint(0)
+		result := uint32(0)
 		switch {
 		default:
-			index := (x2 - fieldLow) / fieldWidth
+			offset := x2 - fieldLow
+			index := offset / fieldWidth
 			if x2 >= fieldLow && index < 2.147483648e+09 {
-				result = uint(int32(generated.Int32(index)))
+				result = uint32(int32(generated.Int32(index)))
 				break
 			}
-			result = 18446744073709551615
+			result = 4294967295
 		}
 		bin := result
-		if bin < uint(len(bins)) {
+		if uint(bin) < uint(len(bins)) {
 			if uint(int(bin)) >= uint(len(bins)) {
 				panic(generated.Panic(2))
 			}
@@ -11902,7 +12127,7 @@ func starlingWideHistogramFloat64ReversedTurns(captured starlingWideHistogramFlo
 }
 
 // This is what wideHistogram has learned of starlingWideHistogramFloat64ReversedTurns.
-var starlingWideHistogramFloat64ReversedLoop = generated.Loop{Cost: 34}
+var starlingWideHistogramFloat64ReversedLoop = generated.Loop{Cost: 36}
 
 func starlingWideHistogramFloat64Reversed(task *generated.Task, a *starlingHistogramArgs4) {
 	if a.X.Gaps() {
@@ -14715,17 +14940,14 @@ func starlingDotUint32Uint32(task *generated.Task, a *starlingDotArgs) {
 	generated.Run(task, &starlingDotUint32Uint32Loop, half, starlingDotUint32Uint32Variables{x, y, half, &total}, starlingDotUint32Uint32Turns)
 	last := 2 * half
 	if last < len(x) {
-		if uint(last) >= uint(len(x)) {
-			panic(generated.Panic(6))
-		}
 		if uint(last) >= uint(len(y)) {
-			panic(generated.Panic(7))
+			panic(generated.Panic(6))
 		}
 		total += x[last] * y[last]
 	}
 	t := a.Result.Value()
 	if t == nil {
-		panic(generated.Panic(8))
+		panic(generated.Panic(7))
 	}
 	*t = total
 }
@@ -14784,17 +15006,14 @@ func starlingDotUint32Uint32Reversed(task *generated.Task, a *starlingDotArgs) {
 	generated.Run(task, &starlingDotUint32Uint32ReversedLoop, half, starlingDotUint32Uint32ReversedVariables{watch, x, y, half, &total}, starlingDotUint32Uint32ReversedTurns)
 	last := 2 * half
 	if last < len(x) {
-		if uint(last) >= uint(len(x)) {
-			panic(generated.Panic(6))
-		}
 		if uint(last) >= uint(len(y)) {
-			panic(generated.Panic(7))
+			panic(generated.Panic(6))
 		}
 		total += x[last] * y[last]
 	}
 	t := a.Result.Value()
 	if t == nil {
-		panic(generated.Panic(8))
+		panic(generated.Panic(7))
 	}
 	*t = total
 }
@@ -14859,17 +15078,14 @@ func starlingDotUint64Uint64(task *generated.Task, a *starlingDotArgs2) {
 	generated.Run(task, &starlingDotUint64Uint64Loop, half, starlingDotUint64Uint64Variables{x, y, half, &total}, starlingDotUint64Uint64Turns)
 	last := 2 * half
 	if last < len(x) {
-		if uint(last) >= uint(len(x)) {
-			panic(generated.Panic(6))
-		}
 		if uint(last) >= uint(len(y)) {
-			panic(generated.Panic(7))
+			panic(generated.Panic(6))
 		}
 		total += x[last] * y[last]
 	}
 	t := a.Result.Value()
 	if t == nil {
-		panic(generated.Panic(8))
+		panic(generated.Panic(7))
 	}
 	*t = total
 }
@@ -14928,17 +15144,14 @@ func starlingDotUint64Uint64Reversed(task *generated.Task, a *starlingDotArgs2) 
 	generated.Run(task, &starlingDotUint64Uint64ReversedLoop, half, starlingDotUint64Uint64ReversedVariables{watch, x, y, half, &total}, starlingDotUint64Uint64ReversedTurns)
 	last := 2 * half
 	if last < len(x) {
-		if uint(last) >= uint(len(x)) {
-			panic(generated.Panic(6))
-		}
 		if uint(last) >= uint(len(y)) {
-			panic(generated.Panic(7))
+			panic(generated.Panic(6))
 		}
 		total += x[last] * y[last]
 	}
 	t := a.Result.Value()
 	if t == nil {
-		panic(generated.Panic(8))
+		panic(generated.Panic(7))
 	}
 	*t = total
 }
@@ -15003,17 +15216,14 @@ func starlingDotFloat32Float64(task *generated.Task, a *starlingDotArgs3) {
 	generated.Run(task, &starlingDotFloat32Float64Loop, half, starlingDotFloat32Float64Variables{x, y, half, &total}, starlingDotFloat32Float64Turns)
 	last := 2 * half
 	if last < len(x) {
-		if uint(last) >= uint(len(x)) {
-			panic(generated.Panic(6))
-		}
 		if uint(last) >= uint(len(y)) {
-			panic(generated.Panic(7))
+			panic(generated.Panic(6))
 		}
 		total += float64(float64(x[last]) * float64(y[last]))
 	}
 	t := a.Result.Value()
 	if t == nil {
-		panic(generated.Panic(8))
+		panic(generated.Panic(7))
 	}
 	*t = float32(total)
 }
@@ -15072,17 +15282,14 @@ func starlingDotFloat32Float64Reversed(task *generated.Task, a *starlingDotArgs3
 	generated.Run(task, &starlingDotFloat32Float64ReversedLoop, half, starlingDotFloat32Float64ReversedVariables{watch, x, y, half, &total}, starlingDotFloat32Float64ReversedTurns)
 	last := 2 * half
 	if last < len(x) {
-		if uint(last) >= uint(len(x)) {
-			panic(generated.Panic(6))
-		}
 		if uint(last) >= uint(len(y)) {
-			panic(generated.Panic(7))
+			panic(generated.Panic(6))
 		}
 		total += float64(float64(x[last]) * float64(y[last]))
 	}
 	t := a.Result.Value()
 	if t == nil {
-		panic(generated.Panic(8))
+		panic(generated.Panic(7))
 	}
 	*t = float32(total)
 }
@@ -15147,17 +15354,14 @@ func starlingDotFloat64Float64(task *generated.Task, a *starlingDotArgs4) {
 	generated.Run(task, &starlingDotFloat64Float64Loop, half, starlingDotFloat64Float64Variables{x, y, half, &total}, starlingDotFloat64Float64Turns)
 	last := 2 * half
 	if last < len(x) {
-		if uint(last) >= uint(len(x)) {
-			panic(generated.Panic(6))
-		}
 		if uint(last) >= uint(len(y)) {
-			panic(generated.Panic(7))
+			panic(generated.Panic(6))
 		}
 		total += float64(x[last] * y[last])
 	}
 	t := a.Result.Value()
 	if t == nil {
-		panic(generated.Panic(8))
+		panic(generated.Panic(7))
 	}
 	*t = total
 }
@@ -15216,17 +15420,14 @@ func starlingDotFloat64Float64Reversed(task *generated.Task, a *starlingDotArgs4
 	generated.Run(task, &starlingDotFloat64Float64ReversedLoop, half, starlingDotFloat64Float64ReversedVariables{watch, x, y, half, &total}, starlingDotFloat64Float64ReversedTurns)
 	last := 2 * half
 	if last < len(x) {
-		if uint(last) >= uint(len(x)) {
-			panic(generated.Panic(6))
-		}
 		if uint(last) >= uint(len(y)) {
-			panic(generated.Panic(7))
+			panic(generated.Panic(6))
 		}
 		total += float64(x[last] * y[last])
 	}
 	t := a.Result.Value()
 	if t == nil {
-		panic(generated.Panic(8))
+		panic(generated.Panic(7))
 	}
 	*t = total
 }
@@ -15730,19 +15931,15 @@ func starlingScanUint32Uint32Turns(captured starlingScanUint32Uint32Variables, t
 		own := from[t2:t]
 		total := uint32(0)
 		for t3 := range 3328 {
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(4))
-				}
-				par.Add(&total, own[t3])
-			}
+			result := starlingElementOrZero(own, t3)
+			par.Add(&total, result)
 		}
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanUint32Uint32Turns.
-var starlingScanUint32Uint32Loop = generated.Loop{Cost: 33300}
+var starlingScanUint32Uint32Loop = generated.Loop{Cost: 46612}
 
 type starlingScanUint32Uint32Variables2 struct {
 	before []uint32
@@ -15792,12 +15989,8 @@ func starlingScanUint32Uint32Turns3(captured starlingScanUint32Uint32Variables3,
 		out := to[t4:t3]
 		var sums [3329]uint32
 		for t5 := range 3328 {
-			if t5 < len(own) {
-				if uint(t5) >= uint(len(own)) {
-					panic(generated.Panic(5))
-				}
-				sums[t5] = own[t5]
-			}
+			result := starlingElementOrZero(own, t5)
+			sums[t5] = result
 		}
 		total := par.Scan(sums[:][0:3328:3329])
 		sums[3328] = total
@@ -15808,9 +16001,6 @@ func starlingScanUint32Uint32Turns3(captured starlingScanUint32Uint32Variables3,
 		}
 		for t6 := range 3328 {
 			if t6 < len(out) {
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(6))
-				}
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -15862,21 +16052,17 @@ func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32Reve
 		total := uint32(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 			watch.NextItem()
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(4))
-				}
-				par.Add(&total, own[t3])
-			}
+			result := starlingElementOrZero(own, t3)
+			par.Add(&total, result)
 		}
 		watch.EndItems()
-		generated.Writes(watch, 7, true, &before[g])
+		generated.Writes(watch, 4, true, &before[g])
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanUint32Uint32ReversedTurns.
-var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 36633}
+var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 49945}
 
 type starlingScanUint32Uint32ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -15888,7 +16074,7 @@ func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32Rev
 	before := captured.before
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 8, true, before, len(before))
+		generated.WritesAll(watch, 5, true, before, len(before))
 		par.Scan(before)
 	}
 }
@@ -15934,13 +16120,9 @@ func starlingScanUint32Uint32ReversedTurns3(captured starlingScanUint32Uint32Rev
 		var sums [3329]uint32
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 			watch.NextItem()
-			if t5 < len(own) {
-				if uint(t5) >= uint(len(own)) {
-					panic(generated.Panic(5))
-				}
-				generated.Writes(watch, 9, false, &sums[t5])
-				sums[t5] = own[t5]
-			}
+			result := starlingElementOrZero(own, t5)
+			generated.Writes(watch, 6, false, &sums[t5])
+			sums[t5] = result
 		}
 		watch.EndItems()
 		total := par.Scan(sums[:][0:3328:3329])
@@ -15953,10 +16135,7 @@ func starlingScanUint32Uint32ReversedTurns3(captured starlingScanUint32Uint32Rev
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
 			watch.NextItem()
 			if t6 < len(out) {
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(6))
-				}
-				generated.Writes(watch, 10, true, &out[t6])
+				generated.Writes(watch, 7, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -16023,19 +16202,15 @@ func starlingScanUint64Uint64Turns(captured starlingScanUint64Uint64Variables, t
 		own := from[t2:t]
 		total := uint64(0)
 		for t3 := range 3328 {
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(4))
-				}
-				par.Add(&total, own[t3])
-			}
+			result := starlingElementOrZero2(own, t3)
+			par.Add(&total, result)
 		}
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanUint64Uint64Turns.
-var starlingScanUint64Uint64Loop = generated.Loop{Cost: 33300}
+var starlingScanUint64Uint64Loop = generated.Loop{Cost: 46612}
 
 type starlingScanUint64Uint64Variables2 struct {
 	before []uint64
@@ -16085,12 +16260,8 @@ func starlingScanUint64Uint64Turns3(captured starlingScanUint64Uint64Variables3,
 		out := to[t4:t3]
 		var sums [3329]uint64
 		for t5 := range 3328 {
-			if t5 < len(own) {
-				if uint(t5) >= uint(len(own)) {
-					panic(generated.Panic(5))
-				}
-				sums[t5] = own[t5]
-			}
+			result := starlingElementOrZero2(own, t5)
+			sums[t5] = result
 		}
 		total := par.Scan(sums[:][0:3328:3329])
 		sums[3328] = total
@@ -16101,9 +16272,6 @@ func starlingScanUint64Uint64Turns3(captured starlingScanUint64Uint64Variables3,
 		}
 		for t6 := range 3328 {
 			if t6 < len(out) {
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(6))
-				}
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -16155,21 +16323,17 @@ func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64Reve
 		total := uint64(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 			watch.NextItem()
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(4))
-				}
-				par.Add(&total, own[t3])
-			}
+			result := starlingElementOrZero2(own, t3)
+			par.Add(&total, result)
 		}
 		watch.EndItems()
-		generated.Writes(watch, 7, true, &before[g])
+		generated.Writes(watch, 4, true, &before[g])
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanUint64Uint64ReversedTurns.
-var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 36633}
+var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 49945}
 
 type starlingScanUint64Uint64ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -16181,7 +16345,7 @@ func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64Rev
 	before := captured.before
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 8, true, before, len(before))
+		generated.WritesAll(watch, 5, true, before, len(before))
 		par.Scan(before)
 	}
 }
@@ -16227,13 +16391,9 @@ func starlingScanUint64Uint64ReversedTurns3(captured starlingScanUint64Uint64Rev
 		var sums [3329]uint64
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 			watch.NextItem()
-			if t5 < len(own) {
-				if uint(t5) >= uint(len(own)) {
-					panic(generated.Panic(5))
-				}
-				generated.Writes(watch, 9, false, &sums[t5])
-				sums[t5] = own[t5]
-			}
+			result := starlingElementOrZero2(own, t5)
+			generated.Writes(watch, 6, false, &sums[t5])
+			sums[t5] = result
 		}
 		watch.EndItems()
 		total := par.Scan(sums[:][0:3328:3329])
@@ -16246,10 +16406,7 @@ func starlingScanUint64Uint64ReversedTurns3(captured starlingScanUint64Uint64Rev
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
 			watch.NextItem()
 			if t6 < len(out) {
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(6))
-				}
-				generated.Writes(watch, 10, true, &out[t6])
+				generated.Writes(watch, 7, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -16316,19 +16473,15 @@ func starlingScanFloat32Float64Turns(captured starlingScanFloat32Float64Variable
 		own := from[t2:t]
 		total := float64(0)
 		for t3 := range 3328 {
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(4))
-				}
-				par.Add(&total, float64(own[t3]))
-			}
+			result := starlingElementOrZero3(own, t3)
+			par.Add(&total, float64(result))
 		}
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanFloat32Float64Turns.
-var starlingScanFloat32Float64Loop = generated.Loop{Cost: 36628}
+var starlingScanFloat32Float64Loop = generated.Loop{Cost: 49940}
 
 type starlingScanFloat32Float64Variables2 struct {
 	before []float64
@@ -16378,12 +16531,8 @@ func starlingScanFloat32Float64Turns3(captured starlingScanFloat32Float64Variabl
 		out := to[t4:t3]
 		var sums [3329]float32
 		for t5 := range 3328 {
-			if t5 < len(own) {
-				if uint(t5) >= uint(len(own)) {
-					panic(generated.Panic(5))
-				}
-				sums[t5] = own[t5]
-			}
+			result := starlingElementOrZero3(own, t5)
+			sums[t5] = result
 		}
 		total := par.Scan(sums[:][0:3328:3329])
 		sums[3328] = total
@@ -16394,9 +16543,6 @@ func starlingScanFloat32Float64Turns3(captured starlingScanFloat32Float64Variabl
 		}
 		for t6 := range 3328 {
 			if t6 < len(out) {
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(6))
-				}
 				out[t6] = float32(start + float64(sums[t6+(next&1)]))
 			}
 		}
@@ -16448,21 +16594,17 @@ func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64
 		total := float64(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 			watch.NextItem()
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(4))
-				}
-				par.Add(&total, float64(own[t3]))
-			}
+			result := starlingElementOrZero3(own, t3)
+			par.Add(&total, float64(result))
 		}
 		watch.EndItems()
-		generated.Writes(watch, 7, true, &before[g])
+		generated.Writes(watch, 4, true, &before[g])
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanFloat32Float64ReversedTurns.
-var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 39961}
+var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 53273}
 
 type starlingScanFloat32Float64ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -16474,7 +16616,7 @@ func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float6
 	before := captured.before
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 8, true, before, len(before))
+		generated.WritesAll(watch, 5, true, before, len(before))
 		par.Scan(before)
 	}
 }
@@ -16520,13 +16662,9 @@ func starlingScanFloat32Float64ReversedTurns3(captured starlingScanFloat32Float6
 		var sums [3329]float32
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 			watch.NextItem()
-			if t5 < len(own) {
-				if uint(t5) >= uint(len(own)) {
-					panic(generated.Panic(5))
-				}
-				generated.Writes(watch, 9, false, &sums[t5])
-				sums[t5] = own[t5]
-			}
+			result := starlingElementOrZero3(own, t5)
+			generated.Writes(watch, 6, false, &sums[t5])
+			sums[t5] = result
 		}
 		watch.EndItems()
 		total := par.Scan(sums[:][0:3328:3329])
@@ -16539,10 +16677,7 @@ func starlingScanFloat32Float64ReversedTurns3(captured starlingScanFloat32Float6
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
 			watch.NextItem()
 			if t6 < len(out) {
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(6))
-				}
-				generated.Writes(watch, 10, true, &out[t6])
+				generated.Writes(watch, 7, true, &out[t6])
 				out[t6] = float32(start + float64(sums[t6+(next&1)]))
 			}
 		}
@@ -16609,19 +16744,15 @@ func starlingScanFloat64Float64Turns(captured starlingScanFloat64Float64Variable
 		own := from[t2:t]
 		total := float64(0)
 		for t3 := range 3328 {
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(4))
-				}
-				par.Add(&total, own[t3])
-			}
+			result := starlingElementOrZero4(own, t3)
+			par.Add(&total, result)
 		}
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanFloat64Float64Turns.
-var starlingScanFloat64Float64Loop = generated.Loop{Cost: 33300}
+var starlingScanFloat64Float64Loop = generated.Loop{Cost: 46612}
 
 type starlingScanFloat64Float64Variables2 struct {
 	from   []float64
@@ -16657,12 +16788,8 @@ func starlingScanFloat64Float64Turns2(captured starlingScanFloat64Float64Variabl
 		out := to[t4:t3]
 		var sums [3329]float64
 		for t5 := range 3328 {
-			if t5 < len(own) {
-				if uint(t5) >= uint(len(own)) {
-					panic(generated.Panic(5))
-				}
-				sums[t5] = own[t5]
-			}
+			result := starlingElementOrZero4(own, t5)
+			sums[t5] = result
 		}
 		total := par.Scan(sums[:][0:3328:3329])
 		sums[3328] = total
@@ -16673,9 +16800,6 @@ func starlingScanFloat64Float64Turns2(captured starlingScanFloat64Float64Variabl
 		}
 		for t6 := range 3328 {
 			if t6 < len(out) {
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(6))
-				}
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -16727,21 +16851,17 @@ func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64
 		total := float64(0)
 		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
 			watch.NextItem()
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(4))
-				}
-				par.Add(&total, own[t3])
-			}
+			result := starlingElementOrZero4(own, t3)
+			par.Add(&total, result)
 		}
 		watch.EndItems()
-		generated.Writes(watch, 7, true, &before[g])
+		generated.Writes(watch, 4, true, &before[g])
 		before[g] = total
 	}
 }
 
 // This is what scan has learned of starlingScanFloat64Float64ReversedTurns.
-var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 36633}
+var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 49945}
 
 type starlingScanFloat64Float64ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -16781,13 +16901,9 @@ func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float6
 		var sums [3329]float64
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 			watch.NextItem()
-			if t5 < len(own) {
-				if uint(t5) >= uint(len(own)) {
-					panic(generated.Panic(5))
-				}
-				generated.Writes(watch, 9, false, &sums[t5])
-				sums[t5] = own[t5]
-			}
+			result := starlingElementOrZero4(own, t5)
+			generated.Writes(watch, 6, false, &sums[t5])
+			sums[t5] = result
 		}
 		watch.EndItems()
 		total := par.Scan(sums[:][0:3328:3329])
@@ -16800,10 +16916,7 @@ func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float6
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
 			watch.NextItem()
 			if t6 < len(out) {
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(6))
-				}
-				generated.Writes(watch, 10, true, &out[t6])
+				generated.Writes(watch, 7, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -16856,10 +16969,18 @@ func starlingFilterUint32Counts2(a *starlingFilterArgs) [3]int {
 }
 
 type starlingFilterUint32Variables struct {
-	from   []uint32
 	keep   []bool
+	from   []uint32
 	a      *starlingFilterArgs
 	before []int
+}
+
+func starlingElementOrZero5(s []bool, index int) bool {
+	element := false
+	if uint(index) < uint(len(s)) {
+		element = s[index]
+	}
+	return element
 }
 
 func starlingOneIf(holds bool) uint32 {
@@ -16870,8 +16991,8 @@ func starlingOneIf(holds bool) uint32 {
 }
 
 func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns generated.Turns) {
-	from := captured.from
 	keep := captured.keep
+	from := captured.from
 	a := captured.a
 	before := captured.before
 	fieldPositive := a.Order.Positive
@@ -16884,57 +17005,65 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(5))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(5))
-		}
-		own := from[t2:t]
 		count := uint32(0)
-		for t3 := range 3328 {
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(6))
+		if len(keep) > 0 {
+			t := generated.Min((g+1)*3328, len(keep))
+			t2 := g * 3328
+			if uint(t) > uint(cap(keep)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(5))
+			}
+			own := keep[t2:t]
+			for t3 := range 3328 {
+				result := starlingElementOrZero5(own, t3)
+				result2 := starlingOneIf(result)
+				par.Add(&count, result2)
+			}
+		} else {
+			t4 := generated.Min((g+1)*3328, len(from))
+			t5 := g * 3328
+			if uint(t4) > uint(cap(from)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t5) > uint(t4) {
+				panic(generated.Panic(5))
+			}
+			own2 := from[t5:t4]
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			fieldLow2 := fieldLow
+			fieldSpan2 := fieldSpan
+			fieldOutside2 := fieldOutside
+			for t6 := range 3328 {
+				x := starlingElementOrZero(own2, t6)
+				allIfNegative := -(x / 2147483648)
+				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (x &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
 				}
-				x := own[t3]
-				index := g*3328 + t3
-				result := uint32(0)
-				switch {
-				default:
-					if len(keep) > 0 {
-						if uint(index) >= uint(len(keep)) {
-							panic(generated.Panic(7))
-						}
-						result2 := starlingOneIf(keep[index])
-						result = result2
-						break
-					}
-					allIfNegative := -(x / 2147483648)
-					key := x ^ fieldPositive ^ (fixed & allIfNegative)
-					if (x &^ fieldSign) > fieldLargest {
-						key = fieldNaN
-					}
-					if x == fieldMinusZero {
-						key = fieldPositive
-					}
-					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
-					result = result3 ^ fieldOutside
+				if x == fieldMinusZero2 {
+					key = fieldPositive2
 				}
-				par.Add(&count, result)
+				result3 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result4 := starlingOneIf(t6 < len(own2))
+				par.Add(&count, (result3^fieldOutside2)&result4)
 			}
 		}
 		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(8))
+			panic(generated.Panic(6))
 		}
 		before[g] = int(count)
 	}
 }
 
 // This is what filter has learned of starlingFilterUint32Turns.
-var starlingFilterUint32Loop = generated.Loop{Cost: 236312}
+var starlingFilterUint32Loop = generated.Loop{Cost: 206363}
 
 type starlingFilterUint32Variables2 struct {
 	before []int
@@ -16984,57 +17113,68 @@ func starlingFilterUint32Turns3(captured starlingFilterUint32Variables3, turns g
 		}
 		own := from[t2:t]
 		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(9))
+			panic(generated.Panic(7))
 		}
 		t3 := before[g]
 		if uint(t3) > uint(len(to)) {
-			panic(generated.Panic(10))
+			panic(generated.Panic(8))
 		}
 		out := to[t3:len(to)]
 		var places [3329]uint32
 		var values [3328]uint32
 		for t4 := range 3328 {
-			if t4 < len(own) {
-				if uint(t4) >= uint(len(own)) {
-					panic(generated.Panic(11))
+			result := starlingElementOrZero(own, t4)
+			values[t4] = result
+		}
+		if len(keep) > 0 {
+			t5 := generated.Min((g+1)*3328, len(keep))
+			t6 := g * 3328
+			if uint(t5) > uint(cap(keep)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t6) > uint(t5) {
+				panic(generated.Panic(5))
+			}
+			kept := keep[t6:t5]
+			for t7 := range 3328 {
+				result2 := starlingElementOrZero5(kept, t7)
+				result3 := starlingOneIf(result2)
+				places[t7] = result3
+			}
+		} else {
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			fieldLow2 := fieldLow
+			fieldSpan2 := fieldSpan
+			fieldOutside2 := fieldOutside
+			for t8 := range 3328 {
+				x := values[t8]
+				allIfNegative := -(x / 2147483648)
+				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (x &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
 				}
-				values[t4] = own[t4]
-				x := values[t4]
-				index := g*3328 + t4
-				result := uint32(0)
-				switch {
-				default:
-					if len(keep) > 0 {
-						if uint(index) >= uint(len(keep)) {
-							panic(generated.Panic(7))
-						}
-						result2 := starlingOneIf(keep[index])
-						result = result2
-						break
-					}
-					allIfNegative := -(x / 2147483648)
-					key := x ^ fieldPositive ^ (fixed & allIfNegative)
-					if (x &^ fieldSign) > fieldLargest {
-						key = fieldNaN
-					}
-					if x == fieldMinusZero {
-						key = fieldPositive
-					}
-					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
-					result = result3 ^ fieldOutside
+				if x == fieldMinusZero2 {
+					key = fieldPositive2
 				}
-				places[t4] = result
+				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result5 := starlingOneIf(t8 < len(own))
+				places[t8] = (result4 ^ fieldOutside2) & result5
 			}
 		}
 		total := par.Scan(places[:][0:3328:3329])
 		places[3328] = total
-		for t5 := range 3328 {
-			if places[t5+1] != places[t5] {
-				t6 := int(places[t5])
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(12))
+		for t9 := range 3328 {
+			if places[t9+1] != places[t9] {
+				t10 := int(places[t9])
+				if uint(t10) >= uint(len(out)) {
+					panic(generated.Panic(9))
 				}
-				out[t6] = values[t5]
+				out[t10] = values[t9]
 			}
 		}
 	}
@@ -17065,28 +17205,28 @@ func starlingFilterUint32(task *generated.Task, a *starlingFilterArgs) {
 		panic(generated.Panic(4))
 	}
 	before[tiles] = 0
-	generated.Run(task, &starlingFilterUint32Loop, tiles, starlingFilterUint32Variables{from, keep, a, before}, starlingFilterUint32Turns)
+	generated.Run(task, &starlingFilterUint32Loop, tiles, starlingFilterUint32Variables{keep, from, a, before}, starlingFilterUint32Turns)
 	generated.Run(task, &starlingFilterUint32Loop2, 1, starlingFilterUint32Variables2{before}, starlingFilterUint32Turns2)
 	generated.Run(task, &starlingFilterUint32Loop3, tiles, starlingFilterUint32Variables3{from, before, to, keep, a}, starlingFilterUint32Turns3)
 	t := a.Count.Value()
 	if t == nil {
-		panic(generated.Panic(13))
+		panic(generated.Panic(10))
 	}
 	*t = before[tiles]
 }
 
 type starlingFilterUint32ReversedVariables struct {
 	watch  *generated.Watch
-	from   []uint32
 	keep   []bool
+	from   []uint32
 	a      *starlingFilterArgs
 	before []int
 }
 
 func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
-	from := captured.from
 	keep := captured.keep
+	from := captured.from
 	a := captured.a
 	before := captured.before
 	fieldPositive := a.Order.Positive
@@ -17100,60 +17240,70 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(5))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(5))
-		}
-		own := from[t2:t]
 		count := uint32(0)
-		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(6))
-				}
-				x := own[t3]
-				index := g*3328 + t3
-				result := uint32(0)
-				switch {
-				default:
-					if len(keep) > 0 {
-						if uint(index) >= uint(len(keep)) {
-							panic(generated.Panic(7))
-						}
-						result2 := starlingOneIf(keep[index])
-						result = result2
-						break
-					}
-					allIfNegative := -(x / 2147483648)
-					key := x ^ fieldPositive ^ (fixed & allIfNegative)
-					if (x &^ fieldSign) > fieldLargest {
-						key = fieldNaN
-					}
-					if x == fieldMinusZero {
-						key = fieldPositive
-					}
-					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
-					result = result3 ^ fieldOutside
-				}
-				par.Add(&count, result)
+		if len(keep) > 0 {
+			t := generated.Min((g+1)*3328, len(keep))
+			t2 := g * 3328
+			if uint(t) > uint(cap(keep)) {
+				panic(generated.Panic(5))
 			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(5))
+			}
+			own := keep[t2:t]
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				result := starlingElementOrZero5(own, t3)
+				result2 := starlingOneIf(result)
+				par.Add(&count, result2)
+			}
+			watch.EndItems()
+		} else {
+			t4 := generated.Min((g+1)*3328, len(from))
+			t5 := g * 3328
+			if uint(t4) > uint(cap(from)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t5) > uint(t4) {
+				panic(generated.Panic(5))
+			}
+			own2 := from[t5:t4]
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			fieldLow2 := fieldLow
+			fieldSpan2 := fieldSpan
+			fieldOutside2 := fieldOutside
+			for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
+				watch.NextItem()
+				x := starlingElementOrZero(own2, t6)
+				allIfNegative := -(x / 2147483648)
+				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (x &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
+				}
+				if x == fieldMinusZero2 {
+					key = fieldPositive2
+				}
+				result3 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result4 := starlingOneIf(t6 < len(own2))
+				par.Add(&count, (result3^fieldOutside2)&result4)
+			}
+			watch.EndItems()
 		}
-		watch.EndItems()
 		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(8))
+			panic(generated.Panic(6))
 		}
-		generated.Writes(watch, 14, true, &before[g])
+		generated.Writes(watch, 11, true, &before[g])
 		before[g] = int(count)
 	}
 }
 
 // This is what filter has learned of starlingFilterUint32ReversedTurns.
-var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 239645}
+var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 209696}
 
 type starlingFilterUint32ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -17165,7 +17315,7 @@ func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32ReversedVar
 	before := captured.before
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 15, true, before, len(before))
+		generated.WritesAll(watch, 12, true, before, len(before))
 		par.Scan(before)
 	}
 }
@@ -17210,63 +17360,79 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 		}
 		own := from[t2:t]
 		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(9))
+			panic(generated.Panic(7))
 		}
 		t3 := before[g]
 		if uint(t3) > uint(len(to)) {
-			panic(generated.Panic(10))
+			panic(generated.Panic(8))
 		}
 		out := to[t3:len(to)]
 		var places [3329]uint32
 		var values [3328]uint32
 		for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
 			watch.NextItem()
-			if t4 < len(own) {
-				if uint(t4) >= uint(len(own)) {
-					panic(generated.Panic(11))
-				}
-				generated.Writes(watch, 16, false, &values[t4])
-				values[t4] = own[t4]
-				x := values[t4]
-				index := g*3328 + t4
-				result := uint32(0)
-				switch {
-				default:
-					if len(keep) > 0 {
-						if uint(index) >= uint(len(keep)) {
-							panic(generated.Panic(7))
-						}
-						result2 := starlingOneIf(keep[index])
-						result = result2
-						break
-					}
-					allIfNegative := -(x / 2147483648)
-					key := x ^ fieldPositive ^ (fixed & allIfNegative)
-					if (x &^ fieldSign) > fieldLargest {
-						key = fieldNaN
-					}
-					if x == fieldMinusZero {
-						key = fieldPositive
-					}
-					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
-					result = result3 ^ fieldOutside
-				}
-				generated.Writes(watch, 17, false, &places[t4])
-				places[t4] = result
-			}
+			result := starlingElementOrZero(own, t4)
+			generated.Writes(watch, 13, false, &values[t4])
+			values[t4] = result
 		}
 		watch.EndItems()
+		if len(keep) > 0 {
+			t5 := generated.Min((g+1)*3328, len(keep))
+			t6 := g * 3328
+			if uint(t5) > uint(cap(keep)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t6) > uint(t5) {
+				panic(generated.Panic(5))
+			}
+			kept := keep[t6:t5]
+			for t7 := generated.Max(3328, 0) - 1; t7 >= 0; t7-- {
+				watch.NextItem()
+				result2 := starlingElementOrZero5(kept, t7)
+				result3 := starlingOneIf(result2)
+				generated.Writes(watch, 14, false, &places[t7])
+				places[t7] = result3
+			}
+			watch.EndItems()
+		} else {
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			fieldLow2 := fieldLow
+			fieldSpan2 := fieldSpan
+			fieldOutside2 := fieldOutside
+			for t8 := generated.Max(3328, 0) - 1; t8 >= 0; t8-- {
+				watch.NextItem()
+				x := values[t8]
+				allIfNegative := -(x / 2147483648)
+				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (x &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
+				}
+				if x == fieldMinusZero2 {
+					key = fieldPositive2
+				}
+				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result5 := starlingOneIf(t8 < len(own))
+				generated.Writes(watch, 15, false, &places[t8])
+				places[t8] = (result4 ^ fieldOutside2) & result5
+			}
+			watch.EndItems()
+		}
 		total := par.Scan(places[:][0:3328:3329])
 		places[3328] = total
-		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+		for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
 			watch.NextItem()
-			if places[t5+1] != places[t5] {
-				t6 := int(places[t5])
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(12))
+			if places[t9+1] != places[t9] {
+				t10 := int(places[t9])
+				if uint(t10) >= uint(len(out)) {
+					panic(generated.Panic(9))
 				}
-				generated.Writes(watch, 18, true, &out[t6])
-				out[t6] = values[t5]
+				generated.Writes(watch, 16, true, &out[t10])
+				out[t10] = values[t9]
 			}
 		}
 		watch.EndItems()
@@ -17299,14 +17465,14 @@ func starlingFilterUint32Reversed(task *generated.Task, a *starlingFilterArgs) {
 	}
 	before[tiles] = 0
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingFilterUint32ReversedLoop, tiles, starlingFilterUint32ReversedVariables{watch, from, keep, a, before}, starlingFilterUint32ReversedTurns)
+	generated.Run(task, &starlingFilterUint32ReversedLoop, tiles, starlingFilterUint32ReversedVariables{watch, keep, from, a, before}, starlingFilterUint32ReversedTurns)
 	watch2 := generated.NewWatch()
 	generated.Run(task, &starlingFilterUint32ReversedLoop2, 1, starlingFilterUint32ReversedVariables2{watch2, before}, starlingFilterUint32ReversedTurns2)
 	watch3 := generated.NewWatch()
 	generated.Run(task, &starlingFilterUint32ReversedLoop3, tiles, starlingFilterUint32ReversedVariables3{watch3, from, before, to, keep, a}, starlingFilterUint32ReversedTurns3)
 	t := a.Count.Value()
 	if t == nil {
-		panic(generated.Panic(13))
+		panic(generated.Panic(10))
 	}
 	*t = before[tiles]
 }
@@ -17332,15 +17498,15 @@ func starlingFilterUint64Counts2(a *starlingFilterArgs2) [3]int {
 }
 
 type starlingFilterUint64Variables struct {
-	from   []uint64
 	keep   []bool
+	from   []uint64
 	a      *starlingFilterArgs2
 	before []int
 }
 
 func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns generated.Turns) {
-	from := captured.from
 	keep := captured.keep
+	from := captured.from
 	a := captured.a
 	before := captured.before
 	fieldPositive := a.Order.Positive
@@ -17353,57 +17519,65 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(5))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(5))
-		}
-		own := from[t2:t]
 		count := uint32(0)
-		for t3 := range 3328 {
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(6))
+		if len(keep) > 0 {
+			t := generated.Min((g+1)*3328, len(keep))
+			t2 := g * 3328
+			if uint(t) > uint(cap(keep)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(5))
+			}
+			own := keep[t2:t]
+			for t3 := range 3328 {
+				result := starlingElementOrZero5(own, t3)
+				result2 := starlingOneIf(result)
+				par.Add(&count, result2)
+			}
+		} else {
+			t4 := generated.Min((g+1)*3328, len(from))
+			t5 := g * 3328
+			if uint(t4) > uint(cap(from)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t5) > uint(t4) {
+				panic(generated.Panic(5))
+			}
+			own2 := from[t5:t4]
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			fieldLow2 := fieldLow
+			fieldSpan2 := fieldSpan
+			fieldOutside2 := fieldOutside
+			for t6 := range 3328 {
+				x := starlingElementOrZero2(own2, t6)
+				allIfNegative := -(x / 9223372036854775808)
+				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (x &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
 				}
-				x := own[t3]
-				index := g*3328 + t3
-				result := uint32(0)
-				switch {
-				default:
-					if len(keep) > 0 {
-						if uint(index) >= uint(len(keep)) {
-							panic(generated.Panic(7))
-						}
-						result2 := starlingOneIf(keep[index])
-						result = result2
-						break
-					}
-					allIfNegative := -(x / 9223372036854775808)
-					key := x ^ fieldPositive ^ (fixed & allIfNegative)
-					if (x &^ fieldSign) > fieldLargest {
-						key = fieldNaN
-					}
-					if x == fieldMinusZero {
-						key = fieldPositive
-					}
-					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
-					result = result3 ^ fieldOutside
+				if x == fieldMinusZero2 {
+					key = fieldPositive2
 				}
-				par.Add(&count, result)
+				result3 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result4 := starlingOneIf(t6 < len(own2))
+				par.Add(&count, (result3^fieldOutside2)&result4)
 			}
 		}
 		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(8))
+			panic(generated.Panic(6))
 		}
 		before[g] = int(count)
 	}
 }
 
 // This is what filter has learned of starlingFilterUint64Turns.
-var starlingFilterUint64Loop = generated.Loop{Cost: 236312}
+var starlingFilterUint64Loop = generated.Loop{Cost: 206363}
 
 type starlingFilterUint64Variables2 struct {
 	from   []uint64
@@ -17439,57 +17613,68 @@ func starlingFilterUint64Turns2(captured starlingFilterUint64Variables2, turns g
 		}
 		own := from[t2:t]
 		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(9))
+			panic(generated.Panic(7))
 		}
 		t3 := before[g]
 		if uint(t3) > uint(len(to)) {
-			panic(generated.Panic(10))
+			panic(generated.Panic(8))
 		}
 		out := to[t3:len(to)]
 		var places [3329]uint32
 		var values [3328]uint64
 		for t4 := range 3328 {
-			if t4 < len(own) {
-				if uint(t4) >= uint(len(own)) {
-					panic(generated.Panic(11))
+			result := starlingElementOrZero2(own, t4)
+			values[t4] = result
+		}
+		if len(keep) > 0 {
+			t5 := generated.Min((g+1)*3328, len(keep))
+			t6 := g * 3328
+			if uint(t5) > uint(cap(keep)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t6) > uint(t5) {
+				panic(generated.Panic(5))
+			}
+			kept := keep[t6:t5]
+			for t7 := range 3328 {
+				result2 := starlingElementOrZero5(kept, t7)
+				result3 := starlingOneIf(result2)
+				places[t7] = result3
+			}
+		} else {
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			fieldLow2 := fieldLow
+			fieldSpan2 := fieldSpan
+			fieldOutside2 := fieldOutside
+			for t8 := range 3328 {
+				x := values[t8]
+				allIfNegative := -(x / 9223372036854775808)
+				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (x &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
 				}
-				values[t4] = own[t4]
-				x := values[t4]
-				index := g*3328 + t4
-				result := uint32(0)
-				switch {
-				default:
-					if len(keep) > 0 {
-						if uint(index) >= uint(len(keep)) {
-							panic(generated.Panic(7))
-						}
-						result2 := starlingOneIf(keep[index])
-						result = result2
-						break
-					}
-					allIfNegative := -(x / 9223372036854775808)
-					key := x ^ fieldPositive ^ (fixed & allIfNegative)
-					if (x &^ fieldSign) > fieldLargest {
-						key = fieldNaN
-					}
-					if x == fieldMinusZero {
-						key = fieldPositive
-					}
-					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
-					result = result3 ^ fieldOutside
+				if x == fieldMinusZero2 {
+					key = fieldPositive2
 				}
-				places[t4] = result
+				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result5 := starlingOneIf(t8 < len(own))
+				places[t8] = (result4 ^ fieldOutside2) & result5
 			}
 		}
 		total := par.Scan(places[:][0:3328:3329])
 		places[3328] = total
-		for t5 := range 3328 {
-			if places[t5+1] != places[t5] {
-				t6 := int(places[t5])
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(12))
+		for t9 := range 3328 {
+			if places[t9+1] != places[t9] {
+				t10 := int(places[t9])
+				if uint(t10) >= uint(len(out)) {
+					panic(generated.Panic(9))
 				}
-				out[t6] = values[t5]
+				out[t10] = values[t9]
 			}
 		}
 	}
@@ -17520,28 +17705,28 @@ func starlingFilterUint64(task *generated.Task, a *starlingFilterArgs2) {
 		panic(generated.Panic(4))
 	}
 	before[tiles] = 0
-	generated.Run(task, &starlingFilterUint64Loop, tiles, starlingFilterUint64Variables{from, keep, a, before}, starlingFilterUint64Turns)
+	generated.Run(task, &starlingFilterUint64Loop, tiles, starlingFilterUint64Variables{keep, from, a, before}, starlingFilterUint64Turns)
 	generated.Run(task, &starlingFilterUint32Loop2, 1, starlingFilterUint32Variables2{before}, starlingFilterUint32Turns2)
 	generated.Run(task, &starlingFilterUint64Loop2, tiles, starlingFilterUint64Variables2{from, before, to, keep, a}, starlingFilterUint64Turns2)
 	t := a.Count.Value()
 	if t == nil {
-		panic(generated.Panic(13))
+		panic(generated.Panic(10))
 	}
 	*t = before[tiles]
 }
 
 type starlingFilterUint64ReversedVariables struct {
 	watch  *generated.Watch
-	from   []uint64
 	keep   []bool
+	from   []uint64
 	a      *starlingFilterArgs2
 	before []int
 }
 
 func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
-	from := captured.from
 	keep := captured.keep
+	from := captured.from
 	a := captured.a
 	before := captured.before
 	fieldPositive := a.Order.Positive
@@ -17555,60 +17740,70 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 	fieldOutside := a.Outside
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(5))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(5))
-		}
-		own := from[t2:t]
 		count := uint32(0)
-		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			if t3 < len(own) {
-				if uint(t3) >= uint(len(own)) {
-					panic(generated.Panic(6))
-				}
-				x := own[t3]
-				index := g*3328 + t3
-				result := uint32(0)
-				switch {
-				default:
-					if len(keep) > 0 {
-						if uint(index) >= uint(len(keep)) {
-							panic(generated.Panic(7))
-						}
-						result2 := starlingOneIf(keep[index])
-						result = result2
-						break
-					}
-					allIfNegative := -(x / 9223372036854775808)
-					key := x ^ fieldPositive ^ (fixed & allIfNegative)
-					if (x &^ fieldSign) > fieldLargest {
-						key = fieldNaN
-					}
-					if x == fieldMinusZero {
-						key = fieldPositive
-					}
-					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
-					result = result3 ^ fieldOutside
-				}
-				par.Add(&count, result)
+		if len(keep) > 0 {
+			t := generated.Min((g+1)*3328, len(keep))
+			t2 := g * 3328
+			if uint(t) > uint(cap(keep)) {
+				panic(generated.Panic(5))
 			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(5))
+			}
+			own := keep[t2:t]
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				result := starlingElementOrZero5(own, t3)
+				result2 := starlingOneIf(result)
+				par.Add(&count, result2)
+			}
+			watch.EndItems()
+		} else {
+			t4 := generated.Min((g+1)*3328, len(from))
+			t5 := g * 3328
+			if uint(t4) > uint(cap(from)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t5) > uint(t4) {
+				panic(generated.Panic(5))
+			}
+			own2 := from[t5:t4]
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			fieldLow2 := fieldLow
+			fieldSpan2 := fieldSpan
+			fieldOutside2 := fieldOutside
+			for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
+				watch.NextItem()
+				x := starlingElementOrZero2(own2, t6)
+				allIfNegative := -(x / 9223372036854775808)
+				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (x &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
+				}
+				if x == fieldMinusZero2 {
+					key = fieldPositive2
+				}
+				result3 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result4 := starlingOneIf(t6 < len(own2))
+				par.Add(&count, (result3^fieldOutside2)&result4)
+			}
+			watch.EndItems()
 		}
-		watch.EndItems()
 		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(8))
+			panic(generated.Panic(6))
 		}
-		generated.Writes(watch, 14, true, &before[g])
+		generated.Writes(watch, 11, true, &before[g])
 		before[g] = int(count)
 	}
 }
 
 // This is what filter has learned of starlingFilterUint64ReversedTurns.
-var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 239645}
+var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 209696}
 
 type starlingFilterUint64ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -17647,63 +17842,79 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 		}
 		own := from[t2:t]
 		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(9))
+			panic(generated.Panic(7))
 		}
 		t3 := before[g]
 		if uint(t3) > uint(len(to)) {
-			panic(generated.Panic(10))
+			panic(generated.Panic(8))
 		}
 		out := to[t3:len(to)]
 		var places [3329]uint32
 		var values [3328]uint64
 		for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
 			watch.NextItem()
-			if t4 < len(own) {
-				if uint(t4) >= uint(len(own)) {
-					panic(generated.Panic(11))
-				}
-				generated.Writes(watch, 16, false, &values[t4])
-				values[t4] = own[t4]
-				x := values[t4]
-				index := g*3328 + t4
-				result := uint32(0)
-				switch {
-				default:
-					if len(keep) > 0 {
-						if uint(index) >= uint(len(keep)) {
-							panic(generated.Panic(7))
-						}
-						result2 := starlingOneIf(keep[index])
-						result = result2
-						break
-					}
-					allIfNegative := -(x / 9223372036854775808)
-					key := x ^ fieldPositive ^ (fixed & allIfNegative)
-					if (x &^ fieldSign) > fieldLargest {
-						key = fieldNaN
-					}
-					if x == fieldMinusZero {
-						key = fieldPositive
-					}
-					result3 := starlingOneIf(key-fieldLow <= fieldSpan)
-					result = result3 ^ fieldOutside
-				}
-				generated.Writes(watch, 17, false, &places[t4])
-				places[t4] = result
-			}
+			result := starlingElementOrZero2(own, t4)
+			generated.Writes(watch, 13, false, &values[t4])
+			values[t4] = result
 		}
 		watch.EndItems()
+		if len(keep) > 0 {
+			t5 := generated.Min((g+1)*3328, len(keep))
+			t6 := g * 3328
+			if uint(t5) > uint(cap(keep)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t6) > uint(t5) {
+				panic(generated.Panic(5))
+			}
+			kept := keep[t6:t5]
+			for t7 := generated.Max(3328, 0) - 1; t7 >= 0; t7-- {
+				watch.NextItem()
+				result2 := starlingElementOrZero5(kept, t7)
+				result3 := starlingOneIf(result2)
+				generated.Writes(watch, 14, false, &places[t7])
+				places[t7] = result3
+			}
+			watch.EndItems()
+		} else {
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			fieldLow2 := fieldLow
+			fieldSpan2 := fieldSpan
+			fieldOutside2 := fieldOutside
+			for t8 := generated.Max(3328, 0) - 1; t8 >= 0; t8-- {
+				watch.NextItem()
+				x := values[t8]
+				allIfNegative := -(x / 9223372036854775808)
+				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (x &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
+				}
+				if x == fieldMinusZero2 {
+					key = fieldPositive2
+				}
+				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result5 := starlingOneIf(t8 < len(own))
+				generated.Writes(watch, 15, false, &places[t8])
+				places[t8] = (result4 ^ fieldOutside2) & result5
+			}
+			watch.EndItems()
+		}
 		total := par.Scan(places[:][0:3328:3329])
 		places[3328] = total
-		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
+		for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
 			watch.NextItem()
-			if places[t5+1] != places[t5] {
-				t6 := int(places[t5])
-				if uint(t6) >= uint(len(out)) {
-					panic(generated.Panic(12))
+			if places[t9+1] != places[t9] {
+				t10 := int(places[t9])
+				if uint(t10) >= uint(len(out)) {
+					panic(generated.Panic(9))
 				}
-				generated.Writes(watch, 18, true, &out[t6])
-				out[t6] = values[t5]
+				generated.Writes(watch, 16, true, &out[t10])
+				out[t10] = values[t9]
 			}
 		}
 		watch.EndItems()
@@ -17736,14 +17947,14 @@ func starlingFilterUint64Reversed(task *generated.Task, a *starlingFilterArgs2) 
 	}
 	before[tiles] = 0
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingFilterUint64ReversedLoop, tiles, starlingFilterUint64ReversedVariables{watch, from, keep, a, before}, starlingFilterUint64ReversedTurns)
+	generated.Run(task, &starlingFilterUint64ReversedLoop, tiles, starlingFilterUint64ReversedVariables{watch, keep, from, a, before}, starlingFilterUint64ReversedTurns)
 	watch2 := generated.NewWatch()
 	generated.Run(task, &starlingFilterUint32ReversedLoop2, 1, starlingFilterUint32ReversedVariables2{watch2, before}, starlingFilterUint32ReversedTurns2)
 	watch3 := generated.NewWatch()
 	generated.Run(task, &starlingFilterUint64ReversedLoop2, tiles, starlingFilterUint64ReversedVariables2{watch3, from, before, to, keep, a}, starlingFilterUint64ReversedTurns2)
 	t := a.Count.Value()
 	if t == nil {
-		panic(generated.Panic(13))
+		panic(generated.Panic(10))
 	}
 	*t = before[tiles]
 }
@@ -18381,18 +18592,15 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 		next := g + 1
 		holds := false
 		if next < len(before) {
-			if uint(next) >= uint(len(before)) {
-				panic(generated.Panic(11))
-			}
 			holds = before[next] == before[g]
 		}
 		holds2 := false
 		if holds {
 			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(12))
+				panic(generated.Panic(11))
 			}
 			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(13))
+				panic(generated.Panic(12))
 			}
 			holds3 := true
 			if tiesBefore[next] != tiesBefore[g] {
@@ -18425,7 +18633,7 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 			}
 			result := starlingTallyOf(key, cut.Key)
 			if uint(t3) >= 3328 {
-				panic(generated.Panic(14))
+				panic(generated.Panic(13))
 			}
 			tallies[t3] = result
 		}
@@ -18444,15 +18652,15 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 			key3 := key2
 			if key3 < cut.Key {
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(15))
+					panic(generated.Panic(14))
 				}
 				place = before[g] + int(tallies[t4]%65536)
 			} else if key3 == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(16))
+					panic(generated.Panic(15))
 				}
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(17))
+					panic(generated.Panic(16))
 				}
 				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
 			}
@@ -18460,11 +18668,11 @@ func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns g
 				t5 := place
 				t6 := place
 				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
 				indices[t6] = g*3328 + t4
 			}
@@ -18570,12 +18778,12 @@ func starlingGatherUint32ReversedTurns(captured starlingGatherUint32ReversedVari
 			par.Add(&tally, result)
 		}
 		watch.EndItems()
-		generated.Writes(watch, 20, true, &before[g])
+		generated.Writes(watch, 19, true, &before[g])
 		before[g] = int(tally % 65536)
 		if uint(g) >= uint(len(tiesBefore)) {
 			panic(generated.Panic(10))
 		}
-		generated.Writes(watch, 21, true, &tiesBefore[g])
+		generated.Writes(watch, 20, true, &tiesBefore[g])
 		tiesBefore[g] = int(tally / 65536)
 	}
 }
@@ -18595,9 +18803,9 @@ func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32ReversedVar
 	tiesBefore := captured.tiesBefore
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 22, true, before, len(before))
+		generated.WritesAll(watch, 21, true, before, len(before))
 		par.Scan(before)
-		generated.WritesAll(watch, 23, true, tiesBefore, len(tiesBefore))
+		generated.WritesAll(watch, 22, true, tiesBefore, len(tiesBefore))
 		par.Scan(tiesBefore)
 	}
 }
@@ -18642,18 +18850,15 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 		next := g + 1
 		holds := false
 		if next < len(before) {
-			if uint(next) >= uint(len(before)) {
-				panic(generated.Panic(11))
-			}
 			holds = before[next] == before[g]
 		}
 		holds2 := false
 		if holds {
 			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(12))
+				panic(generated.Panic(11))
 			}
 			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(13))
+				panic(generated.Panic(12))
 			}
 			holds3 := true
 			if tiesBefore[next] != tiesBefore[g] {
@@ -18687,9 +18892,9 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 			}
 			result := starlingTallyOf(key, cut.Key)
 			if uint(t3) >= 3328 {
-				panic(generated.Panic(14))
+				panic(generated.Panic(13))
 			}
-			generated.Writes(watch, 24, false, &tallies[t3])
+			generated.Writes(watch, 23, false, &tallies[t3])
 			tallies[t3] = result
 		}
 		watch.EndItems()
@@ -18709,15 +18914,15 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 			key3 := key2
 			if key3 < cut.Key {
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(15))
+					panic(generated.Panic(14))
 				}
 				place = before[g] + int(tallies[t4]%65536)
 			} else if key3 == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(16))
+					panic(generated.Panic(15))
 				}
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(17))
+					panic(generated.Panic(16))
 				}
 				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
 			}
@@ -18725,14 +18930,14 @@ func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVar
 				t5 := place
 				t6 := place
 				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
-				generated.Writes(watch, 25, true, &values[t5])
+				generated.Writes(watch, 24, true, &values[t5])
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
-				generated.Writes(watch, 26, true, &indices[t6])
+				generated.Writes(watch, 25, true, &indices[t6])
 				indices[t6] = g*3328 + t4
 			}
 		}
@@ -18909,18 +19114,15 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 		next := g + 1
 		holds := false
 		if next < len(before) {
-			if uint(next) >= uint(len(before)) {
-				panic(generated.Panic(11))
-			}
 			holds = before[next] == before[g]
 		}
 		holds2 := false
 		if holds {
 			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(12))
+				panic(generated.Panic(11))
 			}
 			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(13))
+				panic(generated.Panic(12))
 			}
 			holds3 := true
 			if tiesBefore[next] != tiesBefore[g] {
@@ -18953,7 +19155,7 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 			}
 			result := starlingTallyOf2(key, cut.Key)
 			if uint(t3) >= 3328 {
-				panic(generated.Panic(14))
+				panic(generated.Panic(13))
 			}
 			tallies[t3] = result
 		}
@@ -18972,15 +19174,15 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 			key3 := key2
 			if key3 < cut.Key {
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(15))
+					panic(generated.Panic(14))
 				}
 				place = before[g] + int(tallies[t4]%65536)
 			} else if key3 == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(16))
+					panic(generated.Panic(15))
 				}
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(17))
+					panic(generated.Panic(16))
 				}
 				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
 			}
@@ -18988,11 +19190,11 @@ func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns g
 				t5 := place
 				t6 := place
 				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
 				indices[t6] = g*3328 + t4
 			}
@@ -19098,12 +19300,12 @@ func starlingGatherUint64ReversedTurns(captured starlingGatherUint64ReversedVari
 			par.Add(&tally, result)
 		}
 		watch.EndItems()
-		generated.Writes(watch, 20, true, &before[g])
+		generated.Writes(watch, 19, true, &before[g])
 		before[g] = int(tally % 65536)
 		if uint(g) >= uint(len(tiesBefore)) {
 			panic(generated.Panic(10))
 		}
-		generated.Writes(watch, 21, true, &tiesBefore[g])
+		generated.Writes(watch, 20, true, &tiesBefore[g])
 		tiesBefore[g] = int(tally / 65536)
 	}
 }
@@ -19148,18 +19350,15 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 		next := g + 1
 		holds := false
 		if next < len(before) {
-			if uint(next) >= uint(len(before)) {
-				panic(generated.Panic(11))
-			}
 			holds = before[next] == before[g]
 		}
 		holds2 := false
 		if holds {
 			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(12))
+				panic(generated.Panic(11))
 			}
 			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(13))
+				panic(generated.Panic(12))
 			}
 			holds3 := true
 			if tiesBefore[next] != tiesBefore[g] {
@@ -19193,9 +19392,9 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 			}
 			result := starlingTallyOf2(key, cut.Key)
 			if uint(t3) >= 3328 {
-				panic(generated.Panic(14))
+				panic(generated.Panic(13))
 			}
-			generated.Writes(watch, 24, false, &tallies[t3])
+			generated.Writes(watch, 23, false, &tallies[t3])
 			tallies[t3] = result
 		}
 		watch.EndItems()
@@ -19215,15 +19414,15 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 			key3 := key2
 			if key3 < cut.Key {
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(15))
+					panic(generated.Panic(14))
 				}
 				place = before[g] + int(tallies[t4]%65536)
 			} else if key3 == cut.Key {
 				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(16))
+					panic(generated.Panic(15))
 				}
 				if uint(t4) >= 3328 {
-					panic(generated.Panic(17))
+					panic(generated.Panic(16))
 				}
 				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
 			}
@@ -19231,14 +19430,14 @@ func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVar
 				t5 := place
 				t6 := place
 				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
-				generated.Writes(watch, 25, true, &values[t5])
+				generated.Writes(watch, 24, true, &values[t5])
 				values[t5] = own[t4]
 				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
-				generated.Writes(watch, 26, true, &indices[t6])
+				generated.Writes(watch, 25, true, &indices[t6])
 				indices[t6] = g*3328 + t4
 			}
 		}
@@ -19330,33 +19529,46 @@ func starlingPassUint32Uint32Turns(captured starlingPassUint32Uint32Variables, t
 	fieldMinusZero := a.Order.MinusZero
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		from, to := starlingStripeOf(len(keys), stripe, stripes)
-		if uint(to) > uint(cap(keys)) {
-			panic(generated.Panic(4))
-		}
-		if uint(from) > uint(to) {
-			panic(generated.Panic(4))
-		}
-		own := keys[from:to]
+		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		from := result
 		var found [256]uint32
-		for i := range len(own) {
-			key := own[i]
-			allIfNegative := -(key / 2147483648)
-			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-			if (key &^ fieldSign) > fieldLargest {
-				key2 = fieldNaN
+		for from < to {
+			t := generated.Min(from+3328, to)
+			if uint(t) > uint(cap(keys)) {
+				panic(generated.Panic(4))
 			}
-			if key == fieldMinusZero {
-				key2 = fieldPositive
+			if uint(from) > uint(t) {
+				panic(generated.Panic(4))
 			}
-			par.Add(&found[int(uint8(key2>>fixed2))], 1)
+			own := keys[from:t]
+			var loaded [3328]uint32
+			for t2 := range 3328 {
+				result2 := starlingElementOrZero(own, t2)
+				loaded[t2] = result2
+			}
+			for t3 := range 3328 {
+				key := loaded[t3]
+				allIfNegative := -(key / 2147483648)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
+				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				digit := uint8(key2 >> fixed2)
+				if t3 < len(own) {
+					par.Add(&found[int(digit)], 1)
+				}
+			}
+			from += 3328
 		}
-		for digit := range 256 {
-			t := digit*stripes + stripe
-			if uint(t) >= uint(len(counts)) {
+		for digit2 := range 256 {
+			t4 := digit2*stripes + stripe
+			if uint(t4) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
-			counts[t] = int(found[digit])
+			counts[t4] = int(found[digit2])
 		}
 	}
 }
@@ -19451,22 +19663,20 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 			keys2 := t4[0:n]
 			var entries [3328]uint32
 			for t5 := range 3328 {
-				entries[t5] = 1048575
-				if t5 < len(keys2) {
-					if uint(t5) >= uint(len(keys2)) {
-						panic(generated.Panic(12))
-					}
-					key := keys2[t5]
-					allIfNegative := -(key / 2147483648)
-					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-					if (key &^ fieldSign) > fieldLargest {
-						key2 = fieldNaN
-					}
-					if key == fieldMinusZero {
-						key2 = fieldPositive
-					}
-					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				key := starlingElementOrZero(keys2, t5)
+				allIfNegative := -(key / 2147483648)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
 				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				if t5 >= len(keys2) {
+					entry = 1048575
+				}
+				entries[t5] = entry
 			}
 			for half := range uint8(2) {
 				entries2 := &entries
@@ -19476,8 +19686,8 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 				for t6 := range 256 {
 					for i := range 13 {
 						own[t6][i] = entries2[t6*13+i]
-						entry := own[t6][i]
-						nibble := entry >> uint64(shift&31)
+						entry2 := own[t6][i]
+						nibble := entry2 >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
@@ -19487,13 +19697,13 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 				lowerHalves := total << 16
 				for t7 := range 256 {
 					for i2 := range 13 {
-						entry2 := own[t7][i2]
-						nibble2 := entry2 >> uint64(shift&31)
+						entry3 := own[t7][i2]
+						nibble2 := entry3 >> uint64(shift&31)
 						word2 := &places[int(nibble2&7)*256+t7]
 						lowestBit2 := ((nibble2 >> 3) & 1) * 16
 						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
 						if uint(t8) >= 3328 {
-							panic(generated.Panic(13))
+							panic(generated.Panic(12))
 						}
 						entries2[t8] = own[t7][i2]
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
@@ -19508,7 +19718,7 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 					holds5 := true
 					if t9 != 0 {
 						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(14))
+							panic(generated.Panic(13))
 						}
 						holds5 = digit2 != uint8(entries[t9-1]>>12)
 					}
@@ -19519,38 +19729,38 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 				}
 			}
 			if holds {
-				panic(generated.Panic(15))
+				panic(generated.Panic(14))
 			}
 			if holds2 {
-				panic(generated.Panic(16))
+				panic(generated.Panic(15))
 			}
 			if holds3 {
-				panic(generated.Panic(17))
+				panic(generated.Panic(16))
 			}
 			for t10 := range n {
 				digit3 := uint8(entries[t10] >> 12)
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
 				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(20))
+						panic(generated.Panic(19))
 					}
 					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(21))
+						panic(generated.Panic(20))
 					}
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
 				if t10 != n-1 {
 					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(22))
+						panic(generated.Panic(21))
 					}
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
@@ -19608,37 +19818,53 @@ func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32Reve
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
-		from, to := starlingStripeOf(len(keys), stripe, stripes)
-		if uint(to) > uint(cap(keys)) {
-			panic(generated.Panic(4))
-		}
-		if uint(from) > uint(to) {
-			panic(generated.Panic(4))
-		}
-		own := keys[from:to]
+		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		from := result
 		var found [256]uint32
-		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			key := own[i]
-			allIfNegative := -(key / 2147483648)
-			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-			if (key &^ fieldSign) > fieldLargest {
-				key2 = fieldNaN
+		for from < to {
+			t := generated.Min(from+3328, to)
+			if uint(t) > uint(cap(keys)) {
+				panic(generated.Panic(4))
 			}
-			if key == fieldMinusZero {
-				key2 = fieldPositive
+			if uint(from) > uint(t) {
+				panic(generated.Panic(4))
 			}
-			par.Add(&found[int(uint8(key2>>fixed2))], 1)
+			own := keys[from:t]
+			var loaded [3328]uint32
+			for t2 := generated.Max(3328, 0) - 1; t2 >= 0; t2-- {
+				watch.NextItem()
+				result2 := starlingElementOrZero(own, t2)
+				generated.Writes(watch, 22, false, &loaded[t2])
+				loaded[t2] = result2
+			}
+			watch.EndItems()
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				key := loaded[t3]
+				allIfNegative := -(key / 2147483648)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
+				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				digit := uint8(key2 >> fixed2)
+				if t3 < len(own) {
+					par.Add(&found[int(digit)], 1)
+				}
+			}
+			watch.EndItems()
+			from += 3328
 		}
-		watch.EndItems()
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
 			watch.NextItem()
-			t := digit*stripes + stripe
-			if uint(t) >= uint(len(counts)) {
+			t4 := digit2*stripes + stripe
+			if uint(t4) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
-			generated.Writes(watch, 23, true, &counts[t])
-			counts[t] = int(found[digit])
+			generated.Writes(watch, 23, true, &counts[t4])
+			counts[t4] = int(found[digit2])
 		}
 		watch.EndItems()
 	}
@@ -19746,24 +19972,21 @@ func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32Rev
 			var entries [3328]uint32
 			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 				watch.NextItem()
-				generated.Writes(watch, 27, false, &entries[t5])
-				entries[t5] = 1048575
-				if t5 < len(keys2) {
-					if uint(t5) >= uint(len(keys2)) {
-						panic(generated.Panic(12))
-					}
-					key := keys2[t5]
-					allIfNegative := -(key / 2147483648)
-					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-					if (key &^ fieldSign) > fieldLargest {
-						key2 = fieldNaN
-					}
-					if key == fieldMinusZero {
-						key2 = fieldPositive
-					}
-					generated.Writes(watch, 28, false, &entries[t5])
-					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				key := starlingElementOrZero(keys2, t5)
+				allIfNegative := -(key / 2147483648)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
 				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				if t5 >= len(keys2) {
+					entry = 1048575
+				}
+				generated.Writes(watch, 27, false, &entries[t5])
+				entries[t5] = entry
 			}
 			watch.EndItems()
 			for half := range uint8(2) {
@@ -19774,13 +19997,13 @@ func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32Rev
 				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
 					watch.NextItem()
 					for i := range 13 {
-						generated.Writes(watch, 29, false, &own[t6][i])
+						generated.Writes(watch, 28, false, &own[t6][i])
 						own[t6][i] = entries2[t6*13+i]
-						entry := own[t6][i]
-						nibble := entry >> uint64(shift&31)
+						entry2 := own[t6][i]
+						nibble := entry2 >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
-						generated.Writes(watch, 30, false, &(*word))
+						generated.Writes(watch, 29, false, &(*word))
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
 					}
 				}
@@ -19790,17 +20013,17 @@ func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32Rev
 				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
 					watch.NextItem()
 					for i2 := range 13 {
-						entry2 := own[t7][i2]
-						nibble2 := entry2 >> uint64(shift&31)
+						entry3 := own[t7][i2]
+						nibble2 := entry3 >> uint64(shift&31)
 						word2 := &places[int(nibble2&7)*256+t7]
 						lowestBit2 := ((nibble2 >> 3) & 1) * 16
 						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
 						if uint(t8) >= 3328 {
-							panic(generated.Panic(13))
+							panic(generated.Panic(12))
 						}
-						generated.Writes(watch, 31, false, &entries2[t8])
+						generated.Writes(watch, 30, false, &entries2[t8])
 						entries2[t8] = own[t7][i2]
-						generated.Writes(watch, 32, false, &(*word2))
+						generated.Writes(watch, 31, false, &(*word2))
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
 					}
 				}
@@ -19815,26 +20038,26 @@ func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32Rev
 					holds5 := true
 					if t9 != 0 {
 						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(14))
+							panic(generated.Panic(13))
 						}
 						holds5 = digit2 != uint8(entries[t9-1]>>12)
 					}
 					holds4 = holds5
 				}
 				if holds4 {
-					generated.Writes(watch, 33, false, &shifts[int(digit2)])
+					generated.Writes(watch, 32, false, &shifts[int(digit2)])
 					shifts[int(digit2)] = next2[int(digit2)] - t9
 				}
 			}
 			watch.EndItems()
 			if holds {
-				panic(generated.Panic(15))
+				panic(generated.Panic(14))
 			}
 			if holds2 {
-				panic(generated.Panic(16))
+				panic(generated.Panic(15))
 			}
 			if holds3 {
-				panic(generated.Panic(17))
+				panic(generated.Panic(16))
 			}
 			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
 				watch.NextItem()
@@ -19842,32 +20065,32 @@ func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32Rev
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
 				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
-				generated.Writes(watch, 34, true, &toKeys[place])
+				generated.Writes(watch, 33, true, &toKeys[place])
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(20))
+						panic(generated.Panic(19))
 					}
 					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(21))
+						panic(generated.Panic(20))
 					}
-					generated.Writes(watch, 35, true, &toValues[place])
+					generated.Writes(watch, 34, true, &toValues[place])
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
 				if t10 != n-1 {
 					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(22))
+						panic(generated.Panic(21))
 					}
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
 				if holds6 {
-					generated.Writes(watch, 36, false, &next2[int(digit3)])
+					generated.Writes(watch, 35, false, &next2[int(digit3)])
 					next2[int(digit3)] = place + 1
 				}
 			}
@@ -19941,33 +20164,46 @@ func starlingPassUint32Uint64Turns(captured starlingPassUint32Uint64Variables, t
 	fieldMinusZero := a.Order.MinusZero
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		from, to := starlingStripeOf(len(keys), stripe, stripes)
-		if uint(to) > uint(cap(keys)) {
-			panic(generated.Panic(4))
-		}
-		if uint(from) > uint(to) {
-			panic(generated.Panic(4))
-		}
-		own := keys[from:to]
+		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		from := result
 		var found [256]uint32
-		for i := range len(own) {
-			key := own[i]
-			allIfNegative := -(key / 2147483648)
-			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-			if (key &^ fieldSign) > fieldLargest {
-				key2 = fieldNaN
+		for from < to {
+			t := generated.Min(from+3328, to)
+			if uint(t) > uint(cap(keys)) {
+				panic(generated.Panic(4))
 			}
-			if key == fieldMinusZero {
-				key2 = fieldPositive
+			if uint(from) > uint(t) {
+				panic(generated.Panic(4))
 			}
-			par.Add(&found[int(uint8(key2>>fixed2))], 1)
+			own := keys[from:t]
+			var loaded [3328]uint32
+			for t2 := range 3328 {
+				result2 := starlingElementOrZero(own, t2)
+				loaded[t2] = result2
+			}
+			for t3 := range 3328 {
+				key := loaded[t3]
+				allIfNegative := -(key / 2147483648)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
+				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				digit := uint8(key2 >> fixed2)
+				if t3 < len(own) {
+					par.Add(&found[int(digit)], 1)
+				}
+			}
+			from += 3328
 		}
-		for digit := range 256 {
-			t := digit*stripes + stripe
-			if uint(t) >= uint(len(counts)) {
+		for digit2 := range 256 {
+			t4 := digit2*stripes + stripe
+			if uint(t4) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
-			counts[t] = int(found[digit])
+			counts[t4] = int(found[digit2])
 		}
 	}
 }
@@ -20032,22 +20268,20 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 			keys2 := t4[0:n]
 			var entries [3328]uint32
 			for t5 := range 3328 {
-				entries[t5] = 1048575
-				if t5 < len(keys2) {
-					if uint(t5) >= uint(len(keys2)) {
-						panic(generated.Panic(12))
-					}
-					key := keys2[t5]
-					allIfNegative := -(key / 2147483648)
-					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-					if (key &^ fieldSign) > fieldLargest {
-						key2 = fieldNaN
-					}
-					if key == fieldMinusZero {
-						key2 = fieldPositive
-					}
-					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				key := starlingElementOrZero(keys2, t5)
+				allIfNegative := -(key / 2147483648)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
 				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				if t5 >= len(keys2) {
+					entry = 1048575
+				}
+				entries[t5] = entry
 			}
 			for half := range uint8(2) {
 				entries2 := &entries
@@ -20057,8 +20291,8 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 				for t6 := range 256 {
 					for i := range 13 {
 						own[t6][i] = entries2[t6*13+i]
-						entry := own[t6][i]
-						nibble := entry >> uint64(shift&31)
+						entry2 := own[t6][i]
+						nibble := entry2 >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
@@ -20068,13 +20302,13 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 				lowerHalves := total << 16
 				for t7 := range 256 {
 					for i2 := range 13 {
-						entry2 := own[t7][i2]
-						nibble2 := entry2 >> uint64(shift&31)
+						entry3 := own[t7][i2]
+						nibble2 := entry3 >> uint64(shift&31)
 						word2 := &places[int(nibble2&7)*256+t7]
 						lowestBit2 := ((nibble2 >> 3) & 1) * 16
 						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
 						if uint(t8) >= 3328 {
-							panic(generated.Panic(13))
+							panic(generated.Panic(12))
 						}
 						entries2[t8] = own[t7][i2]
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
@@ -20089,7 +20323,7 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 					holds5 := true
 					if t9 != 0 {
 						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(14))
+							panic(generated.Panic(13))
 						}
 						holds5 = digit2 != uint8(entries[t9-1]>>12)
 					}
@@ -20100,38 +20334,38 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 				}
 			}
 			if holds {
-				panic(generated.Panic(15))
+				panic(generated.Panic(14))
 			}
 			if holds2 {
-				panic(generated.Panic(16))
+				panic(generated.Panic(15))
 			}
 			if holds3 {
-				panic(generated.Panic(17))
+				panic(generated.Panic(16))
 			}
 			for t10 := range n {
 				digit3 := uint8(entries[t10] >> 12)
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
 				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(20))
+						panic(generated.Panic(19))
 					}
 					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(21))
+						panic(generated.Panic(20))
 					}
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
 				if t10 != n-1 {
 					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(22))
+						panic(generated.Panic(21))
 					}
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
@@ -20189,37 +20423,53 @@ func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64Reve
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
-		from, to := starlingStripeOf(len(keys), stripe, stripes)
-		if uint(to) > uint(cap(keys)) {
-			panic(generated.Panic(4))
-		}
-		if uint(from) > uint(to) {
-			panic(generated.Panic(4))
-		}
-		own := keys[from:to]
+		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		from := result
 		var found [256]uint32
-		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			key := own[i]
-			allIfNegative := -(key / 2147483648)
-			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-			if (key &^ fieldSign) > fieldLargest {
-				key2 = fieldNaN
+		for from < to {
+			t := generated.Min(from+3328, to)
+			if uint(t) > uint(cap(keys)) {
+				panic(generated.Panic(4))
 			}
-			if key == fieldMinusZero {
-				key2 = fieldPositive
+			if uint(from) > uint(t) {
+				panic(generated.Panic(4))
 			}
-			par.Add(&found[int(uint8(key2>>fixed2))], 1)
+			own := keys[from:t]
+			var loaded [3328]uint32
+			for t2 := generated.Max(3328, 0) - 1; t2 >= 0; t2-- {
+				watch.NextItem()
+				result2 := starlingElementOrZero(own, t2)
+				generated.Writes(watch, 22, false, &loaded[t2])
+				loaded[t2] = result2
+			}
+			watch.EndItems()
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				key := loaded[t3]
+				allIfNegative := -(key / 2147483648)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
+				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				digit := uint8(key2 >> fixed2)
+				if t3 < len(own) {
+					par.Add(&found[int(digit)], 1)
+				}
+			}
+			watch.EndItems()
+			from += 3328
 		}
-		watch.EndItems()
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
 			watch.NextItem()
-			t := digit*stripes + stripe
-			if uint(t) >= uint(len(counts)) {
+			t4 := digit2*stripes + stripe
+			if uint(t4) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
-			generated.Writes(watch, 23, true, &counts[t])
-			counts[t] = int(found[digit])
+			generated.Writes(watch, 23, true, &counts[t4])
+			counts[t4] = int(found[digit2])
 		}
 		watch.EndItems()
 	}
@@ -20292,24 +20542,21 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Rev
 			var entries [3328]uint32
 			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 				watch.NextItem()
-				generated.Writes(watch, 27, false, &entries[t5])
-				entries[t5] = 1048575
-				if t5 < len(keys2) {
-					if uint(t5) >= uint(len(keys2)) {
-						panic(generated.Panic(12))
-					}
-					key := keys2[t5]
-					allIfNegative := -(key / 2147483648)
-					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-					if (key &^ fieldSign) > fieldLargest {
-						key2 = fieldNaN
-					}
-					if key == fieldMinusZero {
-						key2 = fieldPositive
-					}
-					generated.Writes(watch, 28, false, &entries[t5])
-					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				key := starlingElementOrZero(keys2, t5)
+				allIfNegative := -(key / 2147483648)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
 				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				if t5 >= len(keys2) {
+					entry = 1048575
+				}
+				generated.Writes(watch, 27, false, &entries[t5])
+				entries[t5] = entry
 			}
 			watch.EndItems()
 			for half := range uint8(2) {
@@ -20320,13 +20567,13 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Rev
 				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
 					watch.NextItem()
 					for i := range 13 {
-						generated.Writes(watch, 29, false, &own[t6][i])
+						generated.Writes(watch, 28, false, &own[t6][i])
 						own[t6][i] = entries2[t6*13+i]
-						entry := own[t6][i]
-						nibble := entry >> uint64(shift&31)
+						entry2 := own[t6][i]
+						nibble := entry2 >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
-						generated.Writes(watch, 30, false, &(*word))
+						generated.Writes(watch, 29, false, &(*word))
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
 					}
 				}
@@ -20336,17 +20583,17 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Rev
 				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
 					watch.NextItem()
 					for i2 := range 13 {
-						entry2 := own[t7][i2]
-						nibble2 := entry2 >> uint64(shift&31)
+						entry3 := own[t7][i2]
+						nibble2 := entry3 >> uint64(shift&31)
 						word2 := &places[int(nibble2&7)*256+t7]
 						lowestBit2 := ((nibble2 >> 3) & 1) * 16
 						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
 						if uint(t8) >= 3328 {
-							panic(generated.Panic(13))
+							panic(generated.Panic(12))
 						}
-						generated.Writes(watch, 31, false, &entries2[t8])
+						generated.Writes(watch, 30, false, &entries2[t8])
 						entries2[t8] = own[t7][i2]
-						generated.Writes(watch, 32, false, &(*word2))
+						generated.Writes(watch, 31, false, &(*word2))
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
 					}
 				}
@@ -20361,26 +20608,26 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Rev
 					holds5 := true
 					if t9 != 0 {
 						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(14))
+							panic(generated.Panic(13))
 						}
 						holds5 = digit2 != uint8(entries[t9-1]>>12)
 					}
 					holds4 = holds5
 				}
 				if holds4 {
-					generated.Writes(watch, 33, false, &shifts[int(digit2)])
+					generated.Writes(watch, 32, false, &shifts[int(digit2)])
 					shifts[int(digit2)] = next2[int(digit2)] - t9
 				}
 			}
 			watch.EndItems()
 			if holds {
-				panic(generated.Panic(15))
+				panic(generated.Panic(14))
 			}
 			if holds2 {
-				panic(generated.Panic(16))
+				panic(generated.Panic(15))
 			}
 			if holds3 {
-				panic(generated.Panic(17))
+				panic(generated.Panic(16))
 			}
 			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
 				watch.NextItem()
@@ -20388,32 +20635,32 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Rev
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
 				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
-				generated.Writes(watch, 34, true, &toKeys[place])
+				generated.Writes(watch, 33, true, &toKeys[place])
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(20))
+						panic(generated.Panic(19))
 					}
 					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(21))
+						panic(generated.Panic(20))
 					}
-					generated.Writes(watch, 35, true, &toValues[place])
+					generated.Writes(watch, 34, true, &toValues[place])
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
 				if t10 != n-1 {
 					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(22))
+						panic(generated.Panic(21))
 					}
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
 				if holds6 {
-					generated.Writes(watch, 36, false, &next2[int(digit3)])
+					generated.Writes(watch, 35, false, &next2[int(digit3)])
 					next2[int(digit3)] = place + 1
 				}
 			}
@@ -20487,33 +20734,46 @@ func starlingPassUint64Uint32Turns(captured starlingPassUint64Uint32Variables, t
 	fieldMinusZero := a.Order.MinusZero
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		from, to := starlingStripeOf(len(keys), stripe, stripes)
-		if uint(to) > uint(cap(keys)) {
-			panic(generated.Panic(4))
-		}
-		if uint(from) > uint(to) {
-			panic(generated.Panic(4))
-		}
-		own := keys[from:to]
+		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		from := result
 		var found [256]uint32
-		for i := range len(own) {
-			key := own[i]
-			allIfNegative := -(key / 9223372036854775808)
-			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-			if (key &^ fieldSign) > fieldLargest {
-				key2 = fieldNaN
+		for from < to {
+			t := generated.Min(from+3328, to)
+			if uint(t) > uint(cap(keys)) {
+				panic(generated.Panic(4))
 			}
-			if key == fieldMinusZero {
-				key2 = fieldPositive
+			if uint(from) > uint(t) {
+				panic(generated.Panic(4))
 			}
-			par.Add(&found[int(uint8(key2>>fixed2))], 1)
+			own := keys[from:t]
+			var loaded [3328]uint64
+			for t2 := range 3328 {
+				result2 := starlingElementOrZero2(own, t2)
+				loaded[t2] = result2
+			}
+			for t3 := range 3328 {
+				key := loaded[t3]
+				allIfNegative := -(key / 9223372036854775808)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
+				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				digit := uint8(key2 >> fixed2)
+				if t3 < len(own) {
+					par.Add(&found[int(digit)], 1)
+				}
+			}
+			from += 3328
 		}
-		for digit := range 256 {
-			t := digit*stripes + stripe
-			if uint(t) >= uint(len(counts)) {
+		for digit2 := range 256 {
+			t4 := digit2*stripes + stripe
+			if uint(t4) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
-			counts[t] = int(found[digit])
+			counts[t4] = int(found[digit2])
 		}
 	}
 }
@@ -20578,22 +20838,20 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 			keys2 := t4[0:n]
 			var entries [3328]uint32
 			for t5 := range 3328 {
-				entries[t5] = 1048575
-				if t5 < len(keys2) {
-					if uint(t5) >= uint(len(keys2)) {
-						panic(generated.Panic(12))
-					}
-					key := keys2[t5]
-					allIfNegative := -(key / 9223372036854775808)
-					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-					if (key &^ fieldSign) > fieldLargest {
-						key2 = fieldNaN
-					}
-					if key == fieldMinusZero {
-						key2 = fieldPositive
-					}
-					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				key := starlingElementOrZero2(keys2, t5)
+				allIfNegative := -(key / 9223372036854775808)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
 				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				if t5 >= len(keys2) {
+					entry = 1048575
+				}
+				entries[t5] = entry
 			}
 			for half := range uint8(2) {
 				entries2 := &entries
@@ -20603,8 +20861,8 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 				for t6 := range 256 {
 					for i := range 13 {
 						own[t6][i] = entries2[t6*13+i]
-						entry := own[t6][i]
-						nibble := entry >> uint64(shift&31)
+						entry2 := own[t6][i]
+						nibble := entry2 >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
@@ -20614,13 +20872,13 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 				lowerHalves := total << 16
 				for t7 := range 256 {
 					for i2 := range 13 {
-						entry2 := own[t7][i2]
-						nibble2 := entry2 >> uint64(shift&31)
+						entry3 := own[t7][i2]
+						nibble2 := entry3 >> uint64(shift&31)
 						word2 := &places[int(nibble2&7)*256+t7]
 						lowestBit2 := ((nibble2 >> 3) & 1) * 16
 						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
 						if uint(t8) >= 3328 {
-							panic(generated.Panic(13))
+							panic(generated.Panic(12))
 						}
 						entries2[t8] = own[t7][i2]
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
@@ -20635,7 +20893,7 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 					holds5 := true
 					if t9 != 0 {
 						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(14))
+							panic(generated.Panic(13))
 						}
 						holds5 = digit2 != uint8(entries[t9-1]>>12)
 					}
@@ -20646,38 +20904,38 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 				}
 			}
 			if holds {
-				panic(generated.Panic(15))
+				panic(generated.Panic(14))
 			}
 			if holds2 {
-				panic(generated.Panic(16))
+				panic(generated.Panic(15))
 			}
 			if holds3 {
-				panic(generated.Panic(17))
+				panic(generated.Panic(16))
 			}
 			for t10 := range n {
 				digit3 := uint8(entries[t10] >> 12)
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
 				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(20))
+						panic(generated.Panic(19))
 					}
 					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(21))
+						panic(generated.Panic(20))
 					}
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
 				if t10 != n-1 {
 					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(22))
+						panic(generated.Panic(21))
 					}
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
@@ -20735,37 +20993,53 @@ func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32Reve
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
-		from, to := starlingStripeOf(len(keys), stripe, stripes)
-		if uint(to) > uint(cap(keys)) {
-			panic(generated.Panic(4))
-		}
-		if uint(from) > uint(to) {
-			panic(generated.Panic(4))
-		}
-		own := keys[from:to]
+		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		from := result
 		var found [256]uint32
-		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			key := own[i]
-			allIfNegative := -(key / 9223372036854775808)
-			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-			if (key &^ fieldSign) > fieldLargest {
-				key2 = fieldNaN
+		for from < to {
+			t := generated.Min(from+3328, to)
+			if uint(t) > uint(cap(keys)) {
+				panic(generated.Panic(4))
 			}
-			if key == fieldMinusZero {
-				key2 = fieldPositive
+			if uint(from) > uint(t) {
+				panic(generated.Panic(4))
 			}
-			par.Add(&found[int(uint8(key2>>fixed2))], 1)
+			own := keys[from:t]
+			var loaded [3328]uint64
+			for t2 := generated.Max(3328, 0) - 1; t2 >= 0; t2-- {
+				watch.NextItem()
+				result2 := starlingElementOrZero2(own, t2)
+				generated.Writes(watch, 22, false, &loaded[t2])
+				loaded[t2] = result2
+			}
+			watch.EndItems()
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				key := loaded[t3]
+				allIfNegative := -(key / 9223372036854775808)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
+				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				digit := uint8(key2 >> fixed2)
+				if t3 < len(own) {
+					par.Add(&found[int(digit)], 1)
+				}
+			}
+			watch.EndItems()
+			from += 3328
 		}
-		watch.EndItems()
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
 			watch.NextItem()
-			t := digit*stripes + stripe
-			if uint(t) >= uint(len(counts)) {
+			t4 := digit2*stripes + stripe
+			if uint(t4) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
-			generated.Writes(watch, 23, true, &counts[t])
-			counts[t] = int(found[digit])
+			generated.Writes(watch, 23, true, &counts[t4])
+			counts[t4] = int(found[digit2])
 		}
 		watch.EndItems()
 	}
@@ -20838,24 +21112,21 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Rev
 			var entries [3328]uint32
 			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 				watch.NextItem()
-				generated.Writes(watch, 27, false, &entries[t5])
-				entries[t5] = 1048575
-				if t5 < len(keys2) {
-					if uint(t5) >= uint(len(keys2)) {
-						panic(generated.Panic(12))
-					}
-					key := keys2[t5]
-					allIfNegative := -(key / 9223372036854775808)
-					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-					if (key &^ fieldSign) > fieldLargest {
-						key2 = fieldNaN
-					}
-					if key == fieldMinusZero {
-						key2 = fieldPositive
-					}
-					generated.Writes(watch, 28, false, &entries[t5])
-					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				key := starlingElementOrZero2(keys2, t5)
+				allIfNegative := -(key / 9223372036854775808)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
 				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				if t5 >= len(keys2) {
+					entry = 1048575
+				}
+				generated.Writes(watch, 27, false, &entries[t5])
+				entries[t5] = entry
 			}
 			watch.EndItems()
 			for half := range uint8(2) {
@@ -20866,13 +21137,13 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Rev
 				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
 					watch.NextItem()
 					for i := range 13 {
-						generated.Writes(watch, 29, false, &own[t6][i])
+						generated.Writes(watch, 28, false, &own[t6][i])
 						own[t6][i] = entries2[t6*13+i]
-						entry := own[t6][i]
-						nibble := entry >> uint64(shift&31)
+						entry2 := own[t6][i]
+						nibble := entry2 >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
-						generated.Writes(watch, 30, false, &(*word))
+						generated.Writes(watch, 29, false, &(*word))
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
 					}
 				}
@@ -20882,17 +21153,17 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Rev
 				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
 					watch.NextItem()
 					for i2 := range 13 {
-						entry2 := own[t7][i2]
-						nibble2 := entry2 >> uint64(shift&31)
+						entry3 := own[t7][i2]
+						nibble2 := entry3 >> uint64(shift&31)
 						word2 := &places[int(nibble2&7)*256+t7]
 						lowestBit2 := ((nibble2 >> 3) & 1) * 16
 						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
 						if uint(t8) >= 3328 {
-							panic(generated.Panic(13))
+							panic(generated.Panic(12))
 						}
-						generated.Writes(watch, 31, false, &entries2[t8])
+						generated.Writes(watch, 30, false, &entries2[t8])
 						entries2[t8] = own[t7][i2]
-						generated.Writes(watch, 32, false, &(*word2))
+						generated.Writes(watch, 31, false, &(*word2))
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
 					}
 				}
@@ -20907,26 +21178,26 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Rev
 					holds5 := true
 					if t9 != 0 {
 						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(14))
+							panic(generated.Panic(13))
 						}
 						holds5 = digit2 != uint8(entries[t9-1]>>12)
 					}
 					holds4 = holds5
 				}
 				if holds4 {
-					generated.Writes(watch, 33, false, &shifts[int(digit2)])
+					generated.Writes(watch, 32, false, &shifts[int(digit2)])
 					shifts[int(digit2)] = next2[int(digit2)] - t9
 				}
 			}
 			watch.EndItems()
 			if holds {
-				panic(generated.Panic(15))
+				panic(generated.Panic(14))
 			}
 			if holds2 {
-				panic(generated.Panic(16))
+				panic(generated.Panic(15))
 			}
 			if holds3 {
-				panic(generated.Panic(17))
+				panic(generated.Panic(16))
 			}
 			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
 				watch.NextItem()
@@ -20934,32 +21205,32 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Rev
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
 				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
-				generated.Writes(watch, 34, true, &toKeys[place])
+				generated.Writes(watch, 33, true, &toKeys[place])
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(20))
+						panic(generated.Panic(19))
 					}
 					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(21))
+						panic(generated.Panic(20))
 					}
-					generated.Writes(watch, 35, true, &toValues[place])
+					generated.Writes(watch, 34, true, &toValues[place])
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
 				if t10 != n-1 {
 					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(22))
+						panic(generated.Panic(21))
 					}
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
 				if holds6 {
-					generated.Writes(watch, 36, false, &next2[int(digit3)])
+					generated.Writes(watch, 35, false, &next2[int(digit3)])
 					next2[int(digit3)] = place + 1
 				}
 			}
@@ -21033,33 +21304,46 @@ func starlingPassUint64Uint64Turns(captured starlingPassUint64Uint64Variables, t
 	fieldMinusZero := a.Order.MinusZero
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		from, to := starlingStripeOf(len(keys), stripe, stripes)
-		if uint(to) > uint(cap(keys)) {
-			panic(generated.Panic(4))
-		}
-		if uint(from) > uint(to) {
-			panic(generated.Panic(4))
-		}
-		own := keys[from:to]
+		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		from := result
 		var found [256]uint32
-		for i := range len(own) {
-			key := own[i]
-			allIfNegative := -(key / 9223372036854775808)
-			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-			if (key &^ fieldSign) > fieldLargest {
-				key2 = fieldNaN
+		for from < to {
+			t := generated.Min(from+3328, to)
+			if uint(t) > uint(cap(keys)) {
+				panic(generated.Panic(4))
 			}
-			if key == fieldMinusZero {
-				key2 = fieldPositive
+			if uint(from) > uint(t) {
+				panic(generated.Panic(4))
 			}
-			par.Add(&found[int(uint8(key2>>fixed2))], 1)
+			own := keys[from:t]
+			var loaded [3328]uint64
+			for t2 := range 3328 {
+				result2 := starlingElementOrZero2(own, t2)
+				loaded[t2] = result2
+			}
+			for t3 := range 3328 {
+				key := loaded[t3]
+				allIfNegative := -(key / 9223372036854775808)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
+				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				digit := uint8(key2 >> fixed2)
+				if t3 < len(own) {
+					par.Add(&found[int(digit)], 1)
+				}
+			}
+			from += 3328
 		}
-		for digit := range 256 {
-			t := digit*stripes + stripe
-			if uint(t) >= uint(len(counts)) {
+		for digit2 := range 256 {
+			t4 := digit2*stripes + stripe
+			if uint(t4) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
-			counts[t] = int(found[digit])
+			counts[t4] = int(found[digit2])
 		}
 	}
 }
@@ -21124,22 +21408,20 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 			keys2 := t4[0:n]
 			var entries [3328]uint32
 			for t5 := range 3328 {
-				entries[t5] = 1048575
-				if t5 < len(keys2) {
-					if uint(t5) >= uint(len(keys2)) {
-						panic(generated.Panic(12))
-					}
-					key := keys2[t5]
-					allIfNegative := -(key / 9223372036854775808)
-					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-					if (key &^ fieldSign) > fieldLargest {
-						key2 = fieldNaN
-					}
-					if key == fieldMinusZero {
-						key2 = fieldPositive
-					}
-					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				key := starlingElementOrZero2(keys2, t5)
+				allIfNegative := -(key / 9223372036854775808)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
 				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				if t5 >= len(keys2) {
+					entry = 1048575
+				}
+				entries[t5] = entry
 			}
 			for half := range uint8(2) {
 				entries2 := &entries
@@ -21149,8 +21431,8 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 				for t6 := range 256 {
 					for i := range 13 {
 						own[t6][i] = entries2[t6*13+i]
-						entry := own[t6][i]
-						nibble := entry >> uint64(shift&31)
+						entry2 := own[t6][i]
+						nibble := entry2 >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
@@ -21160,13 +21442,13 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 				lowerHalves := total << 16
 				for t7 := range 256 {
 					for i2 := range 13 {
-						entry2 := own[t7][i2]
-						nibble2 := entry2 >> uint64(shift&31)
+						entry3 := own[t7][i2]
+						nibble2 := entry3 >> uint64(shift&31)
 						word2 := &places[int(nibble2&7)*256+t7]
 						lowestBit2 := ((nibble2 >> 3) & 1) * 16
 						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
 						if uint(t8) >= 3328 {
-							panic(generated.Panic(13))
+							panic(generated.Panic(12))
 						}
 						entries2[t8] = own[t7][i2]
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
@@ -21181,7 +21463,7 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 					holds5 := true
 					if t9 != 0 {
 						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(14))
+							panic(generated.Panic(13))
 						}
 						holds5 = digit2 != uint8(entries[t9-1]>>12)
 					}
@@ -21192,38 +21474,38 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 				}
 			}
 			if holds {
-				panic(generated.Panic(15))
+				panic(generated.Panic(14))
 			}
 			if holds2 {
-				panic(generated.Panic(16))
+				panic(generated.Panic(15))
 			}
 			if holds3 {
-				panic(generated.Panic(17))
+				panic(generated.Panic(16))
 			}
 			for t10 := range n {
 				digit3 := uint8(entries[t10] >> 12)
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
 				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(20))
+						panic(generated.Panic(19))
 					}
 					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(21))
+						panic(generated.Panic(20))
 					}
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
 				if t10 != n-1 {
 					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(22))
+						panic(generated.Panic(21))
 					}
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
@@ -21281,37 +21563,53 @@ func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64Reve
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
-		from, to := starlingStripeOf(len(keys), stripe, stripes)
-		if uint(to) > uint(cap(keys)) {
-			panic(generated.Panic(4))
-		}
-		if uint(from) > uint(to) {
-			panic(generated.Panic(4))
-		}
-		own := keys[from:to]
+		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		from := result
 		var found [256]uint32
-		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			key := own[i]
-			allIfNegative := -(key / 9223372036854775808)
-			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-			if (key &^ fieldSign) > fieldLargest {
-				key2 = fieldNaN
+		for from < to {
+			t := generated.Min(from+3328, to)
+			if uint(t) > uint(cap(keys)) {
+				panic(generated.Panic(4))
 			}
-			if key == fieldMinusZero {
-				key2 = fieldPositive
+			if uint(from) > uint(t) {
+				panic(generated.Panic(4))
 			}
-			par.Add(&found[int(uint8(key2>>fixed2))], 1)
+			own := keys[from:t]
+			var loaded [3328]uint64
+			for t2 := generated.Max(3328, 0) - 1; t2 >= 0; t2-- {
+				watch.NextItem()
+				result2 := starlingElementOrZero2(own, t2)
+				generated.Writes(watch, 22, false, &loaded[t2])
+				loaded[t2] = result2
+			}
+			watch.EndItems()
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				key := loaded[t3]
+				allIfNegative := -(key / 9223372036854775808)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
+				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				digit := uint8(key2 >> fixed2)
+				if t3 < len(own) {
+					par.Add(&found[int(digit)], 1)
+				}
+			}
+			watch.EndItems()
+			from += 3328
 		}
-		watch.EndItems()
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
 			watch.NextItem()
-			t := digit*stripes + stripe
-			if uint(t) >= uint(len(counts)) {
+			t4 := digit2*stripes + stripe
+			if uint(t4) >= uint(len(counts)) {
 				panic(generated.Panic(5))
 			}
-			generated.Writes(watch, 23, true, &counts[t])
-			counts[t] = int(found[digit])
+			generated.Writes(watch, 23, true, &counts[t4])
+			counts[t4] = int(found[digit2])
 		}
 		watch.EndItems()
 	}
@@ -21384,24 +21682,21 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Rev
 			var entries [3328]uint32
 			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 				watch.NextItem()
-				generated.Writes(watch, 27, false, &entries[t5])
-				entries[t5] = 1048575
-				if t5 < len(keys2) {
-					if uint(t5) >= uint(len(keys2)) {
-						panic(generated.Panic(12))
-					}
-					key := keys2[t5]
-					allIfNegative := -(key / 9223372036854775808)
-					key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-					if (key &^ fieldSign) > fieldLargest {
-						key2 = fieldNaN
-					}
-					if key == fieldMinusZero {
-						key2 = fieldPositive
-					}
-					generated.Writes(watch, 28, false, &entries[t5])
-					entries[t5] = (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				key := starlingElementOrZero2(keys2, t5)
+				allIfNegative := -(key / 9223372036854775808)
+				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+				if (key &^ fieldSign) > fieldLargest {
+					key2 = fieldNaN
 				}
+				if key == fieldMinusZero {
+					key2 = fieldPositive
+				}
+				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
+				if t5 >= len(keys2) {
+					entry = 1048575
+				}
+				generated.Writes(watch, 27, false, &entries[t5])
+				entries[t5] = entry
 			}
 			watch.EndItems()
 			for half := range uint8(2) {
@@ -21412,13 +21707,13 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Rev
 				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
 					watch.NextItem()
 					for i := range 13 {
-						generated.Writes(watch, 29, false, &own[t6][i])
+						generated.Writes(watch, 28, false, &own[t6][i])
 						own[t6][i] = entries2[t6*13+i]
-						entry := own[t6][i]
-						nibble := entry >> uint64(shift&31)
+						entry2 := own[t6][i]
+						nibble := entry2 >> uint64(shift&31)
 						word := &places[int(nibble&7)*256+t6]
 						lowestBit := ((nibble >> 3) & 1) * 16
-						generated.Writes(watch, 30, false, &(*word))
+						generated.Writes(watch, 29, false, &(*word))
 						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
 					}
 				}
@@ -21428,17 +21723,17 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Rev
 				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
 					watch.NextItem()
 					for i2 := range 13 {
-						entry2 := own[t7][i2]
-						nibble2 := entry2 >> uint64(shift&31)
+						entry3 := own[t7][i2]
+						nibble2 := entry3 >> uint64(shift&31)
 						word2 := &places[int(nibble2&7)*256+t7]
 						lowestBit2 := ((nibble2 >> 3) & 1) * 16
 						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
 						if uint(t8) >= 3328 {
-							panic(generated.Panic(13))
+							panic(generated.Panic(12))
 						}
-						generated.Writes(watch, 31, false, &entries2[t8])
+						generated.Writes(watch, 30, false, &entries2[t8])
 						entries2[t8] = own[t7][i2]
-						generated.Writes(watch, 32, false, &(*word2))
+						generated.Writes(watch, 31, false, &(*word2))
 						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
 					}
 				}
@@ -21453,26 +21748,26 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Rev
 					holds5 := true
 					if t9 != 0 {
 						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(14))
+							panic(generated.Panic(13))
 						}
 						holds5 = digit2 != uint8(entries[t9-1]>>12)
 					}
 					holds4 = holds5
 				}
 				if holds4 {
-					generated.Writes(watch, 33, false, &shifts[int(digit2)])
+					generated.Writes(watch, 32, false, &shifts[int(digit2)])
 					shifts[int(digit2)] = next2[int(digit2)] - t9
 				}
 			}
 			watch.EndItems()
 			if holds {
-				panic(generated.Panic(15))
+				panic(generated.Panic(14))
 			}
 			if holds2 {
-				panic(generated.Panic(16))
+				panic(generated.Panic(15))
 			}
 			if holds3 {
-				panic(generated.Panic(17))
+				panic(generated.Panic(16))
 			}
 			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
 				watch.NextItem()
@@ -21480,32 +21775,32 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Rev
 				index := int(entries[t10] & 4095)
 				place := shifts[int(digit3)] + t10
 				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(18))
+					panic(generated.Panic(17))
 				}
 				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(19))
+					panic(generated.Panic(18))
 				}
-				generated.Writes(watch, 34, true, &toKeys[place])
+				generated.Writes(watch, 33, true, &toKeys[place])
 				toKeys[place] = keys2[index]
 				if len(values) > 0 {
 					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(20))
+						panic(generated.Panic(19))
 					}
 					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(21))
+						panic(generated.Panic(20))
 					}
-					generated.Writes(watch, 35, true, &toValues[place])
+					generated.Writes(watch, 34, true, &toValues[place])
 					toValues[place] = values[from2+index]
 				}
 				holds6 := true
 				if t10 != n-1 {
 					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(22))
+						panic(generated.Panic(21))
 					}
 					holds6 = digit3 != uint8(entries[t10+1]>>12)
 				}
 				if holds6 {
-					generated.Writes(watch, 36, false, &next2[int(digit3)])
+					generated.Writes(watch, 35, false, &next2[int(digit3)])
 					next2[int(digit3)] = place + 1
 				}
 			}

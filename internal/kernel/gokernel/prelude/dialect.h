@@ -23,21 +23,38 @@ typedef long i64;
 #define PRIVATE
 #define TABLE __constant
 #define FUNC static inline
-#define GROUP_ENTRY(size) __kernel __attribute__((reqd_work_group_size(GO_SIZE(size), 1, 1))) void
+// ENTRY starts the definition of an entry point. Its groups are ANY_GROUP or GROUP_OF a size, and args names its params.
+#define GROUP_OF(size) __attribute__((reqd_work_group_size(GO_SIZE(size), 1, 1)))
 #ifdef GO_ALONE
 // A group's variables are its one work-item's own. In local memory, PoCL loses atomic updates of them, or crashes.
 #define LOCAL __private
 #define SHARED
-#define ENTRY GROUP_ENTRY(1)
+#define ANY_GROUP GROUP_OF(1)
 #define GO_BARRIER()
+// Even with no barrier, PoCL's making of those loops mixes up some kernels' variables, or ends the process.
+// It leaves alone a function that is not inlined and does not ask which work-item runs it. So an entry only calls one.
+typedef struct { u64 index[3], count[3]; } go_place;
+#define GO_LIST(...) __VA_ARGS__
+#define ENTRY(name, groups, params, args) \
+	static __attribute__((noinline)) void name##_alone(go_place place, GO_LIST params); \
+	__kernel groups void name params { \
+		go_place place = {{get_global_id(0), get_global_id(1), get_global_id(2)}, {get_global_size(0), get_global_size(1), get_global_size(2)}}; \
+		name##_alone(place, GO_LIST args); \
+	} \
+	static void name##_alone(go_place place, GO_LIST params)
+
+#define GO_INDEX(dim, axis) place.index[dim]
+#define GO_STRIDE(dim, axis) place.count[dim]
+#define GO_GROUP GO_INDEX
+#define GO_GROUPS GO_STRIDE
+#define GO_LOCAL(dim, axis) 0u
+#define GO_LOCALS(dim, axis) 1u
 #else
 #define LOCAL __local
 #define SHARED __local
-#define ENTRY __kernel void
+#define ANY_GROUP
 #define GO_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#endif
-#define NEW(T) (T)
-#define GO_DATA(T, buffer, start) (buffer + start)
+#define ENTRY(name, groups, params, args) __kernel groups void name params
 
 #define GO_INDEX(dim, axis) ((u64)get_global_id(dim))
 #define GO_STRIDE(dim, axis) ((u64)get_global_size(dim))
@@ -45,6 +62,11 @@ typedef long i64;
 #define GO_GROUPS(dim, axis) ((u64)get_num_groups(dim))
 #define GO_LOCAL(dim, axis) ((u32)get_local_id(dim))
 #define GO_LOCALS(dim, axis) ((u32)get_local_size(dim))
+#endif
+
+#define NEW(T) (T)
+#define GO_DATA(T, buffer, start) (buffer + start)
+#define GO_IS_GLOBAL(p)
 
 #define GO_BITS_f32(x) as_uint(x)
 #define GO_BITS_f64(x) as_ulong(x)
@@ -80,12 +102,14 @@ typedef long long i64;
 #define SHARED __shared__
 #define TABLE static __device__ const
 #define FUNC static __device__ inline
-#define ENTRY extern "C" __global__ void __launch_bounds__(256)
-#define GROUP_ENTRY(size) extern "C" __global__ void __launch_bounds__(size)
+#define GROUP_OF(size) __launch_bounds__(size)
+#define ANY_GROUP GROUP_OF(256)
+#define ENTRY(name, groups, params, args) extern "C" __global__ void groups name params
 #define NEW(T) T
 // Here a pointer is to the access's first element, which is a whole number of them into a block that is aligned to 16 bytes.
 // Saying so lets the compiler load a struct as one vector.
 #define GO_DATA(T, first, start) ((T *)__builtin_assume_aligned(first, (sizeof(T) | 16) & -(sizeof(T) | 16)))
+#define GO_IS_GLOBAL(p) __builtin_assume(__isGlobal(p))
 
 #define GO_INDEX(dim, axis) ((u64)blockIdx.axis * blockDim.axis + threadIdx.axis)
 #define GO_STRIDE(dim, axis) ((u64)gridDim.axis * blockDim.axis)

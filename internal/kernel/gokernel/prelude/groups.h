@@ -60,6 +60,32 @@ FUNC void go_zero_global(GLOBAL u8 *bytes, u64 count) {
 #ifdef GO_ALONE
 #define GO_COMBINE(name, combine, T, identity) \
 	FUNC T name(LOCAL u64 *scratch, T value, T *before) { *before = identity; return value; }
+#elif !defined(__OPENCL_VERSION__)
+// The 32 work-items of a warp pass their values on in registers.
+#define GO_COMBINE(name, combine, T, identity) \
+	FUNC T name(u64 *scratch, T value, T *before) { \
+		T *warps = (T *)scratch; \
+		u32 lane = GO_ITEM % 32, warp = GO_ITEM / 32; \
+		GO_UNROLL for (u32 distance = 1; distance < 32; distance *= 2) { \
+			T earlier = __shfl_up_sync(~0u, value, distance); \
+			if (lane >= distance) \
+				value = combine(earlier, value); \
+		} \
+		T inWarp = __shfl_up_sync(~0u, value, 1); \
+		if (lane == 31) \
+			warps[warp] = value; \
+		GO_BARRIER(); \
+		T all = identity, inOthers = identity; \
+		GO_UNROLL for (u32 i = 0; i < 256 / 32; i++) { \
+			if (i == warp) \
+				inOthers = all; \
+			if (i < GO_ITEMS / 32) \
+				all = combine(all, warps[i]); \
+		} \
+		*before = lane == 0 ? inOthers : combine(inOthers, inWarp); \
+		GO_BARRIER(); \
+		return all; \
+	}
 #else
 #define GO_COMBINE(name, combine, T, identity) \
 	FUNC T name(LOCAL u64 *scratch, T value, T *before) { \
@@ -100,19 +126,23 @@ FUNC void go_zero_global(GLOBAL u8 *bytes, u64 count) {
 		return total; \
 	}
 
-// GO_GROUP_SUM and GO_GROUP_SCAN define them for a group.
-#define GO_GROUP_SUM(name, combineAll, T, SPACE) \
+// GO_GROUP_SUM and GO_GROUP_SCAN define them for a group of some size.
+#define GO_GROUP_SUM(name, size, combineAll, T, SPACE) \
 	FUNC T name(LOCAL u64 *scratch, SPACE T *s, u64 count) { \
 		T own = 0, before; \
-		for (u64 i = GO_ITEM; i < count; i += GO_ITEMS) \
+		for (u64 i = GO_ITEM; i < count; i += GO_SIZE(size)) \
 			own += s[i]; \
 		return combineAll(scratch, own, &before); \
 	}
 
-#define GO_GROUP_SCAN(name, combineAll, sum, scan, T, SPACE) \
+// Where the shares are even, a constant count makes them constants too, and their loops are unrolled.
+#define GO_GROUP_SCAN(name, size, combineAll, sum, scan, T, SPACE) \
 	FUNC T name(LOCAL u64 *scratch, SPACE T *s, u64 count) { \
-		u64 share = (count + GO_ITEMS - 1) / GO_ITEMS, from = go_min_u64(GO_ITEM * share, count); \
-		share = go_min_u64(share, count - from); \
+		u64 share = (count + GO_SIZE(size) - 1) / GO_SIZE(size), from = GO_ITEM % GO_SIZE(size) * share; \
+		if (count % GO_SIZE(size) != 0) { \
+			from = go_min_u64(from, count); \
+			share = go_min_u64(share, count - from); \
+		} \
 		T before = 0; \
 		T total = combineAll(scratch, sum(s + from, share, 0), &before); \
 		scan(s + from, share, before + 0); \

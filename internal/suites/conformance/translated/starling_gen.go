@@ -31,6 +31,7 @@ var combineKernel codelet.Impl[CombineArgs] = &generated.Kernel[CombineArgs, sta
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, size2, stride0, stride1; } access_words;
 typedef struct {
+	u64 unused_;
 	u8 Panics_;
 	u8 padding[7];
 	access_words A_;
@@ -46,7 +47,7 @@ typedef struct {
 } struct_CombineArgs;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
-ENTRY go_combine_kernel(GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataOut) {
+ENTRY(go_combine_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataOut), (GO_RUNTIME_ARGS, block, dataA, dataB, dataOut)) {
 	struct_CombineArgs a_ = {block.Panics_, {GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.size2, block.A_.stride0, block.A_.stride1}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.size2, block.B_.stride0, block.B_.stride1}, {GO_DATA(u32, dataOut, block.Out_.start), block.Out_.len, block.Out_.gaps, block.Out_.dims, block.Out_.size0, block.Out_.size1, block.Out_.size2, block.Out_.stride0, block.Out_.stride1}};
 	u32 fault = 0;
 	u64 turn = 0;

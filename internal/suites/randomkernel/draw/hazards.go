@@ -45,6 +45,7 @@ func (g *generator) hazardStatement() {
 		{when(acts && g.nesting == 0, 6), always(g.rivalPanics)},
 		{when(acts, 4), g.hazardousLoop},
 		{when(acts, 2), g.repeatedIndex},
+		{when(acts, 4), g.guardedIndex},
 	})
 }
 
@@ -248,6 +249,32 @@ func (g *generator) repeatedIndex() bool {
 	g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem)
 	g.line("%s", pick(g, i+"++", list+" = "+list+"[1:]", "lib.Add(&"+i+", 1)", "}\n{"))
 	g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem)
+	g.line("}")
+	return true
+}
+
+// guardedIndex indexes under a test that keeps the index within its bounds, or nearly does.
+func (g *generator) guardedIndex() bool {
+	s, found := g.sliceThat((*typ).isNumber, false, 1)
+	if !found {
+		return false
+	}
+	list, i := g.unique("list"), g.unique("at")
+	g.line("%s := %s", list, s)
+	g.line("%s := %s", i, pick(g, g.bounded(1).text, "len("+list+")", "len("+list+")-1", "-1"))
+	test := fmt.Sprintf(pick(g, "%s < len(%s)", "%s <= len(%s)", "%s >= len(%s)", "%s > len(%s)", "len(%[2]s) > %[1]s", "len(%[2]s) <= %[1]s",
+		"uint(%s) < uint(len(%s))", "uint(%s) >= uint(len(%s))", "uint8(%s) < uint8(len(%s))", "%s < cap(%s)"), i, list)
+	test = pick(g, test, test, "!("+test+")", test+" && "+g.coin(0).at(primaryLevel), test+" || "+g.coin(0).at(primaryLevel))
+	index := func() { g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem) }
+	switch g.below(3) {
+	case 0:
+		g.line("if %s {", test)
+	case 1:
+		g.line("if %s {\n} else {", test)
+	default:
+		g.line("for range 1 {\nif %s {\n%s\n}", test, pick(g, "continue", "break", "_ = "+i))
+	}
+	index()
 	g.line("}")
 	return true
 }

@@ -15,6 +15,38 @@ func init() {
 	trial.Add("earlyEnd", earlyEnd, earlyEndKernel, caseDraw)
 	trial.Add("sharedOddities", sharedOddities, sharedOdditiesKernel, caseDraw)
 	trial.Add("groupTotals", groupTotals, groupTotalsKernel, caseDraw)
+	trial.Add("hugeConstants", hugeConstants, hugeConstantsKernel, caseDraw)
+	trial.Add("largeCopy", largeCopy, largeCopyKernel, caseDraw)
+}
+
+// hugeConstants gives package math constants that no integer can hold.
+//
+//starling:kernel
+func hugeConstants(r par.Range, a caseArgs) {
+	for i := range r.Each(a.X.Len()) {
+		huge, large := 1e300, float32(1e30)
+		h := &a.Log.Slice()[i]
+		for j, whole := range [...]float64{math.RoundToEven(huge), math.Round(huge), math.Floor(-huge), math.Ceil(huge), math.Trunc(huge), math.Mod(huge, 7)} {
+			h[j] = math.Float64bits(whole)
+		}
+		h[6] = uint64(math.Float32bits(float32(math.Floor(float64(large)))))
+	}
+}
+
+// largeCopy passes on a large struct whose first member is the first argument.
+//
+//starling:kernel
+func largeCopy(r par.Range, a caseArgs) {
+	type large struct {
+		Seed, Turn int
+		Rest       [30]int
+	}
+	for i := range r.Each(a.X.Len()) {
+		var copies [2]large
+		copies[i&1] = large{a.Seed, i, [30]int{3: 7}}
+		h := &a.Log.Slice()[i]
+		h[0], h[1], h[2] = uint64(copies[0].Seed), uint64(copies[1].Turn), uint64(copies[1].Rest[3])
+	}
 }
 
 // besideGoto has a reference and a parallel loop that a goto backwards does not repeat, and a reference that it does.
