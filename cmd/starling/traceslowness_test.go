@@ -100,7 +100,7 @@ func TestPlantedSmallTasks(t *testing.T) {
 }
 
 func TestPlantedSlownessOnADevice(t *testing.T) {
-	rt := fourWorkers(t, "cpu", "opencl")
+	rt := fourWorkers(t, "cpu", "opencl0")
 	if err := rt.Prepare(t.Context(), first); err != nil {
 		testenv.PoCL.Missing(t, err)
 	}
@@ -123,6 +123,14 @@ func TestPlantedSlownessOnADevice(t *testing.T) {
 			must(g.Wait())
 		})
 	}
+	inParts := func(table func() data.Handle[int32]) func(*runtime.Group) {
+		return repeat(12, func(*runtime.Group) {
+			g, whole := rt.Group(t.Context()), table()
+			runtime.Submit(g, peek, peekArgs{whole.Part(data.Span{To: 16}).In(), count.InOut()})
+			runtime.Submit(g, peek, peekArgs{whole.In(), count.InOut()})
+			must(g.Wait())
+		})
+	}
 	wrap := func() data.Handle[int32] { return data.Wrap(table, data.Name("table")) }
 	refill := func() data.Handle[int32] {
 		table[0]++
@@ -140,6 +148,7 @@ func TestPlantedSlownessOnADevice(t *testing.T) {
 	uploads := []string{"was uploaded to", "table was", "12 times", "data.Clone"}
 	for _, s := range []slowness{
 		{"uploads", uploads, request(wrap), request(func() data.Handle[int32] { return resident })},
+		{"uploads in parts", uploads, inParts(wrap), inParts(func() data.Handle[int32] { return resident })},
 		{"uploads of new contents", uploads, request(wrap), request(refill)},
 		{"launches", []string{"bound by launches", "500 tasks, above all first", "merge kernels"}, repeat(500, submit(first, count)), repeat(20, submit(addWell, long))},
 		{

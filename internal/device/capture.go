@@ -8,6 +8,8 @@ type Capturer interface {
 	// Hold makes later launches, fills, clears and copies within the device wait for Play, until it is called
 	// with nil. Any other command but Await starts them first, one after another. If one fails by then, that is put in failed.
 	Hold(failed *error)
+	// HoldUpload holds an upload to memory that no earlier command uses. It goes ahead of all the held commands, and does not count as one.
+	HoldUpload(t Transfer, failed *error)
 	// Held counts the commands that have been held since the last Play or Repeat.
 	Held() int
 	// Play starts the held commands. They all follow the stream's earlier commands, and precede its later

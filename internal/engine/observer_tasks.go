@@ -162,7 +162,7 @@ func (e *deviceExecutor) reportEnd(job *runner.Job, mark *coherence.Mark, now ti
 			earliest = max(earliest, known.end)
 		}
 	}
-	end := ending{device: e.device.Name, start: min(max(earliest, job.Ended-job.Run), now), ran: true, mark: mark}
+	end := ending{device: e.device.Name, start: min(max(earliest, min(job.Ended, now)-job.Run), now), ran: true, mark: mark}
 	end.end = min(end.start+job.Run, now)
 	if session := e.rt.observer.session.Load(); session != nil {
 		details := detailsOf(t, &end)

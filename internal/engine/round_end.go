@@ -38,7 +38,7 @@ func (r *round) tryEnd() bool {
 	return r.ended
 }
 
-// wantSlicesOnHost lets devices send each lent slice home right behind the last task that writes it. It needs Group.mu.
+// wantSlicesOnHost lets devices send each lent slice home right behind the last task that writes it, or as a parcel. It needs Group.mu.
 func (r *round) wantSlicesOnHost() {
 	if !r.offloads {
 		return
@@ -46,6 +46,9 @@ func (r *round) wantSlicesOnHost() {
 	for _, d := range r.borrowed {
 		if d.lent.Writes() {
 			d.whole.wantOnHost()
+		}
+		if !d.viewed && !d.reduced {
+			d.buffers.LastUsedBy(d.whole.history.SoleLast())
 		}
 	}
 }

@@ -31,6 +31,8 @@ type Submission struct {
 	// replay and skips are set for a step of a replay whose dependencies are known. See stepPlan.
 	replay replayed
 	skips  uint64
+	// alone says that the submitter's turn ends with this task.
+	alone bool
 }
 
 // Begin waits for room in the window of a live group, and returns where the task's arguments must be put before Commit.
@@ -90,6 +92,7 @@ func (s *Submission) refuse(err error) {
 // Commit enters the task in the graph, or refuses it.
 func (s *Submission) Commit() Task {
 	name := s.name()
+	s.alone = true
 	if s.commitFast() {
 		return name
 	}
@@ -216,6 +219,9 @@ func (s *Submission) appendToLog() {
 		r.feed.Publish(t)
 		g.rt.workers.Announce(&r.feed)
 		return
+	}
+	if s.alone && len(r.openings) == 0 && len(r.overfull) == 0 {
+		r.releaseOwned() // the histories are complete, and concurrent requests would queue behind the rest
 	}
 	if c.plan.Chooses {
 		p := routeOf(t)

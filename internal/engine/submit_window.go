@@ -47,11 +47,18 @@ func (g *group) endedRound() *round {
 	return r
 }
 
-// holdOwned locks the runtime's owned data until unlock.
+// holdOwned locks the runtime's owned data until releaseOwned, which unlock calls.
 func (r *round) holdOwned() {
 	if !r.holdsOwned {
 		r.group.rt.owned.Lock()
 		r.holdsOwned = true
+	}
+}
+
+func (r *round) releaseOwned() {
+	if r.holdsOwned {
+		r.holdsOwned = false
+		r.group.rt.owned.Unlock()
 	}
 }
 
@@ -61,9 +68,6 @@ func (r *round) unlock() {
 	if len(r.overfull) > 0 {
 		r.forgetViews()
 	}
-	if r.holdsOwned {
-		r.holdsOwned = false
-		g.rt.owned.Unlock()
-	}
+	r.releaseOwned()
 	g.mu.Unlock()
 }

@@ -63,6 +63,31 @@ func (s *stream) Hold(failed *error) {
 	s.capturing = s.capturing || failed != nil
 }
 
+// heldUpload is one or more uploads in a row.
+type heldUpload struct {
+	device.Transfer
+	failed *error
+}
+
+func (s *stream) HoldUpload(t device.Transfer, failed *error) {
+	s.capturing = true
+	for i := range s.uploads {
+		if u := &s.uploads[i]; u.failed == failed && u.Extend(t) {
+			return
+		}
+	}
+	s.uploads = append(s.uploads, heldUpload{t, failed})
+}
+
+func (s *stream) runUploads() {
+	for _, u := range s.uploads {
+		if err := s.queue.Upload(uintptr(u.Mem)+uintptr(u.Offset), u.Host); err != nil {
+			*u.failed = err
+		}
+	}
+	s.uploads = s.uploads[:0]
+}
+
 func (s *stream) Held() int { return s.heldSoFar }
 
 // hold keeps a command. f is nil unless it is a kernel. Otherwise the command's blocks count as its
@@ -86,16 +111,11 @@ func (s *stream) hold(node driver.Node, f *function, blocks ...device.Mem) {
 func (s *stream) direct() *driver.Stream {
 	if s.capturing {
 		s.interrupted = true
-		s.runHeld()
+		s.runUploads()
+		s.runChains()
+		s.held.clear()
 	}
 	return s.queue
-}
-
-func (s *stream) runHeld() {
-	for i := range s.held.commands {
-		s.held.run(i, s.queue)
-	}
-	s.held.clear()
 }
 
 func (s *stream) endCapture() {
@@ -109,6 +129,7 @@ func (s *stream) Play(order device.Branching, timed bool) device.Timer {
 	if s.interrupted {
 		order = device.Branching{}
 	}
+	s.runUploads()
 	g := s.graphs.find(s.context, &s.held, order)
 	var watch *timer
 	if timed {
@@ -119,7 +140,7 @@ func (s *stream) Play(order device.Branching, timed bool) device.Timer {
 	case len(order.Branches) > 0:
 		s.runBranches(order)
 	default: // which also tells the command that a graph was refused for
-		s.runHeld()
+		s.runChains()
 	}
 	if watch == nil {
 		return nil

@@ -13,6 +13,8 @@ const (
 	minGraph = 3
 	// minSightings is how often a capture must come before it is built, which costs as much as several runs without a graph.
 	minSightings = 3
+	// oneKernelSightings replaces it for launches of one kernel in a row, which a chain serves nearly as well: see chains.go.
+	oneKernelSightings = 12
 	// maxGraphs bounds a stream's graphs. Past it, one at random makes room.
 	maxGraphs = 512
 	// maxSightings bounds the captures that are counted. Past it the counts start again, so a loop too long for maxGraphs builds none.
@@ -22,13 +24,25 @@ const (
 // graph is a capture in the form that launches at once.
 type graph struct {
 	driver.Graph
-	// capture and order are what the graph does.
-	capture capture
-	order   device.Branching
+	// nodes and order are what the graph does.
+	nodes []node
+	order device.Branching
 	// until ends the graph if it is a loop, and is otherwise zero.
 	until device.Condition
 	// refused says that the driver would not build it.
 	refused bool
+}
+
+// node is a command as a graph has it.
+type node struct {
+	driver.Node
+	function  *function
+	arguments []byte
+}
+
+func (n *node) set(held *capture, i int) {
+	n.Node, n.function = held.commands[i].Node, held.commands[i].function
+	n.arguments = append(n.arguments[:0], held.arguments(i)...)
 }
 
 // graphs are those of the captures that keep coming back to a stream.
@@ -46,16 +60,23 @@ func (all *graphs) find(c *context, held *capture, order device.Branching) *grap
 		return nil
 	}
 	shared, own := held.keys(order)
-	for _, key := range []digest{own, shared} {
+	keys, needed := []digest{own, shared}, minSightings
+	switch {
+	case len(order.Branches) > 0: // which gain twice as much from a graph
+		needed--
+	case held.isOneKernel():
+		keys, needed = keys[:1], oneKernelSightings
+	}
+	for _, key := range keys {
 		g := all.built[key]
 		switch {
-		case g == nil && !all.sight(key, order):
+		case g == nil && !all.sight(key, needed):
 			continue
 		case g == nil:
 			g = all.add(key)
 		case g.refused:
 			return nil
-		case g.until.Stop == 0 && g.update(c, held, order):
+		case g.until.Stop == 0 && g.fits(held, order) && g.patch(c, held):
 			return g
 		}
 		g.Destroy()
@@ -66,6 +87,11 @@ func (all *graphs) find(c *context, held *capture, order device.Branching) *grap
 		return g
 	}
 	return nil
+}
+
+func (t *capture) isOneKernel() bool {
+	first := t.commands[0].function
+	return first != nil && !slices.ContainsFunc(t.commands, func(c command) bool { return c.function != first })
 }
 
 // keys returns digests of the capture without and with its blocks.
@@ -83,15 +109,11 @@ func (t *capture) keys(order device.Branching) (shared, own digest) {
 }
 
 // sight counts a capture, and reports whether it has now come often enough.
-func (all *graphs) sight(key digest, order device.Branching) bool {
+func (all *graphs) sight(key digest, needed int) bool {
 	if all.sightings == nil || len(all.sightings) >= maxSightings {
 		all.sightings = map[digest]int{}
 	}
 	all.sightings[key]++
-	needed := minSightings
-	if len(order.Branches) > 0 { // which gain twice as much from a graph
-		needed--
-	}
 	if all.sightings[key] < needed {
 		return false
 	}
@@ -138,36 +160,33 @@ func (g *graph) finish(err error, held *capture, order device.Branching) bool {
 		return false
 	}
 	g.order = device.Branching{Branches: slices.Clone(order.Branches), Edges: slices.Clone(order.Edges)}
-	g.capture = capture{commands: slices.Clone(held.commands), params: slices.Clone(held.params)}
-	for i := range g.capture.commands {
-		g.capture.commands[i].failed = nil
+	g.nodes = make([]node, len(held.commands))
+	for i := range g.nodes {
+		g.nodes[i].set(held, i)
 	}
 	return true
 }
 
-// fits reports whether the graph differs from the held commands at most in what can be patched.
+// fits reports whether the graph differs from the held commands at most in their scalars and addresses.
 func (g *graph) fits(held *capture, order device.Branching) bool {
-	if len(held.commands) != len(g.capture.commands) || !order.Equal(g.order) {
+	if len(held.commands) != len(g.nodes) || !order.Equal(g.order) {
 		return false
 	}
 	for i := range held.commands {
-		if now, before := &held.commands[i], &g.capture.commands[i]; now.function != before.function || !now.SameKind(&before.Node) {
+		if now, before := &held.commands[i], &g.nodes[i]; now.function != before.function || !now.SameKind(&before.Node) {
 			return false
 		}
 	}
 	return true
 }
 
-// has reports whether a node of a graph that fits is the same as the held command.
+// has reports whether a node is the same as the held command, which is of its kind.
 func (g *graph) has(held *capture, i int) bool {
-	return held.commands[i].Equal(&g.capture.commands[i].Node) && bytes.Equal(held.arguments(i), g.capture.arguments(i))
+	return held.commands[i].Equal(&g.nodes[i].Node) && bytes.Equal(held.arguments(i), g.nodes[i].arguments)
 }
 
-// update changes the nodes whose scalars or addresses differ, and reports whether that was enough.
-func (g *graph) update(c *context, held *capture, order device.Branching) bool {
-	if !g.fits(held, order) {
-		return false
-	}
+// patch changes the nodes that differ from the held commands, and reports whether the driver allowed that.
+func (g *graph) patch(c *context, held *capture) bool {
 	for i := range held.commands {
 		if g.has(held, i) {
 			continue
@@ -175,8 +194,7 @@ func (g *graph) update(c *context, held *capture, order device.Branching) bool {
 		if g.Set(c.primary, i, held.load(i)) != nil {
 			return false
 		}
-		g.capture.commands[i].Node = held.commands[i].Node
-		copy(g.capture.arguments(i), held.arguments(i))
+		g.nodes[i].set(held, i)
 	}
 	return true
 }

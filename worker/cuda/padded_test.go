@@ -119,11 +119,16 @@ func TestAwkwardRangesVisitEachPointOnce(t *testing.T) {
 func TestATraceNamesWhatKeepsARangeExact(t *testing.T) {
 	firstGPU(t)
 	path := filepath.Join(t.TempDir(), "run.json")
-	rt, err := runtime.New(runtime.Config{Trace: trace.Options{File: path}})
+	rt, err := runtime.New(runtime.Config{})
 	must(t, err)
 	const prime = 4000037
+	visitors := []*codelet.Codelet[visitArgs]{visitor("unguarded"), visitor("meets")}
+	for _, visit := range visitors { // on a busy card the builds would be all that the trace shows
+		must(t, rt.Prepare(t.Context(), visit))
+	}
+	must(t, rt.StartTrace(trace.Options{File: path}))
 	g, counts := rt.Group(t.Context()), data.Clone(make([]uint32, prime))
-	for _, visit := range []*codelet.Codelet[visitArgs]{visitor("unguarded"), visitor("meets")} {
+	for _, visit := range visitors {
 		for range 100 {
 			runtime.Submit(g, visit, visitArgs{counts.InOut(), [3]int{prime, 1, 1}})
 		}

@@ -20,7 +20,11 @@ type stream struct {
 	heldSoFar              int
 	capturing, interrupted bool
 
+	// uploads go ahead of the held commands.
+	uploads []heldUpload
+
 	graphs graphs
+	chains [chainLengths]chain
 	sides  [sideQueues]*driver.Stream
 	loops  loops
 }
@@ -159,6 +163,9 @@ func (s *stream) Await(e device.Event) error { return s.queue.Await(e.(*event).E
 
 func (s *stream) Close() {
 	s.graphs.close()
+	for i := range s.chains {
+		s.chains[i].Destroy()
+	}
 	s.loops.close()
 	for _, side := range s.sides {
 		if side != nil {

@@ -189,9 +189,7 @@ func (n *Node) Shape() [3]uint64 {
 }
 
 // SameKind reports whether Set may be tried.
-func (n *Node) SameKind(other *Node) bool {
-	return n.kind == other.kind && n.kernel.function == other.kernel.function
-}
+func (n *Node) SameKind(other *Node) bool { return n.kind == other.kind }
 
 // Equal reports whether two nodes of the same kind do the same, given equal bytes behind a kernel's parameters.
 func (n *Node) Equal(other *Node) bool {

@@ -24,6 +24,8 @@ type batch struct {
 	// downloads follow the jobs. stagedUpTo, if not 0, is how much of the staging ring is free once the batch has run.
 	downloads  []earlyDownload
 	stagedUpTo int64
+	// inputsUpTo and outputsUpTo are the same for the rings of parcels. Both are 0 if the batch has none.
+	inputsUpTo, outputsUpTo int64
 }
 
 var spareBatches = sync.Pool{New: func() any { return new(batch) }}
@@ -76,6 +78,7 @@ func (s *streams) seal(d *Device) {
 	if b == nil {
 		return
 	}
+	s.downloadParcels(d, b)
 	s.downloadEarly(d, b)
 	s.faults.download(d)
 	for i, used := range s.used {

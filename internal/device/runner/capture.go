@@ -3,6 +3,7 @@ package runner
 import (
 	"hash/maphash"
 	"math"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 const (
 	// minCapture is the fewest jobs that a capture has, while they keep coming.
 	minCapture = 128
+	// firstCapture replaces it while the device is short of work.
+	firstCapture = 8
 	// MaxCapture is the most, unless it has many branches. It then has up to maxWideCapture.
 	MaxCapture     = 2 * minCapture
 	maxWideCapture = 2 * branchLength * (device.MaxBranches - 1)
@@ -35,7 +38,7 @@ const (
 	sampleInterval = 50 * time.Millisecond
 )
 
-// capture is brief jobs of one group that the launcher has started in a row, and whose commands
+// capture is brief jobs that the launcher has started in a row, and whose commands
 // a stream is holding back. To everything else they are enqueued on that stream. That is safe
 // because nobody can wait for one until its batch is sealed, which plays the capture first.
 //
@@ -47,7 +50,10 @@ const (
 type capture struct {
 	// stream is nil unless the capture is open.
 	stream device.Capturer
-	owner  uint64
+	// owner is the round of its latest job.
+	owner uint64
+	// ahead counts the jobs that had not ended when it was opened.
+	ahead int
 	// first is the position of its first job in the batch.
 	first, jobs int
 	least       uint64
@@ -104,11 +110,23 @@ func (l *launcher) continueCapture() {
 			l.replay(job)
 			return
 		}
+		if l.mayShareCapture() {
+			job := l.replayed.Pop()
+			c.owner = job.Task.Owner()
+			l.replay(job)
+			return
+		}
 		if l.moreArrives() {
 			return
 		}
 	}
 	l.endCapture()
+}
+
+// mayShareCapture reports whether another group's job may follow those of the open capture, so that short requests are launched together.
+func (l *launcher) mayShareCapture() bool {
+	c := &l.streams.capture
+	return c.jobs < maxBatch && c.turn.loop == nil && l.mayReplay() && l.replayed.Top().Loop == nil
 }
 
 // moreArrives waits briefly for mail, if there is nothing else to do and the capture is not a lone launch.
@@ -189,6 +207,7 @@ func (s *streams) chooseCapture(d *Device, job *Job, enqueued int) error {
 			return err
 		}
 		*c = capture{stream: s.all[captureStream].(device.Capturer), owner: job.Task.Owner(), first: len(s.batch().jobs), least: math.MaxUint64}
+		c.ahead = enqueued
 		c.turn.loop = job.Loop
 		s.branches.reset()
 	}
@@ -212,7 +231,14 @@ func (s *streams) extendCapture(job *Job) {
 		c.least = own
 		c.complete = c.jobs >= enough
 	}
-	c.complete = c.complete || !mayGoOn || c.jobs >= 2*enough
+	c.complete = c.complete || !mayGoOn || c.jobs >= 2*enough || s.keepsDeviceWaiting(job)
+}
+
+// keepsDeviceWaiting reports whether the open capture, which ends with a job, has grown long beside the work that the device has been given.
+// So the captures after a rest start short, and double. That is of no use for tiny kernels, for which the device waits anyway.
+func (s *streams) keepsDeviceWaiting(job *Job) bool {
+	c := &s.capture
+	return !job.tiny() && c.turn.loop == nil && s.branches.opened == 0 && c.jobs >= max(firstCapture, 2*c.ahead) && bits.OnesCount(uint(c.jobs)) == 1
 }
 
 var fingerprintSeed = maphash.MakeSeed()

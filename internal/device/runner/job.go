@@ -50,10 +50,11 @@ type Job struct {
 
 	claim coherence.Claim
 	// padding is what the job's hook was found to need, if its blocks were too small for that.
-	padding coherence.Padding
-	timer   device.Timer
-	outcome libcall.Outcome
-	guard   *guard // nil unless the job has private copies of its Ins
+	padding    coherence.Padding
+	parcelRoom parcelRoom
+	timer      device.Timer
+	outcome    libcall.Outcome
+	guard      *guard // nil unless the job has private copies of its Ins
 	// program is nil unless the job's kernel was written in Go. fault is then its word, once it has been launched.
 	program *program
 	fault   faultWord

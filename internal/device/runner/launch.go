@@ -66,11 +66,12 @@ func (l *launcher) launch(job *Job, captured bool) error {
 	if err != nil {
 		return err
 	}
-	if !job.claim.Fits() || needsPackedInputs(job) {
+	d, stream := l.device, captureStream
+	parcels := job.claim.HasParcels()
+	if !job.claim.Fits() || needsPackedInputs(job) || parcels && !l.streams.parcels.fit(d, job.parcelRoom) {
 		l.reserveAgain(job)
 		return nil
 	}
-	d, stream := l.device, captureStream
 	if !d.settings.Executor.Begin(job) {
 		l.refuse(job, nil)
 		return nil
@@ -80,6 +81,9 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		err = l.streams.chooseCapture(d, job, l.enqueued)
 	} else {
 		stream, err = l.streams.choose(d, job, l.enqueued)
+	}
+	if err == nil && parcels {
+		err = l.streams.sendParcels(job, stream)
 	}
 	if err == nil {
 		err = l.locate(job, stream, launch)

@@ -203,6 +203,7 @@ func (l *launcher) load(job *Job) bool {
 	}
 	d := l.device
 	l.prepareClaim(job)
+	l.chooseParcels(job)
 	switch reserved, err := d.store.Reserve(&job.claim, job.Task.Uses, job.Book); {
 	case err != nil:
 		l.refuse(job, err)

@@ -78,7 +78,7 @@ func (l *launcher) padding(job *Job, o overrun) (coherence.Padding, error) {
 	return p, nil
 }
 
-// reserveAgain sends back a job whose blocks lack room for its padding, or whose inputs must be packed after all.
+// reserveAgain sends back a job that lacks room for its padding or its parcels, or whose inputs must be packed after all.
 func (l *launcher) reserveAgain(job *Job) {
 	job.padding = job.claim.Padding
 	l.awaitUploads(job)

@@ -52,6 +52,7 @@ func (d *Device) reap(b *batch) {
 		}
 		r.claims = append(r.claims, &job.claim)
 	}
+	d.unpackParcels(b)
 	d.deliver(b)
 	d.store.ReleaseAll(r.claims)
 	r.claims = r.claims[:0]

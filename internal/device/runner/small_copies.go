@@ -30,6 +30,8 @@ const (
 	maxUploadDelay = 4 * maxFetching
 	// minBatched is the fewest copies for which a Batcher is faster.
 	minBatched = 3
+	// ringCopies is how many of the largest small copies the staging ring has room for.
+	ringCopies = 4
 )
 
 // smallCopies is the launcher's state for the copies that it makes itself.
@@ -88,9 +90,18 @@ func (l *launcher) upload() {
 	c.uploads, c.delay = c.uploads[:0], 0
 }
 
+// take returns some staging memory, or nil if there is no room.
+func (c *smallCopies) take(d *Device, bytes int) []byte {
+	r := &c.staging
+	if !r.open(d, ringCopies*d.uploads.sizes.Small) || !r.hasRoom(bytes) {
+		return nil
+	}
+	return r.memory[r.advance(bytes):][:bytes]
+}
+
 // stage replaces an upload's source with a packed copy in staging memory. It reports false if there is no room.
 func (c *smallCopies) stage(d *Device, t *transfer) bool {
-	staged := c.staging.take(d, t.src.Len())
+	staged := c.take(d, t.src.Len())
 	if staged == nil {
 		return false
 	}
@@ -169,14 +180,14 @@ func (s *streams) downloadEarly(d *Device, b *batch) {
 	for _, job := range b.jobs {
 		for i := range job.Task.Uses {
 			use := &job.Task.Uses[i]
-			if !use.Mode.Writes() || !use.Buffer.WantedFrom(job.Task.Ref().Serial()) || job.Err != nil {
+			if !use.Mode.Writes() || !use.Buffer.WantedFrom(job.Task.Ref().Serial()) || job.Err != nil || job.claim.IsParcel(i) {
 				continue
 			}
 			if use.Buffer.Bytes == 0 || !d.isSmall(bytes+use.Buffer.Bytes) {
 				continue
 			}
 			bytes += use.Buffer.Bytes
-			if staged := c.staging.take(d, use.Buffer.Bytes); staged != nil {
+			if staged := c.take(d, use.Buffer.Bytes); staged != nil {
 				b.downloads = append(b.downloads, earlyDownload{job, i, staged, clock.Now()})
 				b.stagedUpTo = c.staging.taken
 			}

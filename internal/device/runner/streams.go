@@ -24,6 +24,7 @@ type streams struct {
 	predecessors    []graph.Stream
 	filling, sealed *batch
 	small           smallCopies
+	parcels         parcelRings
 	faults          faults
 	frames, tables  [streamCount]growingBlock
 
@@ -119,5 +120,7 @@ func (s *streams) close() {
 	}
 	s.small.forgetUploads()
 	s.small.staging.close()
+	s.parcels.inputs.close()
+	s.parcels.outputs.close()
 	s.faults.close()
 }

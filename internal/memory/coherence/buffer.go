@@ -83,6 +83,8 @@ type Buffer struct {
 
 	// wantedFrom is the serial of a task whose output the host will read.
 	wantedFrom atomic.Uint64
+	// lastUser is the serial of a task that may take the buffer as a parcel.
+	lastUser atomic.Uint64
 
 	// Turn is the engine's record of the tasks that commute, whose type cannot be named here.
 	Turn any
@@ -104,6 +106,8 @@ type whole struct {
 	droppable bool
 	// offloaded says that there has been a replica.
 	offloaded atomic.Bool
+	// parcelled says that the data has been a parcel, and away that it is one which an unfinished task writes.
+	parcelled, away atomic.Bool
 	// hadGuests says that Share has been called.
 	hadGuests atomic.Bool
 	// hostMu makes one goroutine at a time give buffers host memory. It is taken after Domain.mu.
@@ -150,8 +154,8 @@ func (r *Root) Init(domain *Domain, elem reflect.Type, layout box.Layout, base u
 	}
 }
 
-// Offloaded reports whether a device has had any of the data, and so may still be evicting it.
-func (r *Root) Offloaded() bool { return r.shared.offloaded.Load() }
+// Offloaded reports whether a device has had any of the data.
+func (r *Root) Offloaded() bool { return r.shared.offloaded.Load() || r.shared.parcelled.Load() }
 
 func (b *Buffer) init(w *whole, elem reflect.Type, extent box.Box, layout box.Layout) {
 	b.whole = w
@@ -192,8 +196,8 @@ func (b *Buffer) Share(extent box.Box) *Buffer {
 // IsIn reports whether the buffer's copies are those of a domain's devices.
 func (b *Buffer) IsIn(d *Domain) bool { return b.whole.domain == d }
 
-// Reusable reports whether nothing but the data's own tasks has known of r.
-func (r *Root) Reusable() bool { return !r.Offloaded() && !r.shared.hadGuests.Load() }
+// Reusable reports whether nothing but the data's own tasks has known of r. An eviction may outlast those.
+func (r *Root) Reusable() bool { return !r.shared.offloaded.Load() && !r.shared.hadGuests.Load() }
 
 // onHost returns where some points lie in the host's block, in elements.
 func (b *Buffer) onHost(part box.Box) box.Layout { return b.whole.root.View.Part([3]int{}, part) }

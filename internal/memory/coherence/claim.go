@@ -33,7 +33,7 @@ type Claim struct {
 	store *Store
 	book  *tally.Book
 	uses  []Use
-	// held has an element for each use, which is zero for one that is empty or named again.
+	// held has an element for each use, which is zero for one that is empty, named again or a parcel.
 	held []hold
 	// bytes is the size of their replicas, and limit the most that the store may hold beside and including them.
 	bytes, limit int
@@ -47,6 +47,7 @@ type Claim struct {
 	copies  []localCopy
 	// prepared are the replicas that count the task among their gatherers.
 	prepared []*replica
+	parcels  parcels
 }
 
 // hold is the blocks of one use, which are pinned.
@@ -130,7 +131,7 @@ func (c *Claim) Layout(use int) box.Layout {
 func (c *Claim) Block(use int) (mem device.Mem, offset int) {
 	switch h := &c.held[c.First(use)]; {
 	case h.replica == nil:
-		return 0, 0
+		return c.parcels.block(c.First(use))
 	case h.alone():
 		return h.working().block.Mem, 0
 	default:
@@ -247,9 +248,10 @@ func (c *Claim) release() {
 		g.from.unpin()
 	}
 	c.dropHolds()
+	c.releaseParcels()
 	clear(c.prepared)
 	clear(c.gathers[:cap(c.gathers)])
-	*c = Claim{held: c.held[:0], fresh: c.fresh, gathers: c.gathers[:0], copies: c.copies[:0], prepared: c.prepared[:0]}
+	*c = Claim{held: c.held[:0], fresh: c.fresh, gathers: c.gathers[:0], copies: c.copies[:0], prepared: c.prepared[:0], parcels: parcels{list: c.parcels.list[:0]}}
 }
 
 // dropHolds unpins the replicas of every use.

@@ -45,5 +45,5 @@ func (c *Claim) Deliver(use int, packed []byte, book *tally.Book, asked time.Dur
 	r.dirty.remove(b.Box)
 	b.learn(&b.current, Host)
 	b.learn(&b.current, c.store.memory.Index())
-	domain.copied(book, Copy{b, c.store.memory.Name(), hostName, len(packed), asked})
+	domain.copied(book, Copy{b, b.Box, c.store.memory.Name(), hostName, len(packed), asked})
 }

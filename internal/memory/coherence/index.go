@@ -61,6 +61,16 @@ func meet(a, b *box.Box) bool {
 	return true
 }
 
+// contains reports whether a has every point of b.
+func contains(a, b *box.Box) bool {
+	for axis := range a.Lo {
+		if b.Lo[axis] < a.Lo[axis] || b.Hi[axis] > a.Hi[axis] {
+			return false
+		}
+	}
+	return true
+}
+
 // boundsOf returns the smallest box that has both.
 func boundsOf(a, b box.Box) box.Box {
 	for axis := range a.Lo {

@@ -31,6 +31,9 @@ func (p Padding) room(b *Buffer) int {
 
 // Fits reports whether the claim's blocks have room for its Padding, which may have changed since Reserve.
 func (c *Claim) Fits() bool {
+	if c.Padding.Items != 0 && c.HasParcels() {
+		return false
+	}
 	for i := 0; c.Padding.Items != 0 && i < len(c.held); i++ {
 		if h := &c.held[i]; h.replica != nil && (!h.alone() || c.outgrows(h.working(), h.view)) {
 			return false

@@ -42,7 +42,7 @@ func (r *replica) pull(b *Buffer, from *replica, part box.Box, f *fetch) {
 		r.uploading.remove(part)
 		if err == nil {
 			r.validate(part)
-			f.copied(Copy{b, source.Name(), memory.Name(), src.Len(), asked})
+			f.copied(Copy{b, part, source.Name(), memory.Name(), src.Len(), asked})
 			return nil
 		}
 		f.viaHost = true

@@ -28,7 +28,7 @@ func (c *Claim) TakesStrides(use int) bool {
 func (c *Claim) plan() (inTheWay *replica) {
 	c.dropHolds()
 	for i := range c.uses {
-		if use := &c.uses[i]; use.Mode != 0 && use.Buffer.Bytes != 0 {
+		if use := &c.uses[i]; use.Mode != 0 && use.Buffer.Bytes != 0 && !c.IsParcel(i) {
 			if old := c.planUse(i); old != nil {
 				inTheWay = old
 			}

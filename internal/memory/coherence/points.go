@@ -4,7 +4,13 @@ import "github.com/starling-go/starling/internal/memory/box"
 
 // points is a set of points. It joins boxes that make up a larger one, so the tiles of
 // a grid end as a single box, which is quick to search and takes one copy. The zero value is empty.
-type points struct{ boxes index[struct{}] }
+type points struct {
+	boxes index[struct{}]
+	// size counts the points.
+	size int
+	// spare is nil, or a piece that has been taken out. Most sets go back and forth between one piece and none.
+	spare *piece
+}
 
 type piece = entry[struct{}]
 
@@ -12,7 +18,7 @@ func anyPiece(*piece) bool { return true }
 
 func (p *points) empty() bool { return p.boxes.root == nil }
 
-func (p *points) clear() { p.boxes.root = nil }
+func (p *points) clear() { p.boxes.root, p.size = nil, 0 }
 
 func (p *points) overlaps(b box.Box) bool { return p.boxes.find(b, anyPiece) != nil }
 
@@ -30,7 +36,12 @@ func (p *points) is(b box.Box) bool {
 	return !p.empty() && p.boxes.root.Box == b && p.boxes.root.bounds == b
 }
 
-func (p *points) covers(b box.Box) bool { return p.is(b) || p.count(b) == b.Len() }
+func (p *points) covers(b box.Box) bool {
+	if root := p.boxes.root; root != nil && contains(&root.Box, &b) {
+		return true
+	}
+	return p.count(b) == b.Len()
+}
 
 // inside reports whether b has every point of the set.
 func (p *points) inside(b box.Box) bool { return p.empty() || boundsOf(p.boxes.root.bounds, b) == b }
@@ -87,9 +98,31 @@ func (p *points) crossesMany(b box.Box) bool {
 func (p *points) insert(b box.Box) {
 	for next := p.continuing(b); next != nil; next = p.continuing(b) {
 		b = boundsOf(b, next.Box)
-		p.boxes.remove(next)
+		p.takeOut(next)
 	}
-	p.boxes.add(new(piece), b, struct{}{})
+	p.put(b)
+	if root := p.boxes.root; root.Box != root.bounds && p.size == root.bounds.Len() { // halos overlap, and leave pieces of which no two join
+		all := root.bounds
+		p.clear()
+		p.put(all)
+	}
+}
+
+// put adds a box that the set does not overlap, as a piece of its own.
+func (p *points) put(b box.Box) {
+	e := p.spare
+	if e == nil {
+		e = new(piece)
+	}
+	p.spare = nil
+	p.boxes.add(e, b, struct{}{})
+	p.size += b.Len()
+}
+
+func (p *points) takeOut(e *piece) {
+	p.boxes.remove(e)
+	p.size -= e.Len()
+	p.spare = e
 }
 
 // continuing returns a piece that makes a box together with b, which overlaps none, or nil.
@@ -112,14 +145,14 @@ func (p *points) continuing(b box.Box) *piece {
 func (p *points) remove(hole box.Box) (had bool) {
 	for own := p.boxes.find(hole, anyPiece); own != nil; own = p.boxes.find(hole, anyPiece) {
 		had = true
-		p.boxes.remove(own)
+		p.takeOut(own)
 		if own.Intersect(hole) == own.Box {
 			continue
 		}
 		rest := box.Region{own.Box}
 		rest.Remove(hole)
 		for _, b := range rest {
-			p.boxes.add(new(piece), b, struct{}{})
+			p.put(b)
 		}
 	}
 	return had

@@ -140,7 +140,7 @@ func (r *replica) upload(b *Buffer, part box.Box, f *fetch) {
 		r.uploading.remove(part)
 		if err == nil {
 			r.validate(part)
-			f.copied(Copy{b, hostName, memory.Name(), from.Len(), asked})
+			f.copied(Copy{b, part, hostName, memory.Name(), from.Len(), asked})
 		}
 		return err
 	}))
@@ -165,7 +165,7 @@ func (r *replica) download(b *Buffer, part box.Box, f *fetch) {
 			return fmt.Errorf("copying data held only on %s: %w", memory.Name(), err)
 		}
 		r.dirty.remove(part)
-		f.copied(Copy{b, memory.Name(), hostName, to.Len(), asked})
+		f.copied(Copy{b, part, memory.Name(), hostName, to.Len(), asked})
 		return nil
 	}))
 }

@@ -88,7 +88,10 @@ func (s *Store) admit(c *Claim, uses []Use, book *tally.Book) (fresh int, ready 
 	if c.store == nil {
 		c.open(s, uses, book)
 	}
-	s.waited = false
+	s.waited = c.awaitsParcel()
+	if s.waited {
+		return 0, false, nil
+	}
 	inTheWay := c.plan()
 	if c.evictSlivers(book) {
 		s.waited = true

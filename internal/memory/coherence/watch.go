@@ -12,7 +12,9 @@ import (
 
 // Copy describes a copy that has ended or, if it is within a device, has been enqueued. Only the first kind has Asked.
 type Copy struct {
-	Buffer   *Buffer
+	Buffer *Buffer
+	// Part is the points that were copied, if they went to or from another memory.
+	Part     box.Box
 	From, To string
 	Bytes    int
 	Asked    time.Duration

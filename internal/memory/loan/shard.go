@@ -1,8 +1,9 @@
 package loan
 
 import (
-	"sync"
 	"sync/atomic"
+
+	"github.com/starling-go/starling/internal/support/spin"
 )
 
 // level enters each loan in the shard of every granule that it touches, so two that overlap always meet in some shard.
@@ -12,7 +13,7 @@ type level struct {
 }
 
 type shard struct {
-	mu sync.Mutex
+	mu spin.Mutex
 	// loans counts the loans that are in this shard, or are being tried.
 	loans            atomic.Int64
 	readers, writers *node

@@ -45,6 +45,18 @@ func (h *History) Writer() (serial, at uint64) {
 	return h.writer.Serial(), h.writer.at
 }
 
+// SoleLast returns the serial of the one task that follows all the view's other unfinished uses, or 0 if there may be several.
+func (h *History) SoleLast() uint64 {
+	if len(h.readers) == 1 && !h.readers[0].isJoin() {
+		return h.readers[0].Serial()
+	}
+	if len(h.readers) > 0 {
+		return 0
+	}
+	serial, _ := h.Writer()
+	return serial
+}
+
 func (h *History) joins(mode access.Mode) bool {
 	return mode&access.Commutes != 0 && h.run != nil && len(h.readers) == 0
 }

@@ -18,10 +18,14 @@ type Queue[T any] struct {
 	byOwner   map[uint64]*subqueue[T]
 	// emptied stays in byOwner, because one owner's subqueue empties and fills all the time.
 	emptied *subqueue[T]
+	// spare ones have left byOwner. There are no more of them than there have been owners at once, and at most maxSpare.
+	spare []*subqueue[T]
 	// ranked counts the items that are not ordinary.
 	length, ranked int
 	ticks, pops    uint64
 }
+
+const maxSpare = 256
 
 // subqueue is one owner's items.
 type subqueue[T any] struct {
@@ -84,7 +88,7 @@ func (q *Queue[T]) subqueueOf(owner uint64) *subqueue[T] {
 			q.byOwner = map[uint64]*subqueue[T]{}
 		}
 		if l == nil {
-			l = new(subqueue[T])
+			l = q.newSubqueue()
 		} else {
 			delete(q.byOwner, l.owner)
 		}
@@ -94,13 +98,31 @@ func (q *Queue[T]) subqueueOf(owner uint64) *subqueue[T] {
 	return l
 }
 
-// Pop removes the next item, which must exist.
-func (q *Queue[T]) Pop() T {
-	l := q.subqueues[0]
-	q.pops++
-	if q.pops%FairShare == 0 && q.ranked > 0 {
-		l = slices.MinFunc(q.subqueues, func(a, b *subqueue[T]) int { return cmp.Compare(a.since, b.since) })
+func (q *Queue[T]) newSubqueue() *subqueue[T] {
+	last := len(q.spare) - 1
+	if last < 0 {
+		return new(subqueue[T])
 	}
+	l := q.spare[last]
+	q.spare = q.spare[:last]
+	return l
+}
+
+// next returns the subqueue that Pop takes from.
+func (q *Queue[T]) next() *subqueue[T] {
+	if (q.pops+1)%FairShare == 0 && q.ranked > 0 {
+		return slices.MinFunc(q.subqueues, func(a, b *subqueue[T]) int { return cmp.Compare(a.since, b.since) })
+	}
+	return q.subqueues[0]
+}
+
+// Top returns the next item, which must exist.
+func (q *Queue[T]) Top() T { return q.next().items[0].item }
+
+// Pop removes that item.
+func (q *Queue[T]) Pop() T {
+	l := q.next()
+	q.pops++
 	return q.popFrom(l)
 }
 
@@ -135,12 +157,21 @@ func (q *Queue[T]) popFrom(l *subqueue[T]) T {
 		}
 		if q.emptied != nil {
 			delete(q.byOwner, q.emptied.owner)
+			q.keepSpare(q.emptied)
 		}
 		q.emptied = l
 	} else if len(q.subqueues) > 1 {
 		heap.Fix(&q.subqueues, l.index)
 	}
 	return e.item
+}
+
+// keepSpare keeps a subqueue of a short round for another. A long round's would hold on to much memory.
+func (q *Queue[T]) keepSpare(l *subqueue[T]) {
+	const short = 16
+	if len(q.spare) < maxSpare && cap(l.items) <= short {
+		q.spare = append(q.spare, l)
+	}
 }
 
 // subqueues is a heap.Interface over the subqueues that have items.

@@ -56,8 +56,8 @@ func (c *Choice) Observe(took time.Duration) {
 	spent := min(took, c.Run) // one disturbed run buys no retrial
 	if t.Device == nil {
 		spent /= time.Duration(c.plan.placer.settings.Workers)
-	} else if c.Brief() {
-		spent *= sampleGap
+	} else {
+		spent *= time.Duration(c.gap())
 	}
 	for _, rival := range c.plan.candidates {
 		if rival.Target != t {

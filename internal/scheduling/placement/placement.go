@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// Timing a kernel costs 2 µs, so of those under alwaysTimed only one in sampleGap is timed.
-	alwaysTimed = 100 * time.Microsecond
-	sampleGap   = 256
+	// Timing a kernel costs the host 2 µs, and keeps the device idle for about 5. So of those under briefRun only
+	// one in briefGap is timed, and of the others under longRun one in shortGap.
+	briefRun, longRun  = 50 * time.Microsecond, 400 * time.Microsecond
+	briefGap, shortGap = 256, 4
 )
 
 // Placement is the placer's state for one task. It goes through Plan.Choose, Commit, Observe and Release, in that order.
@@ -89,10 +90,24 @@ func (p *Placement) Commit() {
 }
 
 // Timed reports whether a device should time the task.
-func (p *Placement) Timed() bool { return !p.Brief() || rand.N(sampleGap) == 0 }
+func (p *Placement) Timed() bool {
+	gap := p.gap()
+	return gap == 1 || rand.N(gap) == 0
+}
 
-// Brief reports whether the task is known to be too short to time every run of.
-func (c *Choice) Brief() bool { return c.Run < alwaysTimed && c.measured && !c.retrial }
+// gap returns how many such tasks a device runs for each one that it times.
+func (c *Choice) gap() int {
+	switch {
+	case c.Brief():
+		return briefGap
+	case c.Run < longRun && c.measured && !c.retrial:
+		return shortGap
+	}
+	return 1
+}
+
+// Brief reports whether the task is known to be too short for an event of its own.
+func (c *Choice) Brief() bool { return c.Run < briefRun && c.measured && !c.retrial }
 
 // Release undoes Commit, and gives up any slot.
 func (pl *Placer) Release(p *Placement) {

@@ -47,11 +47,6 @@ func (pl *Placer) Plan(c *spec.Codelet, selector string) *Plan {
 	if len(c.Kernels) == 0 && len(c.Funcs) == 1 && pl.cpuOnly != nil && (selector == "" || selector == device.CPU) {
 		return pl.cpuOnly
 	}
-	if selector != "" {
-		if err := devices.CheckName(selector); err != nil {
-			return &Plan{Err: err}
-		}
-	}
 	return pl.cachedPlan(c, selector)
 }
 
@@ -63,9 +58,15 @@ func (pl *Placer) FoldPlan(r *spec.Reducer, beside *Target) *Plan {
 func (pl *Placer) cachedPlan(c *spec.Codelet, selector string) *Plan {
 	plans := &pl.stateOf(c).plans
 	p, found := plans.Load(selector)
-	if !found {
-		p, _ = plans.LoadOrStore(selector, pl.newPlan(c, selector))
+	if found {
+		return p.(*Plan)
 	}
+	if selector != "" {
+		if err := devices.CheckName(selector); err != nil {
+			return &Plan{Err: err}
+		}
+	}
+	p, _ = plans.LoadOrStore(selector, pl.newPlan(c, selector))
 	return p.(*Plan)
 }
 

@@ -22,6 +22,13 @@ type heldCommand struct {
 
 func (s *stream) Hold(failed *error) { s.holding = failed }
 
+func (s *stream) HoldUpload(t device.Transfer, failed *error) {
+	to := s.context.contents(t.Mem)[t.Offset:][:len(t.Host)]
+	if err := s.start(Upload, func() { copy(to, t.Host) }); err != nil {
+		*failed = err
+	}
+}
+
 func (s *stream) Held() int { return s.held.count }
 
 // accept asks the driver about each held command, and returns what runs those that it takes.

@@ -40,6 +40,9 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a task's views share a temporary", "memory/coherence/packing.go", "at.position++", ""},
 	{"eviction writes nothing back", "memory/coherence/store.go", "r.download(r.buffer, piece, f)", "r.dirty.remove(piece)"},
 	{"a kernel overtakes a small upload", "device/runner/small_copies.go", "c.following&(1<<index) != 0", "c.following != 0"},
+	{"a later task overtakes a parcel", "memory/coherence/store.go", "s.waited = c.awaitsParcel()", "s.waited = false"},
+	{"a parcel keeps its leftovers", "memory/coherence/parcel.go", "clear(room)\n", "\n"},
+	{"a parcel is unpacked after Wait", "memory/coherence/buffer.go", " || r.shared.parcelled.Load()", ""},
 	{"a failure spoils nothing", "engine/outputs.go", "if isOutput(use) {", "if isOutput(use) && mark == nil {"},
 	{"a failed contribution is folded", "engine/reduction.go", "s.reduction.mark.CompareAndSwap(nil, mark)", "_ = s"},
 	{"After ignores a failure", "engine/skip.go", "range t.After()", "range t.After()[:0]"},
@@ -61,8 +64,11 @@ var faults = []struct{ name, file, right, wrong string }{
 
 var caught = regexp.MustCompile(`\[rapid\] (failed after \d+ tests|flaky test)|panic: runtime error`)
 
-// ownTests catch the faults that the model seldom or never meets. Its kernels panic in the first turn of a loop or not at all.
+// ownTests catch the faults that the model seldom or never meets. Its kernels panic in the first turn of a loop or not at all, and it does not submit during a Wait.
 var ownTests = map[string]string{
+	"a later task overtakes a parcel":       "TestATaskSubmittedDuringWaitFindsTheParcelsResult",
+	"a parcel keeps its leftovers":          "TestAParcelThatIsOnlyWrittenHoldsNoLeftovers",
+	"a parcel is unpacked after Wait":       "TestACancelledRequestsParcelIsNotUnpacked",
 	"captures in flight share fault words":  "TestEachPanicIsLaidToItsOwnTask",
 	"a device repeats a turn that panicked": "TestAPanicEndsADevicesLoop",
 }

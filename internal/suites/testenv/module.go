@@ -16,6 +16,9 @@ const ModulePath = "example.com/user"
 func NewModule(t *testing.T, dir string, files map[string]string) {
 	t.Helper()
 	const starling = "github.com/starling-go/starling"
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("it needs the go command, which the host of a packed test may lack")
+	}
 	listed, err := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", starling).Output()
 	if err != nil {
 		t.Fatal(err)

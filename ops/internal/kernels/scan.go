@@ -8,10 +8,24 @@ import (
 
 // A scan and a filter each read their input twice: to sum or count each tile, and, once those have been scanned, to write it.
 
-// scanByOneGroup scans a short slice that is in the task's data.
+// scanByOneGroup scans a short slice that is in the task's data. It goes tile by tile, so that neighbouring work-items read neighbouring elements.
 func scanByOneGroup[T par.Number](r par.Range, s []T) {
 	for range r.Groups(1) {
-		par.Scan(s)
+		var before T
+		for i := range Tiles(len(s)) {
+			own := tileOf(s, i)
+			var sums [tile]T
+			for t := range par.Items(tile) {
+				sums[t] = elementOrZero(own, t)
+			}
+			total := par.Scan(sums[:])
+			for t := range par.Items(tile) {
+				if t < len(own) {
+					own[t] = before + sums[t]
+				}
+			}
+			before += total
+		}
 	}
 }
 

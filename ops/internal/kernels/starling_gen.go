@@ -4386,6 +4386,7 @@ typedef struct {
 	access_u32 To_;
 	access_u32 Before_;
 } struct_ScanArgs;
+typedef struct { u32 at[3328]; } array3328_u32;
 typedef struct { u32 at[3329]; } array3329_u32;
 
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
@@ -4427,12 +4428,6 @@ FUNC u32 func_elementOrZero(global_u32 s_, u64 index_) {
 GO_COMBINE(group_Add_u32, go_add_u32, u32, (u32)0x0)
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
-
-GO_FOLD(par_Sum_global_u32, 0, u32, GLOBAL)
-
-GO_FOLD(par_Scan_global_u32, 1, u32, GLOBAL)
-
-GO_GROUP_SCAN(group_Scan_global_u32, 256, group_Add_u32, par_Sum_global_u32, par_Scan_global_u32, u32, GLOBAL)
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
@@ -4522,6 +4517,8 @@ ENTRY(go_scan_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOB
 }
 
 ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	SHARED array3328_u32 sums_;
+	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -4534,9 +4531,44 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
-	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-		u32 total_ = group_Scan_global_u32(scratch, before_.at, before_.len);
+	{
+		for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+			u32 before_2 = 0;
+			u64 n_ = before_.len;
+			for (u64 i_ = 0, end = go_max_i64((u64)((i64)(n_ + 3328 - 1) / 3328), 0); i_ < end; i_++) {
+				u64 t_ = go_min_i64((i_ + 1) * 3328, before_.len);
+				u64 t_2 = i_ * 3328;
+				if (t_ > before_.cap) { fault = 4; goto ended; }
+				if (t_2 > t_) { fault = 4; goto ended; }
+				global_u32 own_ = {before_.at + t_2, t_ - t_2, before_.cap - t_2};
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u32 result_ = func_elementOrZero(own_, t_3);
+						sums_.at[t_3] = result_;
+					}
+				}
+				GO_BARRIER();
+				u32 total_ = group_Scan_local_u32(scratch, sums_.at, (u64)3328);
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_4 = at;
+						if ((i64)t_4 < (i64)own_.len) {
+							own_.at[t_4] = before_2 + sums_.at[t_4];
+						}
+					}
+				}
+				GO_BARRIER();
+				before_2 = before_2 + total_;
+			}
+		}
 	}
+	ended:;
+	turn = go_item_turn(x_, failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -4628,7 +4660,8 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -4636,7 +4669,8 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 72, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 116, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
@@ -4682,6 +4716,7 @@ typedef struct {
 	access_u64 To_;
 	access_u64 Before_;
 } struct_ScanArgs;
+typedef struct { u64 at[3328]; } array3328_u64;
 typedef struct { u64 at[3329]; } array3329_u64;
 
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
@@ -4723,12 +4758,6 @@ FUNC u64 func_elementOrZero(global_u64 s_, u64 index_) {
 GO_COMBINE(group_Add_u64, go_add_u64, u64, (u64)0x0)
 
 GO_UPDATE_NATIVE(par_Add_local_u64, GO_ADD64, u64, u64, LOCAL)
-
-GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
-
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
-
-GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_u64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
 
 GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
@@ -4818,6 +4847,8 @@ ENTRY(go_scan_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOB
 }
 
 ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	SHARED array3328_u64 sums_;
+	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -4830,9 +4861,44 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
-	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-		u64 total_ = group_Scan_global_u64(scratch, before_.at, before_.len);
+	{
+		for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+			u64 before_2 = 0;
+			u64 n_ = before_.len;
+			for (u64 i_ = 0, end = go_max_i64((u64)((i64)(n_ + 3328 - 1) / 3328), 0); i_ < end; i_++) {
+				u64 t_ = go_min_i64((i_ + 1) * 3328, before_.len);
+				u64 t_2 = i_ * 3328;
+				if (t_ > before_.cap) { fault = 4; goto ended; }
+				if (t_2 > t_) { fault = 4; goto ended; }
+				global_u64 own_ = {before_.at + t_2, t_ - t_2, before_.cap - t_2};
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u64 result_ = func_elementOrZero(own_, t_3);
+						sums_.at[t_3] = result_;
+					}
+				}
+				GO_BARRIER();
+				u64 total_ = group_Scan_local_u64(scratch, sums_.at, (u64)3328);
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_4 = at;
+						if ((i64)t_4 < (i64)own_.len) {
+							own_.at[t_4] = before_2 + sums_.at[t_4];
+						}
+					}
+				}
+				GO_BARRIER();
+				before_2 = before_2 + total_;
+			}
+		}
 	}
+	ended:;
+	turn = go_item_turn(x_, failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -4924,7 +4990,8 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -4932,7 +4999,8 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 72, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 116, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
@@ -4981,6 +5049,7 @@ typedef struct {
 	access_f32 To_;
 	access_f64 Before_;
 } struct_ScanArgs;
+typedef struct { f64 at[3328]; } array3328_f64;
 typedef struct { f32 at[3329]; } array3329_f32;
 
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
@@ -5023,11 +5092,19 @@ GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000
 
 GO_ADD_FLOAT(par_Add_local_f64, go_add_f64, f64, u64, LOCAL)
 
-GO_FOLD(par_Sum_global_f64, 0, f64, GLOBAL)
+FUNC f64 func_elementOrZero2(global_f64 s_, u64 index_) {
+	f64 element_ = 0.0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
 
-GO_FOLD(par_Scan_global_f64, 1, f64, GLOBAL)
+GO_FOLD(par_Sum_local_f64, 0, f64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_global_f64, 256, group_Add_f64, par_Sum_global_f64, par_Scan_global_f64, f64, GLOBAL)
+GO_FOLD(par_Scan_local_f64, 1, f64, LOCAL)
+
+GO_GROUP_SCAN(group_Scan_local_f64, 256, group_Add_f64, par_Sum_local_f64, par_Scan_local_f64, f64, LOCAL)
 
 GO_COMBINE(group_Add_f32, go_add_f32, f32, GO_FROM_BITS_f32((u32)0x80000000))
 
@@ -5119,6 +5196,8 @@ ENTRY(go_scan_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOB
 }
 
 ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	SHARED array3328_f64 sums_;
+	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -5131,9 +5210,44 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
-	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-		f64 total_ = group_Scan_global_f64(scratch, before_.at, before_.len);
+	{
+		for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+			f64 before_2 = 0.0;
+			u64 n_ = before_.len;
+			for (u64 i_ = 0, end = go_max_i64((u64)((i64)(n_ + 3328 - 1) / 3328), 0); i_ < end; i_++) {
+				u64 t_ = go_min_i64((i_ + 1) * 3328, before_.len);
+				u64 t_2 = i_ * 3328;
+				if (t_ > before_.cap) { fault = 4; goto ended; }
+				if (t_2 > t_) { fault = 4; goto ended; }
+				global_f64 own_ = {before_.at + t_2, t_ - t_2, before_.cap - t_2};
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0.0;
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						f64 result_ = func_elementOrZero2(own_, t_3);
+						sums_.at[t_3] = result_;
+					}
+				}
+				GO_BARRIER();
+				f64 total_ = group_Scan_local_f64(scratch, sums_.at, (u64)3328);
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_4 = at;
+						if ((i64)t_4 < (i64)own_.len) {
+							own_.at[t_4] = before_2 + sums_.at[t_4];
+						}
+					}
+				}
+				GO_BARRIER();
+				before_2 = before_2 + total_;
+			}
+		}
 	}
+	ended:;
+	turn = go_item_turn(x_, failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -5225,7 +5339,8 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -5233,7 +5348,8 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 72, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 116, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
@@ -5280,6 +5396,7 @@ typedef struct {
 	access_f64 To_;
 	access_f64 Before_;
 } struct_ScanArgs;
+typedef struct { f64 at[3328]; } array3328_f64;
 typedef struct { f64 at[3329]; } array3329_f64;
 
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
@@ -5321,12 +5438,6 @@ FUNC f64 func_elementOrZero(global_f64 s_, u64 index_) {
 GO_COMBINE(group_Add_f64, go_add_f64, f64, GO_FROM_BITS_f64((u64)0x8000000000000000))
 
 GO_ADD_FLOAT(par_Add_local_f64, go_add_f64, f64, u64, LOCAL)
-
-GO_FOLD(par_Sum_global_f64, 0, f64, GLOBAL)
-
-GO_FOLD(par_Scan_global_f64, 1, f64, GLOBAL)
-
-GO_GROUP_SCAN(group_Scan_global_f64, 256, group_Add_f64, par_Sum_global_f64, par_Scan_global_f64, f64, GLOBAL)
 
 GO_FOLD(par_Sum_local_f64, 0, f64, LOCAL)
 
@@ -5416,6 +5527,8 @@ ENTRY(go_scan_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOB
 }
 
 ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	SHARED array3328_f64 sums_;
+	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -5428,9 +5541,44 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
-	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-		f64 total_ = group_Scan_global_f64(scratch, before_.at, before_.len);
+	{
+		for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+			f64 before_2 = 0.0;
+			u64 n_ = before_.len;
+			for (u64 i_ = 0, end = go_max_i64((u64)((i64)(n_ + 3328 - 1) / 3328), 0); i_ < end; i_++) {
+				u64 t_ = go_min_i64((i_ + 1) * 3328, before_.len);
+				u64 t_2 = i_ * 3328;
+				if (t_ > before_.cap) { fault = 4; goto ended; }
+				if (t_2 > t_) { fault = 4; goto ended; }
+				global_f64 own_ = {before_.at + t_2, t_ - t_2, before_.cap - t_2};
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0.0;
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						f64 result_ = func_elementOrZero(own_, t_3);
+						sums_.at[t_3] = result_;
+					}
+				}
+				GO_BARRIER();
+				f64 total_ = group_Scan_local_f64(scratch, sums_.at, (u64)3328);
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_4 = at;
+						if ((i64)t_4 < (i64)own_.len) {
+							own_.at[t_4] = before_2 + sums_.at[t_4];
+						}
+					}
+				}
+				GO_BARRIER();
+				before_2 = before_2 + total_;
+			}
+		}
 	}
+	ended:;
+	turn = go_item_turn(x_, failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -5522,7 +5670,8 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -5530,7 +5679,8 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 72, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 116, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
@@ -5614,6 +5764,7 @@ typedef struct {
 	access_u64 Count_;
 	access_u64 Before_;
 } struct_FilterArgs;
+typedef struct { u64 at[3328]; } array3328_u64;
 typedef struct { u32 at[3329]; } array3329_u32;
 
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_FilterArgs a_, u32 after) {
@@ -5681,13 +5832,21 @@ FUNC u32 func_elementOrZero2(global_u32 s_, u64 index_) {
 	return element_;
 }
 
+FUNC u64 func_elementOrZero3(global_u64 s_, u64 index_) {
+	u64 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
 
-GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
+GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
@@ -5814,6 +5973,8 @@ ENTRY(go_filter_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GL
 }
 
 ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	SHARED array3328_u64 sums_;
+	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -5826,9 +5987,44 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
-	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-		u64 total_ = group_Scan_global_u64(scratch, before_.at, before_.len);
+	{
+		for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+			u64 before_2 = 0;
+			u64 n_ = before_.len;
+			for (u64 i_ = 0, end = go_max_i64((u64)((i64)(n_ + 3328 - 1) / 3328), 0); i_ < end; i_++) {
+				u64 t_ = go_min_i64((i_ + 1) * 3328, before_.len);
+				u64 t_2 = i_ * 3328;
+				if (t_ > before_.cap) { fault = 6; goto ended; }
+				if (t_2 > t_) { fault = 6; goto ended; }
+				global_u64 own_ = {before_.at + t_2, t_ - t_2, before_.cap - t_2};
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u64 result_ = func_elementOrZero3(own_, t_3);
+						sums_.at[t_3] = result_;
+					}
+				}
+				GO_BARRIER();
+				u64 total_ = group_Scan_local_u64(scratch, sums_.at, (u64)3328);
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_4 = at;
+						if ((i64)t_4 < (i64)own_.len) {
+							own_.at[t_4] = before_2 + sums_.at[t_4];
+						}
+					}
+				}
+				GO_BARRIER();
+				before_2 = before_2 + total_;
+			}
+		}
 	}
+	ended:;
+	turn = go_item_turn(x_, failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -5962,7 +6158,8 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -5977,7 +6174,8 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 436, Text: "index out of range"},
 		{Declaration: 0, Token: 451, Text: "nil pointer dereference"},
 		{Declaration: 0, Token: 224, Text: "another turn has written the same element"},
-		{Declaration: 11, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 11, Token: 72, Text: "another turn has written the same element"},
+		{Declaration: 11, Token: 116, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 300, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 341, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 370, Text: "another turn has written the same element"},
@@ -6049,6 +6247,7 @@ typedef struct {
 	access_u64 Count_;
 	access_u64 Before_;
 } struct_FilterArgs;
+typedef struct { u64 at[3328]; } array3328_u64;
 typedef struct { u32 at[3329]; } array3329_u32;
 
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_FilterArgs a_, u32 after) {
@@ -6118,11 +6317,11 @@ FUNC u64 func_elementOrZero2(global_u64 s_, u64 index_) {
 
 GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
 
-GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
+GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
 
-GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
@@ -6249,6 +6448,8 @@ ENTRY(go_filter_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GL
 }
 
 ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	SHARED array3328_u64 sums_;
+	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
 	u32 fault = 0;
@@ -6261,9 +6462,44 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	u32 item = GO_LOCAL(0, x) % 256;
 	u64 failed = 0;
 	u64 x_ = 0, count = frame->counts[0];
-	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
-		u64 total_ = group_Scan_global_u64(scratch, before_.at, before_.len);
+	{
+		for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+			u64 before_2 = 0;
+			u64 n_ = before_.len;
+			for (u64 i_ = 0, end = go_max_i64((u64)((i64)(n_ + 3328 - 1) / 3328), 0); i_ < end; i_++) {
+				u64 t_ = go_min_i64((i_ + 1) * 3328, before_.len);
+				u64 t_2 = i_ * 3328;
+				if (t_ > before_.cap) { fault = 6; goto ended; }
+				if (t_2 > t_) { fault = 6; goto ended; }
+				global_u64 own_ = {before_.at + t_2, t_ - t_2, before_.cap - t_2};
+				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
+				GO_BARRIER();
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u64 result_ = func_elementOrZero2(own_, t_3);
+						sums_.at[t_3] = result_;
+					}
+				}
+				GO_BARRIER();
+				u64 total_ = group_Scan_local_u64(scratch, sums_.at, (u64)3328);
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_4 = at;
+						if ((i64)t_4 < (i64)own_.len) {
+							own_.at[t_4] = before_2 + sums_.at[t_4];
+						}
+					}
+				}
+				GO_BARRIER();
+				before_2 = before_2 + total_;
+			}
+		}
 	}
+	ended:;
+	turn = go_item_turn(x_, failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -6397,7 +6633,8 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "b335bd2b87e9a5ae"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -6412,7 +6649,8 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 436, Text: "index out of range"},
 		{Declaration: 0, Token: 451, Text: "nil pointer dereference"},
 		{Declaration: 0, Token: 224, Text: "another turn has written the same element"},
-		{Declaration: 11, Token: 29, Text: "another turn has written the same element"},
+		{Declaration: 11, Token: 72, Text: "another turn has written the same element"},
+		{Declaration: 11, Token: 116, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 300, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 341, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 370, Text: "another turn has written the same element"},
@@ -15947,8 +16185,32 @@ type starlingScanUint32Uint32Variables2 struct {
 
 func starlingScanUint32Uint32Turns2(captured starlingScanUint32Uint32Variables2, turns generated.Turns) {
 	before := captured.before
+	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
-		par.Scan(before)
+		before2 := uint32(0)
+		for i := range (n + 3328 - 1) / 3328 {
+			t := generated.Min((i+1)*3328, len(before))
+			t2 := i * 3328
+			if uint(t) > uint(cap(before)) {
+				panic(generated.Panic(3))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := before[t2:t]
+			var sums [3328]uint32
+			for t3 := range 3328 {
+				result := starlingElementOrZero(own, t3)
+				sums[t3] = result
+			}
+			total := par.Scan(sums[:])
+			for t4 := range 3328 {
+				if t4 < len(own) {
+					own[t4] = before2 + sums[t4]
+				}
+			}
+			before2 += total
+		}
 	}
 }
 
@@ -16072,10 +16334,39 @@ type starlingScanUint32Uint32ReversedVariables2 struct {
 func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	before := captured.before
+	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 5, true, before, len(before))
-		par.Scan(before)
+		before2 := uint32(0)
+		for i := range (n + 3328 - 1) / 3328 {
+			t := generated.Min((i+1)*3328, len(before))
+			t2 := i * 3328
+			if uint(t) > uint(cap(before)) {
+				panic(generated.Panic(3))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := before[t2:t]
+			var sums [3328]uint32
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				result := starlingElementOrZero(own, t3)
+				generated.Writes(watch, 5, false, &sums[t3])
+				sums[t3] = result
+			}
+			watch.EndItems()
+			total := par.Scan(sums[:])
+			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
+				watch.NextItem()
+				if t4 < len(own) {
+					generated.Writes(watch, 6, true, &own[t4])
+					own[t4] = before2 + sums[t4]
+				}
+			}
+			watch.EndItems()
+			before2 += total
+		}
 	}
 }
 
@@ -16121,7 +16412,7 @@ func starlingScanUint32Uint32ReversedTurns3(captured starlingScanUint32Uint32Rev
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 			watch.NextItem()
 			result := starlingElementOrZero(own, t5)
-			generated.Writes(watch, 6, false, &sums[t5])
+			generated.Writes(watch, 7, false, &sums[t5])
 			sums[t5] = result
 		}
 		watch.EndItems()
@@ -16135,7 +16426,7 @@ func starlingScanUint32Uint32ReversedTurns3(captured starlingScanUint32Uint32Rev
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
 			watch.NextItem()
 			if t6 < len(out) {
-				generated.Writes(watch, 7, true, &out[t6])
+				generated.Writes(watch, 8, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -16218,8 +16509,32 @@ type starlingScanUint64Uint64Variables2 struct {
 
 func starlingScanUint64Uint64Turns2(captured starlingScanUint64Uint64Variables2, turns generated.Turns) {
 	before := captured.before
+	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
-		par.Scan(before)
+		before2 := uint64(0)
+		for i := range (n + 3328 - 1) / 3328 {
+			t := generated.Min((i+1)*3328, len(before))
+			t2 := i * 3328
+			if uint(t) > uint(cap(before)) {
+				panic(generated.Panic(3))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := before[t2:t]
+			var sums [3328]uint64
+			for t3 := range 3328 {
+				result := starlingElementOrZero2(own, t3)
+				sums[t3] = result
+			}
+			total := par.Scan(sums[:])
+			for t4 := range 3328 {
+				if t4 < len(own) {
+					own[t4] = before2 + sums[t4]
+				}
+			}
+			before2 += total
+		}
 	}
 }
 
@@ -16343,10 +16658,39 @@ type starlingScanUint64Uint64ReversedVariables2 struct {
 func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	before := captured.before
+	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 5, true, before, len(before))
-		par.Scan(before)
+		before2 := uint64(0)
+		for i := range (n + 3328 - 1) / 3328 {
+			t := generated.Min((i+1)*3328, len(before))
+			t2 := i * 3328
+			if uint(t) > uint(cap(before)) {
+				panic(generated.Panic(3))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := before[t2:t]
+			var sums [3328]uint64
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				result := starlingElementOrZero2(own, t3)
+				generated.Writes(watch, 5, false, &sums[t3])
+				sums[t3] = result
+			}
+			watch.EndItems()
+			total := par.Scan(sums[:])
+			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
+				watch.NextItem()
+				if t4 < len(own) {
+					generated.Writes(watch, 6, true, &own[t4])
+					own[t4] = before2 + sums[t4]
+				}
+			}
+			watch.EndItems()
+			before2 += total
+		}
 	}
 }
 
@@ -16392,7 +16736,7 @@ func starlingScanUint64Uint64ReversedTurns3(captured starlingScanUint64Uint64Rev
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 			watch.NextItem()
 			result := starlingElementOrZero2(own, t5)
-			generated.Writes(watch, 6, false, &sums[t5])
+			generated.Writes(watch, 7, false, &sums[t5])
 			sums[t5] = result
 		}
 		watch.EndItems()
@@ -16406,7 +16750,7 @@ func starlingScanUint64Uint64ReversedTurns3(captured starlingScanUint64Uint64Rev
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
 			watch.NextItem()
 			if t6 < len(out) {
-				generated.Writes(watch, 7, true, &out[t6])
+				generated.Writes(watch, 8, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -16489,8 +16833,32 @@ type starlingScanFloat32Float64Variables2 struct {
 
 func starlingScanFloat32Float64Turns2(captured starlingScanFloat32Float64Variables2, turns generated.Turns) {
 	before := captured.before
+	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
-		par.Scan(before)
+		before2 := float64(0)
+		for i := range (n + 3328 - 1) / 3328 {
+			t := generated.Min((i+1)*3328, len(before))
+			t2 := i * 3328
+			if uint(t) > uint(cap(before)) {
+				panic(generated.Panic(3))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := before[t2:t]
+			var sums [3328]float64
+			for t3 := range 3328 {
+				result := starlingElementOrZero4(own, t3)
+				sums[t3] = result
+			}
+			total := par.Scan(sums[:])
+			for t4 := range 3328 {
+				if t4 < len(own) {
+					own[t4] = before2 + sums[t4]
+				}
+			}
+			before2 += total
+		}
 	}
 }
 
@@ -16614,10 +16982,39 @@ type starlingScanFloat32Float64ReversedVariables2 struct {
 func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float64ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	before := captured.before
+	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 5, true, before, len(before))
-		par.Scan(before)
+		before2 := float64(0)
+		for i := range (n + 3328 - 1) / 3328 {
+			t := generated.Min((i+1)*3328, len(before))
+			t2 := i * 3328
+			if uint(t) > uint(cap(before)) {
+				panic(generated.Panic(3))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := before[t2:t]
+			var sums [3328]float64
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				result := starlingElementOrZero4(own, t3)
+				generated.Writes(watch, 5, false, &sums[t3])
+				sums[t3] = result
+			}
+			watch.EndItems()
+			total := par.Scan(sums[:])
+			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
+				watch.NextItem()
+				if t4 < len(own) {
+					generated.Writes(watch, 6, true, &own[t4])
+					own[t4] = before2 + sums[t4]
+				}
+			}
+			watch.EndItems()
+			before2 += total
+		}
 	}
 }
 
@@ -16663,7 +17060,7 @@ func starlingScanFloat32Float64ReversedTurns3(captured starlingScanFloat32Float6
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 			watch.NextItem()
 			result := starlingElementOrZero3(own, t5)
-			generated.Writes(watch, 6, false, &sums[t5])
+			generated.Writes(watch, 7, false, &sums[t5])
 			sums[t5] = result
 		}
 		watch.EndItems()
@@ -16677,7 +17074,7 @@ func starlingScanFloat32Float64ReversedTurns3(captured starlingScanFloat32Float6
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
 			watch.NextItem()
 			if t6 < len(out) {
-				generated.Writes(watch, 7, true, &out[t6])
+				generated.Writes(watch, 8, true, &out[t6])
 				out[t6] = float32(start + float64(sums[t6+(next&1)]))
 			}
 		}
@@ -16902,7 +17299,7 @@ func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float6
 		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
 			watch.NextItem()
 			result := starlingElementOrZero4(own, t5)
-			generated.Writes(watch, 6, false, &sums[t5])
+			generated.Writes(watch, 7, false, &sums[t5])
 			sums[t5] = result
 		}
 		watch.EndItems()
@@ -16916,7 +17313,7 @@ func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float6
 		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
 			watch.NextItem()
 			if t6 < len(out) {
-				generated.Writes(watch, 7, true, &out[t6])
+				generated.Writes(watch, 8, true, &out[t6])
 				out[t6] = start + sums[t6+(next&1)]
 			}
 		}
@@ -17069,10 +17466,42 @@ type starlingFilterUint32Variables2 struct {
 	before []int
 }
 
+func starlingElementOrZero6(s []int, index int) int {
+	element := 0
+	if uint(index) < uint(len(s)) {
+		element = s[index]
+	}
+	return element
+}
+
 func starlingFilterUint32Turns2(captured starlingFilterUint32Variables2, turns generated.Turns) {
 	before := captured.before
+	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
-		par.Scan(before)
+		before2 := 0
+		for i := range (n + 3328 - 1) / 3328 {
+			t := generated.Min((i+1)*3328, len(before))
+			t2 := i * 3328
+			if uint(t) > uint(cap(before)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(5))
+			}
+			own := before[t2:t]
+			var sums [3328]int
+			for t3 := range 3328 {
+				result := starlingElementOrZero6(own, t3)
+				sums[t3] = result
+			}
+			total := par.Scan(sums[:])
+			for t4 := range 3328 {
+				if t4 < len(own) {
+					own[t4] = before2 + sums[t4]
+				}
+			}
+			before2 += total
+		}
 	}
 }
 
@@ -17313,10 +17742,39 @@ type starlingFilterUint32ReversedVariables2 struct {
 func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	before := captured.before
+	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
 		watch.NextTurn()
-		generated.WritesAll(watch, 12, true, before, len(before))
-		par.Scan(before)
+		before2 := 0
+		for i := range (n + 3328 - 1) / 3328 {
+			t := generated.Min((i+1)*3328, len(before))
+			t2 := i * 3328
+			if uint(t) > uint(cap(before)) {
+				panic(generated.Panic(5))
+			}
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(5))
+			}
+			own := before[t2:t]
+			var sums [3328]int
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				result := starlingElementOrZero6(own, t3)
+				generated.Writes(watch, 12, false, &sums[t3])
+				sums[t3] = result
+			}
+			watch.EndItems()
+			total := par.Scan(sums[:])
+			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
+				watch.NextItem()
+				if t4 < len(own) {
+					generated.Writes(watch, 13, true, &own[t4])
+					own[t4] = before2 + sums[t4]
+				}
+			}
+			watch.EndItems()
+			before2 += total
+		}
 	}
 }
 
@@ -17372,7 +17830,7 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 		for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
 			watch.NextItem()
 			result := starlingElementOrZero(own, t4)
-			generated.Writes(watch, 13, false, &values[t4])
+			generated.Writes(watch, 14, false, &values[t4])
 			values[t4] = result
 		}
 		watch.EndItems()
@@ -17390,7 +17848,7 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 				watch.NextItem()
 				result2 := starlingElementOrZero5(kept, t7)
 				result3 := starlingOneIf(result2)
-				generated.Writes(watch, 14, false, &places[t7])
+				generated.Writes(watch, 15, false, &places[t7])
 				places[t7] = result3
 			}
 			watch.EndItems()
@@ -17417,7 +17875,7 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 				}
 				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
 				result5 := starlingOneIf(t8 < len(own))
-				generated.Writes(watch, 15, false, &places[t8])
+				generated.Writes(watch, 16, false, &places[t8])
 				places[t8] = (result4 ^ fieldOutside2) & result5
 			}
 			watch.EndItems()
@@ -17431,7 +17889,7 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 				if uint(t10) >= uint(len(out)) {
 					panic(generated.Panic(9))
 				}
-				generated.Writes(watch, 16, true, &out[t10])
+				generated.Writes(watch, 17, true, &out[t10])
 				out[t10] = values[t9]
 			}
 		}
@@ -17854,7 +18312,7 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 		for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
 			watch.NextItem()
 			result := starlingElementOrZero2(own, t4)
-			generated.Writes(watch, 13, false, &values[t4])
+			generated.Writes(watch, 14, false, &values[t4])
 			values[t4] = result
 		}
 		watch.EndItems()
@@ -17872,7 +18330,7 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 				watch.NextItem()
 				result2 := starlingElementOrZero5(kept, t7)
 				result3 := starlingOneIf(result2)
-				generated.Writes(watch, 14, false, &places[t7])
+				generated.Writes(watch, 15, false, &places[t7])
 				places[t7] = result3
 			}
 			watch.EndItems()
@@ -17899,7 +18357,7 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 				}
 				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
 				result5 := starlingOneIf(t8 < len(own))
-				generated.Writes(watch, 15, false, &places[t8])
+				generated.Writes(watch, 16, false, &places[t8])
 				places[t8] = (result4 ^ fieldOutside2) & result5
 			}
 			watch.EndItems()
@@ -17913,7 +18371,7 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 				if uint(t10) >= uint(len(out)) {
 					panic(generated.Panic(9))
 				}
-				generated.Writes(watch, 16, true, &out[t10])
+				generated.Writes(watch, 17, true, &out[t10])
 				out[t10] = values[t9]
 			}
 		}
