@@ -2,6 +2,7 @@ package cuda_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -251,5 +252,21 @@ func TestGPURunsAFileWithHostCode(t *testing.T) {
 			t.Errorf("got %v, and the statistics\n%v", x, stats)
 		}
 		succeed(t, rt.Close())
+	}
+}
+
+func TestGPUMixesSpecialKernelsInARow(t *testing.T) {
+	rt := onGPU(t, runtime.NoCache)
+	kernels := []*codelet.Codelet[addArgs]{define[addArgs]("add", stored("add.cu"), nil), define[addArgs]("add", nestedProgram(), nil)}
+	if _, err := (&cuda.Program{Source: clusterCXX}).Build(""); err == nil {
+		kernels = append(kernels, define[addArgs]("clustered", cuda.Program{Source: clusterCXX}, nil))
+	}
+	g, x, random := rt.Group(t.Context()), make([]uint32, 512), rand.New(rand.NewPCG(1, 2))
+	handle := data.Wrap(x)
+	for range 5000 { // in no order that repeats, so that the nodes of graphs are given other kernels
+		runtime.Submit(g, kernels[max(0, random.IntN(20)-20+len(kernels))], addArgs{1, handle.InOut()})
+	}
+	if err := g.Wait(); err != nil || slices.Min(x) != 5000 || slices.Max(x) != 5000 {
+		t.Errorf("got %d to %d, and the error %v", slices.Min(x), slices.Max(x), err)
 	}
 }

@@ -175,27 +175,53 @@ func (l *launcher) checkAllAsked(job *Job) error {
 	return nil
 }
 
-// enqueueSequence launches a job's kernels, given the memory of each use. It fails only if it has enqueued nothing, and otherwise gives the job an Err.
+// enqueueSequence launches a job's kernels, given the memory of each use. Once it may have enqueued something, a failure becomes the job's Err.
 func (l *launcher) enqueueSequence(job *Job, stream int, mems []device.Mem) error {
-	for n, a := range l.sequence.running {
-		for i, use := range a.uses {
-			if use != noUse {
-				a.launch.Args[i].Mem = mems[use]
-			}
-		}
-		err := l.storeTables(a, stream, mems)
-		if err == nil {
-			err = launchEntry(job, l.streams.all[stream], a.kernel.compiled, &a.launch)
-		}
-		if err == nil {
-			continue
-		}
-		if n == 0 && len(a.tables) == 0 {
+	running, on := l.sequence.running, l.streams.all[stream]
+	if a := running[0]; len(running) == 1 && len(a.tables) == 0 {
+		a.setMems(mems)
+		return l.streams.launch(job, stream, a.kernel.compiled, &a.launch)
+	}
+	var watch device.Stopwatch // one for all, because each event holds the next launch up
+	if job.Timed {
+		var err error
+		if watch, err = on.(device.Exposed).StartTimer(); err != nil {
 			return err
 		}
-		job.Err = l.device.note(err)
-		job.Timed = false
-		break
+	}
+	err := l.launchEach(stream, mems)
+	if err == nil && watch != nil {
+		err = watch.Stop()
+	}
+	if err == nil {
+		job.timer = watch
+		return nil
+	}
+	if watch != nil {
+		watch.Release()
+	}
+	job.Err = l.device.note(err)
+	job.Timed = false
+	return nil
+}
+
+func (l *launcher) launchEach(stream int, mems []device.Mem) error {
+	for _, a := range l.sequence.running {
+		a.setMems(mems)
+		if err := l.storeTables(a, stream, mems); err != nil {
+			return err
+		}
+		if err := l.streams.all[stream].Launch(a.kernel.compiled, &a.launch); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+func (a *arguments) setMems(mems []device.Mem) {
+	for i, use := range a.uses {
+		if use != noUse {
+			a.launch.Args[i].Mem = mems[use]
+		}
+	}
 }

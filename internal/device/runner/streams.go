@@ -24,6 +24,7 @@ type streams struct {
 	predecessors    []graph.Stream
 	filling, sealed *batch
 	small           smallCopies
+	parcels         parcelRings
 	faults          faults
 	frames, tables  [streamCount]growingBlock
 
@@ -97,6 +98,17 @@ func (s *streams) link(first, then int) error {
 	return s.all[then].Await(event)
 }
 
+func (s *streams) launch(job *Job, index int, kernel device.Kernel, launch *device.Launch) error {
+	if !job.Timed {
+		return s.all[index].Launch(kernel, launch)
+	}
+	timer, err := s.all[index].LaunchTimed(kernel, launch)
+	if err == nil {
+		job.timer = timer
+	}
+	return err
+}
+
 func (s *streams) close() {
 	for i, stream := range s.all {
 		if s.calls[i] != nil {
@@ -108,5 +120,7 @@ func (s *streams) close() {
 	}
 	s.small.forgetUploads()
 	s.small.staging.close()
+	s.parcels.inputs.close()
+	s.parcels.outputs.close()
 	s.faults.close()
 }
