@@ -121,9 +121,10 @@ func checkWrongSequences(t *testing.T, r rig) {
 		l.GroupSize(1 << 20)
 	}), nil, "square")
 
-	failWith(t, try(func(a args, l *codelet.Launch) {
-		l.Then("triple")
-		l.Args(int32(1), a.A)
+	failWith(t, runSequence(t, r, "triple", args{input.In(), data.Wrap(got).InOut()}, func(a args, l *codelet.Launch) {
+		l.Args(int32(1), a.B)
+		l.Then("bias")
+		l.Args(nil, a.A)
 	}), nil, wroteTheTable)
 	succeed(t, try(nil))
 	same(t, "the square of an In that a later launch tried to write", got, []int32{4})
