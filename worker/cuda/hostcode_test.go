@@ -103,6 +103,10 @@ func TestAMistakeIsReportedByTheCompilerThatTheFileIsFor(t *testing.T) {
 		}
 		failsWith(t, err, "kernel.cu(2)", "oops")
 	}
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	testenv.WriteFile(t, filepath.Join(temporary, "stray.h"), "__global__ void k() {}")
+	refused(t, cuda.Program{Source: `#include "../stray.h"`}, "stray.h")
 	refused(t, cuda.Program{Source: "#include <misspelt.h>"}, `cannot open source file "misspelt.h"`)
 	refused(t, with(cuda.Program{Source: "int main() {}\n__global__ void k() {}"}, forCXX(cxx{Minimal: true})), "nvcc cannot take the option", "--minimal")
 }

@@ -73,7 +73,9 @@ func (c *Compiler) Compile(job nvrtc.Job) (Result, error) {
 
 	var result Result
 	result.PTX, result.Symbols = takeNames(string(w.read(ptxFile)), job.Names)
-	result.Read = absolutePrerequisites(string(w.read(dependenciesFile)))
+	if result.Read, err = outsideHeaders(string(w.read(dependenciesFile))); err != nil {
+		return Result{}, err
+	}
 	if options.wantsCubin() {
 		w.write(ptxFile, result.PTX)
 		w.run(slices.Concat(options.assembling(), []string{"--cubin", ptxFile, "-o", cubinFile}))
@@ -132,15 +134,19 @@ func (w *work) run(args []string) {
 	w.log += string(said)
 }
 
-// absolutePrerequisites reads a rule of a makefile. The relative paths in it are the job's own files.
-func absolutePrerequisites(rule string) (paths []string) {
+// outsideHeaders reads a rule of a makefile, and returns the prerequisites that are not the job's own files. It refuses
+// one that ".." has found near the job's folder, where any user may put files.
+func outsideHeaders(rule string) (paths []string, err error) {
 	unescape := strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
 	for line := range strings.Lines(rule) {
-		if path := unescape.Replace(strings.Trim(line, " \t\r\n\\")); filepath.IsAbs(path) {
+		switch path := unescape.Replace(strings.Trim(line, " \t\r\n\\")); {
+		case filepath.IsAbs(path):
 			paths = append(paths, path)
+		case strings.HasPrefix(filepath.Clean(path), ".."):
+			return nil, ccall.Refuse("cannot find the header "+path+" among the program's files\n", 1)
 		}
 	}
-	return paths
+	return paths, nil
 }
 
 // settings are the environment variables that change what nvcc makes.
