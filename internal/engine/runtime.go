@@ -98,8 +98,8 @@ type Runtime struct {
 	reuploads   reuploads
 	// spareWaiters is not the process's, because a channel or timer that is made inside testing/synctest works only there.
 	spareWaiters sync.Pool
-	// spinning says that some waiter is spinning.
-	spinning           atomic.Bool
+	// gpuWaiters counts those who spin or sleep for a round that uses a GPU.
+	gpuWaiters         atomic.Int32
 	goroutines, sweeps sync.WaitGroup
 	closing            sync.Once
 }

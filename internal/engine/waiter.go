@@ -64,6 +64,10 @@ func (w *waiter) sleep(other <-chan struct{}) bool {
 	if w.round.leaving.Load() && w.round.enqueued.Load() > 0 { // nothing tells when a device turns to another group's kernel
 		poll = time.After(deviceGrace)
 	}
+	if w.round.onGPU.Load() {
+		g.rt.gpuWaiters.Add(1)
+		defer g.rt.gpuWaiters.Add(-1)
+	}
 	select {
 	case <-w.woken:
 	case <-other:
@@ -113,13 +117,15 @@ func (w *waiter) end() {
 // spinTime is how long a waiter spins for a GPU before it sleeps. Past that, being woken adds little.
 const spinTime = 500 * time.Microsecond
 
-// spin reports whether done comes true soon, for a round that uses a GPU. Only one waiter of a
-// runtime spins at a time, and only if that leaves the device's launcher a core.
+// spin reports whether done comes true soon, for a round that uses a GPU. A waiter spins only while no other of
+// the runtime's waits for one, and only if that leaves the device's launcher a core. Where several wait, each that
+// is woken needs a core at once, and may be queued behind the one that spins.
 func (r *round) spin(done func() bool) bool {
 	rt := r.group.rt
-	if !r.onGPU.Load() || rt.config.Workers < 2 || r.group.cancelled() || rt.spinning.Swap(true) {
+	if !r.onGPU.Load() || rt.config.Workers < 2 || r.group.cancelled() {
 		return false
 	}
-	defer rt.spinning.Store(false)
-	return spin.Until(spinTime, done)
+	alone := rt.gpuWaiters.Add(1) == 1
+	defer rt.gpuWaiters.Add(-1)
+	return alone && spin.Until(spinTime, func() bool { return done() || rt.gpuWaiters.Load() > 1 }) && done()
 }

@@ -27,6 +27,7 @@ const (
 type launcher struct {
 	device *Device
 	mail   mail
+	pace   pace
 	// The jobs in resident had their inputs on the device when they came, and those in needsCopy
 	// did not. Both kinds wait for their blocks. The jobs in loaded have their blocks and their inputs.
 	resident, needsCopy, loaded graph.Queue[*Job]

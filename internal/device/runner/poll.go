@@ -1,14 +1,20 @@
 package runner
 
 import (
+	goruntime "runtime"
 	"time"
 
+	"github.com/starling-go/starling/internal/support/clock"
 	"github.com/starling-go/starling/internal/support/spin"
 )
 
 const (
 	// pollTime is how long the launcher, the reaper or a copier polls before it sleeps. Waking a locked thread takes about as long.
 	pollTime = 50 * time.Microsecond
+	// busyPollTime replaces it while work keeps coming. Many clients that take turns leave longer gaps than one does.
+	busyPollTime = 500 * time.Microsecond
+	// spareCores is the fewest cores at which the launcher and the reaper can poll for that long without holding the program up.
+	spareCores = 6
 	// watchTime is how long an idle launcher waits for its own batch, which spares waking the reaper.
 	watchTime = 250 * time.Microsecond
 	// tailTime is the most work that may be left when the reaper begins to poll, and rouseTime when it rouses the others.
@@ -18,6 +24,21 @@ const (
 
 // poll reports whether done comes true within pollTime. It does not wait if that would take a core from the device itself.
 func (d *Device) poll(done func() bool) bool { return !d.info.HostCPU && spin.Until(pollTime, done) }
+
+// pace is what a goroutine has learnt of the gaps in its work.
+type pace struct{ busy bool }
+
+// poll is Device.poll for the goroutine's next work.
+func (p *pace) poll(d *Device, arrived func() bool) bool {
+	return d.poll(arrived) || p.busy && !d.info.HostCPU && spin.Until(busyPollTime-pollTime, arrived)
+}
+
+// sleep calls wait, which returns with that work.
+func (p *pace) sleep(wait func()) {
+	since := clock.Now()
+	wait()
+	p.busy = clock.Now()-since < busyPollTime && goruntime.GOMAXPROCS(0) >= spareCores
+}
 
 // idle is the launcher's turn when it has nothing to do. It returns when that may have changed.
 func (l *launcher) idle() {
@@ -33,18 +54,20 @@ func (l *launcher) idle() {
 	}
 	d.drained.Store(!full)
 	s.handOver(d)
-	if full || !l.pollInbox() {
-		d.inbox.wait(full)
+	if full {
+		d.inbox.wait(true)
+	} else if !l.pollInbox() {
+		l.pace.sleep(func() { d.inbox.wait(false) })
 	}
 	d.drained.Store(false)
 }
 
-// pollInbox reports whether mail came within pollTime, or that long after the device's work has ended if it is about to.
+// pollInbox reports whether mail came soon, or soon after the device's work has ended if it is about to.
 func (l *launcher) pollInbox() bool {
 	d := l.device
 	for {
 		ending := d.ending.Load()
-		if d.poll(d.inbox.urgent.Load) {
+		if l.pace.poll(d, d.inbox.urgent.Load) {
 			return true
 		}
 		if !ending || d.info.HostCPU {
@@ -75,9 +98,10 @@ func (l *launcher) watch(b *batch) bool {
 //
 // When a program waits for a longer stretch of work, the reaper, the waiter and then the launcher would wake one after
 // another, and each can take 100 µs. So near the expected end of all the work the reaper stays awake, and rouses the other two.
-func (d *Device) pollTail(b *batch) bool {
+func (d *Device) pollTail(b *batch, p pace) bool {
 	ended := func() bool { return d.allHappened(b.fences) }
-	if d.poll(ended) {
+	p.busy = p.busy && b.expected < busyPollTime
+	if p.poll(d, ended) {
 		return true
 	}
 	left := time.Duration(d.backlog.Load())

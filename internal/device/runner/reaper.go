@@ -19,9 +19,10 @@ type reaping struct {
 
 // runReaper is the reaper's loop.
 func (d *Device) runReaper() {
-	for b := range d.batches {
+	var p pace
+	for b := d.nextBatch(&p); b != nil; b = d.nextBatch(&p) {
 		d.reaping.late = d.hostTimed && d.allHappened(b.fences)
-		if !d.pollTail(b) {
+		if !d.pollTail(b, p) {
 			d.ending.Store(false)
 			for _, fence := range b.fences {
 				d.sleepUntil(fence)
@@ -34,8 +35,16 @@ func (d *Device) runReaper() {
 		if unreaped == 0 || left > rouseTime {
 			d.ending.Store(false)
 		}
-		d.poll(func() bool { return d.unreaped.Load() > 0 })
 	}
+}
+
+// nextBatch returns nil when the launcher has ended.
+func (d *Device) nextBatch(p *pace) (b *batch) {
+	if p.poll(d, func() bool { return d.unreaped.Load() > 0 }) {
+		return <-d.batches
+	}
+	p.sleep(func() { b = <-d.batches })
+	return b
 }
 
 // reap frees the blocks of a batch that has run, and reports the end of its jobs.

@@ -65,6 +65,8 @@ func (f *function) signed(e *ir.Expr) spell.Term {
 		return f.term(e)
 	case e.Op == ir.Const && e.Int > math.MinInt32 && e.Int <= math.MaxInt32:
 		return literal(fmt.Sprint(e.Int))
+	case e.Type.Size == 2:
+		return call("GO_SIGNED_i16", f.term(e))
 	}
 	return cast(numberName(e.Type), f.term(e))
 }

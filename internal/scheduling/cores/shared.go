@@ -2,10 +2,10 @@ package cores
 
 import (
 	"math"
-	"sync"
 	"sync/atomic"
 
 	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/spin"
 )
 
 const noRank = math.MinInt64
@@ -16,7 +16,7 @@ type sharedQueue struct {
 	// top is the sign of the highest rank, or noRank. Workers read it between tasks.
 	top   atomic.Int64
 	_     [56]byte
-	mu    sync.Mutex
+	mu    spin.Mutex
 	tasks graph.Queue[*graph.Task]
 }
 
@@ -37,6 +37,20 @@ func (q *sharedQueue) take(into []*graph.Task, floor int64, limit int) []*graph.
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	return q.takeLocked(into, floor, limit)
+}
+
+// tryTakeRanked is take for a task with a positive rank, but takes none if that would mean waiting. Such tasks
+// go one at a time, so a crowd of idle workers at the lock would keep out whoever has more to add.
+func (q *sharedQueue) tryTakeRanked(into []*graph.Task) []*graph.Task {
+	if !q.mu.TryLock() {
+		return into
+	}
+	defer q.mu.Unlock()
+	return q.takeLocked(into, 1, 1)
+}
+
+func (q *sharedQueue) takeLocked(into []*graph.Task, floor int64, limit int) []*graph.Task {
 	if q.tasks.Len() == 0 || int64(q.tasks.TopRank().Sign()) < floor {
 		return into
 	}

@@ -14,7 +14,11 @@ const (
 	NoSeat = -1
 	// searchTime is how long a worker looks for work before it parks.
 	searchTime = 40 * time.Microsecond
-	// blockTime is the shortest run after which a worker always searches for that long.
+	// busySearchTime replaces it for a worker that has been running the blocks of parallel loops, and whose last
+	// rest was shorter than briefRest. Between two loops the program works alone, and waking takes longer than a block.
+	busySearchTime = 250 * time.Microsecond
+	briefRest      = time.Millisecond
+	// blockTime is the shortest run that counts as such a block. After one, a worker always searches.
 	blockTime = 5 * time.Microsecond
 	// searchGap spaces a worker's looks, each of which costs a busy worker a cache miss.
 	searchGap = time.Microsecond
@@ -38,7 +42,9 @@ type Worker struct {
 	found           []*graph.Task
 	looks           uint
 	dismissed       bool
-	_               [64]byte
+	// restsBriefly says that its last rest was brief.
+	restsBriefly bool
+	_            [64]byte
 }
 
 func newWorker(p *Pool, seat int, own *ring) *Worker {
@@ -142,12 +148,15 @@ func (w *Worker) Search(lastRun time.Duration) *graph.Task {
 	p := w.pool
 	// Among tiny tasks, more searchers than this would only get in each other's way. The blocks of a
 	// parallel loop are longer, and the next loop needs every worker again before a parked one could wake.
-	patient := p.sleepers.startSearch() <= max(1, p.seats/2) || lastRun >= blockTime
-	found := w.search(patient)
+	ranBlock := lastRun >= blockTime
+	patient := p.sleepers.startSearch() <= max(1, p.seats/2) || ranBlock
+	found := w.search(patient, ranBlock)
 	for !found && !w.dismissed && p.sleepers.park(w) {
 		p.wakeIfWork(1)
+		parked := clock.Now()
 		<-w.wakeup
-		found = w.search(true)
+		w.restsBriefly = clock.Now()-parked < briefRest
+		found = w.search(true, ranBlock)
 	}
 	var (
 		t      *graph.Task
@@ -162,9 +171,16 @@ func (w *Worker) Search(lastRun time.Duration) *graph.Task {
 	return t
 }
 
-func (w *Worker) search(patient bool) bool {
+func (w *Worker) patience(ranBlock bool) time.Duration {
+	if ranBlock && w.restsBriefly {
+		return busySearchTime
+	}
+	return searchTime
+}
+
+func (w *Worker) search(patient, ranBlock bool) bool {
 	now := clock.Now()
-	for end, yieldAt := now+searchTime, now+yieldGap; ; now = clock.Spin(searchGap) {
+	for end, yieldAt := now+w.patience(ranBlock), now+yieldGap; ; now = clock.Spin(searchGap) {
 		if w.Seat == NoSeat && w.pool.dismissSpare(w) {
 			w.dismissed = true
 			return false
@@ -173,7 +189,7 @@ func (w *Worker) search(patient bool) bool {
 			return true
 		}
 		if w.help() {
-			patient, end = true, clock.Now()+searchTime // the next loop is likely to follow
+			patient, end = true, clock.Now()+w.patience(true) // the next loop is likely to follow
 		}
 		if !patient || now >= end {
 			return false
@@ -196,11 +212,14 @@ func (w *Worker) look(now time.Duration) bool {
 	// the shared queue every other time, so that no source starves another.
 	w.looks++
 	nestsFirst, logsFirst := w.looks%graph.FairShare > 1, w.looks%2 == 1
-	ranked := p.shared.top.Load() > 0
-	if nestsFirst && !ranked {
+	if p.shared.top.Load() > 0 {
+		w.found = p.shared.tryTakeRanked(w.found)
+		return len(w.found) > 0
+	}
+	if nestsFirst {
 		w.found = graph.LinkBatch(p.claimNested(now, nil), w.found)
 	}
-	if len(w.found) == 0 && logsFirst && !ranked {
+	if len(w.found) == 0 && logsFirst {
 		w.found = graph.LinkBatch(p.feeds.claim(now, nil), w.found)
 	}
 	if len(w.found) == 0 {

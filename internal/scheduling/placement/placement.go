@@ -12,7 +12,7 @@ import (
 const (
 	// Timing a kernel costs the host 2 µs, and keeps the device idle for about 5. So of those under briefRun only
 	// one in briefGap is timed, and of the others under longRun one in shortGap.
-	briefRun, longRun  = 50 * time.Microsecond, 400 * time.Microsecond
+	briefRun, longRun  = 100 * time.Microsecond, 500 * time.Microsecond
 	briefGap, shortGap = 256, 4
 )
 

@@ -109,7 +109,13 @@ typedef long long i64;
 // Here a pointer is to the access's first element, which is a whole number of them into a block that is aligned to 16 bytes.
 // Saying so lets the compiler load a struct as one vector.
 #define GO_DATA(T, first, start) ((T *)__builtin_assume_aligned(first, (sizeof(T) | 16) & -(sizeof(T) | 16)))
-#define GO_IS_GLOBAL(p) __builtin_assume(__isGlobal(p))
+// The documented way to say this, an assumption of __isGlobal, makes NVRTC 13.0 refuse some pointers to structs.
+#define GO_IS_GLOBAL(p) p = (decltype(p))go_as_global(p)
+FUNC void *go_as_global(const void *p) {
+	u64 address;
+	asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(p));
+	return __cvta_global_to_generic(address);
+}
 
 #define GO_INDEX(dim, axis) ((u64)blockIdx.axis * blockDim.axis + threadIdx.axis)
 #define GO_STRIDE(dim, axis) ((u64)gridDim.axis * blockDim.axis)

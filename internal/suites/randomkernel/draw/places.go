@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 // short is the most elements that a slice in scope has, and that a loop ranges over.
@@ -157,7 +158,7 @@ func (g *generator) reference(t *typ, toWrite bool) place {
 		if s, found := g.sliceThat(t.elem.is, toWrite, 1); found && !g.oneIn(8) {
 			return s
 		}
-	} else if p, found := g.place(t.elem.is, toWrite, 1); found && !g.oneIn(8) {
+	} else if p, found := g.place(t.elem.is, toWrite, 1); found && !g.oneIn(8) && !strings.HasSuffix(p.text, "].Bias") { // which is in a slice of accesses
 		p.expr, p.typ = unary("&", p.expr), t
 		return p
 	}

@@ -16,6 +16,7 @@ func init() {
 	trial.Add("sharedOddities", sharedOddities, sharedOdditiesKernel, caseDraw)
 	trial.Add("groupTotals", groupTotals, groupTotalsKernel, caseDraw)
 	trial.Add("hugeConstants", hugeConstants, hugeConstantsKernel, caseDraw)
+	trial.Add("leastInt16", leastInt16, leastInt16Kernel, caseDraw)
 	trial.Add("largeCopy", largeCopy, largeCopyKernel, caseDraw)
 }
 
@@ -30,6 +31,21 @@ func hugeConstants(r par.Range, a caseArgs) {
 			h[j] = math.Float64bits(whole)
 		}
 		h[6] = uint64(math.Float32bits(float32(math.Floor(float64(large)))))
+	}
+}
+
+// leastInt16 negates the one int16 that stays negative.
+//
+//starling:kernel
+func leastInt16(r par.Range, a caseArgs) {
+	for i := range r.Each(a.X.Len()) {
+		x := int16(i/2+int(a.X.Slice()[i]&1)*(i&1)) + math.MinInt16 // the least in the first turn
+		h := &a.Log.Slice()[i]
+		h[0], h[1], h[2] = uint64(-x), uint64(max(x, -x)), uint64(-x/3)
+		h[3], h[4] = math.Float64bits(float64(-x)), uint64(-x>>(i&7))
+		if -x < int16(i) {
+			h[5] = 1
+		}
 	}
 }
 
