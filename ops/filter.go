@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"math"
+
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/ops/internal/kernels"
 	"github.com/starling-go/starling/runtime"
@@ -57,7 +59,7 @@ func filter[B kernels.Bits, T Number](c *call, dst data.Handle[T], count data.Ha
 		Keep: input[bool](c, t.keep).In(), Order: ascending[B, T](),
 		From: input[B](c, src).In(), To: output[B](c, dst).Out(), Count: count.Out(), Before: data.NewScratch[int](kernels.Tiles(src.Len()) + 1),
 	}
-	low, high := passingKeys(isFloat[T](), t.is, args.Order.Key(valueAs[B](t.value)))
+	low, high := passingKeys(args.Order, t.is, t.value)
 	isEmpty := low > high
 	args.Low, args.Span = low, high-low // which for an empty range is every key
 	if isEmpty != (t.is == NotEqual) {
@@ -66,23 +68,29 @@ func filter[B kernels.Bits, T Number](c *call, dst data.Handle[T], count data.Ha
 	submit(c, "", kernels.Filter[B], args)
 }
 
-// passingKeys returns the range of the keys that pass a comparison with one, or that fail NotEqual. An empty one has low one above high.
-func passingKeys[B kernels.Bits](hasNaN bool, is Comparison, key B) (low, high B) {
-	var least B
-	if hasNaN {
-		least = 1 // a NaN's key is 0
+// passingKeys returns the range of the plain keys that pass a comparison with a value, or that fail NotEqual. An empty one has low one above high.
+func passingKeys[B kernels.Bits, T Number](order kernels.Order[B], is Comparison, value T) (low, high B) {
+	keyOf := func(x T) B { return order.PlainKey(valueAs[B](x)) }
+	// Numbers have the keys from least to greatest, and those that equal the value from first to last.
+	least, greatest := B(0), ^B(0)
+	first, last := keyOf(value), keyOf(value)
+	if isFloat[T]() {
+		least, greatest = keyOf(T(math.Inf(-1))), keyOf(T(math.Inf(1)))
+	}
+	if isFloat[T]() && value == 0 {
+		first, last = keyOf(0)-1, keyOf(0)
 	}
 	switch {
-	case key < least, is == Less && key == 0, is == Greater && key == ^B(0):
+	case first < least, last > greatest, is == Less && first == least, is == Greater && last == greatest:
 		return 1, 0
 	case is == Less:
-		return least, key - 1
+		return least, first - 1
 	case is == LessOrEqual:
-		return least, key
+		return least, last
 	case is == GreaterOrEqual:
-		return key, ^B(0)
+		return first, greatest
 	case is == Greater:
-		return key + 1, ^B(0)
+		return last + 1, greatest
 	}
-	return key, key
+	return first, last
 }

@@ -174,8 +174,7 @@ func (f *function) items(loop *ir.Parallel) {
 		counts, turns := f.itemCounts(loop)
 		finish, _ := f.accumulate(loop)
 		ended := &label{suggested: "ended"}
-		_, isConstant := constantTurns(loop)
-		f.line("%s at = item;", map[bool]string{true: "u32", false: "u64"}[isConstant])
+		f.declareFirstTurn(loop)
 		f.abandoning(ended, func() { f.itemTurns(loop, counts, turns) })
 		if ended.name != "" {
 			f.line("failed = at;")
@@ -183,6 +182,19 @@ func (f *function) items(loop *ir.Parallel) {
 		finish()
 	})
 	f.afterWriting(loop.Body)
+}
+
+// declareFirstTurn declares a work-item's turn in a loop.
+func (f *function) declareFirstTurn(loop *ir.Parallel) {
+	const manySlots = 8
+	switch turns, isConstant := constantTurns(loop); {
+	case !isConstant:
+		f.line("u64 at = item;")
+	case turns >= manySlots*f.group.size:
+		f.line("u32 at = GO_ITEM_AFRESH() %% %d;", f.group.size)
+	default:
+		f.line("u32 at = item;")
+	}
 }
 
 // itemCounts returns expressions for each dimension's count, and for their product.

@@ -47,10 +47,16 @@ type Order[B Bits] struct {
 	MinusZero B
 }
 
-// Key returns a number's key. It has no branch on the sign, at which a core would guess wrongly half the time.
-func (o Order[B]) Key(x B) B {
+// PlainKey is Key but for NaNs, which it puts beyond the infinity of their sign, and -0, which it puts just before 0.
+// It has no branch on the sign, at which a core would guess wrongly half the time.
+func (o Order[B]) PlainKey(x B) B {
 	allIfNegative := -(x / (^B(0)>>1 + 1))
-	key := x ^ o.Positive ^ (o.Positive^o.Negative)&allIfNegative
+	return x ^ o.Positive ^ (o.Positive^o.Negative)&allIfNegative
+}
+
+// Key returns a number's key.
+func (o Order[B]) Key(x B) B {
+	key := o.PlainKey(x)
 	if x&^o.Sign > o.Largest {
 		key = o.NaN
 	}

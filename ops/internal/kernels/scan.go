@@ -75,7 +75,7 @@ func scan[T, Wide Summand](r par.Range, a ScanArgs[T, Wide]) {
 
 // FilterArgs copies the elements of From that pass a test to the start of To, and sets Count to their number.
 type FilterArgs[B Bits] struct {
-	// If Keep is empty, the test is that an element's key is from Low to Low+Span, or with an Outside of 1 that it is not.
+	// If Keep is empty, the test is that an element's plain key is from Low to Low+Span, or with an Outside of 1 that it is not.
 	Keep      data.In[bool]
 	Order     Order[B]
 	Low, Span B
@@ -102,7 +102,7 @@ func Filter[B Bits]() codelet.Impl[FilterArgs[B]] { return filterKernel[B]() }
 func filter[B Bits](r par.Range, a FilterArgs[B]) {
 	from, to, keep, before := a.From.Slice(), a.To.Slice(), a.Keep.Slice(), a.Before.Slice()
 	// inRange returns 1 or 0, so that a core need not guess at a branch.
-	inRange := func(x B) uint32 { return oneIf(a.Order.Key(x)-a.Low <= a.Span) ^ a.Outside }
+	inRange := func(x B) uint32 { return oneIf(a.Order.PlainKey(x)-a.Low <= a.Span) ^ a.Outside }
 	tiles := len(before) - 1
 	before[tiles] = 0
 	for g := range r.Groups(tiles) {

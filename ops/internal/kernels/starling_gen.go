@@ -114,7 +114,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 						u32 values_[GO_SLOTS(3328, 256)] = {0};
 						{
-							u32 at = item;
+							u32 at = GO_ITEM_AFRESH() % 256;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_3 = at;
 								u32 result_ = func_elementOrZero(own_, t_3);
@@ -123,7 +123,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						}
 						GO_BARRIER();
 						{
-							u32 at = item;
+							u32 at = GO_ITEM_AFRESH() % 256;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_4 = at;
 								u32 x_2 = values_[slot];
@@ -279,7 +279,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 						u64 values_[GO_SLOTS(3328, 256)] = {0};
 						{
-							u32 at = item;
+							u32 at = GO_ITEM_AFRESH() % 256;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_3 = at;
 								u64 result_ = func_elementOrZero(own_, t_3);
@@ -288,7 +288,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						}
 						GO_BARRIER();
 						{
-							u32 at = item;
+							u32 at = GO_ITEM_AFRESH() % 256;
 							{
 								GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 									u64 t_4 = at;
@@ -455,7 +455,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						global_f32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 						f32 values_[GO_SLOTS(3328, 256)] = {0};
 						{
-							u32 at = item;
+							u32 at = GO_ITEM_AFRESH() % 256;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_3 = at;
 								f32 result_ = func_elementOrZero(own_, t_3);
@@ -464,7 +464,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						}
 						GO_BARRIER();
 						{
-							u32 at = item;
+							u32 at = GO_ITEM_AFRESH() % 256;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_4 = at;
 								f32 x_2 = values_[slot];
@@ -621,7 +621,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						global_f64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 						f64 values_[GO_SLOTS(3328, 256)] = {0};
 						{
-							u32 at = item;
+							u32 at = GO_ITEM_AFRESH() % 256;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_3 = at;
 								f64 result_ = func_elementOrZero(own_, t_3);
@@ -630,7 +630,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						}
 						GO_BARRIER();
 						{
-							u32 at = item;
+							u32 at = GO_ITEM_AFRESH() % 256;
 							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 								u64 t_4 = at;
 								f64 x_2 = values_[slot];
@@ -4122,7 +4122,8 @@ ENTRY(go_first_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOB
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "4b9eee519cccc586"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 26, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -4324,7 +4325,8 @@ ENTRY(go_first_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOB
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "FirstArgs", Hash: "4b9eee519cccc586"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 26, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -4477,7 +4479,7 @@ ENTRY(go_scan_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			GO_BARRIER();
 			{
 				u32 own = (u32)0x0;
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_3 = at;
 					u32 result_ = func_elementOrZero(own_, t_3);
@@ -4544,7 +4546,7 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u32 result_ = func_elementOrZero(own_, t_3);
@@ -4554,7 +4556,7 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				GO_BARRIER();
 				u32 total_ = group_Scan_local_u32(scratch, sums_.at, (u64)3328);
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_4 = at;
 						if ((i64)t_4 < (i64)own_.len) {
@@ -4609,7 +4611,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0;
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_5 = at;
 					u32 result_ = func_elementOrZero(own_, t_5);
@@ -4629,7 +4631,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			}
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_6 = at;
 					if ((i64)t_6 < (i64)out_.len) {
@@ -4807,7 +4809,7 @@ ENTRY(go_scan_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			GO_BARRIER();
 			{
 				u64 own = (u64)0x0;
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_3 = at;
 					u64 result_ = func_elementOrZero(own_, t_3);
@@ -4874,7 +4876,7 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u64 result_ = func_elementOrZero(own_, t_3);
@@ -4884,7 +4886,7 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				GO_BARRIER();
 				u64 total_ = group_Scan_local_u64(scratch, sums_.at, (u64)3328);
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_4 = at;
 						if ((i64)t_4 < (i64)own_.len) {
@@ -4939,7 +4941,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0;
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_5 = at;
 					u64 result_ = func_elementOrZero(own_, t_5);
@@ -4959,7 +4961,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			}
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_6 = at;
 					if ((i64)t_6 < (i64)out_.len) {
@@ -5156,7 +5158,7 @@ ENTRY(go_scan_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			GO_BARRIER();
 			{
 				f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_3 = at;
 					f32 result_ = func_elementOrZero(own_, t_3);
@@ -5223,7 +5225,7 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0.0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						f64 result_ = func_elementOrZero2(own_, t_3);
@@ -5233,7 +5235,7 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				GO_BARRIER();
 				f64 total_ = group_Scan_local_f64(scratch, sums_.at, (u64)3328);
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_4 = at;
 						if ((i64)t_4 < (i64)own_.len) {
@@ -5288,7 +5290,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0.0f;
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_5 = at;
 					f32 result_ = func_elementOrZero(own_, t_5);
@@ -5308,7 +5310,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			}
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_6 = at;
 					if ((i64)t_6 < (i64)out_.len) {
@@ -5487,7 +5489,7 @@ ENTRY(go_scan_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			GO_BARRIER();
 			{
 				f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_3 = at;
 					f64 result_ = func_elementOrZero(own_, t_3);
@@ -5554,7 +5556,7 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0.0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						f64 result_ = func_elementOrZero(own_, t_3);
@@ -5564,7 +5566,7 @@ ENTRY(go_scan_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				GO_BARRIER();
 				f64 total_ = group_Scan_local_f64(scratch, sums_.at, (u64)3328);
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_4 = at;
 						if ((i64)t_4 < (i64)own_.len) {
@@ -5619,7 +5621,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			for (u32 at = item; at < 3329; at += GO_SIZE(256)) sums_.at[at] = 0.0;
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_5 = at;
 					f64 result_ = func_elementOrZero(own_, t_5);
@@ -5639,7 +5641,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 			}
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_6 = at;
 					if ((i64)t_6 < (i64)out_.len) {
@@ -5899,7 +5901,7 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				global_u8 own_ = {keep_.at + t_2, t_ - t_2, keep_.cap - t_2};
 				{
 					u32 own = (u32)0x0;
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u8 result_ = func_elementOrZero(own_, t_3);
@@ -5921,19 +5923,12 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				global_u32 own_2 = {from_.at + t_5, t_4 - t_5, from_.cap - t_5};
 				{
 					u32 own2 = (u32)0x0;
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_6 = at;
 						u32 x_ = func_elementOrZero2(own_2, t_6);
 						u32 allIfNegative_ = -(x_ / (u32)0x80000000);
-						u32 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_ = block.Order_.NaN_;
-						}
-						if (x_ == block.Order_.MinusZero_) {
-							key_ = block.Order_.Positive_;
-						}
-						u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
+						u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
 						u32 result_4 = func_oneIf((i64)t_6 < (i64)own_2.len);
 						own2 = go_add_u32(own2, (result_3 ^ block.Outside_) & result_4);
 					}
@@ -6000,7 +5995,7 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u64 result_ = func_elementOrZero3(own_, t_3);
@@ -6010,7 +6005,7 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				GO_BARRIER();
 				u64 total_ = group_Scan_local_u64(scratch, sums_.at, (u64)3328);
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_4 = at;
 						if ((i64)t_4 < (i64)own_.len) {
@@ -6068,7 +6063,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			u32 values_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_4 = at;
 					u32 result_ = func_elementOrZero2(own_, t_4);
@@ -6083,7 +6078,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				if (t_6 > t_5) { fault = 6; goto ended; }
 				global_u8 kept_ = {keep_.at + t_6, t_5 - t_6, keep_.cap - t_6};
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_7 = at;
 						u8 result_2 = func_elementOrZero(kept_, t_7);
@@ -6094,19 +6089,12 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				GO_BARRIER();
 			} else {
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_8 = at;
 						u32 x_ = values_[slot];
 						u32 allIfNegative_ = -(x_ / (u32)0x80000000);
-						u32 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_ = block.Order_.NaN_;
-						}
-						if (x_ == block.Order_.MinusZero_) {
-							key_ = block.Order_.Positive_;
-						}
-						u32 result_4 = func_oneIf(key_ - block.Low_ <= block.Span_);
+						u32 result_4 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
 						u32 result_5 = func_oneIf((i64)t_8 < (i64)own_.len);
 						places_.at[t_8] = (result_4 ^ block.Outside_) & result_5;
 					}
@@ -6119,7 +6107,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			}
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_9 = at;
@@ -6147,7 +6135,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "439388927c498a94"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "4100af84e66470c2"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -6157,7 +6145,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 	},
@@ -6374,7 +6362,7 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				global_u8 own_ = {keep_.at + t_2, t_ - t_2, keep_.cap - t_2};
 				{
 					u32 own = (u32)0x0;
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u8 result_ = func_elementOrZero(own_, t_3);
@@ -6396,19 +6384,12 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				global_u64 own_2 = {from_.at + t_5, t_4 - t_5, from_.cap - t_5};
 				{
 					u32 own2 = (u32)0x0;
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_6 = at;
 						u64 x_ = func_elementOrZero2(own_2, t_6);
 						u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
-						u64 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_ = block.Order_.NaN_;
-						}
-						if (x_ == block.Order_.MinusZero_) {
-							key_ = block.Order_.Positive_;
-						}
-						u32 result_3 = func_oneIf(key_ - block.Low_ <= block.Span_);
+						u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
 						u32 result_4 = func_oneIf((i64)t_6 < (i64)own_2.len);
 						own2 = go_add_u32(own2, (result_3 ^ block.Outside_) & result_4);
 					}
@@ -6475,7 +6456,7 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u64 result_ = func_elementOrZero2(own_, t_3);
@@ -6485,7 +6466,7 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				GO_BARRIER();
 				u64 total_ = group_Scan_local_u64(scratch, sums_.at, (u64)3328);
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_4 = at;
 						if ((i64)t_4 < (i64)own_.len) {
@@ -6543,7 +6524,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			u64 values_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 					u64 t_4 = at;
 					u64 result_ = func_elementOrZero2(own_, t_4);
@@ -6558,7 +6539,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				if (t_6 > t_5) { fault = 6; goto ended; }
 				global_u8 kept_ = {keep_.at + t_6, t_5 - t_6, keep_.cap - t_6};
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_7 = at;
 						u8 result_2 = func_elementOrZero(kept_, t_7);
@@ -6569,19 +6550,12 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				GO_BARRIER();
 			} else {
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_8 = at;
 						u64 x_ = values_[slot];
 						u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
-						u64 key_ = x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((x_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_ = block.Order_.NaN_;
-						}
-						if (x_ == block.Order_.MinusZero_) {
-							key_ = block.Order_.Positive_;
-						}
-						u32 result_4 = func_oneIf(key_ - block.Low_ <= block.Span_);
+						u32 result_4 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
 						u32 result_5 = func_oneIf((i64)t_8 < (i64)own_.len);
 						places_.at[t_8] = (result_4 ^ block.Outside_) & result_5;
 					}
@@ -6594,7 +6568,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			}
 			GO_BARRIER();
 			{
-				u32 at = item;
+				u32 at = GO_ITEM_AFRESH() % 256;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_9 = at;
@@ -6622,7 +6596,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "439388927c498a94"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "4100af84e66470c2"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -6632,7 +6606,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 	},
@@ -6901,7 +6875,8 @@ ENTRY(go_narrow_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GL
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -7148,7 +7123,8 @@ ENTRY(go_narrow_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GL
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -7584,7 +7560,8 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -8026,7 +8003,8 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -8255,7 +8233,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				global_u32 own_ = {keys_.at + from_, t_ - from_, keys_.cap - from_};
 				u32 loaded_[GO_SLOTS(3328, 256)] = {0};
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_2 = at;
 						u32 result_2 = func_elementOrZero(own_, t_2);
@@ -8264,7 +8242,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				}
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u32 key_ = loaded_[slot];
@@ -8430,7 +8408,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_5 = at;
 						u32 key_ = func_elementOrZero(keys_2, t_5);
@@ -8498,7 +8476,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_9 = at;
@@ -8589,7 +8567,8 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "d27430d7af596b64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -8606,32 +8585,32 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 257, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 242, Text: "index out of range"},
 		{Declaration: 0, Token: 319, Text: "index out of range"},
-		{Declaration: 13, Token: 39, Text: "slice bounds out of range"},
-		{Declaration: 13, Token: 43, Text: "slice bounds out of range"},
-		{Declaration: 16, Token: 205, Text: "index out of range"},
-		{Declaration: 13, Token: 186, Text: "index out of range"},
-		{Declaration: 13, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 290, Text: "index out of range"},
-		{Declaration: 13, Token: 285, Text: "index out of range"},
-		{Declaration: 13, Token: 308, Text: "index out of range"},
-		{Declaration: 13, Token: 303, Text: "index out of range"},
-		{Declaration: 13, Token: 327, Text: "index out of range"},
+		{Declaration: 14, Token: 39, Text: "slice bounds out of range"},
+		{Declaration: 14, Token: 43, Text: "slice bounds out of range"},
+		{Declaration: 17, Token: 205, Text: "index out of range"},
+		{Declaration: 14, Token: 186, Text: "index out of range"},
+		{Declaration: 14, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 290, Text: "index out of range"},
+		{Declaration: 14, Token: 285, Text: "index out of range"},
+		{Declaration: 14, Token: 308, Text: "index out of range"},
+		{Declaration: 14, Token: 303, Text: "index out of range"},
+		{Declaration: 14, Token: 327, Text: "index out of range"},
 		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 111, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 284, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 302, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 336, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 111, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 284, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 302, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
@@ -8820,7 +8799,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				global_u32 own_ = {keys_.at + from_, t_ - from_, keys_.cap - from_};
 				u32 loaded_[GO_SLOTS(3328, 256)] = {0};
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_2 = at;
 						u32 result_2 = func_elementOrZero(own_, t_2);
@@ -8829,7 +8808,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				}
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u32 key_ = loaded_[slot];
@@ -8995,7 +8974,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_5 = at;
 						u32 key_ = func_elementOrZero(keys_2, t_5);
@@ -9063,7 +9042,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_9 = at;
@@ -9154,7 +9133,8 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "d27430d7af596b64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -9171,32 +9151,32 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 257, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 242, Text: "index out of range"},
 		{Declaration: 0, Token: 319, Text: "index out of range"},
-		{Declaration: 13, Token: 39, Text: "slice bounds out of range"},
-		{Declaration: 13, Token: 43, Text: "slice bounds out of range"},
-		{Declaration: 16, Token: 205, Text: "index out of range"},
-		{Declaration: 13, Token: 186, Text: "index out of range"},
-		{Declaration: 13, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 290, Text: "index out of range"},
-		{Declaration: 13, Token: 285, Text: "index out of range"},
-		{Declaration: 13, Token: 308, Text: "index out of range"},
-		{Declaration: 13, Token: 303, Text: "index out of range"},
-		{Declaration: 13, Token: 327, Text: "index out of range"},
+		{Declaration: 14, Token: 39, Text: "slice bounds out of range"},
+		{Declaration: 14, Token: 43, Text: "slice bounds out of range"},
+		{Declaration: 17, Token: 205, Text: "index out of range"},
+		{Declaration: 14, Token: 186, Text: "index out of range"},
+		{Declaration: 14, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 290, Text: "index out of range"},
+		{Declaration: 14, Token: 285, Text: "index out of range"},
+		{Declaration: 14, Token: 308, Text: "index out of range"},
+		{Declaration: 14, Token: 303, Text: "index out of range"},
+		{Declaration: 14, Token: 327, Text: "index out of range"},
 		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 111, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 284, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 302, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 336, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 111, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 284, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 302, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
@@ -9385,7 +9365,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				global_u64 own_ = {keys_.at + from_, t_ - from_, keys_.cap - from_};
 				u64 loaded_[GO_SLOTS(3328, 256)] = {0};
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_2 = at;
 						u64 result_2 = func_elementOrZero(own_, t_2);
@@ -9394,7 +9374,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				}
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u64 key_ = loaded_[slot];
@@ -9560,7 +9540,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_5 = at;
 						u64 key_ = func_elementOrZero(keys_2, t_5);
@@ -9628,7 +9608,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_9 = at;
@@ -9719,7 +9699,8 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "d27430d7af596b64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -9736,32 +9717,32 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 257, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 242, Text: "index out of range"},
 		{Declaration: 0, Token: 319, Text: "index out of range"},
-		{Declaration: 13, Token: 39, Text: "slice bounds out of range"},
-		{Declaration: 13, Token: 43, Text: "slice bounds out of range"},
-		{Declaration: 16, Token: 205, Text: "index out of range"},
-		{Declaration: 13, Token: 186, Text: "index out of range"},
-		{Declaration: 13, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 290, Text: "index out of range"},
-		{Declaration: 13, Token: 285, Text: "index out of range"},
-		{Declaration: 13, Token: 308, Text: "index out of range"},
-		{Declaration: 13, Token: 303, Text: "index out of range"},
-		{Declaration: 13, Token: 327, Text: "index out of range"},
+		{Declaration: 14, Token: 39, Text: "slice bounds out of range"},
+		{Declaration: 14, Token: 43, Text: "slice bounds out of range"},
+		{Declaration: 17, Token: 205, Text: "index out of range"},
+		{Declaration: 14, Token: 186, Text: "index out of range"},
+		{Declaration: 14, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 290, Text: "index out of range"},
+		{Declaration: 14, Token: 285, Text: "index out of range"},
+		{Declaration: 14, Token: 308, Text: "index out of range"},
+		{Declaration: 14, Token: 303, Text: "index out of range"},
+		{Declaration: 14, Token: 327, Text: "index out of range"},
 		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 111, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 284, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 302, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 336, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 111, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 284, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 302, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
@@ -9948,7 +9929,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				global_u64 own_ = {keys_.at + from_, t_ - from_, keys_.cap - from_};
 				u64 loaded_[GO_SLOTS(3328, 256)] = {0};
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_2 = at;
 						u64 result_2 = func_elementOrZero(own_, t_2);
@@ -9957,7 +9938,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				}
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_3 = at;
 						u64 key_ = loaded_[slot];
@@ -10123,7 +10104,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) entries_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 						u64 t_5 = at;
 						u64 key_ = func_elementOrZero(keys_2, t_5);
@@ -10191,7 +10172,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (u32 at = item; at < 256; at += GO_SIZE(256)) shifts_.at[at] = 0;
 				GO_BARRIER();
 				{
-					u32 at = item;
+					u32 at = GO_ITEM_AFRESH() % 256;
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_9 = at;
@@ -10282,7 +10263,8 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "moveTile", Hash: "d27430d7af596b64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexBits", Hash: "d25d3c9da840e6cf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "indexMask", Hash: "2000a5c044f44fdc"},
@@ -10299,32 +10281,32 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 257, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 242, Text: "index out of range"},
 		{Declaration: 0, Token: 319, Text: "index out of range"},
-		{Declaration: 13, Token: 39, Text: "slice bounds out of range"},
-		{Declaration: 13, Token: 43, Text: "slice bounds out of range"},
-		{Declaration: 16, Token: 205, Text: "index out of range"},
-		{Declaration: 13, Token: 186, Text: "index out of range"},
-		{Declaration: 13, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 13, Token: 290, Text: "index out of range"},
-		{Declaration: 13, Token: 285, Text: "index out of range"},
-		{Declaration: 13, Token: 308, Text: "index out of range"},
-		{Declaration: 13, Token: 303, Text: "index out of range"},
-		{Declaration: 13, Token: 327, Text: "index out of range"},
+		{Declaration: 14, Token: 39, Text: "slice bounds out of range"},
+		{Declaration: 14, Token: 43, Text: "slice bounds out of range"},
+		{Declaration: 17, Token: 205, Text: "index out of range"},
+		{Declaration: 14, Token: 186, Text: "index out of range"},
+		{Declaration: 14, Token: 221, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 229, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 237, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 14, Token: 290, Text: "index out of range"},
+		{Declaration: 14, Token: 285, Text: "index out of range"},
+		{Declaration: 14, Token: 308, Text: "index out of range"},
+		{Declaration: 14, Token: 303, Text: "index out of range"},
+		{Declaration: 14, Token: 327, Text: "index out of range"},
 		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 111, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 16, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 284, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 302, Text: "another turn has written the same element"},
-		{Declaration: 13, Token: 336, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 111, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 113, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 147, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 204, Text: "another turn has written the same element"},
+		{Declaration: 17, Token: 227, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 196, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 284, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 302, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
@@ -10494,7 +10476,8 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -10670,7 +10653,8 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -10846,7 +10830,8 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -11018,7 +11003,8 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "61734dfb66984f8b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -17394,10 +17380,6 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 	before := captured.before
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17430,24 +17412,13 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 			own2 := from[t5:t4]
 			fieldPositive2 := fieldPositive
 			fixed2 := fixed
-			fieldSign2 := fieldSign
-			fieldLargest2 := fieldLargest
-			fieldNaN2 := fieldNaN
-			fieldMinusZero2 := fieldMinusZero
 			fieldLow2 := fieldLow
 			fieldSpan2 := fieldSpan
 			fieldOutside2 := fieldOutside
 			for t6 := range 3328 {
 				x := starlingElementOrZero(own2, t6)
 				allIfNegative := -(x / 2147483648)
-				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
-				if (x &^ fieldSign2) > fieldLargest2 {
-					key = fieldNaN2
-				}
-				if x == fieldMinusZero2 {
-					key = fieldPositive2
-				}
-				result3 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result3 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
 				result4 := starlingOneIf(t6 < len(own2))
 				par.Add(&count, (result3^fieldOutside2)&result4)
 			}
@@ -17460,7 +17431,7 @@ func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint32Turns.
-var starlingFilterUint32Loop = generated.Loop{Cost: 206363}
+var starlingFilterUint32Loop = generated.Loop{Cost: 146459}
 
 type starlingFilterUint32Variables2 struct {
 	before []int
@@ -17524,10 +17495,6 @@ func starlingFilterUint32Turns3(captured starlingFilterUint32Variables3, turns g
 	a := captured.a
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17573,24 +17540,13 @@ func starlingFilterUint32Turns3(captured starlingFilterUint32Variables3, turns g
 		} else {
 			fieldPositive2 := fieldPositive
 			fixed2 := fixed
-			fieldSign2 := fieldSign
-			fieldLargest2 := fieldLargest
-			fieldNaN2 := fieldNaN
-			fieldMinusZero2 := fieldMinusZero
 			fieldLow2 := fieldLow
 			fieldSpan2 := fieldSpan
 			fieldOutside2 := fieldOutside
 			for t8 := range 3328 {
 				x := values[t8]
 				allIfNegative := -(x / 2147483648)
-				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
-				if (x &^ fieldSign2) > fieldLargest2 {
-					key = fieldNaN2
-				}
-				if x == fieldMinusZero2 {
-					key = fieldPositive2
-				}
-				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result4 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
 				result5 := starlingOneIf(t8 < len(own))
 				places[t8] = (result4 ^ fieldOutside2) & result5
 			}
@@ -17660,10 +17616,6 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 	before := captured.before
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17699,10 +17651,6 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 			own2 := from[t5:t4]
 			fieldPositive2 := fieldPositive
 			fixed2 := fixed
-			fieldSign2 := fieldSign
-			fieldLargest2 := fieldLargest
-			fieldNaN2 := fieldNaN
-			fieldMinusZero2 := fieldMinusZero
 			fieldLow2 := fieldLow
 			fieldSpan2 := fieldSpan
 			fieldOutside2 := fieldOutside
@@ -17710,14 +17658,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 				watch.NextItem()
 				x := starlingElementOrZero(own2, t6)
 				allIfNegative := -(x / 2147483648)
-				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
-				if (x &^ fieldSign2) > fieldLargest2 {
-					key = fieldNaN2
-				}
-				if x == fieldMinusZero2 {
-					key = fieldPositive2
-				}
-				result3 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result3 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
 				result4 := starlingOneIf(t6 < len(own2))
 				par.Add(&count, (result3^fieldOutside2)&result4)
 			}
@@ -17732,7 +17673,7 @@ func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVari
 }
 
 // This is what filter has learned of starlingFilterUint32ReversedTurns.
-var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 209696}
+var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 149792}
 
 type starlingFilterUint32ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -17799,10 +17740,6 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 	a := captured.a
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -17855,10 +17792,6 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 		} else {
 			fieldPositive2 := fieldPositive
 			fixed2 := fixed
-			fieldSign2 := fieldSign
-			fieldLargest2 := fieldLargest
-			fieldNaN2 := fieldNaN
-			fieldMinusZero2 := fieldMinusZero
 			fieldLow2 := fieldLow
 			fieldSpan2 := fieldSpan
 			fieldOutside2 := fieldOutside
@@ -17866,14 +17799,7 @@ func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVar
 				watch.NextItem()
 				x := values[t8]
 				allIfNegative := -(x / 2147483648)
-				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
-				if (x &^ fieldSign2) > fieldLargest2 {
-					key = fieldNaN2
-				}
-				if x == fieldMinusZero2 {
-					key = fieldPositive2
-				}
-				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result4 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
 				result5 := starlingOneIf(t8 < len(own))
 				generated.Writes(watch, 16, false, &places[t8])
 				places[t8] = (result4 ^ fieldOutside2) & result5
@@ -17969,10 +17895,6 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 	before := captured.before
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -18005,24 +17927,13 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 			own2 := from[t5:t4]
 			fieldPositive2 := fieldPositive
 			fixed2 := fixed
-			fieldSign2 := fieldSign
-			fieldLargest2 := fieldLargest
-			fieldNaN2 := fieldNaN
-			fieldMinusZero2 := fieldMinusZero
 			fieldLow2 := fieldLow
 			fieldSpan2 := fieldSpan
 			fieldOutside2 := fieldOutside
 			for t6 := range 3328 {
 				x := starlingElementOrZero2(own2, t6)
 				allIfNegative := -(x / 9223372036854775808)
-				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
-				if (x &^ fieldSign2) > fieldLargest2 {
-					key = fieldNaN2
-				}
-				if x == fieldMinusZero2 {
-					key = fieldPositive2
-				}
-				result3 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result3 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
 				result4 := starlingOneIf(t6 < len(own2))
 				par.Add(&count, (result3^fieldOutside2)&result4)
 			}
@@ -18035,7 +17946,7 @@ func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns gen
 }
 
 // This is what filter has learned of starlingFilterUint64Turns.
-var starlingFilterUint64Loop = generated.Loop{Cost: 206363}
+var starlingFilterUint64Loop = generated.Loop{Cost: 146459}
 
 type starlingFilterUint64Variables2 struct {
 	from   []uint64
@@ -18053,10 +17964,6 @@ func starlingFilterUint64Turns2(captured starlingFilterUint64Variables2, turns g
 	a := captured.a
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -18102,24 +18009,13 @@ func starlingFilterUint64Turns2(captured starlingFilterUint64Variables2, turns g
 		} else {
 			fieldPositive2 := fieldPositive
 			fixed2 := fixed
-			fieldSign2 := fieldSign
-			fieldLargest2 := fieldLargest
-			fieldNaN2 := fieldNaN
-			fieldMinusZero2 := fieldMinusZero
 			fieldLow2 := fieldLow
 			fieldSpan2 := fieldSpan
 			fieldOutside2 := fieldOutside
 			for t8 := range 3328 {
 				x := values[t8]
 				allIfNegative := -(x / 9223372036854775808)
-				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
-				if (x &^ fieldSign2) > fieldLargest2 {
-					key = fieldNaN2
-				}
-				if x == fieldMinusZero2 {
-					key = fieldPositive2
-				}
-				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result4 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
 				result5 := starlingOneIf(t8 < len(own))
 				places[t8] = (result4 ^ fieldOutside2) & result5
 			}
@@ -18189,10 +18085,6 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 	before := captured.before
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -18228,10 +18120,6 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 			own2 := from[t5:t4]
 			fieldPositive2 := fieldPositive
 			fixed2 := fixed
-			fieldSign2 := fieldSign
-			fieldLargest2 := fieldLargest
-			fieldNaN2 := fieldNaN
-			fieldMinusZero2 := fieldMinusZero
 			fieldLow2 := fieldLow
 			fieldSpan2 := fieldSpan
 			fieldOutside2 := fieldOutside
@@ -18239,14 +18127,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 				watch.NextItem()
 				x := starlingElementOrZero2(own2, t6)
 				allIfNegative := -(x / 9223372036854775808)
-				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
-				if (x &^ fieldSign2) > fieldLargest2 {
-					key = fieldNaN2
-				}
-				if x == fieldMinusZero2 {
-					key = fieldPositive2
-				}
-				result3 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result3 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
 				result4 := starlingOneIf(t6 < len(own2))
 				par.Add(&count, (result3^fieldOutside2)&result4)
 			}
@@ -18261,7 +18142,7 @@ func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVari
 }
 
 // This is what filter has learned of starlingFilterUint64ReversedTurns.
-var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 209696}
+var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 149792}
 
 type starlingFilterUint64ReversedVariables2 struct {
 	watch  *generated.Watch
@@ -18281,10 +18162,6 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 	a := captured.a
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
 	fieldLow := a.Low
 	fieldSpan := a.Span
 	fieldOutside := a.Outside
@@ -18337,10 +18214,6 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 		} else {
 			fieldPositive2 := fieldPositive
 			fixed2 := fixed
-			fieldSign2 := fieldSign
-			fieldLargest2 := fieldLargest
-			fieldNaN2 := fieldNaN
-			fieldMinusZero2 := fieldMinusZero
 			fieldLow2 := fieldLow
 			fieldSpan2 := fieldSpan
 			fieldOutside2 := fieldOutside
@@ -18348,14 +18221,7 @@ func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVar
 				watch.NextItem()
 				x := values[t8]
 				allIfNegative := -(x / 9223372036854775808)
-				key := x ^ fieldPositive2 ^ (fixed2 & allIfNegative)
-				if (x &^ fieldSign2) > fieldLargest2 {
-					key = fieldNaN2
-				}
-				if x == fieldMinusZero2 {
-					key = fieldPositive2
-				}
-				result4 := starlingOneIf(key-fieldLow2 <= fieldSpan2)
+				result4 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
 				result5 := starlingOneIf(t8 < len(own))
 				generated.Writes(watch, 16, false, &places[t8])
 				places[t8] = (result4 ^ fieldOutside2) & result5

@@ -24,6 +24,18 @@
 #define GO_UNROLL _Pragma("unroll")
 #endif
 
+// GO_ITEM_AFRESH is the work-item's index, for a loop in which it has many turns. CUDA's compiler would otherwise work out the indices of
+// all those turns once for the whole kernel, and keep them in so many registers that few groups run at a time.
+#ifdef __OPENCL_VERSION__
+#define GO_ITEM_AFRESH() GO_LOCAL(0, x)
+#else
+FUNC u32 GO_ITEM_AFRESH() {
+	u32 item;
+	asm volatile("mov.u32 %0, %%tid.x;" : "=r"(item));
+	return item;
+}
+#endif
+
 // GO_ANY is a barrier that tells whether any work-item has panicked.
 #if defined(GO_ALONE)
 #define GO_PREPARE_VOTES()
