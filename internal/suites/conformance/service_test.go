@@ -112,8 +112,8 @@ func TestRepeatedUploadsAreLoggedWithTheCure(t *testing.T) {
 	}
 }
 
-// What is written back depends on when Go's collector runs, which the whole process decides.
-// This test therefore runs in a process of its own.
+// A device starts no collection that would scan several times the bytes that it could free, and other
+// tests leave enough on the heap for that. So this one runs in a process of its own.
 func TestAStreamsDroppedTemporariesLeaveTheDevice(t *testing.T) {
 	if inChild, _ := testenv.Child(t); !inChild {
 		return
