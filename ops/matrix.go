@@ -33,7 +33,12 @@ func Transpose[T Number](g *runtime.Group, dst, src data.Handle[T], options ...r
 }
 
 func transpose[B kernels.Bits, T Number](c *call, dst, src data.Handle[T]) {
-	submit(c, "", kernels.Transpose[B], kernels.TransposeArgs[B]{From: as[B](src).In(), To: as[B](dst).Out()})
+	args := kernels.TransposeArgs[B]{From: as[B](src).In(), To: as[B](dst).Out()}
+	if min(src.Size(0), src.Size(1)) < kernels.Slim {
+		submit(c, ".slim", kernels.SlimTranspose[B], args)
+	} else {
+		submit(c, "", kernels.Transpose[B], args)
+	}
 }
 
 // MatMul sets the matrix dst to the product of the matrices a and b. For floats it calls cuBLAS on CUDA and OpenBLAS
@@ -76,8 +81,13 @@ type productImpl[U any] = codelet.Impl[kernels.ProductArgs[U]]
 // product submits a product. libraries is nil for a type that they lack.
 func product[U kernels.Summand](c *call, dst, a, b data.Handle[U], vectors bool, libraries func(productImpl[U], bool) []productImpl[U]) {
 	kernel, name := kernels.Product[U], c.name
-	if vectors {
+	switch {
+	case vectors && a.Size(1) < kernels.Slim:
+		kernel, name = kernels.SlimVectorProduct[U], name+".slim"
+	case vectors:
 		kernel = kernels.VectorProduct[U]
+	case min(dst.Size(0), dst.Size(1)) < kernels.Slim:
+		kernel, name = kernels.SlimProduct[U], name+".slim"
 	}
 	define := func() []productImpl[U] { return libraries(kernel(), vectors) }
 	if libraries == nil || !blas.Takes(a.Size(0), a.Size(1), dst.Len()/max(1, a.Size(0)), rowStride(a), rowStride(b), rowStride(dst)) {

@@ -272,10 +272,16 @@ func (c *trial[T]) topKOf(x []T) {
 }
 
 func (c *trial[T]) matrices(smaller bool) {
-	rows, inner, columns := c.n%601, c.n%37, c.n%541
 	if smaller {
-		rows, columns = 67, 5
+		c.products(67, c.n%37, 13)
+	} else {
+		c.products(c.n%601, c.n%37, c.n%541)
 	}
+	c.products(c.n%5, c.n%1000, 3)
+	c.products(c.n%301, 2, 2)
+}
+
+func (c *trial[T]) products(rows, inner, columns int) {
 	a, b := c.summable(rows*inner), c.summable(inner*columns)
 	transposed, product, ofVector := make([]T, len(a)), make([]T, rows*columns), make([]T, rows)
 	x := c.summable(inner)

@@ -67,6 +67,9 @@ func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *gr
 			released = nil
 		}
 	}
+	if floor == 1 && len(released) == 0 && w.ring.empty() {
+		return nil // a search takes a ranked task without queueing for the lock
+	}
 	w.found = p.shared.take(w.found[:0], floor, 1)
 	switch {
 	case len(w.found) > 0:

@@ -15,8 +15,10 @@ const _ = generated.Format1
 
 // These are what the kernels were translated from, for the program to compare.
 //
-//go:embed histogram.go kernels.go matrix.go reduce.go scan.go select.go sort.go
+//go:embed histogram.go kernels.go matrix.go reduce.go scan.go select.go slim.go sort.go
 var starlingSources embed.FS
+
+const _ = max(0, 0) // If this fails, the package now has a max of its own: run go generate.
 
 const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
 
@@ -8033,6 +8035,1306 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 317, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 455, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 460, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = slimTranspose[uint32]
+
+// slimTransposeKernel runs slimTranspose on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+func slimTransposeKernel[B Bits]() codelet.Impl[TransposeArgs[B]] {
+	return generated.Choose[TransposeArgs[B], func(B)]("slimTranspose",
+		generated.For[func(uint32)](slimTransposeKernelUint32),
+		generated.For[func(uint64)](slimTransposeKernelUint64),
+	)
+}
+
+var slimTransposeKernelUint32 = &generated.Kernel[TransposeArgs[uint32], starlingTransposeArgs]{
+	Name:       "slimTranspose",
+	CPU:        starlingSlimTransposeUint32,
+	Reversed:   starlingSlimTransposeUint32Reversed,
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingTransposeArgs]{
+		Launches: []generated.Launch[starlingTransposeArgs]{
+			{Entry: "go_slimTranspose_kernel", Dims: 1, Turns: starlingSlimTransposeUint32Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words From_;
+	access_words To_;
+} arguments_block;
+typedef struct { GLOBAL u32 *at; u64 dims, size0, size1, stride0; } access_u32;
+typedef struct {
+	access_u32 From_;
+	access_u32 To_;
+} struct_TransposeArgs;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+
+ENTRY(go_slimTranspose_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo), (GO_RUNTIME_ARGS, block, dataFrom, dataTo)) {
+	struct_TransposeArgs a_ = {{GO_DATA(u32, dataFrom, block.From_.start), block.From_.dims, block.From_.size0, block.From_.size1, block.From_.stride0}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.dims, block.To_.size0, block.To_.size1, block.To_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	u64 rows_ = a_.From_.size0;
+	u64 columns_ = a_.From_.size1;
+	{
+		u64 along_ = 0, count = go_max_i64(go_max_i64(rows_, columns_), 0);
+		{
+			for (along_ = GO_FIRST(count, 0, x); along_ < GO_END(count, 0, x); along_ += GO_STEP(0, x)) {
+				for (u64 across_ = 0, end = go_max_i64(go_min_i64(rows_, columns_), 0); across_ < end; across_++) {
+					u64 y_ = along_;
+					u64 x_ = across_;
+					if ((i64)rows_ < (i64)columns_) {
+						u64 t_ = y_;
+						y_ = x_;
+						x_ = t_;
+					}
+					global_u32 t_2 = {a_.To_.at + x_ * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
+					global_u32 t_3 = {a_.From_.at + y_ * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
+					if ((a_.To_.dims != 2) | (x_ >= a_.To_.size0) | (a_.From_.dims != 2) | (y_ >= a_.From_.size0) | (x_ >= t_3.len) | (y_ >= t_2.len)) {
+						fault = (a_.To_.dims != 2) ? 1 : (x_ >= a_.To_.size0) ? 2 : (a_.From_.dims != 2) ? 3 : (y_ >= a_.From_.size0) ? 4 : (x_ >= t_3.len) ? 5 : (y_ >= t_2.len) ? 6 : 0;
+						goto ended;
+					}
+					t_2.at[y_] = t_3.at[x_];
+				}
+			}
+		}
+		ended:;
+		turn = along_;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimTranspose", Hash: "540013f7de2f5e96"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "27f54c8e8ce93bee"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 95, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 95, Text: "row index out of range"},
+		{Declaration: 0, Token: 107, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 107, Text: "row index out of range"},
+		{Declaration: 0, Token: 110, Text: "index out of range"},
+		{Declaration: 0, Token: 98, Text: "index out of range"},
+		{Declaration: 0, Token: 90, Text: "another turn has written the same element"},
+	},
+}
+
+var slimTransposeKernelUint64 = &generated.Kernel[TransposeArgs[uint64], starlingTransposeArgs2]{
+	Name:       "slimTranspose",
+	CPU:        starlingSlimTransposeUint64,
+	Reversed:   starlingSlimTransposeUint64Reversed,
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingTransposeArgs2]{
+		Launches: []generated.Launch[starlingTransposeArgs2]{
+			{Entry: "go_slimTranspose_kernel", Dims: 1, Turns: starlingSlimTransposeUint64Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words From_;
+	access_words To_;
+} arguments_block;
+typedef struct { GLOBAL u64 *at; u64 dims, size0, size1, stride0; } access_u64;
+typedef struct {
+	access_u64 From_;
+	access_u64 To_;
+} struct_TransposeArgs;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+
+ENTRY(go_slimTranspose_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo), (GO_RUNTIME_ARGS, block, dataFrom, dataTo)) {
+	struct_TransposeArgs a_ = {{GO_DATA(u64, dataFrom, block.From_.start), block.From_.dims, block.From_.size0, block.From_.size1, block.From_.stride0}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.dims, block.To_.size0, block.To_.size1, block.To_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	u64 rows_ = a_.From_.size0;
+	u64 columns_ = a_.From_.size1;
+	{
+		u64 along_ = 0, count = go_max_i64(go_max_i64(rows_, columns_), 0);
+		{
+			for (along_ = GO_FIRST(count, 0, x); along_ < GO_END(count, 0, x); along_ += GO_STEP(0, x)) {
+				for (u64 across_ = 0, end = go_max_i64(go_min_i64(rows_, columns_), 0); across_ < end; across_++) {
+					u64 y_ = along_;
+					u64 x_ = across_;
+					if ((i64)rows_ < (i64)columns_) {
+						u64 t_ = y_;
+						y_ = x_;
+						x_ = t_;
+					}
+					global_u64 t_2 = {a_.To_.at + x_ * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
+					global_u64 t_3 = {a_.From_.at + y_ * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
+					if ((a_.To_.dims != 2) | (x_ >= a_.To_.size0) | (a_.From_.dims != 2) | (y_ >= a_.From_.size0) | (x_ >= t_3.len) | (y_ >= t_2.len)) {
+						fault = (a_.To_.dims != 2) ? 1 : (x_ >= a_.To_.size0) ? 2 : (a_.From_.dims != 2) ? 3 : (y_ >= a_.From_.size0) ? 4 : (x_ >= t_3.len) ? 5 : (y_ >= t_2.len) ? 6 : 0;
+						goto ended;
+					}
+					t_2.at[y_] = t_3.at[x_];
+				}
+			}
+		}
+		ended:;
+		turn = along_;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimTranspose", Hash: "540013f7de2f5e96"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "27f54c8e8ce93bee"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 95, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 95, Text: "row index out of range"},
+		{Declaration: 0, Token: 107, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 107, Text: "row index out of range"},
+		{Declaration: 0, Token: 110, Text: "index out of range"},
+		{Declaration: 0, Token: 98, Text: "index out of range"},
+		{Declaration: 0, Token: 90, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = slimProduct[uint32]
+
+// slimProductKernel runs slimProduct on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+func slimProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
+	return generated.Choose[ProductArgs[T], func(T)]("slimProduct",
+		generated.For[func(uint32)](slimProductKernelUint32),
+		generated.For[func(uint64)](slimProductKernelUint64),
+		generated.For[func(float32)](slimProductKernelFloat32),
+		generated.For[func(float64)](slimProductKernelFloat64),
+	)
+}
+
+var slimProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
+	Name:       "slimProduct",
+	CPU:        starlingSlimProductUint32,
+	Reversed:   starlingSlimProductUint32Reversed,
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingProductArgs]{
+		FrameBytes: 72,
+		Launches: []generated.Launch[starlingProductArgs]{
+			{Entry: "go_slimProduct_start"},
+			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductUint32Counts},
+			{Entry: "go_slimProduct_resume"},
+			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductUint32Counts2},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	u64 rows_;
+	u64 columns_;
+	u64 depth_;
+	u64 parts_;
+	u64 length_;
+} kernel_frame;
+typedef struct { GLOBAL u32 *at; u64 dims, size0, size1, stride0; } access_u32;
+typedef struct {
+	access_u32 A_;
+	access_u32 B_;
+	access_u32 C_;
+} struct_ProductArgs;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	frame->rows_ = a_.C_.size0;
+	frame->columns_ = a_.C_.size1;
+	frame->depth_ = a_.A_.size1;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->rows_ * frame->columns_)), (u64)((i64)frame->depth_ / 64)));
+	frame->length_ = go_div_i64(frame->depth_ + frame->parts_ - 1, frame->parts_);
+	frame->counts[0] = go_max_i64(frame->rows_ * frame->columns_, 0);
+	frame->loop = 1;
+	return 0;
+	resume1:;
+	frame->counts[0] = go_max_i64(frame->parts_ * frame->rows_ * frame->columns_, 0);
+	frame->loop = 2;
+	return 0;
+	return fault;
+}
+
+GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
+
+ENTRY(go_slimProduct_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	u64 columns_ = frame->columns_;
+	u64 i_ = 0, count = frame->counts[0];
+	{
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+			if ((columns_ == 0) | (a_.C_.dims != 2)) {
+				fault = (columns_ == 0) ? 1 : (a_.C_.dims != 2) ? 2 : 0;
+				goto ended;
+			}
+			u64 t_ = go_div_i64(i_, columns_);
+			if (t_ >= a_.C_.size0) { fault = 3; goto ended; }
+			global_u32 t_2 = {a_.C_.at + t_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+			u64 t_3 = go_rem_i64(i_, columns_);
+			if (t_3 >= t_2.len) { fault = 4; goto ended; }
+			t_2.at[t_3] = 0;
+		}
+	}
+	ended:;
+	turn = i_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	u64 columns_ = frame->columns_;
+	u64 rows_ = frame->rows_;
+	u64 length_ = frame->length_;
+	u64 i_ = 0, count = frame->counts[0];
+	{
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+			if ((columns_ == 0) | (rows_ == 0)) {
+				fault = (columns_ == 0) ? 5 : (rows_ == 0) ? 6 : 0;
+				goto ended;
+			}
+			u64 part_ = go_div_i64(go_div_i64(i_, columns_), rows_);
+			u64 y_ = go_rem_i64(go_div_i64(i_, columns_), rows_);
+			u64 x_ = go_rem_i64(i_, columns_);
+			if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
+				fault = (a_.A_.dims != 2) ? 7 : (y_ >= a_.A_.size0) ? 8 : 0;
+				goto ended;
+			}
+			global_u32 row_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+			u32 sum_ = 0;
+			u64 k_ = part_ * length_;
+			while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+				global_u32 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+				if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
+					fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
+					goto ended;
+				}
+				sum_ = sum_ + row_.at[k_] * t_.at[x_];
+				k_ = (u64)((i64)k_ + 1);
+			}
+			global_u32 t_2 = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+			if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_2.len)) {
+				fault = (a_.C_.dims != 2) ? 13 : (y_ >= a_.C_.size0) ? 14 : (x_ >= t_2.len) ? 15 : 0;
+				goto ended;
+			}
+			par_Add_global_u32(&t_2.at[x_], sum_);
+		}
+	}
+	ended:;
+	turn = i_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "a81885e8950cfe91"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 115, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 115, Text: "row index out of range"},
+		{Declaration: 0, Token: 120, Text: "index out of range"},
+		{Declaration: 0, Token: 151, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 153, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 173, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 173, Text: "row index out of range"},
+		{Declaration: 0, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 221, Text: "row index out of range"},
+		{Declaration: 0, Token: 212, Text: "index out of range"},
+		{Declaration: 0, Token: 224, Text: "index out of range"},
+		{Declaration: 0, Token: 239, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 239, Text: "row index out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+	},
+}
+
+var slimProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
+	Name:       "slimProduct",
+	CPU:        starlingSlimProductUint64,
+	Reversed:   starlingSlimProductUint64Reversed,
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingProductArgs2]{
+		FrameBytes: 72,
+		Launches: []generated.Launch[starlingProductArgs2]{
+			{Entry: "go_slimProduct_start"},
+			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductUint64Counts},
+			{Entry: "go_slimProduct_resume"},
+			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductUint64Counts2},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	u64 rows_;
+	u64 columns_;
+	u64 depth_;
+	u64 parts_;
+	u64 length_;
+} kernel_frame;
+typedef struct { GLOBAL u64 *at; u64 dims, size0, size1, stride0; } access_u64;
+typedef struct {
+	access_u64 A_;
+	access_u64 B_;
+	access_u64 C_;
+} struct_ProductArgs;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	frame->rows_ = a_.C_.size0;
+	frame->columns_ = a_.C_.size1;
+	frame->depth_ = a_.A_.size1;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->rows_ * frame->columns_)), (u64)((i64)frame->depth_ / 64)));
+	frame->length_ = go_div_i64(frame->depth_ + frame->parts_ - 1, frame->parts_);
+	frame->counts[0] = go_max_i64(frame->rows_ * frame->columns_, 0);
+	frame->loop = 1;
+	return 0;
+	resume1:;
+	frame->counts[0] = go_max_i64(frame->parts_ * frame->rows_ * frame->columns_, 0);
+	frame->loop = 2;
+	return 0;
+	return fault;
+}
+
+GO_UPDATE_NATIVE(par_Add_global_u64, GO_ADD64, u64, u64, GLOBAL)
+
+ENTRY(go_slimProduct_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	u64 columns_ = frame->columns_;
+	u64 i_ = 0, count = frame->counts[0];
+	{
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+			if ((columns_ == 0) | (a_.C_.dims != 2)) {
+				fault = (columns_ == 0) ? 1 : (a_.C_.dims != 2) ? 2 : 0;
+				goto ended;
+			}
+			u64 t_ = go_div_i64(i_, columns_);
+			if (t_ >= a_.C_.size0) { fault = 3; goto ended; }
+			global_u64 t_2 = {a_.C_.at + t_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+			u64 t_3 = go_rem_i64(i_, columns_);
+			if (t_3 >= t_2.len) { fault = 4; goto ended; }
+			t_2.at[t_3] = 0;
+		}
+	}
+	ended:;
+	turn = i_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	u64 columns_ = frame->columns_;
+	u64 rows_ = frame->rows_;
+	u64 length_ = frame->length_;
+	u64 i_ = 0, count = frame->counts[0];
+	{
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+			if ((columns_ == 0) | (rows_ == 0)) {
+				fault = (columns_ == 0) ? 5 : (rows_ == 0) ? 6 : 0;
+				goto ended;
+			}
+			u64 part_ = go_div_i64(go_div_i64(i_, columns_), rows_);
+			u64 y_ = go_rem_i64(go_div_i64(i_, columns_), rows_);
+			u64 x_ = go_rem_i64(i_, columns_);
+			if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
+				fault = (a_.A_.dims != 2) ? 7 : (y_ >= a_.A_.size0) ? 8 : 0;
+				goto ended;
+			}
+			global_u64 row_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+			u64 sum_ = 0;
+			u64 k_ = part_ * length_;
+			while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+				global_u64 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+				if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
+					fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
+					goto ended;
+				}
+				sum_ = sum_ + row_.at[k_] * t_.at[x_];
+				k_ = (u64)((i64)k_ + 1);
+			}
+			global_u64 t_2 = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+			if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_2.len)) {
+				fault = (a_.C_.dims != 2) ? 13 : (y_ >= a_.C_.size0) ? 14 : (x_ >= t_2.len) ? 15 : 0;
+				goto ended;
+			}
+			par_Add_global_u64(&t_2.at[x_], sum_);
+		}
+	}
+	ended:;
+	turn = i_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "a81885e8950cfe91"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 115, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 115, Text: "row index out of range"},
+		{Declaration: 0, Token: 120, Text: "index out of range"},
+		{Declaration: 0, Token: 151, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 153, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 173, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 173, Text: "row index out of range"},
+		{Declaration: 0, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 221, Text: "row index out of range"},
+		{Declaration: 0, Token: 212, Text: "index out of range"},
+		{Declaration: 0, Token: 224, Text: "index out of range"},
+		{Declaration: 0, Token: 239, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 239, Text: "row index out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+	},
+}
+
+var slimProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
+	Name:       "slimProduct",
+	CPU:        starlingSlimProductFloat32,
+	Reversed:   starlingSlimProductFloat32Reversed,
+	Unordered:  []string{"C"},
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingProductArgs3]{
+		FrameBytes: 72,
+		Launches: []generated.Launch[starlingProductArgs3]{
+			{Entry: "go_slimProduct_start"},
+			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductFloat32Counts},
+			{Entry: "go_slimProduct_resume"},
+			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductFloat32Counts2},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	u64 rows_;
+	u64 columns_;
+	u64 depth_;
+	u64 parts_;
+	u64 length_;
+} kernel_frame;
+typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, stride0; } access_f32;
+typedef struct {
+	access_f32 A_;
+	access_f32 B_;
+	access_f32 C_;
+} struct_ProductArgs;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	frame->rows_ = a_.C_.size0;
+	frame->columns_ = a_.C_.size1;
+	frame->depth_ = a_.A_.size1;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->rows_ * frame->columns_)), (u64)((i64)frame->depth_ / 64)));
+	frame->length_ = go_div_i64(frame->depth_ + frame->parts_ - 1, frame->parts_);
+	frame->counts[0] = go_max_i64(frame->rows_ * frame->columns_, 0);
+	frame->loop = 1;
+	return 0;
+	resume1:;
+	frame->counts[0] = go_max_i64(frame->parts_ * frame->rows_ * frame->columns_, 0);
+	frame->loop = 2;
+	return 0;
+	return fault;
+}
+
+GO_ADD_FLOAT(par_Add_global_f32, go_add_f32, f32, u32, GLOBAL)
+
+ENTRY(go_slimProduct_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	u64 columns_ = frame->columns_;
+	u64 i_ = 0, count = frame->counts[0];
+	{
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+			if ((columns_ == 0) | (a_.C_.dims != 2)) {
+				fault = (columns_ == 0) ? 1 : (a_.C_.dims != 2) ? 2 : 0;
+				goto ended;
+			}
+			u64 t_ = go_div_i64(i_, columns_);
+			if (t_ >= a_.C_.size0) { fault = 3; goto ended; }
+			global_f32 t_2 = {a_.C_.at + t_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+			u64 t_3 = go_rem_i64(i_, columns_);
+			if (t_3 >= t_2.len) { fault = 4; goto ended; }
+			t_2.at[t_3] = 0.0f;
+		}
+	}
+	ended:;
+	turn = i_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	u64 columns_ = frame->columns_;
+	u64 rows_ = frame->rows_;
+	u64 length_ = frame->length_;
+	u64 i_ = 0, count = frame->counts[0];
+	{
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+			if ((columns_ == 0) | (rows_ == 0)) {
+				fault = (columns_ == 0) ? 5 : (rows_ == 0) ? 6 : 0;
+				goto ended;
+			}
+			u64 part_ = go_div_i64(go_div_i64(i_, columns_), rows_);
+			u64 y_ = go_rem_i64(go_div_i64(i_, columns_), rows_);
+			u64 x_ = go_rem_i64(i_, columns_);
+			if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
+				fault = (a_.A_.dims != 2) ? 7 : (y_ >= a_.A_.size0) ? 8 : 0;
+				goto ended;
+			}
+			global_f32 row_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+			f32 sum_ = 0.0f;
+			u64 k_ = part_ * length_;
+			while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+				global_f32 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+				if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
+					fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
+					goto ended;
+				}
+				sum_ = sum_ + row_.at[k_] * t_.at[x_];
+				k_ = (u64)((i64)k_ + 1);
+			}
+			global_f32 t_2 = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+			if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_2.len)) {
+				fault = (a_.C_.dims != 2) ? 13 : (y_ >= a_.C_.size0) ? 14 : (x_ >= t_2.len) ? 15 : 0;
+				goto ended;
+			}
+			par_Add_global_f32(&t_2.at[x_], sum_);
+		}
+	}
+	ended:;
+	turn = i_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "a81885e8950cfe91"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 115, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 115, Text: "row index out of range"},
+		{Declaration: 0, Token: 120, Text: "index out of range"},
+		{Declaration: 0, Token: 151, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 153, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 173, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 173, Text: "row index out of range"},
+		{Declaration: 0, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 221, Text: "row index out of range"},
+		{Declaration: 0, Token: 212, Text: "index out of range"},
+		{Declaration: 0, Token: 224, Text: "index out of range"},
+		{Declaration: 0, Token: 239, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 239, Text: "row index out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+	},
+}
+
+var slimProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
+	Name:       "slimProduct",
+	CPU:        starlingSlimProductFloat64,
+	Reversed:   starlingSlimProductFloat64Reversed,
+	Unordered:  []string{"C"},
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingProductArgs4]{
+		FrameBytes: 72,
+		Launches: []generated.Launch[starlingProductArgs4]{
+			{Entry: "go_slimProduct_start"},
+			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductFloat64Counts},
+			{Entry: "go_slimProduct_resume"},
+			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductFloat64Counts2},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	u64 rows_;
+	u64 columns_;
+	u64 depth_;
+	u64 parts_;
+	u64 length_;
+} kernel_frame;
+typedef struct { GLOBAL f64 *at; u64 dims, size0, size1, stride0; } access_f64;
+typedef struct {
+	access_f64 A_;
+	access_f64 B_;
+	access_f64 C_;
+} struct_ProductArgs;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	frame->rows_ = a_.C_.size0;
+	frame->columns_ = a_.C_.size1;
+	frame->depth_ = a_.A_.size1;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->rows_ * frame->columns_)), (u64)((i64)frame->depth_ / 64)));
+	frame->length_ = go_div_i64(frame->depth_ + frame->parts_ - 1, frame->parts_);
+	frame->counts[0] = go_max_i64(frame->rows_ * frame->columns_, 0);
+	frame->loop = 1;
+	return 0;
+	resume1:;
+	frame->counts[0] = go_max_i64(frame->parts_ * frame->rows_ * frame->columns_, 0);
+	frame->loop = 2;
+	return 0;
+	return fault;
+}
+
+GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
+
+ENTRY(go_slimProduct_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	u64 columns_ = frame->columns_;
+	u64 i_ = 0, count = frame->counts[0];
+	{
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+			if ((columns_ == 0) | (a_.C_.dims != 2)) {
+				fault = (columns_ == 0) ? 1 : (a_.C_.dims != 2) ? 2 : 0;
+				goto ended;
+			}
+			u64 t_ = go_div_i64(i_, columns_);
+			if (t_ >= a_.C_.size0) { fault = 3; goto ended; }
+			global_f64 t_2 = {a_.C_.at + t_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+			u64 t_3 = go_rem_i64(i_, columns_);
+			if (t_3 >= t_2.len) { fault = 4; goto ended; }
+			t_2.at[t_3] = 0.0;
+		}
+	}
+	ended:;
+	turn = i_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	u64 columns_ = frame->columns_;
+	u64 rows_ = frame->rows_;
+	u64 length_ = frame->length_;
+	u64 i_ = 0, count = frame->counts[0];
+	{
+		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+			if ((columns_ == 0) | (rows_ == 0)) {
+				fault = (columns_ == 0) ? 5 : (rows_ == 0) ? 6 : 0;
+				goto ended;
+			}
+			u64 part_ = go_div_i64(go_div_i64(i_, columns_), rows_);
+			u64 y_ = go_rem_i64(go_div_i64(i_, columns_), rows_);
+			u64 x_ = go_rem_i64(i_, columns_);
+			if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
+				fault = (a_.A_.dims != 2) ? 7 : (y_ >= a_.A_.size0) ? 8 : 0;
+				goto ended;
+			}
+			global_f64 row_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+			f64 sum_ = 0.0;
+			u64 k_ = part_ * length_;
+			while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+				global_f64 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+				if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
+					fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
+					goto ended;
+				}
+				sum_ = sum_ + row_.at[k_] * t_.at[x_];
+				k_ = (u64)((i64)k_ + 1);
+			}
+			global_f64 t_2 = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+			if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_2.len)) {
+				fault = (a_.C_.dims != 2) ? 13 : (y_ >= a_.C_.size0) ? 14 : (x_ >= t_2.len) ? 15 : 0;
+				goto ended;
+			}
+			par_Add_global_f64(&t_2.at[x_], sum_);
+		}
+	}
+	ended:;
+	turn = i_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "a81885e8950cfe91"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 115, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 115, Text: "row index out of range"},
+		{Declaration: 0, Token: 120, Text: "index out of range"},
+		{Declaration: 0, Token: 151, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 153, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 173, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 173, Text: "row index out of range"},
+		{Declaration: 0, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 221, Text: "row index out of range"},
+		{Declaration: 0, Token: 212, Text: "index out of range"},
+		{Declaration: 0, Token: 224, Text: "index out of range"},
+		{Declaration: 0, Token: 239, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 239, Text: "row index out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = slimVectorProduct[uint32]
+
+// slimVectorProductKernel runs slimVectorProduct on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+func slimVectorProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
+	return generated.Choose[ProductArgs[T], func(T)]("slimVectorProduct",
+		generated.For[func(uint32)](slimVectorProductKernelUint32),
+		generated.For[func(uint64)](slimVectorProductKernelUint64),
+		generated.For[func(float32)](slimVectorProductKernelFloat32),
+		generated.For[func(float64)](slimVectorProductKernelFloat64),
+	)
+}
+
+var slimVectorProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
+	Name:       "slimVectorProduct",
+	CPU:        starlingSlimVectorProductUint32,
+	Reversed:   starlingSlimVectorProductUint32Reversed,
+	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingProductArgs]{
+		Launches: []generated.Launch[starlingProductArgs]{
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingSlimVectorProductUint32Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct { GLOBAL u32 *at; u64 len, gaps, dims, size0, size1, stride0; } access_u32;
+typedef struct {
+	access_u32 A_;
+	access_u32 B_;
+	access_u32 C_;
+} struct_ProductArgs;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+
+ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_u32 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
+		global_u32 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
+		{
+			u64 y_ = 0, count = result_.len;
+			{
+				for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
+					u32 sum_ = 0;
+					if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
+						fault = (a_.A_.dims != 2) ? 3 : (y_ >= a_.A_.size0) ? 4 : 0;
+						goto ended;
+					}
+					global_u32 t_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						u32 element_ = t_.at[i_];
+						if (i_ >= x_.len) { fault = 5; goto ended; }
+						sum_ = sum_ + element_ * x_.at[i_];
+					}
+					result_.at[y_] = sum_;
+				}
+			}
+			ended:;
+			turn = y_;
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "1a84ffaef79ba3dd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 68, Text: "row index out of range"},
+		{Declaration: 0, Token: 77, Text: "index out of range"},
+		{Declaration: 0, Token: 82, Text: "another turn has written the same element"},
+	},
+}
+
+var slimVectorProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
+	Name:       "slimVectorProduct",
+	CPU:        starlingSlimVectorProductUint64,
+	Reversed:   starlingSlimVectorProductUint64Reversed,
+	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingProductArgs2]{
+		Launches: []generated.Launch[starlingProductArgs2]{
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingSlimVectorProductUint64Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct { GLOBAL u64 *at; u64 len, gaps, dims, size0, size1, stride0; } access_u64;
+typedef struct {
+	access_u64 A_;
+	access_u64 B_;
+	access_u64 C_;
+} struct_ProductArgs;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+
+ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_u64 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
+		global_u64 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
+		{
+			u64 y_ = 0, count = result_.len;
+			{
+				for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
+					u64 sum_ = 0;
+					if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
+						fault = (a_.A_.dims != 2) ? 3 : (y_ >= a_.A_.size0) ? 4 : 0;
+						goto ended;
+					}
+					global_u64 t_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						u64 element_ = t_.at[i_];
+						if (i_ >= x_.len) { fault = 5; goto ended; }
+						sum_ = sum_ + element_ * x_.at[i_];
+					}
+					result_.at[y_] = sum_;
+				}
+			}
+			ended:;
+			turn = y_;
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "1a84ffaef79ba3dd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 68, Text: "row index out of range"},
+		{Declaration: 0, Token: 77, Text: "index out of range"},
+		{Declaration: 0, Token: 82, Text: "another turn has written the same element"},
+	},
+}
+
+var slimVectorProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
+	Name:       "slimVectorProduct",
+	CPU:        starlingSlimVectorProductFloat32,
+	Reversed:   starlingSlimVectorProductFloat32Reversed,
+	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingProductArgs3]{
+		Launches: []generated.Launch[starlingProductArgs3]{
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingSlimVectorProductFloat32Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct { GLOBAL f32 *at; u64 len, gaps, dims, size0, size1, stride0; } access_f32;
+typedef struct {
+	access_f32 A_;
+	access_f32 B_;
+	access_f32 C_;
+} struct_ProductArgs;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+
+ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_f32 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
+		global_f32 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
+		{
+			u64 y_ = 0, count = result_.len;
+			{
+				for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
+					f32 sum_ = 0.0f;
+					if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
+						fault = (a_.A_.dims != 2) ? 3 : (y_ >= a_.A_.size0) ? 4 : 0;
+						goto ended;
+					}
+					global_f32 t_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						f32 element_ = t_.at[i_];
+						if (i_ >= x_.len) { fault = 5; goto ended; }
+						sum_ = sum_ + element_ * x_.at[i_];
+					}
+					result_.at[y_] = sum_;
+				}
+			}
+			ended:;
+			turn = y_;
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "1a84ffaef79ba3dd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 68, Text: "row index out of range"},
+		{Declaration: 0, Token: 77, Text: "index out of range"},
+		{Declaration: 0, Token: 82, Text: "another turn has written the same element"},
+	},
+}
+
+var slimVectorProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
+	Name:       "slimVectorProduct",
+	CPU:        starlingSlimVectorProductFloat64,
+	Reversed:   starlingSlimVectorProductFloat64Reversed,
+	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingProductArgs4]{
+		Launches: []generated.Launch[starlingProductArgs4]{
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingSlimVectorProductFloat64Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct { GLOBAL f64 *at; u64 len, gaps, dims, size0, size1, stride0; } access_f64;
+typedef struct {
+	access_f64 A_;
+	access_f64 B_;
+	access_f64 C_;
+} struct_ProductArgs;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+
+ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_f64 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
+		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
+			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
+		global_f64 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
+		{
+			u64 y_ = 0, count = result_.len;
+			{
+				for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
+					f64 sum_ = 0.0;
+					if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
+						fault = (a_.A_.dims != 2) ? 3 : (y_ >= a_.A_.size0) ? 4 : 0;
+						goto ended;
+					}
+					global_f64 t_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						f64 element_ = t_.at[i_];
+						if (i_ >= x_.len) { fault = 5; goto ended; }
+						sum_ = sum_ + element_ * x_.at[i_];
+					}
+					result_.at[y_] = sum_;
+				}
+			}
+			ended:;
+			turn = y_;
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "1a84ffaef79ba3dd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 68, Text: "row index out of range"},
+		{Declaration: 0, Token: 77, Text: "index out of range"},
+		{Declaration: 0, Token: 82, Text: "another turn has written the same element"},
 	},
 }
 
@@ -19804,6 +21106,1780 @@ func starlingGatherUint64Reversed(task *generated.Task, a *starlingGatherArgs2) 
 	generated.Run(task, &starlingGatherUint32ReversedLoop2, 1, starlingGatherUint32ReversedVariables2{watch2, before, tiesBefore}, starlingGatherUint32ReversedTurns2)
 	watch3 := generated.NewWatch()
 	generated.Run(task, &starlingGatherUint64ReversedLoop2, len(before), starlingGatherUint64ReversedVariables2{watch3, before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint64ReversedTurns2)
+}
+
+func starlingSlimTransposeUint32Counts(a *starlingTransposeArgs) [3]int {
+	return [3]int{generated.Max(a.From.Size(0), a.From.Size(1))}
+}
+
+type starlingSlimTransposeUint32Variables struct {
+	rows    int
+	columns int
+	a       *starlingTransposeArgs
+}
+
+func starlingSlimTransposeUint32Turns(captured starlingSlimTransposeUint32Variables, turns generated.Turns) {
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	holds := a.To.Dims() != 2
+	fixed := a.To.Size(0)
+	fixed2 := a.To.RowStride()
+	holds2 := a.From.Dims() != 2
+	fixed3 := a.From.Size(0)
+	fixed4 := a.From.RowStride()
+	fixed5 := a.From.Size(1)
+	fixed6 := a.To.Size(1)
+	fixed7 := a.To.Slice()
+	fixed8 := a.From.Slice()
+	fixed9 := generated.Min(rows, columns)
+	for along, end := turns.From, turns.To; along < end; along++ {
+		for across := range fixed9 {
+			y := along
+			x := across
+			if rows < columns {
+				t := y
+				y = x
+				x = t
+			}
+			if holds {
+				panic(generated.Panic(0))
+			}
+			if uint(x) >= uint(fixed) {
+				panic(generated.Panic(1))
+			}
+			start := x * fixed2
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			if uint(y) >= uint(fixed3) {
+				panic(generated.Panic(3))
+			}
+			start2 := y * fixed4
+			if uint(x) >= uint(fixed5) {
+				panic(generated.Panic(4))
+			}
+			if uint(y) >= uint(fixed6) {
+				panic(generated.Panic(5))
+			}
+			fixed7[start+y] = fixed8[start2+x]
+		}
+	}
+}
+
+// This is what slimTranspose has learned of starlingSlimTransposeUint32Turns.
+var starlingSlimTransposeUint32Loop = generated.Loop{Cost: 0}
+
+func starlingSlimTransposeUint32(task *generated.Task, a *starlingTransposeArgs) {
+	rows := a.From.Size(0)
+	columns := a.From.Size(1)
+	generated.Run(task, &starlingSlimTransposeUint32Loop, generated.Max(rows, columns), starlingSlimTransposeUint32Variables{rows, columns, a}, starlingSlimTransposeUint32Turns)
+}
+
+type starlingSlimTransposeUint32ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingTransposeArgs
+}
+
+func starlingSlimTransposeUint32ReversedTurns(captured starlingSlimTransposeUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	holds := a.To.Dims() != 2
+	fixed := a.To.Size(0)
+	fixed2 := a.To.RowStride()
+	holds2 := a.From.Dims() != 2
+	fixed3 := a.From.Size(0)
+	fixed4 := a.From.RowStride()
+	fixed5 := a.From.Size(1)
+	fixed6 := a.To.Size(1)
+	fixed7 := a.To.Slice()
+	fixed8 := a.From.Slice()
+	fixed9 := generated.Min(rows, columns)
+	for along, end := turns.From, turns.To; along < end; along++ {
+		watch.NextTurn()
+		for across := range fixed9 {
+			y := along
+			x := across
+			if rows < columns {
+				t := y
+				y = x
+				x = t
+			}
+			if holds {
+				panic(generated.Panic(0))
+			}
+			if uint(x) >= uint(fixed) {
+				panic(generated.Panic(1))
+			}
+			start := x * fixed2
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			if uint(y) >= uint(fixed3) {
+				panic(generated.Panic(3))
+			}
+			start2 := y * fixed4
+			if uint(x) >= uint(fixed5) {
+				panic(generated.Panic(4))
+			}
+			if uint(y) >= uint(fixed6) {
+				panic(generated.Panic(5))
+			}
+			generated.Writes(watch, 6, true, &fixed7[start+y])
+			fixed7[start+y] = fixed8[start2+x]
+		}
+	}
+}
+
+// This is what slimTranspose has learned of starlingSlimTransposeUint32ReversedTurns.
+var starlingSlimTransposeUint32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingSlimTransposeUint32Reversed(task *generated.Task, a *starlingTransposeArgs) {
+	rows := a.From.Size(0)
+	columns := a.From.Size(1)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimTransposeUint32ReversedLoop, generated.Max(rows, columns), starlingSlimTransposeUint32ReversedVariables{watch, rows, columns, a}, starlingSlimTransposeUint32ReversedTurns)
+}
+
+func starlingSlimTransposeUint64Counts(a *starlingTransposeArgs2) [3]int {
+	return [3]int{generated.Max(a.From.Size(0), a.From.Size(1))}
+}
+
+type starlingSlimTransposeUint64Variables struct {
+	rows    int
+	columns int
+	a       *starlingTransposeArgs2
+}
+
+func starlingSlimTransposeUint64Turns(captured starlingSlimTransposeUint64Variables, turns generated.Turns) {
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	holds := a.To.Dims() != 2
+	fixed := a.To.Size(0)
+	fixed2 := a.To.RowStride()
+	holds2 := a.From.Dims() != 2
+	fixed3 := a.From.Size(0)
+	fixed4 := a.From.RowStride()
+	fixed5 := a.From.Size(1)
+	fixed6 := a.To.Size(1)
+	fixed7 := a.To.Slice()
+	fixed8 := a.From.Slice()
+	fixed9 := generated.Min(rows, columns)
+	for along, end := turns.From, turns.To; along < end; along++ {
+		for across := range fixed9 {
+			y := along
+			x := across
+			if rows < columns {
+				t := y
+				y = x
+				x = t
+			}
+			if holds {
+				panic(generated.Panic(0))
+			}
+			if uint(x) >= uint(fixed) {
+				panic(generated.Panic(1))
+			}
+			start := x * fixed2
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			if uint(y) >= uint(fixed3) {
+				panic(generated.Panic(3))
+			}
+			start2 := y * fixed4
+			if uint(x) >= uint(fixed5) {
+				panic(generated.Panic(4))
+			}
+			if uint(y) >= uint(fixed6) {
+				panic(generated.Panic(5))
+			}
+			fixed7[start+y] = fixed8[start2+x]
+		}
+	}
+}
+
+// This is what slimTranspose has learned of starlingSlimTransposeUint64Turns.
+var starlingSlimTransposeUint64Loop = generated.Loop{Cost: 0}
+
+func starlingSlimTransposeUint64(task *generated.Task, a *starlingTransposeArgs2) {
+	rows := a.From.Size(0)
+	columns := a.From.Size(1)
+	generated.Run(task, &starlingSlimTransposeUint64Loop, generated.Max(rows, columns), starlingSlimTransposeUint64Variables{rows, columns, a}, starlingSlimTransposeUint64Turns)
+}
+
+type starlingSlimTransposeUint64ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingTransposeArgs2
+}
+
+func starlingSlimTransposeUint64ReversedTurns(captured starlingSlimTransposeUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	holds := a.To.Dims() != 2
+	fixed := a.To.Size(0)
+	fixed2 := a.To.RowStride()
+	holds2 := a.From.Dims() != 2
+	fixed3 := a.From.Size(0)
+	fixed4 := a.From.RowStride()
+	fixed5 := a.From.Size(1)
+	fixed6 := a.To.Size(1)
+	fixed7 := a.To.Slice()
+	fixed8 := a.From.Slice()
+	fixed9 := generated.Min(rows, columns)
+	for along, end := turns.From, turns.To; along < end; along++ {
+		watch.NextTurn()
+		for across := range fixed9 {
+			y := along
+			x := across
+			if rows < columns {
+				t := y
+				y = x
+				x = t
+			}
+			if holds {
+				panic(generated.Panic(0))
+			}
+			if uint(x) >= uint(fixed) {
+				panic(generated.Panic(1))
+			}
+			start := x * fixed2
+			if holds2 {
+				panic(generated.Panic(2))
+			}
+			if uint(y) >= uint(fixed3) {
+				panic(generated.Panic(3))
+			}
+			start2 := y * fixed4
+			if uint(x) >= uint(fixed5) {
+				panic(generated.Panic(4))
+			}
+			if uint(y) >= uint(fixed6) {
+				panic(generated.Panic(5))
+			}
+			generated.Writes(watch, 6, true, &fixed7[start+y])
+			fixed7[start+y] = fixed8[start2+x]
+		}
+	}
+}
+
+// This is what slimTranspose has learned of starlingSlimTransposeUint64ReversedTurns.
+var starlingSlimTransposeUint64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingSlimTransposeUint64Reversed(task *generated.Task, a *starlingTransposeArgs2) {
+	rows := a.From.Size(0)
+	columns := a.From.Size(1)
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimTransposeUint64ReversedLoop, generated.Max(rows, columns), starlingSlimTransposeUint64ReversedVariables{watch, rows, columns, a}, starlingSlimTransposeUint64ReversedTurns)
+}
+
+func starlingSlimProductUint32Counts(a *starlingProductArgs) [3]int {
+	return [3]int{a.C.Size(0) * a.C.Size(1)}
+}
+
+func starlingSlimProductUint32Counts2(a *starlingProductArgs) [3]int {
+	return [3]int{generated.Max(1, generated.Min(65536/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+type starlingSlimProductUint32Variables struct {
+	columns int
+	a       *starlingProductArgs
+}
+
+func starlingSlimProductUint32Turns(captured starlingSlimProductUint32Variables, turns generated.Turns) {
+	columns := captured.columns
+	a := captured.a
+	if columns == 0 {
+		panic(generated.Panic(0))
+	}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(1))
+	}
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductUint32Turns.
+var starlingSlimProductUint32Loop = generated.Loop{Cost: 24}
+
+type starlingSlimProductUint32Variables2 struct {
+	columns int
+	rows    int
+	a       *starlingProductArgs
+	length  int
+}
+
+func starlingSlimProductUint32Turns2(captured starlingSlimProductUint32Variables2, turns generated.Turns) {
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	if columns == 0 {
+		panic(generated.Panic(4))
+	}
+	if rows == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds2 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := uint32(0)
+		k := part * length
+		holds3 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds3 {
+				panic(generated.Panic(11))
+			}
+			sum += row[k] * fixed3[start+x]
+			k += 1
+		}
+		if holds2 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductUint32Turns2.
+var starlingSlimProductUint32Loop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductUint32(task *generated.Task, a *starlingProductArgs) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	generated.Run(task, &starlingSlimProductUint32Loop, rows*columns, starlingSlimProductUint32Variables{columns, a}, starlingSlimProductUint32Turns)
+	generated.Run(task, &starlingSlimProductUint32Loop2, parts*rows*columns, starlingSlimProductUint32Variables2{columns, rows, a, length}, starlingSlimProductUint32Turns2)
+}
+
+type starlingSlimProductUint32ReversedVariables struct {
+	watch   *generated.Watch
+	columns int
+	a       *starlingProductArgs
+}
+
+func starlingSlimProductUint32ReversedTurns(captured starlingSlimProductUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	a := captured.a
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(0))
+		}
+		if holds {
+			panic(generated.Panic(1))
+		}
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductUint32ReversedTurns.
+var starlingSlimProductUint32ReversedLoop = generated.Loop{Cost: 28}
+
+type starlingSlimProductUint32ReversedVariables2 struct {
+	watch   *generated.Watch
+	columns int
+	rows    int
+	a       *starlingProductArgs
+	length  int
+}
+
+func starlingSlimProductUint32ReversedTurns2(captured starlingSlimProductUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	holds2 := a.A.Dims() != 2
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds3 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(4))
+		}
+		if rows == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if holds2 {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := uint32(0)
+		k := part * length
+		holds4 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds4 {
+				panic(generated.Panic(11))
+			}
+			sum += row[k] * fixed3[start+x]
+			k += 1
+		}
+		if holds3 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductUint32ReversedTurns2.
+var starlingSlimProductUint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductUint32Reversed(task *generated.Task, a *starlingProductArgs) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductUint32ReversedLoop, rows*columns, starlingSlimProductUint32ReversedVariables{watch, columns, a}, starlingSlimProductUint32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductUint32ReversedLoop2, parts*rows*columns, starlingSlimProductUint32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductUint32ReversedTurns2)
+}
+
+func starlingSlimProductUint64Counts(a *starlingProductArgs2) [3]int {
+	return [3]int{a.C.Size(0) * a.C.Size(1)}
+}
+
+func starlingSlimProductUint64Counts2(a *starlingProductArgs2) [3]int {
+	return [3]int{generated.Max(1, generated.Min(65536/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+type starlingSlimProductUint64Variables struct {
+	columns int
+	a       *starlingProductArgs2
+}
+
+func starlingSlimProductUint64Turns(captured starlingSlimProductUint64Variables, turns generated.Turns) {
+	columns := captured.columns
+	a := captured.a
+	if columns == 0 {
+		panic(generated.Panic(0))
+	}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(1))
+	}
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductUint64Turns.
+var starlingSlimProductUint64Loop = generated.Loop{Cost: 24}
+
+type starlingSlimProductUint64Variables2 struct {
+	columns int
+	rows    int
+	a       *starlingProductArgs2
+	length  int
+}
+
+func starlingSlimProductUint64Turns2(captured starlingSlimProductUint64Variables2, turns generated.Turns) {
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	if columns == 0 {
+		panic(generated.Panic(4))
+	}
+	if rows == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds2 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := uint64(0)
+		k := part * length
+		holds3 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds3 {
+				panic(generated.Panic(11))
+			}
+			sum += row[k] * fixed3[start+x]
+			k += 1
+		}
+		if holds2 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductUint64Turns2.
+var starlingSlimProductUint64Loop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductUint64(task *generated.Task, a *starlingProductArgs2) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	generated.Run(task, &starlingSlimProductUint64Loop, rows*columns, starlingSlimProductUint64Variables{columns, a}, starlingSlimProductUint64Turns)
+	generated.Run(task, &starlingSlimProductUint64Loop2, parts*rows*columns, starlingSlimProductUint64Variables2{columns, rows, a, length}, starlingSlimProductUint64Turns2)
+}
+
+type starlingSlimProductUint64ReversedVariables struct {
+	watch   *generated.Watch
+	columns int
+	a       *starlingProductArgs2
+}
+
+func starlingSlimProductUint64ReversedTurns(captured starlingSlimProductUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	a := captured.a
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(0))
+		}
+		if holds {
+			panic(generated.Panic(1))
+		}
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductUint64ReversedTurns.
+var starlingSlimProductUint64ReversedLoop = generated.Loop{Cost: 28}
+
+type starlingSlimProductUint64ReversedVariables2 struct {
+	watch   *generated.Watch
+	columns int
+	rows    int
+	a       *starlingProductArgs2
+	length  int
+}
+
+func starlingSlimProductUint64ReversedTurns2(captured starlingSlimProductUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	holds2 := a.A.Dims() != 2
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds3 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(4))
+		}
+		if rows == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if holds2 {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := uint64(0)
+		k := part * length
+		holds4 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds4 {
+				panic(generated.Panic(11))
+			}
+			sum += row[k] * fixed3[start+x]
+			k += 1
+		}
+		if holds3 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductUint64ReversedTurns2.
+var starlingSlimProductUint64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductUint64ReversedLoop, rows*columns, starlingSlimProductUint64ReversedVariables{watch, columns, a}, starlingSlimProductUint64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductUint64ReversedLoop2, parts*rows*columns, starlingSlimProductUint64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductUint64ReversedTurns2)
+}
+
+func starlingSlimProductFloat32Counts(a *starlingProductArgs3) [3]int {
+	return [3]int{a.C.Size(0) * a.C.Size(1)}
+}
+
+func starlingSlimProductFloat32Counts2(a *starlingProductArgs3) [3]int {
+	return [3]int{generated.Max(1, generated.Min(65536/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+type starlingSlimProductFloat32Variables struct {
+	columns int
+	a       *starlingProductArgs3
+}
+
+func starlingSlimProductFloat32Turns(captured starlingSlimProductFloat32Variables, turns generated.Turns) {
+	columns := captured.columns
+	a := captured.a
+	if columns == 0 {
+		panic(generated.Panic(0))
+	}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(1))
+	}
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductFloat32Turns.
+var starlingSlimProductFloat32Loop = generated.Loop{Cost: 24}
+
+type starlingSlimProductFloat32Variables2 struct {
+	columns int
+	rows    int
+	a       *starlingProductArgs3
+	length  int
+}
+
+func starlingSlimProductFloat32Turns2(captured starlingSlimProductFloat32Variables2, turns generated.Turns) {
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	if columns == 0 {
+		panic(generated.Panic(4))
+	}
+	if rows == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds2 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := float32(0)
+		k := part * length
+		holds3 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds3 {
+				panic(generated.Panic(11))
+			}
+			sum += float32(row[k] * fixed3[start+x])
+			k += 1
+		}
+		if holds2 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductFloat32Turns2.
+var starlingSlimProductFloat32Loop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductFloat32(task *generated.Task, a *starlingProductArgs3) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	generated.Run(task, &starlingSlimProductFloat32Loop, rows*columns, starlingSlimProductFloat32Variables{columns, a}, starlingSlimProductFloat32Turns)
+	generated.Run(task, &starlingSlimProductFloat32Loop2, parts*rows*columns, starlingSlimProductFloat32Variables2{columns, rows, a, length}, starlingSlimProductFloat32Turns2)
+}
+
+type starlingSlimProductFloat32ReversedVariables struct {
+	watch   *generated.Watch
+	columns int
+	a       *starlingProductArgs3
+}
+
+func starlingSlimProductFloat32ReversedTurns(captured starlingSlimProductFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	a := captured.a
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(0))
+		}
+		if holds {
+			panic(generated.Panic(1))
+		}
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductFloat32ReversedTurns.
+var starlingSlimProductFloat32ReversedLoop = generated.Loop{Cost: 28}
+
+type starlingSlimProductFloat32ReversedVariables2 struct {
+	watch   *generated.Watch
+	columns int
+	rows    int
+	a       *starlingProductArgs3
+	length  int
+}
+
+func starlingSlimProductFloat32ReversedTurns2(captured starlingSlimProductFloat32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	holds2 := a.A.Dims() != 2
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds3 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(4))
+		}
+		if rows == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if holds2 {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := float32(0)
+		k := part * length
+		holds4 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds4 {
+				panic(generated.Panic(11))
+			}
+			sum += float32(row[k] * fixed3[start+x])
+			k += 1
+		}
+		if holds3 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductFloat32ReversedTurns2.
+var starlingSlimProductFloat32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductFloat32ReversedLoop, rows*columns, starlingSlimProductFloat32ReversedVariables{watch, columns, a}, starlingSlimProductFloat32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductFloat32ReversedLoop2, parts*rows*columns, starlingSlimProductFloat32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductFloat32ReversedTurns2)
+}
+
+func starlingSlimProductFloat64Counts(a *starlingProductArgs4) [3]int {
+	return [3]int{a.C.Size(0) * a.C.Size(1)}
+}
+
+func starlingSlimProductFloat64Counts2(a *starlingProductArgs4) [3]int {
+	return [3]int{generated.Max(1, generated.Min(65536/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+type starlingSlimProductFloat64Variables struct {
+	columns int
+	a       *starlingProductArgs4
+}
+
+func starlingSlimProductFloat64Turns(captured starlingSlimProductFloat64Variables, turns generated.Turns) {
+	columns := captured.columns
+	a := captured.a
+	if columns == 0 {
+		panic(generated.Panic(0))
+	}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(1))
+	}
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductFloat64Turns.
+var starlingSlimProductFloat64Loop = generated.Loop{Cost: 24}
+
+type starlingSlimProductFloat64Variables2 struct {
+	columns int
+	rows    int
+	a       *starlingProductArgs4
+	length  int
+}
+
+func starlingSlimProductFloat64Turns2(captured starlingSlimProductFloat64Variables2, turns generated.Turns) {
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	if columns == 0 {
+		panic(generated.Panic(4))
+	}
+	if rows == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds2 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := float64(0)
+		k := part * length
+		holds3 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds3 {
+				panic(generated.Panic(11))
+			}
+			sum += float64(row[k] * fixed3[start+x])
+			k += 1
+		}
+		if holds2 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductFloat64Turns2.
+var starlingSlimProductFloat64Loop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductFloat64(task *generated.Task, a *starlingProductArgs4) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	generated.Run(task, &starlingSlimProductFloat64Loop, rows*columns, starlingSlimProductFloat64Variables{columns, a}, starlingSlimProductFloat64Turns)
+	generated.Run(task, &starlingSlimProductFloat64Loop2, parts*rows*columns, starlingSlimProductFloat64Variables2{columns, rows, a, length}, starlingSlimProductFloat64Turns2)
+}
+
+type starlingSlimProductFloat64ReversedVariables struct {
+	watch   *generated.Watch
+	columns int
+	a       *starlingProductArgs4
+}
+
+func starlingSlimProductFloat64ReversedTurns(captured starlingSlimProductFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	a := captured.a
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(0))
+		}
+		if holds {
+			panic(generated.Panic(1))
+		}
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductFloat64ReversedTurns.
+var starlingSlimProductFloat64ReversedLoop = generated.Loop{Cost: 28}
+
+type starlingSlimProductFloat64ReversedVariables2 struct {
+	watch   *generated.Watch
+	columns int
+	rows    int
+	a       *starlingProductArgs4
+	length  int
+}
+
+func starlingSlimProductFloat64ReversedTurns2(captured starlingSlimProductFloat64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	holds2 := a.A.Dims() != 2
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds3 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(4))
+		}
+		if rows == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if holds2 {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := float64(0)
+		k := part * length
+		holds4 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds4 {
+				panic(generated.Panic(11))
+			}
+			sum += float64(row[k] * fixed3[start+x])
+			k += 1
+		}
+		if holds3 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProduct has learned of starlingSlimProductFloat64ReversedTurns2.
+var starlingSlimProductFloat64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductFloat64ReversedLoop, rows*columns, starlingSlimProductFloat64ReversedVariables{watch, columns, a}, starlingSlimProductFloat64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductFloat64ReversedLoop2, parts*rows*columns, starlingSlimProductFloat64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductFloat64ReversedTurns2)
+}
+
+func starlingSlimVectorProductUint32Counts(a *starlingProductArgs) [3]int {
+	return [3]int{a.C.Len()}
+}
+
+type starlingSlimVectorProductUint32Variables struct {
+	a      *starlingProductArgs
+	x      []uint32
+	result []uint32
+}
+
+func starlingSlimVectorProductUint32Turns(captured starlingSlimVectorProductUint32Variables, turns generated.Turns) {
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(2))
+	}
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sum := uint32(0)
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += element * x[i]
+		}
+		result[y] = sum
+	}
+}
+
+// This is what slimVectorProduct has learned of starlingSlimVectorProductUint32Turns.
+var starlingSlimVectorProductUint32Loop = generated.Loop{Cost: 0}
+
+func starlingSlimVectorProductUint32(task *generated.Task, a *starlingProductArgs) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	generated.Run(task, &starlingSlimVectorProductUint32Loop, len(result), starlingSlimVectorProductUint32Variables{a, x, result}, starlingSlimVectorProductUint32Turns)
+}
+
+type starlingSlimVectorProductUint32ReversedVariables struct {
+	watch  *generated.Watch
+	a      *starlingProductArgs
+	x      []uint32
+	result []uint32
+}
+
+func starlingSlimVectorProductUint32ReversedTurns(captured starlingSlimVectorProductUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		sum := uint32(0)
+		if holds {
+			panic(generated.Panic(2))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += element * x[i]
+		}
+		generated.Writes(watch, 5, true, &result[y])
+		result[y] = sum
+	}
+}
+
+// This is what slimVectorProduct has learned of starlingSlimVectorProductUint32ReversedTurns.
+var starlingSlimVectorProductUint32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingSlimVectorProductUint32Reversed(task *generated.Task, a *starlingProductArgs) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimVectorProductUint32ReversedLoop, len(result), starlingSlimVectorProductUint32ReversedVariables{watch, a, x, result}, starlingSlimVectorProductUint32ReversedTurns)
+}
+
+func starlingSlimVectorProductUint64Counts(a *starlingProductArgs2) [3]int {
+	return [3]int{a.C.Len()}
+}
+
+type starlingSlimVectorProductUint64Variables struct {
+	a      *starlingProductArgs2
+	x      []uint64
+	result []uint64
+}
+
+func starlingSlimVectorProductUint64Turns(captured starlingSlimVectorProductUint64Variables, turns generated.Turns) {
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(2))
+	}
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sum := uint64(0)
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += element * x[i]
+		}
+		result[y] = sum
+	}
+}
+
+// This is what slimVectorProduct has learned of starlingSlimVectorProductUint64Turns.
+var starlingSlimVectorProductUint64Loop = generated.Loop{Cost: 0}
+
+func starlingSlimVectorProductUint64(task *generated.Task, a *starlingProductArgs2) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	generated.Run(task, &starlingSlimVectorProductUint64Loop, len(result), starlingSlimVectorProductUint64Variables{a, x, result}, starlingSlimVectorProductUint64Turns)
+}
+
+type starlingSlimVectorProductUint64ReversedVariables struct {
+	watch  *generated.Watch
+	a      *starlingProductArgs2
+	x      []uint64
+	result []uint64
+}
+
+func starlingSlimVectorProductUint64ReversedTurns(captured starlingSlimVectorProductUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		sum := uint64(0)
+		if holds {
+			panic(generated.Panic(2))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += element * x[i]
+		}
+		generated.Writes(watch, 5, true, &result[y])
+		result[y] = sum
+	}
+}
+
+// This is what slimVectorProduct has learned of starlingSlimVectorProductUint64ReversedTurns.
+var starlingSlimVectorProductUint64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingSlimVectorProductUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimVectorProductUint64ReversedLoop, len(result), starlingSlimVectorProductUint64ReversedVariables{watch, a, x, result}, starlingSlimVectorProductUint64ReversedTurns)
+}
+
+func starlingSlimVectorProductFloat32Counts(a *starlingProductArgs3) [3]int {
+	return [3]int{a.C.Len()}
+}
+
+type starlingSlimVectorProductFloat32Variables struct {
+	a      *starlingProductArgs3
+	x      []float32
+	result []float32
+}
+
+func starlingSlimVectorProductFloat32Turns(captured starlingSlimVectorProductFloat32Variables, turns generated.Turns) {
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(2))
+	}
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sum := float32(0)
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += float32(element * x[i])
+		}
+		result[y] = sum
+	}
+}
+
+// This is what slimVectorProduct has learned of starlingSlimVectorProductFloat32Turns.
+var starlingSlimVectorProductFloat32Loop = generated.Loop{Cost: 0}
+
+func starlingSlimVectorProductFloat32(task *generated.Task, a *starlingProductArgs3) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	generated.Run(task, &starlingSlimVectorProductFloat32Loop, len(result), starlingSlimVectorProductFloat32Variables{a, x, result}, starlingSlimVectorProductFloat32Turns)
+}
+
+type starlingSlimVectorProductFloat32ReversedVariables struct {
+	watch  *generated.Watch
+	a      *starlingProductArgs3
+	x      []float32
+	result []float32
+}
+
+func starlingSlimVectorProductFloat32ReversedTurns(captured starlingSlimVectorProductFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		sum := float32(0)
+		if holds {
+			panic(generated.Panic(2))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += float32(element * x[i])
+		}
+		generated.Writes(watch, 5, true, &result[y])
+		result[y] = sum
+	}
+}
+
+// This is what slimVectorProduct has learned of starlingSlimVectorProductFloat32ReversedTurns.
+var starlingSlimVectorProductFloat32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingSlimVectorProductFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimVectorProductFloat32ReversedLoop, len(result), starlingSlimVectorProductFloat32ReversedVariables{watch, a, x, result}, starlingSlimVectorProductFloat32ReversedTurns)
+}
+
+func starlingSlimVectorProductFloat64Counts(a *starlingProductArgs4) [3]int {
+	return [3]int{a.C.Len()}
+}
+
+type starlingSlimVectorProductFloat64Variables struct {
+	a      *starlingProductArgs4
+	x      []float64
+	result []float64
+}
+
+func starlingSlimVectorProductFloat64Turns(captured starlingSlimVectorProductFloat64Variables, turns generated.Turns) {
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(2))
+	}
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sum := float64(0)
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += float64(element * x[i])
+		}
+		result[y] = sum
+	}
+}
+
+// This is what slimVectorProduct has learned of starlingSlimVectorProductFloat64Turns.
+var starlingSlimVectorProductFloat64Loop = generated.Loop{Cost: 0}
+
+func starlingSlimVectorProductFloat64(task *generated.Task, a *starlingProductArgs4) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	generated.Run(task, &starlingSlimVectorProductFloat64Loop, len(result), starlingSlimVectorProductFloat64Variables{a, x, result}, starlingSlimVectorProductFloat64Turns)
+}
+
+type starlingSlimVectorProductFloat64ReversedVariables struct {
+	watch  *generated.Watch
+	a      *starlingProductArgs4
+	x      []float64
+	result []float64
+}
+
+func starlingSlimVectorProductFloat64ReversedTurns(captured starlingSlimVectorProductFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		sum := float64(0)
+		if holds {
+			panic(generated.Panic(2))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += float64(element * x[i])
+		}
+		generated.Writes(watch, 5, true, &result[y])
+		result[y] = sum
+	}
+}
+
+// This is what slimVectorProduct has learned of starlingSlimVectorProductFloat64ReversedTurns.
+var starlingSlimVectorProductFloat64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingSlimVectorProductFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimVectorProductFloat64ReversedLoop, len(result), starlingSlimVectorProductFloat64ReversedVariables{watch, a, x, result}, starlingSlimVectorProductFloat64ReversedTurns)
 }
 
 type starlingPassArgs = struct {
