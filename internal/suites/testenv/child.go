@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"context"
+	"flag"
 	"os"
 	"os/exec"
 	"regexp"
@@ -81,7 +82,11 @@ func again(ctx context.Context, t *testing.T, launcher, settings []string) *exec
 	if deadline, set := t.Deadline(); set && time.Until(deadline) > 2*limit { // a long run was asked for
 		limit = time.Until(deadline) - limit
 	}
-	words := slices.Concat(launcher, []string{self, "-test.v", "-test.timeout=" + limit.String(), "-test.run=" + strings.Join(levels, "/")})
+	emulator := strings.Fields(os.Getenv("STARLING_TEST_EXEC")) // as go test's -exec
+	words := slices.Concat(launcher, emulator, []string{self, "-test.v", "-test.timeout=" + limit.String(), "-test.run=" + strings.Join(levels, "/")})
+	if skip := flag.Lookup("test.skip"); skip != nil && skip.Value.String() != "" { // it may name subtests that only the child reaches
+		words = append(words, "-test.skip="+skip.Value.String())
+	}
 	child := exec.CommandContext(ctx, words[0], words[1:]...)
 	// The race detector would otherwise sleep for a second as each child exits.
 	child.Env = slices.Concat([]string{"GORACE=atexit_sleep_ms=0"}, os.Environ(), settings, []string{childVariable + "=" + t.Name()})

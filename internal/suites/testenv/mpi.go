@@ -15,11 +15,13 @@ import (
 type MPI struct {
 	Driver
 	launcher, settings []string
+	// wrapper is the command that each rank is started through.
+	wrapper []string
 }
 
 var families = []MPI{
-	{Driver{"openmpi", "Debian's openmpi-bin"}, []string{"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"}, []string{"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader"}},
-	{Driver{"mpich", "Debian's mpich"}, []string{"mpirun.mpich"}, []string{"UCX_TLS=self,posix"}},
+	{Driver{"openmpi", "Debian's openmpi-bin"}, []string{"mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"}, []string{"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader"}, nil},
+	{Driver{"mpich", "Debian's mpich"}, []string{"mpirun.mpich"}, []string{"UCX_TLS=self,posix"}, nil},
 }
 
 // EachMPI runs a subtest for each family.
@@ -40,7 +42,7 @@ func (m MPI) Launch(t *testing.T, ranks int, settings ...string) (string, error)
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	job := again(ctx, t, append(m.launcher[:len(m.launcher):len(m.launcher)], "-n", strconv.Itoa(ranks)), append(settings, m.settings...))
+	job := again(ctx, t, slices.Concat(m.launcher, []string{"-n", strconv.Itoa(ranks)}, m.wrapper), append(settings, m.settings...))
 	job.Cancel, job.WaitDelay = func() error { return job.Process.Signal(syscall.SIGTERM) }, 10*time.Second // so that the launcher ends its ranks
 	printed, err := job.CombinedOutput()
 	if ctx.Err() != nil {
@@ -59,6 +61,12 @@ func (m MPI) OnRanks(t *testing.T, ranks int, settings ...string) (inChild bool)
 		t.Fatalf("on %d ranks: %v\n%s", ranks, err, printed)
 	}
 	return false
+}
+
+// Through returns the family with a command that starts each rank.
+func (m MPI) Through(wrapper ...string) MPI {
+	m.wrapper = wrapper
+	return m
 }
 
 // With returns the family with more options for its launcher.

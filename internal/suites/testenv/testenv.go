@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,10 +52,16 @@ func Long() bool { return os.Getenv("STARLING_TEST_LONG") != "" }
 // OclgrindLibrary is where Debian puts Oclgrind's ICD.
 const OclgrindLibrary = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 
+// StandIn is the OpenCL driver for the CPU that $STARLING_TEST_OPENCL puts in the place of the system's PoCL. It is empty if there is none.
+func StandIn() string { return os.Getenv("STARLING_TEST_OPENCL") }
+
 // OnlyICD returns the settings, for Child, that make library the only OpenCL
 // driver, or leave none if it is empty. Some loaders read both variables.
 func OnlyICD(tb testing.TB, library string) []string {
 	tb.Helper()
+	if library == "libpocl.so.2" {
+		library = cmp.Or(StandIn(), library)
+	}
 	dir := tb.TempDir()
 	if library != "" {
 		if err := os.WriteFile(filepath.Join(dir, "only.icd"), []byte(library+"\n"), 0o600); err != nil {
