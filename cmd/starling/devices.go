@@ -38,6 +38,8 @@ type inventory struct {
 	Devices   []foundDevice   `json:"devices"`
 	Compilers []foundCompiler `json:"compilers"`
 	Missing   []missingPart   `json:"missing"`
+	// Mismatches explains the compilers that do not suit the driver or a card.
+	Mismatches []string `json:"mismatches,omitempty"`
 }
 
 type foundDevice struct {
@@ -113,6 +115,7 @@ func (v *inventory) addCompilers() {
 			v.Compilers = append(v.Compilers, foundCompiler{c.Name, c.Version, c.Path})
 		}
 	}
+	v.Mismatches = compile.Mismatches()
 }
 
 func (v *inventory) String() string {
@@ -134,6 +137,9 @@ func (v *inventory) String() string {
 			compilers = append(compilers, []string{c.Name, cmp.Or(c.Version, "-"), c.Path})
 		}
 		text += "\n" + table("", compilers)
+	}
+	if len(v.Mismatches) > 0 {
+		text += "\nMismatched:\n  " + strings.Join(v.Mismatches, "\n  ") + "\n"
 	}
 	if len(v.Missing) > 0 {
 		text += "\nMissing:\n"

@@ -2,7 +2,6 @@ package cuda_test
 
 import (
 	"bytes"
-	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"os"
@@ -69,6 +68,10 @@ func TestTruncatedBinaries(t *testing.T) {
 	for _, name := range []string{"zstd.fatbin", "lz4.fatbin", "lto.fatbin", "cuda12.cubin", "absolute.bc"} {
 		all[name] = fixture(t, name)
 	}
+	if !hasToolkit(13, 0) {
+		delete(all, "lto.fatbin") // it is from CUDA 13
+		delete(all, "LTO-IR")     // see internal/suites/testdata/drivers/nvjitlink_truncated.c
+	}
 	for name, code := range all {
 		if isRefused(t, code) {
 			t.Errorf("the whole of %s is refused", name)
@@ -105,7 +108,7 @@ func TestFlipsInForeignBinaries(t *testing.T) {
 func TestWildReferencesNeverReachTheLinker(t *testing.T) {
 	code := compiled(t, cuda.Program{Source: callerCXX}).Binary
 	code = code[:len(code)-sealSize]
-	cubin, err := elf.NewFile(bytes.NewReader(code))
+	cubin, err := testenv.OpenCubin(code)
 	succeed(t, err)
 	const headerSize, symbolSize = 64, 24
 	headers := int(binary.LittleEndian.Uint64(code[40:]))

@@ -70,6 +70,9 @@ func prove(t *testing.T, proofs map[string]proof) {
 	for name, p := range proofs {
 		t.Run(name, func(t *testing.T) {
 			set, unset := try(t, with(p.program, p.options)), try(t, p.program)
+			if set.err == nil && strings.Contains(set.Log, "ignores the options") {
+				t.Skip(set.Log)
+			}
 			if p.effect == nil {
 				succeed(t, unset.err)
 				p.effect = whenBuilt(func(t *testing.T, o *cuda.Output) bool {

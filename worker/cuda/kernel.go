@@ -3,8 +3,8 @@
 //
 // It needs no cgo. The driver and each compiler are loaded when first needed, so
 // a program that imports this package still runs on a machine without them.
-// Compilers are looked for under CUDA_HOME, CUDA_PATH and CONDA_PREFIX, then on
-// the loader's path, then where the toolkit is usually installed.
+// Compilers are looked for under CUDA_HOME, CUDA_PATH, CONDA_PREFIX and VIRTUAL_ENV, then on
+// the loader's path, then where the toolkit is usually installed. The first that suits the driver is used.
 package cuda
 
 import (

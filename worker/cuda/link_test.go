@@ -122,6 +122,7 @@ func TestSeparateCompilationGivesTheSameCode(t *testing.T) {
 	}
 	hasKernels(t, compiled(t, both), "k", "other", "reverse")
 	contains(t, "the log", compiled(t, with(first, forPTX(assembler{Verbose: true}))).Log, "only when it is linked")
+	needsToolkit(t, 13, 0) // earlier linkers cannot assemble a part alone
 	_, err := offline(t, cuda.Program{PTX: ptxHeader + "bogus"}).Compile("")
 	failsWith(t, err, "bogus")
 }
@@ -146,6 +147,9 @@ func TestPrebuiltBinaries(t *testing.T) {
 		{"sm80.fatbin", "sm_86", false}, {"lto.fatbin", "sm_90", false}, {"cuda12.cubin", "sm_90", false},
 	} {
 		t.Run(c.file+" for "+c.target, func(t *testing.T) {
+			if c.file == "lto.fatbin" {
+				needsToolkit(t, 13, 0)
+			}
 			output := built(t, with(stored(c.file), cuda.Options{Target: c.target}))
 			hasKernels(t, output, "add")
 			if p := output.Kernels[0].Params; len(p) != 2 || p[0].Size.Value != 4 || p[0].Type.Known != c.typed || p[1].Kind.Known {

@@ -1,9 +1,7 @@
 package cuda_test
 
 import (
-	"bytes"
 	"cmp"
-	"debug/elf"
 	"embed"
 	"errors"
 	"slices"
@@ -13,6 +11,7 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/codelet/kernel"
 	"github.com/starling-go/starling/internal/cuda/compile"
+	"github.com/starling-go/starling/internal/cuda/nvrtc"
 	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/worker/cuda"
 )
@@ -64,7 +63,23 @@ func offline(t *testing.T, p cuda.Program) *cuda.Program {
 		}
 	}
 	p.Options.Target = cmp.Or(p.Options.Target, "sm_90")
+	if strings.HasPrefix(p.Options.Target, "sm_1") || strings.HasPrefix(p.Options.Target, "compute_1") {
+		needsToolkit(t, 12, 9)
+	}
 	return &p
+}
+
+func hasToolkit(major, minor int) bool {
+	library, err := nvrtc.Load()
+	return err == nil && (library.Major > major || library.Major == major && library.Minor >= minor)
+}
+
+// needsToolkit skips the rest of a test on an older toolkit.
+func needsToolkit(t *testing.T, major, minor int) {
+	t.Helper()
+	if !hasToolkit(major, minor) {
+		t.Skipf("the rest needs CUDA %d.%d", major, minor)
+	}
 }
 
 func built(t *testing.T, p cuda.Program) *cuda.Output {
@@ -131,7 +146,7 @@ func hasKernels(t *testing.T, output *cuda.Output, want ...string) {
 // sections returns the contents of a cubin's sections whose names start with a prefix.
 func sections(t *testing.T, output *cuda.Output, prefix string) string {
 	t.Helper()
-	cubin, err := elf.NewFile(bytes.NewReader(output.Binary))
+	cubin, err := testenv.OpenCubin(output.Binary)
 	succeed(t, err)
 	var all []byte
 	for _, section := range cubin.Sections {

@@ -20,6 +20,7 @@ func asPTX(t *testing.T, p cuda.Program, o cxx) cuda.Program {
 // recorded is for options whose effect a small program does not show. A cubin lists those that made it.
 func recorded(option string) effect {
 	return whenBuilt(func(t *testing.T, o *cuda.Output) bool {
+		needsToolkit(t, 13, 0)
 		return strings.Contains(sections(t, o, ".note.nv.tkinfo"), option)
 	})
 }
@@ -83,12 +84,16 @@ func TestPTXWarningOptions(t *testing.T) {
 	indexed := asPTX(t, body("float a[50]; for (int i = 0; i < 50; i++) a[i] = x[i]; *x = a[(int)*x];"), cxx{})
 	doubles := asPTX(t, body("*x *= 1.1;"), cxx{})
 	squeezed := with(asPTX(t, body(hungry), cxx{}), forPTX(assembler{MaxRegisters: 24}))
+	warnsNoMore := func(t *testing.T, o outcome) bool {
+		needsToolkit(t, 12, 9) // earlier linkers warn on standard error
+		return !inLog("Stack size")(t, o)
+	}
 	prove(t, map[string]proof{
 		"verbose":          {doubles, forPTX(assembler{Verbose: true}), inLog("registers")},
 		"double precision": {doubles, forPTX(assembler{WarnOnDoublePrecision: true}), inLog("double precision")},
 		"local memory":     {indexed, forPTX(assembler{WarnOnLocalMemory: true}), inLog("Local memory used")},
 		"spills":           {squeezed, forPTX(assembler{MaxRegisters: 24, WarnOnSpills: true}), inLog("spilled")},
-		"stack size":       {recursive, forPTX(assembler{NoStackSizeWarning: true}), not(inLog("Stack size"))},
+		"stack size":       {recursive, forPTX(assembler{NoStackSizeWarning: true}), warnsNoMore},
 		"double demotion":  {doubles, forPTX(assembler{NoDoubleDemotionWarning: true}), recorded("suppress-double-demote")},
 	})
 	if local := built(t, recursive).Kernels[0].PrivateMemory; local.Known {

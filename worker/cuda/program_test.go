@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/starling-go/starling/codelet/kernel"
+	"github.com/starling-go/starling/internal/cuda/toolkit"
 	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/worker/cuda"
 )
@@ -59,6 +60,9 @@ func TestATargetLoadsNoDriver(t *testing.T) {
 	offline(t, body(""))
 	if inChild, _ := testenv.Child(t); !inChild {
 		return
+	}
+	if toolkit.NVRTC.AsksDriver() || toolkit.NVVM.AsksDriver() || toolkit.NVJitLink.AsksDriver() {
+		t.Skip("the driver decides between this machine's toolkits")
 	}
 	if device := built(t, mixture()).Device; device != "sm_90" {
 		t.Errorf("the report is for %s", device)

@@ -1,6 +1,8 @@
 package cuda_test
 
 import (
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -70,6 +72,10 @@ func adders(target string) map[string]func(*testing.T) adder {
 		}
 	}
 	return map[string]func(*testing.T) adder{
+		"LTO fatbin": func(t *testing.T) adder {
+			needsToolkit(t, 13, 0)
+			return adder{"add", stored("lto.fatbin")}
+		},
 		"template": fixed("ns::add<word, 1>", cuda.Program{Source: "typedef unsigned word; namespace ns { " +
 			"template <class T, int N> __global__ void add(T n, T* x) { " + index + " += N * n; } }"}),
 		"fp16": fixed("add", cuda.Program{Source: "#include <cuda_fp16.h>\n__global__ void add(unsigned n, unsigned* x) { " +
@@ -83,7 +89,6 @@ func adders(target string) map[string]func(*testing.T) adder {
 		"mixture":        fixed("add", mixture()),
 		"zstd fatbin":    fixed("add", stored("zstd.fatbin")),
 		"lz4 fatbin":     fixed("add", stored("lz4.fatbin")),
-		"LTO fatbin":     fixed("add", stored("lto.fatbin")),
 		"cubin":          made((*cuda.Program).Build, cxx{}, sameCXX+callerCXX),
 		"compiled parts": made((*cuda.Program).Compile, cxx{}, callerCXX, sameCXX),
 		"LTO-IR":         made((*cuda.Program).Compile, cxx{LTO: true}, callerCXX, sameCXX),
@@ -115,6 +120,46 @@ func TestGPURunsEveryKindOfProgram(t *testing.T) {
 		t.Run(form, func(t *testing.T) {
 			a := prepare(t)
 			adds(t, rt, define[addArgs](a.name, a.program, nil))
+		})
+	}
+}
+
+// This shows that a card runs the output of a toolkit that its host lacks. Name a folder in $STARLING_TEST_SAVE_BINARIES
+// where the toolkit is, and a copy of that folder in $STARLING_TEST_BINARIES where the card is.
+func TestGPURunsAnotherToolkitsOutput(t *testing.T) {
+	if folder := os.Getenv("STARLING_TEST_SAVE_BINARIES"); folder != "" {
+		saveAdders(t, folder)
+		return
+	}
+	folder := os.Getenv("STARLING_TEST_BINARIES")
+	if folder == "" {
+		t.Skip("$STARLING_TEST_BINARIES names no folder")
+	}
+	files, err := os.ReadDir(folder)
+	succeed(t, err)
+	rt := onGPU(t, runtime.NoCache)
+	for _, file := range files {
+		t.Run(file.Name(), func(t *testing.T) {
+			code, err := os.ReadFile(filepath.Join(folder, file.Name()))
+			succeed(t, err)
+			adds(t, rt, define[addArgs](built(t, binaries(code)).Kernels[0].Name, binaries(code), nil))
+		})
+	}
+}
+
+// saveAdders writes the binary and the PTX of each adder, for sm_90.
+func saveAdders(t *testing.T, folder string) {
+	for form, prepare := range adders("sm_90") {
+		t.Run(form, func(t *testing.T) {
+			a := prepare(t)
+			if strings.Contains(a.name, "<") {
+				a.program.Instances = []string{a.name}
+			}
+			output := built(t, a.program)
+			succeed(t, os.WriteFile(filepath.Join(folder, form+".bin"), output.Binary, 0o600))
+			if output.PTX != "" {
+				succeed(t, os.WriteFile(filepath.Join(folder, form+".ptx"), []byte(output.PTX), 0o600))
+			}
 		})
 	}
 }

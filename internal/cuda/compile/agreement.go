@@ -1,9 +1,14 @@
 package compile
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/cuda/cubin"
 	"github.com/starling-go/starling/internal/cuda/mangled"
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
@@ -79,6 +84,40 @@ func (b *build) checkAgreement() error {
 		}
 	}
 	return nil
+}
+
+// isUnresolved reports a symbol that is left undefined, and is not the driver's to define.
+func isUnresolved(l cubin.Linkage) bool {
+	return !l.Defined && !ptx.DefinedByDriver[l.Symbol] && !reservedSymbol.MatchString(l.Symbol)
+}
+
+var reservedSymbol = regexp.MustCompile(`^(__|\.nv\.|cnp[A-Z])`)
+
+// nameUndefined adds the symbols that no part defines to the refusal of a linker that gives no reason.
+func (b *build) nameUndefined(err error) error {
+	refusal, ok := errors.AsType[*codelet.BuildError](err)
+	if !ok || !strings.Contains(refusal.Log, nvjitlink.NoReason) {
+		return err
+	}
+	parts := slices.DeleteFunc(slices.Clone(b.objects), object.isLTO)
+	if len(parts) < len(b.objects) {
+		lto := slices.DeleteFunc(slices.Clone(b.objects), func(o object) bool { return !o.isLTO() })
+		optimised, _ := b.withoutLog().runLinker(lto, "-ptx") // a failure leaves no symbols
+		parts = append(parts, optimised)
+	}
+	defined := map[string]bool{}
+	for _, o := range parts {
+		linkages, _ := b.linkagesOf(o) // the refusal stands without them
+		for _, l := range linkages {
+			defined[l.Symbol] = defined[l.Symbol] || !isUnresolved(l)
+		}
+	}
+	for _, symbol := range slices.Sorted(maps.Keys(defined)) {
+		if !defined[symbol] {
+			refusal.Log += "\nno part defines " + mangled.Signature(symbol)
+		}
+	}
+	return err
 }
 
 func disagreement(a, b cubin.Linkage) string {

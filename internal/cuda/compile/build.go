@@ -90,7 +90,7 @@ func (b *build) run() (*Artefact, error) {
 	}
 	whole, err := b.link()
 	if err != nil {
-		return nil, err
+		return nil, b.nameUndefined(err)
 	}
 	a := b.facts.describe(whole, b.objects)
 	if len(a.Kernels) == 0 && b.goal != ToLink {

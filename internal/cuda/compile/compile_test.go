@@ -12,6 +12,7 @@ import (
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/cuda/compile"
+	"github.com/starling-go/starling/internal/cuda/nvrtc"
 	"github.com/starling-go/starling/internal/kernel/abi"
 	"github.com/starling-go/starling/internal/kernel/source"
 	"github.com/starling-go/starling/internal/suites/testenv"
@@ -97,7 +98,7 @@ func kernel(t *testing.T, a *compile.Artefact, name string) *compile.Kernel {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cubin, err := elf.NewFile(bytes.NewReader(a.Cubin))
+	cubin, err := testenv.OpenCubin(a.Cubin)
 	if err != nil {
 		t.Fatalf("reading the cubin: %v", err)
 	}
@@ -137,10 +138,18 @@ func TestKeyTellsProgramsApart(t *testing.T) {
 	}
 }
 
+// known returns the architectures that this toolkit compiles for.
+func known(t *testing.T, archs ...int) []int {
+	t.Helper()
+	needCompilers(t)
+	library, _ := nvrtc.Load() // needCompilers has loaded it
+	return slices.DeleteFunc(archs, func(arch int) bool { return !slices.Contains(library.Archs, arch) })
+}
+
 func TestEveryLanguage(t *testing.T) {
 	for language, sample := range samples {
 		t.Run(language, func(t *testing.T) {
-			for _, arch := range []int{75, hopper, blackwell} {
+			for _, arch := range known(t, 75, hopper, blackwell) {
 				kernel(t, build(t, language, sample.good, arch), "k")
 				wantRefusal(t, language, sample.bad, arch, "bogus")
 			}

@@ -55,6 +55,25 @@ func Compilers() []Compiler {
 	return []Compiler{cxx, ir, libdevice, linker, headers}
 }
 
+// Mismatches explains each compiler that does not suit the driver or a card, or that was chosen because another does not. It starts the driver.
+func Mismatches() (notes []string) {
+	add := func(library toolkit.Library, loaded toolkit.Part) {
+		if note := library.Mismatch(loaded.Path); note != "" {
+			notes = append(notes, loaded.Name+": "+note)
+		}
+	}
+	if library, err := nvrtc.Load(); err == nil {
+		add(toolkit.NVRTC, library.Part)
+	}
+	if library, err := nvvm.Load(); err == nil {
+		add(toolkit.NVVM, library.Part)
+	}
+	if library, err := nvjitlink.Load(); err == nil {
+		add(toolkit.NVJitLink, library.Part)
+	}
+	return notes
+}
+
 var versionMacro = regexp.MustCompile(`#define\s+CUDA_VERSION\s+(\d+)`)
 
 func headersVersion(folder string) string {

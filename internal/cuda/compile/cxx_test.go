@@ -63,7 +63,7 @@ func TestCXXParameters(t *testing.T) {
 	}
 	text := cxxTypes + "typedef short Grid[2][2]; typedef void (*Callback)(int);\n" +
 		"__global__ void k(" + strings.Join(declared, ", ") + ") { int local = p18->i; p19->f[1] = local; }"
-	for _, arch := range []int{hopper, blackwell} {
+	for _, arch := range known(t, hopper, blackwell) {
 		for i, p := range kernel(t, build(t, cxx, text, arch), "k").Params {
 			if got := describe(p); got != cases[i].want || p.Name != fmt.Sprint("p", i) {
 				t.Errorf("architecture %d: %s is %q, named %q; want %q", arch, declared[i], got, p.Name, cases[i].want)

@@ -94,11 +94,19 @@ func (b *build) runLinker(objects []object, more ...string) (object, error) {
 	if err != nil {
 		return object{}, refuse(linker.String(), "what it made cannot be used: "+err.Error())
 	}
+	if linker.Major < assemblesApart && slices.ContainsFunc(whole.module.Linkages, isUnresolved) { // it may still report success
+		return object{}, refuse(linker.String(), nvjitlink.NoReason)
+	}
+	if linker.IgnoresCacheModes() && slices.ContainsFunc(b.flags.PTX, isCacheMode) {
+		b.note("warning: " + linker.String() + " ignores the options for caching loads and stores: use 12.6 or later")
+	}
 	if len(objects) == 1 {
 		whole.ptx = objects[0].ptx
 	}
 	return whole, nil
 }
+
+func isCacheMode(f flags.Flag) bool { return strings.HasSuffix(f.Name, "-cache") }
 
 var stackSizeWarning = regexp.MustCompile(`(?m)^warning\s*: Stack size for entry function .* cannot be statically determined\n?`)
 

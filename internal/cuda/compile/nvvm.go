@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/starling-go/starling/internal/cuda/ir"
@@ -75,6 +76,9 @@ func (b *build) compileIR() error {
 		program.modules = append(program.modules, libdevice)
 	}
 	output, err := b.runLibNVVM(library, program.modules)
+	if program.isRefusedForSpelling(err) { // the first module's layout becomes the program's
+		output, err = b.runLibNVVM(library, slices.Insert(program.modules, 0, nvvm.Module{Name: "header", Code: ir.FullHeader}))
+	}
 	if err != nil {
 		return asBuildError(library, editLog(err, func(log string) string { return log + b.irAdvice(program, log) }))
 	}
@@ -90,6 +94,11 @@ func (b *build) compileIR() error {
 	}
 	b.add(o)
 	return nil
+}
+
+// isRefusedForSpelling reports whether libNVVM wants the program's data layout spelt in full, as it does up to CUDA 12.6.
+func (p irProgram) isRefusedForSpelling(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "data layout") && !slices.ContainsFunc(p.outlines, func(m ir.Module) bool { return !m.HasUsualLayout() })
 }
 
 func (b *build) irAdvice(p irProgram, log string) string {

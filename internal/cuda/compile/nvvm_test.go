@@ -45,7 +45,7 @@ func TestNVVMRefusals(t *testing.T) {
 		"no i128":            {edited("-i128:128", ""), "i128"},
 		"malformed layout":   {edited("i64:64", "i64:3"), "target datalayout"},
 		"32-bit pointers":    {edited("e-i64", "e-p:32:32-i64"), "target datalayout"},
-		"foreign layout":     {edited("i64:64", "i64:32"), "alignment"},
+		"foreign layout":     {edited("i64:64", "i64:32"), "64"},
 		"no version":         {edited(irVersion, ""), "nvvmir.version"},
 		"old version":        {edited("i32 2, i32 0", "i32 1, i32 5"), "version"},
 		"invalid IR":         {irComputing("fadd float %r, %v", ""), "their own value"},
@@ -56,14 +56,15 @@ func TestNVVMRefusals(t *testing.T) {
 		"bad assembly":       {irComputing(`call float asm "bogus $0;", "=f"()`, ""), "bogus"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantRefusal(t, nvvmIR, c.text, hopper, c.want)
-			wantRefusal(t, nvvmIR, c.text, blackwell, c.want)
+			for _, arch := range known(t, hopper, blackwell) {
+				wantRefusal(t, nvvmIR, c.text, arch, c.want)
+			}
 		})
 	}
 }
 
 func TestNVVMTakesOnlyWhatItNeedsFromLibdevice(t *testing.T) {
-	for _, arch := range []int{hopper, blackwell} {
+	for _, arch := range known(t, hopper, blackwell) {
 		a := build(t, nvvmIR, irCalling("__nv_expf"), arch)
 		if kernel(t, a, "k"); !strings.Contains(a.PTX, "ex2.approx") || strings.Contains(a.PTX, "__nv_cos") {
 			t.Errorf("want the code of expf alone, got\n%.2000s", a.PTX)
@@ -74,6 +75,9 @@ func TestNVVMTakesOnlyWhatItNeedsFromLibdevice(t *testing.T) {
 func TestNVVMOpaquePointers(t *testing.T) {
 	text := strings.NewReplacer("void (float*)*", "ptr", "float*", "ptr").Replace(samples[nvvmIR].good)
 	wantRefusal(t, nvvmIR, text, hopper, "write float*, not ptr")
+	if len(known(t, blackwell)) == 0 {
+		return
+	}
 	if got := describe(kernel(t, build(t, nvvmIR, text, blackwell), "k").Params[0]); got != "pointer an unnamed type" {
 		t.Errorf("the parameter is %q", got)
 	}

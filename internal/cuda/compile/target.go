@@ -49,6 +49,9 @@ func (a arch) runsOn(device int) bool {
 	return device >= a.number && device/10 == a.number/10
 }
 
+// HasTarget reports whether the source names what it is compiled for, and so builds with no device.
+func (s *Source) HasTarget() bool { return s.target != arch{} }
+
 // targets returns what the sources are compiled for, and what PTX is assembled for. Device is 0 if there is none.
 func (s *Source) targets(device int) (code, machine arch, err error) {
 	code = s.target

@@ -44,7 +44,7 @@ __device__ void (*chosen[2])(int*, int) = {other, putElsewhere};
 	for i, c := range cases {
 		fmt.Fprintf(&text, "__global__ void k%d(%s int* in, int* out, int n) { int i = threadIdx.x; %s }\n", i, c.qualifier, c.body)
 	}
-	for _, arch := range []int{hopper, blackwell} {
+	for _, arch := range known(t, hopper, blackwell) {
 		a := build(t, cxx, helpers+text.String(), arch)
 		for i, c := range cases {
 			if got := kernel(t, a, fmt.Sprint("k", i)).Params[0].Writing; got != c.want {

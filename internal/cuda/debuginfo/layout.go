@@ -84,7 +84,7 @@ func name(t dwarf.Type) string {
 	case *dwarf.PtrType:
 		return name(t.Type) + "*"
 	case *dwarf.StructType:
-		return cmp.Or(t.StructName, t.Kind)
+		return cmp.Or(mangled.Signature(t.StructName), t.Kind) // CUDA 12.4 mangles a template's
 	case *dwarf.EnumType:
 		return cmp.Or(mangled.Signature(t.EnumName), "enum") // mangled if it is in a namespace
 	case *dwarf.ArrayType:

@@ -102,8 +102,6 @@ var required = map[string]*clib.Func{
 	"cuOccupancyMaxActiveBlocksPerMultiprocessor": &cuOccupancy,
 }
 
-var files = map[string][]string{"linux": {"libcuda.so.1"}, "windows": {"nvcuda.dll"}}
-
 // file is set by Init.
 var file toolkit.File
 
@@ -113,7 +111,7 @@ func Identity() string { return "driver " + Version() + " " + file.Identity }
 // Init loads and starts the driver, once.
 var Init = sync.OnceValue(func() error {
 	defer clib.GuardSignals()()
-	library, err := clib.Open(files[runtime.GOOS]...)
+	library, err := clib.Open(toolkit.DriverFiles[runtime.GOOS]...)
 	if err == nil {
 		err = library.Bind(required)
 	}

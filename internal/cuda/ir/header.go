@@ -15,7 +15,22 @@ const (
 	triple     = "nvptx64-nvidia-cuda"
 	dataLayout = "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-f32:32:32-f64:64:64" +
 		"-v16:16:16-v32:32:32-v64:64:64-v128:128:128-n16:32:64"
+	// shortLayout is how clang spells the same layout, leaving out what LLVM assumes.
+	shortLayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 )
+
+// FullHeader is a module with nothing but a header, whose data layout is spelt in full.
+const FullHeader = `target triple = "` + triple + `"
+target datalayout = "` + dataLayout + `"
+!nvvmir.version = !{!0}
+!0 = !{i32 2, i32 0}
+`
+
+// HasUsualLayout reports whether the module's data layout means the same as FullHeader's.
+func (m Module) HasUsualLayout() bool {
+	layouts := m.targets("datalayout")
+	return len(layouts) == 1 && (layouts[0] == dataLayout || layouts[0] == shortLayout)
+}
 
 // Module is IR split into tokens, without its comments.
 type Module struct{ tokens []string }

@@ -19,6 +19,9 @@ import (
 // ErrArch marks an architecture that the library does not know.
 var ErrArch = errors.New("nvJitLink does not know the architecture")
 
+// NoReason is the log of a link that version 12 refuses.
+const NoReason = "this version prints its reason only on standard error"
+
 // Values of nvJitLinkResult.
 const (
 	statusUnrecognisedArch = 16
@@ -82,11 +85,14 @@ var Load = sync.OnceValues(func() (l *Library, err error) {
 
 // Link makes one program of its inputs. A bad program gives a *ccall.Refusal.
 func (l *Library) Link(inputs []Input, options []string) (result Result, err error) {
+	if slices.ContainsFunc(options, l.complainsOf) {
+		return Result{}, ErrArch
+	}
 	if l.keepsItsLock() {
 		onLinkerThread(func() { result, err = l.link(inputs, options) })
 		return result, err
 	}
-	// Link-time optimisation, and in 12.9 an unknown architecture, leave the thread with a handler
+	// Link-time optimisation leaves the thread with a handler
 	// that crashes on a later link's first complaint. A goroutine that ends while it is locked takes its thread with it.
 	var linking sync.WaitGroup
 	linking.Go(func() {
@@ -96,6 +102,17 @@ func (l *Library) Link(inputs []Input, options []string) (result Result, err err
 	linking.Wait()
 	return result, err
 }
+
+// archOfLast12 matches the architectures that version 12.9 knows.
+var archOfLast12 = regexp.MustCompile(`^-arch=sm_(5[023]|6[012]|7[025]|8[0679]|90a?|(10[013]|12[01])[af]?)$`)
+
+// complainsOf reports an unknown architecture, which version 12.9 would call an internal error on standard error.
+func (l *Library) complainsOf(option string) bool {
+	return l.Major == 12 && l.Minor == 9 && strings.HasPrefix(option, "-arch=") && !archOfLast12.MatchString(option)
+}
+
+// IgnoresCacheModes reports a version that takes the assembler's options for caching loads and stores, to no effect.
+func (l *Library) IgnoresCacheModes() bool { return l.Major == 12 && l.Minor < 6 }
 
 // keepsItsLock reports a version that keeps a lock after it has refused an input. Only the thread that holds the lock can link again.
 func (l *Library) keepsItsLock() bool { return l.Major == 12 && l.Minor < 6 }
@@ -124,6 +141,9 @@ func onLinkerThread(call func()) {
 // loggedError matches an error in a log. Version 13.0 now and then logs an undefined reference, and still reports success.
 var loggedError = regexp.MustCompile(`(?m)^(error|fatal) +:`)
 
+// silentFailure matches the whole log of a link that fails in version 12.
+var silentFailure = regexp.MustCompile(`^ERROR \d+: finish$`)
+
 func (l *Library) link(inputs []Input, options []string) (Result, error) {
 	defer ccall.Enter()()
 	if l.Major >= 13 {
@@ -142,8 +162,7 @@ func (l *Library) link(inputs []Input, options []string) (Result, error) {
 		return Result{}, fmt.Errorf("nvJitLinkCreate returned status %d", status)
 	}
 	defer func() { l.destroy.Call(uintptr(unsafe.Pointer(&linker))) }()
-	// Version 12.9 says no more than that it could not start.
-	if status == statusUnrecognisedArch || status == statusUnsupportedArch || status != 0 && strings.TrimSpace(l.errorLog.Text(linker)) == "ERROR 1: Start" {
+	if status == statusUnrecognisedArch || status == statusUnsupportedArch {
 		return Result{}, ErrArch
 	}
 
@@ -168,8 +187,8 @@ func (l *Library) link(inputs []Input, options []string) (Result, error) {
 	switch {
 	case status != 0 && strings.Contains(log, "is not defined for option 'gpu-name'"): // version 12 leaves that to its assembler
 		return Result{}, ErrArch
-	case status != 0 && strings.TrimSpace(log) == "ERROR 9: finish":
-		return Result{}, ccall.Refuse(log+"This version prints its reason on standard error. Look for a symbol that no part defines.", status)
+	case status != 0 && silentFailure.MatchString(strings.TrimSpace(log)):
+		return Result{}, ccall.Refuse(NoReason, status)
 	case status != 0 || loggedError.MatchString(log):
 		return Result{}, ccall.Refuse(log, status)
 	case slices.Contains(options, "-ptx"):

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -81,5 +82,11 @@ func (l *Library) loadBuiltins() {
 	if runtime.GOOS == "windows" {
 		name = fmt.Sprintf("nvrtc-builtins64_%d%d.dll", l.Major, l.Minor)
 	}
-	_, _ = clib.Open(filepath.Join(filepath.Dir(l.Path), name))
+	folder := filepath.Dir(l.Path)
+	candidates := []string{filepath.Join(folder, name)}
+	// Only through its link in conda's lib does it find conda's C++ library. The system's may be too old for a driver that loads later.
+	if prefix, _, found := strings.Cut(folder, "/targets/"); found {
+		candidates = slices.Insert(candidates, 0, filepath.Join(prefix, "lib", name))
+	}
+	_, _ = clib.Open(candidates...)
 }

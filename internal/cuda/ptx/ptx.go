@@ -44,7 +44,8 @@ var (
 	external    = regexp.MustCompile(`\.extern\s+(?:\.func\s*(?:\([^()]*\))?|\.(?:global|const)(?:\s+\.\w+|\s+\d+)*)\s*([\w$%][\w$%.]*)`)
 )
 
-var definedByDriver = map[string]bool{"vprintf": true, "malloc": true, "free": true, "__assertfail": true}
+// DefinedByDriver has the symbols that no part of a program need define.
+var DefinedByDriver = map[string]bool{"vprintf": true, "malloc": true, "free": true, "__assertfail": true}
 
 // Parse reads the declarations in PTX, and skips what it does not understand.
 func Parse(text string) Module {
@@ -67,7 +68,7 @@ func Parse(text string) Module {
 		}
 	}
 	for _, match := range external.FindAllStringSubmatch(text, -1) {
-		if !definedByDriver[match[1]] {
+		if !DefinedByDriver[match[1]] {
 			m.Undefined = append(m.Undefined, match[1])
 		}
 	}

@@ -94,7 +94,7 @@ func barredNames(text string) map[string]error {
 	barred := map[string]error{}
 	for s := range statements(text) {
 		if match := routineHead.FindStringSubmatch(s.head); match != nil {
-			if s.body == "" && !definedByDriver[match[3]] {
+			if s.body == "" && !DefinedByDriver[match[3]] {
 				barred[match[3]] = fmt.Errorf("it calls %s, which is not in its PTX", match[3])
 			}
 			continue

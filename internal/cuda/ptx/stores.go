@@ -221,7 +221,7 @@ func (s *Stores) connect(c call) {
 		s.link([]place{result(c.callee)}, c.results, true)
 		return
 	}
-	if definedByDriver[c.callee] {
+	if DefinedByDriver[c.callee] {
 		return
 	}
 	s.link(append(c.args, memory), []place{unseen}, false)

@@ -1,5 +1,5 @@
 // Package toolkit finds the parts of the CUDA toolkit, in NVIDIA's layout, a
-// distribution's or conda's.
+// distribution's, conda's or pip's. Of several toolkits, it takes one that suits the driver and the cards.
 package toolkit
 
 import (
@@ -35,7 +35,7 @@ var (
 		"windows": {"nvrtc64_130_0.dll", "nvrtc64_120_0.dll"},
 	}}
 	NVVM = Library{"libNVVM", "cuda-nvvm", "nvvmVersion", map[string][]string{
-		"linux":   {"libnvvm.so.4"},
+		"linux":   {"libnvvm.so.4", "libnvvm.so"},
 		"windows": {"nvvm64_40_0.dll"},
 	}}
 	NVJitLink = Library{"nvJitLink", "libnvjitlink", "nvJitLinkVersion", map[string][]string{
@@ -53,7 +53,7 @@ func (l Library) Open(funcs map[string]*clib.Func) (Part, error) { return thisMa
 
 // Bind is Open for a library whose version does not matter.
 func (l Library) Bind(funcs map[string]*clib.Func) error {
-	library, err := clib.Open(thisMachine().candidates(l)...)
+	library, err := thisMachine().load(l)
 	if err == nil {
 		err = library.Bind(funcs)
 	}
@@ -74,11 +74,12 @@ func Headers(nvrtcPath string) ([]string, error) { return thisMachine().headers(
 type search struct {
 	goos, goarch  string
 	chosen, usual []string
+	host          func() host
 }
 
 func thisMachine() search {
-	s := search{goos: runtime.GOOS, goarch: runtime.GOARCH}
-	for _, variable := range []string{"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"} {
+	s := search{goos: runtime.GOOS, goarch: runtime.GOARCH, host: askDriver}
+	for _, variable := range []string{"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"} {
 		if root := os.Getenv(variable); root != "" {
 			s.chosen = append(s.chosen, root)
 		}
@@ -92,12 +93,18 @@ func thisMachine() search {
 		s.usual = slices.Concat(s.usual, []string{"/usr/local/cuda", "/opt/cuda"}, versioned,
 			[]string{"/usr/lib/cuda", "/usr/lib/nvidia-cuda-toolkit", "/usr"})
 	}
+	s.chosen = withWheels(s.chosen)
+	s.usual = append(s.usual, withWheels(pythonPrefixes())...)
 	return s
+}
+
+func (s search) load(l Library) (*clib.Library, error) {
+	return clib.Open(s.suitableFirst(s.candidates(l))...)
 }
 
 func (s search) open(l Library, funcs map[string]*clib.Func) (Part, error) {
 	var version clib.Func
-	library, err := clib.Open(s.candidates(l)...)
+	library, err := s.load(l)
 	if err == nil {
 		err = cmp.Or(library.Bind(map[string]*clib.Func{l.version: &version}), library.Bind(funcs))
 	}
@@ -118,13 +125,13 @@ func (s search) folders() []string {
 	switch {
 	case s.goos == "windows":
 		return []string{
-			"bin/x64", "bin", "nvvm/bin/x64", "nvvm/bin",
+			"bin/x64", "bin/x86_64", "bin", "nvvm/bin/x64", "nvvm/bin",
 			"Library/bin/x64", "Library/bin", "Library/nvvm/bin/x64", "Library/nvvm/bin",
 		}
 	case s.goarch == "arm64":
-		return []string{"lib64", "lib", "nvvm/lib64", "targets/sbsa-linux/lib", "targets/aarch64-linux/lib"}
+		return []string{"lib64", "lib", "nvvm/lib64", "targets/sbsa-linux/lib", "targets/aarch64-linux/lib", "lib/aarch64-linux-gnu"}
 	}
-	return []string{"lib64", "lib", "nvvm/lib64", "targets/x86_64-linux/lib"}
+	return []string{"lib64", "lib", "nvvm/lib64", "targets/x86_64-linux/lib", "lib/x86_64-linux-gnu"}
 }
 
 func (s search) libdevice(nvvmPath string) (string, error) {
@@ -144,16 +151,16 @@ func (s search) headers(nvrtcPath string) ([]string, error) {
 		return nil, missing("the toolkit's include folder", "cuda-cudart-dev", errors.New("no toolkit has "+name))
 	}
 	include, err := filepath.Abs(filepath.Dir(found[0]))
-	return []string{include, filepath.Join(include, "cccl")}, err
+	return append([]string{include, filepath.Join(include, "cccl")}, siblingIncludes(include)...), err
 }
 
-// rootsNear puts first the root that a library lies under.
+// rootsNear puts first the root that a library lies under, and then those of its release.
 func (s search) rootsNear(library string) []string {
 	var beside []string
 	if filepath.IsAbs(library) {
-		beside = []string{filepath.Dir(filepath.Dir(library))}
+		beside = append([]string{filepath.Dir(filepath.Dir(library))}, siblingWheels(filepath.Dir(library))...)
 	}
-	return slices.Concat(beside, s.chosen, s.usual)
+	return slices.Concat(beside, s.ownReleaseFirst(slices.Concat(s.chosen, s.usual), library))
 }
 
 func existing(roots, folders, names []string) []string {

@@ -48,7 +48,7 @@ func TestTheLoaderComesBetweenChosenAndUsualRoots(t *testing.T) {
 	chosen, first := install(t, "nvvm/lib64/libnvvm.so.4")
 	usual, last := install(t, "nvvm/lib64/libnvvm.so.4")
 	s := search{goos: "linux", chosen: []string{t.TempDir(), chosen}, usual: []string{usual}}
-	if got, want := s.candidates(NVVM), []string{first[0], "libnvvm.so.4", last[0]}; !slices.Equal(got, want) {
+	if got, want := s.candidates(NVVM), []string{first[0], "libnvvm.so.4", "libnvvm.so", last[0]}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// fakeLibrary is enough of a driver for CUDA 12.4 with one card, and of nvJitLink, for a toolkit to be chosen.
+const fakeLibrary = `
+int cuInit(void) { return 0; }
+int cuDriverGetVersion(int *version) { *version = 12040; return 0; }
+int cuDeviceGetCount(int *count) { *count = 1; return 0; }
+int cuDeviceGet(int *device) { *device = 0; return 0; }
+int cuDeviceGetAttribute(int *value, int which) { *value = which == 75 ? 8 : 6; return 0; }
+int nvJitLinkVersion(int *major, int *minor) { *major = MAJOR; *minor = 7; return 0; }
+#define STUB(name) void nvJitLink##name(void) {}
+#define OUTPUT(name) STUB(Get##name) STUB(Get##name##Size)
+STUB(Create) STUB(AddData) STUB(Complete) STUB(Destroy) OUTPUT(ErrorLog) OUTPUT(InfoLog) OUTPUT(LinkedPtx) OUTPUT(LinkedCubin)
+`
+
+func TestDevicesExplainsAToolkitThatIsTooNew(t *testing.T) {
+	if _, err := exec.LookPath("cc"); err != nil {
+		t.Skip(err)
+	}
+	sh := newShell(t, map[string]string{"fake.c": fakeLibrary, "new/lib/empty": "", "old/lib/empty": ""})
+	for library, major := range map[string]string{"libcuda.so.1": "0", "new/lib/libnvJitLink.so.13": "13", "old/lib/libnvJitLink.so.12": "12"} {
+		compile := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-DMAJOR="+major, "-o", library, "fake.c")
+		compile.Dir = sh.dir
+		if printed, err := compile.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, printed)
+		}
+	}
+	sh.settings = append(sh.settings, "LD_LIBRARY_PATH="+sh.dir, "CUDA_HOME="+filepath.Join(sh.dir, "new"), "CUDA_PATH="+filepath.Join(sh.dir, "old"))
+	sh.run("devices", 0, "nvJitLink 12.7", "libnvJitLink.so.13 was passed over, because it is from CUDA 13, and the driver supports only CUDA 12.4")
+}
