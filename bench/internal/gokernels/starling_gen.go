@@ -377,7 +377,7 @@ ENTRY(go_diffuse_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, G
 					fault = (a_.Around_.dims != 2) ? 1 : (y_ >= a_.Around_.size0) ? 2 : (y_ + 1 >= a_.Around_.size0) ? 3 : (y_ + 2 >= a_.Around_.size0) ? 4 : (a_.Tile_.dims != 2) ? 5 : (x_ + 1 >= up_.len) ? 6 : (x_ >= row_.len) ? 7 : (x_ + 2 >= row_.len) ? 8 : 0;
 					goto ended;
 				}
-				(a_.Tile_.at + y_ * a_.Tile_.stride0)[x_] = (up_.at[x_ + 1] + down_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1]) / 5.0f;
+				(a_.Tile_.at + y_ * a_.Tile_.stride0)[x_] = GO_DIVIDE32(up_.at[x_ + 1] + down_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1], 5.0f);
 			}
 		}
 		ended:;

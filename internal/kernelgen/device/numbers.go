@@ -93,6 +93,8 @@ func (f *function) number(e *ir.Expr) spell.Term {
 		return spell.Prefix("-", f.term(x))
 	case e.Op == ir.Div && f.kernel.FastMath && isNarrowed(y) && y.Name == "math.Sqrt":
 		return spell.Infix(f.term(x), "*", call("GO_F32(rsqrt)", f.term(y.Args[0])))
+	case e.Op == ir.Div && e.Type.Size == 4 && !f.kernel.FastMath:
+		return call("GO_DIVIDE32", f.term(x), f.term(y))
 	}
 	return spell.Infix(f.term(x), ir.Symbols[e.Op], f.term(y))
 }

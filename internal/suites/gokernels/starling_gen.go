@@ -215,7 +215,7 @@ ENTRY(go_diffuse_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, G
 					fault = (a_.Around_.dims != 2) ? 1 : (y_ >= a_.Around_.size0) ? 2 : (y_ + 1 >= a_.Around_.size0) ? 3 : (y_ + 2 >= a_.Around_.size0) ? 4 : (a_.Tile_.dims != 2) ? 5 : (x_ + 1 >= up_.len) ? 6 : (x_ >= row_.len) ? 7 : (x_ + 2 >= row_.len) ? 8 : 0;
 					goto ended;
 				}
-				(a_.Tile_.at + y_ * a_.Tile_.stride0)[x_] = (up_.at[x_ + 1] + down_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1]) / 5.0f;
+				(a_.Tile_.at + y_ * a_.Tile_.stride0)[x_] = GO_DIVIDE32(up_.at[x_ + 1] + down_.at[x_ + 1] + row_.at[x_] + row_.at[x_ + 2] + row_.at[x_ + 1], 5.0f);
 			}
 		}
 		ended:;
@@ -725,7 +725,7 @@ ENTRY(go_relative_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, 
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					if (i_ >= x_.len) { fault = 4; goto ended; }
-					y_.at[i_] = GO_F32(sqrt)((x_.at[i_] / first_));
+					y_.at[i_] = GO_F32(sqrt)(GO_DIVIDE32(x_.at[i_], first_));
 				}
 			}
 			ended:;
@@ -812,7 +812,7 @@ ENTRY(go_relative_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, G
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 			if (i_ >= x_.len) { fault = 4; goto ended; }
-			y_.at[i_] = GO_F32(sqrt)((x_.at[i_] / first_));
+			y_.at[i_] = GO_F32(sqrt)(GO_DIVIDE32(x_.at[i_], first_));
 		}
 	}
 	ended:;
@@ -979,7 +979,7 @@ ENTRY(go_normalise_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, 
 				fault = (i_ >= x_.len) ? 3 : (i_ >= y_.len) ? 4 : 0;
 				goto ended;
 			}
-			y_.at[i_] = x_.at[i_] / frame->greatest_;
+			y_.at[i_] = GO_DIVIDE32(x_.at[i_], frame->greatest_);
 		}
 	}
 	ended:;

@@ -471,7 +471,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 								u32 result_2 = 0;
 								{
 									f32 offset_ = x_2 - block.Low_;
-									f32 index_2 = offset_ / block.Width_;
+									f32 index_2 = GO_DIVIDE32(offset_, block.Width_);
 									if (x_2 >= block.Low_ && index_2 < 2.1474836e+09f) {
 										result_2 = (u32)go_i32_of_f32(index_2);
 										goto after;
@@ -974,7 +974,7 @@ ENTRY(go_wideHistogram_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bl
 					u32 result_ = 0;
 					{
 						f32 offset_ = x_2 - block.Low_;
-						f32 index_ = offset_ / block.Width_;
+						f32 index_ = GO_DIVIDE32(offset_, block.Width_);
 						if (x_2 >= block.Low_ && index_ < 2.1474836e+09f) {
 							result_ = (u32)go_i32_of_f32(index_);
 							goto after;

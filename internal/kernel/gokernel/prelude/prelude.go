@@ -22,10 +22,12 @@ var (
 	maths string
 	//go:embed bits.h
 	bits string
+	//go:embed division.h
+	division string
 )
 
 // Text is the whole prelude.
-var Text = dialect + numbers + atomics + groups + maths + bits
+var Text = dialect + numbers + atomics + groups + maths + bits + division
 
 // LibraryName returns the C function for one of the results of a function such as "math.Modf".
 func LibraryName(function string, result, results int) string {
