@@ -11,11 +11,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/starling-go/starling/internal/cluster/flow"
 	"github.com/starling-go/starling/internal/cluster/transport"
+	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/engine"
+	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -51,21 +54,36 @@ type Cluster struct {
 // If a launcher has started several ranks, Join joins them all or fails.
 // It initialises MPI, which a process can do only once, unless the application has, with
 // MPI_THREAD_MULTIPLE. The ranks on one host share out its cores, unless config sets
-// Workers, and its devices, unless config sets Devices.
+// Workers, and its devices, unless config sets Devices. To do so they load the
+// drivers of the back ends that the program imports, apart from those in config's Exclude.
 func Join(ctx context.Context, config runtime.Config) (*Cluster, error) {
 	if ctx == nil {
 		return nil, errors.New("starling: Join needs a context: pass context.Background() if there is no other")
 	}
 	c, cores := new(Cluster), allowedCores()
 	var err error
-	c.transport, err = transport.Start(ctx, cores)
+	c.transport, err = transport.Start(ctx, func(ranks int) []byte {
+		var view devices.View
+		if ranks > 1 && len(config.Devices) == 0 {
+			view = devices.Survey(device.Linked, config.Exclude)
+		}
+		return slices.Concat(cores, view.Encode())
+	})
 	if err != nil {
 		return nil, fmt.Errorf("starling: %w", err)
 	}
 	if t := c.transport; t != nil {
-		*engine.MemberOf(&config) = engine.Member{Run: t.Run, Rank: t.Rank, Ranks: t.Size, HostRank: t.Local, HostRanks: len(t.Neighbours)}
+		var (
+			coreSets [][]byte
+			views    []devices.View
+		)
+		for _, neighbour := range t.Neighbours {
+			coreSets = append(coreSets, neighbour[:len(cores)])
+			views = append(views, devices.DecodeView(neighbour[len(cores):]))
+		}
+		*engine.MemberOf(&config) = engine.Member{Run: t.Run, Rank: t.Rank, Ranks: t.Size, OthersShare: devices.OthersShare(views, t.Local)}
 		if config.Workers == 0 {
-			config.Workers = shareOfCores(cores, t.Neighbours)
+			config.Workers = shareOfCores(cores, coreSets)
 		}
 	}
 	c.flow = flow.New(c.transport)

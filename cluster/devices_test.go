@@ -2,6 +2,7 @@ package cluster_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 
@@ -40,6 +41,26 @@ func TestRanksShareOutDevices(t *testing.T) {
 		}
 		if want := []string{"cpu", fmt.Sprint("opencl", c.Rank()%2)}; len(listed) != 3 || !slices.Equal(usable, want) {
 			t.Errorf("rank %d has %v, want the use of %v", c.Rank(), listed, want)
+		}
+	})
+}
+
+// Both ranks have an opencl0 and an opencl1, but they are four devices.
+func TestRanksKeepTheDevicesThatOnlyTheySee(t *testing.T) {
+	testenv.EachMPI(t, func(t *testing.T, m testenv.MPI) {
+		if !m.OnRanks(t, 2, testenv.OnlyICD(t, "libpocl.so.2")...) {
+			return
+		}
+		kinds := map[string]string{"0": "pthread pthread", "1": "basic basic"}
+		t.Setenv("POCL_DEVICES", kinds[os.Getenv("OMPI_COMM_WORLD_RANK")+os.Getenv("PMI_RANK")])
+		c, err := cluster.Join(t.Context(), runtime.Config{})
+		must(t, err)
+		defer func() { must(t, c.Close()) }()
+		for _, d := range c.Runtime().Devices(mix) {
+			if d.Name == "opencl" {
+				testenv.PoCL.Missing(t, d.Err)
+			}
+			must(t, d.Err)
 		}
 	})
 }

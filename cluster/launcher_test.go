@@ -3,6 +3,7 @@ package cluster_test
 import (
 	"os"
 	"path/filepath"
+	goruntime "runtime"
 	"strings"
 	"testing"
 
@@ -72,6 +73,18 @@ func TestAWorldSmallerThanSlurmsStepIsRefused(t *testing.T) {
 		if inChild, _ := testenv.Child(t, "STARLING_MPI=libmpich.so.12", "UCX_TLS=self,posix", "SLURM_STEP_ID=0", "SLURM_STEP_NUM_TASKS=3"); inChild {
 			_, err := cluster.Join(t.Context(), runtime.Config{})
 			wantText(t, err, "3 ranks", "sees 1")
+		}
+	})
+}
+
+func TestTheLibraryIsTheLaunchersWhateverTheLoaderPrefers(t *testing.T) {
+	if goruntime.GOOS != "linux" {
+		t.Skip("only Linux tells a process who started it")
+	}
+	testenv.EachMPI(t, func(t *testing.T, m testenv.MPI) {
+		// The shell stays between the launcher and the rank, as a user's script would.
+		if m.Through("sh", "-c", `env "$@"; exit $?`, "sh", brokenLibraries(t)).OnRanks(t, 2) && join(t, runtime.Config{}).Size() != 2 {
+			t.Error("the ranks have not met")
 		}
 	})
 }

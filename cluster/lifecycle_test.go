@@ -6,6 +6,7 @@ import (
 	"os"
 	goruntime "runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 	"unsafe" // C takes an address
@@ -32,10 +33,11 @@ func withOwnMPI(t *testing.T, ranks int, test func(*testing.T)) {
 		must(t, err)
 		goruntime.LockOSThread()
 		var provided int32
-		const threadMultiple = 3
+		threadMultiple := map[bool]uintptr{false: 3, true: 4096}[strings.Contains(library.Path, "libmpi_abi")]
 		loaded.Lookup("MPI_Init_thread").Call(0, 0, threadMultiple, uintptr(unsafe.Pointer(&provided)))
 		test(t)
 		loaded.Lookup("MPI_Finalize").Call()
+		clib.RunExitHandlers(loaded.Lookup("MPI_Finalize")) // as C's exit would
 		_, err = cluster.Join(t.Context(), runtime.Config{})
 		wantText(t, err, "has been finalised")
 	})

@@ -100,7 +100,7 @@ type Device struct {
 	// Memory is the device's own, in bytes. It is 0 for the CPU.
 	Memory int64
 	// Standby says that the device gets tasks only by name, or if the others fail:
-	// it is a CUDA card seen through OpenCL, or OpenCL on the host's own cores.
+	// it is a card that CUDA or another OpenCL platform also offers, or OpenCL on the host's own cores.
 	Standby bool
 	// Err says why the codelet cannot run there.
 	Err error

@@ -119,8 +119,7 @@ func New(config Config) (*Runtime, error) {
 	rt.domain.Watcher = &rt.observer
 	rt.devices = devices.NewSet(devices.Settings{
 		Devices: config.Devices, Exclude: config.Exclude, MemoryLimits: config.MemoryLimits,
-		HostRank: config.Member.HostRank, HostRanks: config.Member.HostRanks,
-		Check: config.Check, Disk: config.Disk, Domain: &rt.domain,
+		OthersShare: config.Member.OthersShare, Check: config.Check, Disk: config.Disk, Domain: &rt.domain,
 		NewExecutor: func(d *devices.Device) runner.Executor { return newDeviceExecutor(rt, d) },
 		Loaded: func(device string, start time.Duration) {
 			rt.observer.built(nil, device, "(loading the driver)", false, nil, start)

@@ -7,7 +7,7 @@ import (
 	"github.com/starling-go/starling/internal/device"
 )
 
-var backend = &device.Backend{Name: device.CUDA, Devices: devices, Fold: foldKernel, Compare: compareKernel, Translated: translatedSource}
+var backend = device.Link(&device.Backend{Name: device.CUDA, Devices: devices, Fold: foldKernel, Compare: compareKernel, Translated: translatedSource})
 
 func devices() ([]device.Device, error) {
 	if err := driver.Init(); err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
-var backend = &device.Backend{Name: device.OpenCL, Devices: devices, Fold: foldKernel, Compare: compareKernel, Translated: translatedSource}
+var backend = device.Link(&device.Backend{Name: device.OpenCL, Devices: devices, Fold: foldKernel, Compare: compareKernel, Translated: translatedSource})
 
 // The loader looks for drivers once in a process, so a second search would find the same.
 var discover = sync.OnceValues(driver.Devices)
@@ -21,8 +21,9 @@ var discover = sync.OnceValues(driver.Devices)
 func devices() ([]device.Device, error) {
 	found, err := discover()
 	var listed []device.Device
-	for _, d := range slices.SortedStableFunc(slices.Values(found), compareDevices) {
-		listed = append(listed, physicalDevice{d})
+	found = slices.SortedStableFunc(slices.Values(found), compareDevices)
+	for i, id := range identify(found) {
+		listed = append(listed, physicalDevice{found[i], id})
 	}
 	return listed, err
 }
@@ -51,10 +52,14 @@ func compareDevices(a, b *driver.Device) int {
 	return 1
 }
 
-type physicalDevice struct{ *driver.Device }
+type physicalDevice struct {
+	*driver.Device
+	// id is from identify.
+	id [16]byte
+}
 
 func (d physicalDevice) Info() device.Info {
-	info := device.Info{Model: d.Name, UUID: d.UUID, HostCPU: d.CPU, Memory: d.Memory, MaxAlloc: d.MaxAlloc, PartAlignment: d.SubBufferAlignment}
+	info := device.Info{Model: d.Name, UUID: d.id, HostCPU: d.CPU, Memory: d.Memory, MaxAlloc: d.MaxAlloc, PartAlignment: d.SubBufferAlignment}
 	if !d.CPU {
 		info.WorkItems = d.ComputeUnits * d.MaxGroup // each unit holds at least one group
 	}

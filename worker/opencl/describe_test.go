@@ -63,7 +63,7 @@ func TestMetadata(t *testing.T) {
 			"MaxGroup":          plain.MaxGroup.Value >= 64,
 			"PreferredMultiple": plain.PreferredMultiple.Value >= 1,
 			"LocalMemory":       full.LocalMemory.Value >= 400 || !countsLocal && !full.LocalMemory.Known,
-			"PrivateMemory":     plain.PrivateMemory.Known == r.is(nvidia),
+			"PrivateMemory":     plain.PrivateMemory.Known == (!r.is(pocl) && !r.is(oclgrind)),
 			"Registers":         !plain.Registers.Known,
 		} {
 			if !holds {

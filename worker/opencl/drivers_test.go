@@ -87,7 +87,7 @@ func (d testDriver) devices(t *testing.T) []device.Device {
 	}
 	var own []device.Device
 	for _, found := range all {
-		if found.(physicalDevice).Platform == d.platform {
+		if found.(physicalDevice).Platform == d.platform || d.platform == driver.PoCL && testenv.StandIn() != "" {
 			own = append(own, found)
 		}
 	}

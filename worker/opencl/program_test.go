@@ -18,7 +18,7 @@ func TestBuild(t *testing.T) {
 				r.Fatalf("got %v, want a BuildError", err)
 			}
 			r.Log(build)
-			if !strings.Contains(build.Log, "undeclared_thing") || !strings.Contains(build.Log, "Source:3:") || !strings.Contains(build.Compiler, r.driver.platform) {
+			if !strings.Contains(build.Log, "undeclared_thing") || !strings.Contains(build.Log, "Source:3:") || !strings.Contains(build.Compiler, r.abilities().Platform) {
 				r.Error("it lacks the mistake, its line or the compiler")
 			}
 		})

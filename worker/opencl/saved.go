@@ -10,11 +10,11 @@ func (c *context) Toolchain(source device.Source) string {
 }
 
 func (c *context) Restore(source device.Source, saved []byte) (device.Program, error) {
-	artefact, err := c.compiler.Restore(saved)
+	artefact, err := c.compiler.Restore(source.(*compile.Source), saved)
 	if err != nil {
 		return nil, err
 	}
 	return &module{context: c, source: source.(*compile.Source), artefact: artefact}, nil
 }
 
-func (m *module) Save() ([]byte, error) { return m.artefact.Save() }
+func (m *module) Save() ([]byte, error) { return m.artefact.CacheEntry() }

@@ -104,6 +104,16 @@ func TestDiskCache(t *testing.T) {
 		header("#define N 2")
 		run(p, 2, 1)
 
+		// PoCL would generate the code of all these for a binary, so the cache has only their description.
+		many := &Program{Source: p.Source + "\n" + kernels, Options: p.Options}
+		cold = run(many, 2, 1)
+		if warm := run(many, 2, 0); !reflect.DeepEqual(warm, cold) {
+			r.Errorf("a warm start of many kernels reports %+v, and a cold one %+v", warm, cold)
+		}
+		if entry, err := r.build(kernels).Save(); r.is(pocl) && (err != nil || bytes.Contains(entry, []byte("poclbin"))) {
+			r.Errorf("the cache asked PoCL for a binary (%v)", err)
+		}
+
 		linked, callee := linkedParts()
 		linked.Parts = []*Program{callee}
 		run(linked, 15, 1)

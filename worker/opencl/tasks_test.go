@@ -12,7 +12,7 @@ import (
 	"github.com/starling-go/starling/runtime"
 )
 
-func (r *rig) is(d testDriver) bool { return r.driver.platform == d.platform }
+func (r *rig) is(d testDriver) bool { return r.abilities().Platform == d.platform }
 
 func (r *rig) abilities() *driver.Device { return r.device.(physicalDevice).Device }
 

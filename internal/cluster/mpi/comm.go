@@ -46,7 +46,7 @@ func (c *Comm) Leave() {
 	c.free.Call(uintptr(unsafe.Pointer(&c.handle)))
 	c.staging.close()
 	if c.finalizes {
-		c.finalize.Call()
+		c.end()
 	}
 }
 
@@ -58,17 +58,19 @@ func (c *Comm) Broadcast(bytes []byte) {
 	copy(bytes, block)
 }
 
-// GatherOnHost returns the bytes of each rank on this host in a row, and this one's place among them. It waits.
-func (c *Comm) GatherOnHost(own []byte) (all []byte, index int) {
+// GatherOnHost returns the bytes of each rank on this host, and this one's place among them. It waits.
+// describe is told how many ranks the host has, and must return as many bytes on each.
+func (c *Comm) GatherOnHost(describe func(ranks int) []byte) (all [][]byte, index int) {
 	var host uintptr
 	c.splitType.Call(c.handle, uintptr(c.sharedMemory), uintptr(c.Rank), c.noInfo, uintptr(unsafe.Pointer(&host)))
 	index, count := c.rankAndSize(host)
+	own := describe(count)
 	sent, received := c.staging.copyOf(own), c.staging.take(count*len(own))
 	defer c.staging.release(sent)
 	defer c.staging.release(received)
 	c.allgather.Call(address(sent), uintptr(len(own)), c.bytes, address(received), uintptr(len(own)), c.bytes, host)
 	c.free.Call(uintptr(unsafe.Pointer(&host)))
-	return slices.Clone(received), index
+	return slices.Collect(slices.Chunk(slices.Clone(received), len(own))), index
 }
 
 func (c *Comm) track(handle uint64, r *request) {
@@ -147,10 +149,10 @@ func (c *Comm) Poll() bool {
 	return true
 }
 
-// status has room for the MPI_Status of Open MPI or MPICH, and the alignment of Open MPI's size_t.
+// status has room for the MPI_Status of each ABI, and the alignment of Open MPI's size_t.
 type status struct {
 	_     [0]uintptr
-	words [6]int32
+	words [8]int32
 }
 
 // Take receives a note from any rank, if one has come. No note may be empty.

@@ -15,6 +15,9 @@ var (
 	allFiles     = slices.Concat(openMPIFiles, mpichFiles)
 )
 
+// standardFile is the library with the standard ABI, which an application may have loaded.
+const standardFile = "libmpi_abi.so.1"
+
 // launch is what a launcher has told the process through its variables.
 type launch struct {
 	// files are the libraries that suit the launcher. There are none if it offers no way to reach the other ranks.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"unsafe" // C takes addresses
 
@@ -15,27 +16,47 @@ import (
 // Variable names the library to load, in place of the launcher's.
 const Variable = "STARLING_MPI"
 
-// abi has what Open MPI and MPICH define differently.
+// abi has what Open MPI, MPICH and the standard ABI of MPI 5 define differently.
 type abi struct {
 	world, bytes, noInfo, ignoredStatus, errorsAreFatal uintptr
 	anySource, sharedMemory                             int
+	// funneled and multiple are levels of thread support.
+	funneled, multiple int
 	// handleSize is the size of an MPI_Request. sourceAt is the index of MPI_SOURCE in a status.
 	handleSize, sourceAt int
 }
 
 var mpichABI = abi{
 	world: 0x44000000, bytes: 0x4c00010d, noInfo: 0x1c000000, ignoredStatus: 1, errorsAreFatal: 0x54000000,
-	anySource: -2, sharedMemory: 1, handleSize: 4, sourceAt: 2,
+	anySource: -2, sharedMemory: 1, funneled: 1, multiple: 3, handleSize: 4, sourceAt: 2,
+}
+
+var standardABI = abi{
+	world: 0x101, bytes: 0x247, noInfo: 0x130, errorsAreFatal: 0x141,
+	anySource: -1, sharedMemory: 221, funneled: 1024, multiple: 4096, handleSize: int(unsafe.Sizeof(uintptr(0))),
+}
+
+// hasStandardABI asks the library, which may be done before it is initialised. One with an ABI of its own answers -1.
+func hasStandardABI(l *clib.Library) bool {
+	var version [2]int32
+	if get := l.Lookup("MPI_Abi_get_version"); get != 0 {
+		get.Call(uintptr(unsafe.Pointer(&version[0])), uintptr(unsafe.Pointer(&version[1])))
+	}
+	return version[0] > 0
 }
 
 func abiOf(l *clib.Library) abi {
+	if hasStandardABI(l) {
+		return standardABI
+	}
 	world := l.Lookup("ompi_mpi_comm_world")
 	if world == 0 {
 		return mpichABI
 	}
 	return abi{
 		world: uintptr(world), bytes: uintptr(l.Lookup("ompi_mpi_byte")), noInfo: uintptr(l.Lookup("ompi_mpi_info_null")),
-		errorsAreFatal: uintptr(l.Lookup("ompi_mpi_errors_are_fatal")), anySource: -1, handleSize: int(unsafe.Sizeof(uintptr(0))),
+		errorsAreFatal: uintptr(l.Lookup("ompi_mpi_errors_are_fatal")), anySource: -1, funneled: 1, multiple: 3,
+		handleSize: int(unsafe.Sizeof(uintptr(0))),
 	}
 }
 
@@ -74,8 +95,8 @@ func Find() (*Library, error) {
 		return bind(loaded)
 	}
 	job := launched()
-	files := job.files
-	for _, file := range allFiles {
+	files := launchersOwn(job.files)
+	for _, file := range append(slices.Clip(allFiles), standardFile) {
 		if clib.IsLoaded(file) {
 			files = []string{file}
 		}
@@ -106,11 +127,14 @@ func (l *Library) Version() string {
 	return strings.Join(strings.Fields(line), " ")
 }
 
-// The levels of thread support.
-const (
-	funneled = 1
-	multiple = 3
-)
+// end finalises MPI. Recent versions of MPICH tell their launcher of that only from an exit handler.
+// Without that word, the launcher takes the first rank that exits to have failed, and kills the others.
+func (l *Library) end() {
+	l.finalize.Call()
+	if l.abi == mpichABI || l.abi == standardABI {
+		clib.RunExitHandlers(l.finalize)
+	}
+}
 
 // Join returns a communicator of all the ranks, having initialised MPI unless the application has.
 func (l *Library) Join() (*Comm, error) {
@@ -122,12 +146,12 @@ func (l *Library) Join() (*Comm, error) {
 		return nil, errors.New("MPI has been finalised, and a process can initialise it only once")
 	case c.finalizes:
 		var provided int32
-		l.initThread.Call(0, 0, funneled, uintptr(unsafe.Pointer(&provided)))
-		if provided < funneled {
-			l.finalize.Call()
+		l.initThread.Call(0, 0, uintptr(l.funneled), uintptr(unsafe.Pointer(&provided)))
+		if int(provided) < l.funneled {
+			l.end()
 			return nil, fmt.Errorf("%s was built without MPI_THREAD_FUNNELED, which a process with threads needs", l.Version())
 		}
-	case queryInt(l.queryThread) < multiple:
+	case queryInt(l.queryThread) < l.multiple:
 		return nil, errors.New("the application initialised MPI without MPI_THREAD_MULTIPLE, which Starling's own thread needs")
 	}
 	l.dup.Call(l.world, uintptr(unsafe.Pointer(&c.handle)))

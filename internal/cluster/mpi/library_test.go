@@ -29,12 +29,14 @@ func TestErrorsAreFatalWhateverTheApplicationChose(t *testing.T) {
 			return handler
 		}
 		errorsReturn := uintptr(loaded.Lookup("ompi_mpi_errors_return"))
-		if errorsReturn == 0 {
+		if l.abi == standardABI {
+			errorsReturn = 0x143
+		} else if errorsReturn == 0 {
 			errorsReturn = 0x54000001
 		}
 		var provided int32
-		l.initThread.Call(0, 0, multiple, uintptr(unsafe.Pointer(&provided)))
-		defer l.finalize.Call()
+		l.initThread.Call(0, 0, uintptr(l.multiple), uintptr(unsafe.Pointer(&provided)))
+		defer l.end()
 		l.setErrhandler.Call(l.world, errorsReturn)
 		c, err := l.Join()
 		if err != nil {

@@ -27,7 +27,7 @@ type Membership struct {
 	// Run is the same UUID on every rank.
 	Run     string
 	Library string
-	// Neighbours has what each rank on this host passed to Start, and Local is this one's index.
+	// Neighbours has each rank's description on this host, and Local is this one's index.
 	Neighbours [][]byte
 	Local      int
 }
@@ -54,10 +54,10 @@ type Transport struct {
 	leaving, inBarrier, left bool
 }
 
-// Start joins the job, or returns nil if the process has no MPI. hostInfo goes to the ranks on
-// this host, and must have the same length on every rank.
+// Start joins the job, or returns nil if the process has no MPI. describe is told how many ranks
+// the host has. What it returns goes to them all, and must have the same length on each.
 // MPI cannot be interrupted, so if ctx ends first the thread still joins, to tell the others and leave.
-func Start(ctx context.Context, hostInfo []byte) (*Transport, error) {
+func Start(ctx context.Context, describe func(ranks int) []byte) (*Transport, error) {
 	t := &Transport{Aborted: make(chan struct{}), wake: make(chan struct{}, 1), ended: make(chan struct{})}
 	t.agreement.room.L = &t.mu
 	t.reportExchange.unanswered = map[int]string{}
@@ -66,7 +66,7 @@ func Start(ctx context.Context, hostInfo []byte) (*Transport, error) {
 		defer close(t.ended)
 		goruntime.LockOSThread()
 		defer goruntime.UnlockOSThread()
-		err := t.join(hostInfo)
+		err := t.join(describe)
 		select {
 		case joined <- err:
 		case <-ctx.Done():
@@ -92,7 +92,7 @@ func Start(ctx context.Context, hostInfo []byte) (*Transport, error) {
 	}
 }
 
-func (t *Transport) join(hostInfo []byte) error {
+func (t *Transport) join(describe func(ranks int) []byte) error {
 	library, err := mpi.Find()
 	if library == nil || err != nil {
 		return err
@@ -103,12 +103,8 @@ func (t *Transport) join(hostInfo []byte) error {
 	}
 	run := uuid.New()
 	t.comm.Broadcast(run[:])
-	all, local := t.comm.GatherOnHost(hostInfo)
-	t.Membership = Membership{Rank: t.comm.Rank, Size: t.comm.Size, Run: run.String(), Library: library.Version(), Local: local}
-	for len(all) > 0 {
-		t.Neighbours = append(t.Neighbours, all[:len(hostInfo)])
-		all = all[len(hostInfo):]
-	}
+	all, local := t.comm.GatherOnHost(describe)
+	t.Membership = Membership{Rank: t.comm.Rank, Size: t.comm.Size, Run: run.String(), Library: library.Version(), Neighbours: all, Local: local}
 	t.transfers.init()
 	return nil
 }

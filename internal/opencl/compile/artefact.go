@@ -39,15 +39,6 @@ func (a *Artefact) Save() ([]byte, error) {
 	return Binary{a.manifest, code}.Encode()
 }
 
-// Restore loads an executable from what Save returned.
-func (c *Compiler) Restore(encoded []byte) (*Artefact, error) {
-	saved, err := Decode(encoded)
-	if err != nil {
-		return nil, err
-	}
-	return c.restore(saved)
-}
-
 func (c *Compiler) load(saved *Binary) (driver.Program, error) {
 	if own := identify(c.device); saved.Device != own {
 		return driver.Program{}, fmt.Errorf("the %s was built for %v, not for %v: build it again", saved.Stage, saved.Device, own)

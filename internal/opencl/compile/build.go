@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -37,34 +38,23 @@ func (c *Compiler) Build(s *Source, target Stage) (*Artefact, error) {
 	}
 	b := c.newBuilder(s)
 	defer b.releaseScratch()
-	result := &Artefact{manifest: manifest{Stage: target, Device: identify(c.device)}}
-	m := &result.manifest
-	direct := len(s.units) == 1 && len(s.binaries)+len(s.linkFlags) == 0
-	var err error
-	switch {
-	case target == Object:
-		result.Handle, err = b.logged(c.compile(s.units[0], driver.Program.Compile))
-	case s.generated:
-		var adapted *unit
-		if adapted, err = s.units[0].generatedFor(c.device); err == nil {
-			m.Options = adapted.Options
-			result.Handle, err = b.logged(c.compile(adapted, driver.Program.Build))
-		}
-	case target == Executable && direct:
-		m.Options = s.units[0].Options
-		result.Handle, err = b.logged(c.compile(s.units[0], driver.Program.Build))
-	default:
-		result.Handle, err = b.linkSource(s, target)
-	}
+	handle, options, err := b.makeProgram(s, target)
 	if err != nil {
 		return nil, err
 	}
+	result := &Artefact{Handle: handle, manifest: manifest{Stage: target, Device: identify(c.device), Options: options}}
+	m := &result.manifest
 	m.Log = strings.Join(b.logs, "\n")
 	if target != Executable {
 		m.Units = b.units
 		return result, nil
 	}
-	m.Kernels, err = b.describe(result.Handle, direct)
+	m.Kernels, err = b.describe(result.Handle, s.isDirect())
+	if errors.Is(err, driver.ErrArgInfo) && len(s.binaries) > 0 {
+		// A driver need not describe code that came from a binary, and Intel's does not. The binaries hold their sources.
+		result.Handle.Release()
+		return c.Build(&Source{units: b.units, linkFlags: s.linkFlags}, target)
+	}
 	if err == nil && !s.generated {
 		err = b.analyse(m.Kernels)
 	}
@@ -73,6 +63,29 @@ func (c *Compiler) Build(s *Source, target Stage) (*Artefact, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+// isDirect reports whether an executable can be built from the source in one step.
+func (s *Source) isDirect() bool { return len(s.units) == 1 && len(s.binaries)+len(s.linkFlags) == 0 }
+
+// makeProgram runs the driver's compiler and linker. It also returns the options that a binary of the program must be loaded with.
+func (b *builder) makeProgram(s *Source, target Stage) (handle driver.Program, options Options, err error) {
+	switch {
+	case target == Object:
+		handle, err = b.logged(b.compile(s.units[0], driver.Program.Compile))
+	case s.generated:
+		var adapted *unit
+		if adapted, err = s.units[0].generatedFor(b.device); err == nil {
+			options = adapted.Options
+			handle, err = b.logged(b.compile(adapted, driver.Program.Build))
+		}
+	case target == Executable && s.isDirect():
+		options = s.units[0].Options
+		handle, err = b.logged(b.compile(s.units[0], driver.Program.Build))
+	default:
+		handle, err = b.linkSource(s, target)
+	}
+	return handle, options, err
 }
 
 func (b *builder) releaseScratch() {

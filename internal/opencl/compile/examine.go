@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/kernel/abi"
+	"github.com/starling-go/starling/internal/opencl/driver"
 )
 
 // A kernel never writes through a parameter if the program still compiles when that is const,
@@ -27,7 +28,8 @@ var aboutConversion = regexp.MustCompile(`qualifier|incompatible`)
 // and the compiler was free to warn of a conversion that does. That saves a call of Examine.
 func (b *builder) trustConsts(kernels []Kernel) {
 	code := b.outline()
-	silenced := slices.ContainsFunc(b.units, func(u *unit) bool { return slices.Contains(u.Options.flags(), noWarningsFlag) })
+	silenced := b.device.Platform == driver.Rusticl || // it logs no warning
+		slices.ContainsFunc(b.units, func(u *unit) bool { return slices.Contains(u.Options.flags(), noWarningsFlag) })
 	plain := !silenced && !slices.ContainsFunc(b.logs, aboutConversion.MatchString) && code.casting() == noCasts
 	for _, k := range kernels {
 		for i, p := range k.Parameters {

@@ -12,8 +12,9 @@ var (
 	// mainNames are what NVIDIA, Oclgrind and PoCL call a program's source.
 	mainNames   = `^<kernel>|^input\.cl|\S*tempfile\S*\.cl`
 	lineControl = regexp.MustCompile(`^\s*#\s*line\s+(\d+)(?:\s+(".*"))?`)
-	// noise matches a warning that NVIDIA gives for every kernel.
-	noise = regexp.MustCompile(`^\(\): Warning: Function \S+ is a kernel, so overriding noinline attribute`)
+	// noise matches a warning that NVIDIA gives for every kernel, and Intel's account of every build.
+	noise = regexp.MustCompile(`^\(\): Warning: Function \S+ is a kernel, so overriding noinline attribute|` +
+		`^((Compilation|Linking|Device build) (started|done|failed)|Options used by backend compiler: .*|remark: <unknown>:0:0: .*|Kernel ".*" was .*vectorized.*|Done\.)$`)
 )
 
 const includedFrom = "In file included from "

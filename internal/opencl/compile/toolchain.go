@@ -8,7 +8,7 @@ import (
 )
 
 // cacheRevision rises when the same source would be described otherwise, although saved binaries still load.
-const cacheRevision = 3
+const cacheRevision = 4
 
 var (
 	// driverSettings start the names of the environment variables that can change a driver's code.

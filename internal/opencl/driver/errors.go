@@ -18,6 +18,7 @@ const (
 	outOfResources             status = -5
 	outOfHostMemory            status = -6
 	errorInWaitList            status = -14
+	argInfoNotAvailable        status = -19
 	invalidCommandQueue        status = -36
 	invalidBuildOptions        status = -43
 	invalidKernelName          status = -46
@@ -32,6 +33,7 @@ var (
 	ErrBuild        = errors.New("the compiler refused the program")
 	ErrBuildOptions = errors.New("the compiler refused the options")
 	ErrKernelName   = errors.New("no such kernel")
+	ErrArgInfo      = errors.New("the driver does not describe the parameters")
 )
 
 // err returns nil, or an error that names the call and wraps what the status means.
@@ -44,6 +46,8 @@ func (s status) err(call string) error {
 	case deviceNotAvailable, errorInWaitList, invalidCommandQueue, nvidiaIllegalAccess:
 		// Our queues are always valid: NVIDIA calls them invalid after a kernel's fault.
 		return s.wrap(call, device.ErrLost)
+	case argInfoNotAvailable:
+		return s.wrap(call, ErrArgInfo)
 	case invalidKernelName:
 		return s.wrap(call, ErrKernelName)
 	default:

@@ -48,7 +48,9 @@ func (e Event) wait() status {
 	f := newFrame()
 	defer f.release()
 	f.handle = e.id
-	return f.call(e.object, api.waitForEvents, 1, address(&f.handle))
+	s := f.call(e.object, api.waitForEvents, 1, address(&f.handle))
+	flushOutput()
+	return s
 }
 
 // Elapsed waits for the command, and returns how long it ran by the device's clock.

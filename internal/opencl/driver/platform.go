@@ -41,6 +41,7 @@ const (
 	PoCL     = "Portable Computing Language"
 	Oclgrind = "Oclgrind"
 	NVIDIA   = "NVIDIA CUDA"
+	Rusticl  = "rusticl"
 )
 
 const driverAdvice = "your GPU's OpenCL driver, or PoCL (Debian's pocl-opencl-icd) to run kernels on the CPU"
@@ -56,6 +57,7 @@ type Device struct {
 	Platform, Name                          string
 	PlatformVersion, Version, DriverVersion string
 	UUID                                    [16]byte // zero if the driver does not tell
+	Bus                                     string   // its PCI address; empty if the driver does not tell
 	CPU                                     bool
 	Memory, MaxAlloc, LocalMemory           int64
 	ComputeUnits                            int
@@ -124,6 +126,9 @@ func devicesOf(id uintptr) ([]*Device, error) {
 	if q.err != nil {
 		return nil, q.err
 	}
+	if name != PoCL && name != Oclgrind && name != NVIDIA {
+		buffersOutput.Store(true)
+	}
 	if name == Oclgrind {
 		platform.serial = &oclgrindCalls
 	}
@@ -168,6 +173,7 @@ func (d *Device) describe() error {
 		optional := *q // a device without its UUID is still usable
 		d.UUID = one[[16]byte](&optional, deviceUUID)
 	}
+	d.Bus = busAddress(*q, &d.Abilities)
 	available, compiles := one[uint32](q, deviceAvailable) != 0, one[uint32](q, deviceCompilerAvailable) != 0
 	switch {
 	case q.err != nil:

@@ -19,9 +19,10 @@ type Device struct {
 	// Uploads, Downloads and Pulls model the copies from the host, to the host, and from other devices.
 	Uploads, Downloads, Pulls cost.Link
 
-	limited bool
-	driver  device.Device
-	opening sync.Mutex
+	identity Identity
+	limited  bool
+	driver   device.Device
+	opening  sync.Mutex
 	// runner is nil until the device is open.
 	runner atomic.Pointer[runner.Device]
 }

@@ -30,9 +30,8 @@ func (d *Device) Named(selector string) bool {
 }
 
 var (
-	errExcluded    = errors.New("it is in Config.Exclude")
-	errOthersShare = errors.New("it is left to other ranks on this host: name it in Config.Devices to use it")
-	errUnlisted    = errors.New("it is not in Config.Devices")
+	errExcluded = errors.New("it is in Config.Exclude")
+	errUnlisted = errors.New("it is not in Config.Devices")
 )
 
 // Excluded returns why the configuration rules a device out, or nil. With an
@@ -50,13 +49,3 @@ func (s *Set) Excluded(backend, name string) error {
 
 // Listed reports whether the configuration names the devices to use.
 func (s *Set) Listed() bool { return len(s.settings.Devices) > 0 }
-
-// LeftToOthers returns why one of a back end's devices is left to the host's other ranks, or nil.
-// With fewer devices than ranks, several ranks share each.
-func (s *Set) LeftToOthers(index, devices int) error {
-	n := min(s.settings.HostRanks, devices)
-	if !s.Listed() && n > 1 && index%n != s.settings.HostRank%n {
-		return errOthersShare
-	}
-	return nil
-}

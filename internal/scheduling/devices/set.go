@@ -23,8 +23,8 @@ var ErrClosed = errors.New("closed")
 type Settings struct {
 	// Devices, if not empty, and Exclude hold names that CheckName accepts.
 	Devices, Exclude []string
-	// The HostRanks processes on the host share out its devices.
-	HostRank, HostRanks int
+	// OthersShare is the devices that are left to the host's other ranks.
+	OthersShare []Identity
 	// MemoryLimits is by the name of a device or a back end.
 	MemoryLimits map[string]int
 
@@ -82,8 +82,9 @@ func (s *Set) add(backend string, drivers []device.Device) []*Device {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	first := len(s.found)
+	ids := identities(backend, drivers)
 	for i, driver := range drivers[:min(len(drivers), coherence.MaxDevices-first)] {
-		d := &Device{Name: backend + strconv.Itoa(i), Index: first + i + 1, Info: driver.Info(), driver: driver}
+		d := &Device{Name: backend + strconv.Itoa(i), Index: first + i + 1, Info: driver.Info(), driver: driver, identity: ids[i]}
 		if limit := int64(cmp.Or(s.settings.MemoryLimits[d.Name], s.settings.MemoryLimits[backend])); limit > 0 {
 			d.limited = true
 			d.Info.Memory = min(d.Info.Memory, limit)

@@ -31,6 +31,7 @@ func (plan *Plan) listChoices(p *selection) (device string, err error) {
 	if len(p.choices) == 0 {
 		return plan.whyNone(uses, w.bytes)
 	}
+	plan.placer.dropNeedlessCards(p)
 	for i := range p.choices {
 		c := &p.choices[i]
 		if i > 0 && c.Target.Device == p.choices[i-1].Target.Device {

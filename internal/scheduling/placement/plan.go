@@ -110,12 +110,12 @@ func (p *Plan) addBackend(c *spec.Codelet, impl *spec.Kernel, selector string) {
 		return
 	}
 	selected := false
-	for i, d := range found {
+	for _, d := range found {
 		if !devices.Selects(selector, backend, d.Name) {
 			continue
 		}
 		selected = true
-		if p.admit(d.Name, cmp.Or(pl.settings.Devices.Excluded(backend, d.Name), pl.settings.Devices.LeftToOthers(i, len(found)))) {
+		if p.admit(d.Name, cmp.Or(pl.settings.Devices.Excluded(backend, d.Name), pl.settings.Devices.LeftToOthers(d))) {
 			unasked := !pl.settings.Devices.Listed()
 			target := pl.target(targetKey{codelet: c, impl: impl, device: d})
 			p.candidates = append(p.candidates, candidate{Target: target, lastResort: d.Info.HostCPU && unasked})
@@ -151,9 +151,10 @@ func (p *Plan) sortCandidates() {
 	p.Chooses = p.Offloads || len(first) > 1 || !p.placer.byDefault
 }
 
-// givesWayTo reports whether another candidate is a better way to use the same card: CUDA rather than OpenCL, or anything rather than a fallback.
+// givesWayTo reports whether another candidate is a better way to use the same card: CUDA rather than OpenCL,
+// the first OpenCL platform rather than another, or anything rather than a fallback.
 func (c candidate) givesWayTo(other candidate) bool {
-	if c.on(device.OpenCL) && other.on(device.CUDA) {
+	if c.on(device.OpenCL) && (other.on(device.CUDA) || other.on(device.OpenCL) && other.Index() < c.Index()) {
 		return c.Device.Info.UUID == other.Device.Info.UUID && c.Device.Info.UUID != [16]byte{}
 	}
 	return c.Device != nil && c.Device == other.Device && c.impl.Fallback && !other.impl.Fallback

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/starling-go/starling/codelet"
@@ -48,9 +49,12 @@ func fakeTranslated(d *fakedevice.Driver) *codelet.Codelet[translated.CombineArg
 	return codelet.New(translatedName, fakedevice.Translated[translated.CombineArgs](d, k, body))
 }
 
+// drawsGoKernels is false for a driver that cannot run them.
+var drawsGoKernels = os.Getenv("STARLING_TEST_NO_GO_KERNELS") == ""
+
 // isTranslated reports whether a call goes to the kernel in Go.
 func (c *call) isTranslated() bool {
-	return c.Op == combineOp && c.K%3 == 1 || c.Op == breakOp && c.K%4 >= 2
+	return drawsGoKernels && (c.Op == combineOp && c.K%3 == 1 || c.Op == breakOp && c.K%4 >= 2)
 }
 
 func (a *actor) issueTranslated(g *runtime.Group, c *call, options []runtime.Option) runtime.Task {

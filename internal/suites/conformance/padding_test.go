@@ -19,7 +19,10 @@ var unguarded = sources{
 			spare[2 * i + 1] = 4;
 			x[i] += spare[2 * i] + spare[2 * i + 1];
 		}
-		kernel void last(global uint *x) { if (get_global_id(0) == get_global_size(0) - 1) x[0] = x[get_global_id(0)]++; }`,
+		kernel void last(global uint *x) {
+			volatile size_t end = get_global_size(0) - 1; // volatile avoids ../testdata/drivers/intel_build_hangs.c
+			if (get_global_id(0) == end) x[0] = x[get_global_id(0)]++;
+		}`,
 	cxx: `#define I (blockIdx.x * blockDim.x + threadIdx.x)
 		__global__ void bump(unsigned *x) { x[I] += 7; }
 		__global__ void spread(volatile unsigned *spare, unsigned *x) {

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package clib
+
+// RunExitHandlers does nothing here.
+func RunExitHandlers(Func) {}
