@@ -104,7 +104,8 @@ func isComplete(answers *spec.Launch) bool {
 			return false
 		}
 	}
-	return answers.HasArgs || len(answers.Range)+len(answers.Group)+len(answers.Offset)+len(answers.Symbols)+answers.Shared > 0
+	return answers.HasArgs || answers.GridStride ||
+		len(answers.Later)+len(answers.Cluster)+len(answers.Range)+len(answers.Group)+len(answers.Offset)+len(answers.Symbols)+answers.Shared > 0
 }
 
 // ask returns what a kernel's launch hook says, which is nothing if it has none.
