@@ -237,3 +237,26 @@ func TestEveryPriorityIsOrdered(t *testing.T) {
 		}
 	}
 }
+
+// A worker may go straight on to a task that it has released, but not past a higher priority.
+func TestReleasedTasksKeepToTheirPriorities(t *testing.T) {
+	g, busy := open(t, runtime.Config{Workers: 1}), newGate()
+	var order []int
+	submit := func(priority int, after runtime.Task) runtime.Task {
+		return do(g, func(context.Context) error { order = append(order, priority); return nil }, runtime.Priority(priority), runtime.After(after))
+	}
+	first := do(g, busy.pass)
+	<-busy.reached
+	want := []int{}
+	for link := 300; link > 0; link -= 3 {
+		submit(link-1, first)
+		submit(link, first)
+		first = submit(link-2, first)
+		want = append(want, link, link-1, link-2)
+	}
+	busy.open()
+	succeed(t, g.Wait())
+	if !slices.Equal(order, want) {
+		t.Errorf("the priorities ran in the order %v", order)
+	}
+}

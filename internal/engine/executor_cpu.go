@@ -134,19 +134,31 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 // next hands on the tasks that the last one released, and returns one to run.
 func (e *cpuExecutor) next() *graph.Task {
 	local := e.released[:0]
+	var urgent *graph.Task // the one with the highest priority
 	for _, t := range e.released {
 		switch {
 		case !t.Plain && !e.rt.advance(t, holder{}):
 		case e.pool == nil && (t.Plain || t.Priority == 0 && staysLocal(t)):
 			local = append(local, t)
-		case len(e.released) == 1 && e.worker != nil && staysLocal(t) && e.worker.MayKeep(t, e.now):
-			e.released = e.released[:0]
-			return t
+		case e.worker == nil || !staysLocal(t):
+			e.rt.queueOnHost(t)
+		case urgent == nil:
+			urgent = t
+		case t.Priority > urgent.Priority:
+			e.rt.queueOnHost(urgent)
+			urgent = t
 		default:
 			e.rt.queueOnHost(t)
 		}
 	}
 	e.released = e.released[:0]
+	if urgent != nil {
+		if e.worker.MayKeep(urgent, e.now) {
+			e.worker.Queue(local)
+			return urgent
+		}
+		e.rt.queueOnHost(urgent)
+	}
 	switch {
 	case e.worker != nil:
 		return e.worker.Next(local, &e.round.feed, e.now)

@@ -69,7 +69,7 @@ func (p *Pool) endNestedTurn(f *Feed, now time.Duration) bool {
 	for _, spare := range p.ringsInUse()[p.seats:] {
 		p.shareRing(spare)
 	}
-	return p.shared.hasRival(f.Owner) || p.shared.hasUrgent()
+	return p.shared.hasRival(f.Owner) || p.shared.hasAbove(0)
 }
 
 func (p *Pool) shareRing(r *ring) {

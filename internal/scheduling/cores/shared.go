@@ -14,10 +14,12 @@ const noRank = math.MinInt64
 // other goroutines released, those with a rank, and overflow.
 type sharedQueue struct {
 	// top is the sign of the highest rank, or noRank. Workers read it between tasks.
-	top   atomic.Int64
-	_     [56]byte
-	mu    spin.Mutex
-	tasks graph.Queue[*graph.Task]
+	top atomic.Int64
+	// topPriority is the priority in that rank, while top is positive.
+	topPriority atomic.Int64
+	_           [48]byte
+	mu          spin.Mutex
+	tasks       graph.Queue[*graph.Task]
 }
 
 func (q *sharedQueue) push(tasks ...*graph.Task) {
@@ -72,20 +74,19 @@ func (q *sharedQueue) hasRival(owner uint64) bool {
 	return q.tasks.HasRival(owner)
 }
 
-// hasUrgent reports whether some task has a positive priority.
-func (q *sharedQueue) hasUrgent() bool {
-	if q.top.Load() <= 0 {
-		return false
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.tasks.Len() > 0 && q.tasks.TopRank().Priority() > 0
+// hasAbove reports whether some task has a higher priority than one that is not negative.
+func (q *sharedQueue) hasAbove(priority int64) bool {
+	return q.top.Load() > 0 && q.topPriority.Load() > priority
 }
 
 func (q *sharedQueue) publishTop() {
 	top := int64(noRank)
 	if q.tasks.Len() > 0 {
-		top = int64(q.tasks.TopRank().Sign())
+		rank := q.tasks.TopRank()
+		top = int64(rank.Sign())
+		if top > 0 && q.topPriority.Load() != rank.Priority() {
+			q.topPriority.Store(rank.Priority())
+		}
 	}
 	if q.top.Load() != top {
 		q.top.Store(top)

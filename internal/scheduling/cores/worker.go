@@ -73,7 +73,7 @@ func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *gr
 	w.found = p.shared.take(w.found[:0], floor, 1)
 	switch {
 	case len(w.found) > 0:
-		w.queue(released)
+		w.Queue(released)
 		return w.takeFirst(w.found)
 	case len(released) > 0:
 		return w.takeFirst(released) // its input is still in this core's cache
@@ -82,9 +82,10 @@ func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *gr
 	}
 }
 
-// MayKeep reports whether the worker would take a task that has a priority straight back from the shared queue.
+// MayKeep reports whether the worker may go straight on to a task with a priority that it has released. The shared queue
+// hands out about one task a microsecond when many workers use it, so it is spared those that none of its own outranks.
 func (w *Worker) MayKeep(t *graph.Task, now time.Duration) bool {
-	return t.Priority > 0 && now < w.turnEnd && w.pool.shared.top.Load() <= 0 && (w.Seat != NoSeat || !w.mustPause())
+	return t.Priority > 0 && now < w.turnEnd && !w.pool.shared.hasAbove(t.Priority) && (w.Seat != NoSeat || !w.mustPause())
 }
 
 // mustPause reports whether a spare has to search for its next task, which is when it learns that it must stop.
@@ -120,11 +121,12 @@ func (w *Worker) endTurn(from *Feed, now time.Duration) (floor int64) {
 }
 
 func (w *Worker) takeFirst(tasks []*graph.Task) *graph.Task {
-	w.queue(tasks[1:])
+	w.Queue(tasks[1:])
 	return tasks[0]
 }
 
-func (w *Worker) queue(tasks []*graph.Task) {
+// Queue keeps some ordinary tasks for later, where other workers can take them.
+func (w *Worker) Queue(tasks []*graph.Task) {
 	added := len(tasks)
 	if added == 0 {
 		return
