@@ -141,8 +141,9 @@ func (c Config) check() (engine.Config, error) {
 		Check:         c.Check,
 		Disk:          diskcache.New(c.CacheDir, c.CacheBytes),
 		Describe: func(f *engine.Failure) error {
-			return &TaskError{Codelet: f.Codelet, Label: f.Label, Device: f.Device, Err: f.Err, Stack: f.Stack}
+			return &TaskError{Codelet: f.Codelet, Label: f.Label, Device: f.Device, Err: f.Err, Stack: f.Stack, nested: f.Nested}
 		},
+		Examine: failureOf,
 	}, nil
 }
 

@@ -1,9 +1,6 @@
 package runtime
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/engine"
 	"github.com/starling-go/starling/internal/memory/loan"
@@ -38,23 +35,21 @@ type TaskError struct {
 	Err error
 	// Stack is the stack trace, if the task panicked.
 	Stack string
+
+	nested *engine.Digest
 }
 
-// Error names the task, the device and the cause, and includes any stack.
-func (e *TaskError) Error() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "starling: codelet %q", e.Codelet)
-	if e.Label != "" {
-		fmt.Fprintf(&text, ", task %q", e.Label)
+// Error names the task, the device and the cause, and includes any stack. If the task
+// returned the failures of a nested group, it gives their root causes and then names the task.
+func (e *TaskError) Error() string { return failureOf(e).String() }
+
+// failureOf returns nil unless err is itself a *TaskError.
+func failureOf(err error) *engine.Failure {
+	e, _ := err.(*TaskError) //nolint:errorlint // a wrapper has words of its own
+	if e == nil {
+		return nil
 	}
-	if e.Device != "" {
-		text.WriteString(", on " + e.Device)
-	}
-	fmt.Fprintf(&text, ": %v", e.Err)
-	if e.Stack != "" {
-		text.WriteString("\n" + strings.TrimSpace(e.Stack))
-	}
-	return text.String()
+	return &engine.Failure{Codelet: e.Codelet, Label: e.Label, Device: e.Device, Err: e.Err, Stack: e.Stack, Nested: e.nested}
 }
 
 // Unwrap returns the cause.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	goruntime "runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -58,8 +59,8 @@ func TestPanicsAndGoexitAreTaskErrors(t *testing.T) {
 
 func TestWaitBoundsItsReport(t *testing.T) {
 	g := open(t, runtime.Config{})
-	for range 1000 {
-		do(g, func(context.Context) error { return errBroken })
+	for i := range 1000 {
+		do(g, func(context.Context) error { return errBroken }, runtime.Label(strconv.Itoa(i)))
 	}
 	err := g.Wait()
 	failWith(t, err, errBroken, "and 984 more failures")

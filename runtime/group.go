@@ -75,9 +75,9 @@ func (g *Group) open() *engine.Group { return (*engine.Group)(g) }
 // contents, and frees its temporaries. It does so after a failure too. The group
 // can then take more tasks.
 //
-// It returns up to 16 root causes of failure since the last Wait, each a
-// *[TaskError], joined for errors.Is and errors.As. Tasks that were skipped because
-// of them are not listed. A cancelled or closed group always reports that.
+// It returns up to 16 different root causes of failure since the last Wait, each a
+// *[TaskError], joined for errors.Is and errors.As. The text counts those that repeat. Tasks that were
+// skipped because of them are not listed. A cancelled or closed group always reports that.
 //
 // Once the group is cancelled, Wait waits only for those of its own tasks that are running,
 // and for copies to and from its slices. It does not wait for other groups' tasks.

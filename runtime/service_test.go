@@ -213,3 +213,11 @@ func TestShutdownWaitsForAGroupsFirstTask(t *testing.T) {
 		succeed(t, <-closed)
 	})
 }
+
+func TestAGroupThatMissedShutdownIsToldSo(t *testing.T) {
+	rt := start(t, runtime.Config{})
+	g := rt.Group(t.Context())
+	succeed(t, rt.Shutdown(t.Context()))
+	do(g, func(context.Context) error { return nil })
+	failWith(t, g.Wait(), runtime.ErrClosed, "it has been shut down", "let such callers finish")
+}

@@ -13,23 +13,22 @@ import (
 	"github.com/starling-go/starling/internal/support/fault"
 )
 
-// maxCauses bounds the failures that one Wait reports in full.
+// maxCauses bounds the different failures that one Wait reports in full.
 const maxCauses = 16
 
-// Failure mirrors runtime.TaskError.
-type Failure struct {
-	Codelet, Label, Device string
-	Err                    error
-	Stack                  string
+func (rt *Runtime) describe(codelet, label, device string, err error) error {
+	return rt.config.Describe(rt.newFailure(codelet, label, device, err))
 }
 
-func (rt *Runtime) describe(codelet, label, device string, err error) error {
-	err = fault.Safe(err)
+func (rt *Runtime) newFailure(codelet, label, device string, err error) *Failure {
+	if rt.storedDigest(err) == nil { // or else it was made safe a level down, and may be very deep
+		err = fault.Safe(err)
+	}
 	f := &Failure{Codelet: codelet, Label: label, Device: device, Err: err}
 	if abort, ok := err.(*fault.Abort); ok { //nolint:errorlint // a wrapped one is a nested task's, with a stack of its own
 		f.Err, f.Stack = abort.Err, abort.Stack
 	}
-	return rt.config.Describe(f)
+	return f
 }
 
 // failures are the root causes of a round.
@@ -39,23 +38,27 @@ type failures struct {
 	cancelled  *coherence.Mark
 	cancelling sync.Once
 
-	mu      sync.Mutex
-	causes  []error
-	marks   []*coherence.Mark // the mark of each cause, or nil
-	dropped int
+	mu sync.Mutex
+	// causes are the first maxCauses, and each later one that added a line to digest. So there are fewer than twice that many.
+	causes []error
+	marks  []*coherence.Mark // the mark of each cause, or nil
+	digest *Digest
 	// delivered has a bit for each cause that the program has been given.
 	delivered uint32
 }
 
 // add records a root cause, unless one with the same mark is known.
-func (f *failures) add(mark *coherence.Mark, cause error) {
+func (f *failures) add(mark *coherence.Mark, cause error, digest *Digest) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	switch {
-	case mark != nil && slices.Contains(f.marks, mark):
-	case len(f.causes) == maxCauses:
-		f.dropped++
-	default:
+	if mark != nil && slices.Contains(f.marks, mark) {
+		return
+	}
+	if f.digest == nil {
+		f.digest = new(Digest)
+	}
+	isNew := f.digest.merge(digest)
+	if isNew || len(f.causes) < maxCauses {
 		f.causes = append(f.causes, cause)
 		f.marks = append(f.marks, mark)
 		f.first.CompareAndSwap(nil, &cause)
@@ -99,15 +102,12 @@ func (f *failures) report() (undelivered []error, all error) {
 		}
 	}
 	f.delivered = 1<<len(f.causes) - 1
-	return undelivered, joinCounting(f.causes, f.dropped)
-}
-
-// joinCounting joins some failures, and says how many more there were.
-func joinCounting(causes []error, more int) error {
-	if more > 0 {
-		causes = append(slices.Clip(causes), fmt.Errorf("starling: and %d more failures", more))
+	if len(f.causes) < 2 {
+		return undelivered, join(f.causes...)
 	}
-	return join(causes...)
+	several := &joined{causes: slices.Clip(f.causes)}
+	several.digest.merge(f.digest) // a copy, because tasks that are left behind may yet fail
+	return undelivered, several
 }
 
 // join is errors.Join, except that a lone error stays itself.
@@ -129,11 +129,14 @@ func (r *round) addCause(mark *coherence.Mark, cause error) {
 	if g.stoppedBy() != nil && isCancellation(cause) {
 		return
 	}
-	r.failures.add(mark, cause)
+	r.failures.add(mark, cause, g.rt.digestOf(cause))
 	if g.options.FailFast && !g.cancelled() {
 		r.stopAt(cause)
 	}
 }
+
+// addUnmarked records a root cause that is no task's, and spoils no data.
+func (r *round) addUnmarked(cause error) { r.failures.add(nil, cause, r.group.rt.digestOf(cause)) }
 
 // stopAt cancels the group because of a failure.
 func (r *round) stopAt(cause error) {
@@ -162,8 +165,12 @@ func (g *group) stoppedBy() error {
 
 // fail records a root cause, and returns the mark for the task's outputs.
 func (c *call) fail(label, device string, err error) *coherence.Mark {
-	r := c.round
-	mark := r.newMark(r.group.rt.describe(c.name, label, device, err))
+	r, rt := c.round, c.round.group.rt
+	f := rt.newFailure(c.name, label, device, err)
+	if device == cpuName { // only there can a task have nested groups
+		f.Nested = rt.passedUp(f)
+	}
+	mark := r.newMark(rt.config.Describe(f))
 	r.addCause(mark, mark.Cause)
 	return mark
 }

@@ -147,7 +147,7 @@ func (g *group) shut() error {
 		return *err
 	}
 	if g.rt.closed.Load() {
-		return errRuntimeClosed
+		return g.rt.whyClosed()
 	}
 	if g.scope != nil && g.scope.ended.Load() {
 		return errScopeEnded

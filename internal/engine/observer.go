@@ -75,7 +75,7 @@ func (rt *Runtime) StartTrace(options trace.Options) error {
 	defer o.switching.Unlock()
 	switch {
 	case rt.closed.Load():
-		return fmt.Errorf("starling: %w", errRuntimeClosed)
+		return fmt.Errorf("starling: %w", rt.whyClosed())
 	case options.File == "":
 		return errors.New("starling: the trace has no File")
 	case o.session.Load() != nil:

@@ -17,7 +17,7 @@ func (rt *Runtime) PageLocked(elem reflect.Type, n int) (memory []byte, release 
 	size, page := int(elem.Size()), os.Getpagesize()
 	switch pointer := abi.PointerIn(elem); {
 	case rt.closed.Load():
-		return nil, nil, errRuntimeClosed
+		return nil, nil, rt.whyClosed()
 	case pointer != nil:
 		return nil, nil, fmt.Errorf("no device can use elements that hold a pointer (%v)", pointer)
 	case n < 0:

@@ -133,7 +133,7 @@ func (r *round) fetchLentSlices(needs func(*datum) bool, bring func(*datum, func
 		done := copies.Done
 		bring(d, func(err error) {
 			if err != nil {
-				r.failures.add(nil, fmt.Errorf("starling: data %v could not be handed back: %w", d.handle, err))
+				r.addUnmarked(fmt.Errorf("starling: data %v could not be handed back: %w", d.handle, err))
 			}
 			done()
 		})

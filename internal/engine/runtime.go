@@ -56,6 +56,8 @@ type Config struct {
 	Overdue func(Running)
 	// Describe turns a failure into the error that users see.
 	Describe func(*Failure) error
+	// Examine undoes Describe. It returns nil for any other error.
+	Examine func(error) *Failure
 }
 
 // Runtime is the workers and devices that a set of groups share.
@@ -149,7 +151,7 @@ func (rt *Runtime) Prepare(ctx context.Context, c *spec.Codelet, selector string
 	case ctx == nil:
 		failed("", errNilContext)
 	case rt.closed.Load():
-		failed("", errRuntimeClosed)
+		failed("", rt.whyClosed())
 	case c.Err != nil:
 		failed("", c.Err)
 	default:
@@ -196,7 +198,7 @@ func (rt *Runtime) Close() (err error) {
 		rt.deputies.close()
 		rt.goroutines.Wait()
 		rt.observer.metrics.Close()
-		err = join(rt.uncollected.report(), rt.StopTrace())
+		err = join(rt.uncollected.report(rt), rt.StopTrace())
 	})
 	return err
 }

@@ -182,7 +182,7 @@ func (r *round) lookForCycle() {
 	}
 	w := r.cycleWatch
 	if w.wait.closesCycle() {
-		r.failures.add(nil, errNestedCycle)
+		r.addUnmarked(errNestedCycle)
 		r.stopAt(errNestedCycle)
 		return
 	}

@@ -18,6 +18,8 @@ const (
 
 var (
 	errShuttingDown = fmt.Errorf("the runtime is %w to new groups, because it is shutting down", devices.ErrClosed)
+	errShutDown     = fmt.Errorf("the runtime is %w, because it has been shut down", devices.ErrClosed)
+	errDrained      = fmt.Errorf("%w: Shutdown waits at most %v for an open group that has no task, so let such callers finish before calling it", errShutDown, quietTime)
 	errOwnTask      = errors.New("starling: a task cannot close its own runtime, which would wait for it")
 )
 
@@ -90,6 +92,17 @@ func (r *round) releaseFolds() {
 	if !r.ended {
 		r.closeReductions()
 	}
+}
+
+// whyClosed returns the error for a use of a runtime that is closed.
+func (rt *Runtime) whyClosed() error {
+	switch {
+	case rt.drained.Load():
+		return errDrained
+	case rt.shuttingDown.Load():
+		return errShutDown
+	}
+	return errRuntimeClosed
 }
 
 // wasDrained reports whether the runtime has shut down with no effect on the group, which has then nothing to report.

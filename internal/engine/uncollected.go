@@ -44,7 +44,7 @@ func (u *uncollected) collect(failures *unreported) {
 	u.kept = slices.DeleteFunc(u.kept, func(other *unreported) bool { return other == failures })
 }
 
-func (u *uncollected) report() error {
+func (u *uncollected) report(rt *Runtime) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.count == 0 {
@@ -55,7 +55,11 @@ func (u *uncollected) report() error {
 		causes = append(causes, failures.undelivered...)
 	}
 	causes = causes[:min(len(causes), maxCauses)]
-	return fmt.Errorf("starling: no Wait collected these failures:\n%w", joinCounting(causes, u.count-len(causes)))
+	all := &joined{causes: causes, digest: Digest{more: u.count - len(causes)}}
+	for _, cause := range causes {
+		all.digest.merge(rt.digestOf(cause))
+	}
+	return fmt.Errorf("starling: no Wait collected these failures:\n%w", all)
 }
 
 // keepUnreported keeps the failures of a round that has ended with no Wait. It needs g.mu.

@@ -148,7 +148,7 @@ func (a *actor) checkCounts(g *party, err error) {
 	if a.faulted.Load() {
 		g.ran.least, broke.least = 0, 0
 	}
-	if err != nil && strings.Contains(err.Error(), "more failures") {
+	if len(causes(err)) >= 16 || err != nil && strings.Contains(err.Error(), "more failures") { // past 16, repeats are only counted
 		broke.least = 0
 	}
 	stats := g.group.Stats()
