@@ -51,7 +51,7 @@ func taskGraph(t *tracefile.Trace, tasks []int32) string {
 }
 
 func taskLines(t *tracefile.Trace, task *tracefile.Task) []string {
-	lines := []string{t.Codelets[task.Codelet], diagnose.DeviceOf(t, task) + ", " + diagnose.Brief(task.End-task.Start)}
+	lines := []string{t.Codelets[task.Codelet], diagnose.DeviceOf(t, task) + ", " + diagnose.Brief(task.Work())}
 	if task.Details != nil {
 		lines = append(lines, task.Label, task.Error)
 	}

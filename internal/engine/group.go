@@ -240,6 +240,7 @@ func (g *Group) Wait() error {
 // awaitEnd waits until a round can end, ends it, and returns with g.mu held.
 // If the caller is a task that the round waits for, it returns false at once.
 func (g *group) awaitEnd(r *round) bool {
+	defer g.traceWait(g.waitBegins())
 	g.mu.Lock()
 	for !r.tryEnd() {
 		submitted := r.feed.Len()

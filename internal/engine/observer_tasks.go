@@ -72,7 +72,7 @@ func reportRefusal(c *call, label string, mark *coherence.Mark) {
 	r, now := c.round, clock.Now()
 	o, id := &r.group.rt.observer, graph.UnusedSerial()
 	if session := o.session.Load(); session != nil {
-		details := &record.Details{Label: c.tracedLabel(label), Error: mark.Cause.Error()}
+		details := &record.Details{Label: c.tracedLabel(label), Error: mark.Cause.Error(), Parent: r.group.tracedParent()}
 		noteCause(details, id, mark, mark.Origin == r.id && !isCancellation(mark.Cause))
 		if session.Lines {
 			details.Line = submittingLine()
@@ -133,7 +133,7 @@ func (e *cpuExecutor) reportEnd(t *graph.Task, mark *coherence.Mark, started tim
 		}
 		row := record.WorkerRow(seat)
 		if seat == cores.NoSeat {
-			row = session.Beside(record.Spare, end.start, end.end)
+			row = session.Beside(e.seatlessLane(), end.start, end.end)
 		}
 		recordTask(session, seat, row, t, &end, detailsOf(t, &end))
 	}
@@ -141,6 +141,14 @@ func (e *cpuExecutor) reportEnd(t *graph.Task, mark *coherence.Mark, started tim
 	if o.always {
 		o.export(t, &end)
 	}
+}
+
+// seatlessLane returns the lane for an executor that has no worker's seat.
+func (e *cpuExecutor) seatlessLane() record.Lane {
+	if e.worker != nil || e.asDeputy != nil {
+		return record.StandIn
+	}
+	return record.Spare
 }
 
 // recentEnds has the reported ends of a device's latest tasks, by their serials.
@@ -182,13 +190,14 @@ func (e *deviceExecutor) reportEnd(job *runner.Job, mark *coherence.Mark, now ti
 	}
 }
 
-// detailsOf is nil for a task that has no route, label or error.
+// detailsOf is nil for a task that has no route, label, parent or error.
 func detailsOf(t *graph.Task, end *ending) *record.Details {
 	label := callOf(t).tracedLabel(t.Label)
-	if t.Route == nil && label == "" && end.mark == nil {
+	parent := callOf(t).round.group.tracedParent()
+	if t.Route == nil && label == "" && parent == 0 && end.mark == nil {
 		return nil
 	}
-	details := &record.Details{Label: label}
+	details := &record.Details{Label: label, Parent: parent}
 	if t.Route != nil {
 		r := routeOf(t)
 		details.Line = r.line

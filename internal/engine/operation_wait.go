@@ -86,6 +86,7 @@ func (a *awaited) runOffered(c *call) bool {
 // wait returns nil when the task has finished, or the reason not to wait for it.
 func (a *awaited) wait(c *call) error {
 	g := c.round.group
+	defer g.traceWait(g.waitBegins())
 	offered := func() bool { return a.offered.Load() != nil }
 	c.round.spin(offered)
 	if a.runOffered(c) {

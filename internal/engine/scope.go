@@ -18,10 +18,11 @@ import (
 type scope struct {
 	executor *cpuExecutor
 	parent   *scope
-	// task may be used only while one of the scope's rounds is open. round and taskID name it, and began is when it started.
+	// task may be used only while one of the scope's rounds is open. round and taskID name it, as serial does in a trace, and began is when it started.
 	task   *graph.Task
 	round  *round
 	taskID uint64
+	serial uint64
 	began  time.Duration
 	level  uint16
 	// nest is where the workers find the groups' tasks.
@@ -54,7 +55,7 @@ type argument struct {
 
 func newScope(e *cpuExecutor, t *graph.Task) *scope {
 	r := callOf(t).round
-	s := &scope{executor: e, parent: r.group.scope, task: t, round: r, taskID: t.ID, began: e.now, level: t.Depth}
+	s := &scope{executor: e, parent: r.group.scope, task: t, round: r, taskID: t.ID, serial: t.Ref().Serial(), began: e.now, level: t.Depth}
 	switch {
 	case e.worker != nil:
 		s.nest = e.worker.Nest()

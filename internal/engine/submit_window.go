@@ -32,7 +32,9 @@ func (g *Group) awaitRoom() *round {
 		resumeAt := submitted - r.window + max(1, r.window/8)
 		r.closeReductions()
 		g.mu.Unlock()
+		began := g.waitBegins()
 		drained := r.await(resumeAt, g.cancelled)
+		g.traceWait(began)
 		g.mu.Lock()
 		if !drained {
 			r.window *= 2 // the window cannot drain while this task waits

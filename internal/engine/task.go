@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/scheduling/graph"
@@ -130,6 +131,8 @@ func (t Task) Done() <-chan struct{} {
 type watchers struct {
 	mu       sync.Mutex
 	channels map[uint64]chan struct{}
+	// since is when the first of those channels was made, for a trace.
+	since time.Duration
 	// leftBehind says that the round has ended early. To the program, all its tasks have then ended. It changes under mu.
 	leftBehind atomic.Bool
 }
@@ -150,6 +153,9 @@ func (r *round) watch(id uint64) (done chan struct{}, first bool) {
 	}
 	if s := r.group.scope; s != nil {
 		s.executor.block()
+	}
+	if len(w.channels) == 0 {
+		w.since = r.group.waitBegins()
 	}
 	done = make(chan struct{})
 	w.channels[id] = done
@@ -180,6 +186,9 @@ func (r *round) closeChannel(id uint64) {
 		return
 	}
 	delete(r.watchers.channels, id)
+	if len(r.watchers.channels) == 0 {
+		r.group.traceWait(r.watchers.since)
+	}
 	if s := r.group.scope; s != nil {
 		s.executor.unblock()
 	}

@@ -12,7 +12,7 @@ import (
 type Device struct {
 	Name string `json:"name"`
 	// Lanes counts its workers or streams. Tasks counts all of its tasks, and OffWorkers those of them that
-	// took no worker, such as cpu.Blocking ones, and so are no part of Busy.
+	// took no worker's place, such as cpu.Blocking ones, and so are no part of Busy.
 	Lanes       int           `json:"lanes"`
 	Tasks       int           `json:"tasks"`
 	OffWorkers  int           `json:"offWorkers"`
@@ -34,7 +34,8 @@ type device struct {
 	// slots is how many tasks it takes to keep the device busy.
 	slots int
 	// blocked, ready and running count the device's submitted tasks that have not ended.
-	blocked, ready, running int
+	// paused counts those that wait for nested groups, which are not running meanwhile.
+	blocked, ready, running, paused int
 	// readyFirsts counts the ready tasks that are their codelet's first, and beforeFirsts is the time that it was Queued with one.
 	readyFirsts  int
 	beforeFirsts time.Duration
@@ -94,6 +95,11 @@ func (s *idleness) findDevices() {
 			d.Lanes = max(d.Lanes, t.Workers) // one that never ran may have no lane
 			d.slots = d.Lanes
 			d.isCPU = true
+		}
+	}
+	for i, l := range t.Lanes {
+		if d := named[l.Device]; d != nil && l.Kind == tracefile.StandIn {
+			s.lanes[i] = &lane{index: int32(i), device: d, standsIn: true}
 		}
 	}
 	for _, level := range t.Memory {
@@ -187,6 +193,8 @@ func (s *idleness) explain(d *device, ready int) cause {
 		}
 	case s.waiting > d.ready:
 		c.reason = Elsewhere
+	case d.paused > 0:
+		c.reason = Nested
 	case s.unsubmitted > 0 && len(s.building) > 0:
 		c.reason = Building // the program is in Prepare, or in a Submit that loads a driver
 	case s.unsubmitted > 0:

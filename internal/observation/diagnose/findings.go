@@ -82,7 +82,7 @@ func (a analyst) findings() []finding {
 	if a.Span() < shortestRun {
 		return a.faults()
 	}
-	found := a.blocks()
+	found := append(a.blocks(), a.stragglers()...)
 	for _, d := range slices.Backward(a.idle.devices) { // a CPU comes before its devices, whose findings may account for its idleness
 		found = append(found, a.overheads(d)...)
 	}
@@ -158,6 +158,8 @@ func (a analyst) explain(d *device, reason Reason) (string, Lead) {
 		return "waiting for builds; " + buildCure, Lead{}
 	case Queued:
 		return "ready tasks were waiting to be started; the machine may be busy with other work", Lead{}
+	case Nested:
+		return "tasks were waiting for their nested groups, which had nothing else to start; give those groups more tasks that can run at once, or make their longest faster", Lead{"is", "critical"}
 	default:
 		return "every task had started, and the last ones were still running; split the long tasks, or start them sooner", Lead{"device", d.Name}
 	}

@@ -8,11 +8,13 @@ import (
 // gapResolution bounds how often a gap is cut. Otherwise each idle lane would have one for every task that ran beside it.
 const gapResolution = 1000
 
-// lane is a worker or stream during the sweep.
+// lane is a worker, a stand-in or a stream during the sweep.
 type lane struct {
 	index   int32
 	device  *device
 	running int
+	// standsIn says that its tasks have a worker's place. It has no gaps, and is not among its device's lanes.
+	standsIn bool
 	// since is when its open gap began, and elapsed is the device's at that time.
 	since   time.Duration
 	elapsed Times
@@ -29,7 +31,7 @@ func (s *idleness) releaseTask(l *lane, task int32, _ time.Duration) {
 }
 
 func (s *idleness) startTask(l *lane, task int32, at time.Duration) {
-	if l.running == 0 {
+	if l.running == 0 && !l.standsIn {
 		s.cutGap(l, at)
 	}
 	d := l.device
@@ -46,6 +48,16 @@ func (l *lane) endTask(_ int32, at time.Duration) {
 	l.running--
 	l.device.running--
 	l.since, l.elapsed = at, l.device.elapsed
+}
+
+func (l *lane) pauseTask(int32, time.Duration) {
+	l.device.running--
+	l.device.paused++
+}
+
+func (l *lane) resumeTask(int32, time.Duration) {
+	l.device.running++
+	l.device.paused--
 }
 
 func (s *idleness) cutGaps(d *device, at time.Duration) {
@@ -68,7 +80,11 @@ func (s *idleness) cutGap(l *lane, at time.Duration) {
 			gap.Reason = r
 		}
 	}
+	wasIdle := d.elapsed != l.elapsed // or else stand-ins had every place
 	l.since, l.elapsed = at, d.elapsed
+	if !wasIdle {
+		return
+	}
 	gap.Data, gap.Task = s.gapCause(d, d.latest[gap.Reason])
 	if n := len(l.gaps); n > 0 {
 		if last := &l.gaps[n-1]; last.End == gap.Start && last.Reason == gap.Reason && last.Data == gap.Data {

@@ -29,9 +29,36 @@ type PathPart struct {
 	Total  time.Duration `json:"total"`
 }
 
-// CriticalPath returns the chain of dependencies with the most run time, as indices into t.Tasks.
-// It follows only predecessors that started earlier, so it ascends and a cycle does no harm.
+// Step is a time in which a task ran on the critical path.
+type Step struct {
+	Task       int32
+	Start, End time.Duration
+}
+
+// CriticalPath returns the tasks on the chain of dependencies with the most run time, as ascending indices into t.Tasks.
 func CriticalPath(t *tracefile.Trace) []int32 {
+	flat := flatten(t, FindParents(t))
+	return flat.tasksOf(longestChain(flat.Trace))
+}
+
+func (f flatTrace) tasksOf(chain []int32) (tasks []int32) {
+	for _, part := range chain {
+		tasks = append(tasks, f.owner(part))
+	}
+	slices.Sort(tasks)
+	return slices.Compact(tasks)
+}
+
+func (f flatTrace) stepsOf(chain []int32) (steps []Step) {
+	for _, part := range chain {
+		steps = append(steps, Step{f.owner(part), f.Tasks[part].Start, f.Tasks[part].End})
+	}
+	return steps
+}
+
+// longestChain is CriticalPath for a trace without nesting.
+// It follows only predecessors that started earlier, so it ascends and a cycle does no harm.
+func longestChain(t *tracefile.Trace) []int32 {
 	length := make([]time.Duration, len(t.Tasks))
 	via := make([]int32, len(t.Tasks))
 	last := int32(-1)
@@ -56,9 +83,10 @@ func CriticalPath(t *tracefile.Trace) []int32 {
 	return chain
 }
 
-func describePath(t *tracefile.Trace, chain []int32, start time.Duration, delays delays) Path {
-	p := Path{Tasks: len(chain)}
+func describePath(flat flatTrace, chain []int32, start time.Duration, delays delays) Path {
+	t, counted := flat.Trace, make([]bool, len(flat.Tasks))
 	var (
+		p        Path
 		parts    rows[[2]string, PathPart]
 		now      time.Duration
 		previous string
@@ -89,7 +117,12 @@ func describePath(t *tracefile.Trace, chain []int32, start time.Duration, delays
 		took := until(task.End)
 		p.Running += took
 		part := parts.at([2]string{name, device})
-		*part = PathPart{Name: name, Device: device, Count: part.Count + 1, Total: part.Total + took}
+		*part = PathPart{Name: name, Device: device, Count: part.Count, Total: part.Total + took}
+		if owner := flat.owner(i); !counted[owner] {
+			counted[owner] = true
+			part.Count++
+			p.Tasks++
+		}
 	}
 	var work time.Duration
 	for i := range t.Tasks {

@@ -21,6 +21,8 @@ const (
 	Queued
 	// Elsewhere means that all the tasks that were waiting went on to run on other devices.
 	Elsewhere
+	// Nested means that no task was waiting to start, and some of the device's were waiting for their nested groups.
+	Nested
 	// Finishing means that the last task of all had started.
 	Finishing
 	// Reasons is the number of reasons.
@@ -28,7 +30,7 @@ const (
 )
 
 func (r Reason) String() string {
-	return [Reasons]string{"nothing submitted", "dependency", "transfer", "build", "queued", "placed elsewhere", "finishing"}[r]
+	return [Reasons]string{"nothing submitted", "dependency", "transfer", "build", "queued", "placed elsewhere", "nested group", "finishing"}[r]
 }
 
 // Times has a time for each reason. In JSON it is an object with their names as keys.

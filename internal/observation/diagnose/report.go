@@ -29,6 +29,8 @@ type Report struct {
 	Skipped  int   `json:"skipped"`
 	NoDevice int   `json:"noDevice"`
 	Skips    Skips `json:"-"`
+	// Parents is empty for a run without nested groups.
+	Parents Parents `json:"-"`
 
 	// Devices are in the order of their lanes. Data has the most bytes first, and the other tables the most time.
 	Devices  []Device  `json:"devices"`
@@ -38,8 +40,10 @@ type Report struct {
 	Builds   []Build   `json:"builds"`
 	Bouncing []Bounce  `json:"bouncing"`
 
-	// CriticalPath is the chain of dependencies with the most run time, as indices into the trace's tasks, first to last.
+	// CriticalPath is the chain of dependencies with the most run time, as indices into the trace's tasks, in order of their start.
+	// Steps are the times at which they ran as part of it, first to last. A task that has nested groups may have several.
 	CriticalPath []int32 `json:"-"`
+	Steps        []Step  `json:"-"`
 	Path         Path    `json:"criticalPath"`
 
 	// Gaps are the idle times of worker and stream lanes between Start and End, by lane and then by time.
@@ -62,8 +66,11 @@ func Analyse(t *tracefile.Trace) *Report {
 		r.Codelets = codelets(t, r.Skips)
 		r.Links = links(t)
 		r.Builds = builds(t)
-		r.CriticalPath = CriticalPath(t)
-		r.Path = describePath(t, r.CriticalPath, r.Start, a.delays)
+		r.Parents = FindParents(t)
+		flat := flatten(t, r.Parents)
+		chain := longestChain(flat.Trace)
+		r.CriticalPath, r.Steps = flat.tasksOf(chain), flat.stepsOf(chain)
+		r.Path = describePath(flat, chain, r.Start, a.delays)
 	})
 	a.idle = sweep(t, r.Start, r.End)
 	tables.Wait()

@@ -19,7 +19,7 @@ type idleness struct {
 	named      map[string]*device
 	// isFirst marks the first task of each codelet on each device that has streams.
 	isFirst []bool
-	// lanes is indexed like the trace's, and has nil for those that are neither workers nor streams.
+	// lanes is indexed like the trace's, and has nil for those that are not workers, stand-ins or streams.
 	lanes []*lane
 	// unsubmitted and waiting count tasks everywhere. A waiting task is submitted and has not started.
 	unsubmitted, waiting int
@@ -84,6 +84,7 @@ func (s *idleness) taskSeries() []series {
 	for kind := range moments {
 		moments[kind] = make([]moment, 0, len(t.Tasks))
 	}
+	var pauses, resumptions []moment
 	// The sweep visits tasks out of order, and this is far smaller than they are.
 	laneOf := make([]int32, len(t.Tasks))
 	for i := range int32(len(t.Tasks)) {
@@ -94,6 +95,10 @@ func (s *idleness) taskSeries() []series {
 		released, _ := Release(t, task)
 		for kind, at := range [...]time.Duration{min(task.Submitted, released), released, task.Start, task.End} {
 			moments[kind] = append(moments[kind], moment{at, i})
+		}
+		for _, w := range task.NestedWaits() {
+			pauses = append(pauses, moment{task.Start + w.From, i})
+			resumptions = append(resumptions, moment{task.Start + w.To, i})
 		}
 		s.unsubmitted++
 		laneOf[i] = task.Lane
@@ -119,6 +124,8 @@ func (s *idleness) taskSeries() []series {
 		{moments[0], onLane(func(l *lane, _ int32, _ time.Duration) { l.device.blocked++ }, -1, 1)},
 		{moments[1], onLane(s.releaseTask, 0, 0)},
 		{moments[2], onLane(s.startTask, 0, -1)},
+		{pauses, onLane((*lane).pauseTask, 0, 0)},
+		{resumptions, onLane((*lane).resumeTask, 0, 0)},
 		{moments[3], onLane((*lane).endTask, 0, 0)},
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/starling-go/starling/internal/observation/tracefile"
 )
 
-// Codelet is one codelet's tasks on one device. The times leave out tasks that never ran.
+// Codelet is one codelet's tasks on one device. The times leave out tasks that never ran, and waits for nested groups.
 type Codelet struct {
 	Name    string        `json:"name"`
 	Device  string        `json:"device"`
@@ -48,7 +48,7 @@ func codelets(t *tracefile.Trace, skips Skips) []Codelet {
 		if !ran(task) {
 			continue
 		}
-		took := task.End - task.Start
+		took := task.Work()
 		row.Total += took
 		row.times = append(row.times, took)
 		if task.Details != nil && task.Sampled {

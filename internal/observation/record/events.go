@@ -25,6 +25,8 @@ type Details struct {
 	// Cause is the ID of the task whose failure Error is, or 0. Skipped says that it is not this task's.
 	Cause   uint64
 	Skipped bool
+	// Parent is the ID of the task that its group is nested in, or 0.
+	Parent uint64
 }
 
 type taskEvent struct {
@@ -139,6 +141,15 @@ func (s *Session) Transfer(x Transfer) {
 	s.addEvent(s.span("transfer", row, start, end), x.Data, func(id uint64) any {
 		return movedArgs{Data: id, Group: x.Group, Bytes: x.Bytes, Queued: queued, Fingerprint: x.Fingerprint}
 	})
+}
+
+// Wait records a time in which a task waited for a nested group. The task's row is not known until it ends.
+func (s *Session) Wait(task uint64, start, end time.Duration) {
+	s.addEvent(event{Phase: "M", Name: "starling_wait", Args: struct {
+		ID   uint64  `json:"id"`
+		From *micros `json:"from"`
+		To   *micros `json:"to"`
+	}{task, s.since(start), s.since(end)}}, nil, nil)
 }
 
 // Eviction records that a device gives up a block.

@@ -2,6 +2,8 @@ package record
 
 import (
 	"fmt"
+	"slices"
+	"sort"
 	"sync"
 	"time"
 )
@@ -14,8 +16,10 @@ type Lane struct {
 	From   string `json:"from,omitempty"`
 }
 
-// Spare is the lane of the CPU tasks that ran on no worker, and Refused that of the tasks that never entered the graph.
+// StandIn is the lane of the tasks that ran in the place of a waiting worker, Spare that of the other CPU tasks
+// that ran on no worker, and Refused that of the tasks that never entered the graph.
 var (
+	StandIn = Lane{Name: "cpu stand-in", Kind: "stand-in", Device: "cpu"}
 	Spare   = Lane{Name: "cpu spare", Kind: "spare", Device: "cpu"}
 	Refused = Lane{Name: "refused", Kind: "refused", Device: "cpu"}
 )
@@ -48,15 +52,13 @@ func (l *lanes) init(workers int) {
 	}
 }
 
-func (l *lanes) add(lane Lane) *row {
+func (l *lanes) add(lane Lane) {
 	named := lane
 	if n := len(l.rows[lane]); n > 0 {
 		named.Name = fmt.Sprintf("%s (%d)", lane.Name, n+1)
 	}
 	l.all = append(l.all, named)
-	r := &row{number: int32(len(l.all))}
-	l.rows[lane] = append(l.rows[lane], r)
-	return r
+	l.rows[lane] = append(l.rows[lane], &row{number: int32(len(l.all))})
 }
 
 // after returns the lanes that were added after the first count.
@@ -66,20 +68,29 @@ func (l *lanes) after(count int) []Lane {
 	return l.all[count:]
 }
 
-// Beside returns a row for an event that may overlap others of its lane.
+// Beside returns a row for an event that may overlap others of its lane. A recursion has a row for each level,
+// so the rows are kept in order of their end, and the event gets the one that was freed last.
 func (s *Session) Beside(lane Lane, start, end time.Duration) int32 {
 	l := &s.lanes
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, r := range l.rows[lane] {
-		if r.end <= max(start, s.origin) {
-			r.end = end
-			return r.number
-		}
+	rows := l.rows[lane]
+	at := endedBy(rows, max(start, s.origin)) - 1
+	if at < 0 {
+		l.add(lane)
+		rows = l.rows[lane]
+		at = len(rows) - 1
 	}
-	r := l.add(lane)
+	r := rows[at]
 	r.end = end
+	others := slices.Delete(rows, at, at+1)
+	l.rows[lane] = slices.Insert(others, endedBy(others, end), r)
 	return r.number
+}
+
+// endedBy counts the rows that are free at a time.
+func endedBy(rows []*row, at time.Duration) int {
+	return sort.Search(len(rows), func(i int) bool { return rows[i].end > at })
 }
 
 // Behind returns the row of an event that cannot overlap others of its lane, and its times, moved to after the lane's latest event.

@@ -114,6 +114,9 @@ func (d *Details) appendTo(text []byte) []byte {
 	if d.Skipped {
 		text = append(text, `,"skipped":true`...)
 	}
+	if d.Parent != 0 {
+		text = strconv.AppendUint(append(text, `,"parent":`...), d.Parent, 10)
+	}
 	if d.Cause != 0 {
 		text = strconv.AppendUint(append(text, `,"cause":`...), d.Cause, 10)
 	}

@@ -18,6 +18,8 @@ type collection struct {
 	tasks [][]unlinkedTask
 	// references has each task's predecessors, reads and writes, by id.
 	references []uint64
+	// waits has those of each task, by its id.
+	waits map[uint64][]Wait
 	// closed and unfinished say that the file has the recorder's last ending, or an interim one.
 	closed, unfinished bool
 	invalid            int64
@@ -50,7 +52,7 @@ const blockTasks = 1 << 10
 const unknownDevice = "unknown"
 
 func newCollection() *collection {
-	return &collection{lanes: map[uint64]int32{}, data: map[uint64]int32{}, codelets: map[string]int32{}}
+	return &collection{lanes: map[uint64]int32{}, data: map[uint64]int32{}, codelets: map[string]int32{}, waits: map[uint64][]Wait{}}
 }
 
 func (c *collection) add(e *event) {
@@ -92,6 +94,11 @@ func (c *collection) addMetadata(e *event) {
 		copy(d.To[:], c.ints(a.to))
 		i := c.datum(natural(a.id))
 		c.trace.Data[i], c.described[i] = d, true
+	case "starling_wait":
+		from, _ := instant(a.from)
+		to, _ := instant(a.to)
+		id := natural(a.id)
+		c.waits[id] = append(c.waits[id], Wait{from, to})
 	case "starling_unfinished":
 		c.unfinished = true
 	case "starling_end":
@@ -161,11 +168,11 @@ func (c *collection) details(a *arguments) *Details {
 	d := Details{
 		Label: c.text(a.label), Error: c.text(a.err), Why: c.text(a.why), Line: c.text(a.line),
 		Range: c.ints(a.workItems), Block: c.ints(a.block), Cramped: c.text(a.cramped), Sampled: boolean(a.sampled),
-		Cause: natural(a.cause), Skipped: boolean(a.skipped),
+		Cause: natural(a.cause), Skipped: boolean(a.skipped), Parent: natural(a.parent),
 	}
 	predicted, _ := instant(a.predicted)
 	d.Predicted = time.Duration(c.predictions.take(max(0, int64(predicted))))
-	if d.Label == "" && d.Error == "" && d.Why == "" && d.Line == "" && d.Range == nil && d.Cramped == "" && !d.Sampled && d.Predicted == 0 {
+	if d.Label == "" && d.Error == "" && d.Why == "" && d.Line == "" && d.Range == nil && d.Cramped == "" && !d.Sampled && d.Predicted == 0 && d.Parent == 0 {
 		return nil
 	}
 	return new(d)

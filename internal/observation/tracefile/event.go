@@ -16,7 +16,7 @@ type keys struct {
 type arguments struct {
 	id, group, submitted, ready, after, reads, writes             jx.Raw
 	label, err, line, why, predicted, workItems, cramped, sampled jx.Raw
-	block, cause, skipped, queued, fingerprint                    jx.Raw
+	block, cause, skipped, parent, queued, fingerprint            jx.Raw
 	name, kind, device, from, to, whole                           jx.Raw
 	data, bytes, compiled, at, dropped                            jx.Raw
 }
@@ -99,6 +99,8 @@ func (a *arguments) field(key []byte) *jx.Raw {
 		return &a.cause
 	case "skipped":
 		return &a.skipped
+	case "parent":
+		return &a.parent
 	case "queued":
 		return &a.queued
 	case "fingerprint":

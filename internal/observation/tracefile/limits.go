@@ -40,13 +40,13 @@ func (l limits) checkEvents(events, references int64) error {
 }
 
 // checkLanes refuses too many lanes or devices.
-// It leaves out spare lanes, which cost little, and of which a program may have one for each blocking task.
+// It leaves out spare lanes and stand-ins, which cost little, and of which a program may have one for each task that blocks or waits.
 func (l limits) checkLanes(lanes []Lane) error {
 	var counted int64
 	devices := map[string]bool{}
 	for _, lane := range lanes {
 		devices[lane.Device], devices[lane.From] = true, true
-		if lane.Kind != Spare {
+		if lane.Kind != Spare && lane.Kind != StandIn {
 			counted++
 		}
 	}

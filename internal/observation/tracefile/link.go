@@ -37,7 +37,7 @@ func (t *Trace) sortEvents() {
 
 // orderLanes sorts the lanes, and returns each one's new index.
 func (c *collection) orderLanes(t *Trace) []int32 {
-	kinds := []LaneKind{Worker, Spare, Refused, Stream, Link, Compiler, Evictor}
+	kinds := []LaneKind{Worker, StandIn, Spare, Refused, Stream, Link, Compiler, Evictor}
 	tids := slices.Sorted(maps.Keys(c.lanes))
 	slices.SortStableFunc(tids, func(x, y uint64) int {
 		a, b := c.trace.Lanes[c.lanes[x]], c.trace.Lanes[c.lanes[y]]
@@ -161,6 +161,11 @@ func (c *collection) linkTasks(t *Trace, lanes, data []int32) {
 			After:  resolve(c.references[l.after:l.reads], tasks, i),
 			Reads:  resolve(c.references[l.reads:l.writes], described, -1),
 			Writes: resolve(c.references[l.writes:l.limit], described, -1),
+		}
+	}
+	for id, waits := range c.waits {
+		if i, found := tasks[id]; found {
+			t.Tasks[i].setWaits(waits)
 		}
 	}
 }

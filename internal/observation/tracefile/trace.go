@@ -39,11 +39,13 @@ type LaneKind string
 
 // A lane's events never overlap.
 const (
-	// Worker is a CPU worker. Spare is a goroutine that stands in for one or runs a cpu.Blocking task.
-	Worker LaneKind = "worker"
-	Spare  LaneKind = "spare"
-	Stream LaneKind = "stream"
-	Link   LaneKind = "link"
+	// Worker is a CPU worker. StandIn is a goroutine that has the place of one whose task is waiting. Spare is any other,
+	// such as one that runs a cpu.Blocking task. An early recorder called them both Spare.
+	Worker  LaneKind = "worker"
+	StandIn LaneKind = "stand-in"
+	Spare   LaneKind = "spare"
+	Stream  LaneKind = "stream"
+	Link    LaneKind = "link"
 	// Compiler has a device's builds, Evictor its evictions, and Refused the tasks that never got past Submit.
 	Compiler LaneKind = "build"
 	Evictor  LaneKind = "memory"
@@ -112,6 +114,9 @@ type Details struct {
 	// Cause is the ID of the task whose failure Error is, or 0, and Skipped says that it is not this task's. An early recorder wrote neither.
 	Cause   uint64
 	Skipped bool
+	// Parent is the ID of the task that its group is nested in, or 0. Waits are its own, for the groups that are nested in it.
+	Parent uint64
+	Waits  []Wait
 }
 
 // Transfer is one copy between two memories.

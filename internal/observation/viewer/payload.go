@@ -34,6 +34,7 @@ func pack(name string, trace *tracefile.Trace) ([]byte, error) {
 	addOtherEvents(&all, texts, trace)
 	analysing.Wait()
 	addOutcomes(&all, trace, report.Skips)
+	addNesting(&all, trace, report.Parents)
 	addAnalysis(&all, report)
 
 	head := newHeader(name, trace, report)
@@ -97,6 +98,26 @@ func addOutcomes(all *columns, trace *tracefile.Trace, skips diagnose.Skips) {
 	}
 }
 
+// addNesting adds each task's parent, or -1, and the waits for nested groups, in order of their tasks.
+func addNesting(all *columns, trace *tracefile.Trace, parents diagnose.Parents) {
+	parentColumn := all.column("tasks", "parent")
+	var waits []diagnose.Step
+	for i := range int32(len(trace.Tasks)) {
+		parent, nested := parents[i]
+		if !nested {
+			parent = -1
+		}
+		parentColumn.add(int64(parent))
+		task := &trace.Tasks[i]
+		for _, w := range task.NestedWaits() {
+			waits = append(waits, diagnose.Step{Task: i, Start: task.Start + w.From, End: task.Start + w.To})
+		}
+	}
+	addTable(all, "waits", waits, strings.Fields("task lane start end"), func(w *diagnose.Step, row []int64) []int64 {
+		return append(row, int64(w.Task), int64(trace.Tasks[w.Task].Lane), int64(w.Start), int64(w.End))
+	})
+}
+
 func addDependencies(all *columns, trace *tracefile.Trace) {
 	reads := all.lists("reads")
 	writes := all.lists("writes")
@@ -139,8 +160,8 @@ func addOtherEvents(all *columns, texts *stringTable, trace *tracefile.Trace) {
 }
 
 func addAnalysis(all *columns, report *diagnose.Report) {
-	addTable(all, "path", report.CriticalPath, []string{"task"}, func(task *int32, row []int64) []int64 {
-		return append(row, int64(*task))
+	addTable(all, "path", report.Steps, strings.Fields("task start end"), func(s *diagnose.Step, row []int64) []int64 {
+		return append(row, int64(s.Task), int64(s.Start), int64(s.End))
 	})
 	addTable(all, "gaps", report.Gaps, strings.Fields("lane start end reason data task"), func(g *diagnose.Gap, row []int64) []int64 {
 		return append(row, int64(g.Lane), int64(g.Start), int64(g.End), int64(g.Reason), int64(g.Data), int64(g.Task))

@@ -26,6 +26,9 @@ func Fuzz(f *testing.F, check func(*testing.T, *tracefile.Trace)) {
 		"\x00\x04\x01\x00\x00\x00\x00\x00" + "\x02\x00\x00\x10\x01\x00\x00\x00" + "\x02\x04\x00\x08\x02\x00\x00\x00",
 		// Tasks that overlap on one stream, while another is idle.
 		"\x00\x04\x01\x01\x00\x00\x00\x00" + "\x02\x01\x00\x10\x01\x00\x00\x00" + "\x02\x01\x00\x10\x02\x00\x00\x00",
+		// A task with waits that overlap, and one that is nested in it on a stand-in.
+		"\x00\x04\x08\x00\x00\x00\x00\x00" + "\x02\x00\x00\x40\x01\x00\x00\x00" + "\x02\x04\x10\x10\x02\x00\x01\x08" +
+			"\x0f\x00\x10\x20\x01\x00\x00\x00" + "\x0f\x00\x18\x50\x01\x00\x00\x00",
 		// Times and sizes whose sums overflow.
 		strings.Repeat("\x03\x00\xfe\xff\xff\x01\x01\xff"+"\x04\x02\xff\xff\x01\xff\x00\x00", 20),
 	} {
@@ -61,7 +64,7 @@ func micros(b byte) any {
 }
 
 func event(e []byte) string {
-	kinds := []string{"worker", "stream", "link", "spare", "build", "memory", "refused", "new"}
+	kinds := []string{"worker", "stream", "link", "spare", "build", "memory", "refused", "new", "stand-in"}
 	devices := []string{"cpu", "cuda0", "host", "cuda1"}
 	device := func(b byte) string { return devices[int(b)%len(devices)] }
 	id := number(e[4])
@@ -76,7 +79,7 @@ func event(e []byte) string {
 		return fmt.Sprintf(`{"ph":"M","name":"starling_data","args":{"name":"%v","id":%[1]v,"whole":%v,"bytes":%v,"from":[0,0,%v],"to":[1,1,%v]}}`,
 			id, x, y, number(e[2]), number(e[3]))
 	case 2:
-		return span + fmt.Sprintf(`"ph":"X","cat":"task","args":{"id":%v,"after":[%v],"reads":[%v],"writes":[%[3]v],"submitted":%v,"ready":%[4]v}}`,
+		return span + fmt.Sprintf(`"ph":"X","cat":"task","args":{"id":%v,"after":[%v],"reads":[%v],"writes":[%[3]v],"submitted":%v,"ready":%[4]v,"parent":%[3]v}}`,
 			id, x, y, micros(e[7]))
 	case 3:
 		return span + fmt.Sprintf(`"ph":"X","cat":"task","args":{"id":%v,"after":[%v,%v],"reads":[%[3]v],"submitted":0,"predicted":%v,"error":%q,`+
@@ -88,6 +91,9 @@ func event(e []byte) string {
 	case 6:
 		return span + fmt.Sprintf(`"ph":"i","cat":"eviction","args":{"data":%v,"bytes":%v}}`, id, x)
 	default:
+		if e[0] > 8 {
+			return fmt.Sprintf(`{"ph":"M","name":"starling_wait","args":{"id":%v,"from":%v,"to":%v}}`, id, micros(e[2]), micros(e[3]))
+		}
 		return fmt.Sprintf(`{"ph":"C","name":"%s memory","ts":%v,"args":{"bytes":%v}}`, device(e[1]), micros(e[2]), x)
 	}
 }

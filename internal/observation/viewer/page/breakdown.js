@@ -7,6 +7,7 @@ const reasonTexts = {
   build: "waiting for a build",
   queued: "ready, not yet started",
   "placed elsewhere": "work placed elsewhere",
+  "nested group": "waiting for a nested group",
   finishing: "no task left to start",
 };
 

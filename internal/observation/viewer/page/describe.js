@@ -58,6 +58,7 @@ function transferFacts(transfer, time) {
 function taskFacts(task, inFull) {
   const { tasks } = model, group = tasks.group[task], has = (name) => tasks.flags[task] & flag[name];
   const brief = [
+    ["Of that", tasks.waited[task] && `${formatTime(lengthOf(task))} working, ${formatTime(tasks.waited[task])} waiting for nested groups`],
     ["Outcome", ["failed", "skipped"].find(has)],
     ["Predicted", tasks.predicted[task] && formatTime(tasks.predicted[task])],
     ["Timing", has("sampled") && "sampled: worked out from other tasks"],

@@ -27,8 +27,8 @@ function sameIdElsewhere({ value }) {
   return others.slice(0, mostRanks).map((task) => `id:${taskId(task)}`);
 }
 
-// corrections returns the few terms that are nearest to one, and then its text as the name of some data or a device.
-function corrections({ text, key }) {
+// corrections returns the few terms that are nearest to one, and then the same for part of a value, or its text as the name of some data or a device.
+function corrections({ text, key, value }) {
   const words = (prefix, names) => names.slice(0, mostWords).map((name) => prefix + quoteValue(name));
   const namesIn = (table) => model.report[table].map(({ name }) => name);
   const [, rest] = text.match(/^\w+([:=].+)/) ?? [];
@@ -42,7 +42,7 @@ function corrections({ text, key }) {
     .map((word) => ({ word, edits: editsBetween(text.toLowerCase(), word.toLowerCase()) }))
     .filter(({ edits }) => edits <= limit)
     .sort((a, b) => a.edits - b.edits);
-  return [...near.slice(0, 3).map(({ word }) => word), ...(key ? [] : [`data:${text}`, `device:${text}`])];
+  return [...near.slice(0, 3).map(({ word }) => word), ...(key ? [`${key}:${quoteValue(value)}`] : [`data:${text}`, `device:${text}`])];
 }
 
 // editsBetween counts the letters to add, drop, change or swap.

@@ -85,6 +85,11 @@ function drawMarks(context, row, { top, height }) {
     const x = Math.max(view.gutter, xOf(table.start[index]));
     context.fill(new Path2D(`M${x - 5.5} ${top - 2}h11l-5.5 10z`));
   };
+  mark(row.waits, 1, theme.card, (left, right, _wait, cover) => {
+    context.globalAlpha = 0.6 * cover;
+    context.fillRect(view.gutter + left, top, right - left, height);
+    context.globalAlpha = 1;
+  });
   mark(row.sampled, 1, `${theme.ink.slice(0, -1)}, 0.6)`, (left, right) => {
     context.fillRect(view.gutter + left, top + height - 5, right - left, 2);
   });

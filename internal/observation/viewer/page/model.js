@@ -7,8 +7,10 @@ const eventKinds = ["tasks", "transfers", "builds", "evictions", "gaps"];
 function loadModel(trace) {
   Object.assign(model, trace);
   const { tasks, lanes, codelets } = trace;
+  tasks.waited = new Float64Array(tasks.start.length);
+  trace.waits.task.forEach((task, i) => (tasks.waited[task] += trace.waits.end[i] - trace.waits.start[i]));
   const totals = new Float64Array(codelets.length);
-  for (let i = 0; i < tasks.start.length; i++) totals[tasks.codelet[i]] += tasks.end[i] - tasks.start[i];
+  for (let i = 0; i < tasks.start.length; i++) totals[tasks.codelet[i]] += lengthOf(i);
   // The codelets that take most time get the most distinct colours.
   model.ranking = codelets.map((_, i) => i).sort((a, b) => totals[b] - totals[a]);
   model.shade = new Uint8Array(codelets.length);
@@ -37,6 +39,7 @@ function makeRows(trace, count) {
     builds: tracksByLane(trace.builds, count, (i) => trace.builds.error[i]),
   };
   const [skipped, sampled] = [flag.skipped, flag.sampled].map((bit) => tracksByLane(tasks, count, (i) => tasks.flags[i] & bit));
+  const waits = tracksByLane(trace.waits, count);
   const all = lanes.map(({ name, device }, lane) => ({
     name, lane, device,
     kind: kinds[lane],
@@ -45,10 +48,11 @@ function makeRows(trace, count) {
     failed: failed[kinds[lane]]?.[lane],
     skipped: skipped[lane],
     sampled: sampled[lane],
+    waits: waits[lane],
   }));
   // The last lane has the tasks that never ran, which should not be scrolled out of sight.
   const rows = withoutUnused([all.at(-1), ...all.slice(0, -1)]);
-  if (trace.path.task.length) rows.unshift({ name: "critical path", lane: -1, kind: "tasks", track: new Track(tasks, trace.path.task) });
+  if (trace.path.task.length) rows.unshift({ name: "critical path", lane: -1, kind: "tasks", track: pathTrack(() => true) });
   model.rowOfLane = new Int32Array(count);
   rows.forEach((row, i) => (model.rowOfLane[row.lane] = i));
   return rows;
@@ -61,18 +65,37 @@ function withoutUnused(rows) {
   return rows.filter((row) => row.track.rows.length || row === idle[0]);
 }
 
+const pathTrack = (keep) => trackOfSteps(model.path, Int32Array.from(model.path.task.keys()).filter((step) => keep(model.path.task[step])));
+
+// withoutWaits cuts the waits for nested groups out of a track of tasks.
+function withoutWaits(track) {
+  const { tasks, waits } = model, steps = { task: [], start: [], end: [] };
+  for (const task of track.rows) {
+    steps.task.push(task);
+    steps.start.push(tasks.start[task]);
+    for (let wait = firstAtLeast(waits.task, task); waits.task[wait] === task; wait++) {
+      steps.end.push(waits.start[wait]);
+      steps.task.push(task);
+      steps.start.push(waits.end[wait]);
+    }
+    steps.end.push(tasks.end[task]);
+  }
+  return trackOfSteps(steps, Int32Array.from(steps.task.keys()));
+}
+
 // tracksOf returns, for each row of tasks, a track of those whose byte in chosen is set.
 function tracksOf(chosen) {
   const keep = (task) => chosen[task], tracks = tracksByLane(model.tasks, model.lanes.length, keep);
-  return model.rows.map(({ kind, lane, track }) => {
+  return model.rows.map(({ kind, lane }) => {
     if (kind !== "tasks") return null;
-    return lane < 0 ? new Track(model.tasks, track.rows.filter(keep)) : tracks[lane];
+    return lane < 0 ? pathTrack(keep) : tracks[lane];
   });
 }
 
 const dataName = (data) => (data < 0 ? "" : model.strings[model.data.name[data]]);
 const codeletName = (task) => model.codelets[model.tasks.codelet[task]];
-const lengthOf = (task) => model.tasks.end[task] - model.tasks.start[task];
+// A task's waits for its nested groups are no part of its length.
+const lengthOf = (task) => model.tasks.end[task] - model.tasks.start[task] - model.tasks.waited[task];
 // Each rank numbers its own tasks, so any but rank 0's are named with their rank.
 const taskId = (task) => `${model.tasks.id[task]}${model.tasks.rank[task] ? `@${model.tasks.rank[task]}` : ""}`;
 
@@ -91,6 +114,12 @@ function placesOf(column, value) {
 }
 
 const effectsOf = (task) => placesOf(model.tasks.cause, task);
+
+// childrenOf lists the tasks of a task's nested groups, those that failed first.
+function childrenOf(task) {
+  const failed = (child) => model.tasks.flags[child] & flag.failed;
+  return placesOf(model.tasks.parent, task).sort((a, b) => failed(b) - failed(a));
+}
 
 // A dependency is the task at its other end, and its place in the table `after`.
 function predecessors(task) {

@@ -14,7 +14,8 @@ function paintOverview() {
   const loads = theme.codelets.map(() => new Float32Array(cells)), totals = new Float32Array(cells);
   model.rows.forEach((row, place) => {
     if (row.kind !== "tasks" || row.lane < 0) return;
-    (filter.tracks?.[place] ?? row.track).sweep(model.from, (model.to - model.from) / cells, cells, (left, right, task, cover) => {
+    const track = filter.tracks?.[place] ?? row.track;
+    (row.waits.rows.length ? withoutWaits(track) : track).sweep(model.from, (model.to - model.from) / cells, cells, (left, right, task, cover) => {
       const load = loads[model.shade[model.tasks.codelet[task]]];
       for (let cell = left; cell < right; cell++) {
         load[cell] += cover;

@@ -22,9 +22,11 @@ function detailsOf(event) {
 function taskLinks(task) {
   const dependency = ({ task: other, edge }) => ({ task: other, note: dataBehind(edge) || (isMessage(other, task) ? "message" : "order only") });
   const awaited = (entry) => ({ ...entry, badge: entry.task === awaitedBy(task) && "waited for" });
-  const cause = causeOf(task), message = messageOf(task);
+  const cause = causeOf(task), message = messageOf(task), parent = model.tasks.parent[task];
   return [
     ...jumpList("cause", "Skipped because of", cause < 0 ? [] : [{ task: cause }]),
+    ...jumpList("children", "Nested tasks", childrenOf(task), (child) => ({ task: child })),
+    ...jumpList("parent", "Nested in", parent < 0 ? [] : [{ task: parent }]),
     ...jumpList("message", "Message", message < 0 ? [] : [{ event: { kind: "transfers", index: message } }]),
     ...jumpList("predecessors", "Predecessors", selection.before, (entry) => awaited(dependency(entry))),
     ...jumpList("successors", "Successors", selection.after, dependency),
@@ -53,7 +55,7 @@ function jumpList(name, title, items, entryOf = (item) => item) {
 function jump({ task, event = { kind: "tasks", index: task }, note, badge }) {
   const { start, end } = boundsOf(event), isTask = event.kind === "tasks";
   const state = isTask && ["failed", "skipped"].find((name) => model.tasks.flags[task] & flag[name]);
-  const time = end > start ? formatTime(end - start) : `at ${formatInstant(start, start / 1000)}`;
+  const time = end > start ? formatTime(isTask ? lengthOf(task) : end - start) : `at ${formatInstant(start, start / 1000)}`;
   const node = button(".jump", () => goTo(event),
     element("span", swatch(colourOf(event)), userText(captionOf(event))),
     element("span", time),

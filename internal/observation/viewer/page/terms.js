@@ -31,9 +31,32 @@ function dataTest(term) {
   return (data) => strings[name[data]] || strings[name[whole[data]]] || strings[listedAs[data]];
 }
 
+// A task's label in a trace begins with its group's name, if that has one, as in "stream: item 13".
+const afterName = ": ";
+
+// labelTest takes the whole of a label with or without its group's name.
+function labelTest(term) {
+  const hits = hitsOf(term, model.strings);
+  if (term.whole) model.strings.forEach((text, i) => (hits[i] ||= text.endsWith(afterName + term.value)));
+  return (task) => model.tasks.label[task] && hits[model.tasks.label[task]];
+}
+
+// groupNameTest picks the groups in which every label begins with the name. A message's label never does.
+function groupNameTest(term) {
+  const { tasks, strings } = model, others = new Set();
+  const nameIn = (label) => (term.whole && (label + afterName).startsWith(term.value + afterName) ? term.value : label.split(afterName)[0]);
+  const hits = hitsOf(term, strings.map(nameIn)), isNamed = (task) => tasks.label[task] && hits[tasks.label[task]];
+  const groupKey = (task) => tasks.group[task] * model.lanes.length + tasks.rank[task];
+  const isMessageCodelet = model.codelets.map((name) => name.startsWith("cluster."));
+  tasks.group.forEach((_, task) => isNamed(task) || isMessageCodelet[tasks.codelet[task]] || others.add(groupKey(task)));
+  return (task) => isNamed(task) && !others.has(groupKey(task));
+}
+
 function taskTest(term) {
   const { tasks } = model, { key, value } = term;
   if (key === "id") return idTest(value);
+  if (key === "label") return labelTest(term);
+  if (key === "group" && !/^\d+$/.test(value)) return groupNameTest(term);
   if (key === "group" || key === "rank") return (i) => tasks[key][i] === Number(value);
   if (key === "is") return (i) => tasks.flags[i] & flag[value.toLowerCase()];
   if (key === "data") {

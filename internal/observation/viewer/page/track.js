@@ -60,6 +60,13 @@ class Track {
   }
 }
 
+// trackOfSteps makes a track of tasks from some rows of a table of the times at which they ran. A task may have several.
+function trackOfSteps(steps, rows) {
+  const track = new Track(steps, rows);
+  track.rows = rows.map((row) => steps.task[row]);
+  return track;
+}
+
 // tracksByLane makes a track for each lane from the rows that pass keep.
 function tracksByLane(table, lanes, keep = () => true) {
   const counts = new Int32Array(lanes), kept = new Uint8Array(table.lane.length);
