@@ -1,0 +1,28 @@
+package recipes
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/starling-go/starling/data"
+)
+
+func Example_solver() {
+	rt := newRuntime()
+	defer rt.Close()
+
+	solveRod := func(limit int, rod ...float64) {
+		g := rt.Group(context.Background())
+		turns, err := solve(g, data.Wrap(rod), limit)
+		check(g.Wait())
+		fmt.Printf("%.2f %d %v\n", rod, turns, err)
+	}
+	solveRod(1000, 0, 0, 0, 0, 100)
+	solveRod(2, 0, 0, 0, 0, 100)
+	solveRod(10, 0, math.NaN(), 100, 100)
+	// Output:
+	// [0.00 25.00 50.00 75.00 100.00] 36 <nil>
+	// [0.00 12.50 37.50 62.50 100.00] 2 no convergence in 2 turns
+	// [0.00 NaN 66.67 100.00] 10 no convergence in 10 turns
+}
