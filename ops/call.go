@@ -37,11 +37,19 @@ func begin(g *runtime.Group, name string, options []runtime.Option, outputs ...*
 	return c
 }
 
-// need refuses the call unless something holds.
+// need refuses the call unless something holds. If one of the values is a handle that cannot be
+// used, that is the cause instead, because such a handle does not have the shape that it was given.
 func (c *call) need(holds bool, format string, values ...any) {
-	if !holds && c.err == nil {
-		c.err = fmt.Errorf(format, values...)
+	if holds || c.err != nil {
+		return
 	}
+	for _, value := range values {
+		if h, ok := value.(*access.Handle); ok && h != nil && h.Err != nil {
+			c.err = h.Err
+			return
+		}
+	}
+	c.err = fmt.Errorf(format, values...)
 }
 
 func (c *call) needOneElement(h *access.Handle) {

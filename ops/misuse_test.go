@@ -63,6 +63,19 @@ func TestAMistakeSaysWhatIsWrongAndChangesNothing(t *testing.T) {
 	}
 }
 
+func TestAnInputThatCannotBeUsedGivesItsOwnError(t *testing.T) {
+	g := onCores(t).Group(t.Context())
+	for want, src := range map[string]data.Handle[float64]{
+		"takes 4 elements, but it has 3": data.Wrap(make([]float64, 3), data.Shape(2, 2)),
+		"has no part from 1 to 3":        data.Wrap(make([]float64, 4), data.Shape(2, 2)).Part(data.Span{From: 1, To: 3}),
+	} {
+		ops.Transpose(g, data.Temp[float64](4, data.Shape(2, 2)), src)
+		if err := g.Wait(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestAHistogramNeedsFiniteBins(t *testing.T) {
 	g, zero := onCores(t).Group(t.Context()), 0.0
 	for _, bad := range [][2]float64{{0, 0}, {0, -1}, {0, 1 / zero}, {0, zero / zero}, {-1 / zero, 1}} {
