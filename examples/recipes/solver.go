@@ -51,7 +51,7 @@ func compare(r par.Range, a convergedArgs) {
 
 var converged = codelet.New("converged", compareKernel)
 
-// solve relaxes x until it stops changing, and returns the number of turns that that took.
+// solve relaxes x until it stops changing, and returns the number of turns.
 func solve(g *runtime.Group, x data.Handle[float64], limit int) (int, error) {
 	y, done := data.Temp[float64](x.Len()), data.Temp[int32](1)
 	turn, err := runtime.Record(func(g *runtime.Group) {

@@ -22,7 +22,8 @@ const contextFolder = "internal/suites/manual/testdata/"
 
 func TestCodeCompiles(t *testing.T) {
 	watchSources(t)
-	for _, problem := range checkCode(t, os.DirFS(root), manual(t)) {
+	pages := slices.DeleteFunc(manual(t), func(p page) bool { return p.name == tutorial || p.name == recipes })
+	for _, problem := range checkCode(t, os.DirFS(root), pages) {
 		t.Error(problem)
 	}
 }

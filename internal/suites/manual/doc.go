@@ -6,4 +6,7 @@
 //	//block TEXT
 //
 // stands for the one block of the page that starts with TEXT. Files that a block embeds go in testdata/PAGE/.
+//
+// Two pages have no context. Each block of docs/recipes.md must be in the file of examples/recipes that the page last
+// linked to. The steps of docs/tutorial.md are followed: each must print what the page shows, and the last must leave examples/tutorial.
 package manual

@@ -15,6 +15,7 @@ type page struct {
 	name   string
 	prose  []string // every line, with those of code blocks empty
 	blocks []block  // those in Go
+	texts  []block  // those marked as text, which in the tutorial are what its program prints
 }
 
 type block struct {
@@ -55,8 +56,12 @@ func readPage(files fs.FS, name string) (page, error) {
 		case opened == 0:
 			p.prose[i] = line
 		case fence && info == "":
-			if language == "go" {
-				p.blocks = append(p.blocks, block{opened + 1, strings.Join(lines[opened:i], "\n")})
+			b := block{opened + 1, strings.Join(lines[opened:i], "\n")}
+			switch language {
+			case "go":
+				p.blocks = append(p.blocks, b)
+			case "text":
+				p.texts = append(p.texts, b)
 			}
 			opened = 0
 		}
