@@ -237,3 +237,36 @@ func TestEveryPriorityIsOrdered(t *testing.T) {
 		}
 	}
 }
+
+// A group's latest tasks may still be in its log when a worker chooses, whatever their number.
+func TestPrioritiesOrderAnyNumberOfTasks(t *testing.T) {
+	for _, count := range []int{2, 62, 63, 64, 65, 1000} {
+		g, busy := open(t, runtime.Config{Workers: 1}), newGate()
+		do(g, busy.pass)
+		<-busy.reached
+		var order []int
+		for i := range count {
+			priority := i - count/2 // the most urgent task is the last
+			do(g, func(context.Context) error { order = append(order, priority); return nil }, runtime.Priority(priority))
+		}
+		busy.open()
+		succeed(t, g.Wait())
+		if len(order) != count || !slices.IsSortedFunc(order, func(a, b int) int { return b - a }) {
+			t.Errorf("%d priorities ran in the order %v", count, order)
+		}
+	}
+}
+
+func TestAnUrgentTaskGoesBeforeTheRestOfAChain(t *testing.T) {
+	g, busy := open(t, runtime.Config{Workers: 1}), newGate()
+	var order []string
+	first := do(g, busy.pass, runtime.Priority(1))
+	do(g, func(context.Context) error { order = append(order, "chained"); return nil }, runtime.Priority(1), runtime.After(first))
+	<-busy.reached
+	do(g, func(context.Context) error { order = append(order, "urgent"); return nil }, runtime.Priority(2))
+	busy.open()
+	succeed(t, g.Wait())
+	if !slices.Equal(order, []string{"urgent", "chained"}) {
+		t.Errorf("the tasks ran in the order %v", order)
+	}
+}

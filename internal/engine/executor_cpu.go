@@ -124,7 +124,7 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 	e.round = nil
 	switch {
 	case e.worker != nil:
-		return e.worker.Search(e.lastRun)
+		return e.worker.Search()
 	case e.asDeputy != nil:
 		return e.asDeputy.rest()
 	}
@@ -133,11 +133,14 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 
 // next hands on the tasks that the last one released, and returns one to run.
 func (e *cpuExecutor) next() *graph.Task {
+	if e.worker != nil {
+		e.worker.Ended(e.lastRun, e.now)
+	}
 	local := e.released[:0]
 	for _, t := range e.released {
 		switch {
 		case !t.Plain && !e.rt.advance(t, holder{}):
-		case e.pool == nil && (t.Plain || t.Priority == 0 && staysLocal(t)):
+		case e.pool == nil && t.Priority == 0 && (t.Plain || staysLocal(t)):
 			local = append(local, t)
 		case len(e.released) == 1 && e.worker != nil && staysLocal(t) && e.worker.MayKeep(t, e.now):
 			e.released = e.released[:0]
@@ -157,7 +160,7 @@ func (e *cpuExecutor) next() *graph.Task {
 	return e.pool.Next()
 }
 
-// staysLocal reports whether the worker that released a task that is not Plain may keep it, as far as its priority allows.
+// staysLocal reports whether the worker that released a task may keep it, as far as its priority allows.
 func staysLocal(t *graph.Task) bool {
 	c := callOf(t)
 	return c.queue == forWorkers && (!c.plan.Chooses || routeOf(t).Local)

@@ -191,5 +191,6 @@ func (r *round) retire() {
 	r.recycle()
 	r.desk, r.contexts = nil, nil
 	r.feed.Seal()
+	r.group.rt.workers.Forget(&r.feed)
 	r.group.rt.rounds.remove(r)
 }

@@ -193,7 +193,7 @@ func (c *call) hostView(v *view) *access.View {
 	return &v.buffer.View
 }
 
-// appendToLog puts a draft that has its uses and predecessors in the log. A plain task is left there for a
+// appendToLog puts a draft that has its uses and predecessors in the log. A plain task is usually left there for a
 // CPU worker to link. Any other is linked now, and dispatched if it is ready.
 func (s *Submission) appendToLog() {
 	r, c := s.round, s.call
@@ -204,7 +204,7 @@ func (s *Submission) appendToLog() {
 		t.Priority = 0
 	}
 	t.Eager = c.plan.Offloads
-	t.Plain = !c.plan.Chooses && c.queue == forWorkers && t.Priority == 0 && !c.has(access.Commutes|access.Reduces)
+	t.Plain = !c.plan.Chooses && c.queue == forWorkers && !c.has(access.Commutes|access.Reduces)
 	if s.Label != "" {
 		t.Label = s.Label
 	}
@@ -217,7 +217,11 @@ func (s *Submission) appendToLog() {
 	}
 	if t.Plain {
 		r.feed.Publish(t)
-		g.rt.workers.Announce(&r.feed)
+		if t.Priority == 0 {
+			g.rt.workers.Announce(&r.feed)
+		} else {
+			g.rt.workers.AnnouncePriority(&r.feed)
+		}
 		return
 	}
 	if s.alone && len(r.openings) == 0 && len(r.overfull) == 0 {

@@ -63,6 +63,7 @@ func (p *Pool) NextOwn(f *Feed, released []*graph.Task, now time.Duration) *grap
 // endNestedTurn reports whether a task is ready that a recursion must give way to.
 func (p *Pool) endNestedTurn(f *Feed, now time.Duration) bool {
 	f.Nest.turnEnd.Store(int64(now + turn))
+	p.linkPriorities()
 	p.share(graph.LinkBatch(p.feeds.claim(now, f), nil))
 	// A worker does not come back to its ring before the recursion ends. A spare has no nest of its own, so this may be any spare's.
 	p.shareRing(p.rings[f.Nest.Index])

@@ -29,6 +29,8 @@ type Pool struct {
 	_        [64]byte
 	shared   sharedQueue
 	_        [64]byte
+	unlinked unlinked
+	_        [64]byte
 	offers   offers
 	_        [64]byte
 

@@ -42,12 +42,12 @@ func (q *sharedQueue) take(into []*graph.Task, floor int64, limit int) []*graph.
 
 // tryTakeRanked is take for a task with a positive rank, but takes none if that would mean waiting. Such tasks
 // go one at a time, so a crowd of idle workers at the lock would keep out whoever has more to add.
-func (q *sharedQueue) tryTakeRanked(into []*graph.Task) []*graph.Task {
+func (q *sharedQueue) tryTakeRanked(into []*graph.Task) (found []*graph.Task, crowded bool) {
 	if !q.mu.TryLock() {
-		return into
+		return into, true
 	}
 	defer q.mu.Unlock()
-	return q.takeLocked(into, 1, 1)
+	return q.takeLocked(into, 1, 1), false
 }
 
 func (q *sharedQueue) takeLocked(into []*graph.Task, floor int64, limit int) []*graph.Task {

@@ -37,6 +37,10 @@ type Worker struct {
 	ring    *ring
 	wakeup  chan struct{}
 	turnEnd time.Duration
+	// lastRun is how long the last task ran.
+	lastRun time.Duration
+	// nextLink and nextRanked are when the worker may next link the tasks that have priorities, and take one.
+	nextLink, nextRanked time.Duration
 	// lastTail is where the ring ended when the last turn did.
 	turns, lastTail uint64
 	found           []*graph.Task
@@ -68,7 +72,10 @@ func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *gr
 		}
 	}
 	if floor == 1 && len(released) == 0 && w.ring.empty() {
-		return nil // a search takes a ranked task without queueing for the lock
+		if p.shared.top.Load() > 0 && w.takeRanked(now) {
+			return w.found[0]
+		}
+		return nil
 	}
 	w.found = p.shared.take(w.found[:0], floor, 1)
 	switch {
@@ -146,12 +153,12 @@ func (w *Worker) TryNext(now time.Duration) *graph.Task {
 	return w.takeFirst(w.found)
 }
 
-// Search waits for a task, after one that ran for some time. It returns nil when the worker must stop.
-func (w *Worker) Search(lastRun time.Duration) *graph.Task {
+// Search waits for a task. It returns nil when the worker must stop.
+func (w *Worker) Search() *graph.Task {
 	p := w.pool
 	// Among tiny tasks, more searchers than this would only get in each other's way. The blocks of a
 	// parallel loop are longer, and the next loop needs every worker again before a parked one could wake.
-	ranBlock := lastRun >= blockTime
+	ranBlock := w.lastRun >= blockTime
 	patient := p.sleepers.startSearch() <= max(1, p.seats/2) || ranBlock
 	found := w.search(patient, ranBlock)
 	for !found && !w.dismissed && p.sleepers.park(w) {
@@ -215,21 +222,23 @@ func (w *Worker) look(now time.Duration) bool {
 	// the shared queue every other time, so that no source starves another.
 	w.looks++
 	nestsFirst, logsFirst := w.looks%graph.FairShare > 1, w.looks%2 == 1
+	if p.unlinked.feed.Load() != nil {
+		w.seePriorities(now)
+	}
 	if p.shared.top.Load() > 0 {
-		w.found = p.shared.tryTakeRanked(w.found)
-		return len(w.found) > 0
+		return w.takeRanked(now)
 	}
 	if nestsFirst {
 		w.found = graph.LinkBatch(p.claimNested(now, nil), w.found)
 	}
 	if len(w.found) == 0 && logsFirst {
-		w.found = graph.LinkBatch(p.feeds.claim(now, nil), w.found)
+		w.claimLogged(now)
 	}
 	if len(w.found) == 0 {
 		w.found = p.shared.take(w.found, 0, limit)
 	}
 	if len(w.found) == 0 && !logsFirst {
-		w.found = graph.LinkBatch(p.feeds.claim(now, nil), w.found)
+		w.claimLogged(now)
 	}
 	if len(w.found) == 0 && !nestsFirst {
 		w.found = graph.LinkBatch(p.claimNested(now, nil), w.found)
