@@ -18,6 +18,8 @@ type Stream interface {
 	Launch(Kernel, *Launch) error
 	// LaunchTimed returns a timer that can be read once the kernel has run.
 	LaunchTimed(Kernel, *Launch) (Timer, error)
+	// StartTimer begins to measure whatever is enqueued until the stopwatch's Stop.
+	StartTimer() (Stopwatch, error)
 	// Record starts all earlier commands, and returns an event for their end. If it fails it
 	// waits for them, because nothing else could tell when they leave the user's memory alone.
 	Record() (Event, error)
@@ -30,8 +32,6 @@ type Stream interface {
 type Exposed interface {
 	Stream
 	Handles() Handles
-	// StartTimer begins to measure whatever is enqueued until the stopwatch's Stop.
-	StartTimer() (Stopwatch, error)
 }
 
 // Handles are a driver's names for a stream, its context and its device.

@@ -27,6 +27,7 @@ type stream struct {
 	chains [chainLengths]chain
 	sides  [sideQueues]*driver.Stream
 	loops  loops
+	movers [len(moverKinds)]*function
 }
 
 func (s *stream) Upload(dst device.Mem, offset int, src []byte) error {
@@ -47,7 +48,13 @@ func (s *stream) Copy(dst, src device.Place) error {
 	if tooWide(dst, src) {
 		return byRows(dst, src, s.Copy)
 	}
-	if s.holding == nil || dst.Host != nil || src.Host != nil {
+	if dst.Host != nil || src.Host != nil {
+		return s.direct().Copy(dst, src)
+	}
+	if moved, err := s.move(dst, src, 0); moved {
+		return err
+	}
+	if s.holding == nil {
 		return s.direct().Copy(dst, src)
 	}
 	s.hold(driver.CopyNode(dst, src), nil, dst.Mem+device.Mem(dst.Offset), src.Mem+device.Mem(src.Offset))
@@ -58,6 +65,9 @@ func (s *stream) Fill(dst device.Place, word uint32) error {
 	if tooWide(dst, dst) {
 		return byRows(dst, dst, func(row, _ device.Place) error { return s.Fill(row, word) })
 	}
+	if moved, err := s.move(dst, device.Place{}, word); moved {
+		return err
+	}
 	node := driver.PlaneFillNode(dst, word)
 	if s.holding == nil {
 		return s.direct().Run(&node)
@@ -67,6 +77,9 @@ func (s *stream) Fill(dst device.Place, word uint32) error {
 }
 
 func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
+	if moved, err := s.move(device.Run(dst, offset, bytes), device.Place{}, 0); moved {
+		return err
+	}
 	node := driver.ClearNode(uintptr(dst)+uintptr(offset), bytes)
 	if s.holding == nil {
 		return s.direct().Run(&node)

@@ -185,7 +185,7 @@ func (l *launcher) enqueueSequence(job *Job, stream int, mems []device.Mem) erro
 	var watch device.Stopwatch // one for all, because each event holds the next launch up
 	if job.Timed {
 		var err error
-		if watch, err = on.(device.Exposed).StartTimer(); err != nil {
+		if watch, err = on.StartTimer(); err != nil {
 			return err
 		}
 	}
