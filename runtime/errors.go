@@ -24,6 +24,8 @@ var (
 	// ErrSpoiled means that a task's input was spoiled by a failure in another
 	// group, or before the last Wait. Of another group's failure, the error tells only what errors.Is asks.
 	ErrSpoiled = engine.ErrSpoiled
+	// ErrLimit means that [ReplayUntil] has made all its turns, and none said to stop. The data is sound.
+	ErrLimit = engine.ErrLimit
 )
 
 // TaskError is why a task failed.

@@ -17,6 +17,13 @@ func Read[T any](g *Group, h data.Handle[T], dst []T) error {
 	return g.open().Do(engine.Operation{Verb: engine.Read, Data: untyped(h), Slice: engine.SliceOf(dst), Copy: copyElements})
 }
 
+// ReadValue is [Read] for data that has one element, such as the result of a sum.
+func ReadValue[T any](g *Group, h data.Handle[T]) (T, error) {
+	var value [1]T
+	err := Read(g, h, value[:])
+	return value[0], err
+}
+
 // Write replaces data with src, which must be as long, and so heals data that a
 // failure has spoiled. It waits only for the earlier tasks that use the data.
 // src may not be lent to a group that writes it.

@@ -36,15 +36,14 @@ func Replay(g *Group, recording *Recording, changes ...Change) {
 	g.open().Replay((*engine.Recording)(recording), opened)
 }
 
-// ReplayUntil replays a recording until that leaves something other than zero in stop, which has
-// one element, or until it has done so limit times. It looks at stop after each turn, and returns the number of turns.
+// ReplayUntil replays a recording until that leaves something other than zero in stop, which has one element.
+// It looks at stop after each turn, and returns the number of turns. After limit turns it gives up, with [ErrLimit].
 // It has the effect of calling [Replay] and [Read] in a loop, and so it waits, and returns
 // Read's error with the turns before that one. A CUDA device runs a loop of short kernels by itself.
 func ReplayUntil[T int32 | uint32](g *Group, recording *Recording, stop data.Handle[T], limit int) (turns int, err error) {
-	word := make([]T, 1)
 	return g.open().ReplayUntil((*engine.Recording)(recording), untyped(stop), limit, func() (bool, error) {
-		err := Read(g, stop, word)
-		return word[0] != 0, err
+		word, err := ReadValue(g, stop)
+		return word != 0, err
 	})
 }
 

@@ -116,7 +116,8 @@ func Label(label string) Option { return Option{kind: labelOption, text: label} 
 func After(task Task) Option { return Option{kind: afterOption, after: task.engine} }
 
 // Behind is [After] for order alone: the task runs even if the earlier one fails or is skipped.
-// It keeps a stream's writes in order, and lets them go on past a bad item.
+// It keeps a stream's writes in order, and lets them go on past a bad item. While the task
+// runs, the earlier one's [Task.Err] is final.
 func Behind(task Task) Option { return Option{kind: behindOption, after: task.engine} }
 
 func (o *Option) predecessor() engine.Predecessor {

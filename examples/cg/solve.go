@@ -99,11 +99,11 @@ func solve(g *runtime.Group, a sparse, b []float64, s settings) (x []float64, it
 	}
 	limit := len(b)/checkEvery + 3
 	strides, err := runtime.ReplayUntil(g, stride, done, limit)
+	if errors.Is(err, runtime.ErrLimit) {
+		return nil, 0, errors.New("the iteration does not converge: the matrix is not symmetric and positive definite")
+	}
 	if err != nil {
 		return nil, 0, err
-	}
-	if strides == limit {
-		return nil, 0, errors.New("the iteration does not converge: the matrix is not symmetric and positive definite")
 	}
 	return x, strides * checkEvery, g.Wait()
 }

@@ -65,12 +65,12 @@ func celsius(g *runtime.Group, line string) ([]float64, error) {
 func above(g *runtime.Group, readings data.Handle[float64], limit float64) ([]float64, error) {
 	room, count := data.Temp[float64](readings.Len()), data.Temp[int](1)
 	ops.Filter(g, room, count, readings, ops.Greater, limit)
-	var n [1]int
-	if err := runtime.Read(g, count, n[:]); err != nil {
+	n, err := runtime.ReadValue(g, count)
+	if err != nil {
 		return nil, err
 	}
-	kept := room.Part(data.Span{To: n[0]})
+	kept := room.Part(data.Span{To: n})
 	ops.Sort(g, kept)
-	result := make([]float64, n[0])
+	result := make([]float64, n)
 	return result, runtime.Read(g, kept, result)
 }

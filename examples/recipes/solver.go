@@ -1,7 +1,6 @@
 package recipes
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/starling-go/starling/codelet"
@@ -62,16 +61,5 @@ func solve(g *runtime.Group, x data.Handle[float64], limit int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	turns, err := runtime.ReplayUntil(g, turn, done, limit)
-	if err != nil {
-		return turns, err
-	}
-	var flag [1]int32
-	if err := runtime.Read(g, done, flag[:]); err != nil {
-		return turns, err
-	}
-	if flag[0] == 0 {
-		return turns, fmt.Errorf("no convergence in %d turns", turns)
-	}
-	return turns, nil
+	return runtime.ReplayUntil(g, turn, done, limit)
 }

@@ -25,6 +25,8 @@ type cpuExecutor struct {
 	worker   *cores.Worker
 	pool     *cores.BlockingPool
 	asDeputy *deputy
+	// wakeup brings a task from the pool.
+	wakeup chan *graph.Task
 	// task is the latest to have started. It stays while its nested groups drain.
 	task *graph.Task
 	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
@@ -66,7 +68,7 @@ func (rt *Runtime) newWorkers() *cores.Pool {
 // newBlockingPool returns a pool that starts an executor for each of its places.
 func (rt *Runtime) newBlockingPool(places int) (pool *cores.BlockingPool) {
 	pool = cores.NewBlockingPool(places, func(t *graph.Task) {
-		e := &cpuExecutor{rt: rt, pool: pool}
+		e := &cpuExecutor{rt: rt, pool: pool, wakeup: make(chan *graph.Task, 1)}
 		e.start(t, nil)
 	})
 	return pool
@@ -128,7 +130,10 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 	case e.asDeputy != nil:
 		return e.asDeputy.rest()
 	}
-	return nil
+	// These would keep the last task's group.
+	e.task = nil
+	e.context, e.contexts = nil, nil
+	return e.pool.Rest(e.wakeup)
 }
 
 // next hands on the tasks that the last one released, and returns one to run.

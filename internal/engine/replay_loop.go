@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -8,7 +9,10 @@ import (
 	"github.com/starling-go/starling/internal/memory/access"
 )
 
-// ReplayUntil replays a recording until stopped reports true, which reads the data in stop, or limit times.
+// ErrLimit is runtime.ErrLimit.
+var ErrLimit = errors.New("the limit was reached")
+
+// ReplayUntil replays a recording until stopped reports true, which reads the data in stop, but at most limit times.
 //
 // Each pass submits one turn as ordinary tasks, and then reads. A device may run those tasks' commands many
 // times meanwhile: see runner.Loop. To the rest of the engine they are tasks that took long.
@@ -17,7 +21,10 @@ func (g *Group) ReplayUntil(recording *Recording, stop *access.Handle, limit int
 		return 0, fmt.Errorf("starling: runtime.ReplayUntil: %w", err)
 	}
 	stopView := recording.stopView(stop)
-	for done := false; !done && turns < limit; turns++ {
+	for done := false; !done; turns++ {
+		if turns >= limit {
+			return turns, fmt.Errorf("starling: runtime.ReplayUntil: %w: data %v is still zero after %d turns", ErrLimit, stop, turns)
+		}
 		p := replay{Recording: recording, group: g, stopView: stopView}
 		if stopView >= 0 && g.Live() && !g.rt.observer.watching.Load() { // an observer is told of every task
 			p.loop = &runner.Loop{Most: limit - turns}

@@ -10,16 +10,20 @@ import (
 // It limits their number, because each may hold a thread in a system call.
 type BlockingPool struct {
 	start func(*graph.Task)
+	limit int
 
 	mu      sync.Mutex
 	free    int // how many more tasks may start; negative while unblocked tasks finish beside their stand-ins
 	waiting graph.Queue[*graph.Task]
+	// resting are goroutines that wait for another task, because a new one costs more than a short task does.
+	resting []chan<- *graph.Task
+	closed  bool
 }
 
 // NewBlockingPool returns a pool with limit places. start must start a goroutine
-// that runs the task it is given, and then those that Next returns.
+// that runs the task it is given, and then those that Next and Rest return.
 func NewBlockingPool(limit int, start func(*graph.Task)) *BlockingPool {
-	return &BlockingPool{start: start, free: limit}
+	return &BlockingPool{start: start, limit: limit, free: limit}
 }
 
 // Push starts a ready task, or queues it until there is a place.
@@ -31,13 +35,45 @@ func (p *BlockingPool) Push(t *graph.Task) {
 }
 
 func (p *BlockingPool) fill() {
-	if p.free > 0 && p.waiting.Len() > 0 {
-		p.free--
-		p.start(p.waiting.Pop())
+	if p.free <= 0 || p.waiting.Len() == 0 {
+		return
 	}
+	p.free--
+	last := len(p.resting) - 1
+	if last < 0 {
+		p.start(p.waiting.Pop())
+		return
+	}
+	p.resting[last] <- p.waiting.Pop()
+	p.resting = p.resting[:last]
 }
 
-// Next returns another task for a goroutine that has finished one, or nil if it must stop.
+// Rest waits for a task on a channel that has room for one, after Next has returned none. It returns nil if the goroutine must stop.
+func (p *BlockingPool) Rest(next chan *graph.Task) *graph.Task {
+	p.mu.Lock()
+	rests := !p.closed && len(p.resting) < p.limit
+	if rests {
+		p.resting = append(p.resting, next)
+	}
+	p.mu.Unlock()
+	if !rests {
+		return nil
+	}
+	return <-next
+}
+
+// Close makes Rest return nil. No task may be left.
+func (p *BlockingPool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	for _, next := range p.resting {
+		next <- nil
+	}
+	p.resting = nil
+}
+
+// Next returns another task for a goroutine that has finished one, or nil if that has given up its place.
 func (p *BlockingPool) Next() *graph.Task {
 	p.mu.Lock()
 	defer p.mu.Unlock()

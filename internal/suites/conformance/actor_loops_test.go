@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -78,6 +79,11 @@ func (a *actor) loop(g *party, s step) {
 		want, expected.verdict = 1, spoiled
 	}
 	turns, err := runtime.ReplayUntil(g.group, recording, count.stop(), limit)
+	limited := errors.Is(err, runtime.ErrLimit)
+	if limited {
+		err = nil
+	}
+	a.expect(err != nil || limited == (limit <= s.Times), "ReplayUntil with a limit of %d turns, of %d: ErrLimit is %t", limit, 1+s.Times, limited)
 	a.judge("ReplayUntil", g, expected.verdict, err)
 	a.expect(err != nil || turns == want, "ReplayUntil ran %d turns, want %d", turns, want)
 	if err != nil && a.ctx != nil {

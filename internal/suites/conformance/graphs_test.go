@@ -53,7 +53,11 @@ func checkLoops(t *testing.T, r rig, device string) {
 		})
 		succeed(t, err)
 		turns, err := runtime.ReplayUntil(g, recording, count.stop(), limit)
-		succeed(t, err)
+		if limit < stopsAfter {
+			failWith(t, err, runtime.ErrLimit)
+		} else {
+			succeed(t, err)
+		}
 		succeed(t, g.Wait())
 		for range min(limit, stopsAfter) {
 			update(3, wantSum, wantX)
@@ -196,7 +200,7 @@ func TestALoopReadsNoStaleCopy(t *testing.T) {
 			read(g)
 		}
 		_, err = runtime.ReplayUntil(g, recording, stop, turns)
-		succeed(t, err)
+		failWith(t, err, runtime.ErrLimit)
 		succeed(t, runtime.Read(g, out, got))
 		same(t, "the last turn's result", got, want)
 	}
@@ -254,7 +258,7 @@ func TestADeviceRunsALoopByItself(t *testing.T) {
 	g := r.rt.Group(t.Context())
 	recording, stop := endless(t, r)
 	turns, err := runtime.ReplayUntil(g, recording, stop, limit)
-	succeed(t, err)
+	failWith(t, err, runtime.ErrLimit)
 	succeed(t, g.Wait())
 	same(t, "the turns, the runs and the tasks", []int{turns, s.await(fakedevice.Run, 0), int(tasksOn(g.Stats(), "cuda0"))}, []int{limit, limit, limit})
 	if visits := s.await(fakedevice.Download, 0); visits > limit/20 {
@@ -290,7 +294,7 @@ func TestALoopThatTheDriverRefusesRunsTurnByTurn(t *testing.T) {
 	g := r.rt.Group(t.Context())
 	recording, stop := endless(t, r)
 	turns, err := runtime.ReplayUntil(g, recording, stop, 100)
-	succeed(t, err)
+	failWith(t, err, runtime.ErrLimit)
 	succeed(t, g.Wait())
 	if turns != 100 || tasksOn(g.Stats(), "cuda0") != 100 || refused.Load() == 0 {
 		t.Errorf("%d turns and %d refusals:\n%v", turns, refused.Load(), g.Stats())

@@ -40,7 +40,6 @@ func Narrow[B Bits]() codelet.Impl[NarrowArgs[B]] { return narrowKernel[B]() }
 
 //starling:kernel uint32 uint64
 func narrow[B Bits](r par.Range, a NarrowArgs[B]) {
-	const length = tilesInBlock * tile
 	x, cut, leastKeys := a.X.Slice(), *a.Cut.Value(), a.Least.Slice()
 	shift := a.Shift & 63
 	var counts [Digits]int
@@ -48,14 +47,23 @@ func narrow[B Bits](r par.Range, a NarrowArgs[B]) {
 		if leastKeys[g]>>shift > cut.Key>>shift|(Digits-1) {
 			continue
 		}
-		own := x[g*length : min((g+1)*length, len(x))]
 		var found [Digits]uint32
 		least := ^B(0)
-		for i := range par.Items(len(own)) {
-			key := a.Order.Key(own[i])
-			par.Min(&least, key)
-			if digit := (key ^ cut.Key) >> shift; digit < Digits {
-				par.Add(&found[digit], 1)
+		for i := g * tilesInBlock; i < min((g+1)*tilesInBlock, Tiles(len(x))); i++ {
+			own := tileOf(x, i)
+			var values [tile]B // which are all loaded before any is counted
+			for t := range par.Items(tile) {
+				values[t] = elementOrZero(own, t)
+			}
+			for t := range par.Items(tile) {
+				if t >= len(own) {
+					continue
+				}
+				key := a.Order.Key(values[t])
+				par.Min(&least, key)
+				if digit := (key ^ cut.Key) >> shift; digit < Digits {
+					par.Add(&found[digit], 1)
+				}
 			}
 		}
 		leastKeys[g] = least
@@ -63,12 +71,21 @@ func narrow[B Bits](r par.Range, a NarrowArgs[B]) {
 			par.Add(&counts[digit], int(found[digit]))
 		}
 	}
-	digit := 0
-	for ; counts[digit] < cut.Ties; digit++ {
-		cut.Ties -= counts[digit]
+	var next, ahead int // the last digit that has fewer than Ties elements ahead of it, and their number
+	for range r.Groups(1) {
+		var before [Digits]int
+		for digit := range par.Items(Digits) {
+			before[digit] = counts[digit]
+		}
+		par.Scan(before[:])
+		for digit := range par.Items(Digits) {
+			if before[digit] < cut.Ties {
+				par.Max(&next, digit)
+				par.Max(&ahead, before[digit])
+			}
+		}
 	}
-	cut.Key |= B(digit) << shift
-	*a.Cut.Value() = cut
+	*a.Cut.Value() = Cut[B]{Key: cut.Key | B(next)<<shift, Ties: cut.Ties - ahead}
 }
 
 // GatherArgs copies the elements of X before a Cut to Values, and after them its ties. Each kind keeps its order.

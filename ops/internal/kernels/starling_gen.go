@@ -6650,10 +6650,12 @@ var narrowKernelUint32 = &generated.Kernel[NarrowArgs[uint32], starlingNarrowArg
 	Reversed:   starlingNarrowUint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingNarrowArgs]{
-		FrameBytes: 2184,
+		FrameBytes: 2192,
 		Launches: []generated.Launch[starlingNarrowArgs]{
 			{Entry: "go_narrow_start"},
 			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowUint32Counts, GroupSize: 256},
+			{Entry: "go_narrow_resume"},
+			{Entry: "go_narrow_loop2", Dims: 1, Turns: starlingNarrowUint32Counts2, GroupSize: 256, Accumulates: true},
 			{Entry: "go_narrow_resume"},
 		},
 		Text: `
@@ -6691,7 +6693,8 @@ typedef struct {
 	struct_Cut cut_;
 	u8 shift_;
 	array256_u64 counts_;
-	u64 digit_;
+	u64 next_;
+	u64 ahead_;
 } kernel_frame;
 typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
 typedef struct { GLOBAL struct_Cut *at; u64 len, gaps; } access_structCut;
@@ -6708,6 +6711,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 	u32 fault = 0;
 	frame->loop = frame->ran = 0;
 	if (after == 1) goto resume1;
+	if (after == 2) goto resume2;
 	{
 		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		frame->x_ = NEW(global_u32){a_.X_.at, a_.X_.len, a_.X_.len};
@@ -6722,21 +6726,24 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 		frame->loop = 1;
 		return 0;
 		resume1:;
-		frame->digit_ = 0;
-		while (1) {
-			if (frame->digit_ >= 256) { fault = 6; goto done; }
-			if ((i64)frame->counts_.at[frame->digit_] >= (i64)frame->cut_.Ties_) {
-				break;
-			}
-			if (frame->digit_ >= 256) { fault = 7; goto done; }
-			frame->cut_.Ties_ = frame->cut_.Ties_ - frame->counts_.at[frame->digit_];
-			frame->digit_ = frame->digit_ + 1;
-		}
-		frame->cut_.Key_ = frame->cut_.Key_ | go_shl_u32((u32)frame->digit_, (u64)frame->shift_);
-		a_.Cut_.at[0] = frame->cut_;
+		frame->next_ = 0;
+		frame->ahead_ = 0;
+		frame->counts[0] = 1;
+		frame->loop = 2;
+		return 0;
+		resume2:;
+		a_.Cut_.at[0] = NEW(struct_Cut){frame->cut_.Key_ | go_shl_u32((u32)frame->next_, (u64)frame->shift_), frame->cut_.Ties_ - frame->ahead_};
 	}
 	done:;
 	return fault;
+}
+
+FUNC u32 func_elementOrZero(global_u32 s_, u64 index_) {
+	u32 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
 }
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -6746,6 +6753,18 @@ GO_COMBINE(group_Min_u32, go_min_u32, u32, (u32)0xffffffff)
 GO_UPDATE_NATIVE(par_Min_local_u32, GO_MIN32, u32, u32, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
+
+GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
+
+GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
+
+GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
+
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
+
+GO_COMBINE(group_Max_i64, go_max_i64, u64, (u64)0x8000000000000000)
+
+GO_UPDATE_BY_SWAP(par_Max_global_i64, go_max_i64, u64, u64, GLOBAL)
 
 ENTRY(go_narrow_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
 	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
@@ -6784,11 +6803,6 @@ ENTRY(go_narrow_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			if (go_shr_u32(leastKeys_.at[g_], (u64)shift_) > (go_shr_u32(cut_.Key_, (u64)shift_) | 255)) {
 				continue;
 			}
-			u64 t_ = go_min_i64((g_ + 1) * 13312, x_.len);
-			u64 t_2 = g_ * 13312;
-			if (t_ > x_.cap) { fault = 4; goto ended; }
-			if (t_2 > t_) { fault = 4; goto ended; }
-			global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 			GO_BARRIER();
 			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
@@ -6796,40 +6810,66 @@ ENTRY(go_narrow_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				least_ = (u32)0xffffffff;
 			}
 			GO_BARRIER();
-			{
-				u64 count2 = own_.len;
-				u32 own = (u32)0xffffffff;
-				u64 at = item;
+			u64 i_ = g_ * 4;
+			while (1) {
+				u64 n_ = x_.len;
+				if ((i64)i_ >= (i64)go_min_i64((g_ + 1) * 4, (u64)((i64)(n_ + 3328 - 1) / 3328))) {
+					break;
+				}
+				u64 index_ = i_;
+				u64 t_ = go_min_i64((index_ + 1) * 3328, x_.len);
+				u64 t_2 = index_ * 3328;
+				if (t_ > x_.cap) { fault = 4; goto ended; }
+				if (t_2 > t_) { fault = 4; goto ended; }
+				global_u32 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+				u32 values_[GO_SLOTS(3328, 256)] = {0};
 				{
-					for (; at < count2; at += GO_SIZE(256)) {
-						u64 i_ = at;
-						u32 x_2 = own_.at[i_];
-						u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
-						u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_ = block.Order_.NaN_;
-						}
-						if (x_2 == block.Order_.MinusZero_) {
-							key_ = block.Order_.Positive_;
-						}
-						u32 key_2 = key_;
-						own = go_min_u32(own, key_2);
-						u32 digit_ = go_shr_u32(key_2 ^ cut_.Key_, (u64)shift_);
-						if (digit_ < 256) {
-							if ((u64)digit_ >= 256) { fault = 5; goto ended2; }
-							par_Add_local_u32(&found_.at[(u64)digit_], 1);
-						}
+					u32 at = GO_ITEM_AFRESH() % 256;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u32 result_ = func_elementOrZero(own_, t_3);
+						values_[slot] = result_;
 					}
 				}
-				ended2:;
-				failed = at;
+				GO_BARRIER();
 				{
-					u32 before, all = group_Min_u32(scratch, own, &before);
-					if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0xffffffff))
-						par_Min_local_u32(&least_, all);
+					u32 own = (u32)0xffffffff;
+					u32 at = GO_ITEM_AFRESH() % 256;
+					{
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+							u64 t_4 = at;
+							if ((i64)t_4 >= (i64)own_.len) {
+								continue;
+							}
+							u32 x_2 = values_[slot];
+							u32 allIfNegative_ = -(x_2 / (u32)0x80000000);
+							u32 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+							if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+								key_ = block.Order_.NaN_;
+							}
+							if (x_2 == block.Order_.MinusZero_) {
+								key_ = block.Order_.Positive_;
+							}
+							u32 key_2 = key_;
+							own = go_min_u32(own, key_2);
+							u32 digit_ = go_shr_u32(key_2 ^ cut_.Key_, (u64)shift_);
+							if (digit_ < 256) {
+								if ((u64)digit_ >= 256) { fault = 5; goto ended2; }
+								par_Add_local_u32(&found_.at[(u64)digit_], 1);
+							}
+						}
+					}
+					ended2:;
+					failed = at;
+					{
+						u32 before, all = group_Min_u32(scratch, own, &before);
+						if (GO_ITEM == 0 && GO_BITS_u32(all) != GO_BITS_u32((u32)0xffffffff))
+							par_Min_local_u32(&least_, all);
+					}
 				}
+				if (GO_ANY(fault)) goto ended;
+				i_ = i_ + 1;
 			}
-			if (GO_ANY(fault)) goto ended;
 			if (item == 0) {
 				leastKeys_.at[g_] = least_;
 			}
@@ -6863,32 +6903,90 @@ ENTRY(go_narrow_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GL
 		GO_RAISE();
 	}
 }
+
+ENTRY(go_narrow_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u32 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
+	SHARED array256_u64 before_;
+	SHARED u64 scratch[GO_SCRATCH_WORDS];
+	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u32, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	struct_Cut cut_ = frame->cut_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 x_ = 0, count = frame->counts[0];
+	u64 own = (u64)0x8000000000000000;
+	u64 own2 = (u64)0x8000000000000000;
+	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+		for (u32 at = item; at < 256; at += GO_SIZE(256)) before_.at[at] = 0;
+		GO_BARRIER();
+		{
+			u32 at = item;
+			GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+				u64 digit_ = at;
+				before_.at[digit_] = frame->counts_.at[digit_];
+			}
+		}
+		GO_BARRIER();
+		u64 total_ = group_Scan_local_u64(scratch, before_.at, (u64)256);
+		{
+			u32 at = item;
+			GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+				u64 digit_2 = at;
+				if ((i64)before_.at[digit_2] < (i64)cut_.Ties_) {
+					own = go_max_i64(own, digit_2);
+					own2 = go_max_i64(own2, before_.at[digit_2]);
+				}
+			}
+		}
+		GO_BARRIER();
+	}
+	{
+		u64 before, all = group_Max_i64(scratch, own, &before);
+		if (GO_ITEM == 0 && GO_BITS_u64(all) != GO_BITS_u64((u64)0x8000000000000000))
+			par_Max_global_i64(&frame->next_, all);
+	}
+	{
+		u64 before, all = group_Max_i64(scratch, own2, &before);
+		if (GO_ITEM == 0 && GO_BITS_u64(all) != GO_BITS_u64((u64)0x8000000000000000))
+			par_Max_global_i64(&frame->ahead_, all);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
 `,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "3bbbe702391ab4fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "a8f91614e66bacde"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "08a892bc364307e8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 54, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 40, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 112, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 210, Text: "index out of range"},
-		{Declaration: 0, Token: 265, Text: "index out of range"},
-		{Declaration: 0, Token: 281, Text: "index out of range"},
-		{Declaration: 0, Token: 219, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 30, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 47, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 33, Text: "nil pointer dereference"},
+		{Declaration: 11, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 257, Text: "index out of range"},
+		{Declaration: 0, Token: 175, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 267, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 339, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6898,10 +6996,12 @@ var narrowKernelUint64 = &generated.Kernel[NarrowArgs[uint64], starlingNarrowArg
 	Reversed:   starlingNarrowUint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingNarrowArgs2]{
-		FrameBytes: 2184,
+		FrameBytes: 2192,
 		Launches: []generated.Launch[starlingNarrowArgs2]{
 			{Entry: "go_narrow_start"},
 			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowUint64Counts, GroupSize: 256},
+			{Entry: "go_narrow_resume"},
+			{Entry: "go_narrow_loop2", Dims: 1, Turns: starlingNarrowUint64Counts2, GroupSize: 256, Accumulates: true},
 			{Entry: "go_narrow_resume"},
 		},
 		Text: `
@@ -6939,7 +7039,8 @@ typedef struct {
 	struct_Cut cut_;
 	u8 shift_;
 	array256_u64 counts_;
-	u64 digit_;
+	u64 next_;
+	u64 ahead_;
 } kernel_frame;
 typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
 typedef struct { GLOBAL struct_Cut *at; u64 len, gaps; } access_structCut;
@@ -6956,6 +7057,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 	u32 fault = 0;
 	frame->loop = frame->ran = 0;
 	if (after == 1) goto resume1;
+	if (after == 2) goto resume2;
 	{
 		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		frame->x_ = NEW(global_u64){a_.X_.at, a_.X_.len, a_.X_.len};
@@ -6970,21 +7072,24 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 		frame->loop = 1;
 		return 0;
 		resume1:;
-		frame->digit_ = 0;
-		while (1) {
-			if (frame->digit_ >= 256) { fault = 6; goto done; }
-			if ((i64)frame->counts_.at[frame->digit_] >= (i64)frame->cut_.Ties_) {
-				break;
-			}
-			if (frame->digit_ >= 256) { fault = 7; goto done; }
-			frame->cut_.Ties_ = frame->cut_.Ties_ - frame->counts_.at[frame->digit_];
-			frame->digit_ = frame->digit_ + 1;
-		}
-		frame->cut_.Key_ = frame->cut_.Key_ | go_shl_u64(frame->digit_, (u64)frame->shift_);
-		a_.Cut_.at[0] = frame->cut_;
+		frame->next_ = 0;
+		frame->ahead_ = 0;
+		frame->counts[0] = 1;
+		frame->loop = 2;
+		return 0;
+		resume2:;
+		a_.Cut_.at[0] = NEW(struct_Cut){frame->cut_.Key_ | go_shl_u64(frame->next_, (u64)frame->shift_), frame->cut_.Ties_ - frame->ahead_};
 	}
 	done:;
 	return fault;
+}
+
+FUNC u64 func_elementOrZero(global_u64 s_, u64 index_) {
+	u64 element_ = 0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
 }
 
 GO_UPDATE_NATIVE(par_Add_local_u32, GO_ADD32, u32, u32, LOCAL)
@@ -6994,6 +7099,18 @@ GO_COMBINE(group_Min_u64, go_min_u64, u64, (u64)0xffffffffffffffff)
 GO_UPDATE_BY_SWAP(par_Min_local_u64, go_min_u64, u64, u64, LOCAL)
 
 GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
+
+GO_COMBINE(group_Add_i64, go_add_i64, u64, (u64)0x0)
+
+GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
+
+GO_FOLD(par_Scan_local_u64, 1, u64, LOCAL)
+
+GO_GROUP_SCAN(group_Scan_local_u64, 256, group_Add_i64, par_Sum_local_u64, par_Scan_local_u64, u64, LOCAL)
+
+GO_COMBINE(group_Max_i64, go_max_i64, u64, (u64)0x8000000000000000)
+
+GO_UPDATE_BY_SWAP(par_Max_global_i64, go_max_i64, u64, u64, GLOBAL)
 
 ENTRY(go_narrow_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
 	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
@@ -7032,11 +7149,6 @@ ENTRY(go_narrow_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			if (go_shr_u64(leastKeys_.at[g_], (u64)shift_) > (go_shr_u64(cut_.Key_, (u64)shift_) | 255)) {
 				continue;
 			}
-			u64 t_ = go_min_i64((g_ + 1) * 13312, x_.len);
-			u64 t_2 = g_ * 13312;
-			if (t_ > x_.cap) { fault = 4; goto ended; }
-			if (t_2 > t_) { fault = 4; goto ended; }
-			global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
 			GO_BARRIER();
 			for (u32 at = item; at < 256; at += GO_SIZE(256)) found_.at[at] = 0;
 			GO_BARRIER();
@@ -7044,40 +7156,66 @@ ENTRY(go_narrow_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				least_ = (u64)0xffffffffffffffff;
 			}
 			GO_BARRIER();
-			{
-				u64 count2 = own_.len;
-				u64 own = (u64)0xffffffffffffffff;
-				u64 at = item;
+			u64 i_ = g_ * 4;
+			while (1) {
+				u64 n_ = x_.len;
+				if ((i64)i_ >= (i64)go_min_i64((g_ + 1) * 4, (u64)((i64)(n_ + 3328 - 1) / 3328))) {
+					break;
+				}
+				u64 index_ = i_;
+				u64 t_ = go_min_i64((index_ + 1) * 3328, x_.len);
+				u64 t_2 = index_ * 3328;
+				if (t_ > x_.cap) { fault = 4; goto ended; }
+				if (t_2 > t_) { fault = 4; goto ended; }
+				global_u64 own_ = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+				u64 values_[GO_SLOTS(3328, 256)] = {0};
 				{
-					for (; at < count2; at += GO_SIZE(256)) {
-						u64 i_ = at;
-						u64 x_2 = own_.at[i_];
-						u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
-						u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_ = block.Order_.NaN_;
-						}
-						if (x_2 == block.Order_.MinusZero_) {
-							key_ = block.Order_.Positive_;
-						}
-						u64 key_2 = key_;
-						own = go_min_u64(own, key_2);
-						u64 digit_ = go_shr_u64(key_2 ^ cut_.Key_, (u64)shift_);
-						if (digit_ < 256) {
-							if (digit_ >= 256) { fault = 5; goto ended2; }
-							par_Add_local_u32(&found_.at[digit_], 1);
-						}
+					u32 at = GO_ITEM_AFRESH() % 256;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+						u64 t_3 = at;
+						u64 result_ = func_elementOrZero(own_, t_3);
+						values_[slot] = result_;
 					}
 				}
-				ended2:;
-				failed = at;
+				GO_BARRIER();
 				{
-					u64 before, all = group_Min_u64(scratch, own, &before);
-					if (GO_ITEM == 0 && GO_BITS_u64(all) != GO_BITS_u64((u64)0xffffffffffffffff))
-						par_Min_local_u64(&least_, all);
+					u64 own = (u64)0xffffffffffffffff;
+					u32 at = GO_ITEM_AFRESH() % 256;
+					{
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+							u64 t_4 = at;
+							if ((i64)t_4 >= (i64)own_.len) {
+								continue;
+							}
+							u64 x_2 = values_[slot];
+							u64 allIfNegative_ = -(x_2 / (u64)0x8000000000000000);
+							u64 key_ = x_2 ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+							if ((x_2 & ~block.Order_.Sign_) > block.Order_.Largest_) {
+								key_ = block.Order_.NaN_;
+							}
+							if (x_2 == block.Order_.MinusZero_) {
+								key_ = block.Order_.Positive_;
+							}
+							u64 key_2 = key_;
+							own = go_min_u64(own, key_2);
+							u64 digit_ = go_shr_u64(key_2 ^ cut_.Key_, (u64)shift_);
+							if (digit_ < 256) {
+								if (digit_ >= 256) { fault = 5; goto ended2; }
+								par_Add_local_u32(&found_.at[digit_], 1);
+							}
+						}
+					}
+					ended2:;
+					failed = at;
+					{
+						u64 before, all = group_Min_u64(scratch, own, &before);
+						if (GO_ITEM == 0 && GO_BITS_u64(all) != GO_BITS_u64((u64)0xffffffffffffffff))
+							par_Min_local_u64(&least_, all);
+					}
 				}
+				if (GO_ANY(fault)) goto ended;
+				i_ = i_ + 1;
 			}
-			if (GO_ANY(fault)) goto ended;
 			if (item == 0) {
 				leastKeys_.at[g_] = least_;
 			}
@@ -7111,32 +7249,90 @@ ENTRY(go_narrow_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GL
 		GO_RAISE();
 	}
 }
+
+ENTRY(go_narrow_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL struct_Cut *dataCut, GLOBAL u64 *dataLeast), (GO_RUNTIME_ARGS, block, dataX, dataCut, dataLeast)) {
+	SHARED array256_u64 before_;
+	SHARED u64 scratch[GO_SCRATCH_WORDS];
+	struct_NarrowArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(struct_Cut, dataCut, block.Cut_.start), block.Cut_.len, block.Cut_.gaps}, {GO_DATA(u64, dataLeast, block.Least_.start), block.Least_.len, block.Least_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	struct_Cut cut_ = frame->cut_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 x_ = 0, count = frame->counts[0];
+	u64 own = (u64)0x8000000000000000;
+	u64 own2 = (u64)0x8000000000000000;
+	for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+		for (u32 at = item; at < 256; at += GO_SIZE(256)) before_.at[at] = 0;
+		GO_BARRIER();
+		{
+			u32 at = item;
+			GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+				u64 digit_ = at;
+				before_.at[digit_] = frame->counts_.at[digit_];
+			}
+		}
+		GO_BARRIER();
+		u64 total_ = group_Scan_local_u64(scratch, before_.at, (u64)256);
+		{
+			u32 at = item;
+			GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+				u64 digit_2 = at;
+				if ((i64)before_.at[digit_2] < (i64)cut_.Ties_) {
+					own = go_max_i64(own, digit_2);
+					own2 = go_max_i64(own2, before_.at[digit_2]);
+				}
+			}
+		}
+		GO_BARRIER();
+	}
+	{
+		u64 before, all = group_Max_i64(scratch, own, &before);
+		if (GO_ITEM == 0 && GO_BITS_u64(all) != GO_BITS_u64((u64)0x8000000000000000))
+			par_Max_global_i64(&frame->next_, all);
+	}
+	{
+		u64 before, all = group_Max_i64(scratch, own2, &before);
+		if (GO_ITEM == 0 && GO_BITS_u64(all) != GO_BITS_u64((u64)0x8000000000000000))
+			par_Max_global_i64(&frame->ahead_, all);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
 `,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "3bbbe702391ab4fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "a8f91614e66bacde"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "08a892bc364307e8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 54, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 40, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 112, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 210, Text: "index out of range"},
-		{Declaration: 0, Token: 265, Text: "index out of range"},
-		{Declaration: 0, Token: 281, Text: "index out of range"},
-		{Declaration: 0, Token: 219, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 30, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 47, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 33, Text: "nil pointer dereference"},
+		{Declaration: 11, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 257, Text: "index out of range"},
+		{Declaration: 0, Token: 175, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 267, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 339, Text: "another turn has written the same element"},
 	},
 }
 
@@ -19602,6 +19798,10 @@ func starlingNarrowUint32Counts(a *starlingNarrowArgs) [3]int {
 	return [3]int{a.Least.Len()}
 }
 
+func starlingNarrowUint32Counts2(a *starlingNarrowArgs) [3]int {
+	return [3]int{1}
+}
+
 type starlingNarrowUint32Variables struct {
 	leastKeys []uint32
 	shift     uint8
@@ -19619,6 +19819,7 @@ func starlingNarrowUint32Turns(captured starlingNarrowUint32Variables, turns gen
 	a := captured.a
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	n := len(x)
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
 	fieldSign := a.Order.Sign
@@ -19629,36 +19830,53 @@ func starlingNarrowUint32Turns(captured starlingNarrowUint32Variables, turns gen
 		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
 			continue
 		}
-		t := generated.Min((g+1)*13312, len(x))
-		t2 := g * 13312
-		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := x[t2:t]
 		var found [256]uint32
 		least := uint32(4294967295)
-		for i := range len(own) {
-			x2 := own[i]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
+		i := g * 4
+		fixed2 := generated.Min((g+1)*4, (n+3328-1)/3328)
+		for {
+			if i >= fixed2 {
+				break
 			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
+			index := i
+			t := generated.Min((index+1)*3328, len(x))
+			t2 := index * 3328
+			if uint(t) > uint(cap(x)) {
+				panic(generated.Panic(3))
 			}
-			key2 := key
-			par.Min(&least, key2)
-			digit := (key2 ^ cut.Key) >> uint64(shift)
-			if digit < 256 {
-				if uint(int(digit)) >= 256 {
-					panic(generated.Panic(4))
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := x[t2:t]
+			var values [3328]uint32
+			for t3 := range 3328 {
+				result := starlingElementOrZero(own, t3)
+				values[t3] = result
+			}
+			for t4 := range 3328 {
+				if t4 >= len(own) {
+					continue
 				}
-				par.Add(&found[int(digit)], 1)
+				x2 := values[t4]
+				allIfNegative := -(x2 / 2147483648)
+				key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+				if (x2 &^ fieldSign) > fieldLargest {
+					key = fieldNaN
+				}
+				if x2 == fieldMinusZero {
+					key = fieldPositive
+				}
+				key2 := key
+				par.Min(&least, key2)
+				digit := (key2 ^ cut.Key) >> uint64(shift)
+				if digit < 256 {
+					if uint(int(digit)) >= 256 {
+						panic(generated.Panic(4))
+					}
+					par.Add(&found[int(digit)], 1)
+				}
 			}
+			i += 1
 		}
 		leastKeys[g] = least
 		for digit2 := range 256 {
@@ -19674,6 +19892,44 @@ func starlingNarrowUint32Turns(captured starlingNarrowUint32Variables, turns gen
 
 // This is what narrow has learned of starlingNarrowUint32Turns.
 var starlingNarrowUint32Loop = generated.Loop{Cost: 0}
+
+type starlingNarrowUint32Variables2 struct {
+	counts *[256]int
+	cut    starlingCut
+	next   *int
+	ahead  *int
+}
+
+func starlingNarrowUint32Turns2(captured starlingNarrowUint32Variables2, turns generated.Turns) {
+	counts := captured.counts
+	cut := captured.cut
+	next := captured.next
+	ahead := captured.ahead
+	own := generated.Identity[int](generated.Greatest)
+	own2 := generated.Identity[int](generated.Greatest)
+	for x, end := turns.From, turns.To; x < end; x++ {
+		var before [256]int
+		for digit := range 256 {
+			before[digit] = counts[digit]
+		}
+		par.Scan(before[:])
+		for digit2 := range 256 {
+			if before[digit2] < cut.Ties {
+				own = generated.Max(own, digit2)
+				own2 = generated.Max(own2, before[digit2])
+			}
+		}
+	}
+	if generated.Changes(generated.Greatest, own) {
+		generated.Apply(generated.Greatest, turns.Shared, next, own)
+	}
+	if generated.Changes(generated.Greatest, own2) {
+		generated.Apply(generated.Greatest, turns.Shared, ahead, own2)
+	}
+}
+
+// This is what narrow has learned of starlingNarrowUint32Turns2.
+var starlingNarrowUint32Loop2 = generated.Loop{Cost: 0}
 
 func starlingNarrowUint32(task *generated.Task, a *starlingNarrowArgs) {
 	if a.X.Gaps() {
@@ -19692,22 +19948,10 @@ func starlingNarrowUint32(task *generated.Task, a *starlingNarrowArgs) {
 	shift := a.Shift & 63
 	var counts [256]int
 	generated.Run(task, &starlingNarrowUint32Loop, len(leastKeys), starlingNarrowUint32Variables{leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint32Turns)
-	digit := 0
-	for {
-		if uint(digit) >= 256 {
-			panic(generated.Panic(5))
-		}
-		if counts[digit] >= cut.Ties {
-			break
-		}
-		if uint(digit) >= 256 {
-			panic(generated.Panic(6))
-		}
-		cut.Ties -= counts[digit]
-		digit += 1
-	}
-	cut.Key = cut.Key | (uint32(digit) << uint64(shift))
-	*a.Cut.Value() = cut
+	next := 0
+	ahead := 0
+	generated.Run(task, &starlingNarrowUint32Loop2, 1, starlingNarrowUint32Variables2{&counts, cut, &next, &ahead}, starlingNarrowUint32Turns2)
+	*a.Cut.Value() = starlingCut{Key: cut.Key | (uint32(next) << uint64(shift)), Ties: cut.Ties - ahead}
 }
 
 type starlingNarrowUint32ReversedVariables struct {
@@ -19729,6 +19973,7 @@ func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32ReversedVari
 	a := captured.a
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	n := len(x)
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
 	fieldSign := a.Order.Sign
@@ -19740,40 +19985,60 @@ func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32ReversedVari
 		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
 			continue
 		}
-		t := generated.Min((g+1)*13312, len(x))
-		t2 := g * 13312
-		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := x[t2:t]
 		var found [256]uint32
 		least := uint32(4294967295)
-		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			x2 := own[i]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
+		i := g * 4
+		fixed2 := generated.Min((g+1)*4, (n+3328-1)/3328)
+		for {
+			if i >= fixed2 {
+				break
 			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
+			index := i
+			t := generated.Min((index+1)*3328, len(x))
+			t2 := index * 3328
+			if uint(t) > uint(cap(x)) {
+				panic(generated.Panic(3))
 			}
-			key2 := key
-			par.Min(&least, key2)
-			digit := (key2 ^ cut.Key) >> uint64(shift)
-			if digit < 256 {
-				if uint(int(digit)) >= 256 {
-					panic(generated.Panic(4))
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := x[t2:t]
+			var values [3328]uint32
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				result := starlingElementOrZero(own, t3)
+				generated.Writes(watch, 5, false, &values[t3])
+				values[t3] = result
+			}
+			watch.EndItems()
+			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
+				watch.NextItem()
+				if t4 >= len(own) {
+					continue
 				}
-				par.Add(&found[int(digit)], 1)
+				x2 := values[t4]
+				allIfNegative := -(x2 / 2147483648)
+				key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+				if (x2 &^ fieldSign) > fieldLargest {
+					key = fieldNaN
+				}
+				if x2 == fieldMinusZero {
+					key = fieldPositive
+				}
+				key2 := key
+				par.Min(&least, key2)
+				digit := (key2 ^ cut.Key) >> uint64(shift)
+				if digit < 256 {
+					if uint(int(digit)) >= 256 {
+						panic(generated.Panic(4))
+					}
+					par.Add(&found[int(digit)], 1)
+				}
 			}
+			watch.EndItems()
+			i += 1
 		}
-		watch.EndItems()
-		generated.Writes(watch, 7, true, &leastKeys[g])
+		generated.Writes(watch, 6, true, &leastKeys[g])
 		leastKeys[g] = least
 		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
 			watch.NextItem()
@@ -19790,6 +20055,52 @@ func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32ReversedVari
 
 // This is what narrow has learned of starlingNarrowUint32ReversedTurns.
 var starlingNarrowUint32ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingNarrowUint32ReversedVariables2 struct {
+	watch  *generated.Watch
+	counts *[256]int
+	cut    starlingCut
+	next   *int
+	ahead  *int
+}
+
+func starlingNarrowUint32ReversedTurns2(captured starlingNarrowUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	counts := captured.counts
+	cut := captured.cut
+	next := captured.next
+	ahead := captured.ahead
+	own := generated.Identity[int](generated.Greatest)
+	own2 := generated.Identity[int](generated.Greatest)
+	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
+		var before [256]int
+		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
+			generated.Writes(watch, 7, false, &before[digit])
+			before[digit] = counts[digit]
+		}
+		watch.EndItems()
+		par.Scan(before[:])
+		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
+			watch.NextItem()
+			if before[digit2] < cut.Ties {
+				own = generated.Max(own, digit2)
+				own2 = generated.Max(own2, before[digit2])
+			}
+		}
+		watch.EndItems()
+	}
+	if generated.Changes(generated.Greatest, own) {
+		generated.Apply(generated.Greatest, turns.Shared, next, own)
+	}
+	if generated.Changes(generated.Greatest, own2) {
+		generated.Apply(generated.Greatest, turns.Shared, ahead, own2)
+	}
+}
+
+// This is what narrow has learned of starlingNarrowUint32ReversedTurns2.
+var starlingNarrowUint32ReversedLoop2 = generated.Loop{Cost: 0}
 
 func starlingNarrowUint32Reversed(task *generated.Task, a *starlingNarrowArgs) {
 	if a.X.Gaps() {
@@ -19809,22 +20120,11 @@ func starlingNarrowUint32Reversed(task *generated.Task, a *starlingNarrowArgs) {
 	var counts [256]int
 	watch := generated.NewWatch()
 	generated.Run(task, &starlingNarrowUint32ReversedLoop, len(leastKeys), starlingNarrowUint32ReversedVariables{watch, leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint32ReversedTurns)
-	digit := 0
-	for {
-		if uint(digit) >= 256 {
-			panic(generated.Panic(5))
-		}
-		if counts[digit] >= cut.Ties {
-			break
-		}
-		if uint(digit) >= 256 {
-			panic(generated.Panic(6))
-		}
-		cut.Ties -= counts[digit]
-		digit += 1
-	}
-	cut.Key = cut.Key | (uint32(digit) << uint64(shift))
-	*a.Cut.Value() = cut
+	next := 0
+	ahead := 0
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingNarrowUint32ReversedLoop2, 1, starlingNarrowUint32ReversedVariables2{watch2, &counts, cut, &next, &ahead}, starlingNarrowUint32ReversedTurns2)
+	*a.Cut.Value() = starlingCut{Key: cut.Key | (uint32(next) << uint64(shift)), Ties: cut.Ties - ahead}
 }
 
 type starlingCut2 = struct {
@@ -19844,6 +20144,10 @@ func starlingNarrowUint64Counts(a *starlingNarrowArgs2) [3]int {
 	return [3]int{a.Least.Len()}
 }
 
+func starlingNarrowUint64Counts2(a *starlingNarrowArgs2) [3]int {
+	return [3]int{1}
+}
+
 type starlingNarrowUint64Variables struct {
 	leastKeys []uint64
 	shift     uint8
@@ -19861,6 +20165,7 @@ func starlingNarrowUint64Turns(captured starlingNarrowUint64Variables, turns gen
 	a := captured.a
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	n := len(x)
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
 	fieldSign := a.Order.Sign
@@ -19871,36 +20176,53 @@ func starlingNarrowUint64Turns(captured starlingNarrowUint64Variables, turns gen
 		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
 			continue
 		}
-		t := generated.Min((g+1)*13312, len(x))
-		t2 := g * 13312
-		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := x[t2:t]
 		var found [256]uint32
 		least := uint64(18446744073709551615)
-		for i := range len(own) {
-			x2 := own[i]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
+		i := g * 4
+		fixed2 := generated.Min((g+1)*4, (n+3328-1)/3328)
+		for {
+			if i >= fixed2 {
+				break
 			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
+			index := i
+			t := generated.Min((index+1)*3328, len(x))
+			t2 := index * 3328
+			if uint(t) > uint(cap(x)) {
+				panic(generated.Panic(3))
 			}
-			key2 := key
-			par.Min(&least, key2)
-			digit := (key2 ^ cut.Key) >> uint64(shift)
-			if digit < 256 {
-				if uint(int(digit)) >= 256 {
-					panic(generated.Panic(4))
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := x[t2:t]
+			var values [3328]uint64
+			for t3 := range 3328 {
+				result := starlingElementOrZero2(own, t3)
+				values[t3] = result
+			}
+			for t4 := range 3328 {
+				if t4 >= len(own) {
+					continue
 				}
-				par.Add(&found[int(digit)], 1)
+				x2 := values[t4]
+				allIfNegative := -(x2 / 9223372036854775808)
+				key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+				if (x2 &^ fieldSign) > fieldLargest {
+					key = fieldNaN
+				}
+				if x2 == fieldMinusZero {
+					key = fieldPositive
+				}
+				key2 := key
+				par.Min(&least, key2)
+				digit := (key2 ^ cut.Key) >> uint64(shift)
+				if digit < 256 {
+					if uint(int(digit)) >= 256 {
+						panic(generated.Panic(4))
+					}
+					par.Add(&found[int(digit)], 1)
+				}
 			}
+			i += 1
 		}
 		leastKeys[g] = least
 		for digit2 := range 256 {
@@ -19916,6 +20238,44 @@ func starlingNarrowUint64Turns(captured starlingNarrowUint64Variables, turns gen
 
 // This is what narrow has learned of starlingNarrowUint64Turns.
 var starlingNarrowUint64Loop = generated.Loop{Cost: 0}
+
+type starlingNarrowUint64Variables2 struct {
+	counts *[256]int
+	cut    starlingCut2
+	next   *int
+	ahead  *int
+}
+
+func starlingNarrowUint64Turns2(captured starlingNarrowUint64Variables2, turns generated.Turns) {
+	counts := captured.counts
+	cut := captured.cut
+	next := captured.next
+	ahead := captured.ahead
+	own := generated.Identity[int](generated.Greatest)
+	own2 := generated.Identity[int](generated.Greatest)
+	for x, end := turns.From, turns.To; x < end; x++ {
+		var before [256]int
+		for digit := range 256 {
+			before[digit] = counts[digit]
+		}
+		par.Scan(before[:])
+		for digit2 := range 256 {
+			if before[digit2] < cut.Ties {
+				own = generated.Max(own, digit2)
+				own2 = generated.Max(own2, before[digit2])
+			}
+		}
+	}
+	if generated.Changes(generated.Greatest, own) {
+		generated.Apply(generated.Greatest, turns.Shared, next, own)
+	}
+	if generated.Changes(generated.Greatest, own2) {
+		generated.Apply(generated.Greatest, turns.Shared, ahead, own2)
+	}
+}
+
+// This is what narrow has learned of starlingNarrowUint64Turns2.
+var starlingNarrowUint64Loop2 = generated.Loop{Cost: 0}
 
 func starlingNarrowUint64(task *generated.Task, a *starlingNarrowArgs2) {
 	if a.X.Gaps() {
@@ -19934,22 +20294,10 @@ func starlingNarrowUint64(task *generated.Task, a *starlingNarrowArgs2) {
 	shift := a.Shift & 63
 	var counts [256]int
 	generated.Run(task, &starlingNarrowUint64Loop, len(leastKeys), starlingNarrowUint64Variables{leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint64Turns)
-	digit := 0
-	for {
-		if uint(digit) >= 256 {
-			panic(generated.Panic(5))
-		}
-		if counts[digit] >= cut.Ties {
-			break
-		}
-		if uint(digit) >= 256 {
-			panic(generated.Panic(6))
-		}
-		cut.Ties -= counts[digit]
-		digit += 1
-	}
-	cut.Key = cut.Key | (uint64(digit) << uint64(shift))
-	*a.Cut.Value() = cut
+	next := 0
+	ahead := 0
+	generated.Run(task, &starlingNarrowUint64Loop2, 1, starlingNarrowUint64Variables2{&counts, cut, &next, &ahead}, starlingNarrowUint64Turns2)
+	*a.Cut.Value() = starlingCut2{Key: cut.Key | (uint64(next) << uint64(shift)), Ties: cut.Ties - ahead}
 }
 
 type starlingNarrowUint64ReversedVariables struct {
@@ -19971,6 +20319,7 @@ func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64ReversedVari
 	a := captured.a
 	counts := captured.counts
 	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	n := len(x)
 	fieldPositive := a.Order.Positive
 	fixed := a.Order.Positive ^ a.Order.Negative
 	fieldSign := a.Order.Sign
@@ -19982,40 +20331,60 @@ func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64ReversedVari
 		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
 			continue
 		}
-		t := generated.Min((g+1)*13312, len(x))
-		t2 := g * 13312
-		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := x[t2:t]
 		var found [256]uint32
 		least := uint64(18446744073709551615)
-		for i := generated.Max(len(own), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			x2 := own[i]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
+		i := g * 4
+		fixed2 := generated.Min((g+1)*4, (n+3328-1)/3328)
+		for {
+			if i >= fixed2 {
+				break
 			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
+			index := i
+			t := generated.Min((index+1)*3328, len(x))
+			t2 := index * 3328
+			if uint(t) > uint(cap(x)) {
+				panic(generated.Panic(3))
 			}
-			key2 := key
-			par.Min(&least, key2)
-			digit := (key2 ^ cut.Key) >> uint64(shift)
-			if digit < 256 {
-				if uint(int(digit)) >= 256 {
-					panic(generated.Panic(4))
+			if uint(t2) > uint(t) {
+				panic(generated.Panic(3))
+			}
+			own := x[t2:t]
+			var values [3328]uint64
+			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
+				watch.NextItem()
+				result := starlingElementOrZero2(own, t3)
+				generated.Writes(watch, 5, false, &values[t3])
+				values[t3] = result
+			}
+			watch.EndItems()
+			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
+				watch.NextItem()
+				if t4 >= len(own) {
+					continue
 				}
-				par.Add(&found[int(digit)], 1)
+				x2 := values[t4]
+				allIfNegative := -(x2 / 9223372036854775808)
+				key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+				if (x2 &^ fieldSign) > fieldLargest {
+					key = fieldNaN
+				}
+				if x2 == fieldMinusZero {
+					key = fieldPositive
+				}
+				key2 := key
+				par.Min(&least, key2)
+				digit := (key2 ^ cut.Key) >> uint64(shift)
+				if digit < 256 {
+					if uint(int(digit)) >= 256 {
+						panic(generated.Panic(4))
+					}
+					par.Add(&found[int(digit)], 1)
+				}
 			}
+			watch.EndItems()
+			i += 1
 		}
-		watch.EndItems()
-		generated.Writes(watch, 7, true, &leastKeys[g])
+		generated.Writes(watch, 6, true, &leastKeys[g])
 		leastKeys[g] = least
 		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
 			watch.NextItem()
@@ -20032,6 +20401,52 @@ func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64ReversedVari
 
 // This is what narrow has learned of starlingNarrowUint64ReversedTurns.
 var starlingNarrowUint64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingNarrowUint64ReversedVariables2 struct {
+	watch  *generated.Watch
+	counts *[256]int
+	cut    starlingCut2
+	next   *int
+	ahead  *int
+}
+
+func starlingNarrowUint64ReversedTurns2(captured starlingNarrowUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	counts := captured.counts
+	cut := captured.cut
+	next := captured.next
+	ahead := captured.ahead
+	own := generated.Identity[int](generated.Greatest)
+	own2 := generated.Identity[int](generated.Greatest)
+	for x, end := turns.From, turns.To; x < end; x++ {
+		watch.NextTurn()
+		var before [256]int
+		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
+			watch.NextItem()
+			generated.Writes(watch, 7, false, &before[digit])
+			before[digit] = counts[digit]
+		}
+		watch.EndItems()
+		par.Scan(before[:])
+		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
+			watch.NextItem()
+			if before[digit2] < cut.Ties {
+				own = generated.Max(own, digit2)
+				own2 = generated.Max(own2, before[digit2])
+			}
+		}
+		watch.EndItems()
+	}
+	if generated.Changes(generated.Greatest, own) {
+		generated.Apply(generated.Greatest, turns.Shared, next, own)
+	}
+	if generated.Changes(generated.Greatest, own2) {
+		generated.Apply(generated.Greatest, turns.Shared, ahead, own2)
+	}
+}
+
+// This is what narrow has learned of starlingNarrowUint64ReversedTurns2.
+var starlingNarrowUint64ReversedLoop2 = generated.Loop{Cost: 0}
 
 func starlingNarrowUint64Reversed(task *generated.Task, a *starlingNarrowArgs2) {
 	if a.X.Gaps() {
@@ -20051,22 +20466,11 @@ func starlingNarrowUint64Reversed(task *generated.Task, a *starlingNarrowArgs2) 
 	var counts [256]int
 	watch := generated.NewWatch()
 	generated.Run(task, &starlingNarrowUint64ReversedLoop, len(leastKeys), starlingNarrowUint64ReversedVariables{watch, leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint64ReversedTurns)
-	digit := 0
-	for {
-		if uint(digit) >= 256 {
-			panic(generated.Panic(5))
-		}
-		if counts[digit] >= cut.Ties {
-			break
-		}
-		if uint(digit) >= 256 {
-			panic(generated.Panic(6))
-		}
-		cut.Ties -= counts[digit]
-		digit += 1
-	}
-	cut.Key = cut.Key | (uint64(digit) << uint64(shift))
-	*a.Cut.Value() = cut
+	next := 0
+	ahead := 0
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingNarrowUint64ReversedLoop2, 1, starlingNarrowUint64ReversedVariables2{watch2, &counts, cut, &next, &ahead}, starlingNarrowUint64ReversedTurns2)
+	*a.Cut.Value() = starlingCut2{Key: cut.Key | (uint64(next) << uint64(shift)), Ties: cut.Ties - ahead}
 }
 
 type starlingGatherArgs = struct {
