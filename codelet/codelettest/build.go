@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"testing"
 	"unsafe" // a launch hook takes untyped arguments below the public API
 
@@ -99,13 +100,14 @@ func checkWithoutSample[A any](built program, impl *spec.Kernel, signature *spec
 
 // isComplete reports whether a hook has described a launch. It may have returned early, or made an image of no data.
 func isComplete(answers *spec.Launch) bool {
-	for _, arg := range answers.Args {
-		if special, is := spec.OpenSpecial(arg); is && special.Err != nil {
-			return false
+	for _, launch := range append([]spec.Launch{*answers}, answers.Later...) {
+		for _, arg := range launch.Args {
+			if special, is := spec.OpenSpecial(arg); is && special.Err != nil {
+				return false
+			}
 		}
 	}
-	return answers.HasArgs || answers.GridStride ||
-		len(answers.Later)+len(answers.Cluster)+len(answers.Range)+len(answers.Group)+len(answers.Offset)+len(answers.Symbols)+answers.Shared > 0
+	return !reflect.ValueOf(*answers).IsZero()
 }
 
 // ask returns what a kernel's launch hook says, which is nothing if it has none.

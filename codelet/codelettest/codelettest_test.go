@@ -100,6 +100,12 @@ func sample() scaleArgs {
 func TestBuild(t *testing.T) {
 	reorder := func(a scaleArgs, l *codelet.Launch) { l.Args(a.X, a.Y, a.A) }
 	divide := func(a scaleArgs, l *codelet.Launch) { l.GroupSize(4 / a.X.Len()) }
+	then := func(name string) hook {
+		return func(a scaleArgs, l *codelet.Launch) {
+			l.Then(name)
+			reorder(a, l)
+		}
+	}
 	eachBackend(t, func(t *testing.T, b backend) {
 		if skipped := codelettest.Build(t, codelet.New("c", scaleOnCPU, b.kernel("scale", b.kernels, nil))); skipped != nil {
 			b.compiler.Missing(t, fmt.Errorf("%s", skipped))
@@ -114,6 +120,8 @@ func TestBuild(t *testing.T) {
 			"fields that differ":    {impl: b.kernel("swapped", b.kernels, nil), failures: []string{"field A"}},
 			"a hook that fits":      {impl: b.kernel("swapped", b.kernels, reorder)},
 			"a hook that does not":  {impl: b.kernel("scale", b.kernels, reorder), failures: []string{"the hook's argument 1"}},
+			"a second launch":       {impl: b.kernel("scale", b.kernels, then("swapped"))},
+			"a wrong second launch": {impl: b.kernel("scale", b.kernels, then("wrong")), failures: []string{"kernel wrong"}},
 			"a hook with no sample": {impl: b.kernel("swapped", b.kernels, divide), skipped: []string{"give Build a sample"}},
 			"a hook with a sample":  {impl: b.kernel("swapped", b.kernels, divide), samples: []scaleArgs{sample()}, failures: []string{"field A"}},
 			"a hook that panics":    {impl: b.kernel("scale", b.kernels, divide), samples: []scaleArgs{sample(), {}}, failures: []string{"sample 2"}},
