@@ -9,7 +9,6 @@ import (
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/suites/fakedevice"
-	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/runtime"
 	"github.com/starling-go/starling/worker/cpu"
 )
@@ -29,9 +28,6 @@ func fakeFill(d *fakedevice.Driver) codelet.Impl[fillArgs] {
 // When the test ends, they must have been given back all their resources.
 func fakeRig(t *testing.T, before func(op fakedevice.Op, device int) error, infos ...device.Info) (rig, *fakedevice.Driver) {
 	t.Helper()
-	if testenv.StandIn() != "" {
-		t.Skip("this run is for another OpenCL driver")
-	}
 	d := fakedevice.New("cuda", infos...)
 	d.Before = before
 	t.Cleanup(func() {
