@@ -39,7 +39,7 @@ func (l *launcher) chooseParcels(job *Job) {
 	}
 	room := &job.parcelRoom
 	room.inputs, room.outputs = c.ChooseParcels(job.Task.Uses, job.Task.Ref().Serial())
-	if c.HasParcels() && !l.streams.parcels.fit(d, *room) {
+	if c.HasParcels() && (!d.isSmall(room.inputs+room.outputs) || !l.streams.parcels.fit(d, *room)) {
 		c.DropParcels()
 	}
 }

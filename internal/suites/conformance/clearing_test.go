@@ -47,10 +47,12 @@ func TestOnlyWhatAGroupCouldSeeIsCleared(t *testing.T) {
 func TestAFailedClearShowsNothing(t *testing.T) {
 	r, _ := fakeRig(t, failNth(fakedevice.Clear, 2, new(atomic.Bool)), roomy)
 	g, got := r.rt.Group(t.Context()), make([]uint32, 8)
-	args := peekArgs{data.NewScratch[uint32](8), data.Wrap(got).Out()}
+	found := data.New[uint32](8)
+	args := peekArgs{data.NewScratch[uint32](8), found.Out()}
 	runtime.Submit(g, r.peek, args, onFake)
 	failWith(t, g.Wait(), errBroken)
 	runtime.Submit(g, r.peek, args, onFake)
+	succeed(t, runtime.Read(g, found, got))
 	succeed(t, g.Wait())
 	same(t, "what the next task found", got, make([]uint32, 8))
 }

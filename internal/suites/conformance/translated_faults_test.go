@@ -189,6 +189,7 @@ func TestEachStepAroundAPanicMayFail(t *testing.T) {
 	} {
 		for _, injected := range []error{errInjected, fmt.Errorf("%w: %w", device.ErrLost, errInjected)} {
 			for n, more := int64(1), true; more && !t.Failed(); n++ {
+				more = false // for a run that leaves this subtest out
 				t.Run(fmt.Sprint(op, " ", n), func(t *testing.T) {
 					more = run(t, false, op, n, injected)
 					run(t, true, op, n, injected)

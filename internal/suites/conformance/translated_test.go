@@ -237,7 +237,7 @@ func TestTranslatedKernelsCompileForCUDA(t *testing.T) {
 	}
 	wrong := *divideKernel
 	wrong.Properties |= generated.Dims
-	if _, err := cudatext.Compile(codelet.New("wrong", &wrong)); err == nil || !strings.Contains(err.Error(), "should take 56") {
+	if _, err := cudatext.Compile(codelet.New("wrong", &wrong)); err == nil || !strings.Contains(err.Error(), "should take 64") {
 		t.Errorf("a block of the wrong size gave the error %v", err)
 	}
 }
