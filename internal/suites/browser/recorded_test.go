@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -61,11 +60,7 @@ func TestRecordedRuns(t *testing.T) {
 		p.says("#matches", "3 tasks, 24.3 ms")
 	})
 	t.Run("CUDA", func(t *testing.T) {
-		const path = "testdata/cuda.json.gz"
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-			t.Skip("there is no " + path + ": CONTRIBUTING.md says how to record it")
-		}
-		checkGraphs(open(t, path))
+		checkGraphs(open(t, "testdata/cuda.json.gz"))
 	})
 }
 

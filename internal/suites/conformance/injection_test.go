@@ -83,6 +83,7 @@ func TestEachStepOfASmallProgramMayFailOrStall(t *testing.T) {
 				hits := 0
 				for _, config := range []runtime.Config{{}, limited(3*108 + 2)} {
 					for n, more := int64(1), true; more && !t.Failed(); n++ {
+						more = false // for a run that leaves this subtest out
 						t.Run(fmt.Sprint(n), func(t *testing.T) { more = inject(t, tour(), config, op, n, injection) })
 						hits++
 					}
