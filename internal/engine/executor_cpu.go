@@ -25,6 +25,8 @@ type cpuExecutor struct {
 	worker   *cores.Worker
 	pool     *cores.BlockingPool
 	asDeputy *deputy
+	// wakeup brings a task from the pool.
+	wakeup chan *graph.Task
 	// task is the latest to have started. It stays while its nested groups drain.
 	task *graph.Task
 	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
@@ -66,7 +68,7 @@ func (rt *Runtime) newWorkers() *cores.Pool {
 // newBlockingPool returns a pool that starts an executor for each of its places.
 func (rt *Runtime) newBlockingPool(places int) (pool *cores.BlockingPool) {
 	pool = cores.NewBlockingPool(places, func(t *graph.Task) {
-		e := &cpuExecutor{rt: rt, pool: pool}
+		e := &cpuExecutor{rt: rt, pool: pool, wakeup: make(chan *graph.Task, 1)}
 		e.start(t, nil)
 	})
 	return pool
@@ -128,25 +130,40 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 	case e.asDeputy != nil:
 		return e.asDeputy.rest()
 	}
-	return nil
+	// These would keep the last task's group.
+	e.task = nil
+	e.context, e.contexts = nil, nil
+	return e.pool.Rest(e.wakeup)
 }
 
 // next hands on the tasks that the last one released, and returns one to run.
 func (e *cpuExecutor) next() *graph.Task {
 	local := e.released[:0]
+	var urgent *graph.Task // the one with the highest priority
 	for _, t := range e.released {
 		switch {
 		case !t.Plain && !e.rt.advance(t, holder{}):
 		case e.pool == nil && (t.Plain || t.Priority == 0 && staysLocal(t)):
 			local = append(local, t)
-		case len(e.released) == 1 && e.worker != nil && staysLocal(t) && e.worker.MayKeep(t, e.now):
-			e.released = e.released[:0]
-			return t
+		case e.worker == nil || !staysLocal(t):
+			e.rt.queueOnHost(t)
+		case urgent == nil:
+			urgent = t
+		case t.Priority > urgent.Priority:
+			e.rt.queueOnHost(urgent)
+			urgent = t
 		default:
 			e.rt.queueOnHost(t)
 		}
 	}
 	e.released = e.released[:0]
+	if urgent != nil {
+		if e.worker.MayKeep(urgent, e.now) {
+			e.worker.Queue(local)
+			return urgent
+		}
+		e.rt.queueOnHost(urgent)
+	}
 	switch {
 	case e.worker != nil:
 		return e.worker.Next(local, &e.round.feed, e.now)

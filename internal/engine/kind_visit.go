@@ -38,11 +38,21 @@ func (g *Group) visit(op Operation) error {
 	if op.Verb == Write && badSlice != nil {
 		s.round.retract(refusal)
 	}
-	if op.Verb == Read && refusal == nil {
-		s.round.views[0].wantOnHost()
-	}
 	s.conclude(refusal)
 	return v.result(s.call, refusal, v.abandon)
+}
+
+// wantFor asks for an early download behind the latest task that a Read of the view follows. read is still a draft.
+func (v *view) wantFor(read *graph.Task) {
+	if v.datum.parts == nil {
+		v.wantOnHost()
+		return
+	}
+	var latest uint64
+	for _, writer := range read.Preds() {
+		latest = max(latest, writer.Serial())
+	}
+	v.buffer.WantPartOnHost(latest)
 }
 
 // borrowSlice checks the slice of a visit, and keeps it from being lent until the loan is returned.

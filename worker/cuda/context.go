@@ -16,6 +16,7 @@ type context struct {
 	events  pool[*event]
 	timers  pool[*timer]
 	anchor  anchor
+	movers  movers
 }
 
 func (c *context) Attach() error { return c.primary.Push() }
@@ -65,6 +66,7 @@ func (c *context) NewStream() (device.Stream, error) {
 // Close destroys the pooled events itself, because another runtime may keep the primary context alive.
 func (c *context) Close() {
 	defer c.primary.Release()
+	c.movers.loading.Wait()
 	goruntime.LockOSThread()
 	defer goruntime.UnlockOSThread()
 	if c.Attach() != nil {
@@ -72,6 +74,7 @@ func (c *context) Close() {
 	}
 	defer c.Detach()
 	c.anchor.close()
+	c.movers.close()
 	for e, ok := c.events.take(); ok; e, ok = c.events.take() {
 		e.Destroy()
 	}

@@ -16,6 +16,9 @@ func TestTheBuiltInKernelsAssemble(t *testing.T) {
 	if built, err := store.Build(""); err != nil || len(built.Kernels[0].Params) != 3+storedAtOnce {
 		t.Errorf("the kernel that stores tables: %v", err)
 	}
+	if built, err := (&Program{PTX: moversText(), Options: Options{Target: "sm_90"}}).Build(""); err != nil || len(built.Kernels[0].Params) != len(moverParamSizes) {
+		t.Errorf("the movers: %v", err)
+	}
 	for elem := range foldTypes {
 		for _, op := range []device.FoldOp{device.Sum, device.Min, device.Max} {
 			program, err := foldProgram(op, elem)

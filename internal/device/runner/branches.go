@@ -21,8 +21,8 @@ const (
 // branches covers the jobs of a capture with chains, and keeps only the edges that are needed between those.
 // It looks at nothing outside the capture, so that the same jobs always get the same branches.
 //
-// Branch 0 is the trunk, and stands for the stream itself. A job may leave it only if it is one launch and nothing
-// else. So whatever jobs share because they are on one stream, such as a gather or a temporary block, stays in order.
+// Branch 0 is the trunk, and stands for the stream itself. A job may leave it only if it is one launch, and the clearing
+// of its own outputs. So whatever jobs share because they are on one stream, such as a gather or a temporary block, stays in order.
 type branches struct {
 	order device.Branching
 	jobs  []branchedJob
@@ -70,7 +70,7 @@ func (b *branches) reset() {
 // add places a job, with which the capture has some number of commands. It reports whether more jobs may follow.
 func (b *branches) add(job *Job, commands int, sharesGather bool) bool {
 	first := len(b.order.Branches)
-	free := commands == first+1 && job.width > 0 && job.selfContained
+	free := commands == first+1+job.claim.OwnClears() && job.width > 0 && job.selfContained
 	b.preds = b.preds[:0]
 	if b.opened > 0 || free && job.spreads() {
 		b.findPreds(job, sharesGather)

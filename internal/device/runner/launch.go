@@ -91,7 +91,8 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		gathered, err = job.claim.Gather(l.streams.all[stream])
 	}
 	begun := exposed || gathered
-	job.Stream, job.selfContained = stream, !begun
+	job.Stream = stream
+	job.selfContained = !gathered && (!exposed || job.claim.OwnClears() > 0)
 	if job.Traced || d.hostTimed {
 		job.Launched = clock.Now()
 		if launch != nil {

@@ -51,6 +51,7 @@ type smallCopies struct {
 type earlyDownload struct {
 	job    *Job
 	use    int
+	part   box.Box
 	staged []byte
 	asked  time.Duration
 }
@@ -180,15 +181,20 @@ func (s *streams) downloadEarly(d *Device, b *batch) {
 	for _, job := range b.jobs {
 		for i := range job.Task.Uses {
 			use := &job.Task.Uses[i]
-			if !use.Mode.Writes() || !use.Buffer.WantedFrom(job.Task.Ref().Serial()) || job.Err != nil || job.claim.IsParcel(i) {
+			if !use.Mode.Writes() || job.Err != nil {
 				continue
 			}
-			if use.Buffer.Bytes == 0 || !d.isSmall(bytes+use.Buffer.Bytes) {
+			part := use.Buffer.WantedFrom(job.Task.Ref().Serial())
+			if part.Empty() || job.claim.IsParcel(i) {
 				continue
 			}
-			bytes += use.Buffer.Bytes
-			if staged := c.take(d, use.Buffer.Bytes); staged != nil {
-				b.downloads = append(b.downloads, earlyDownload{job, i, staged, clock.Now()})
+			size := part.Len() * int(use.Buffer.Elem.Size())
+			if size == 0 || !d.isSmall(bytes+size) {
+				continue
+			}
+			bytes += size
+			if staged := c.take(d, size); staged != nil {
+				b.downloads = append(b.downloads, earlyDownload{job, i, part, staged, clock.Now()})
 				b.stagedUpTo = c.staging.taken
 			}
 		}
@@ -197,7 +203,7 @@ func (s *streams) downloadEarly(d *Device, b *batch) {
 	for i, download := range b.downloads {
 		index := download.job.Stream
 		stream := s.all[index]
-		err = cmp.Or(err, c.add(stream, download.job.claim.Output(download.use), download.staged, toHost))
+		err = cmp.Or(err, c.add(stream, download.job.claim.Output(download.use, download.part), download.staged, toHost))
 		if i+1 == len(b.downloads) || b.downloads[i+1].job.Stream != index {
 			err = cmp.Or(err, c.flush(d, stream, toHost))
 		}
@@ -212,7 +218,7 @@ func (s *streams) downloadEarly(d *Device, b *batch) {
 func (d *Device) deliver(b *batch) {
 	for _, download := range b.downloads {
 		if job := download.job; d.Lost() == nil {
-			job.claim.Deliver(download.use, download.staged, job.Book, download.asked)
+			job.claim.Deliver(download.use, download.part, download.staged, job.Book, download.asked)
 		}
 	}
 	clear(b.downloads)

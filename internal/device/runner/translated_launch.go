@@ -148,7 +148,7 @@ func (a *translatedArguments) launchEntries(job *Job, stream device.Stream) (lau
 	}
 	var watch device.Stopwatch
 	if job.Timed {
-		if watch, err = stream.(device.Exposed).StartTimer(); err != nil {
+		if watch, err = stream.StartTimer(); err != nil {
 			return 0, err
 		}
 	}

@@ -108,6 +108,8 @@ type whole struct {
 	offloaded atomic.Bool
 	// parcelled says that the data has been a parcel, and away that it is one which an unfinished task writes.
 	parcelled, away atomic.Bool
+	// wanted is nil, or the latest part that the host has asked for.
+	wanted atomic.Pointer[wantedPart]
 	// hadGuests says that Share has been called.
 	hadGuests atomic.Bool
 	// hostMu makes one goroutine at a time give buffers host memory. It is taken after Domain.mu.

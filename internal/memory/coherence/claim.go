@@ -42,6 +42,7 @@ type Claim struct {
 	freshBytes int
 	// clearedPads are replicas that the task only reads, and whose padding it has cleared.
 	clearedPads []*replica
+	ownClears   int
 	// gathers come from other replicas on the device, which are pinned too. copies are all that have been enqueued within the device.
 	gathers []gather
 	copies  []localCopy

@@ -87,12 +87,18 @@ func (c *Claim) Clear(stream device.Stream, overwrites bool) (exposed bool, err 
 		if !mode.Writes() && mode != access.Private && r.role != temporary {
 			c.clearedPads = append(c.clearedPads, r)
 		}
+		if mode == access.Write && r.role != temporary {
+			c.ownClears++
+		}
 		if err := stream.Clear(r.block.Mem, from, to-from); err != nil {
 			return true, err
 		}
 	}
 	return exposed, nil
 }
+
+// OwnClears counts the commands of Clear that only the task's successors rely on, because each is for a block that is all one of its Outs.
+func (c *Claim) OwnClears() int { return c.ownClears }
 
 // exposedParts returns the points of a view in a home at which the task could see leftovers.
 func (h *hold) exposedParts(mode access.Mode) (parts box.Region) {

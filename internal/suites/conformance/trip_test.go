@@ -71,6 +71,33 @@ func TestASmallResultIsSentForRightBehindItsKernel(t *testing.T) {
 	}
 }
 
+// A later task that writes another part must not make the download useless.
+func TestAPartOfAResultIsSentForRightBehindItsKernel(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := stallUpdate(t)
+		x := data.Wrap([]uint32{1, 2, 3, 4, 5, 6})
+		for _, half := range []data.Handle[uint32]{x.Blocks(2).At(0), x.Blocks(2).At(1)} {
+			runtime.Submit(s.group, s.rig.update, updateArgs{0, half.In(), half.InOut()}, onFake)
+		}
+		ended, got := make(chan error), []uint32{0, 0}
+		go func() { ended <- runtime.Read(s.group, x.Part(data.Span{From: 1, To: 3}), got) }()
+		synctest.Wait()
+		s.launch.release()
+		s.run.await(fakedevice.Launch, 3)
+		synctest.Wait()
+		if n := s.run.await(fakedevice.Download, 0); n != 1 {
+			t.Errorf("%d downloads were enqueued before the kernel ran", n)
+		}
+		s.run.release()
+		succeed(t, <-ended)
+		same(t, "the part", got, []uint32{8, 12})
+		if n := s.run.await(fakedevice.Download, 0); n != 1 {
+			t.Errorf("there were %d downloads in all", n)
+		}
+		succeed(t, s.group.Wait())
+	})
+}
+
 func TestAnEarlyDownloadIsDroppedIfTheDataIsWrittenAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := stallUpdate(t)

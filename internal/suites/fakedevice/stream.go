@@ -113,6 +113,33 @@ func (s *stream) LaunchTimed(k device.Kernel, l *device.Launch) (device.Timer, e
 	return t, nil
 }
 
+func (s *stream) StartTimer() (device.Stopwatch, error) {
+	w := &stopwatch{timer: timer{release: s.context.driver.acquire()}, stream: s}
+	s.flush()
+	s.commands <- func() { w.started = time.Now() }
+	return w, nil
+}
+
+type stopwatch struct {
+	timer
+	stream  *stream
+	started time.Time
+}
+
+func (w *stopwatch) Stop() error {
+	w.stream.flush()
+	w.stream.commands <- func() { w.stop(w.stream.context, w.started) }
+	return nil
+}
+
+func (t *timer) stop(c *context, started time.Time) {
+	t.ended = clock.Now()
+	t.elapsed = c.driver.counted(time.Since(started))
+	if c.driver.Took != nil {
+		t.elapsed = c.driver.Took(c.index)
+	}
+}
+
 func (s *stream) launch(k *entry, l *device.Launch, t *timer) error {
 	c := s.context
 	items := l.Range[0] * l.Range[1] * l.Range[2]
@@ -130,11 +157,7 @@ func (s *stream) launch(k *entry, l *device.Launch, t *timer) error {
 			return
 		}
 		k.body(items, args)
-		t.ended = clock.Now()
-		t.elapsed = c.driver.counted(time.Since(start))
-		if c.driver.Took != nil {
-			t.elapsed = c.driver.Took(c.index)
-		}
+		t.stop(c, start)
 	})
 }
 
