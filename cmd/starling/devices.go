@@ -108,7 +108,7 @@ func findDevices(backends ...string) *inventory {
 func backendOf(name string) string { return strings.TrimRight(name, "0123456789") }
 
 func (v *inventory) addCompilers() {
-	for _, c := range compile.Compilers() {
+	for _, c := range append(compile.Compilers(), compile.NVCC()) {
 		if c.Err != nil {
 			v.Missing = append(v.Missing, missingPart{c.Name, c.Err.Error()})
 		} else {

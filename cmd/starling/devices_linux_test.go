@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -33,4 +34,17 @@ func TestDevicesExplainsAToolkitThatIsTooNew(t *testing.T) {
 	}
 	sh.settings = append(sh.settings, "LD_LIBRARY_PATH="+sh.dir, "CUDA_HOME="+filepath.Join(sh.dir, "new"), "CUDA_PATH="+filepath.Join(sh.dir, "old"))
 	sh.run("devices", 0, "nvJitLink 12.7", "libnvJitLink.so.13 was passed over, because it is from CUDA 13, and the driver supports only CUDA 12.4")
+}
+
+func TestDevicesListsNVCC(t *testing.T) {
+	sh := newShell(t, map[string]string{"nvcc": "#!/bin/sh\necho 'Cuda compilation tools, release 12.7, V12.7.1'\n"})
+	nvcc := filepath.Join(sh.dir, "nvcc")
+	sh.settings = append(sh.settings, "STARLING_NVCC="+nvcc)
+	sh.run("devices", 0, "nvcc: "+nvcc+" does not run")
+	if err := os.Chmod(nvcc, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	sh.run("devices", 0, "nvcc 12.7 "+nvcc)
+	sh.settings = append(sh.settings, "STARLING_NVCC=off")
+	sh.run("devices", 0, "STARLING_NVCC is off", "host code needs it")
 }

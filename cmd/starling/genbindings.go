@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/starling-go/starling/internal/cuda/compile"
 	"github.com/starling-go/starling/internal/kernel/binding"
 	"github.com/starling-go/starling/internal/kernel/source"
 	"github.com/starling-go/starling/internal/kernelgen"
@@ -26,6 +27,8 @@ type bindings struct {
 	sources                    []string
 	optionLines, kernels, outs []string
 	arch, output               string
+	// omitted says which kernels have not been chosen, and how to get them.
+	omitted []string
 }
 
 func isKernelSource(arg string) bool {
@@ -70,6 +73,9 @@ func (b *bindings) file() (kernelgen.File, error) {
 	}
 	folder := &recordingFS{root: os.DirFS("."), read: map[string]bool{}}
 	programs, err := b.programs(folder)
+	for _, note := range b.omitted {
+		fmt.Fprintln(os.Stderr, "starling:", note)
+	}
 	if err != nil && folder.outside != "" {
 		err = fmt.Errorf("%w\n%s is outside the current folder, so it cannot be embedded", err, folder.outside)
 	}
@@ -98,7 +104,7 @@ func (b *bindings) file() (kernelgen.File, error) {
 }
 
 // programs builds a program for each back end that has sources.
-func (b *bindings) programs(folder fs.FS) (programs []binding.Program, err error) {
+func (b *bindings) programs(folder *recordingFS) (programs []binding.Program, err error) {
 	options, include, err := b.options()
 	if err != nil {
 		return nil, err
@@ -115,10 +121,14 @@ func (b *bindings) programs(folder fs.FS) (programs []binding.Program, err error
 			describe, others = b.describeCUDA, "-cl-"
 		}
 		p.Options = slices.DeleteFunc(slices.Clone(options), func(option string) bool { return strings.HasPrefix(option, others) })
-		if err := describe(&p, folder); err != nil {
+		err := describe(&p, folder)
+		if backend == binding.CUDA && (err == nil || strings.Contains(err.Error(), compile.NoKernel)) {
+			b.noteTemplates(folder.root, slices.Sorted(maps.Keys(folder.read)), p.Kernels)
+		}
+		if err != nil {
 			return nil, err
 		}
-		p.Kernels = slices.DeleteFunc(p.Kernels, func(k binding.Kernel) bool { return len(b.kernels) > 0 && !slices.Contains(b.kernels, k.Name) })
+		b.choose(&p)
 		for _, k := range p.Kernels {
 			found[k.Name] = true
 		}

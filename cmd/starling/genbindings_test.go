@@ -81,6 +81,31 @@ func TestGenBindsKernelsInCAndIR(t *testing.T) {
 	sh.run("gen kernels/nbody.cl -0 '-I kernels/include -DEXTRA=3' -o other.go", 0, "picture is left out")
 }
 
+func TestGenMatchesCXXNamesAndSaysWhatItLeavesOut(t *testing.T) {
+	sh := newShell(t, map[string]string{
+		"main.go": "package main",
+		"k.cl":    "kernel void f(global float *y) { *y = 1; } kernel void spare() {}",
+		"only.cu": "template <class T> __global__ void alone() {}",
+		"k.cu": `namespace n { __global__ void f(float *y) { *y = 1; } }
+template <class T> __global__ void made(T *z) { *z = 1; }
+template __global__ void made<int>(int *);
+// template <class T> __global__ void remark() {}
+template <class T, int N = sizeof(T)> __global__ void __launch_bounds__(2 * (N + 1)) unmade(T *y) {}`,
+	})
+	sh.need(testenv.PoCL, "opencl")
+	sh.need(testenv.CUDACompilers, "NVRTC")
+	if printed := sh.run("gen k.cu k.cl --out f.y", 0, "template unmade in k.cu is left out", "-k 'unmade<float>'"); strings.Count(printed, "left out") != 1 {
+		t.Errorf("it printed %s", printed)
+	}
+	for _, want := range []string{"opencl.Kernel[fArgs]", `nFCUDA = cuda.Kernel[fArgs]{Name: "n::f"`, "Y data.Out[float32]", `Name: "made<int>"`, `Instances: []string{"made<int>"}`} {
+		if text := sh.read("k_kernels.go"); !strings.Contains(text, want) {
+			t.Errorf("there is no %s in\n%s", want, text)
+		}
+	}
+	sh.run("gen k.cu k.cl -k n::f --out m::f.y", exitFailed, "OpenCL kernels are left out, because no -k names them: 'f', 'spare'", "name one of n::f.y")
+	sh.run("gen only.cu", exitFailed, "-k 'alone<float>'")
+}
+
 func TestGenRefusesWhatItCannotBind(t *testing.T) {
 	sh := newShell(t, map[string]string{"main.go": "package main", "k.ll": "junk"})
 	sh.run("gen k.ll -o main.go", exitFailed, "main.go was not written by starling gen")

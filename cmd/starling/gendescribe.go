@@ -38,13 +38,15 @@ func (b *bindings) describeCUDA(p *binding.Program, folder fs.FS) error {
 	} else {
 		p.Compiler, program.Options.NVVM.Raw = "NVVM", p.Options
 	}
-	impl, err := implementationOf(cuda.Kernel[struct{}]{Name: "any", Program: program})
+	artefact, err := buildCUDA(program)
 	if err != nil {
 		return err
 	}
-	artefact, err := impl.Source.(*compile.Source).Build(0, compile.ToRun)
-	if err != nil {
-		return err
+	// An instance that the source makes can go by its name only if the program lists it. Some names, such as one with a lambda, do not compile.
+	if program.Instances = ownInstances(artefact); p.Compiler == "CXX" && len(b.kernels) == 0 && program.Instances != nil {
+		if listing, err := buildCUDA(program); err == nil {
+			artefact, p.Instances = listing, program.Instances
+		}
 	}
 	for _, k := range artefact.Kernels {
 		bound := binding.Kernel{Name: k.Name, Params: k.Params}
@@ -57,6 +59,25 @@ func (b *bindings) describeCUDA(p *binding.Program, folder fs.FS) error {
 		p.Kernels = append(p.Kernels, bound)
 	}
 	return nil
+}
+
+func buildCUDA(program *cuda.Program) (*compile.Artefact, error) {
+	impl, err := implementationOf(cuda.Kernel[struct{}]{Name: "any", Program: program})
+	if err != nil {
+		return nil, err
+	}
+	return impl.Source.(*compile.Source).Build(0, compile.ToRun)
+}
+
+// ownInstances returns the names of the instances of templates in a program, other than overloaded ones and those for a lambda or a local type.
+func ownInstances(artefact *compile.Artefact) (names []string) {
+	for _, k := range artefact.Kernels {
+		_, overloaded := artefact.Kernel(k.Name)
+		if overloaded == nil && strings.Contains(k.Name, "<") && !strings.Contains(k.Name, "{") && !strings.Contains(k.Name, ")::") {
+			names = append(names, k.Name)
+		}
+	}
+	return names
 }
 
 // describeOpenCL fills in a program's kernels, as the first device builds them.

@@ -3,6 +3,7 @@ package codelettest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"testing"
@@ -23,7 +24,8 @@ import (
 // CUDA needs only its compilers. With no card, a kernel is built for its Options.Target, or else for sm_90.
 // OpenCL needs any one driver, such as PoCL.
 //
-// A launch hook is called with each sample, or with the zero A if there is none, and what it passes is checked.
+// Each sample is checked as a task would be: its values and lengths, and the range, groups, shared memory and symbols of each launch.
+// With no sample, only types are checked, and a launch hook is called with the zero A.
 func Build[A any](tb testing.TB, c *codelet.Codelet[A], samples ...A) (skipped []string) {
 	tb.Helper()
 	if err := c.Err(); err != nil {
@@ -36,8 +38,8 @@ func Build[A any](tb testing.TB, c *codelet.Codelet[A], samples ...A) (skipped [
 		name := nameOf(definition, impl)
 		check := func(with compiler) error { return checkKernel(with, impl, definition.Signature, samples) }
 		places, err := placesOf(impl.Backend)
-		if err != nil && impl.Backend.Name == device.CUDA && impl.Library == nil {
-			err = check(cudaWithoutCard)
+		if err != nil && impl.Backend.BuildDry != nil && impl.Library == nil {
+			err = check(impl.Backend.BuildDry)
 		}
 		r.note(name, err)
 		for _, p := range places {
@@ -72,30 +74,37 @@ func checkKernel[A any](build compiler, impl *spec.Kernel, signature *spec.Signa
 		return err
 	}
 	if len(samples) == 0 {
-		return cmp.Or(checkWithoutSample[A](built, impl, signature), built.caveat)
+		return cmp.Or(checkWithoutSample[A](built, impl, signature), built.Caveat)
 	}
+	open := built.Caveat
 	for i, sample := range samples {
-		answers, err := ask(impl, &sample)
-		if err == nil {
-			err = runner.CheckArguments(impl, signature, answers, built.find)
-		}
-		if err != nil {
+		if _, err := checkSample(built, impl, signature, sample); isSkip(err) {
+			open = errors.Join(open, fmt.Errorf("sample %d: %w", i+1, err))
+		} else if err != nil {
 			return fmt.Errorf("sample %d: %w", i+1, err)
 		}
 	}
-	return built.caveat
+	return open
+}
+
+func checkSample[A any](built device.DryProgram, impl *spec.Kernel, signature *spec.Signature, sample A) ([]runner.Passed, error) {
+	answers, err := ask(impl, &sample)
+	if err != nil {
+		return nil, err
+	}
+	return runner.CheckTask(impl, signature, unsafe.Pointer(&sample), answers, built.Kernel)
 }
 
 // checkWithoutSample gives a hook the zero A. That is enough for most, because they pass the same types whatever the values.
-func checkWithoutSample[A any](built program, impl *spec.Kernel, signature *spec.Signature) error {
-	if _, err := built.find(impl.Name); err != nil {
+func checkWithoutSample[A any](built device.DryProgram, impl *spec.Kernel, signature *spec.Signature) error {
+	if _, err := built.Kernel(impl.Name); err != nil {
 		return err
 	}
 	answers, err := ask(impl, new(A))
 	if impl.Hook != nil && (err != nil || !isComplete(answers)) {
 		return skipf("its arguments are not checked, because its launch hook needs real ones: give Build a sample")
 	}
-	return runner.CheckArguments(impl, signature, answers, built.find)
+	return runner.CheckArguments(impl, signature, answers, built.Kernel)
 }
 
 // isComplete reports whether a hook has described a launch. It may have returned early, or made an image of no data.
@@ -131,7 +140,7 @@ func checkTranslation(build compiler, t *gokernel.Translation, code *gokernel.Pr
 		return err
 	}
 	for _, launch := range code.Launches {
-		entry, err := built.find(launch.Entry)
+		entry, err := built.Kernel(launch.Entry)
 		if err == nil {
 			err = t.CheckParams(code, launch.Entry, entry.Params())
 		}
@@ -139,5 +148,5 @@ func checkTranslation(build compiler, t *gokernel.Translation, code *gokernel.Pr
 			return err
 		}
 	}
-	return built.caveat
+	return built.Caveat
 }

@@ -26,26 +26,33 @@ type report struct {
 	skipped []string
 }
 
-// note records the outcome of checking a subject, which is nil if it passed.
-func (r *report) note(subject string, err error) {
+// note records the outcome of checking a subject, which is nil if it passed. It reports whether the check was skipped.
+func (r *report) note(subject string, err error) (skipped bool) {
 	r.tb.Helper()
 	if err == nil {
-		return
+		return false
 	}
 	line := fmt.Sprintf("codelet %q: %s: %v", r.codelet, subject, err)
-	switch _, skip := errors.AsType[skipError](err); {
-	case !skip && !errors.Is(err, toolkit.ErrMissing) && !errors.Is(err, errors.ErrUnsupported):
+	if !isSkip(err) && !errors.Is(err, toolkit.ErrMissing) && !errors.Is(err, errors.ErrUnsupported) {
 		r.tb.Error(line)
-	case !slices.Contains(r.skipped, line):
+		return false
+	}
+	if !slices.Contains(r.skipped, line) {
 		r.tb.Log("skipped: " + line)
 		r.skipped = append(r.skipped, line)
 	}
+	return true
 }
 
-// skipError says why something cannot be checked here.
-type skipError struct{ error }
+// skipf says why something cannot be checked here.
+func skipf(format string, args ...any) error {
+	return device.UncheckedError(fmt.Sprintf(format, args...))
+}
 
-func skipf(format string, args ...any) error { return skipError{fmt.Errorf(format, args...)} }
+func isSkip(err error) bool {
+	_, is := errors.AsType[device.UncheckedError](err)
+	return is
+}
 
 // nameOf names a device implementation. Its position tells it from another of that name.
 func nameOf(c *spec.Codelet, impl *spec.Kernel) string {
@@ -74,7 +81,7 @@ type place struct {
 func placesOf(backend *device.Backend) ([]place, error) {
 	all, err := backend.Devices()
 	if err != nil {
-		return nil, skipError{err}
+		return nil, skipf("%v", err)
 	}
 	var places []place
 	for i, d := range all {

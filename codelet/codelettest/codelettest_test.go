@@ -155,7 +155,10 @@ func TestWhatCannotBeCheckedIsSkippedWithItsCure(t *testing.T) {
 	library := cuda.Func[scaleArgs]{Run: func(*cuda.Call, scaleArgs) error { return nil }}
 	c := codelet.New("c", scaleOnCPU, backends[0].kernel("scale", "this is not C", nil), library)
 	wantLines(t, "skips", codelettest.Build(t, c), "pocl-opencl-icd", "cuda.Func")
-	wantLines(t, "skips", codelettest.Compare(t, c, sample(), codelettest.Tolerance{}), "pocl-opencl-icd", "cuda.Func")
+	wantLines(t, "skips", codelettest.Compare(t, c, sample(), codelettest.Tolerance{}), "pocl-opencl-icd", "cuda.Func", "nothing was compared: only the CPU function")
+	r := &recorder{TB: t}
+	wantLines(t, "skips", codelettest.Compare(r, codelet.New("c", library), sample(), codelettest.Tolerance{}), "cuda.Func", "nothing was compared: no")
+	wantLines(t, "logs", r.logs, "cuda.Func", "nothing was compared")
 }
 
 func TestCompareOnDevices(t *testing.T) {
@@ -244,8 +247,39 @@ func TestEachRunStartsFromTheCallersData(t *testing.T) {
 	}
 	r := &recorder{TB: t}
 	codelettest.Compare(r, codelet.New("c", bump(0), bump(0), bump(1)), args, codelettest.Tolerance{Absolute: 9})
-	wantLines(t, "failures", r.failures, "#3: Tiles[][1][2] is {(0+0i) 30 0}, but the CPU function #1 gives {(0+0i) 29 0}: 1 of its 6")
+	wantLines(t, "failures", r.failures, "#3: Tiles[1][1][2].count is 30, but the CPU function #1 gives 29: 1 of its 6")
 	if !slices.Equal(cells, before) {
 		t.Error("the caller's data has changed")
 	}
+}
+
+type batchArgs struct {
+	Same, Rows []data.Out[int32]
+	Nested     []struct{ Parts []data.Out[int32] }
+}
+
+func TestASliceOfAccessesGetsOneLine(t *testing.T) {
+	outs := func(n int) (all []data.Out[int32]) {
+		for range n {
+			all = append(all, data.New[int32](1).Out())
+		}
+		return all
+	}
+	fill := func(by int32) codelet.Impl[batchArgs] {
+		return cpu.Func(func(_ context.Context, a batchArgs) error {
+			a.Same[0].Slice()[0] = 0
+			for _, list := range [][]data.Out[int32]{a.Rows, a.Nested[1].Parts} {
+				for i, out := range list {
+					out.Slice()[0] = by * int32(i/2)
+				}
+			}
+			return nil
+		})
+	}
+	r := &recorder{TB: t}
+	args := batchArgs{outs(1), outs(300), []struct{ Parts []data.Out[int32] }{{}, {outs(3)}}}
+	wantLines(t, "skips", codelettest.Compare(r, codelet.New("c", fill(1), fill(2)), args, codelettest.Tolerance{}))
+	wantLines(t, "failures", strings.Split(strings.Join(r.failures, "\n"), "\n"),
+		"Rows[2][0] is 2, but the CPU function #1 gives 1: 1 of its 1 elements differ, and there are differences in 297 more of the accesses in Rows",
+		"Nested[1].Parts[2][0] is 2")
 }

@@ -4,16 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/access"
 	"github.com/starling-go/starling/runtime"
 )
 
 // Tolerance is how far two floats may differ: by Absolute, or by Relative times the larger of their magnitudes.
 // The zero value allows no difference. A NaN equals only a NaN, and values other than floats must always be equal.
+// A uint16 is a float if a kernel takes it as a half or a bfloat16.
 type Tolerance struct {
 	_                  struct{}
 	Absolute, Relative float64
@@ -21,7 +24,8 @@ type Tolerance struct {
 
 // Compare runs one task of c on every implementation that this machine can run, under runtime.Config.Check, and compares what
 // each writes with the result of the first: the CPU's, if there is one. A task that fails, a difference, or a float
-// in an Out that no one wrote fails the test. It returns a line for each implementation that it had to skip.
+// in an Out that no one wrote fails the test. It returns a line for each implementation that it had to skip, and one that says
+// "nothing was compared" if fewer than two could run.
 //
 // Each task gets its own copy of the data, so that of args does not change. Data that a task reads must come from
 // data.Wrap, or from a data.Clone that no runtime has used.
@@ -42,6 +46,8 @@ func Compare[A any](tb testing.TB, c *codelet.Codelet[A], args A, tolerance Tole
 
 	r := report{tb: tb, codelet: c.Name()}
 	var reference *result
+	var ran []string
+	formats := sync.OnceValue(func() map[access.Identity]format { return formatsOf(definition, args) })
 	try := func(name, on string, single *codelet.Codelet[A]) {
 		tb.Helper()
 		outputs, err := run(tb.Context(), single, args, on)
@@ -50,11 +56,13 @@ func Compare[A any](tb testing.TB, c *codelet.Codelet[A], args A, tolerance Tole
 			err = got.findUnwritten()
 		}
 		if err == nil && reference != nil {
-			err = got.compare(reference, tolerance)
+			err = got.compare(reference, tolerance, formats)
 		} else if err == nil {
 			reference = got
 		}
-		r.note(name, err)
+		if skipped := r.note(name, err); !skipped {
+			ran = append(ran, name)
+		}
 	}
 	for i, fn := range definition.Funcs {
 		try(numbered("the CPU function", i, len(definition.Funcs)), device.CPU, alone[A](c.Name(), fn, nil))
@@ -70,6 +78,11 @@ func Compare[A any](tb testing.TB, c *codelet.Codelet[A], args A, tolerance Tole
 				try(name+" on "+p.name, p.name, alone[A](c.Name(), nil, impl))
 			}
 		}
+	}
+	if len(ran) == 0 {
+		r.note("nothing was compared", skipf("no implementation can run here"))
+	} else if len(ran) == 1 {
+		r.note("nothing was compared", skipf("only %s can run here, so a wrong result would pass: give the codelet a second implementation that can, such as a CPU function", ran[0]))
 	}
 	return r.skipped
 }

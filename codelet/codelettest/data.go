@@ -3,6 +3,7 @@ package codelettest
 import (
 	"fmt"
 	"reflect"
+	"strings"
 	"unsafe" // a signature works on untyped arguments
 
 	"github.com/starling-go/starling/internal/kernel/spec"
@@ -12,8 +13,12 @@ import (
 
 // output is data that a task may write.
 type output struct {
-	field *spec.Field
-	view  *access.Handle
+	// name is the access's path in the arguments, such as Tiles[3].
+	name string
+	mode access.Mode
+	// origin is the caller's data, and view the task's copy of it.
+	origin access.Identity
+	view   *access.Handle
 	// whole is the slice of the data that view is part of. layout says where in it the view lies.
 	whole  reflect.Value
 	layout box.Layout
@@ -23,14 +28,17 @@ type output struct {
 // Views of one piece of data stay views of one copy.
 func withOwnData[A any](c *spec.Codelet, args A) (own A, outputs []output, err error) {
 	copies := map[*access.Handle]*access.Handle{}
-	for _, slot := range c.Signature.Slots(nil, unsafe.Pointer(&args)) {
+	slots := c.Signature.Slots(nil, unsafe.Pointer(&args))
+	names := map[*access.Ref]string{}
+	nameAccesses(names, c.Signature, unsafe.Pointer(&args), "")
+	for _, slot := range slots {
 		h := slot.Ref.Handle
 		if h == nil || h.Err != nil { // the runtime has the words for that
 			continue
 		}
 		root := h.Root()
 		if slot.Field.Mode.Reads() && root.Base == nil && h.Len > 0 {
-			return own, nil, fmt.Errorf("starling: codelet %q: field %s: data %v has no contents to copy: use data.Wrap", c.Name, slot.Field.Path, h)
+			return own, nil, fmt.Errorf("starling: codelet %q: field %s: data %v has no contents to copy: use data.Wrap", c.Name, names[slot.Ref], h)
 		}
 		if copies[root] == nil {
 			copies[root] = copyOf(root)
@@ -42,10 +50,28 @@ func withOwnData[A any](c *spec.Codelet, args A) (own A, outputs []output, err e
 		}
 		if slot.Field.Mode.Writes() {
 			whole := reflect.SliceAt(root.Elem, root.Base, root.Layout.Span())
-			outputs = append(outputs, output{slot.Field, slot.Ref.Handle, whole, root.Layout.Part([3]int{}, h.Box)})
+			outputs = append(outputs, output{names[slot.Ref], slot.Field.Mode, h.Identity(), slot.Ref.Handle, whole, root.Layout.Part([3]int{}, h.Box)})
 		}
 	}
 	return args, outputs, nil
+}
+
+// nameAccesses records the path of each access in a struct, or in a slice's element whose own path is prefix.
+func nameAccesses(names map[*access.Ref]string, s *spec.Signature, base unsafe.Pointer, prefix string) {
+	for _, field := range s.Fields {
+		at, path := unsafe.Add(base, field.Offset), field.Path
+		if end := strings.LastIndex(path, "[]"); end >= 0 { // what comes before is the same for every slice of one type
+			path = prefix + path[end+len("[]"):]
+		}
+		if field.Mode != 0 {
+			names[(*access.Ref)(at)] = path
+		} else if each := s.ListAt(field.Offset); each != nil && field.Type.Kind() == reflect.Slice {
+			list := reflect.NewAt(field.Type, at).Elem()
+			for i := range list.Len() {
+				nameAccesses(names, each, list.Index(i).Addr().UnsafePointer(), fmt.Sprintf("%s[%d]", path, i))
+			}
+		}
+	}
 }
 
 func copyOf(root *access.Handle) *access.Handle {
@@ -85,5 +111,5 @@ func (o output) at(position int) (element reflect.Value, name string) {
 		offset += index * strides[axis]
 		name = fmt.Sprintf("[%d]%s", index, name)
 	}
-	return o.whole.Index(offset), o.field.Path + name
+	return o.whole.Index(offset), o.name + name
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe" // only its bytes tell the poison from another NaN
 
 	"github.com/starling-go/starling/internal/memory/access"
@@ -22,7 +23,7 @@ type result struct {
 // findUnwritten looks in each Out for a float that still holds the poison. Any other type could rightly hold those bytes.
 func (r *result) findUnwritten() error {
 	for _, o := range r.outputs {
-		if o.field.Mode != access.Write {
+		if o.mode != access.Write {
 			continue
 		}
 		for position, element := range o.elements {
@@ -62,47 +63,125 @@ func members(v reflect.Value) (all []reflect.Value) {
 	return all
 }
 
-// compare describes the first difference in each output, and counts the rest.
-func (r *result) compare(reference *result, tolerance Tolerance) error {
-	var differences []error
+// comparison says when two values are alike.
+type comparison struct {
+	Tolerance
+	format format
+}
+
+// difference is how a field's accesses differ from the reference's.
+type difference struct {
+	field string
+	// first describes the first access that differs, and others counts the rest that do.
+	first  string
+	others int
+}
+
+// compare describes the first difference in each field, and counts the rest. So a slice of accesses gets one line.
+func (r *result) compare(reference *result, tolerance Tolerance, formats func() map[access.Identity]format) error {
+	var differences []difference
 	for i, o := range r.outputs {
-		var wanted []reflect.Value
-		for _, element := range reference.outputs[i].elements {
-			wanted = append(wanted, element)
+		c := comparison{Tolerance: tolerance}
+		text := c.describe(o, reference.outputs[i], reference.name)
+		if text != "" && isUint16s(o.view.Elem) { // only now, because it takes a build of each kernel
+			c.format = formats()[o.origin]
+			text = c.describe(o, reference.outputs[i], reference.name)
 		}
-		first, count := 0, 0
-		for position, element := range o.elements {
-			if tolerance.allows(element, wanted[position]) {
-				continue
-			}
-			if count == 0 {
-				first = position
-			}
-			count++
+		if text == "" {
+			continue
 		}
-		if count > 0 {
-			got, name := o.at(first)
-			differences = append(differences, fmt.Errorf("%s is %v, but %s gives %v: %d of its %d elements differ",
-				name, got, reference.name, wanted[first], count, len(wanted)))
+		field, _, _ := strings.Cut(o.name, "[")
+		if at := slices.IndexFunc(differences, func(d difference) bool { return d.field == field }); at >= 0 {
+			differences[at].others++
+		} else {
+			differences = append(differences, difference{field: field, first: text})
 		}
 	}
-	return errors.Join(differences...)
+	var lines []error
+	for _, d := range differences {
+		if d.others > 0 {
+			d.first += fmt.Sprintf(", and there are differences in %d more of the accesses in %s", d.others, d.field)
+		}
+		lines = append(lines, errors.New(d.first))
+	}
+	return errors.Join(lines...)
+}
+
+// describe gives the first difference between two outputs, and counts the rest. It returns "" if they are alike.
+func (c comparison) describe(o, reference output, referenceName string) string {
+	var wanted []reflect.Value
+	for _, element := range reference.elements {
+		wanted = append(wanted, element)
+	}
+	first, count := 0, 0
+	for position, element := range o.elements {
+		if c.allows(element, wanted[position]) {
+			continue
+		}
+		if count == 0 {
+			first = position
+		}
+		count++
+	}
+	if count == 0 {
+		return ""
+	}
+	element, name := o.at(first)
+	path, got, want := c.narrow(element, wanted[first])
+	return fmt.Sprintf("%s%s is %s, but %s gives %s: %d of its %d elements differ", name, path, c.show(got), referenceName, c.show(want), count, len(wanted))
+}
+
+// narrow returns the first members in which two values differ, and their path.
+func (c comparison) narrow(a, b reflect.Value) (path string, inA, inB reflect.Value) {
+	switch a.Kind() {
+	case reflect.Struct:
+		for i := range a.NumField() {
+			if name := a.Type().Field(i).Name; name != "_" && !c.allows(a.Field(i), b.Field(i)) {
+				path, inA, inB = c.narrow(a.Field(i), b.Field(i))
+				return "." + name + path, inA, inB
+			}
+		}
+	case reflect.Array, reflect.Slice:
+		for i := range min(a.Len(), b.Len()) {
+			if !c.allows(a.Index(i), b.Index(i)) {
+				path, inA, inB = c.narrow(a.Index(i), b.Index(i))
+				return fmt.Sprintf("[%d]%s", i, path), inA, inB
+			}
+		}
+	default:
+	}
+	return "", a, b
+}
+
+func (c comparison) show(v reflect.Value) string {
+	if c.format != integer {
+		return fmt.Sprint(c.format.decode(uint16(v.Uint())))
+	}
+	const longest = 200
+	text := fmt.Sprint(v)
+	if len(text) > longest {
+		return fmt.Sprintf("%.*s...", longest, text)
+	}
+	return text
 }
 
 // allows reports whether two addressable values of one type are alike.
-func (t Tolerance) allows(a, b reflect.Value) bool {
+func (c comparison) allows(a, b reflect.Value) bool {
 	switch kind := a.Kind(); {
+	case kind == reflect.Uint16 && c.format != integer:
+		x, y := float64(c.format.decode(uint16(a.Uint()))), float64(c.format.decode(uint16(b.Uint())))
+		return c.near(x, y, max(math.Abs(x), math.Abs(y)))
 	case a.CanFloat():
-		return t.near(a.Float(), b.Float(), max(math.Abs(a.Float()), math.Abs(b.Float())))
+		return c.near(a.Float(), b.Float(), max(math.Abs(a.Float()), math.Abs(b.Float())))
 	case a.CanComplex():
 		x, y := a.Complex(), b.Complex()
 		size := max(math.Abs(real(x)), math.Abs(imag(x)), math.Abs(real(y)), math.Abs(imag(y)))
-		return t.near(real(x), real(y), size) && t.near(imag(x), imag(y), size)
+		return c.near(real(x), real(y), size) && c.near(imag(x), imag(y), size)
 	case kind == reflect.Struct || kind == reflect.Array:
-		return slices.EqualFunc(members(a), members(b), t.allows)
+		return slices.EqualFunc(members(a), members(b), c.allows)
 	case kind == reflect.Slice:
 		for i := range min(a.Len(), b.Len()) {
-			if !t.allows(a.Index(i), b.Index(i)) {
+			if !c.allows(a.Index(i), b.Index(i)) {
 				return false
 			}
 		}

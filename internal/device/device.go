@@ -43,6 +43,8 @@ type Backend struct {
 	Store func() (source Source, name string, err error)
 	// Translated returns the source of a kernel that was written in Go. Its floats are exactly Go's, unless fastMath is set.
 	Translated func(text string, fastMath bool) (Source, error)
+	// BuildDry builds a program on a machine that has no device. It is nil if the compiler comes with the device.
+	BuildDry func(Source) (DryProgram, error)
 }
 
 // VectorBytes is the least alignment of a packed view, so that a kernel may load vectors from it.

@@ -46,7 +46,7 @@ func (r *round) resolveSlot(t *graph.Task, slot spec.Slot) (*view, error) {
 	h := slot.Ref.Handle
 	if h == nil {
 		return nil, fmt.Errorf("field %s names no data: set it from a handle's In, Out, InOut, Commute or Reduce, or from data.NewScratch. "+
-			"For a kernel's null pointer, leave the field out and pass nil in a Launch hook's Args", slot.Field.Path)
+			"For an optional buffer, wrap an empty slice, and give a kernel nil for it in a Launch hook's Args", slot.Field.Path)
 	}
 	if h.Kind == access.Scratchpad && slices.ContainsFunc(t.Uses, func(use coherence.Use) bool { return use.Ref.Handle == h }) {
 		return nil, fmt.Errorf("scratch %v is passed twice: make one with data.NewScratch for each field", h)

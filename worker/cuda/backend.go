@@ -8,7 +8,7 @@ import (
 )
 
 var backend = device.Link(&device.Backend{
-	Name: device.CUDA, Devices: devices, Fold: foldKernel, Compare: compareKernel, Store: storeKernel, Translated: translatedSource,
+	Name: device.CUDA, Devices: devices, Fold: foldKernel, Compare: compareKernel, Store: storeKernel, Translated: translatedSource, BuildDry: buildDry,
 })
 
 func devices() ([]device.Device, error) {

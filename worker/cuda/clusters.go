@@ -15,6 +15,9 @@ const (
 	portableCluster = 8
 )
 
+var errCountsClusters = errors.New("its grid counts clusters, so it would run more threads than its range has: " +
+	"give the clusters' size in __cluster_dims__, and not in __block_size__")
+
 // clusterOf readies a kernel for the clusters that it declares, and returns their size in blocks, or zeros.
 // needed says that it can be launched only in clusters.
 func clusterOf(handle *driver.Function, arch int, launch compile.Launch) (size [3]int, needed bool, err error) {
@@ -26,8 +29,7 @@ func clusterOf(handle *driver.Function, arch int, launch compile.Launch) (size [
 	case err != nil || blocks == 0:
 		return [3]int{}, needed, err
 	case blocks > 1 && launch.CountsClusters:
-		return [3]int{}, needed, errors.New("its grid counts clusters, so it would run more threads than its range has: " +
-			"give the clusters' size in __cluster_dims__, and not in __block_size__")
+		return [3]int{}, needed, errCountsClusters
 	case blocks > portableCluster:
 		err = handle.AllowLargeClusters()
 	}

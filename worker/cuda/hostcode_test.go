@@ -120,6 +120,32 @@ func TestWithoutNVCCTheErrorNamesIt(t *testing.T) {
 	}
 }
 
+var makefileOptions = []string{
+	"--expt-relaxed-constexpr", "-expt-extended-lambda", "-O3", "-g", "-m64", "-ccbin", "g++", "-Xcompiler", "-fPIC", "-Xcompiler=-Wall,-fopenmp", "-Xcompiler -O2 -march=native",
+	"-Xlinker", "-rpath", "-lcublas", "-L/opt/lib", "--threads", "0", "-Wno-deprecated-gpu-targets", "-Werror", "all-warnings", "-c", "-DN=2", "-std=c++17",
+}
+
+const minCXX = "#include <algorithm>\n__global__ void k(float* y) { y[0] = std::min(y[0], N * 1.f); }\n"
+
+func TestAMakefilesOptionsNeedNoNVCC(t *testing.T) {
+	needsHeaders(t)
+	t.Setenv(toolkit.NVCCVariable, "off")
+	built(t, with(cuda.Program{Source: minCXX}, forCXX(cxx{Raw: makefileOptions})))
+	refused(t, with(cuda.Program{Source: "int main() {}"}, forCXX(cxx{Raw: makefileOptions})), "the cure is to build it with nvcc")
+	refused(t, cuda.Program{Source: "__global__ void k() { [] __device__ () {}(); }"}, "the cure is to build it with nvcc")
+	refused(t, with(body(""), forCXX(cxx{Raw: []string{"-src-in-ptx"}})), "no option --source-in-ptx", "with nvcc", "STARLING_NVCC is off")
+	for option, cure := range map[string]string{"-Xcompiler=-Wall,-DN=3": "an option of its own", "-Xcompiler -funsigned-char": "might change", "-gencode arch=compute_80,code=sm_80": "set the Target"} {
+		_, err := offline(t, with(body(""), forCXX(cxx{Raw: []string{option}}))).Build("")
+		failsWith(t, err, cure)
+	}
+}
+
+func TestNVCCTakesTheDeviceCodeThatNVRTCDoes(t *testing.T) {
+	needsNVCC(t)
+	p := cuda.Program{Source: "#include <vector>\n" + minCXX + "__global__ void other() { [] __device__ () {}(); }"}
+	contains(t, "the log", built(t, with(p, forCXX(cxx{SyntaxOnly: true, Raw: []string{"-DN=2", "-O3", "--ftemplate-depth=500"}}))).Log, "nvcc built")
+}
+
 func TestASavedBuildOfNVCCsFollowsTheSystemsHeaders(t *testing.T) {
 	needsNVCC(t)
 	system := filepath.Join(t.TempDir(), "a system")

@@ -96,7 +96,7 @@ func (b *build) run() (*Artefact, error) {
 	}
 	a := b.facts.describe(whole, b.objects)
 	if len(a.Kernels) == 0 && b.goal != ToLink {
-		return nil, refuse(checker, "the program has no kernel: "+b.kernelAdvice())
+		return nil, refuse(checker, NoKernel+b.kernelAdvice())
 	}
 	return a, b.keepEntries(a)
 }
@@ -140,6 +140,9 @@ func (b *build) wantsPTX() bool { return b.code.virtual && b.goal == ToKeep }
 
 // needsLinking reports whether each part must be relocatable.
 func (b *build) needsLinking() bool { return b.goal == ToLink || b.modules() > 1 }
+
+// NoKernel starts the log of a program that compiles, and has nothing to launch.
+const NoKernel = "the program has no kernel: "
 
 // checker is the Compiler of a BuildError that Starling itself raises.
 const checker = "Starling's checks"

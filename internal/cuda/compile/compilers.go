@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/starling-go/starling/internal/cuda/nvcc"
 	"github.com/starling-go/starling/internal/cuda/nvjitlink"
 	"github.com/starling-go/starling/internal/cuda/nvrtc"
 	"github.com/starling-go/starling/internal/cuda/nvvm"
@@ -20,7 +21,7 @@ type Compiler struct {
 	Err                 error
 }
 
-// Compilers looks for each part of the toolkit that a build may need. It compiles nothing.
+// Compilers looks for each part of the toolkit that a build may need, apart from nvcc. It compiles nothing.
 func Compilers() []Compiler {
 	cxx := Compiler{Name: "NVRTC"}
 	ir := Compiler{Name: "libNVVM"}
@@ -53,6 +54,20 @@ func Compilers() []Compiler {
 		headers.Path = folders[0]
 	}
 	return []Compiler{cxx, ir, libdevice, linker, headers}
+}
+
+// NVCC looks for nvcc, which only some sources need.
+func NVCC() Compiler {
+	var nvrtcPath string
+	if library, err := nvrtc.Load(); err == nil {
+		nvrtcPath = library.Path
+	}
+	compiler, err := nvcc.Find(nvrtcPath)
+	if err != nil {
+		return Compiler{Name: "nvcc", Err: fmt.Errorf("%w (only a .cu file with host code needs it)", err)}
+	}
+	version, err := compiler.Version()
+	return Compiler{"nvcc", version, compiler.Path(), err}
 }
 
 // Mismatches explains each compiler that does not suit the driver or a card, or that was chosen because another does not. It starts the driver.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/starling-go/starling/internal/cuda/ccall"
+	"github.com/starling-go/starling/internal/cuda/flags"
 	"github.com/starling-go/starling/internal/cuda/nvcc"
 	"github.com/starling-go/starling/internal/cuda/nvrtc"
 	"github.com/starling-go/starling/internal/kernel/source"
@@ -54,8 +55,8 @@ func (h *hostCompiler) run(unit source.File, names, options []string) (nvrtc.Res
 }
 
 var (
-	// hostCode matches what NVRTC says of host code, of a header that it lacks, and of a name that the standard library has.
-	hostCode   = regexp.MustCompile(`host (function|variable)s? (is|are) not allowed|considered (a )?host|open source file|namespace "std" has no member|__host__ function`)
+	// hostCode matches what NVRTC says of host code, of a header that it lacks, of a name that the standard library has, and of an annotated lambda.
+	hostCode   = regexp.MustCompile(`host (function|variable)s? (is|are) not allowed|considered (a )?host|open source file|namespace "std" has no member|__host__ function|nvcc flag`)
 	lacking    = regexp.MustCompile(`open source file "(.*)"`)
 	firstError = regexp.MustCompile(`(?m)^.*error.*$`)
 )
@@ -63,7 +64,12 @@ var (
 // compileWithNVCC compiles a unit that NVRTC, as c, has refused with a log. If nvcc refuses it too, the error is that
 // of the compiler that the unit was written for.
 func (b *build) compileWithNVCC(c cxxCompiler, unit source.File, log string) error {
-	hasHostCode := hostCode.MatchString(log)
+	own := slices.IndexFunc(c.options, func(f flags.Flag) bool { return slices.Contains(flags.NVCCOnly, f.Name) })
+	cure := fmt.Sprintf("if %s has host code or needs the system's headers, the cure is to build it with nvcc", unit.Name)
+	if own >= 0 {
+		cure = fmt.Sprintf("NVRTC has no option --%s, so the cure is to leave that out, or to build %s with nvcc", c.options[own].Name, unit.Name)
+	}
+	needsNVCC := own >= 0 || hostCode.MatchString(log)
 	compiler, err := nvcc.Find(c.library.Path)
 	if err == nil {
 		c.host = &hostCompiler{Compiler: compiler, headers: b.cxx.Headers}
@@ -77,11 +83,11 @@ func (b *build) compileWithNVCC(c cxxCompiler, unit source.File, log string) err
 		b.host.Headers = slices.Compact(slices.Sorted(slices.Values(append(b.host.Headers, c.host.read...))))
 		b.host.Identity = compiler.Identity(b.host.Headers)
 		return nil
-	case !hasHostCode || refused && bothLack(log, refusal.Log):
+	case !needsNVCC || refused && bothLack(log, refusal.Log):
 	case refused:
 		return asBuildError(compiler, err)
 	default:
-		log = fmt.Sprintf("%s\nif %s has host code or needs the system's headers, the cure is to build it with nvcc, but %v", strings.TrimRight(log, "\n"), unit.Name, err)
+		log = fmt.Sprintf("%s\n%s, but %v", strings.TrimRight(log, "\n"), cure, err)
 	}
 	return refuse(c.library.String(), log)
 }

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"cmp"
+
 	"github.com/starling-go/starling/internal/cuda/cubin"
 	"github.com/starling-go/starling/internal/cuda/ptx"
 )
@@ -23,6 +25,9 @@ type Launch struct {
 	Cooperation Cooperation
 	// CountsClusters says that the driver takes a grid as a number of clusters.
 	CountsClusters bool
+	// Cluster and NeedsClusters are as in cubin.Routine, for a check that has no driver to ask.
+	Cluster       [3]int
+	NeedsClusters bool
 }
 
 // Launches has the Launch of each kernel, by symbol. It reads the code itself, so it holds for every form of program.
@@ -38,8 +43,10 @@ func (a *Artefact) Launches() (map[string]Launch, error) {
 			} else if reads[k.Symbol] {
 				l.Cooperation = max(l.Cooperation, Aware)
 			}
-			if own := routines[k.Symbol]; own != nil && own.CountsClusters {
-				l.CountsClusters = true
+			if own := routines[k.Symbol]; own != nil {
+				l.CountsClusters = l.CountsClusters || own.CountsClusters
+				l.NeedsClusters = l.NeedsClusters || own.NeedsClusters
+				l.Cluster = cmp.Or(l.Cluster, own.Cluster)
 			}
 			launches[k.Symbol] = l
 		}

@@ -52,6 +52,14 @@ func (a arch) runsOn(device int) bool {
 // HasTarget reports whether the source names what it is compiled for, and so builds with no device.
 func (s *Source) HasTarget() bool { return s.target != arch{} }
 
+// RealArch returns the compute capability of a target such as sm_80. It is 0 for a virtual target, or none.
+func (s *Source) RealArch() int {
+	if s.target.virtual {
+		return 0
+	}
+	return s.target.number
+}
+
 // targets returns what the sources are compiled for, and what PTX is assembled for. Device is 0 if there is none.
 func (s *Source) targets(device int) (code, machine arch, err error) {
 	code = s.target

@@ -51,24 +51,46 @@ func (b *Bank) request(stream device.Stream, symbol device.Symbol) error {
 	return nil
 }
 
-func (b *Bank) find(stream device.Stream, name string) (*variable, error) {
-	matches := slices.DeleteFunc(slices.Clone(b.declared), func(c compile.Constant) bool {
+// Check returns the error that Prepare would for some symbols, and needs no device.
+func Check(declared []compile.Constant, symbols []device.Symbol) error {
+	for _, symbol := range symbols {
+		constant, err := lookUp(declared, symbol.Name)
+		if err != nil {
+			return err
+		}
+		if err := (&variable{Constant: *constant}).check(symbol); err != nil {
+			return fmt.Errorf("%w: symbol %s: %w", abi.ErrArgument, symbol.Name, err)
+		}
+	}
+	return nil
+}
+
+// lookUp returns the constant that a launch may set under a name.
+func lookUp(declared []compile.Constant, name string) (*compile.Constant, error) {
+	matches := slices.DeleteFunc(slices.Clone(declared), func(c compile.Constant) bool {
 		return c.Symbol != name && !mangled.Same(c.Name, name)
 	})
 	switch {
 	case len(matches) == 0:
-		return nil, unknown(name, b.declared)
+		return nil, unknown(name, declared)
 	case len(matches) > 1:
 		return nil, fmt.Errorf("%w: %d of the program's sources have a __constant__ variable %s of their own: rename them",
 			abi.ErrArgument, len(matches), name)
 	case matches[0].ReadOnly:
 		return nil, fmt.Errorf("%w: symbol %s is const, so the compiler may have built its value into the code", abi.ErrArgument, name)
 	}
-	if at := slices.IndexFunc(b.used, func(v *variable) bool { return v.Symbol == matches[0].Symbol }); at >= 0 {
+	return &matches[0], nil
+}
+
+func (b *Bank) find(stream device.Stream, name string) (*variable, error) {
+	constant, err := lookUp(b.declared, name)
+	if err != nil {
+		return nil, err
+	}
+	if at := slices.IndexFunc(b.used, func(v *variable) bool { return v.Symbol == constant.Symbol }); at >= 0 {
 		return b.used[at], nil
 	}
-	v := &variable{Constant: matches[0]}
-	var err error
+	v := &variable{Constant: *constant}
 	if v.address, err = b.module.Address(v.Symbol); err != nil {
 		return nil, fmt.Errorf("finding symbol %s: %w", name, err)
 	}

@@ -2,7 +2,6 @@ package cubin
 
 import (
 	"encoding/binary"
-	"slices"
 	"strings"
 )
 
@@ -16,6 +15,9 @@ type Routine struct {
 	Acquires bool
 	// CountsClusters says that a launch's grid counts clusters, and not blocks.
 	CountsClusters bool
+	// Cluster is the size that it declares for its clusters, or zeros. NeedsClusters says that it runs only in clusters. Only a cubin tells them.
+	Cluster       [3]int
+	NeedsClusters bool
 }
 
 // AnyPointer is the symbol of a made-up routine, which calls every function whose address is taken.
@@ -31,6 +33,8 @@ const (
 	// uniformLoadOpcode is LDCU, whose offset starts a bit lower than those of other instructions.
 	uniformLoadOpcode = 0x7ac
 
+	blocksPerCluster  = 0x3d
+	explicitCluster   = 0x3e
 	blocksAreClusters = 0x5b
 )
 
@@ -56,7 +60,16 @@ func Routines(data []byte) (map[string]*Routine, error) {
 		}
 		r := scan(s.data, arch)
 		info, _ := attributes(f.section(".nv.info." + symbol)) // a malformed one says nothing
-		r.CountsClusters = slices.ContainsFunc(info, func(a attribute) bool { return a.id == blocksAreClusters })
+		for _, a := range info {
+			switch a.id {
+			case blocksAreClusters:
+				r.CountsClusters = true
+			case blocksPerCluster:
+				r.Cluster = [3]int{a.side(0), a.side(1), a.side(2)}
+			case explicitCluster:
+				r.NeedsClusters = true
+			}
+		}
 		routines[symbol] = r
 	}
 	f.addCalls(routines)

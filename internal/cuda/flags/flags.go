@@ -78,7 +78,7 @@ func (t *tool) parse(raw []string) (List, error) {
 			return nil, fmt.Errorf("%q is not an option of %s: each starts with a dash", raw[i], t.name)
 		}
 		f := t.split(body)
-		if f.Value == "" && i+1 < len(raw) && (f.Name == ptxasOptions || !strings.HasPrefix(strings.TrimSpace(raw[i+1]), "-")) {
+		if f.Value == "" && i+1 < len(raw) && (passesOn(f.Name) || !strings.HasPrefix(strings.TrimSpace(raw[i+1]), "-")) {
 			i++
 			f.Value = raw[i]
 		}

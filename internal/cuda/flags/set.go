@@ -16,7 +16,7 @@ type Set struct{ CXX, NVVM, PTX List }
 // Raw holds options as their user spelt them.
 type Raw struct{ CXX, NVVM, PTX []string }
 
-// CheckOneEach refuses a string that holds two options. Only the value of --ptxas-options is a list.
+// CheckOneEach refuses a string that holds two options. Only an option that passes others on, such as --ptxas-options, has a list.
 func CheckOneEach(raw Raw) error {
 	var single []string
 	for i := 0; i < len(raw.CXX); i++ {
@@ -24,7 +24,7 @@ func CheckOneEach(raw Raw) error {
 		if body == "" {
 			continue
 		}
-		if f := nvrtc.split(body); f.Name != ptxasOptions {
+		if f := nvrtc.split(body); !passesOn(f.Name) {
 			single = append(single, raw.CXX[i])
 		} else if f.Value == "" {
 			i++
@@ -55,7 +55,13 @@ func (s Set) With(raw Raw) (Set, error) {
 		case "device-w":
 			s.CXX = append(s.CXX, Flag{Relocatable, "false"})
 		default:
-			s.CXX = append(s.CXX, f)
+			dropped, err := isDropped(f)
+			if err != nil {
+				return Set{}, err
+			}
+			if !dropped {
+				s.CXX = append(s.CXX, f)
+			}
 		}
 	}
 	return s, cmp.Or(nvrtc.check(s.CXX), libNVVM.check(s.NVVM), ptxas.check(s.PTX), s.conflict(), s.CXX.checkDiagnostics())

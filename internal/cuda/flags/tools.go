@@ -40,14 +40,17 @@ var nvrtc = tool{
 		"G": Debug, "lineinfo": LineInfo, "w": "disable-warnings", "default-device": "device-as-default-execution-space",
 		"opt-info": Remarks, "err-no": "display-error-number", "no-err-no": "no-display-error-number",
 		"brief-diag": "brief-diagnostics", "jtd": "jump-table-density", "dQ": "version-ident",
+		// Only nvcc has these.
+		"lto": LTO, "gencode": "generate-code", "code": "gpu-code", "optf": "options-file", "src-in-ptx": "source-in-ptx",
+		"nohdinitlist": "no-host-device-initializer-list", "nohdmoveforward": "no-host-device-move-forward",
 	},
 	repeatable: []string{"diag-suppress", "diag-warn", "diag-error"},
 	refused: map[string]string{
-		"gpu-architecture": targetReason,
-		"version-ident":    "the assembler cannot read the PTX that it makes",
-		"optix-ir":         "only OptiX can load what it makes",
-		"pch":              fileReason, "create-pch": fileReason, "use-pch": fileReason, "pch-dir": fileReason,
-		"time": fileReason, "fdevice-time-trace": fileReason,
+		"gpu-architecture": targetReason, "generate-code": targetReason, "gpu-code": targetReason,
+		"version-ident": "the assembler cannot read the PTX that it makes",
+		"optix-ir":      "only OptiX can load what it makes",
+		"pch":           fileReason, "create-pch": fileReason, "use-pch": fileReason, "pch-dir": fileReason,
+		"time": fileReason, "fdevice-time-trace": fileReason, "options-file": fileReason,
 	},
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,6 +42,21 @@ func Find(nvrtcPath string) (*Compiler, error) {
 
 // Path returns the program's file.
 func (c *Compiler) Path() string { return c.path }
+
+var release = regexp.MustCompile(`release (\d+\.\d+)`)
+
+// Version runs the compiler to ask for its release, such as 13.0.
+func (c *Compiler) Version() (string, error) {
+	w := work{compiler: c.path}
+	w.run([]string{"--version"})
+	if w.err != nil {
+		return "", fmt.Errorf("%s does not run (%w): reinstall it, or name another in %s", c.path, w.err, toolkit.NVCCVariable)
+	}
+	if match := release.FindStringSubmatch(w.log); match != nil {
+		return match[1], nil
+	}
+	return "", nil
+}
 
 // String names the compiler.
 func (c *Compiler) String() string { return "nvcc" }

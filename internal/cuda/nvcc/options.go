@@ -23,7 +23,7 @@ var (
 	forCompiler = []string{
 		"std", "use_fast_math", "ftz", "prec-sqrt", "prec-div", "extra-device-vectorization", flags.Remarks, "jump-table-density",
 		"display-error-number", "no-display-error-number", "diag-suppress", "diag-warn", "diag-error",
-		"expt-relaxed-constexpr", "extended-lambda", "expt-extended-lambda", // only nvcc has these
+		"brief-diagnostics", "device-stack-protector", "split-compile", "frandom-seed",
 	}
 	// needless allow what nvcc always allows, or concern only NVRTC's own running.
 	needless = []string{"device-int128", "device-float128", "modify-stack-limit", flags.SyntaxOnly}
@@ -61,7 +61,7 @@ func translate(spelt []string) (o options, err error) {
 			o.assembler = append(o.assembler, option)
 		case slices.Contains(forBoth, name):
 			o.both = append(o.both, option)
-		case slices.Contains(forCompiler, name):
+		case slices.Contains(forCompiler, name), slices.Contains(flags.NVCCOnly, name):
 			o.compiler = append(o.compiler, option)
 		case !slices.Contains(needless, name):
 			return o, fmt.Errorf("%w %q", ErrOption, option)
@@ -79,6 +79,9 @@ func (o *options) compiling() []string {
 	args := []string{"--gpu-architecture=" + strings.Replace(o.target, "sm_", "compute_", 1), "-Wno-deprecated-gpu-targets", "-Xcompiler=" + readMacros}
 	if !slices.ContainsFunc(o.compiler, func(option string) bool { return strings.HasPrefix(option, "--std=") }) {
 		args = append(args, "--std=c++17") // as in NVRTC, and not whatever the host's compiler has
+	}
+	for _, name := range flags.NVCCAlways {
+		args = append(args, "--"+name)
 	}
 	return slices.Concat(args, o.both, o.compiler)
 }

@@ -141,8 +141,17 @@ func mismatch(p Param, a Argument, host Type, regroup bool) (advice string, foun
 		return hint(p, a, host), true
 	case a.Type != nil && partOf(a.Type, isUintptr) != nil:
 		return "; a host address means nothing on a device, and a number should be a uint64", true
-	case clashes(p.Type, host, numberForBool) != nil, a.Writes && clashes(p.Type, host, boolForNumber) != nil:
-		return "; a bool must be 0 or 1, so both sides must declare it as one, or neither", true
+	}
+	bools := clashes(p.Type, host, numberForBool)
+	if a.Writes {
+		bools = append(bools, clashes(p.Type, host, boolForNumber)...)
+	}
+	if bools != nil {
+		advice = "; a bool must be 0 or 1, so both sides must declare it as one, or neither"
+		if len(p.Type.Members) > 0 {
+			advice += ", and they differ at " + p.Type.placeOf(bools[0].device)
+		}
+		return advice, true
 	}
 	if advice := misplacedMember(p.Type, a.Type); advice != "" {
 		return advice, true
@@ -152,7 +161,11 @@ func mismatch(p Param, a Argument, host Type, regroup bool) (advice string, foun
 		if a.Symbol {
 			cure = "convert the value"
 		}
-		return fmt.Sprintf("; the signs differ, since it reads %v for %v: give both sides the same type, or %s", signs[0].device, signs[0].host, cure), true
+		read := fmt.Sprintf("%v for %v", signs[0].device, signs[0].host)
+		if len(p.Type.Members) > 0 {
+			read += " at " + p.Type.placeOf(signs[0].device)
+		}
+		return fmt.Sprintf("; the signs differ, since it reads %s: give both sides the same type, or %s", read, cure), true
 	}
 	return "", false
 }

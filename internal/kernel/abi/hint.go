@@ -30,6 +30,8 @@ func hint(p Param, a Argument, host Type) string {
 		return "; use a Go type of fixed width, such as int32"
 	case a.Type.Kind() == reflect.Bool:
 		return "; a Go bool has one byte, so use an integer of the kernel's width"
+	case p.Kind == a.Kind:
+		return firstDifference(p.Type, host, a.Type)
 	}
 	return ""
 }

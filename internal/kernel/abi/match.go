@@ -12,13 +12,13 @@ func sameLayout(device, host Type) bool {
 	if host.Scalars == nil {
 		return true
 	}
-	for _, want := range device.Scalars {
-		at := slices.IndexFunc(host.Scalars, func(s Scalar) bool { return s.Offset == want.Offset })
-		if at < 0 || !sameScalar(want, host.Scalars[at]) && !isPadding(host.Scalars[at:], want.Size) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(device.Scalars, func(want Scalar) bool { return !provides(host, want) })
+}
+
+// provides reports whether a Go type has one of the device's scalars, or declared padding in its place.
+func provides(host Type, want Scalar) bool {
+	at := slices.IndexFunc(host.Scalars, func(s Scalar) bool { return s.Offset == want.Offset })
+	return at >= 0 && (sameScalar(want, host.Scalars[at]) || isPadding(host.Scalars[at:], want.Size))
 }
 
 func sameScalar(device, host Scalar) bool {

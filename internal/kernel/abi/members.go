@@ -49,6 +49,11 @@ func misplacedMember(device Type, host reflect.Type) string {
 		if meant < 0 || inPlace(member, fields) {
 			continue
 		}
+		// An extra field has pushed this one to where the kernel reads nothing, and has taken its place.
+		if path, number := fieldAt(host, member.Offset); number != nil && device.isPaddingAt(fields[meant].Offset) {
+			return fmt.Sprintf("; its member %s gets %s, and %s lies in its padding, because members go by position: remove the field that the kernel lacks",
+				member.Path, strings.TrimPrefix(path, "."), fields[meant].Path)
+		}
 		for _, field := range fields {
 			if field.Offset == member.Offset && slices.ContainsFunc(device.Members, named(field)) && !inPlace(field, device.Members) {
 				return fmt.Sprintf("; its member %s gets %s, and not %s, because members go by position: reorder them", member.Path, field.Path, fields[meant].Path)
@@ -56,4 +61,9 @@ func misplacedMember(device Type, host reflect.Type) string {
 		}
 	}
 	return ""
+}
+
+// isPaddingAt reports whether a byte is known to belong to none of the type's scalars.
+func (t Type) isPaddingAt(offset int) bool {
+	return t.Scalars != nil && !slices.ContainsFunc(t.Scalars, func(s Scalar) bool { return s.Offset <= offset && offset < s.Offset+s.Size })
 }

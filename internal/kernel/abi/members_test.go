@@ -2,6 +2,7 @@ package abi
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 )
 
@@ -24,6 +25,36 @@ func TestMembersThatChangedPlaces(t *testing.T) {
 			if (err != nil) != c.refused {
 				t.Errorf("%s: got %v", name, err)
 			}
+		}
+	}
+}
+
+func TestAMismatchNamesItsMember(t *testing.T) {
+	declared := Type{
+		Name: "P", Size: 32, Members: []Member{{"n", 0}, {"lo", 4}, {"hi", 8}, {"gain", 16}},
+		Scalars: []Scalar{{0, 4, Signed}, {4, 4, Float}, {8, 4, Float}, {16, 8, Float}},
+	}
+	field := func(spelt string) reflect.StructField {
+		name, kind, _ := strings.Cut(spelt, ":")
+		types := map[string]reflect.Type{"i": reflect.TypeFor[int32](), "u": reflect.TypeFor[uint32](), "": reflect.TypeFor[float32](), "d": reflect.TypeFor[float64]()}
+		return reflect.StructField{Name: name, Type: types[kind]}
+	}
+	for fields, want := range map[string]string{
+		"N:i Lo Hi Extra Gain:d End:d":  "",
+		"N:i Lo Extra Hi Gain:d End:d":  "member hi gets Extra, and Hi lies in its padding",
+		"N:i Lo:i Hi Gain:d End:d":      "at member lo (byte 4), where the kernel has float32 and Go has Lo (int32)",
+		"N:i Lo Hi Gain":                "at member gain (byte 16), where the kernel has float64 and Go has nothing",
+		"N:i Lo Hi Gain:d":              "end it with _ [8]byte",
+		"N:i Lo Hi Gain:d End:d More:d": "Go's field More",
+		"N:u Lo Hi Gain:d End:d":        "int32 for uint32 at member n",
+	} {
+		var all []reflect.StructField
+		for spelt := range strings.FieldsSeq(fields) {
+			all = append(all, field(spelt))
+		}
+		_, err := CheckOne(Param{Kind: Pointer, Type: declared}, Argument{Kind: Pointer, Type: reflect.StructOf(all)}, false)
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", fields, err, want)
 		}
 	}
 }

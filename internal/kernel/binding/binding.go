@@ -56,6 +56,8 @@ type writer struct {
 	Request
 	names    names
 	usedOuts map[string]bool
+	// written has each buffer that could be an Out, as KERNEL.PARAMETER.
+	written []string
 	// declared has the name of each struct, by its name in C and its text.
 	declared map[[2]string]string
 	imports  map[string]bool
@@ -71,7 +73,7 @@ type signature struct {
 
 type boundKernel struct {
 	Kernel
-	backend string
+	backend, shortName string
 }
 
 // Write returns a file. skipped says why each kernel that it has left out cannot be bound.
@@ -93,15 +95,16 @@ func Write(r Request) (text []byte, skipped []error, err error) {
 				skipped = append(skipped, fmt.Errorf("the %s kernel %s is left out: %w", p.Backend, k.Name, err))
 				continue
 			}
-			if err := w.markOuts(k, fields); err != nil {
+			bound := boundKernel{k, p.Backend, p.shortName(k)}
+			if err := w.markOuts(bound, fields); err != nil {
 				return nil, skipped, err
 			}
-			signatures = addKernel(signatures, boundKernel{k, p.Backend}, fields)
+			signatures = addKernel(signatures, bound, fields)
 		}
 	}
 	for _, name := range r.Outs {
 		if !w.usedOuts[name] {
-			return nil, skipped, fmt.Errorf("%s cannot be an Out, because no kernel writes a buffer of that name", name)
+			return nil, skipped, fmt.Errorf("%s cannot be an Out, because no kernel writes a buffer of that name: %s", name, w.possibleOuts(name))
 		}
 	}
 	for _, s := range signatures {
@@ -118,10 +121,10 @@ func Write(r Request) (text []byte, skipped []error, err error) {
 	return text, skipped, err
 }
 
-// addKernel gives a kernel the signature of the other back end's of the same name, if that can fit both, or else a new one.
+// addKernel gives a kernel the signature of the other back end's of the same short name, if that can fit both, or else a new one.
 func addKernel(signatures []*signature, k boundKernel, fields []field) []*signature {
 	for _, s := range signatures {
-		if both := merged(s.fields, fields); s.kernel == k.Name && len(s.kernels) == 1 && s.kernels[0].backend != k.backend && both != nil {
+		if both := merged(s.fields, fields); s.kernel == k.shortName && len(s.kernels) == 1 && s.kernels[0].backend != k.backend && both != nil {
 			s.fields = both
 			s.kernels = append(s.kernels, k)
 			return signatures
@@ -164,12 +167,11 @@ func (w *writer) writeProgram(body *strings.Builder, p Program, files string) st
 
 // writeSignature writes a struct and its kernels. shared says that no other struct is for a kernel of that name.
 func (w *writer) writeSignature(body *strings.Builder, s *signature, shared bool, programs map[string]string) {
-	stem := unexported(s.kernel, "Kernel")
-	args := stem + "Args"
+	args := unexported(s.kernel, "Kernel")
 	if !shared {
-		args = stem + s.kernels[0].backend + "Args"
+		args += s.kernels[0].backend
 	}
-	args = w.names.add(args)
+	args = w.names.add(args + "Args")
 	fmt.Fprintf(body, "\n// %s has a field for each parameter of the kernel %q.\ntype %[1]s struct {\n", args, s.kernel)
 	for _, f := range s.fields {
 		if f.kind == abi.Pointer {
@@ -179,7 +181,7 @@ func (w *writer) writeSignature(body *strings.Builder, s *signature, shared bool
 	}
 	body.WriteString("}\n")
 	for _, k := range s.kernels {
-		name := w.names.add(stem + k.backend)
+		name := w.names.add(unexported(k.Name, "Kernel") + k.backend)
 		fmt.Fprintf(body, "\n// %s is for codelet.New. To give it a range or a group size, set Launch in a copy.\n", name)
 		hook := w.hookFor(args, s.fields)
 		if hook != "" {

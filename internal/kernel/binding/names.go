@@ -45,3 +45,26 @@ func (n names) add(name string) string {
 	n[unique] = true
 	return unique
 }
+
+// withoutArguments returns the name of an instance's template, or else the name itself.
+func withoutArguments(name string) string {
+	template, _, _ := strings.Cut(name, "<")
+	return strings.TrimSpace(template)
+}
+
+// BareName returns a kernel's name without its namespaces and template arguments.
+func BareName(name string) string {
+	name = withoutArguments(name)
+	return name[strings.LastIndex(name, ":")+1:]
+}
+
+// shortName returns a kernel's BareName, as OpenCL would have it, or its whole name if another function of the program has that too.
+func (p Program) shortName(k Kernel) string {
+	bare := BareName(k.Name)
+	for _, other := range p.Kernels {
+		if BareName(other.Name) == bare && withoutArguments(other.Name) != withoutArguments(k.Name) {
+			return k.Name
+		}
+	}
+	return bare
+}

@@ -89,9 +89,19 @@ func (w *writer) fieldFor(p abi.Param) (field, error) {
 }
 
 // markOuts gives the mode Out to the buffers that the request names.
-func (w *writer) markOuts(k Kernel, fields []field) error {
+func (w *writer) markOuts(k boundKernel, fields []field) error {
+	for i, f := range fields {
+		if f.kind == abi.Pointer && f.mode != in && k.Params[i].Name != "" {
+			w.written = append(w.written, k.Name+"."+k.Params[i].Name)
+		}
+	}
 	for _, name := range w.Outs {
-		param := strings.TrimPrefix(name, k.Name+".")
+		param := name
+		for _, kernel := range []string{k.Name, withoutArguments(k.Name), k.shortName} {
+			if rest, found := strings.CutPrefix(name, kernel+"."); found {
+				param = rest
+			}
+		}
 		at := slices.IndexFunc(k.Params, func(p abi.Param) bool { return p.Name == param })
 		switch {
 		case at < 0:
@@ -103,6 +113,23 @@ func (w *writer) markOuts(k Kernel, fields []field) error {
 		}
 	}
 	return nil
+}
+
+// possibleOuts suggests what a name that fits no buffer may have meant: those of its parameter's name, or else any.
+func (w *writer) possibleOuts(name string) string {
+	const shown = 10
+	all := slices.Compact(slices.Sorted(slices.Values(w.written)))
+	param := name[strings.LastIndex(name, ".")+1:]
+	if alike := slices.DeleteFunc(slices.Clone(all), func(other string) bool { return !strings.HasSuffix(other, "."+param) }); len(alike) > 0 {
+		all = alike
+	}
+	if len(all) == 0 {
+		return "they write none that has a name"
+	}
+	if len(all) > shown {
+		all = append(all[:shown], "...")
+	}
+	return "name one of " + strings.Join(all, ", ")
 }
 
 // merged returns fields that fit two kernels, or nil if there are none.

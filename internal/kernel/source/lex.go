@@ -19,6 +19,9 @@ var (
 	rawString = regexp.MustCompile(`^R"([^ ()\\\t\n]{0,16})\(`)
 )
 
+// WithoutComments returns C text with a space for each comment.
+func WithoutComments(text string) string { return lex(text).text }
+
 func lex(file string) code {
 	var joined strings.Builder
 	origin := make([]int32, 0, len(file))

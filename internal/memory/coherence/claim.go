@@ -111,6 +111,9 @@ func (c *Claim) AtHome() bool {
 	return !c.packs
 }
 
+// OpenDry lets First answer for uses that no store will hold.
+func (c *Claim) OpenDry(uses []Use) { c.uses = uses }
+
 // First returns the first of the task's uses that names the same view as another.
 func (c *Claim) First(use int) int {
 	if c.uses[use].Mode != 0 {

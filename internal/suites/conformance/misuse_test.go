@@ -37,7 +37,7 @@ func checkMisuse(t *testing.T, r rig, device string) {
 		misuse        func()
 	}{
 		{"field Out names no data", "set it from a handle", func() { write(data.Handle[uint32]{}) }},
-		{"field Out names no data", "set it from a handle", func() { write(data.Grid[uint32]{}.At(0)) }},
+		{"field Out names no data", "wrap an empty slice", func() { write(data.Grid[uint32]{}.At(0)) }},
 		{"wraps a nil pointer", "give it a variable", func() { write(data.WrapValue[uint32](nil)) }},
 		{"has been freed", "Free it after its last use", func() { write(freed) }},
 		{"has been freed", "Free it after its last use", func() { runtime.Free(g, freed) }},
