@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	goruntime "runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -96,18 +97,17 @@ var moverParamSizes = []int{8, 8, 8, 8, 8, 8, 4, 4, 4}
 var moverKinds = [...]struct{ name, element, bytes string }{{"move_bytes", "u8", "1"}, {"move_words", "u32", "4"}}
 
 func moversText() string {
-	var loads, stores string
+	var loads, stores, text strings.Builder
 	for i := range moverColumns {
-		number := string(rune('0' + i))
-		loads += strings.ReplaceAll(moverLoad, "#", number)
-		stores += strings.ReplaceAll(moverStore, "#", number)
+		loads.WriteString(strings.ReplaceAll(moverLoad, "#", strconv.Itoa(i)))
+		stores.WriteString(strings.ReplaceAll(moverStore, "#", strconv.Itoa(i)))
 	}
-	entry := strings.NewReplacer("LOADS", loads, "STORES", stores).Replace(moverPTX)
-	text := ".version 7.0\n.target sm_50\n.address_size 64\n"
+	entry := strings.NewReplacer("LOADS", loads.String(), "STORES", stores.String()).Replace(moverPTX)
+	text.WriteString(".version 7.0\n.target sm_50\n.address_size 64\n")
 	for _, kind := range moverKinds {
-		text += strings.NewReplacer("NAME", kind.name, "TYPE", kind.element, "BYTES", kind.bytes).Replace(entry)
+		text.WriteString(strings.NewReplacer("NAME", kind.name, "TYPE", kind.element, "BYTES", kind.bytes).Replace(entry))
 	}
-	return text
+	return text.String()
 }
 
 // movers are a context's. They are loaded in the background, so that no launch waits for the compiler.

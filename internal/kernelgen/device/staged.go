@@ -148,5 +148,6 @@ func (f *function) tellSpaces(place string, t *ir.Type) {
 		for i, name := range fieldNames(t) {
 			f.tellSpaces(place+"."+name, t.Fields[i].Type)
 		}
+	default:
 	}
 }
