@@ -34,7 +34,15 @@ type parts struct {
 	byExtent  map[box.Box]*view
 	// blank has the points that nothing has written. It means nothing for lent data.
 	blank box.Map[bool]
+	// lastWrites has the latest first. An earlier one has probably been launched by the time of a Read.
+	lastWrites [4]write
 	forgetting
+}
+
+// write is a view, and the serial of a task that writes it.
+type write struct {
+	view   *view
+	serial uint64
 }
 
 // view returns the record for some of the datum's elements, which it makes if there is none.
@@ -84,8 +92,13 @@ func (v *view) order(t *graph.Task, mode access.Mode) {
 	d.uses++
 	if d.parts == nil {
 		v.history.Order(t, mode, d.uses)
-	} else {
-		d.parts.histories.Order(&v.history, t, mode, d.uses)
+		return
+	}
+	d.parts.histories.Order(&v.history, t, mode, d.uses)
+	if mode.Writes() {
+		last := &d.parts.lastWrites
+		copy(last[1:], last[:])
+		last[0] = write{v, t.Ref().Serial()}
 	}
 }
 

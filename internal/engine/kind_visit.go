@@ -38,21 +38,26 @@ func (g *Group) visit(op Operation) error {
 	if op.Verb == Write && badSlice != nil {
 		s.round.retract(refusal)
 	}
+	if op.Verb == Read && refusal == nil {
+		s.round.views[0].wantForRead()
+	}
 	s.conclude(refusal)
 	return v.result(s.call, refusal, v.abandon)
 }
 
-// wantFor asks for an early download behind the latest task that a Read of the view follows. read is still a draft.
-func (v *view) wantFor(read *graph.Task) {
-	if v.datum.parts == nil {
+// wantForRead asks for an early download behind the latest task to write some of the view.
+func (v *view) wantForRead() {
+	p := v.datum.parts
+	if p == nil {
 		v.wantOnHost()
 		return
 	}
-	var latest uint64
-	for _, writer := range read.Preds() {
-		latest = max(latest, writer.Serial())
+	for _, w := range p.lastWrites {
+		if w.view != nil && w.view.buffer.Box.Overlaps(v.buffer.Box) {
+			v.buffer.WantPartOnHost(w.serial)
+			return
+		}
 	}
-	v.buffer.WantPartOnHost(latest)
 }
 
 // borrowSlice checks the slice of a visit, and keeps it from being lent until the loan is returned.

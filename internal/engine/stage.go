@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/starling-go/starling/internal/device/runner"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/internal/scheduling/graph"
@@ -138,7 +139,7 @@ func goToTarget(t *graph.Task, by holder) bool {
 	r.learns = r.Timed()
 	job := &r.job
 	job.Kernel, job.Run = r.Target.Kernel(), r.Run
-	job.Brief = r.Brief()
+	job.Brief = r.Brief() || r.replay.loop != nil && d.Info.Captures && r.KnownUnder(runner.MaxLooped)
 	job.Timed = r.learns || callOf(t).round.group.rt.observer.times()
 	sendToDevice(t, d, by)
 	return false

@@ -182,9 +182,6 @@ func (s *Submission) publish() {
 			r.forgetRefusals(v)
 		}
 	}
-	if visit, isVisit := s.call.kind.(*visit); isVisit && visit.op.Verb == Read {
-		r.views[0].wantFor(t)
-	}
 	s.appendToLog()
 }
 

@@ -108,7 +108,7 @@ func (b *branches) add(job *Job, commands int, sharesGather bool) bool {
 
 // findPreds lists the jobs of the capture that a job must follow, the latest first.
 func (b *branches) findPreds(job *Job, sharesGather bool) {
-	for _, ref := range job.Task.Preds() {
+	for _, ref := range job.Task.LivePreds() {
 		if ref.Serial() < b.oldest {
 			continue
 		}

@@ -9,6 +9,8 @@ import (
 )
 
 const (
+	// MaxLooped is the run time below which a job counts as brief in a loop, where it spares a visit to the host at every turn.
+	MaxLooped = 2 * time.Millisecond
 	// turnCost is about what a device takes to decide on another turn.
 	turnCost = 4 * time.Microsecond
 	// loopPatience replaces patience for a turn, whose jobs are known to be on their way.
@@ -42,7 +44,7 @@ type turn struct {
 }
 
 func (t *turn) add(job *Job) {
-	t.prepares = t.prepares || !job.selfContained || !job.claim.AtHome()
+	t.prepares = t.prepares || !job.selfContained || job.claim.OwnClears() > 0 || !job.claim.AtHome()
 	t.run += job.Run
 	for i, use := range job.Task.Uses {
 		if use.Buffer == t.loop.Stop && use.Mode.Writes() {

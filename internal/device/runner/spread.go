@@ -76,8 +76,9 @@ func (s *streams) pick(d *Device, job *Job, enqueued int) int {
 
 // pickAmong returns one of the first streams: one that ends with a predecessor, or else one that is idle or has rested longest.
 func (s *streams) pickAmong(count int, job *Job, ended int) int {
+	preds := job.Task.LivePreds()
 	for _, stream := range s.predecessors {
-		if i := stream.Index(); i < count && slices.Contains(job.Task.Preds(), s.tails[i].task) {
+		if i := stream.Index(); i < count && slices.Contains(preds, s.tails[i].task) {
 			return i
 		}
 	}

@@ -132,8 +132,8 @@ func (j *join) appendStreams(streams []Stream) []Stream {
 	return streams
 }
 
-// withoutJoins returns the tasks that some Refs stand for.
-func withoutJoins(refs []Ref) []Ref {
+// withoutJoins returns the tasks that some Refs stand for. It may leave out the tasks and joins for which skips, unless it is nil, reports true.
+func withoutJoins(refs []Ref, skips func(Ref) bool) []Ref {
 	if !slices.ContainsFunc(refs, Ref.isJoin) {
 		return refs
 	}
@@ -141,6 +141,7 @@ func withoutJoins(refs []Ref) []Ref {
 	seen := map[Ref]bool{}
 	for queue := slices.Clone(refs); len(queue) > 0; queue = queue[1:] {
 		switch r := queue[0]; {
+		case skips != nil && skips(r):
 		case r.isJoin():
 			queue = append(queue, r.task.preds...)
 		case !seen[r]:

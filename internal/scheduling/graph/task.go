@@ -141,7 +141,10 @@ func (r Ref) Serial() uint64 { return r.generation*ChunkSize + uint64(r.task.Ind
 func UnusedSerial() uint64 { return generations.Add(1) * ChunkSize }
 
 // Preds returns the task's predecessors. It lists each member of a join, so it costs more than following them does.
-func (t *Task) Preds() []Ref { return withoutJoins(t.preds) }
+func (t *Task) Preds() []Ref { return withoutJoins(t.preds, nil) }
+
+// LivePreds is Preds for a task that has been linked, except that it may leave out those that have finished. A join can stand for thousands of those.
+func (t *Task) LivePreds() []Ref { return withoutJoins(t.preds, Ref.Finished) }
 
 // CopyPreds returns the task's predecessors as it follows them, with any joins.
 func (t *Task) CopyPreds() []Ref { return slices.Clone(t.preds) }

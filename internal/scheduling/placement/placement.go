@@ -100,14 +100,17 @@ func (c *Choice) gap() int {
 	switch {
 	case c.Brief():
 		return briefGap
-	case c.Run < longRun && c.measured && !c.retrial:
+	case c.KnownUnder(longRun):
 		return shortGap
 	}
 	return 1
 }
 
 // Brief reports whether the task is known to be too short for an event of its own.
-func (c *Choice) Brief() bool { return c.Run < briefRun && c.measured && !c.retrial }
+func (c *Choice) Brief() bool { return c.KnownUnder(briefRun) }
+
+// KnownUnder reports whether the task is known to take less than some time.
+func (c *Choice) KnownUnder(limit time.Duration) bool { return c.Run < limit && c.measured && !c.retrial }
 
 // Release undoes Commit, and gives up any slot.
 func (pl *Placer) Release(p *Placement) {

@@ -13,11 +13,16 @@ import (
 
 // branchingRig has a device on which every kernel is brief, and worth a stream or a branch of its own.
 func branchingRig(t *testing.T, before func(fakedevice.Op, int) error) rig {
+	return branchingRigFor(t, before, 90*time.Microsecond)
+}
+
+// branchingRigFor is branchingRig for kernels that seem to take some other time.
+func branchingRigFor(t *testing.T, before func(fakedevice.Op, int) error, each time.Duration) rig {
 	wide := roomy
 	wide.WorkItems = 1 << 20
 	r, d := fakeRig(t, before, wide)
 	d.Maps = true
-	d.Took = func(int) time.Duration { return 90 * time.Microsecond }
+	d.Took = func(int) time.Duration { return each }
 	return r
 }
 

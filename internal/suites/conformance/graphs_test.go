@@ -252,9 +252,15 @@ func endless(t *testing.T, r rig) (*runtime.Recording, data.Handle[uint32]) {
 }
 
 func TestADeviceRunsALoopByItself(t *testing.T) {
+	for _, each := range []time.Duration{90 * time.Microsecond, 400 * time.Microsecond} {
+		t.Run(each.String(), func(t *testing.T) { checkLoopOnDevice(t, each) })
+	}
+}
+
+func checkLoopOnDevice(t *testing.T, each time.Duration) {
 	const limit = 5000
 	s := newStall(fakedevice.Repeat)
-	r := branchingRig(t, s.before)
+	r := branchingRigFor(t, s.before, each)
 	g := r.rt.Group(t.Context())
 	recording, stop := endless(t, r)
 	turns, err := runtime.ReplayUntil(g, recording, stop, limit)
