@@ -39,10 +39,10 @@ type parts struct {
 	forgetting
 }
 
-// write is a view, and the serial of a task that writes it.
+// write is a view, and a task that writes it.
 type write struct {
-	view   *view
-	serial uint64
+	view *view
+	task graph.Ref
 }
 
 // view returns the record for some of the datum's elements, which it makes if there is none.
@@ -98,7 +98,7 @@ func (v *view) order(t *graph.Task, mode access.Mode) {
 	if mode.Writes() {
 		last := &d.parts.lastWrites
 		copy(last[1:], last[:])
-		last[0] = write{v, t.Ref().Serial()}
+		last[0] = write{v, t.Ref()}
 	}
 }
 

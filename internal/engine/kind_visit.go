@@ -54,7 +54,7 @@ func (v *view) wantForRead() {
 	}
 	for _, w := range p.lastWrites {
 		if w.view != nil && w.view.buffer.Box.Overlaps(v.buffer.Box) {
-			v.buffer.WantPartOnHost(w.serial)
+			v.buffer.WantPartOnHost(w.task.Serial())
 			return
 		}
 	}
