@@ -110,7 +110,9 @@ func (c *Choice) gap() int {
 func (c *Choice) Brief() bool { return c.KnownUnder(briefRun) }
 
 // KnownUnder reports whether the task is known to take less than some time.
-func (c *Choice) KnownUnder(limit time.Duration) bool { return c.Run < limit && c.measured && !c.retrial }
+func (c *Choice) KnownUnder(limit time.Duration) bool {
+	return c.Run < limit && c.measured && !c.retrial
+}
 
 // Release undoes Commit, and gives up any slot.
 func (pl *Placer) Release(p *Placement) {
