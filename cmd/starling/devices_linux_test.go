@@ -4,7 +4,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/starling-go/starling/internal/cuda/compile"
+	"github.com/starling-go/starling/internal/cuda/toolkit"
 )
 
 // fakeLibrary is enough of a driver for CUDA 12.4 with one card, and of nvJitLink, for a toolkit to be chosen.
@@ -26,9 +31,9 @@ func TestDevicesExplainsAToolkitThatIsTooNew(t *testing.T) {
 	}
 	sh := newShell(t, map[string]string{"fake.c": fakeLibrary, "new/lib/empty": "", "old/lib/empty": ""})
 	for library, major := range map[string]string{"libcuda.so.1": "0", "new/lib/libnvJitLink.so.13": "13", "old/lib/libnvJitLink.so.12": "12"} {
-		compile := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-DMAJOR="+major, "-o", library, "fake.c")
-		compile.Dir = sh.dir
-		if printed, err := compile.CombinedOutput(); err != nil {
+		cc := exec.CommandContext(t.Context(), "cc", "-shared", "-fPIC", "-DMAJOR="+major, "-o", library, "fake.c")
+		cc.Dir = sh.dir
+		if printed, err := cc.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, printed)
 		}
 	}
@@ -39,12 +44,18 @@ func TestDevicesExplainsAToolkitThatIsTooNew(t *testing.T) {
 func TestDevicesListsNVCC(t *testing.T) {
 	sh := newShell(t, map[string]string{"nvcc": "#!/bin/sh\necho 'Cuda compilation tools, release 12.7, V12.7.1'\n"})
 	nvcc := filepath.Join(sh.dir, "nvcc")
-	sh.settings = append(sh.settings, "STARLING_NVCC="+nvcc)
-	sh.run("devices", 0, "nvcc: "+nvcc+" does not run")
+	sh.run("devices", 0, "nvcc is not available", "host code needs it") // testenv turns it off in the tool
+
+	t.Setenv(toolkit.NVCCVariable, nvcc)
+	if err := compile.NVCC().Err; err == nil || !strings.Contains(err.Error(), "does not run") {
+		t.Errorf("an nvcc that cannot be run gives %v", err)
+	}
 	if err := os.Chmod(nvcc, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	sh.run("devices", 0, "nvcc 12.7 "+nvcc)
-	sh.settings = append(sh.settings, "STARLING_NVCC=off")
-	sh.run("devices", 0, "STARLING_NVCC is off", "host code needs it")
+	var found inventory
+	found.addCompilers()
+	if !slices.Contains(found.Compilers, foundCompiler{"nvcc", "12.7", nvcc}) {
+		t.Errorf("it found %+v", found)
+	}
 }

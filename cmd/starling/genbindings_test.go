@@ -1,10 +1,12 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/starling-go/starling/internal/cuda/compile"
+	"github.com/starling-go/starling/internal/kernel/binding"
 	"github.com/starling-go/starling/internal/suites/testenv"
 	"github.com/starling-go/starling/worker/opencl"
 )
@@ -94,10 +96,13 @@ template <class T, int N = sizeof(T)> __global__ void __launch_bounds__(2 * (N +
 	})
 	sh.need(testenv.PoCL, "opencl")
 	sh.need(testenv.CUDACompilers, "NVRTC")
-	if printed := sh.run("gen k.cu k.cl --out f.y", 0, "template unmade in k.cu is left out", "-k 'unmade<float>'"); strings.Count(printed, "left out") != 1 {
-		t.Errorf("it printed %s", printed)
+	sh.run("gen k.cu k.cl --out f.y", 0, "template unmade in k.cu is left out", "-k 'unmade<float>'")
+	var b bindings
+	b.noteTemplates(os.DirFS(sh.dir), []string{"k.cu"}, []binding.Kernel{{Name: "made<int>"}})
+	if len(b.omitted) != 1 {
+		t.Errorf("a comment, or a template that has an instance, is among %q", b.omitted)
 	}
-	for _, want := range []string{"opencl.Kernel[fArgs]", `nFCUDA = cuda.Kernel[fArgs]{Name: "n::f"`, "Y data.Out[float32]", `Name: "made<int>"`, `Instances: []string{"made<int>"}`} {
+	for _, want := range []string{"opencl.Kernel[fArgs]", `nfCUDA = cuda.Kernel[fArgs]{Name: "n::f"`, "Y data.Out[float32]", `Name: "made<int>"`, `Instances: []string{"made<int>"}`} {
 		if text := sh.read("k_kernels.go"); !strings.Contains(text, want) {
 			t.Errorf("there is no %s in\n%s", want, text)
 		}
