@@ -130,9 +130,6 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 	case e.asDeputy != nil:
 		return e.asDeputy.rest()
 	}
-	// These would keep the last task's group.
-	e.task = nil
-	e.context, e.contexts = nil, nil
 	return e.pool.Rest(e.wakeup)
 }
 

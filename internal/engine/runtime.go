@@ -195,8 +195,6 @@ func (rt *Runtime) Close() (err error) {
 		rt.placer.Close()
 		rt.devices.Close()
 		rt.workers.Close()
-		rt.blocking.Close()
-		rt.operations.Close()
 		rt.deputies.close()
 		rt.goroutines.Wait()
 		rt.observer.metrics.Close()

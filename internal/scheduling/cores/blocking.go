@@ -1,7 +1,9 @@
 package cores
 
 import (
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/starling-go/starling/internal/scheduling/graph"
 )
@@ -10,20 +12,18 @@ import (
 // It limits their number, because each may hold a thread in a system call.
 type BlockingPool struct {
 	start func(*graph.Task)
-	limit int
 
 	mu      sync.Mutex
 	free    int // how many more tasks may start; negative while unblocked tasks finish beside their stand-ins
 	waiting graph.Queue[*graph.Task]
 	// resting are goroutines that wait for another task, because a new one costs more than a short task does.
-	resting []chan<- *graph.Task
-	closed  bool
+	resting []chan *graph.Task
 }
 
 // NewBlockingPool returns a pool with limit places. start must start a goroutine
 // that runs the task it is given, and then those that Next and Rest return.
 func NewBlockingPool(limit int, start func(*graph.Task)) *BlockingPool {
-	return &BlockingPool{start: start, limit: limit, free: limit}
+	return &BlockingPool{start: start, free: limit}
 }
 
 // Push starts a ready task, or queues it until there is a place.
@@ -48,29 +48,27 @@ func (p *BlockingPool) fill() {
 	p.resting = p.resting[:last]
 }
 
-// Rest waits for a task on a channel that has room for one, after Next has returned none. It returns nil if the goroutine must stop.
+// restTime is how long a goroutine waits for another task.
+const restTime = 500 * time.Microsecond
+
+// Rest waits briefly for a task on a channel that has room for one, after Next has returned none. It returns nil if the goroutine must stop.
 func (p *BlockingPool) Rest(next chan *graph.Task) *graph.Task {
 	p.mu.Lock()
-	rests := !p.closed && len(p.resting) < p.limit
-	if rests {
-		p.resting = append(p.resting, next)
-	}
+	p.resting = append(p.resting, next)
 	p.mu.Unlock()
-	if !rests {
-		return nil
+	select {
+	case t := <-next:
+		return t
+	case <-time.After(restTime):
 	}
-	return <-next
-}
-
-// Close makes Rest return nil. No task may be left.
-func (p *BlockingPool) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.closed = true
-	for _, next := range p.resting {
-		next <- nil
+	at := slices.Index(p.resting, next)
+	if at < 0 { // fill has just chosen it
+		return <-next
 	}
-	p.resting = nil
+	p.resting = slices.Delete(p.resting, at, at+1)
+	return nil
 }
 
 // Next returns another task for a goroutine that has finished one, or nil if that has given up its place.
