@@ -206,7 +206,7 @@ ENTRY(go_nonLocalMeans_kernel, GROUP_OF(160), (GO_RUNTIME_PARAMS, arguments_bloc
 											fault = (weight_2 == 0) ? 7 : (t_5 >= dst_.len) ? 8 : 0;
 											goto ended4;
 										}
-										dst_.at[t_5] = (u8)((totals_[slot].at[i_7] + weight_2 / 2) / weight_2);
+										dst_.at[t_5] = GO_CUT_u8((totals_[slot].at[i_7] + weight_2 / 2) / weight_2);
 									}
 								}
 							}

@@ -90,6 +90,9 @@ func (b *build) run() (*Artefact, error) {
 	if b.SyntaxOnly() {
 		return new(Artefact), nil
 	}
+	if b.generated {
+		b.mendNegations()
+	}
 	whole, err := b.link()
 	if err != nil {
 		return nil, b.nameUndefined(err)
@@ -99,6 +102,15 @@ func (b *build) run() (*Artefact, error) {
 		return nil, refuse(checker, NoKernel+b.kernelAdvice())
 	}
 	return a, b.keepEntries(a)
+}
+
+// mendNegations has the linker assemble anew each part that the compiler's own assembler may have got wrong.
+func (b *build) mendNegations() {
+	for i, o := range b.objects {
+		if mended := ptx.MendNegations(o.ptx.text); mended != o.ptx.text {
+			b.objects[i] = fromPTX(o.Name, mended)
+		}
+	}
 }
 
 // warnOfUnusedOptions warns of options for a language that the program lacks. They are no error,

@@ -65,8 +65,6 @@ func (f *function) signed(e *ir.Expr) spell.Term {
 		return f.term(e)
 	case e.Op == ir.Const && e.Int > math.MinInt32 && e.Int <= math.MaxInt32:
 		return literal(fmt.Sprint(e.Int))
-	case e.Type.Size == 2:
-		return call("GO_SIGNED_i16", f.term(e))
 	}
 	return cast(numberName(e.Type), f.term(e))
 }
@@ -125,7 +123,7 @@ func (f *function) integer(e, x, y *ir.Expr) spell.Term {
 		result = spell.Infix(f.term(x), ir.Symbols[op], f.term(y))
 	}
 	if e.Type.Size < 4 { // C has computed with ints
-		return cast(name, result)
+		return call("GO_CUT_"+name, result)
 	}
 	return result
 }
@@ -139,6 +137,8 @@ func (f *function) convert(x *ir.Expr, to *ir.Type) spell.Term {
 		return cast(name, call(fmt.Sprintf("go_%s_of_%s", integerFromFloat(to), numberName(from)), f.term(x)))
 	case from.IsInteger() && to.IsInteger() && from.Size == to.Size:
 		return f.term(x)
+	case to.IsInteger() && to.Size < min(4, from.Size):
+		return call("GO_CUT_"+name, f.term(x))
 	case to.IsInteger() && to.Size < from.Size:
 		return cast(name, f.term(x))
 	}

@@ -144,7 +144,7 @@ ENTRY(go_axpy_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOB
 			{
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					if (i_ >= x_.len) { fault = 3; goto ended; }
-					y_.at[i_] = (u16)(y_.at[i_] + (u16)((u32)block.A_ * x_.at[i_]));
+					y_.at[i_] = GO_CUT_u16(y_.at[i_] + GO_CUT_u16((u32)block.A_ * x_.at[i_]));
 				}
 			}
 			ended:;

@@ -6720,7 +6720,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 		frame->leastKeys_ = NEW(global_u32){a_.Least_.at, a_.Least_.len, a_.Least_.len};
 		if (frame->t_.len == 0) { fault = 3; goto done; }
 		frame->cut_ = frame->t_.at[0];
-		frame->shift_ = (u8)(block.Shift_ & 63);
+		frame->shift_ = GO_CUT_u8(block.Shift_ & 63);
 		go_zero_global((GLOBAL u8 *)&frame->counts_, sizeof frame->counts_);
 		frame->counts[0] = frame->leastKeys_.len;
 		frame->loop = 1;
@@ -7066,7 +7066,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_N
 		frame->leastKeys_ = NEW(global_u64){a_.Least_.at, a_.Least_.len, a_.Least_.len};
 		if (frame->t_.len == 0) { fault = 3; goto done; }
 		frame->cut_ = frame->t_.at[0];
-		frame->shift_ = (u8)(block.Shift_ & 63);
+		frame->shift_ = GO_CUT_u8(block.Shift_ & 63);
 		go_zero_global((GLOBAL u8 *)&frame->counts_, sizeof frame->counts_);
 		frame->counts[0] = frame->leastKeys_.len;
 		frame->loop = 1;
@@ -9752,7 +9752,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 						if (key_ == block.Order_.MinusZero_) {
 							key_2 = block.Order_.Positive_;
 						}
-						u8 digit_ = (u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63));
+						u8 digit_ = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
 						if ((i64)t_3 < (i64)own_.len) {
 							par_Add_local_u32(&found_.at[(u64)digit_], 1);
 						}
@@ -9918,7 +9918,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 						if (key_ == block.Order_.MinusZero_) {
 							key_2 = block.Order_.Positive_;
 						}
-						u32 entry_ = ((u32)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+						u32 entry_ = ((u32)GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63))) << 12) | (u32)t_5;
 						if ((i64)t_5 >= (i64)keys_2.len) {
 							entry_ = 1048575;
 						}
@@ -9928,7 +9928,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				GO_BARRIER();
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
-					u8 shift_ = (u8)(12 + (u8)(4 * half_));
+					u8 shift_ = GO_CUT_u8(12 + GO_CUT_u8(4 * half_));
 					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
@@ -9939,7 +9939,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 							for (u64 i_2 = 0; i_2 < 13; i_2++) {
 								own_[slot].at[i_2] = entries_2.at[0].at[t_6 * 13 + i_2];
 								u32 entry_2 = own_[slot].at[i_2];
-								u32 nibble_ = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
+								u32 nibble_ = go_shr_u32(entry_2, (u64)GO_CUT_u8(shift_ & 31));
 								local_u32 word_ = {&places_.at[(u64)(nibble_ & 7) * 256 + t_6], 1, 1};
 								u32 lowestBit_ = ((nibble_ >> 3) & 1) * 16;
 								word_.at[0] = word_.at[0] + go_shl_u32(1, (u64)lowestBit_);
@@ -9956,10 +9956,10 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 								u64 t_7 = at;
 								for (u64 i_3 = 0; i_3 < 13; i_3++) {
 									u32 entry_3 = own_[slot].at[i_3];
-									u32 nibble_2 = go_shr_u32(entry_3, (u64)(u8)(shift_ & 31));
+									u32 nibble_2 = go_shr_u32(entry_3, (u64)GO_CUT_u8(shift_ & 31));
 									local_u32 word_2 = {&places_.at[(u64)(nibble_2 & 7) * 256 + t_7], 1, 1};
 									u32 lowestBit_2 = ((nibble_2 >> 3) & 1) * 16;
-									u64 t_8 = (u64)(u16)go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2);
+									u64 t_8 = (u64)GO_CUT_u16(go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2));
 									if (t_8 >= 3328) { fault = 13; goto ended3; }
 									entries_2.at[0].at[t_8] = own_[slot].at[i_3];
 									word_2.at[0] = word_2.at[0] + go_shl_u32(1, (u64)lowestBit_2);
@@ -9978,13 +9978,13 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_9 = at;
-							u8 digit_2 = (u8)(entries_.at[t_9] >> 12);
+							u8 digit_2 = GO_CUT_u8(entries_.at[t_9] >> 12);
 							u8 holds_ = 0;
 							if ((i64)t_9 < (i64)n_) {
 								u8 holds_2 = 1;
 								if (t_9 != 0) {
 									if (t_9 - 1 >= 3328) { fault = 14; goto ended4; }
-									holds_2 = digit_2 != (u8)(entries_.at[t_9 - 1] >> 12);
+									holds_2 = digit_2 != GO_CUT_u8(entries_.at[t_9 - 1] >> 12);
 								}
 								holds_ = holds_2;
 							}
@@ -10009,7 +10009,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						for (; at < count3; at += GO_SIZE(256)) {
 							u64 t_10 = at;
-							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
+							u8 digit_3 = GO_CUT_u8(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
 							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
@@ -10027,7 +10027,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 							u8 holds_3 = 1;
 							if (t_10 != n_ - 1) {
 								if (t_10 + 1 >= 3328) { fault = 22; goto ended5; }
-								holds_3 = digit_3 != (u8)(entries_.at[t_10 + 1] >> 12);
+								holds_3 = digit_3 != GO_CUT_u8(entries_.at[t_10 + 1] >> 12);
 							}
 							if (holds_3) {
 								next_2.at[0].at[(u64)digit_3] = place_ + 1;
@@ -10318,7 +10318,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 						if (key_ == block.Order_.MinusZero_) {
 							key_2 = block.Order_.Positive_;
 						}
-						u8 digit_ = (u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63));
+						u8 digit_ = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
 						if ((i64)t_3 < (i64)own_.len) {
 							par_Add_local_u32(&found_.at[(u64)digit_], 1);
 						}
@@ -10484,7 +10484,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 						if (key_ == block.Order_.MinusZero_) {
 							key_2 = block.Order_.Positive_;
 						}
-						u32 entry_ = ((u32)(u8)go_shr_u32(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+						u32 entry_ = ((u32)GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63))) << 12) | (u32)t_5;
 						if ((i64)t_5 >= (i64)keys_2.len) {
 							entry_ = 1048575;
 						}
@@ -10494,7 +10494,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				GO_BARRIER();
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
-					u8 shift_ = (u8)(12 + (u8)(4 * half_));
+					u8 shift_ = GO_CUT_u8(12 + GO_CUT_u8(4 * half_));
 					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
@@ -10505,7 +10505,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 							for (u64 i_2 = 0; i_2 < 13; i_2++) {
 								own_[slot].at[i_2] = entries_2.at[0].at[t_6 * 13 + i_2];
 								u32 entry_2 = own_[slot].at[i_2];
-								u32 nibble_ = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
+								u32 nibble_ = go_shr_u32(entry_2, (u64)GO_CUT_u8(shift_ & 31));
 								local_u32 word_ = {&places_.at[(u64)(nibble_ & 7) * 256 + t_6], 1, 1};
 								u32 lowestBit_ = ((nibble_ >> 3) & 1) * 16;
 								word_.at[0] = word_.at[0] + go_shl_u32(1, (u64)lowestBit_);
@@ -10522,10 +10522,10 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 								u64 t_7 = at;
 								for (u64 i_3 = 0; i_3 < 13; i_3++) {
 									u32 entry_3 = own_[slot].at[i_3];
-									u32 nibble_2 = go_shr_u32(entry_3, (u64)(u8)(shift_ & 31));
+									u32 nibble_2 = go_shr_u32(entry_3, (u64)GO_CUT_u8(shift_ & 31));
 									local_u32 word_2 = {&places_.at[(u64)(nibble_2 & 7) * 256 + t_7], 1, 1};
 									u32 lowestBit_2 = ((nibble_2 >> 3) & 1) * 16;
-									u64 t_8 = (u64)(u16)go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2);
+									u64 t_8 = (u64)GO_CUT_u16(go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2));
 									if (t_8 >= 3328) { fault = 13; goto ended3; }
 									entries_2.at[0].at[t_8] = own_[slot].at[i_3];
 									word_2.at[0] = word_2.at[0] + go_shl_u32(1, (u64)lowestBit_2);
@@ -10544,13 +10544,13 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_9 = at;
-							u8 digit_2 = (u8)(entries_.at[t_9] >> 12);
+							u8 digit_2 = GO_CUT_u8(entries_.at[t_9] >> 12);
 							u8 holds_ = 0;
 							if ((i64)t_9 < (i64)n_) {
 								u8 holds_2 = 1;
 								if (t_9 != 0) {
 									if (t_9 - 1 >= 3328) { fault = 14; goto ended4; }
-									holds_2 = digit_2 != (u8)(entries_.at[t_9 - 1] >> 12);
+									holds_2 = digit_2 != GO_CUT_u8(entries_.at[t_9 - 1] >> 12);
 								}
 								holds_ = holds_2;
 							}
@@ -10575,7 +10575,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						for (; at < count3; at += GO_SIZE(256)) {
 							u64 t_10 = at;
-							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
+							u8 digit_3 = GO_CUT_u8(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
 							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
@@ -10593,7 +10593,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 							u8 holds_3 = 1;
 							if (t_10 != n_ - 1) {
 								if (t_10 + 1 >= 3328) { fault = 22; goto ended5; }
-								holds_3 = digit_3 != (u8)(entries_.at[t_10 + 1] >> 12);
+								holds_3 = digit_3 != GO_CUT_u8(entries_.at[t_10 + 1] >> 12);
 							}
 							if (holds_3) {
 								next_2.at[0].at[(u64)digit_3] = place_ + 1;
@@ -10884,7 +10884,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 						if (key_ == block.Order_.MinusZero_) {
 							key_2 = block.Order_.Positive_;
 						}
-						u8 digit_ = (u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63));
+						u8 digit_ = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
 						if ((i64)t_3 < (i64)own_.len) {
 							par_Add_local_u32(&found_.at[(u64)digit_], 1);
 						}
@@ -11050,7 +11050,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 						if (key_ == block.Order_.MinusZero_) {
 							key_2 = block.Order_.Positive_;
 						}
-						u32 entry_ = ((u32)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+						u32 entry_ = ((u32)GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63))) << 12) | (u32)t_5;
 						if ((i64)t_5 >= (i64)keys_2.len) {
 							entry_ = 1048575;
 						}
@@ -11060,7 +11060,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				GO_BARRIER();
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
-					u8 shift_ = (u8)(12 + (u8)(4 * half_));
+					u8 shift_ = GO_CUT_u8(12 + GO_CUT_u8(4 * half_));
 					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
@@ -11071,7 +11071,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 							for (u64 i_2 = 0; i_2 < 13; i_2++) {
 								own_[slot].at[i_2] = entries_2.at[0].at[t_6 * 13 + i_2];
 								u32 entry_2 = own_[slot].at[i_2];
-								u32 nibble_ = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
+								u32 nibble_ = go_shr_u32(entry_2, (u64)GO_CUT_u8(shift_ & 31));
 								local_u32 word_ = {&places_.at[(u64)(nibble_ & 7) * 256 + t_6], 1, 1};
 								u32 lowestBit_ = ((nibble_ >> 3) & 1) * 16;
 								word_.at[0] = word_.at[0] + go_shl_u32(1, (u64)lowestBit_);
@@ -11088,10 +11088,10 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 								u64 t_7 = at;
 								for (u64 i_3 = 0; i_3 < 13; i_3++) {
 									u32 entry_3 = own_[slot].at[i_3];
-									u32 nibble_2 = go_shr_u32(entry_3, (u64)(u8)(shift_ & 31));
+									u32 nibble_2 = go_shr_u32(entry_3, (u64)GO_CUT_u8(shift_ & 31));
 									local_u32 word_2 = {&places_.at[(u64)(nibble_2 & 7) * 256 + t_7], 1, 1};
 									u32 lowestBit_2 = ((nibble_2 >> 3) & 1) * 16;
-									u64 t_8 = (u64)(u16)go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2);
+									u64 t_8 = (u64)GO_CUT_u16(go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2));
 									if (t_8 >= 3328) { fault = 13; goto ended3; }
 									entries_2.at[0].at[t_8] = own_[slot].at[i_3];
 									word_2.at[0] = word_2.at[0] + go_shl_u32(1, (u64)lowestBit_2);
@@ -11110,13 +11110,13 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_9 = at;
-							u8 digit_2 = (u8)(entries_.at[t_9] >> 12);
+							u8 digit_2 = GO_CUT_u8(entries_.at[t_9] >> 12);
 							u8 holds_ = 0;
 							if ((i64)t_9 < (i64)n_) {
 								u8 holds_2 = 1;
 								if (t_9 != 0) {
 									if (t_9 - 1 >= 3328) { fault = 14; goto ended4; }
-									holds_2 = digit_2 != (u8)(entries_.at[t_9 - 1] >> 12);
+									holds_2 = digit_2 != GO_CUT_u8(entries_.at[t_9 - 1] >> 12);
 								}
 								holds_ = holds_2;
 							}
@@ -11141,7 +11141,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						for (; at < count3; at += GO_SIZE(256)) {
 							u64 t_10 = at;
-							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
+							u8 digit_3 = GO_CUT_u8(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
 							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
@@ -11159,7 +11159,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 							u8 holds_3 = 1;
 							if (t_10 != n_ - 1) {
 								if (t_10 + 1 >= 3328) { fault = 22; goto ended5; }
-								holds_3 = digit_3 != (u8)(entries_.at[t_10 + 1] >> 12);
+								holds_3 = digit_3 != GO_CUT_u8(entries_.at[t_10 + 1] >> 12);
 							}
 							if (holds_3) {
 								next_2.at[0].at[(u64)digit_3] = place_ + 1;
@@ -11448,7 +11448,7 @@ ENTRY(go_pass_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 						if (key_ == block.Order_.MinusZero_) {
 							key_2 = block.Order_.Positive_;
 						}
-						u8 digit_ = (u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63));
+						u8 digit_ = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
 						if ((i64)t_3 < (i64)own_.len) {
 							par_Add_local_u32(&found_.at[(u64)digit_], 1);
 						}
@@ -11614,7 +11614,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 						if (key_ == block.Order_.MinusZero_) {
 							key_2 = block.Order_.Positive_;
 						}
-						u32 entry_ = ((u32)(u8)go_shr_u64(key_2, (u64)(u8)(block.Shift_ & 63)) << 12) | (u32)t_5;
+						u32 entry_ = ((u32)GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63))) << 12) | (u32)t_5;
 						if ((i64)t_5 >= (i64)keys_2.len) {
 							entry_ = 1048575;
 						}
@@ -11624,7 +11624,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 				GO_BARRIER();
 				for (u8 half_ = 0; half_ < 2; half_++) {
 					local_array3328u32 entries_2 = {&entries_, 1, 1};
-					u8 shift_ = (u8)(12 + (u8)(4 * half_));
+					u8 shift_ = GO_CUT_u8(12 + GO_CUT_u8(4 * half_));
 					for (u32 at = item; at < 2304; at += GO_SIZE(256)) places_.at[at] = 0;
 					array13_u32 own_[GO_SLOTS(256, 256)] = {0};
 					GO_BARRIER();
@@ -11635,7 +11635,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 							for (u64 i_2 = 0; i_2 < 13; i_2++) {
 								own_[slot].at[i_2] = entries_2.at[0].at[t_6 * 13 + i_2];
 								u32 entry_2 = own_[slot].at[i_2];
-								u32 nibble_ = go_shr_u32(entry_2, (u64)(u8)(shift_ & 31));
+								u32 nibble_ = go_shr_u32(entry_2, (u64)GO_CUT_u8(shift_ & 31));
 								local_u32 word_ = {&places_.at[(u64)(nibble_ & 7) * 256 + t_6], 1, 1};
 								u32 lowestBit_ = ((nibble_ >> 3) & 1) * 16;
 								word_.at[0] = word_.at[0] + go_shl_u32(1, (u64)lowestBit_);
@@ -11652,10 +11652,10 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 								u64 t_7 = at;
 								for (u64 i_3 = 0; i_3 < 13; i_3++) {
 									u32 entry_3 = own_[slot].at[i_3];
-									u32 nibble_2 = go_shr_u32(entry_3, (u64)(u8)(shift_ & 31));
+									u32 nibble_2 = go_shr_u32(entry_3, (u64)GO_CUT_u8(shift_ & 31));
 									local_u32 word_2 = {&places_.at[(u64)(nibble_2 & 7) * 256 + t_7], 1, 1};
 									u32 lowestBit_2 = ((nibble_2 >> 3) & 1) * 16;
-									u64 t_8 = (u64)(u16)go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2);
+									u64 t_8 = (u64)GO_CUT_u16(go_shr_u32(word_2.at[0] + lowerHalves_, (u64)lowestBit_2));
 									if (t_8 >= 3328) { fault = 13; goto ended3; }
 									entries_2.at[0].at[t_8] = own_[slot].at[i_3];
 									word_2.at[0] = word_2.at[0] + go_shl_u32(1, (u64)lowestBit_2);
@@ -11674,13 +11674,13 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_9 = at;
-							u8 digit_2 = (u8)(entries_.at[t_9] >> 12);
+							u8 digit_2 = GO_CUT_u8(entries_.at[t_9] >> 12);
 							u8 holds_ = 0;
 							if ((i64)t_9 < (i64)n_) {
 								u8 holds_2 = 1;
 								if (t_9 != 0) {
 									if (t_9 - 1 >= 3328) { fault = 14; goto ended4; }
-									holds_2 = digit_2 != (u8)(entries_.at[t_9 - 1] >> 12);
+									holds_2 = digit_2 != GO_CUT_u8(entries_.at[t_9 - 1] >> 12);
 								}
 								holds_ = holds_2;
 							}
@@ -11705,7 +11705,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 					{
 						for (; at < count3; at += GO_SIZE(256)) {
 							u64 t_10 = at;
-							u8 digit_3 = (u8)(entries_.at[t_10] >> 12);
+							u8 digit_3 = GO_CUT_u8(entries_.at[t_10] >> 12);
 							u64 index_ = (u64)(entries_.at[t_10] & 4095);
 							u64 place_ = shifts_.at[(u64)digit_3] + t_10;
 							if ((index_ >= keys_2.len) | (place_ >= toKeys_.len)) {
@@ -11723,7 +11723,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 							u8 holds_3 = 1;
 							if (t_10 != n_ - 1) {
 								if (t_10 + 1 >= 3328) { fault = 22; goto ended5; }
-								holds_3 = digit_3 != (u8)(entries_.at[t_10 + 1] >> 12);
+								holds_3 = digit_3 != GO_CUT_u8(entries_.at[t_10 + 1] >> 12);
 							}
 							if (holds_3) {
 								next_2.at[0].at[(u64)digit_3] = place_ + 1;

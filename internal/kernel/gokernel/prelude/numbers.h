@@ -1,17 +1,19 @@
-// NVIDIA's assembler negates a 16-bit number in 32 bits, and takes the result to have its sign extended, so that -(-32768) becomes 32768.
-// It does not look into an instruction that permutes bytes, so there one of those extends the sign.
-#if defined(__CUDA_ARCH__) || defined(__NV_CL_C_VERSION)
-FUNC i32 GO_SIGNED_i16(u16 x) {
-	i32 extended;
-	asm("prmt.b32 %0, %1, 0, 0x9910;" : "=r"(extended) : "r"((u32)x));
-	return extended;
+// These cut a number down to a type. NVIDIA's assembler gets 16-bit negation wrong, which on CUDA is mended in the PTX: see
+// ptx.MendNegations. Its OpenCL is kept from making such an instruction, by a move that needs all 32 bits.
+#ifdef __NV_CL_C_VERSION
+FUNC u32 go_opaque(u32 x) {
+	u32 same;
+	asm("mov.b32 %0, %1;" : "=r"(same) : "r"(x));
+	return same;
 }
+#define GO_CUT_u8(x) ((u8)go_opaque(x))
+#define GO_CUT_u16(x) ((u16)go_opaque(x))
 #else
-#define GO_SIGNED_i16(x) (i16)(x)
+#define GO_CUT_u8(x) ((u8)(x))
+#define GO_CUT_u16(x) ((u16)(x))
 #endif
-#define GO_SIGNED_i8(x) (i8)(x)
-#define GO_SIGNED_i32(x) (i32)(x)
-#define GO_SIGNED_i64(x) (i64)(x)
+#define GO_CUT_u32(x) ((u32)(x))
+#define GO_CUT_u64(x) ((u64)(x))
 
 // Go's arithmetic, where C's differs. A divisor is never zero.
 #define GO_INTEGERS(U, I, bits) \
@@ -19,13 +21,13 @@ FUNC i32 GO_SIGNED_i16(u16 x) {
 	FUNC U go_add_##I(U x, U y) { return (U)(x + y); } \
 	FUNC U go_min_##U(U x, U y) { return x < y ? x : y; } \
 	FUNC U go_max_##U(U x, U y) { return x > y ? x : y; } \
-	FUNC U go_min_##I(U x, U y) { return GO_SIGNED_##I(x) < GO_SIGNED_##I(y) ? x : y; } \
-	FUNC U go_max_##I(U x, U y) { return GO_SIGNED_##I(x) > GO_SIGNED_##I(y) ? x : y; } \
-	FUNC U go_div_##I(U x, U y) { return GO_SIGNED_##I(y) == -1 ? (U)(0 - x) : (U)(GO_SIGNED_##I(x) / GO_SIGNED_##I(y)); } \
-	FUNC U go_rem_##I(U x, U y) { return GO_SIGNED_##I(y) == -1 ? (U)0 : (U)(GO_SIGNED_##I(x) % GO_SIGNED_##I(y)); } \
+	FUNC U go_min_##I(U x, U y) { return (I)x < (I)y ? x : y; } \
+	FUNC U go_max_##I(U x, U y) { return (I)x > (I)y ? x : y; } \
+	FUNC U go_div_##I(U x, U y) { return (I)y == -1 ? GO_CUT_##U(0 - x) : (U)((I)x / (I)y); } \
+	FUNC U go_rem_##I(U x, U y) { return (I)y == -1 ? (U)0 : (U)((I)x % (I)y); } \
 	FUNC U go_shl_##U(U x, u64 n) { return n < bits ? (U)(x << (u32)n) : (U)0; } \
 	FUNC U go_shr_##U(U x, u64 n) { return n < bits ? (U)(x >> (u32)n) : (U)0; } \
-	FUNC U go_shr_##I(U x, u64 n) { return (U)(GO_SIGNED_##I(x) >> (n < bits ? (u32)n : bits - 1u)); }
+	FUNC U go_shr_##I(U x, u64 n) { return (U)((I)x >> (n < bits ? (u32)n : bits - 1u)); }
 
 GO_INTEGERS(u8, i8, 8)
 GO_INTEGERS(u16, i16, 16)

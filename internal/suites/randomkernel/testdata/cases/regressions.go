@@ -46,6 +46,18 @@ func leastInt16(r par.Range, a caseArgs) {
 		if -x < int16(i) {
 			h[5] = 1
 		}
+		if ^(x - 1) == -x {
+			h[6] = 1
+		}
+		if x+x+math.MaxInt16+int16(i&1) == ^-x {
+			h[7] = 1
+		}
+		h[8] = uint64(uint16(-int8(i+67) - int8(x+61)))
+		size := x
+		if size < 0 {
+			size = -size
+		}
+		h[9] = uint64(size >> 3)
 	}
 }
 
