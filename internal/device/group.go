@@ -9,6 +9,8 @@ import (
 const (
 	warpSize     = 32
 	idealThreads = 256
+	// sectorWidth is how many elements of four bytes a GPU fetches at the least.
+	sectorWidth = 8
 )
 
 // ChooseGroup returns the cheapest group for a GPU that divides items, or zeros if there is none.
@@ -44,7 +46,7 @@ func ChooseGroup(items [3]int, threads int, sides, groups [3]int) (best [3]int) 
 func groupCost(width, threads int) float64 {
 	distance := float64(max(threads, idealThreads)) / float64(min(threads, idealThreads))
 	lanes := (threads + warpSize - 1) / warpSize * warpSize
-	scatter := 2 - float64(min(width, warpSize))/warpSize
+	scatter := max(2-float64(min(width, warpSize))/warpSize, sectorWidth/float64(width))
 	return distance * float64(lanes) / float64(threads) * scatter
 }
 

@@ -45,6 +45,16 @@ func TestWhichRangesAreSplit(t *testing.T) {
 	}
 }
 
+// A group that is one column reads a separate piece of memory for each work-item, which takes a GPU ten times as long.
+func TestASplitKeepsGroupsWide(t *testing.T) {
+	p := planner{threads: 256, sides: [3]int{1024, 1024, 64}, splits: everyAxis}
+	for _, items := range [][3]int{{4099, 4093, 1}, {4093, 4099, 1}, {1031, 2039, 1}, {263, 257, 251}} {
+		if got := p.plan(items); got.bulk.group[0] < 8 {
+			t.Errorf("%v: got %+v", items, got)
+		}
+	}
+}
+
 func TestWhichKernelsCanTellASplit(t *testing.T) {
 	const plain = "kernel void k(global int *c) { c[get_global_id(0)]++; }\n"
 	cases := map[string][3]bool{
