@@ -45,5 +45,5 @@ func (d *physicalDevice) Open() (device.Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &context{device: d, primary: primary}, nil
+	return &context{device: d, primary: primary, polledEvents: eventPool{polled: true}}, nil
 }

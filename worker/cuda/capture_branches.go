@@ -70,7 +70,7 @@ func (s *stream) sideQueue(index int) *driver.Stream {
 
 // mark returns an event for the end of a queue's commands so far, or nil if the driver refuses.
 func (s *stream) mark(queue *driver.Stream) *event {
-	e, err := s.context.newEvent()
+	e, err := s.context.polledEvents.get()
 	if err != nil {
 		return nil
 	}

@@ -13,10 +13,11 @@ import (
 type context struct {
 	device  *physicalDevice
 	primary driver.Context
-	events  pool[*event]
 	timers  pool[*timer]
 	anchor  anchor
 	movers  movers
+
+	events, polledEvents eventPool
 }
 
 func (c *context) Attach() error { return c.primary.Push() }
@@ -75,9 +76,8 @@ func (c *context) Close() {
 	defer c.Detach()
 	c.anchor.close()
 	c.movers.close()
-	for e, ok := c.events.take(); ok; e, ok = c.events.take() {
-		e.Destroy()
-	}
+	c.events.destroy()
+	c.polledEvents.destroy()
 	for t, ok := c.timers.take(); ok; t, ok = c.timers.take() {
 		t.start.Destroy()
 		t.end.Destroy()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/starling-go/starling/internal/cuda/driver"
+	"github.com/starling-go/starling/internal/device"
 )
 
 // pool keeps driver objects for reuse. A sync.Pool would drop them without destroying them.
@@ -35,18 +36,41 @@ func (p *pool[T]) put(item T) {
 // affected when it is recorded again.
 type event struct {
 	*driver.Event
-	pool *pool[*event]
+	pool *eventPool
 }
 
-func (c *context) newEvent() (*event, error) {
-	if e, ok := c.events.take(); ok {
+// eventPool has events of one kind.
+type eventPool struct {
+	pool[*event]
+	polled bool
+}
+
+func (p *eventPool) get() (*event, error) {
+	if e, ok := p.take(); ok {
 		return e, nil
 	}
-	created, err := driver.NewEvent(driver.ForWaiting)
+	flags := driver.ForWaiting
+	if p.polled {
+		flags = driver.ForPolling
+	}
+	created, err := driver.NewEvent(flags)
 	if err != nil {
 		return nil, err
 	}
-	return &event{created, &c.events}, nil
+	return &event{created, p}, nil
+}
+
+func (p *eventPool) destroy() {
+	for e, ok := p.take(); ok; e, ok = p.take() {
+		e.Destroy()
+	}
+}
+
+func (e *event) Wait() error {
+	if e.pool.polled {
+		return device.Poll(e)
+	}
+	return e.Event.Wait()
 }
 
 func (e *event) Release() { e.pool.put(e) }

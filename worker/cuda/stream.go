@@ -158,9 +158,13 @@ func (s *stream) startTimer() (*timer, error) {
 	return t, nil
 }
 
-func (s *stream) Record() (device.Event, error) {
+func (s *stream) Record() (device.Event, error) { return s.record(&s.context.events) }
+
+func (s *stream) RecordPolled() (device.Event, error) { return s.record(&s.context.polledEvents) }
+
+func (s *stream) record(from *eventPool) (device.Event, error) {
 	queue := s.direct()
-	e, err := s.context.newEvent()
+	e, err := from.get()
 	if err == nil {
 		if err = queue.Record(e.Event); err == nil {
 			return e, nil

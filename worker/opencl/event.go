@@ -3,6 +3,7 @@ package opencl
 import (
 	"time"
 
+	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/opencl/driver"
 	"github.com/starling-go/starling/internal/support/clock"
 )
@@ -14,27 +15,11 @@ type event struct {
 	driverSpins bool
 }
 
-const (
-	// spinTime covers a short kernel, which ends sooner than a thread can sleep and wake.
-	spinTime = 100 * time.Microsecond
-	// A pause is this fraction of the wait so far, which bounds how late the wait ends.
-	pauseDivisor = 16
-	longestPause = time.Millisecond
-)
-
 func (e *event) Wait() error {
 	if !e.driverSpins {
 		return e.Event.Wait()
 	}
-	start := time.Now()
-	for {
-		if done, err := e.Done(); done {
-			return err
-		}
-		if waited := time.Since(start); waited > spinTime {
-			pause(min(waited/pauseDivisor, longestPause))
-		}
-	}
+	return device.Poll(e)
 }
 
 // timer is a command, and the host's time when it was enqueued. That ties the device's clock to the host's.

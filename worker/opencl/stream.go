@@ -106,14 +106,34 @@ func (s *stream) Copy(dst, src device.Place) error {
 
 // Fill copies the first row to the others, because OpenCL fills only adjacent bytes.
 func (s *stream) Fill(dst device.Place, word uint32) error {
-	if err := s.queue.Fill(driver.Buffer(dst.Mem), dst.Offset, dst.Size[box.Columns], word); err != nil {
+	if err := s.fillRun(dst.Mem, dst.Offset, dst.Size[box.Columns], word); err != nil {
 		return err
 	}
 	return device.Repeat(s, dst, box.Rows, 1)
 }
 
 func (s *stream) Clear(dst device.Mem, offset, bytes int) error {
-	return s.queue.Fill(driver.Buffer(dst), offset, bytes, 0)
+	return s.fillRun(dst, offset, bytes, 0)
+}
+
+// fillReach is how far into a buffer a fill may go. NVIDIA's driver counts its patterns from the buffer's start in 31 bits.
+const fillReach = 1 << 30
+
+// fillRun fills adjacent bytes. It gets at those that are out of reach through sub-buffers.
+func (s *stream) fillRun(block device.Mem, offset, bytes int, word uint32) (err error) {
+	for end := offset + bytes; offset < end && err == nil; {
+		origin := offset / fillReach * fillReach
+		upTo := min(end, origin+fillReach)
+		part := block
+		if origin > 0 {
+			if part, err = s.context.Part(block, origin, upTo-origin); err != nil {
+				return err
+			}
+		}
+		err = s.queue.Fill(driver.Buffer(part), offset-origin, upTo-offset, word)
+		offset = upTo
+	}
+	return err
 }
 
 func (s *stream) Launch(k device.Kernel, l *device.Launch) error {

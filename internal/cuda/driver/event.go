@@ -14,6 +14,8 @@ const (
 
 	// ForWaiting puts a waiting thread to sleep, where the default would spin.
 	ForWaiting = eventBlockingSync | eventDisableTiming
+	// ForPolling raises no interrupt, so a thread that waits for it spins.
+	ForPolling = eventDisableTiming
 	// ForTiming takes a timestamp, which makes recording three times as slow.
 	ForTiming EventFlags = 0
 )

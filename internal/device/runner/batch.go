@@ -85,7 +85,7 @@ func (s *streams) seal(d *Device) {
 		if !used {
 			continue
 		}
-		if event, err := s.all[i].Record(); err != nil {
+		if event, err := b.recordFence(s.all[i]); err != nil {
 			d.lose(err) // nothing can confirm these jobs now
 		} else {
 			b.fences = append(b.fences, event)
@@ -95,4 +95,16 @@ func (s *streams) seal(d *Device) {
 	s.sealed = b
 	s.filling = nil
 	s.used = [streamCount]bool{}
+}
+
+// isBrief reports whether the batch is expected to end while the launcher or the reaper polls for it.
+func (b *batch) isBrief() bool {
+	return b.expected < watchTime && b.turns == nil && len(b.jobs) > 0 && b.jobs[len(b.jobs)-1].Brief
+}
+
+func (b *batch) recordFence(s device.Stream) (device.Event, error) {
+	if b.isBrief() {
+		return device.RecordPolled(s)
+	}
+	return s.Record()
 }

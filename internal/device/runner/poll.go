@@ -30,7 +30,12 @@ type pace struct{ busy bool }
 
 // poll is Device.poll for the goroutine's next work.
 func (p *pace) poll(d *Device, arrived func() bool) bool {
-	return d.poll(arrived) || p.busy && !d.info.HostCPU && spin.Until(busyPollTime-pollTime, arrived)
+	return d.poll(arrived) || p.pollOn(d, arrived)
+}
+
+// pollOn follows a Device.poll that was in vain.
+func (p *pace) pollOn(d *Device, arrived func() bool) bool {
+	return p.busy && !d.info.HostCPU && spin.Until(busyPollTime-pollTime, arrived)
 }
 
 // sleep calls wait, which returns with that work.
@@ -100,13 +105,12 @@ func (l *launcher) watch(b *batch) bool {
 // another, and each can take 100 µs. So near the expected end of all the work the reaper stays awake, and rouses the other two.
 func (d *Device) pollTail(b *batch, p pace) bool {
 	ended := func() bool { return d.allHappened(b.fences) }
-	p.busy = p.busy && b.expected < busyPollTime
-	if p.poll(d, ended) {
+	if d.poll(ended) {
 		return true
 	}
 	left := time.Duration(d.backlog.Load())
 	if d.info.HostCPU || left > tailTime || len(b.jobs) == 0 || !d.drained.Load() && !d.ending.Load() {
-		return false
+		return b.expected < busyPollTime && p.pollOn(d, ended)
 	}
 	if left > rouseTime && spin.Until(left-rouseTime, ended) {
 		return true

@@ -133,7 +133,7 @@ func (s *streams) enqueueUploads(d *Device, uploads []*transfer) error {
 		}
 	}
 	err = d.note(cmp.Or(err, c.flush(d, stream, toDevice)))
-	event, failed := stream.Record()
+	event, failed := device.RecordPolled(stream)
 	if failed != nil {
 		d.lose(failed) // nothing can order later jobs behind the uploads
 		return d.Lost()

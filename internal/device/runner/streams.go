@@ -88,7 +88,7 @@ func (s *streams) call(d *Device, index int) *libcall.Call {
 }
 
 func (s *streams) link(first, then int) error {
-	event, err := s.all[first].Record()
+	event, err := device.RecordPolled(s.all[first])
 	if err != nil {
 		return err
 	}

@@ -58,21 +58,12 @@ func (q Queue) enqueueCopy(fn clib.Func, b Buffer, offset int, host []byte) stat
 	return q.callByValue(fn, q.id, uintptr(b), nonBlocking, uintptr(offset), uintptr(len(host)), address(&host[0]), 0, 0, 0)
 }
 
-// maxFill is the most bytes of one command. NVIDIA's driver hangs or faults on a fill of 2 GiB.
-const maxFill = 1 << 30
-
 // Fill enqueues the writing of a word over some bytes of dst. Unless those are whole words, its four bytes must be equal.
 func (q Queue) Fill(dst Buffer, offset, bytes int, word uint32) error {
-	width := uintptr(1)
 	if (offset|bytes)%4 == 0 { // some drivers write one pattern at a time
-		width = 4
+		return q.fill(dst, offset, bytes, word, 4)
 	}
-	for done := 0; done < bytes; done += maxFill {
-		if err := q.fill(dst, offset+done, min(maxFill, bytes-done), word, width); err != nil {
-			return err
-		}
-	}
-	return nil
+	return q.fill(dst, offset, bytes, word, 1)
 }
 
 // fill repeats the first width bytes of a word. The width divides offset and bytes.

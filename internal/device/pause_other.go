@@ -1,6 +1,6 @@
 //go:build !linux
 
-package opencl
+package device
 
 import "time"
 
