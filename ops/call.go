@@ -113,6 +113,17 @@ func submit[A any](c *call, step string, kernel func() codelet.Impl[A], args A) 
 	c.last = runtime.Submit(c.g, defined, args, c.options...)
 }
 
+// submitEither is submit for a kernel that has another form for the cores.
+func submitEither[A any](c *call, step string, onDevices, onCores func() codelet.Impl[A], args A) {
+	defined := codeletOf(c.name+step, func() []codelet.Impl[A] {
+		return []codelet.Impl[A]{
+			codelet.Definition[A](spec.Impl[A](onDevices().Definition()).OnDevices()),
+			codelet.Definition[A](spec.Impl[A](onCores().Definition()).OnCores()),
+		}
+	})
+	c.last = runtime.Submit(c.g, defined, args, c.options...)
+}
+
 // withFlops returns the call's options after a hint, which they may override.
 func (c *call) withFlops(flops float64) []runtime.Option {
 	return slices.Concat([]runtime.Option{runtime.Flops(flops)}, c.options)

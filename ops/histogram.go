@@ -32,7 +32,7 @@ func histogram[U kernels.Summand, T Number](c *call, bins data.Handle[int], x da
 	}
 	runtime.Fill(c.g, counts, 0, c.options...)
 	if bins.Len() <= kernels.SharedBins {
-		submit(c, "", kernels.Histogram[U], args)
+		submitEither(c, "", kernels.Histogram[U], kernels.HistogramOnCores[U], args)
 	} else {
 		submit(c, ".wide", kernels.WideHistogram[U], args)
 	}

@@ -47,7 +47,7 @@ func sortBits[K, V kernels.Bits](c *call, order kernels.Order[K], keys data.Hand
 	otherKeys, otherValues := temporary[K](c, n), temporary[V](c, values.Len())
 	counts, totals := data.NewScratch[int](kernels.Digits*kernels.Stripes(n)), data.NewScratch[int](kernels.Digits)
 	for shift := 0; shift < reflect.TypeFor[K]().Bits(); shift += digitBits {
-		submit(c, ".pass", kernels.Pass[K, V], kernels.PassArgs[K, V]{
+		submitEither(c, ".pass", kernels.Pass[K, V], kernels.PassOnCores[K, V], kernels.PassArgs[K, V]{
 			Order: order, Shift: uint8(shift), Keys: keys.In(), Values: values.In(), ToKeys: otherKeys.Out(), ToValues: otherValues.Out(),
 			Counts: counts, Totals: totals,
 		})

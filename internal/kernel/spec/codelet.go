@@ -82,6 +82,12 @@ func (i Impl[A]) OnDevices() Impl[A] {
 	return i
 }
 
+// OnCores returns the CPU's implementation alone.
+func (i Impl[A]) OnCores() Impl[A] {
+	i.kernels = nil
+	return i
+}
+
 // AsFallback returns the implementations, of which that for one back end is a Fallback.
 func (i Impl[A]) AsFallback(backend string) Impl[A] {
 	var kernels []*Kernel

@@ -95,14 +95,17 @@ func oneIf(holds bool) uint32 {
 	return 0
 }
 
+// inRange returns 1 or 0, so that a core need not guess at a branch.
+func (a FilterArgs[B]) inRange(x B) uint32 {
+	return oneIf(a.Order.PlainKey(x)-a.Low <= a.Span) ^ a.Outside
+}
+
 // Filter returns the kernel.
 func Filter[B Bits]() codelet.Impl[FilterArgs[B]] { return filterKernel[B]() }
 
 //starling:kernel uint32 uint64
 func filter[B Bits](r par.Range, a FilterArgs[B]) {
 	from, to, keep, before := a.From.Slice(), a.To.Slice(), a.Keep.Slice(), a.Before.Slice()
-	// inRange returns 1 or 0, so that a core need not guess at a branch.
-	inRange := func(x B) uint32 { return oneIf(a.Order.PlainKey(x)-a.Low <= a.Span) ^ a.Outside }
 	tiles := len(before) - 1
 	before[tiles] = 0
 	for g := range r.Groups(tiles) {
@@ -115,7 +118,7 @@ func filter[B Bits](r par.Range, a FilterArgs[B]) {
 		} else {
 			own := tileOf(from, g)
 			for t := range par.Items(tile) {
-				par.Add(&count, inRange(elementOrZero(own, t))&oneIf(t < len(own)))
+				par.Add(&count, a.inRange(elementOrZero(own, t))&oneIf(t < len(own)))
 			}
 		}
 		before[g] = int(count)
@@ -135,7 +138,7 @@ func filter[B Bits](r par.Range, a FilterArgs[B]) {
 			}
 		} else {
 			for t := range par.Items(tile) {
-				places[t] = inRange(values[t]) & oneIf(t < len(own))
+				places[t] = a.inRange(values[t]) & oneIf(t < len(own))
 			}
 		}
 		places[tile] = par.Scan(places[:tile])

@@ -15,12 +15,3280 @@ const _ = generated.Format1
 
 // These are what the kernels were translated from, for the program to compare.
 //
-//go:embed histogram.go kernels.go matrix.go reduce.go scan.go select.go slim.go sort.go
+//go:embed cores.go histogram.go kernels.go matrix.go reduce.go scan.go select.go slim.go sort.go
 var starlingSources embed.FS
 
 const _ = max(0, 0) // If this fails, the package now has a max of its own: run go generate.
 
 const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
+
+var _ = scanOnCores[uint32, uint32]
+
+// scanOnCoresKernel runs scanOnCores on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+func scanOnCoresKernel[T Summand, Wide Summand]() codelet.Impl[ScanArgs[T, Wide]] {
+	return generated.Choose[ScanArgs[T, Wide], func(T, Wide)]("scanOnCores",
+		generated.For[func(uint32, uint32)](scanOnCoresKernelUint32Uint32),
+		generated.For[func(uint64, uint64)](scanOnCoresKernelUint64Uint64),
+		generated.For[func(float32, float64)](scanOnCoresKernelFloat32Float64),
+		generated.For[func(float64, float64)](scanOnCoresKernelFloat64Float64),
+	)
+}
+
+var scanOnCoresKernelUint32Uint32 = &generated.Kernel[ScanArgs[uint32, uint32], starlingScanArgs]{
+	Name:       "scanOnCores",
+	CPU:        starlingScanOnCoresUint32Uint32,
+	Reversed:   starlingScanOnCoresUint32Uint32Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingScanArgs]{
+		FrameBytes: 112,
+		Launches: []generated.Launch[starlingScanArgs]{
+			{Entry: "go_scanOnCores_start"},
+			{Entry: "go_scanOnCores_loop1", Dims: 1, Turns: starlingScanOnCoresUint32Uint32Counts},
+			{Entry: "go_scanOnCores_resume"},
+			{Entry: "go_scanOnCores_loop2", Dims: 1, Turns: starlingScanOnCoresUint32Uint32Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	u8 Inclusive_;
+	u8 padding[7];
+	access_words From_;
+	access_words To_;
+	access_words Before_;
+} arguments_block;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u32 from_;
+	global_u32 to_;
+	global_u32 before_;
+	u32 total_;
+} kernel_frame;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct {
+	u8 Inclusive_;
+	access_u32 From_;
+	access_u32 To_;
+	access_u32 Before_;
+} struct_ScanArgs;
+
+GO_FOLD(par_Scan_global_u32, 1, u32, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.From_.gaps != 0) { fault = 1; goto done; }
+		frame->from_ = NEW(global_u32){a_.From_.at, a_.From_.len, a_.From_.len};
+		if (a_.To_.gaps != 0) { fault = 2; goto done; }
+		frame->to_ = NEW(global_u32){a_.To_.at, a_.To_.len, a_.To_.len};
+		if (a_.Before_.gaps != 0) { fault = 3; goto done; }
+		frame->before_ = NEW(global_u32){a_.Before_.at, a_.Before_.len, a_.Before_.len};
+		frame->counts[0] = frame->before_.len;
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_u32(frame->before_.at, frame->before_.len, 0);
+		frame->counts[0] = frame->before_.len;
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
+ENTRY(go_scanOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_u32 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			u32 total_ = 0;
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
+				goto ended;
+			}
+			global_u32 t_3 = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
+			for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
+				u32 x_ = t_3.at[i_];
+				total_ = total_ + x_;
+			}
+			before_.at[g_] = total_;
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_u32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_u32 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	global_u32 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
+				goto ended;
+			}
+			global_u32 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
+			u32 sum_ = before_.at[g_];
+			u64 t_3 = go_min_i64((g_ + 1) * 3328, to_.len);
+			u64 t_4 = g_ * 3328;
+			if ((t_3 > to_.cap) | (t_4 > t_3)) {
+				fault = (t_3 > to_.cap) ? 4 : (t_4 > t_3) ? 4 : 0;
+				goto ended;
+			}
+			global_u32 t_5 = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
+			u64 t_6 = own_.len;
+			if (t_6 > t_5.cap) { fault = 5; goto ended; }
+			global_u32 out_ = {t_5.at, t_6, t_5.cap};
+			if (block.Inclusive_) {
+				for (u64 t_7 = 0, end = own_.len; t_7 < end; t_7++) {
+					u32 x_ = own_.at[t_7];
+					sum_ = sum_ + x_;
+					if (t_7 >= out_.len) { fault = 6; goto ended; }
+					out_.at[t_7] = sum_;
+				}
+				continue;
+			}
+			for (u64 t_8 = 0, end2 = own_.len; t_8 < end2; t_8++) {
+				u32 x_2 = own_.at[t_8];
+				if (t_8 >= out_.len) { fault = 7; goto ended; }
+				out_.at[t_8] = sum_;
+				sum_ = sum_ + x_2;
+			}
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "59b9506479ca89d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 145, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 174, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
+	},
+}
+
+var scanOnCoresKernelUint64Uint64 = &generated.Kernel[ScanArgs[uint64, uint64], starlingScanArgs2]{
+	Name:       "scanOnCores",
+	CPU:        starlingScanOnCoresUint64Uint64,
+	Reversed:   starlingScanOnCoresUint64Uint64Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingScanArgs2]{
+		FrameBytes: 112,
+		Launches: []generated.Launch[starlingScanArgs2]{
+			{Entry: "go_scanOnCores_start"},
+			{Entry: "go_scanOnCores_loop1", Dims: 1, Turns: starlingScanOnCoresUint64Uint64Counts},
+			{Entry: "go_scanOnCores_resume"},
+			{Entry: "go_scanOnCores_loop2", Dims: 1, Turns: starlingScanOnCoresUint64Uint64Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	u8 Inclusive_;
+	u8 padding[7];
+	access_words From_;
+	access_words To_;
+	access_words Before_;
+} arguments_block;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u64 from_;
+	global_u64 to_;
+	global_u64 before_;
+	u64 total_;
+} kernel_frame;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	u8 Inclusive_;
+	access_u64 From_;
+	access_u64 To_;
+	access_u64 Before_;
+} struct_ScanArgs;
+
+GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.From_.gaps != 0) { fault = 1; goto done; }
+		frame->from_ = NEW(global_u64){a_.From_.at, a_.From_.len, a_.From_.len};
+		if (a_.To_.gaps != 0) { fault = 2; goto done; }
+		frame->to_ = NEW(global_u64){a_.To_.at, a_.To_.len, a_.To_.len};
+		if (a_.Before_.gaps != 0) { fault = 3; goto done; }
+		frame->before_ = NEW(global_u64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
+		frame->counts[0] = frame->before_.len;
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_u64(frame->before_.at, frame->before_.len, 0);
+		frame->counts[0] = frame->before_.len;
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
+ENTRY(go_scanOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			u64 total_ = 0;
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
+				goto ended;
+			}
+			global_u64 t_3 = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
+			for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
+				u64 x_ = t_3.at[i_];
+				total_ = total_ + x_;
+			}
+			before_.at[g_] = total_;
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_u64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	global_u64 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
+				goto ended;
+			}
+			global_u64 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
+			u64 sum_ = before_.at[g_];
+			u64 t_3 = go_min_i64((g_ + 1) * 3328, to_.len);
+			u64 t_4 = g_ * 3328;
+			if ((t_3 > to_.cap) | (t_4 > t_3)) {
+				fault = (t_3 > to_.cap) ? 4 : (t_4 > t_3) ? 4 : 0;
+				goto ended;
+			}
+			global_u64 t_5 = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
+			u64 t_6 = own_.len;
+			if (t_6 > t_5.cap) { fault = 5; goto ended; }
+			global_u64 out_ = {t_5.at, t_6, t_5.cap};
+			if (block.Inclusive_) {
+				for (u64 t_7 = 0, end = own_.len; t_7 < end; t_7++) {
+					u64 x_ = own_.at[t_7];
+					sum_ = sum_ + x_;
+					if (t_7 >= out_.len) { fault = 6; goto ended; }
+					out_.at[t_7] = sum_;
+				}
+				continue;
+			}
+			for (u64 t_8 = 0, end2 = own_.len; t_8 < end2; t_8++) {
+				u64 x_2 = own_.at[t_8];
+				if (t_8 >= out_.len) { fault = 7; goto ended; }
+				out_.at[t_8] = sum_;
+				sum_ = sum_ + x_2;
+			}
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "59b9506479ca89d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 145, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 174, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
+	},
+}
+
+var scanOnCoresKernelFloat32Float64 = &generated.Kernel[ScanArgs[float32, float64], starlingScanArgs3]{
+	Name:       "scanOnCores",
+	CPU:        starlingScanOnCoresFloat32Float64,
+	Reversed:   starlingScanOnCoresFloat32Float64Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingScanArgs3]{
+		FrameBytes: 112,
+		Launches: []generated.Launch[starlingScanArgs3]{
+			{Entry: "go_scanOnCores_start"},
+			{Entry: "go_scanOnCores_loop1", Dims: 1, Turns: starlingScanOnCoresFloat32Float64Counts},
+			{Entry: "go_scanOnCores_resume"},
+			{Entry: "go_scanOnCores_loop2", Dims: 1, Turns: starlingScanOnCoresFloat32Float64Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	u8 Inclusive_;
+	u8 padding[7];
+	access_words From_;
+	access_words To_;
+	access_words Before_;
+} arguments_block;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_f32 from_;
+	global_f32 to_;
+	global_f64 before_;
+	f64 total_;
+} kernel_frame;
+typedef struct { GLOBAL f32 *at; u64 len, gaps; } access_f32;
+typedef struct { GLOBAL f64 *at; u64 len, gaps; } access_f64;
+typedef struct {
+	u8 Inclusive_;
+	access_f32 From_;
+	access_f32 To_;
+	access_f64 Before_;
+} struct_ScanArgs;
+
+GO_FOLD(par_Scan_global_f64, 1, f64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.From_.gaps != 0) { fault = 1; goto done; }
+		frame->from_ = NEW(global_f32){a_.From_.at, a_.From_.len, a_.From_.len};
+		if (a_.To_.gaps != 0) { fault = 2; goto done; }
+		frame->to_ = NEW(global_f32){a_.To_.at, a_.To_.len, a_.To_.len};
+		if (a_.Before_.gaps != 0) { fault = 3; goto done; }
+		frame->before_ = NEW(global_f64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
+		frame->counts[0] = frame->before_.len;
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_f64(frame->before_.at, frame->before_.len, 0);
+		frame->counts[0] = frame->before_.len;
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
+ENTRY(go_scanOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_f32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_f64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			f64 total_ = 0.0;
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
+				goto ended;
+			}
+			global_f32 t_3 = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
+			for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
+				f32 x_ = t_3.at[i_];
+				total_ = total_ + (f64)x_;
+			}
+			before_.at[g_] = total_;
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_f32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_f64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	global_f32 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
+				goto ended;
+			}
+			global_f32 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
+			f64 sum_ = before_.at[g_];
+			u64 t_3 = go_min_i64((g_ + 1) * 3328, to_.len);
+			u64 t_4 = g_ * 3328;
+			if ((t_3 > to_.cap) | (t_4 > t_3)) {
+				fault = (t_3 > to_.cap) ? 4 : (t_4 > t_3) ? 4 : 0;
+				goto ended;
+			}
+			global_f32 t_5 = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
+			u64 t_6 = own_.len;
+			if (t_6 > t_5.cap) { fault = 5; goto ended; }
+			global_f32 out_ = {t_5.at, t_6, t_5.cap};
+			if (block.Inclusive_) {
+				for (u64 t_7 = 0, end = own_.len; t_7 < end; t_7++) {
+					f32 x_ = own_.at[t_7];
+					sum_ = sum_ + (f64)x_;
+					if (t_7 >= out_.len) { fault = 6; goto ended; }
+					out_.at[t_7] = (f32)sum_;
+				}
+				continue;
+			}
+			for (u64 t_8 = 0, end2 = own_.len; t_8 < end2; t_8++) {
+				f32 x_2 = own_.at[t_8];
+				if (t_8 >= out_.len) { fault = 7; goto ended; }
+				out_.at[t_8] = (f32)sum_;
+				sum_ = sum_ + (f64)x_2;
+			}
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "59b9506479ca89d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 145, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 174, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
+	},
+}
+
+var scanOnCoresKernelFloat64Float64 = &generated.Kernel[ScanArgs[float64, float64], starlingScanArgs4]{
+	Name:       "scanOnCores",
+	CPU:        starlingScanOnCoresFloat64Float64,
+	Reversed:   starlingScanOnCoresFloat64Float64Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingScanArgs4]{
+		FrameBytes: 112,
+		Launches: []generated.Launch[starlingScanArgs4]{
+			{Entry: "go_scanOnCores_start"},
+			{Entry: "go_scanOnCores_loop1", Dims: 1, Turns: starlingScanOnCoresFloat64Float64Counts},
+			{Entry: "go_scanOnCores_resume"},
+			{Entry: "go_scanOnCores_loop2", Dims: 1, Turns: starlingScanOnCoresFloat64Float64Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	u8 Inclusive_;
+	u8 padding[7];
+	access_words From_;
+	access_words To_;
+	access_words Before_;
+} arguments_block;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_f64 from_;
+	global_f64 to_;
+	global_f64 before_;
+	f64 total_;
+} kernel_frame;
+typedef struct { GLOBAL f64 *at; u64 len, gaps; } access_f64;
+typedef struct {
+	u8 Inclusive_;
+	access_f64 From_;
+	access_f64 To_;
+	access_f64 Before_;
+} struct_ScanArgs;
+
+GO_FOLD(par_Scan_global_f64, 1, f64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.From_.gaps != 0) { fault = 1; goto done; }
+		frame->from_ = NEW(global_f64){a_.From_.at, a_.From_.len, a_.From_.len};
+		if (a_.To_.gaps != 0) { fault = 2; goto done; }
+		frame->to_ = NEW(global_f64){a_.To_.at, a_.To_.len, a_.To_.len};
+		if (a_.Before_.gaps != 0) { fault = 3; goto done; }
+		frame->before_ = NEW(global_f64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
+		frame->counts[0] = frame->before_.len;
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_f64(frame->before_.at, frame->before_.len, 0);
+		frame->counts[0] = frame->before_.len;
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
+ENTRY(go_scanOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_f64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_f64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			f64 total_ = 0.0;
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
+				goto ended;
+			}
+			global_f64 t_3 = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
+			for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
+				f64 x_ = t_3.at[i_];
+				total_ = total_ + x_;
+			}
+			before_.at[g_] = total_;
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
+	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_f64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_f64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	global_f64 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
+				goto ended;
+			}
+			global_f64 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
+			f64 sum_ = before_.at[g_];
+			u64 t_3 = go_min_i64((g_ + 1) * 3328, to_.len);
+			u64 t_4 = g_ * 3328;
+			if ((t_3 > to_.cap) | (t_4 > t_3)) {
+				fault = (t_3 > to_.cap) ? 4 : (t_4 > t_3) ? 4 : 0;
+				goto ended;
+			}
+			global_f64 t_5 = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
+			u64 t_6 = own_.len;
+			if (t_6 > t_5.cap) { fault = 5; goto ended; }
+			global_f64 out_ = {t_5.at, t_6, t_5.cap};
+			if (block.Inclusive_) {
+				for (u64 t_7 = 0, end = own_.len; t_7 < end; t_7++) {
+					f64 x_ = own_.at[t_7];
+					sum_ = sum_ + x_;
+					if (t_7 >= out_.len) { fault = 6; goto ended; }
+					out_.at[t_7] = sum_;
+				}
+				continue;
+			}
+			for (u64 t_8 = 0, end2 = own_.len; t_8 < end2; t_8++) {
+				f64 x_2 = own_.at[t_8];
+				if (t_8 >= out_.len) { fault = 7; goto ended; }
+				out_.at[t_8] = sum_;
+				sum_ = sum_ + x_2;
+			}
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "59b9506479ca89d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 34, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 145, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 174, Text: "index out of range"},
+		{Declaration: 0, Token: 196, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = filterOnCores[uint32]
+
+// filterOnCoresKernel runs filterOnCores on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+func filterOnCoresKernel[B Bits]() codelet.Impl[FilterArgs[B]] {
+	return generated.Choose[FilterArgs[B], func(B)]("filterOnCores",
+		generated.For[func(uint32)](filterOnCoresKernelUint32),
+		generated.For[func(uint64)](filterOnCoresKernelUint64),
+	)
+}
+
+var filterOnCoresKernelUint32 = &generated.Kernel[FilterArgs[uint32], starlingFilterArgs]{
+	Name:       "filterOnCores",
+	CPU:        starlingFilterOnCoresUint32,
+	Reversed:   starlingFilterOnCoresUint32Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingFilterArgs]{
+		FrameBytes: 168,
+		Launches: []generated.Launch[starlingFilterArgs]{
+			{Entry: "go_filterOnCores_start"},
+			{Entry: "go_filterOnCores_loop1", Dims: 1, Turns: starlingFilterOnCoresUint32Counts},
+			{Entry: "go_filterOnCores_resume"},
+			{Entry: "go_filterOnCores_loop2", Dims: 1, Turns: starlingFilterOnCoresUint32Counts},
+			{Entry: "go_filterOnCores_resume"},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u32 Sign_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
+	u32 NaN_;
+	u32 MinusZero_;
+} struct_Order;
+typedef struct {
+	u64 unused_;
+	access_words Keep_;
+	struct_Order Order_;
+	u32 Low_;
+	u8 padding[4];
+	u32 Span_;
+	u8 padding2[4];
+	u32 Outside_;
+	u8 padding3[4];
+	access_words From_;
+	access_words To_;
+	access_words Count_;
+	access_words Before_;
+} arguments_block;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct { GLOBAL u8 *at; u64 len, cap; } global_u8;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u32 from_;
+	global_u32 to_;
+	global_u8 keep_;
+	global_u64 before_;
+	u64 tiles_;
+	u64 total_;
+	global_u64 t_;
+} kernel_frame;
+typedef struct { GLOBAL u8 *at; u64 len, gaps; } access_u8;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	access_u8 Keep_;
+	struct_Order Order_;
+	u32 Low_;
+	u32 Span_;
+	u32 Outside_;
+	access_u32 From_;
+	access_u32 To_;
+	access_u64 Count_;
+	access_u64 Before_;
+} struct_FilterArgs;
+
+GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_FilterArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	if (after == 2) goto resume2;
+	{
+		if (a_.From_.gaps != 0) { fault = 1; goto done; }
+		frame->from_ = NEW(global_u32){a_.From_.at, a_.From_.len, a_.From_.len};
+		if (a_.To_.gaps != 0) { fault = 2; goto done; }
+		frame->to_ = NEW(global_u32){a_.To_.at, a_.To_.len, a_.To_.len};
+		if (a_.Keep_.gaps != 0) { fault = 3; goto done; }
+		frame->keep_ = NEW(global_u8){a_.Keep_.at, a_.Keep_.len, a_.Keep_.len};
+		if (a_.Before_.gaps != 0) { fault = 4; goto done; }
+		frame->before_ = NEW(global_u64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
+		frame->tiles_ = frame->before_.len - 1;
+		if (frame->tiles_ >= frame->before_.len) { fault = 5; goto done; }
+		frame->before_.at[frame->tiles_] = 0;
+		frame->counts[0] = go_max_i64(frame->tiles_, 0);
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_u64(frame->before_.at, frame->before_.len, 0);
+		frame->counts[0] = go_max_i64(frame->tiles_, 0);
+		frame->loop = 2;
+		return 0;
+		resume2:;
+		frame->t_ = NEW(global_u64){a_.Count_.at, a_.Count_.len != 0, 1};
+		if (frame->t_.len == 0) { fault = 15; goto done; }
+		frame->t_.at[0] = frame->before_.at[frame->tiles_];
+	}
+	done:;
+	return fault;
+}
+
+FUNC u32 func_oneIf(u8 holds_) {
+	if (holds_) {
+		return 1;
+	}
+	return 0;
+}
+
+ENTRY(go_filterOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_filterOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_u8 keep_ = frame->keep_;
+	GO_IS_GLOBAL(keep_.at);
+	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			u64 count_ = 0;
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 6 : (t_2 > t_) ? 6 : 0;
+				goto ended;
+			}
+			for (u64 t_3 = 0, end = t_ - t_2; t_3 < end; t_3++) {
+				u64 i_ = g_ * 3328 + t_3;
+				u64 result_ = 0;
+				{
+					if ((i64)keep_.len > 0) {
+						if (i_ >= keep_.len) { fault = 7; goto ended; }
+						u32 result_2 = func_oneIf(keep_.at[i_]);
+						result_ = (u64)result_2;
+						goto after;
+					}
+					if (i_ >= from_.len) { fault = 8; goto ended; }
+					u32 x_ = from_.at[i_];
+					u32 allIfNegative_ = -(x_ / (u32)0x80000000);
+					u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
+					result_ = (u64)(result_3 ^ block.Outside_);
+				}
+				after:;
+				count_ = count_ + result_;
+			}
+			if (g_ >= before_.len) { fault = 9; goto ended; }
+			before_.at[g_] = count_;
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_filterOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_filterOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	global_u32 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
+	global_u32 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_u8 keep_ = frame->keep_;
+	GO_IS_GLOBAL(keep_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			if (g_ >= before_.len) { fault = 10; goto ended; }
+			u64 t_ = before_.at[g_];
+			if (g_ + 1 >= before_.len) { fault = 11; goto ended; }
+			u64 t_2 = before_.at[g_ + 1];
+			if ((t_2 > to_.cap) | (t_ > t_2)) {
+				fault = (t_2 > to_.cap) ? 12 : (t_ > t_2) ? 12 : 0;
+				goto ended;
+			}
+			global_u32 out_ = {to_.at + t_, t_2 - t_, to_.cap - t_};
+			u64 i_ = g_ * 3328;
+			u64 count_ = 0;
+			while ((i64)count_ < (i64)out_.len) {
+				if ((i_ >= from_.len) | (count_ >= out_.len)) {
+					fault = (i_ >= from_.len) ? 13 : (count_ >= out_.len) ? 14 : 0;
+					goto ended;
+				}
+				out_.at[count_] = from_.at[i_];
+				u64 i_2 = i_;
+				u64 result_ = 0;
+				{
+					if ((i64)keep_.len > 0) {
+						if (i_2 >= keep_.len) { fault = 7; goto ended; }
+						u32 result_2 = func_oneIf(keep_.at[i_2]);
+						result_ = (u64)result_2;
+						goto after;
+					}
+					if (i_2 >= from_.len) { fault = 8; goto ended; }
+					u32 x_ = from_.at[i_2];
+					u32 allIfNegative_ = -(x_ / (u32)0x80000000);
+					u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
+					result_ = (u64)(result_3 ^ block.Outside_);
+				}
+				after:;
+				count_ = count_ + result_;
+				i_ = i_ + 1;
+			}
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "filterOnCores", Hash: "652636fe337c6f23"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs.inRange", Hash: "2a470c22e06d6fb9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 114, Text: "index out of range"},
+		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 82, Text: "index out of range"},
+		{Declaration: 0, Token: 97, Text: "index out of range"},
+		{Declaration: 0, Token: 159, Text: "index out of range"},
+		{Declaration: 0, Token: 189, Text: "index out of range"},
+		{Declaration: 0, Token: 194, Text: "index out of range"},
+		{Declaration: 0, Token: 187, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 228, Text: "index out of range"},
+		{Declaration: 0, Token: 223, Text: "index out of range"},
+		{Declaration: 0, Token: 241, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 158, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 222, Text: "another turn has written the same element"},
+	},
+}
+
+var filterOnCoresKernelUint64 = &generated.Kernel[FilterArgs[uint64], starlingFilterArgs2]{
+	Name:       "filterOnCores",
+	CPU:        starlingFilterOnCoresUint64,
+	Reversed:   starlingFilterOnCoresUint64Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingFilterArgs2]{
+		FrameBytes: 168,
+		Launches: []generated.Launch[starlingFilterArgs2]{
+			{Entry: "go_filterOnCores_start"},
+			{Entry: "go_filterOnCores_loop1", Dims: 1, Turns: starlingFilterOnCoresUint64Counts},
+			{Entry: "go_filterOnCores_resume"},
+			{Entry: "go_filterOnCores_loop2", Dims: 1, Turns: starlingFilterOnCoresUint64Counts},
+			{Entry: "go_filterOnCores_resume"},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 Sign_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
+	u64 NaN_;
+	u64 MinusZero_;
+} struct_Order;
+typedef struct {
+	u64 unused_;
+	access_words Keep_;
+	struct_Order Order_;
+	u64 Low_;
+	u64 Span_;
+	u32 Outside_;
+	u8 padding[4];
+	access_words From_;
+	access_words To_;
+	access_words Count_;
+	access_words Before_;
+} arguments_block;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct { GLOBAL u8 *at; u64 len, cap; } global_u8;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u64 from_;
+	global_u64 to_;
+	global_u8 keep_;
+	global_u64 before_;
+	u64 tiles_;
+	u64 total_;
+	global_u64 t_;
+} kernel_frame;
+typedef struct { GLOBAL u8 *at; u64 len, gaps; } access_u8;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	access_u8 Keep_;
+	struct_Order Order_;
+	u64 Low_;
+	u64 Span_;
+	u32 Outside_;
+	access_u64 From_;
+	access_u64 To_;
+	access_u64 Count_;
+	access_u64 Before_;
+} struct_FilterArgs;
+
+GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_FilterArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	if (after == 2) goto resume2;
+	{
+		if (a_.From_.gaps != 0) { fault = 1; goto done; }
+		frame->from_ = NEW(global_u64){a_.From_.at, a_.From_.len, a_.From_.len};
+		if (a_.To_.gaps != 0) { fault = 2; goto done; }
+		frame->to_ = NEW(global_u64){a_.To_.at, a_.To_.len, a_.To_.len};
+		if (a_.Keep_.gaps != 0) { fault = 3; goto done; }
+		frame->keep_ = NEW(global_u8){a_.Keep_.at, a_.Keep_.len, a_.Keep_.len};
+		if (a_.Before_.gaps != 0) { fault = 4; goto done; }
+		frame->before_ = NEW(global_u64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
+		frame->tiles_ = frame->before_.len - 1;
+		if (frame->tiles_ >= frame->before_.len) { fault = 5; goto done; }
+		frame->before_.at[frame->tiles_] = 0;
+		frame->counts[0] = go_max_i64(frame->tiles_, 0);
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_u64(frame->before_.at, frame->before_.len, 0);
+		frame->counts[0] = go_max_i64(frame->tiles_, 0);
+		frame->loop = 2;
+		return 0;
+		resume2:;
+		frame->t_ = NEW(global_u64){a_.Count_.at, a_.Count_.len != 0, 1};
+		if (frame->t_.len == 0) { fault = 15; goto done; }
+		frame->t_.at[0] = frame->before_.at[frame->tiles_];
+	}
+	done:;
+	return fault;
+}
+
+FUNC u32 func_oneIf(u8 holds_) {
+	if (holds_) {
+		return 1;
+	}
+	return 0;
+}
+
+ENTRY(go_filterOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_filterOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_u8 keep_ = frame->keep_;
+	GO_IS_GLOBAL(keep_.at);
+	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			u64 count_ = 0;
+			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
+			u64 t_2 = g_ * 3328;
+			if ((t_ > from_.cap) | (t_2 > t_)) {
+				fault = (t_ > from_.cap) ? 6 : (t_2 > t_) ? 6 : 0;
+				goto ended;
+			}
+			for (u64 t_3 = 0, end = t_ - t_2; t_3 < end; t_3++) {
+				u64 i_ = g_ * 3328 + t_3;
+				u64 result_ = 0;
+				{
+					if ((i64)keep_.len > 0) {
+						if (i_ >= keep_.len) { fault = 7; goto ended; }
+						u32 result_2 = func_oneIf(keep_.at[i_]);
+						result_ = (u64)result_2;
+						goto after;
+					}
+					if (i_ >= from_.len) { fault = 8; goto ended; }
+					u64 x_ = from_.at[i_];
+					u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
+					u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
+					result_ = (u64)(result_3 ^ block.Outside_);
+				}
+				after:;
+				count_ = count_ + result_;
+			}
+			if (g_ >= before_.len) { fault = 9; goto ended; }
+			before_.at[g_] = count_;
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_filterOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_filterOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
+	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u64 before_ = frame->before_;
+	GO_IS_GLOBAL(before_.at);
+	global_u64 to_ = frame->to_;
+	GO_IS_GLOBAL(to_.at);
+	global_u64 from_ = frame->from_;
+	GO_IS_GLOBAL(from_.at);
+	global_u8 keep_ = frame->keep_;
+	GO_IS_GLOBAL(keep_.at);
+	u64 g_ = 0, count = frame->counts[0];
+	{
+		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
+			if (g_ >= before_.len) { fault = 10; goto ended; }
+			u64 t_ = before_.at[g_];
+			if (g_ + 1 >= before_.len) { fault = 11; goto ended; }
+			u64 t_2 = before_.at[g_ + 1];
+			if ((t_2 > to_.cap) | (t_ > t_2)) {
+				fault = (t_2 > to_.cap) ? 12 : (t_ > t_2) ? 12 : 0;
+				goto ended;
+			}
+			global_u64 out_ = {to_.at + t_, t_2 - t_, to_.cap - t_};
+			u64 i_ = g_ * 3328;
+			u64 count_ = 0;
+			while ((i64)count_ < (i64)out_.len) {
+				if ((i_ >= from_.len) | (count_ >= out_.len)) {
+					fault = (i_ >= from_.len) ? 13 : (count_ >= out_.len) ? 14 : 0;
+					goto ended;
+				}
+				out_.at[count_] = from_.at[i_];
+				u64 i_2 = i_;
+				u64 result_ = 0;
+				{
+					if ((i64)keep_.len > 0) {
+						if (i_2 >= keep_.len) { fault = 7; goto ended; }
+						u32 result_2 = func_oneIf(keep_.at[i_2]);
+						result_ = (u64)result_2;
+						goto after;
+					}
+					if (i_2 >= from_.len) { fault = 8; goto ended; }
+					u64 x_ = from_.at[i_2];
+					u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
+					u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
+					result_ = (u64)(result_3 ^ block.Outside_);
+				}
+				after:;
+				count_ = count_ + result_;
+				i_ = i_ + 1;
+			}
+		}
+	}
+	ended:;
+	turn = g_;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "filterOnCores", Hash: "652636fe337c6f23"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs.inRange", Hash: "2a470c22e06d6fb9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 114, Text: "index out of range"},
+		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 82, Text: "index out of range"},
+		{Declaration: 0, Token: 97, Text: "index out of range"},
+		{Declaration: 0, Token: 159, Text: "index out of range"},
+		{Declaration: 0, Token: 189, Text: "index out of range"},
+		{Declaration: 0, Token: 194, Text: "index out of range"},
+		{Declaration: 0, Token: 187, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 228, Text: "index out of range"},
+		{Declaration: 0, Token: 223, Text: "index out of range"},
+		{Declaration: 0, Token: 241, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 158, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 222, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = histogramOnCores[uint32]
+
+// histogramOnCoresKernel runs histogramOnCores on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+func histogramOnCoresKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
+	return generated.Choose[HistogramArgs[T], func(T)]("histogramOnCores",
+		generated.For[func(uint32)](histogramOnCoresKernelUint32),
+		generated.For[func(uint64)](histogramOnCoresKernelUint64),
+		generated.For[func(float32)](histogramOnCoresKernelFloat32),
+		generated.For[func(float64)](histogramOnCoresKernelFloat64),
+	)
+}
+
+var histogramOnCoresKernelUint32 = &generated.Kernel[HistogramArgs[uint32], starlingHistogramArgs]{
+	Name:       "histogramOnCores",
+	CPU:        starlingHistogramOnCoresUint32,
+	Reversed:   starlingHistogramOnCoresUint32Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingHistogramArgs]{
+		Launches: []generated.Launch[starlingHistogramArgs]{
+			{Entry: "go_histogramOnCores_kernel", Dims: 1, Turns: starlingHistogramOnCoresUint32Counts, GroupSize: 256},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	u32 Low_;
+	u8 padding[4];
+	u32 Width_;
+	u8 padding2[4];
+	u32 Reach_;
+	u8 padding3[4];
+	access_words X_;
+	access_words Bins_;
+	u64 Reciprocal_;
+} arguments_block;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	u32 Low_;
+	u32 Width_;
+	u32 Reach_;
+	access_u32 X_;
+	access_u64 Bins_;
+	u64 Reciprocal_;
+} struct_HistogramArgs;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct { u32 at[4096]; } array4096_u32;
+
+GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
+
+ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
+	SHARED array4096_u32 counts_;
+	GO_PREPARE_VOTES();
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_u32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
+		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
+		{
+			u32 item = GO_LOCAL(0, x) % 256;
+			u64 failed = 0;
+			u64 g_ = 0, count = go_max_i64((u64)((i64)(x_.len + 65536 - 1) / 65536), 0);
+			{
+				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
+					GO_BARRIER();
+					u64 t_ = go_min_i64((g_ + 1) * 65536, x_.len);
+					u64 t_2 = g_ * 65536;
+					if (t_ > x_.cap) { fault = 3; goto ended; }
+					if (t_2 > t_) { fault = 3; goto ended; }
+					global_u32 t_3 = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+					if (item == 0) {
+						{
+							for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
+								u32 element_ = t_3.at[i_];
+								u32 result_ = 0;
+								{
+									u64 bin_ = 0;
+									u32 offset_ = element_ - block.Low_;
+									bin_ = bits_Mul64_0((u64)offset_ + 1, block.Reciprocal_);
+									if (offset_ > block.Reach_) {
+										result_ = (u32)0xffffffff;
+										goto after;
+									}
+									result_ = (u32)bin_;
+								}
+								after:;
+								u32 bin_2 = result_;
+								if (bin_2 < 4096) {
+									if ((u64)bin_2 >= 4096) { fault = 4; goto led; }
+									counts_.at[(u64)bin_2] = counts_.at[(u64)bin_2] + 1;
+								}
+							}
+						}
+						led:;
+					}
+					if (GO_ANY(fault)) goto ended;
+					{
+						u64 count2 = bins_.len;
+						u64 at = item;
+						{
+							for (; at < count2; at += GO_SIZE(256)) {
+								u64 bin_3 = at;
+								if (bin_3 >= 4096) { fault = 5; goto ended2; }
+								if (counts_.at[bin_3] != 0) {
+									par_Add_global_i64(&bins_.at[bin_3], (u64)counts_.at[bin_3]);
+								}
+							}
+						}
+						ended2:;
+						failed = at;
+					}
+					if (GO_ANY(fault)) goto ended;
+				}
+			}
+			ended:;
+			turn = go_item_turn(g_, failed);
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "6b6b8f04a7707e6f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 35, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 43, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 82, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 119, Text: "index out of range"},
+		{Declaration: 0, Token: 142, Text: "index out of range"},
+	},
+}
+
+var histogramOnCoresKernelUint64 = &generated.Kernel[HistogramArgs[uint64], starlingHistogramArgs2]{
+	Name:       "histogramOnCores",
+	CPU:        starlingHistogramOnCoresUint64,
+	Reversed:   starlingHistogramOnCoresUint64Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingHistogramArgs2]{
+		Launches: []generated.Launch[starlingHistogramArgs2]{
+			{Entry: "go_histogramOnCores_kernel", Dims: 1, Turns: starlingHistogramOnCoresUint64Counts, GroupSize: 256},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	u64 Low_;
+	u64 Width_;
+	u64 Reach_;
+	access_words X_;
+	access_words Bins_;
+	u64 Reciprocal_;
+} arguments_block;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	u64 Low_;
+	u64 Width_;
+	u64 Reach_;
+	access_u64 X_;
+	access_u64 Bins_;
+	u64 Reciprocal_;
+} struct_HistogramArgs;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct { u32 at[4096]; } array4096_u32;
+
+GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
+
+ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
+	SHARED array4096_u32 counts_;
+	GO_PREPARE_VOTES();
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_u64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
+		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
+		{
+			u32 item = GO_LOCAL(0, x) % 256;
+			u64 failed = 0;
+			u64 g_ = 0, count = go_max_i64((u64)((i64)(x_.len + 65536 - 1) / 65536), 0);
+			{
+				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
+					GO_BARRIER();
+					u64 t_ = go_min_i64((g_ + 1) * 65536, x_.len);
+					u64 t_2 = g_ * 65536;
+					if (t_ > x_.cap) { fault = 3; goto ended; }
+					if (t_2 > t_) { fault = 3; goto ended; }
+					global_u64 t_3 = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+					if (item == 0) {
+						{
+							for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
+								u64 element_ = t_3.at[i_];
+								u32 result_ = 0;
+								{
+									u64 bin_ = 0;
+									u64 offset_ = element_ - block.Low_;
+									if (block.Width_ == 0) { fault = 4; goto led; }
+									bin_ = offset_ / block.Width_;
+									if (offset_ > block.Reach_) {
+										result_ = (u32)0xffffffff;
+										goto after;
+									}
+									result_ = (u32)bin_;
+								}
+								after:;
+								u32 bin_2 = result_;
+								if (bin_2 < 4096) {
+									if ((u64)bin_2 >= 4096) { fault = 5; goto led; }
+									counts_.at[(u64)bin_2] = counts_.at[(u64)bin_2] + 1;
+								}
+							}
+						}
+						led:;
+					}
+					if (GO_ANY(fault)) goto ended;
+					{
+						u64 count2 = bins_.len;
+						u64 at = item;
+						{
+							for (; at < count2; at += GO_SIZE(256)) {
+								u64 bin_3 = at;
+								if (bin_3 >= 4096) { fault = 6; goto ended2; }
+								if (counts_.at[bin_3] != 0) {
+									par_Add_global_i64(&bins_.at[bin_3], (u64)counts_.at[bin_3]);
+								}
+							}
+						}
+						ended2:;
+						failed = at;
+					}
+					if (GO_ANY(fault)) goto ended;
+				}
+			}
+			ended:;
+			turn = go_item_turn(g_, failed);
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "6b6b8f04a7707e6f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 35, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 43, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 82, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 77, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 119, Text: "index out of range"},
+		{Declaration: 0, Token: 142, Text: "index out of range"},
+	},
+}
+
+var histogramOnCoresKernelFloat32 = &generated.Kernel[HistogramArgs[float32], starlingHistogramArgs3]{
+	Name:       "histogramOnCores",
+	CPU:        starlingHistogramOnCoresFloat32,
+	Reversed:   starlingHistogramOnCoresFloat32Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingHistogramArgs3]{
+		Launches: []generated.Launch[starlingHistogramArgs3]{
+			{Entry: "go_histogramOnCores_kernel", Dims: 1, Turns: starlingHistogramOnCoresFloat32Counts, GroupSize: 256},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	f32 Low_;
+	u8 padding[4];
+	f32 Width_;
+	u8 padding2[4];
+	f32 Reach_;
+	u8 padding3[4];
+	access_words X_;
+	access_words Bins_;
+	u64 Reciprocal_;
+} arguments_block;
+typedef struct { GLOBAL f32 *at; u64 len, gaps; } access_f32;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	f32 Low_;
+	f32 Width_;
+	f32 Reach_;
+	access_f32 X_;
+	access_u64 Bins_;
+	u64 Reciprocal_;
+} struct_HistogramArgs;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct { u32 at[4096]; } array4096_u32;
+
+GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
+
+ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
+	SHARED array4096_u32 counts_;
+	GO_PREPARE_VOTES();
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
+		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
+		{
+			u32 item = GO_LOCAL(0, x) % 256;
+			u64 failed = 0;
+			u64 g_ = 0, count = go_max_i64((u64)((i64)(x_.len + 65536 - 1) / 65536), 0);
+			{
+				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
+					GO_BARRIER();
+					u64 t_ = go_min_i64((g_ + 1) * 65536, x_.len);
+					u64 t_2 = g_ * 65536;
+					if (t_ > x_.cap) { fault = 3; goto ended; }
+					if (t_2 > t_) { fault = 3; goto ended; }
+					global_f32 t_3 = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+					if (item == 0) {
+						{
+							for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
+								f32 element_ = t_3.at[i_];
+								u32 result_ = 0;
+								{
+									f32 offset_ = element_ - block.Low_;
+									f32 index_ = GO_DIVIDE32(offset_, block.Width_);
+									if (element_ >= block.Low_ && index_ < 2.1474836e+09f) {
+										result_ = (u32)go_i32_of_f32(index_);
+										goto after;
+									}
+									result_ = (u32)0xffffffff;
+								}
+								after:;
+								u32 bin_ = result_;
+								if (bin_ < 4096) {
+									if ((u64)bin_ >= 4096) { fault = 4; goto led; }
+									counts_.at[(u64)bin_] = counts_.at[(u64)bin_] + 1;
+								}
+							}
+						}
+						led:;
+					}
+					if (GO_ANY(fault)) goto ended;
+					{
+						u64 count2 = bins_.len;
+						u64 at = item;
+						{
+							for (; at < count2; at += GO_SIZE(256)) {
+								u64 bin_2 = at;
+								if (bin_2 >= 4096) { fault = 5; goto ended2; }
+								if (counts_.at[bin_2] != 0) {
+									par_Add_global_i64(&bins_.at[bin_2], (u64)counts_.at[bin_2]);
+								}
+							}
+						}
+						ended2:;
+						failed = at;
+					}
+					if (GO_ANY(fault)) goto ended;
+				}
+			}
+			ended:;
+			turn = go_item_turn(g_, failed);
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "6b6b8f04a7707e6f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 35, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 43, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 82, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 119, Text: "index out of range"},
+		{Declaration: 0, Token: 142, Text: "index out of range"},
+	},
+}
+
+var histogramOnCoresKernelFloat64 = &generated.Kernel[HistogramArgs[float64], starlingHistogramArgs4]{
+	Name:       "histogramOnCores",
+	CPU:        starlingHistogramOnCoresFloat64,
+	Reversed:   starlingHistogramOnCoresFloat64Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingHistogramArgs4]{
+		Launches: []generated.Launch[starlingHistogramArgs4]{
+			{Entry: "go_histogramOnCores_kernel", Dims: 1, Turns: starlingHistogramOnCoresFloat64Counts, GroupSize: 256},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	f64 Low_;
+	f64 Width_;
+	f64 Reach_;
+	access_words X_;
+	access_words Bins_;
+	u64 Reciprocal_;
+} arguments_block;
+typedef struct { GLOBAL f64 *at; u64 len, gaps; } access_f64;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	f64 Low_;
+	f64 Width_;
+	f64 Reach_;
+	access_f64 X_;
+	access_u64 Bins_;
+	u64 Reciprocal_;
+} struct_HistogramArgs;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct { u32 at[4096]; } array4096_u32;
+
+GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
+
+ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
+	SHARED array4096_u32 counts_;
+	GO_PREPARE_VOTES();
+	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
+		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
+			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
+			goto done;
+		}
+		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
+		{
+			u32 item = GO_LOCAL(0, x) % 256;
+			u64 failed = 0;
+			u64 g_ = 0, count = go_max_i64((u64)((i64)(x_.len + 65536 - 1) / 65536), 0);
+			{
+				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
+					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
+					GO_BARRIER();
+					u64 t_ = go_min_i64((g_ + 1) * 65536, x_.len);
+					u64 t_2 = g_ * 65536;
+					if (t_ > x_.cap) { fault = 3; goto ended; }
+					if (t_2 > t_) { fault = 3; goto ended; }
+					global_f64 t_3 = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
+					if (item == 0) {
+						{
+							for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
+								f64 element_ = t_3.at[i_];
+								u32 result_ = 0;
+								{
+									f64 offset_ = element_ - block.Low_;
+									f64 index_ = offset_ / block.Width_;
+									if (element_ >= block.Low_ && index_ < 2.147483648e+09) {
+										result_ = (u32)go_i32_of_f64(index_);
+										goto after;
+									}
+									result_ = (u32)0xffffffff;
+								}
+								after:;
+								u32 bin_ = result_;
+								if (bin_ < 4096) {
+									if ((u64)bin_ >= 4096) { fault = 4; goto led; }
+									counts_.at[(u64)bin_] = counts_.at[(u64)bin_] + 1;
+								}
+							}
+						}
+						led:;
+					}
+					if (GO_ANY(fault)) goto ended;
+					{
+						u64 count2 = bins_.len;
+						u64 at = item;
+						{
+							for (; at < count2; at += GO_SIZE(256)) {
+								u64 bin_2 = at;
+								if (bin_2 >= 4096) { fault = 5; goto ended2; }
+								if (counts_.at[bin_2] != 0) {
+									par_Add_global_i64(&bins_.at[bin_2], (u64)counts_.at[bin_2]);
+								}
+							}
+						}
+						ended2:;
+						failed = at;
+					}
+					if (GO_ANY(fault)) goto ended;
+				}
+			}
+			ended:;
+			turn = go_item_turn(g_, failed);
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "6b6b8f04a7707e6f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "SharedBins", Hash: "7f9a37cdf1f3b7bc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs.binOf", Hash: "62b04b07266a34c3"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 35, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 43, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 82, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 119, Text: "index out of range"},
+		{Declaration: 0, Token: 142, Text: "index out of range"},
+	},
+}
+
+var _ = passOnCores[uint32, uint32]
+
+// passOnCoresKernel runs passOnCores on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+func passOnCoresKernel[K Bits, V Bits]() codelet.Impl[PassArgs[K, V]] {
+	return generated.Choose[PassArgs[K, V], func(K, V)]("passOnCores",
+		generated.For[func(uint32, uint32)](passOnCoresKernelUint32Uint32),
+		generated.For[func(uint32, uint64)](passOnCoresKernelUint32Uint64),
+		generated.For[func(uint64, uint32)](passOnCoresKernelUint64Uint32),
+		generated.For[func(uint64, uint64)](passOnCoresKernelUint64Uint64),
+	)
+}
+
+var passOnCoresKernelUint32Uint32 = &generated.Kernel[PassArgs[uint32, uint32], starlingPassArgs]{
+	Name:       "passOnCores",
+	CPU:        starlingPassOnCoresUint32Uint32,
+	Reversed:   starlingPassOnCoresUint32Uint32Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingPassArgs]{
+		FrameBytes: 208,
+		Launches: []generated.Launch[starlingPassArgs]{
+			{Entry: "go_passOnCores_start"},
+			{Entry: "go_passOnCores_loop1", Dims: 1, Turns: starlingPassOnCoresUint32Uint32Counts, GroupSize: 32},
+			{Entry: "go_passOnCores_resume"},
+			{Entry: "go_passOnCores_loop2", Dims: 1, Turns: starlingPassOnCoresUint32Uint32Counts, GroupSize: 32},
+		},
+		Text: `
+typedef struct {
+	u32 Sign_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
+	u32 NaN_;
+	u32 MinusZero_;
+} struct_Order;
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	struct_Order Order_;
+	u8 Shift_;
+	u8 padding[7];
+	access_words Keys_;
+	access_words Values_;
+	access_words ToKeys_;
+	access_words ToValues_;
+	access_words Counts_;
+	access_words Totals_;
+} arguments_block;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u32 keys_;
+	global_u32 values_;
+	global_u32 toKeys_;
+	global_u32 toValues_;
+	u64 n_;
+	u64 stripes_;
+	global_u64 t_;
+	u64 t_2;
+	global_u64 counts_;
+	u64 total_;
+} kernel_frame;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	struct_Order Order_;
+	u8 Shift_;
+	access_u32 Keys_;
+	access_u32 Values_;
+	access_u32 ToKeys_;
+	access_u32 ToValues_;
+	access_u64 Counts_;
+	access_u64 Totals_;
+} struct_PassArgs;
+typedef struct { u64 at[256]; } array256_u64;
+typedef struct {
+	u64 r0_;
+	u64 r1_;
+} struct_results;
+
+GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_PassArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
+		frame->keys_ = NEW(global_u32){a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
+		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		frame->values_ = NEW(global_u32){a_.Values_.at, a_.Values_.len, a_.Values_.len};
+		if (a_.ToKeys_.gaps != 0) { fault = 3; goto done; }
+		frame->toKeys_ = NEW(global_u32){a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
+		if (a_.ToValues_.gaps != 0) { fault = 4; goto done; }
+		frame->toValues_ = NEW(global_u32){a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
+		if (a_.Counts_.gaps != 0) { fault = 5; goto done; }
+		frame->n_ = frame->keys_.len;
+		frame->stripes_ = go_min_i64((u64)((i64)a_.Counts_.len / 256), (u64)((i64)(u64)((i64)(frame->n_ + 3328 - 1) / 3328) / 8) + 1);
+		frame->t_ = NEW(global_u64){a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
+		frame->t_2 = frame->stripes_ * 256;
+		if (frame->t_2 > frame->t_.cap) { fault = 6; goto done; }
+		frame->counts_ = NEW(global_u64){frame->t_.at, frame->t_2, frame->t_.cap};
+		frame->counts[0] = go_max_i64(frame->stripes_, 0);
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_u64(frame->counts_.at, frame->counts_.len, 0);
+		frame->counts[0] = go_max_i64(frame->stripes_, 0);
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
+FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_) {
+	if (stripes_ == 0) { *fault = 7; return NEW(struct_results){0}; }
+	u64 length_ = go_div_i64((u64)((i64)(n_ + 3328 - 1) / 3328) + stripes_ - 1, stripes_) * 3328;
+	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
+}
+
+ENTRY(go_passOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_loop1, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	SHARED array256_u64 found_;
+	GO_PREPARE_VOTES();
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u32 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
+	u64 stripes_ = frame->stripes_;
+	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
+	u32 item = GO_LOCAL(0, x) % 32;
+	u64 failed = 0;
+	u64 stripe_ = 0, count = frame->counts[0];
+	{
+		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
+			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
+			u64 from_ = results.r0_;
+			u64 to_ = results.r1_;
+			if (fault) goto ended;
+			for (u32 at = item; at < 256; at += GO_SIZE(32)) found_.at[at] = 0;
+			GO_BARRIER();
+			if (to_ > keys_.cap) { fault = 8; goto ended; }
+			if (from_ > to_) { fault = 8; goto ended; }
+			global_u32 t_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+			if (item == 0) {
+				{
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						u32 key_ = t_.at[i_];
+						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 result_ = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
+						found_.at[(u64)result_] = found_.at[(u64)result_] + 1;
+					}
+					for (u64 digit_ = 0; digit_ < 256; digit_++) {
+						u64 count_ = found_.at[digit_];
+						u64 t_2 = digit_ * stripes_ + stripe_;
+						if (t_2 >= counts_.len) { fault = 9; goto led; }
+						counts_.at[t_2] = count_;
+					}
+				}
+				led:;
+			}
+			if (GO_ANY(fault)) goto ended;
+		}
+	}
+	ended:;
+	turn = go_item_turn(stripe_, failed);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	SHARED array256_u64 next_;
+	GO_PREPARE_VOTES();
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_u32 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
+	u64 stripes_ = frame->stripes_;
+	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
+	global_u32 toKeys_ = frame->toKeys_;
+	GO_IS_GLOBAL(toKeys_.at);
+	global_u32 values_ = frame->values_;
+	GO_IS_GLOBAL(values_.at);
+	global_u32 toValues_ = frame->toValues_;
+	GO_IS_GLOBAL(toValues_.at);
+	u32 item = GO_LOCAL(0, x) % 32;
+	u64 failed = 0;
+	u64 stripe_ = 0, count = frame->counts[0];
+	{
+		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
+			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
+			u64 from_ = results.r0_;
+			u64 to_ = results.r1_;
+			if (fault) goto ended;
+			for (u32 at = item; at < 256; at += GO_SIZE(32)) next_.at[at] = 0;
+			GO_BARRIER();
+			if (item == 0) {
+				{
+					for (u64 digit_ = 0; digit_ < 256; digit_++) {
+						u64 t_ = digit_ * stripes_ + stripe_;
+						if (t_ >= counts_.len) { fault = 10; goto led; }
+						next_.at[digit_] = counts_.at[t_];
+					}
+					if ((to_ > keys_.cap) | (from_ > to_)) {
+						fault = (to_ > keys_.cap) ? 11 : (from_ > to_) ? 11 : 0;
+						goto led;
+					}
+					global_u32 t_2 = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+					for (u64 i_ = 0, end = t_2.len; i_ < end; i_++) {
+						u32 key_ = t_2.at[i_];
+						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 digit_2 = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
+						u64 place_ = next_.at[(u64)digit_2];
+						next_.at[(u64)digit_2] = place_ + 1;
+						if (place_ >= toKeys_.len) { fault = 12; goto led; }
+						toKeys_.at[place_] = key_;
+						if ((i64)values_.len > 0) {
+							if ((from_ + i_ >= values_.len) | (place_ >= toValues_.len)) {
+								fault = (from_ + i_ >= values_.len) ? 13 : (place_ >= toValues_.len) ? 14 : 0;
+								goto led;
+							}
+							toValues_.at[place_] = values_.at[from_ + i_];
+						}
+					}
+				}
+				led:;
+			}
+			if (GO_ANY(fault)) goto ended;
+		}
+	}
+	ended:;
+	turn = go_item_turn(stripe_, failed);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "418784f0fb639dd1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 49, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 57, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 65, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 79, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 107, Text: "slice bounds out of range"},
+		{Declaration: 9, Token: 29, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 155, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 182, Text: "index out of range"},
+		{Declaration: 0, Token: 247, Text: "index out of range"},
+		{Declaration: 0, Token: 263, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 295, Text: "index out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 0, Token: 310, Text: "index out of range"},
+		{Declaration: 0, Token: 181, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 294, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 309, Text: "another turn has written the same element"},
+	},
+}
+
+var passOnCoresKernelUint32Uint64 = &generated.Kernel[PassArgs[uint32, uint64], starlingPassArgs2]{
+	Name:       "passOnCores",
+	CPU:        starlingPassOnCoresUint32Uint64,
+	Reversed:   starlingPassOnCoresUint32Uint64Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingPassArgs2]{
+		FrameBytes: 208,
+		Launches: []generated.Launch[starlingPassArgs2]{
+			{Entry: "go_passOnCores_start"},
+			{Entry: "go_passOnCores_loop1", Dims: 1, Turns: starlingPassOnCoresUint32Uint64Counts, GroupSize: 32},
+			{Entry: "go_passOnCores_resume"},
+			{Entry: "go_passOnCores_loop2", Dims: 1, Turns: starlingPassOnCoresUint32Uint64Counts, GroupSize: 32},
+		},
+		Text: `
+typedef struct {
+	u32 Sign_;
+	u32 Positive_;
+	u32 Negative_;
+	u32 Largest_;
+	u32 NaN_;
+	u32 MinusZero_;
+} struct_Order;
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	struct_Order Order_;
+	u8 Shift_;
+	u8 padding[7];
+	access_words Keys_;
+	access_words Values_;
+	access_words ToKeys_;
+	access_words ToValues_;
+	access_words Counts_;
+	access_words Totals_;
+} arguments_block;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u32 keys_;
+	global_u64 values_;
+	global_u32 toKeys_;
+	global_u64 toValues_;
+	u64 n_;
+	u64 stripes_;
+	global_u64 t_;
+	u64 t_2;
+	global_u64 counts_;
+	u64 total_;
+} kernel_frame;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	struct_Order Order_;
+	u8 Shift_;
+	access_u32 Keys_;
+	access_u64 Values_;
+	access_u32 ToKeys_;
+	access_u64 ToValues_;
+	access_u64 Counts_;
+	access_u64 Totals_;
+} struct_PassArgs;
+typedef struct { u64 at[256]; } array256_u64;
+typedef struct {
+	u64 r0_;
+	u64 r1_;
+} struct_results;
+
+GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_PassArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
+		frame->keys_ = NEW(global_u32){a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
+		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		frame->values_ = NEW(global_u64){a_.Values_.at, a_.Values_.len, a_.Values_.len};
+		if (a_.ToKeys_.gaps != 0) { fault = 3; goto done; }
+		frame->toKeys_ = NEW(global_u32){a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
+		if (a_.ToValues_.gaps != 0) { fault = 4; goto done; }
+		frame->toValues_ = NEW(global_u64){a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
+		if (a_.Counts_.gaps != 0) { fault = 5; goto done; }
+		frame->n_ = frame->keys_.len;
+		frame->stripes_ = go_min_i64((u64)((i64)a_.Counts_.len / 256), (u64)((i64)(u64)((i64)(frame->n_ + 3328 - 1) / 3328) / 8) + 1);
+		frame->t_ = NEW(global_u64){a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
+		frame->t_2 = frame->stripes_ * 256;
+		if (frame->t_2 > frame->t_.cap) { fault = 6; goto done; }
+		frame->counts_ = NEW(global_u64){frame->t_.at, frame->t_2, frame->t_.cap};
+		frame->counts[0] = go_max_i64(frame->stripes_, 0);
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_u64(frame->counts_.at, frame->counts_.len, 0);
+		frame->counts[0] = go_max_i64(frame->stripes_, 0);
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
+FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_) {
+	if (stripes_ == 0) { *fault = 7; return NEW(struct_results){0}; }
+	u64 length_ = go_div_i64((u64)((i64)(n_ + 3328 - 1) / 3328) + stripes_ - 1, stripes_) * 3328;
+	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
+}
+
+ENTRY(go_passOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_loop1, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	SHARED array256_u64 found_;
+	GO_PREPARE_VOTES();
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u32 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
+	u64 stripes_ = frame->stripes_;
+	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
+	u32 item = GO_LOCAL(0, x) % 32;
+	u64 failed = 0;
+	u64 stripe_ = 0, count = frame->counts[0];
+	{
+		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
+			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
+			u64 from_ = results.r0_;
+			u64 to_ = results.r1_;
+			if (fault) goto ended;
+			for (u32 at = item; at < 256; at += GO_SIZE(32)) found_.at[at] = 0;
+			GO_BARRIER();
+			if (to_ > keys_.cap) { fault = 8; goto ended; }
+			if (from_ > to_) { fault = 8; goto ended; }
+			global_u32 t_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+			if (item == 0) {
+				{
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						u32 key_ = t_.at[i_];
+						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 result_ = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
+						found_.at[(u64)result_] = found_.at[(u64)result_] + 1;
+					}
+					for (u64 digit_ = 0; digit_ < 256; digit_++) {
+						u64 count_ = found_.at[digit_];
+						u64 t_2 = digit_ * stripes_ + stripe_;
+						if (t_2 >= counts_.len) { fault = 9; goto led; }
+						counts_.at[t_2] = count_;
+					}
+				}
+				led:;
+			}
+			if (GO_ANY(fault)) goto ended;
+		}
+	}
+	ended:;
+	turn = go_item_turn(stripe_, failed);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	SHARED array256_u64 next_;
+	GO_PREPARE_VOTES();
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_u32 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
+	u64 stripes_ = frame->stripes_;
+	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
+	global_u32 toKeys_ = frame->toKeys_;
+	GO_IS_GLOBAL(toKeys_.at);
+	global_u64 values_ = frame->values_;
+	GO_IS_GLOBAL(values_.at);
+	global_u64 toValues_ = frame->toValues_;
+	GO_IS_GLOBAL(toValues_.at);
+	u32 item = GO_LOCAL(0, x) % 32;
+	u64 failed = 0;
+	u64 stripe_ = 0, count = frame->counts[0];
+	{
+		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
+			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
+			u64 from_ = results.r0_;
+			u64 to_ = results.r1_;
+			if (fault) goto ended;
+			for (u32 at = item; at < 256; at += GO_SIZE(32)) next_.at[at] = 0;
+			GO_BARRIER();
+			if (item == 0) {
+				{
+					for (u64 digit_ = 0; digit_ < 256; digit_++) {
+						u64 t_ = digit_ * stripes_ + stripe_;
+						if (t_ >= counts_.len) { fault = 10; goto led; }
+						next_.at[digit_] = counts_.at[t_];
+					}
+					if ((to_ > keys_.cap) | (from_ > to_)) {
+						fault = (to_ > keys_.cap) ? 11 : (from_ > to_) ? 11 : 0;
+						goto led;
+					}
+					global_u32 t_2 = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+					for (u64 i_ = 0, end = t_2.len; i_ < end; i_++) {
+						u32 key_ = t_2.at[i_];
+						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
+						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 digit_2 = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
+						u64 place_ = next_.at[(u64)digit_2];
+						next_.at[(u64)digit_2] = place_ + 1;
+						if (place_ >= toKeys_.len) { fault = 12; goto led; }
+						toKeys_.at[place_] = key_;
+						if ((i64)values_.len > 0) {
+							if ((from_ + i_ >= values_.len) | (place_ >= toValues_.len)) {
+								fault = (from_ + i_ >= values_.len) ? 13 : (place_ >= toValues_.len) ? 14 : 0;
+								goto led;
+							}
+							toValues_.at[place_] = values_.at[from_ + i_];
+						}
+					}
+				}
+				led:;
+			}
+			if (GO_ANY(fault)) goto ended;
+		}
+	}
+	ended:;
+	turn = go_item_turn(stripe_, failed);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "418784f0fb639dd1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 49, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 57, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 65, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 79, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 107, Text: "slice bounds out of range"},
+		{Declaration: 9, Token: 29, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 155, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 182, Text: "index out of range"},
+		{Declaration: 0, Token: 247, Text: "index out of range"},
+		{Declaration: 0, Token: 263, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 295, Text: "index out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 0, Token: 310, Text: "index out of range"},
+		{Declaration: 0, Token: 181, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 294, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 309, Text: "another turn has written the same element"},
+	},
+}
+
+var passOnCoresKernelUint64Uint32 = &generated.Kernel[PassArgs[uint64, uint32], starlingPassArgs3]{
+	Name:       "passOnCores",
+	CPU:        starlingPassOnCoresUint64Uint32,
+	Reversed:   starlingPassOnCoresUint64Uint32Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingPassArgs3]{
+		FrameBytes: 208,
+		Launches: []generated.Launch[starlingPassArgs3]{
+			{Entry: "go_passOnCores_start"},
+			{Entry: "go_passOnCores_loop1", Dims: 1, Turns: starlingPassOnCoresUint64Uint32Counts, GroupSize: 32},
+			{Entry: "go_passOnCores_resume"},
+			{Entry: "go_passOnCores_loop2", Dims: 1, Turns: starlingPassOnCoresUint64Uint32Counts, GroupSize: 32},
+		},
+		Text: `
+typedef struct {
+	u64 Sign_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
+	u64 NaN_;
+	u64 MinusZero_;
+} struct_Order;
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	struct_Order Order_;
+	u8 Shift_;
+	u8 padding[7];
+	access_words Keys_;
+	access_words Values_;
+	access_words ToKeys_;
+	access_words ToValues_;
+	access_words Counts_;
+	access_words Totals_;
+} arguments_block;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u64 keys_;
+	global_u32 values_;
+	global_u64 toKeys_;
+	global_u32 toValues_;
+	u64 n_;
+	u64 stripes_;
+	global_u64 t_;
+	u64 t_2;
+	global_u64 counts_;
+	u64 total_;
+} kernel_frame;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct {
+	struct_Order Order_;
+	u8 Shift_;
+	access_u64 Keys_;
+	access_u32 Values_;
+	access_u64 ToKeys_;
+	access_u32 ToValues_;
+	access_u64 Counts_;
+	access_u64 Totals_;
+} struct_PassArgs;
+typedef struct { u64 at[256]; } array256_u64;
+typedef struct {
+	u64 r0_;
+	u64 r1_;
+} struct_results;
+
+GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_PassArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
+		frame->keys_ = NEW(global_u64){a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
+		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		frame->values_ = NEW(global_u32){a_.Values_.at, a_.Values_.len, a_.Values_.len};
+		if (a_.ToKeys_.gaps != 0) { fault = 3; goto done; }
+		frame->toKeys_ = NEW(global_u64){a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
+		if (a_.ToValues_.gaps != 0) { fault = 4; goto done; }
+		frame->toValues_ = NEW(global_u32){a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
+		if (a_.Counts_.gaps != 0) { fault = 5; goto done; }
+		frame->n_ = frame->keys_.len;
+		frame->stripes_ = go_min_i64((u64)((i64)a_.Counts_.len / 256), (u64)((i64)(u64)((i64)(frame->n_ + 3328 - 1) / 3328) / 8) + 1);
+		frame->t_ = NEW(global_u64){a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
+		frame->t_2 = frame->stripes_ * 256;
+		if (frame->t_2 > frame->t_.cap) { fault = 6; goto done; }
+		frame->counts_ = NEW(global_u64){frame->t_.at, frame->t_2, frame->t_.cap};
+		frame->counts[0] = go_max_i64(frame->stripes_, 0);
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_u64(frame->counts_.at, frame->counts_.len, 0);
+		frame->counts[0] = go_max_i64(frame->stripes_, 0);
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
+FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_) {
+	if (stripes_ == 0) { *fault = 7; return NEW(struct_results){0}; }
+	u64 length_ = go_div_i64((u64)((i64)(n_ + 3328 - 1) / 3328) + stripes_ - 1, stripes_) * 3328;
+	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
+}
+
+ENTRY(go_passOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_loop1, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	SHARED array256_u64 found_;
+	GO_PREPARE_VOTES();
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u64 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
+	u64 stripes_ = frame->stripes_;
+	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
+	u32 item = GO_LOCAL(0, x) % 32;
+	u64 failed = 0;
+	u64 stripe_ = 0, count = frame->counts[0];
+	{
+		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
+			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
+			u64 from_ = results.r0_;
+			u64 to_ = results.r1_;
+			if (fault) goto ended;
+			for (u32 at = item; at < 256; at += GO_SIZE(32)) found_.at[at] = 0;
+			GO_BARRIER();
+			if (to_ > keys_.cap) { fault = 8; goto ended; }
+			if (from_ > to_) { fault = 8; goto ended; }
+			global_u64 t_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+			if (item == 0) {
+				{
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						u64 key_ = t_.at[i_];
+						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 result_ = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
+						found_.at[(u64)result_] = found_.at[(u64)result_] + 1;
+					}
+					for (u64 digit_ = 0; digit_ < 256; digit_++) {
+						u64 count_ = found_.at[digit_];
+						u64 t_2 = digit_ * stripes_ + stripe_;
+						if (t_2 >= counts_.len) { fault = 9; goto led; }
+						counts_.at[t_2] = count_;
+					}
+				}
+				led:;
+			}
+			if (GO_ANY(fault)) goto ended;
+		}
+	}
+	ended:;
+	turn = go_item_turn(stripe_, failed);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	SHARED array256_u64 next_;
+	GO_PREPARE_VOTES();
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_u64 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
+	u64 stripes_ = frame->stripes_;
+	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
+	global_u64 toKeys_ = frame->toKeys_;
+	GO_IS_GLOBAL(toKeys_.at);
+	global_u32 values_ = frame->values_;
+	GO_IS_GLOBAL(values_.at);
+	global_u32 toValues_ = frame->toValues_;
+	GO_IS_GLOBAL(toValues_.at);
+	u32 item = GO_LOCAL(0, x) % 32;
+	u64 failed = 0;
+	u64 stripe_ = 0, count = frame->counts[0];
+	{
+		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
+			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
+			u64 from_ = results.r0_;
+			u64 to_ = results.r1_;
+			if (fault) goto ended;
+			for (u32 at = item; at < 256; at += GO_SIZE(32)) next_.at[at] = 0;
+			GO_BARRIER();
+			if (item == 0) {
+				{
+					for (u64 digit_ = 0; digit_ < 256; digit_++) {
+						u64 t_ = digit_ * stripes_ + stripe_;
+						if (t_ >= counts_.len) { fault = 10; goto led; }
+						next_.at[digit_] = counts_.at[t_];
+					}
+					if ((to_ > keys_.cap) | (from_ > to_)) {
+						fault = (to_ > keys_.cap) ? 11 : (from_ > to_) ? 11 : 0;
+						goto led;
+					}
+					global_u64 t_2 = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+					for (u64 i_ = 0, end = t_2.len; i_ < end; i_++) {
+						u64 key_ = t_2.at[i_];
+						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 digit_2 = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
+						u64 place_ = next_.at[(u64)digit_2];
+						next_.at[(u64)digit_2] = place_ + 1;
+						if (place_ >= toKeys_.len) { fault = 12; goto led; }
+						toKeys_.at[place_] = key_;
+						if ((i64)values_.len > 0) {
+							if ((from_ + i_ >= values_.len) | (place_ >= toValues_.len)) {
+								fault = (from_ + i_ >= values_.len) ? 13 : (place_ >= toValues_.len) ? 14 : 0;
+								goto led;
+							}
+							toValues_.at[place_] = values_.at[from_ + i_];
+						}
+					}
+				}
+				led:;
+			}
+			if (GO_ANY(fault)) goto ended;
+		}
+	}
+	ended:;
+	turn = go_item_turn(stripe_, failed);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "418784f0fb639dd1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 49, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 57, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 65, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 79, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 107, Text: "slice bounds out of range"},
+		{Declaration: 9, Token: 29, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 155, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 182, Text: "index out of range"},
+		{Declaration: 0, Token: 247, Text: "index out of range"},
+		{Declaration: 0, Token: 263, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 295, Text: "index out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 0, Token: 310, Text: "index out of range"},
+		{Declaration: 0, Token: 181, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 294, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 309, Text: "another turn has written the same element"},
+	},
+}
+
+var passOnCoresKernelUint64Uint64 = &generated.Kernel[PassArgs[uint64, uint64], starlingPassArgs4]{
+	Name:       "passOnCores",
+	CPU:        starlingPassOnCoresUint64Uint64,
+	Reversed:   starlingPassOnCoresUint64Uint64Reversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingPassArgs4]{
+		FrameBytes: 208,
+		Launches: []generated.Launch[starlingPassArgs4]{
+			{Entry: "go_passOnCores_start"},
+			{Entry: "go_passOnCores_loop1", Dims: 1, Turns: starlingPassOnCoresUint64Uint64Counts, GroupSize: 32},
+			{Entry: "go_passOnCores_resume"},
+			{Entry: "go_passOnCores_loop2", Dims: 1, Turns: starlingPassOnCoresUint64Uint64Counts, GroupSize: 32},
+		},
+		Text: `
+typedef struct {
+	u64 Sign_;
+	u64 Positive_;
+	u64 Negative_;
+	u64 Largest_;
+	u64 NaN_;
+	u64 MinusZero_;
+} struct_Order;
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	struct_Order Order_;
+	u8 Shift_;
+	u8 padding[7];
+	access_words Keys_;
+	access_words Values_;
+	access_words ToKeys_;
+	access_words ToValues_;
+	access_words Counts_;
+	access_words Totals_;
+} arguments_block;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u64 keys_;
+	global_u64 values_;
+	global_u64 toKeys_;
+	global_u64 toValues_;
+	u64 n_;
+	u64 stripes_;
+	global_u64 t_;
+	u64 t_2;
+	global_u64 counts_;
+	u64 total_;
+} kernel_frame;
+typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
+typedef struct {
+	struct_Order Order_;
+	u8 Shift_;
+	access_u64 Keys_;
+	access_u64 Values_;
+	access_u64 ToKeys_;
+	access_u64 ToValues_;
+	access_u64 Counts_;
+	access_u64 Totals_;
+} struct_PassArgs;
+typedef struct { u64 at[256]; } array256_u64;
+typedef struct {
+	u64 r0_;
+	u64 r1_;
+} struct_results;
+
+GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
+
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_PassArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
+		frame->keys_ = NEW(global_u64){a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
+		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
+		frame->values_ = NEW(global_u64){a_.Values_.at, a_.Values_.len, a_.Values_.len};
+		if (a_.ToKeys_.gaps != 0) { fault = 3; goto done; }
+		frame->toKeys_ = NEW(global_u64){a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
+		if (a_.ToValues_.gaps != 0) { fault = 4; goto done; }
+		frame->toValues_ = NEW(global_u64){a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
+		if (a_.Counts_.gaps != 0) { fault = 5; goto done; }
+		frame->n_ = frame->keys_.len;
+		frame->stripes_ = go_min_i64((u64)((i64)a_.Counts_.len / 256), (u64)((i64)(u64)((i64)(frame->n_ + 3328 - 1) / 3328) / 8) + 1);
+		frame->t_ = NEW(global_u64){a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
+		frame->t_2 = frame->stripes_ * 256;
+		if (frame->t_2 > frame->t_.cap) { fault = 6; goto done; }
+		frame->counts_ = NEW(global_u64){frame->t_.at, frame->t_2, frame->t_.cap};
+		frame->counts[0] = go_max_i64(frame->stripes_, 0);
+		frame->loop = 1;
+		return 0;
+		resume1:;
+		frame->total_ = par_Scan_global_u64(frame->counts_.at, frame->counts_.len, 0);
+		frame->counts[0] = go_max_i64(frame->stripes_, 0);
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
+FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_) {
+	if (stripes_ == 0) { *fault = 7; return NEW(struct_results){0}; }
+	u64 length_ = go_div_i64((u64)((i64)(n_ + 3328 - 1) / 3328) + stripes_ - 1, stripes_) * 3328;
+	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
+}
+
+ENTRY(go_passOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_loop1, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	SHARED array256_u64 found_;
+	GO_PREPARE_VOTES();
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u64 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
+	u64 stripes_ = frame->stripes_;
+	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
+	u32 item = GO_LOCAL(0, x) % 32;
+	u64 failed = 0;
+	u64 stripe_ = 0, count = frame->counts[0];
+	{
+		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
+			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
+			u64 from_ = results.r0_;
+			u64 to_ = results.r1_;
+			if (fault) goto ended;
+			for (u32 at = item; at < 256; at += GO_SIZE(32)) found_.at[at] = 0;
+			GO_BARRIER();
+			if (to_ > keys_.cap) { fault = 8; goto ended; }
+			if (from_ > to_) { fault = 8; goto ended; }
+			global_u64 t_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+			if (item == 0) {
+				{
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						u64 key_ = t_.at[i_];
+						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 result_ = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
+						found_.at[(u64)result_] = found_.at[(u64)result_] + 1;
+					}
+					for (u64 digit_ = 0; digit_ < 256; digit_++) {
+						u64 count_ = found_.at[digit_];
+						u64 t_2 = digit_ * stripes_ + stripe_;
+						if (t_2 >= counts_.len) { fault = 9; goto led; }
+						counts_.at[t_2] = count_;
+					}
+				}
+				led:;
+			}
+			if (GO_ANY(fault)) goto ended;
+		}
+	}
+	ended:;
+	turn = go_item_turn(stripe_, failed);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
+	SHARED array256_u64 next_;
+	GO_PREPARE_VOTES();
+	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_u64 keys_ = frame->keys_;
+	GO_IS_GLOBAL(keys_.at);
+	u64 stripes_ = frame->stripes_;
+	global_u64 counts_ = frame->counts_;
+	GO_IS_GLOBAL(counts_.at);
+	global_u64 toKeys_ = frame->toKeys_;
+	GO_IS_GLOBAL(toKeys_.at);
+	global_u64 values_ = frame->values_;
+	GO_IS_GLOBAL(values_.at);
+	global_u64 toValues_ = frame->toValues_;
+	GO_IS_GLOBAL(toValues_.at);
+	u32 item = GO_LOCAL(0, x) % 32;
+	u64 failed = 0;
+	u64 stripe_ = 0, count = frame->counts[0];
+	{
+		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
+			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
+			u64 from_ = results.r0_;
+			u64 to_ = results.r1_;
+			if (fault) goto ended;
+			for (u32 at = item; at < 256; at += GO_SIZE(32)) next_.at[at] = 0;
+			GO_BARRIER();
+			if (item == 0) {
+				{
+					for (u64 digit_ = 0; digit_ < 256; digit_++) {
+						u64 t_ = digit_ * stripes_ + stripe_;
+						if (t_ >= counts_.len) { fault = 10; goto led; }
+						next_.at[digit_] = counts_.at[t_];
+					}
+					if ((to_ > keys_.cap) | (from_ > to_)) {
+						fault = (to_ > keys_.cap) ? 11 : (from_ > to_) ? 11 : 0;
+						goto led;
+					}
+					global_u64 t_2 = {keys_.at + from_, to_ - from_, keys_.cap - from_};
+					for (u64 i_ = 0, end = t_2.len; i_ < end; i_++) {
+						u64 key_ = t_2.at[i_];
+						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
+						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
+						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
+							key_2 = block.Order_.NaN_;
+						}
+						if (key_ == block.Order_.MinusZero_) {
+							key_2 = block.Order_.Positive_;
+						}
+						u8 digit_2 = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
+						u64 place_ = next_.at[(u64)digit_2];
+						next_.at[(u64)digit_2] = place_ + 1;
+						if (place_ >= toKeys_.len) { fault = 12; goto led; }
+						toKeys_.at[place_] = key_;
+						if ((i64)values_.len > 0) {
+							if ((from_ + i_ >= values_.len) | (place_ >= toValues_.len)) {
+								fault = (from_ + i_ >= values_.len) ? 13 : (place_ >= toValues_.len) ? 14 : 0;
+								goto led;
+							}
+							toValues_.at[place_] = values_.at[from_ + i_];
+						}
+					}
+				}
+				led:;
+			}
+			if (GO_ANY(fault)) goto ended;
+		}
+	}
+	ended:;
+	turn = go_item_turn(stripe_, failed);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "418784f0fb639dd1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "stripeOf", Hash: "3d8898030fe716f5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs.digitOf", Hash: "2dd9fd2ae74d3d87"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 49, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 57, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 65, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 79, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 107, Text: "slice bounds out of range"},
+		{Declaration: 9, Token: 29, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 155, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 182, Text: "index out of range"},
+		{Declaration: 0, Token: 247, Text: "index out of range"},
+		{Declaration: 0, Token: 263, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 295, Text: "index out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 0, Token: 310, Text: "index out of range"},
+		{Declaration: 0, Token: 181, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 294, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 309, Text: "another turn has written the same element"},
+	},
+}
 
 var _ = histogram[uint32]
 
@@ -4359,11 +7627,11 @@ var scanKernelUint32Uint32 = &generated.Kernel[ScanArgs[uint32, uint32], starlin
 		FrameBytes: 104,
 		Launches: []generated.Launch[starlingScanArgs]{
 			{Entry: "go_scan_start"},
-			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanUint32Uint32Counts, GroupSize: 256},
+			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanOnCoresUint32Uint32Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint32Uint32Counts2, GroupSize: 256},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint32Uint32Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanUint32Uint32Counts, GroupSize: 256},
+			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanOnCoresUint32Uint32Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -4689,11 +7957,11 @@ var scanKernelUint64Uint64 = &generated.Kernel[ScanArgs[uint64, uint64], starlin
 		FrameBytes: 104,
 		Launches: []generated.Launch[starlingScanArgs2]{
 			{Entry: "go_scan_start"},
-			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanUint64Uint64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanOnCoresUint64Uint64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint64Uint64Counts2, GroupSize: 256},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint64Uint64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanUint64Uint64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanOnCoresUint64Uint64Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -5020,11 +8288,11 @@ var scanKernelFloat32Float64 = &generated.Kernel[ScanArgs[float32, float64], sta
 		FrameBytes: 104,
 		Launches: []generated.Launch[starlingScanArgs3]{
 			{Entry: "go_scan_start"},
-			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanFloat32Float64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanOnCoresFloat32Float64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat32Float64Counts2, GroupSize: 256},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat32Float64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanFloat32Float64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanOnCoresFloat32Float64Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -5369,11 +8637,11 @@ var scanKernelFloat64Float64 = &generated.Kernel[ScanArgs[float64, float64], sta
 		FrameBytes: 104,
 		Launches: []generated.Launch[starlingScanArgs4]{
 			{Entry: "go_scan_start"},
-			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanFloat64Float64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanOnCoresFloat64Float64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat64Float64Counts2, GroupSize: 256},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat64Float64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanFloat64Float64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanOnCoresFloat64Float64Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -5709,11 +8977,11 @@ var filterKernelUint32 = &generated.Kernel[FilterArgs[uint32], starlingFilterArg
 		FrameBytes: 160,
 		Launches: []generated.Launch[starlingFilterArgs]{
 			{Entry: "go_filter_start"},
-			{Entry: "go_filter_loop1", Dims: 1, Turns: starlingFilterUint32Counts, GroupSize: 256},
+			{Entry: "go_filter_loop1", Dims: 1, Turns: starlingFilterOnCoresUint32Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
-			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint32Counts2, GroupSize: 256},
+			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint32Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
-			{Entry: "go_filter_loop3", Dims: 1, Turns: starlingFilterUint32Counts, GroupSize: 256},
+			{Entry: "go_filter_loop3", Dims: 1, Turns: starlingFilterOnCoresUint32Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
 		},
 		Text: `
@@ -6137,7 +9405,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "4100af84e66470c2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "9ede20a8c2339859"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -6147,6 +9415,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs.inRange", Hash: "2a470c22e06d6fb9"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
@@ -6156,20 +9425,20 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 104, Text: "index out of range"},
+		{Declaration: 0, Token: 69, Text: "index out of range"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 225, Text: "index out of range"},
-		{Declaration: 0, Token: 267, Text: "index out of range"},
-		{Declaration: 0, Token: 265, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 436, Text: "index out of range"},
-		{Declaration: 0, Token: 451, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 224, Text: "another turn has written the same element"},
-		{Declaration: 11, Token: 72, Text: "another turn has written the same element"},
-		{Declaration: 11, Token: 116, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 300, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 341, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 370, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 435, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 192, Text: "index out of range"},
+		{Declaration: 0, Token: 234, Text: "index out of range"},
+		{Declaration: 0, Token: 232, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 405, Text: "index out of range"},
+		{Declaration: 0, Token: 420, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 191, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 72, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 116, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 267, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 308, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 337, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 404, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6182,11 +9451,11 @@ var filterKernelUint64 = &generated.Kernel[FilterArgs[uint64], starlingFilterArg
 		FrameBytes: 160,
 		Launches: []generated.Launch[starlingFilterArgs2]{
 			{Entry: "go_filter_start"},
-			{Entry: "go_filter_loop1", Dims: 1, Turns: starlingFilterUint64Counts, GroupSize: 256},
+			{Entry: "go_filter_loop1", Dims: 1, Turns: starlingFilterOnCoresUint64Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
-			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint64Counts2, GroupSize: 256},
+			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint64Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
-			{Entry: "go_filter_loop3", Dims: 1, Turns: starlingFilterUint64Counts, GroupSize: 256},
+			{Entry: "go_filter_loop3", Dims: 1, Turns: starlingFilterOnCoresUint64Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
 		},
 		Text: `
@@ -6598,7 +9867,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "4100af84e66470c2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "9ede20a8c2339859"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -6608,6 +9877,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "oneIf", Hash: "9e799393d91eaabf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs.inRange", Hash: "2a470c22e06d6fb9"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scanByOneGroup", Hash: "fe16c97d745a14ff"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Tiles", Hash: "c215d80d14850d85"},
@@ -6617,20 +9887,20 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 104, Text: "index out of range"},
+		{Declaration: 0, Token: 69, Text: "index out of range"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 225, Text: "index out of range"},
-		{Declaration: 0, Token: 267, Text: "index out of range"},
-		{Declaration: 0, Token: 265, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 436, Text: "index out of range"},
-		{Declaration: 0, Token: 451, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 224, Text: "another turn has written the same element"},
-		{Declaration: 11, Token: 72, Text: "another turn has written the same element"},
-		{Declaration: 11, Token: 116, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 300, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 341, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 370, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 435, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 192, Text: "index out of range"},
+		{Declaration: 0, Token: 234, Text: "index out of range"},
+		{Declaration: 0, Token: 232, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 405, Text: "index out of range"},
+		{Declaration: 0, Token: 420, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 191, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 72, Text: "another turn has written the same element"},
+		{Declaration: 12, Token: 116, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 267, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 308, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 337, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 404, Text: "another turn has written the same element"},
 	},
 }
 
@@ -12520,6 +15790,1723 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 }
 
+type starlingScanArgs = struct {
+	Inclusive bool
+	From      generated.Access[uint32]
+	To        generated.Access[uint32]
+	Before    generated.Access[uint32]
+}
+
+func starlingScanOnCoresUint32Uint32Counts(a *starlingScanArgs) [3]int {
+	return [3]int{a.Before.Len()}
+}
+
+type starlingScanOnCoresUint32Uint32Variables struct {
+	from   []uint32
+	before []uint32
+}
+
+func starlingScanOnCoresUint32Uint32Turns(captured starlingScanOnCoresUint32Uint32Variables, turns generated.Turns) {
+	from := captured.from
+	before := captured.before
+	for g, end := turns.From, turns.To; g < end; g++ {
+		total := uint32(0)
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := from[t2:t]
+		for i := range len(t3) {
+			x := t3[i]
+			total += x
+		}
+		before[g] = total
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresUint32Uint32Turns.
+var starlingScanOnCoresUint32Uint32Loop = generated.Loop{Cost: 0}
+
+type starlingScanOnCoresUint32Uint32Variables2 struct {
+	from   []uint32
+	before []uint32
+	to     []uint32
+	a      *starlingScanArgs
+}
+
+func starlingScanOnCoresUint32Uint32Turns2(captured starlingScanOnCoresUint32Uint32Variables2, turns generated.Turns) {
+	from := captured.from
+	before := captured.before
+	to := captured.to
+	a := captured.a
+	fieldInclusive := a.Inclusive
+	for g, end := turns.From, turns.To; g < end; g++ {
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		own := from[t2:t]
+		sum := before[g]
+		t3 := generated.Min((g+1)*3328, len(to))
+		t4 := g * 3328
+		if uint(t3) > uint(cap(to)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t4) > uint(t3) {
+			panic(generated.Panic(3))
+		}
+		t5 := to[t4:t3]
+		t6 := len(own)
+		if uint(t6) > uint(cap(t5)) {
+			panic(generated.Panic(4))
+		}
+		out := t5[0:t6]
+		if fieldInclusive {
+			for t7 := range len(own) {
+				x := own[t7]
+				sum += x
+				if uint(t7) >= uint(len(out)) {
+					panic(generated.Panic(5))
+				}
+				out[t7] = sum
+			}
+			continue
+		}
+		for t8 := range len(own) {
+			x2 := own[t8]
+			if uint(t8) >= uint(len(out)) {
+				panic(generated.Panic(6))
+			}
+			out[t8] = sum
+			sum += x2
+		}
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresUint32Uint32Turns2.
+var starlingScanOnCoresUint32Uint32Loop2 = generated.Loop{Cost: 0}
+
+func starlingScanOnCoresUint32Uint32(task *generated.Task, a *starlingScanArgs) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(2))
+	}
+	before := a.Before.Slice()
+	generated.Run(task, &starlingScanOnCoresUint32Uint32Loop, len(before), starlingScanOnCoresUint32Uint32Variables{from, before}, starlingScanOnCoresUint32Uint32Turns)
+	par.Scan(before)
+	generated.Run(task, &starlingScanOnCoresUint32Uint32Loop2, len(before), starlingScanOnCoresUint32Uint32Variables2{from, before, to, a}, starlingScanOnCoresUint32Uint32Turns2)
+}
+
+type starlingScanOnCoresUint32Uint32ReversedVariables struct {
+	watch  *generated.Watch
+	from   []uint32
+	before []uint32
+}
+
+func starlingScanOnCoresUint32Uint32ReversedTurns(captured starlingScanOnCoresUint32Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	before := captured.before
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		total := uint32(0)
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := from[t2:t]
+		for i := range len(t3) {
+			x := t3[i]
+			total += x
+		}
+		generated.Writes(watch, 7, true, &before[g])
+		before[g] = total
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresUint32Uint32ReversedTurns.
+var starlingScanOnCoresUint32Uint32ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingScanOnCoresUint32Uint32ReversedVariables2 struct {
+	watch  *generated.Watch
+	from   []uint32
+	before []uint32
+	to     []uint32
+	a      *starlingScanArgs
+}
+
+func starlingScanOnCoresUint32Uint32ReversedTurns2(captured starlingScanOnCoresUint32Uint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	before := captured.before
+	to := captured.to
+	a := captured.a
+	fieldInclusive := a.Inclusive
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		own := from[t2:t]
+		sum := before[g]
+		t3 := generated.Min((g+1)*3328, len(to))
+		t4 := g * 3328
+		if uint(t3) > uint(cap(to)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t4) > uint(t3) {
+			panic(generated.Panic(3))
+		}
+		t5 := to[t4:t3]
+		t6 := len(own)
+		if uint(t6) > uint(cap(t5)) {
+			panic(generated.Panic(4))
+		}
+		out := t5[0:t6]
+		if fieldInclusive {
+			for t7 := range len(own) {
+				x := own[t7]
+				sum += x
+				if uint(t7) >= uint(len(out)) {
+					panic(generated.Panic(5))
+				}
+				generated.Writes(watch, 8, true, &out[t7])
+				out[t7] = sum
+			}
+			continue
+		}
+		for t8 := range len(own) {
+			x2 := own[t8]
+			if uint(t8) >= uint(len(out)) {
+				panic(generated.Panic(6))
+			}
+			generated.Writes(watch, 9, true, &out[t8])
+			out[t8] = sum
+			sum += x2
+		}
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresUint32Uint32ReversedTurns2.
+var starlingScanOnCoresUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingScanOnCoresUint32Uint32Reversed(task *generated.Task, a *starlingScanArgs) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(2))
+	}
+	before := a.Before.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingScanOnCoresUint32Uint32ReversedLoop, len(before), starlingScanOnCoresUint32Uint32ReversedVariables{watch, from, before}, starlingScanOnCoresUint32Uint32ReversedTurns)
+	par.Scan(before)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingScanOnCoresUint32Uint32ReversedLoop2, len(before), starlingScanOnCoresUint32Uint32ReversedVariables2{watch2, from, before, to, a}, starlingScanOnCoresUint32Uint32ReversedTurns2)
+}
+
+type starlingScanArgs2 = struct {
+	Inclusive bool
+	From      generated.Access[uint64]
+	To        generated.Access[uint64]
+	Before    generated.Access[uint64]
+}
+
+func starlingScanOnCoresUint64Uint64Counts(a *starlingScanArgs2) [3]int {
+	return [3]int{a.Before.Len()}
+}
+
+type starlingScanOnCoresUint64Uint64Variables struct {
+	from   []uint64
+	before []uint64
+}
+
+func starlingScanOnCoresUint64Uint64Turns(captured starlingScanOnCoresUint64Uint64Variables, turns generated.Turns) {
+	from := captured.from
+	before := captured.before
+	for g, end := turns.From, turns.To; g < end; g++ {
+		total := uint64(0)
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := from[t2:t]
+		for i := range len(t3) {
+			x := t3[i]
+			total += x
+		}
+		before[g] = total
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresUint64Uint64Turns.
+var starlingScanOnCoresUint64Uint64Loop = generated.Loop{Cost: 0}
+
+type starlingScanOnCoresUint64Uint64Variables2 struct {
+	from   []uint64
+	before []uint64
+	to     []uint64
+	a      *starlingScanArgs2
+}
+
+func starlingScanOnCoresUint64Uint64Turns2(captured starlingScanOnCoresUint64Uint64Variables2, turns generated.Turns) {
+	from := captured.from
+	before := captured.before
+	to := captured.to
+	a := captured.a
+	fieldInclusive := a.Inclusive
+	for g, end := turns.From, turns.To; g < end; g++ {
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		own := from[t2:t]
+		sum := before[g]
+		t3 := generated.Min((g+1)*3328, len(to))
+		t4 := g * 3328
+		if uint(t3) > uint(cap(to)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t4) > uint(t3) {
+			panic(generated.Panic(3))
+		}
+		t5 := to[t4:t3]
+		t6 := len(own)
+		if uint(t6) > uint(cap(t5)) {
+			panic(generated.Panic(4))
+		}
+		out := t5[0:t6]
+		if fieldInclusive {
+			for t7 := range len(own) {
+				x := own[t7]
+				sum += x
+				if uint(t7) >= uint(len(out)) {
+					panic(generated.Panic(5))
+				}
+				out[t7] = sum
+			}
+			continue
+		}
+		for t8 := range len(own) {
+			x2 := own[t8]
+			if uint(t8) >= uint(len(out)) {
+				panic(generated.Panic(6))
+			}
+			out[t8] = sum
+			sum += x2
+		}
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresUint64Uint64Turns2.
+var starlingScanOnCoresUint64Uint64Loop2 = generated.Loop{Cost: 0}
+
+func starlingScanOnCoresUint64Uint64(task *generated.Task, a *starlingScanArgs2) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(2))
+	}
+	before := a.Before.Slice()
+	generated.Run(task, &starlingScanOnCoresUint64Uint64Loop, len(before), starlingScanOnCoresUint64Uint64Variables{from, before}, starlingScanOnCoresUint64Uint64Turns)
+	par.Scan(before)
+	generated.Run(task, &starlingScanOnCoresUint64Uint64Loop2, len(before), starlingScanOnCoresUint64Uint64Variables2{from, before, to, a}, starlingScanOnCoresUint64Uint64Turns2)
+}
+
+type starlingScanOnCoresUint64Uint64ReversedVariables struct {
+	watch  *generated.Watch
+	from   []uint64
+	before []uint64
+}
+
+func starlingScanOnCoresUint64Uint64ReversedTurns(captured starlingScanOnCoresUint64Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	before := captured.before
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		total := uint64(0)
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := from[t2:t]
+		for i := range len(t3) {
+			x := t3[i]
+			total += x
+		}
+		generated.Writes(watch, 7, true, &before[g])
+		before[g] = total
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresUint64Uint64ReversedTurns.
+var starlingScanOnCoresUint64Uint64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingScanOnCoresUint64Uint64ReversedVariables2 struct {
+	watch  *generated.Watch
+	from   []uint64
+	before []uint64
+	to     []uint64
+	a      *starlingScanArgs2
+}
+
+func starlingScanOnCoresUint64Uint64ReversedTurns2(captured starlingScanOnCoresUint64Uint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	before := captured.before
+	to := captured.to
+	a := captured.a
+	fieldInclusive := a.Inclusive
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		own := from[t2:t]
+		sum := before[g]
+		t3 := generated.Min((g+1)*3328, len(to))
+		t4 := g * 3328
+		if uint(t3) > uint(cap(to)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t4) > uint(t3) {
+			panic(generated.Panic(3))
+		}
+		t5 := to[t4:t3]
+		t6 := len(own)
+		if uint(t6) > uint(cap(t5)) {
+			panic(generated.Panic(4))
+		}
+		out := t5[0:t6]
+		if fieldInclusive {
+			for t7 := range len(own) {
+				x := own[t7]
+				sum += x
+				if uint(t7) >= uint(len(out)) {
+					panic(generated.Panic(5))
+				}
+				generated.Writes(watch, 8, true, &out[t7])
+				out[t7] = sum
+			}
+			continue
+		}
+		for t8 := range len(own) {
+			x2 := own[t8]
+			if uint(t8) >= uint(len(out)) {
+				panic(generated.Panic(6))
+			}
+			generated.Writes(watch, 9, true, &out[t8])
+			out[t8] = sum
+			sum += x2
+		}
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresUint64Uint64ReversedTurns2.
+var starlingScanOnCoresUint64Uint64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingScanOnCoresUint64Uint64Reversed(task *generated.Task, a *starlingScanArgs2) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(2))
+	}
+	before := a.Before.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingScanOnCoresUint64Uint64ReversedLoop, len(before), starlingScanOnCoresUint64Uint64ReversedVariables{watch, from, before}, starlingScanOnCoresUint64Uint64ReversedTurns)
+	par.Scan(before)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingScanOnCoresUint64Uint64ReversedLoop2, len(before), starlingScanOnCoresUint64Uint64ReversedVariables2{watch2, from, before, to, a}, starlingScanOnCoresUint64Uint64ReversedTurns2)
+}
+
+type starlingScanArgs3 = struct {
+	Inclusive bool
+	From      generated.Access[float32]
+	To        generated.Access[float32]
+	Before    generated.Access[float64]
+}
+
+func starlingScanOnCoresFloat32Float64Counts(a *starlingScanArgs3) [3]int {
+	return [3]int{a.Before.Len()}
+}
+
+type starlingScanOnCoresFloat32Float64Variables struct {
+	from   []float32
+	before []float64
+}
+
+func starlingScanOnCoresFloat32Float64Turns(captured starlingScanOnCoresFloat32Float64Variables, turns generated.Turns) {
+	from := captured.from
+	before := captured.before
+	for g, end := turns.From, turns.To; g < end; g++ {
+		total := float64(0)
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := from[t2:t]
+		for i := range len(t3) {
+			x := t3[i]
+			total += float64(x)
+		}
+		before[g] = total
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresFloat32Float64Turns.
+var starlingScanOnCoresFloat32Float64Loop = generated.Loop{Cost: 0}
+
+type starlingScanOnCoresFloat32Float64Variables2 struct {
+	from   []float32
+	before []float64
+	to     []float32
+	a      *starlingScanArgs3
+}
+
+func starlingScanOnCoresFloat32Float64Turns2(captured starlingScanOnCoresFloat32Float64Variables2, turns generated.Turns) {
+	from := captured.from
+	before := captured.before
+	to := captured.to
+	a := captured.a
+	fieldInclusive := a.Inclusive
+	for g, end := turns.From, turns.To; g < end; g++ {
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		own := from[t2:t]
+		sum := before[g]
+		t3 := generated.Min((g+1)*3328, len(to))
+		t4 := g * 3328
+		if uint(t3) > uint(cap(to)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t4) > uint(t3) {
+			panic(generated.Panic(3))
+		}
+		t5 := to[t4:t3]
+		t6 := len(own)
+		if uint(t6) > uint(cap(t5)) {
+			panic(generated.Panic(4))
+		}
+		out := t5[0:t6]
+		if fieldInclusive {
+			for t7 := range len(own) {
+				x := own[t7]
+				sum += float64(x)
+				if uint(t7) >= uint(len(out)) {
+					panic(generated.Panic(5))
+				}
+				out[t7] = float32(sum)
+			}
+			continue
+		}
+		for t8 := range len(own) {
+			x2 := own[t8]
+			if uint(t8) >= uint(len(out)) {
+				panic(generated.Panic(6))
+			}
+			out[t8] = float32(sum)
+			sum += float64(x2)
+		}
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresFloat32Float64Turns2.
+var starlingScanOnCoresFloat32Float64Loop2 = generated.Loop{Cost: 0}
+
+func starlingScanOnCoresFloat32Float64(task *generated.Task, a *starlingScanArgs3) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(2))
+	}
+	before := a.Before.Slice()
+	generated.Run(task, &starlingScanOnCoresFloat32Float64Loop, len(before), starlingScanOnCoresFloat32Float64Variables{from, before}, starlingScanOnCoresFloat32Float64Turns)
+	par.Scan(before)
+	generated.Run(task, &starlingScanOnCoresFloat32Float64Loop2, len(before), starlingScanOnCoresFloat32Float64Variables2{from, before, to, a}, starlingScanOnCoresFloat32Float64Turns2)
+}
+
+type starlingScanOnCoresFloat32Float64ReversedVariables struct {
+	watch  *generated.Watch
+	from   []float32
+	before []float64
+}
+
+func starlingScanOnCoresFloat32Float64ReversedTurns(captured starlingScanOnCoresFloat32Float64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	before := captured.before
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		total := float64(0)
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := from[t2:t]
+		for i := range len(t3) {
+			x := t3[i]
+			total += float64(x)
+		}
+		generated.Writes(watch, 7, true, &before[g])
+		before[g] = total
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresFloat32Float64ReversedTurns.
+var starlingScanOnCoresFloat32Float64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingScanOnCoresFloat32Float64ReversedVariables2 struct {
+	watch  *generated.Watch
+	from   []float32
+	before []float64
+	to     []float32
+	a      *starlingScanArgs3
+}
+
+func starlingScanOnCoresFloat32Float64ReversedTurns2(captured starlingScanOnCoresFloat32Float64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	before := captured.before
+	to := captured.to
+	a := captured.a
+	fieldInclusive := a.Inclusive
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		own := from[t2:t]
+		sum := before[g]
+		t3 := generated.Min((g+1)*3328, len(to))
+		t4 := g * 3328
+		if uint(t3) > uint(cap(to)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t4) > uint(t3) {
+			panic(generated.Panic(3))
+		}
+		t5 := to[t4:t3]
+		t6 := len(own)
+		if uint(t6) > uint(cap(t5)) {
+			panic(generated.Panic(4))
+		}
+		out := t5[0:t6]
+		if fieldInclusive {
+			for t7 := range len(own) {
+				x := own[t7]
+				sum += float64(x)
+				if uint(t7) >= uint(len(out)) {
+					panic(generated.Panic(5))
+				}
+				generated.Writes(watch, 8, true, &out[t7])
+				out[t7] = float32(sum)
+			}
+			continue
+		}
+		for t8 := range len(own) {
+			x2 := own[t8]
+			if uint(t8) >= uint(len(out)) {
+				panic(generated.Panic(6))
+			}
+			generated.Writes(watch, 9, true, &out[t8])
+			out[t8] = float32(sum)
+			sum += float64(x2)
+		}
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresFloat32Float64ReversedTurns2.
+var starlingScanOnCoresFloat32Float64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingScanOnCoresFloat32Float64Reversed(task *generated.Task, a *starlingScanArgs3) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(2))
+	}
+	before := a.Before.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingScanOnCoresFloat32Float64ReversedLoop, len(before), starlingScanOnCoresFloat32Float64ReversedVariables{watch, from, before}, starlingScanOnCoresFloat32Float64ReversedTurns)
+	par.Scan(before)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingScanOnCoresFloat32Float64ReversedLoop2, len(before), starlingScanOnCoresFloat32Float64ReversedVariables2{watch2, from, before, to, a}, starlingScanOnCoresFloat32Float64ReversedTurns2)
+}
+
+type starlingScanArgs4 = struct {
+	Inclusive bool
+	From      generated.Access[float64]
+	To        generated.Access[float64]
+	Before    generated.Access[float64]
+}
+
+func starlingScanOnCoresFloat64Float64Counts(a *starlingScanArgs4) [3]int {
+	return [3]int{a.Before.Len()}
+}
+
+type starlingScanOnCoresFloat64Float64Variables struct {
+	from   []float64
+	before []float64
+}
+
+func starlingScanOnCoresFloat64Float64Turns(captured starlingScanOnCoresFloat64Float64Variables, turns generated.Turns) {
+	from := captured.from
+	before := captured.before
+	for g, end := turns.From, turns.To; g < end; g++ {
+		total := float64(0)
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := from[t2:t]
+		for i := range len(t3) {
+			x := t3[i]
+			total += x
+		}
+		before[g] = total
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresFloat64Float64Turns.
+var starlingScanOnCoresFloat64Float64Loop = generated.Loop{Cost: 0}
+
+type starlingScanOnCoresFloat64Float64Variables2 struct {
+	from   []float64
+	before []float64
+	to     []float64
+	a      *starlingScanArgs4
+}
+
+func starlingScanOnCoresFloat64Float64Turns2(captured starlingScanOnCoresFloat64Float64Variables2, turns generated.Turns) {
+	from := captured.from
+	before := captured.before
+	to := captured.to
+	a := captured.a
+	fieldInclusive := a.Inclusive
+	for g, end := turns.From, turns.To; g < end; g++ {
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		own := from[t2:t]
+		sum := before[g]
+		t3 := generated.Min((g+1)*3328, len(to))
+		t4 := g * 3328
+		if uint(t3) > uint(cap(to)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t4) > uint(t3) {
+			panic(generated.Panic(3))
+		}
+		t5 := to[t4:t3]
+		t6 := len(own)
+		if uint(t6) > uint(cap(t5)) {
+			panic(generated.Panic(4))
+		}
+		out := t5[0:t6]
+		if fieldInclusive {
+			for t7 := range len(own) {
+				x := own[t7]
+				sum += x
+				if uint(t7) >= uint(len(out)) {
+					panic(generated.Panic(5))
+				}
+				out[t7] = sum
+			}
+			continue
+		}
+		for t8 := range len(own) {
+			x2 := own[t8]
+			if uint(t8) >= uint(len(out)) {
+				panic(generated.Panic(6))
+			}
+			out[t8] = sum
+			sum += x2
+		}
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresFloat64Float64Turns2.
+var starlingScanOnCoresFloat64Float64Loop2 = generated.Loop{Cost: 0}
+
+func starlingScanOnCoresFloat64Float64(task *generated.Task, a *starlingScanArgs4) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(2))
+	}
+	before := a.Before.Slice()
+	generated.Run(task, &starlingScanOnCoresFloat64Float64Loop, len(before), starlingScanOnCoresFloat64Float64Variables{from, before}, starlingScanOnCoresFloat64Float64Turns)
+	par.Scan(before)
+	generated.Run(task, &starlingScanOnCoresFloat64Float64Loop2, len(before), starlingScanOnCoresFloat64Float64Variables2{from, before, to, a}, starlingScanOnCoresFloat64Float64Turns2)
+}
+
+type starlingScanOnCoresFloat64Float64ReversedVariables struct {
+	watch  *generated.Watch
+	from   []float64
+	before []float64
+}
+
+func starlingScanOnCoresFloat64Float64ReversedTurns(captured starlingScanOnCoresFloat64Float64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	before := captured.before
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		total := float64(0)
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := from[t2:t]
+		for i := range len(t3) {
+			x := t3[i]
+			total += x
+		}
+		generated.Writes(watch, 7, true, &before[g])
+		before[g] = total
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresFloat64Float64ReversedTurns.
+var starlingScanOnCoresFloat64Float64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingScanOnCoresFloat64Float64ReversedVariables2 struct {
+	watch  *generated.Watch
+	from   []float64
+	before []float64
+	to     []float64
+	a      *starlingScanArgs4
+}
+
+func starlingScanOnCoresFloat64Float64ReversedTurns2(captured starlingScanOnCoresFloat64Float64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	before := captured.before
+	to := captured.to
+	a := captured.a
+	fieldInclusive := a.Inclusive
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		own := from[t2:t]
+		sum := before[g]
+		t3 := generated.Min((g+1)*3328, len(to))
+		t4 := g * 3328
+		if uint(t3) > uint(cap(to)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t4) > uint(t3) {
+			panic(generated.Panic(3))
+		}
+		t5 := to[t4:t3]
+		t6 := len(own)
+		if uint(t6) > uint(cap(t5)) {
+			panic(generated.Panic(4))
+		}
+		out := t5[0:t6]
+		if fieldInclusive {
+			for t7 := range len(own) {
+				x := own[t7]
+				sum += x
+				if uint(t7) >= uint(len(out)) {
+					panic(generated.Panic(5))
+				}
+				generated.Writes(watch, 8, true, &out[t7])
+				out[t7] = sum
+			}
+			continue
+		}
+		for t8 := range len(own) {
+			x2 := own[t8]
+			if uint(t8) >= uint(len(out)) {
+				panic(generated.Panic(6))
+			}
+			generated.Writes(watch, 9, true, &out[t8])
+			out[t8] = sum
+			sum += x2
+		}
+	}
+}
+
+// This is what scanOnCores has learned of starlingScanOnCoresFloat64Float64ReversedTurns2.
+var starlingScanOnCoresFloat64Float64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingScanOnCoresFloat64Float64Reversed(task *generated.Task, a *starlingScanArgs4) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(2))
+	}
+	before := a.Before.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingScanOnCoresFloat64Float64ReversedLoop, len(before), starlingScanOnCoresFloat64Float64ReversedVariables{watch, from, before}, starlingScanOnCoresFloat64Float64ReversedTurns)
+	par.Scan(before)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingScanOnCoresFloat64Float64ReversedLoop2, len(before), starlingScanOnCoresFloat64Float64ReversedVariables2{watch2, from, before, to, a}, starlingScanOnCoresFloat64Float64ReversedTurns2)
+}
+
+type starlingOrder = struct {
+	Sign      uint32
+	Positive  uint32
+	Negative  uint32
+	Largest   uint32
+	NaN       uint32
+	MinusZero uint32
+}
+
+type starlingFilterArgs = struct {
+	Keep    generated.Access[bool]
+	Order   starlingOrder
+	Low     uint32
+	Span    uint32
+	Outside uint32
+	From    generated.Access[uint32]
+	To      generated.Access[uint32]
+	Count   generated.Access[int]
+	Before  generated.Access[int]
+}
+
+func starlingFilterOnCoresUint32Counts(a *starlingFilterArgs) [3]int {
+	return [3]int{a.Before.Len() - 1}
+}
+
+type starlingFilterOnCoresUint32Variables struct {
+	from   []uint32
+	keep   []bool
+	a      *starlingFilterArgs
+	before []int
+}
+
+func starlingOneIf(holds bool) uint32 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func starlingFilterOnCoresUint32Turns(captured starlingFilterOnCoresUint32Variables, turns generated.Turns) {
+	from := captured.from
+	keep := captured.keep
+	a := captured.a
+	before := captured.before
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldLow := a.Low
+	fieldSpan := a.Span
+	fieldOutside := a.Outside
+	for g, end := turns.From, turns.To; g < end; g++ {
+		count := 0
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(5))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(5))
+		}
+		for t3 := range len(from[t2:t]) {
+			i := g*3328 + t3
+			result := 0
+			switch {
+			default:
+				if len(keep) > 0 {
+					if uint(i) >= uint(len(keep)) {
+						panic(generated.Panic(6))
+					}
+					result2 := starlingOneIf(keep[i])
+					result = int(result2)
+					break
+				}
+				if uint(i) >= uint(len(from)) {
+					panic(generated.Panic(7))
+				}
+				x := from[i]
+				allIfNegative := -(x / 2147483648)
+				result3 := starlingOneIf((x^fieldPositive^(fixed&allIfNegative))-fieldLow <= fieldSpan)
+				result = int(result3 ^ fieldOutside)
+			}
+			count += result
+		}
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(8))
+		}
+		before[g] = count
+	}
+}
+
+// This is what filterOnCores has learned of starlingFilterOnCoresUint32Turns.
+var starlingFilterOnCoresUint32Loop = generated.Loop{Cost: 0}
+
+type starlingFilterOnCoresUint32Variables2 struct {
+	before []int
+	to     []uint32
+	from   []uint32
+	keep   []bool
+	a      *starlingFilterArgs
+}
+
+func starlingFilterOnCoresUint32Turns2(captured starlingFilterOnCoresUint32Variables2, turns generated.Turns) {
+	before := captured.before
+	to := captured.to
+	from := captured.from
+	keep := captured.keep
+	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldLow := a.Low
+	fieldSpan := a.Span
+	fieldOutside := a.Outside
+	for g, end := turns.From, turns.To; g < end; g++ {
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(9))
+		}
+		t := before[g]
+		if uint(g+1) >= uint(len(before)) {
+			panic(generated.Panic(10))
+		}
+		t2 := before[g+1]
+		if uint(t2) > uint(cap(to)) {
+			panic(generated.Panic(11))
+		}
+		if uint(t) > uint(t2) {
+			panic(generated.Panic(11))
+		}
+		out := to[t:t2]
+		i := g * 3328
+		count := 0
+		for count < len(out) {
+			if uint(i) >= uint(len(from)) {
+				panic(generated.Panic(12))
+			}
+			if uint(count) >= uint(len(out)) {
+				panic(generated.Panic(13))
+			}
+			out[count] = from[i]
+			i2 := i
+			result := 0
+			switch {
+			default:
+				if len(keep) > 0 {
+					if uint(i2) >= uint(len(keep)) {
+						panic(generated.Panic(6))
+					}
+					result2 := starlingOneIf(keep[i2])
+					result = int(result2)
+					break
+				}
+				if uint(i2) >= uint(len(from)) {
+					panic(generated.Panic(7))
+				}
+				x := from[i2]
+				allIfNegative := -(x / 2147483648)
+				result3 := starlingOneIf((x^fieldPositive^(fixed&allIfNegative))-fieldLow <= fieldSpan)
+				result = int(result3 ^ fieldOutside)
+			}
+			count += result
+			i += 1
+		}
+	}
+}
+
+// This is what filterOnCores has learned of starlingFilterOnCoresUint32Turns2.
+var starlingFilterOnCoresUint32Loop2 = generated.Loop{Cost: 0}
+
+func starlingFilterOnCoresUint32(task *generated.Task, a *starlingFilterArgs) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Keep.Gaps() {
+		panic(generated.Panic(2))
+	}
+	keep := a.Keep.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(3))
+	}
+	before := a.Before.Slice()
+	tiles := len(before) - 1
+	if uint(tiles) >= uint(len(before)) {
+		panic(generated.Panic(4))
+	}
+	before[tiles] = 0
+	generated.Run(task, &starlingFilterOnCoresUint32Loop, tiles, starlingFilterOnCoresUint32Variables{from, keep, a, before}, starlingFilterOnCoresUint32Turns)
+	par.Scan(before)
+	generated.Run(task, &starlingFilterOnCoresUint32Loop2, tiles, starlingFilterOnCoresUint32Variables2{before, to, from, keep, a}, starlingFilterOnCoresUint32Turns2)
+	t := a.Count.Value()
+	if t == nil {
+		panic(generated.Panic(14))
+	}
+	*t = before[tiles]
+}
+
+type starlingFilterOnCoresUint32ReversedVariables struct {
+	watch  *generated.Watch
+	from   []uint32
+	keep   []bool
+	a      *starlingFilterArgs
+	before []int
+}
+
+func starlingFilterOnCoresUint32ReversedTurns(captured starlingFilterOnCoresUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	keep := captured.keep
+	a := captured.a
+	before := captured.before
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldLow := a.Low
+	fieldSpan := a.Span
+	fieldOutside := a.Outside
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		count := 0
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(5))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(5))
+		}
+		for t3 := range len(from[t2:t]) {
+			i := g*3328 + t3
+			result := 0
+			switch {
+			default:
+				if len(keep) > 0 {
+					if uint(i) >= uint(len(keep)) {
+						panic(generated.Panic(6))
+					}
+					result2 := starlingOneIf(keep[i])
+					result = int(result2)
+					break
+				}
+				if uint(i) >= uint(len(from)) {
+					panic(generated.Panic(7))
+				}
+				x := from[i]
+				allIfNegative := -(x / 2147483648)
+				result3 := starlingOneIf((x^fieldPositive^(fixed&allIfNegative))-fieldLow <= fieldSpan)
+				result = int(result3 ^ fieldOutside)
+			}
+			count += result
+		}
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(8))
+		}
+		generated.Writes(watch, 15, true, &before[g])
+		before[g] = count
+	}
+}
+
+// This is what filterOnCores has learned of starlingFilterOnCoresUint32ReversedTurns.
+var starlingFilterOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingFilterOnCoresUint32ReversedVariables2 struct {
+	watch  *generated.Watch
+	before []int
+	to     []uint32
+	from   []uint32
+	keep   []bool
+	a      *starlingFilterArgs
+}
+
+func starlingFilterOnCoresUint32ReversedTurns2(captured starlingFilterOnCoresUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	to := captured.to
+	from := captured.from
+	keep := captured.keep
+	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldLow := a.Low
+	fieldSpan := a.Span
+	fieldOutside := a.Outside
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(9))
+		}
+		t := before[g]
+		if uint(g+1) >= uint(len(before)) {
+			panic(generated.Panic(10))
+		}
+		t2 := before[g+1]
+		if uint(t2) > uint(cap(to)) {
+			panic(generated.Panic(11))
+		}
+		if uint(t) > uint(t2) {
+			panic(generated.Panic(11))
+		}
+		out := to[t:t2]
+		i := g * 3328
+		count := 0
+		for count < len(out) {
+			if uint(i) >= uint(len(from)) {
+				panic(generated.Panic(12))
+			}
+			if uint(count) >= uint(len(out)) {
+				panic(generated.Panic(13))
+			}
+			generated.Writes(watch, 16, true, &out[count])
+			out[count] = from[i]
+			i2 := i
+			result := 0
+			switch {
+			default:
+				if len(keep) > 0 {
+					if uint(i2) >= uint(len(keep)) {
+						panic(generated.Panic(6))
+					}
+					result2 := starlingOneIf(keep[i2])
+					result = int(result2)
+					break
+				}
+				if uint(i2) >= uint(len(from)) {
+					panic(generated.Panic(7))
+				}
+				x := from[i2]
+				allIfNegative := -(x / 2147483648)
+				result3 := starlingOneIf((x^fieldPositive^(fixed&allIfNegative))-fieldLow <= fieldSpan)
+				result = int(result3 ^ fieldOutside)
+			}
+			count += result
+			i += 1
+		}
+	}
+}
+
+// This is what filterOnCores has learned of starlingFilterOnCoresUint32ReversedTurns2.
+var starlingFilterOnCoresUint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingFilterOnCoresUint32Reversed(task *generated.Task, a *starlingFilterArgs) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Keep.Gaps() {
+		panic(generated.Panic(2))
+	}
+	keep := a.Keep.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(3))
+	}
+	before := a.Before.Slice()
+	tiles := len(before) - 1
+	if uint(tiles) >= uint(len(before)) {
+		panic(generated.Panic(4))
+	}
+	before[tiles] = 0
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingFilterOnCoresUint32ReversedLoop, tiles, starlingFilterOnCoresUint32ReversedVariables{watch, from, keep, a, before}, starlingFilterOnCoresUint32ReversedTurns)
+	par.Scan(before)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingFilterOnCoresUint32ReversedLoop2, tiles, starlingFilterOnCoresUint32ReversedVariables2{watch2, before, to, from, keep, a}, starlingFilterOnCoresUint32ReversedTurns2)
+	t := a.Count.Value()
+	if t == nil {
+		panic(generated.Panic(14))
+	}
+	*t = before[tiles]
+}
+
+type starlingOrder2 = struct {
+	Sign      uint64
+	Positive  uint64
+	Negative  uint64
+	Largest   uint64
+	NaN       uint64
+	MinusZero uint64
+}
+
+type starlingFilterArgs2 = struct {
+	Keep    generated.Access[bool]
+	Order   starlingOrder2
+	Low     uint64
+	Span    uint64
+	Outside uint32
+	From    generated.Access[uint64]
+	To      generated.Access[uint64]
+	Count   generated.Access[int]
+	Before  generated.Access[int]
+}
+
+func starlingFilterOnCoresUint64Counts(a *starlingFilterArgs2) [3]int {
+	return [3]int{a.Before.Len() - 1}
+}
+
+type starlingFilterOnCoresUint64Variables struct {
+	from   []uint64
+	keep   []bool
+	a      *starlingFilterArgs2
+	before []int
+}
+
+func starlingFilterOnCoresUint64Turns(captured starlingFilterOnCoresUint64Variables, turns generated.Turns) {
+	from := captured.from
+	keep := captured.keep
+	a := captured.a
+	before := captured.before
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldLow := a.Low
+	fieldSpan := a.Span
+	fieldOutside := a.Outside
+	for g, end := turns.From, turns.To; g < end; g++ {
+		count := 0
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(5))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(5))
+		}
+		for t3 := range len(from[t2:t]) {
+			i := g*3328 + t3
+			result := 0
+			switch {
+			default:
+				if len(keep) > 0 {
+					if uint(i) >= uint(len(keep)) {
+						panic(generated.Panic(6))
+					}
+					result2 := starlingOneIf(keep[i])
+					result = int(result2)
+					break
+				}
+				if uint(i) >= uint(len(from)) {
+					panic(generated.Panic(7))
+				}
+				x := from[i]
+				allIfNegative := -(x / 9223372036854775808)
+				result3 := starlingOneIf((x^fieldPositive^(fixed&allIfNegative))-fieldLow <= fieldSpan)
+				result = int(result3 ^ fieldOutside)
+			}
+			count += result
+		}
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(8))
+		}
+		before[g] = count
+	}
+}
+
+// This is what filterOnCores has learned of starlingFilterOnCoresUint64Turns.
+var starlingFilterOnCoresUint64Loop = generated.Loop{Cost: 0}
+
+type starlingFilterOnCoresUint64Variables2 struct {
+	before []int
+	to     []uint64
+	from   []uint64
+	keep   []bool
+	a      *starlingFilterArgs2
+}
+
+func starlingFilterOnCoresUint64Turns2(captured starlingFilterOnCoresUint64Variables2, turns generated.Turns) {
+	before := captured.before
+	to := captured.to
+	from := captured.from
+	keep := captured.keep
+	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldLow := a.Low
+	fieldSpan := a.Span
+	fieldOutside := a.Outside
+	for g, end := turns.From, turns.To; g < end; g++ {
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(9))
+		}
+		t := before[g]
+		if uint(g+1) >= uint(len(before)) {
+			panic(generated.Panic(10))
+		}
+		t2 := before[g+1]
+		if uint(t2) > uint(cap(to)) {
+			panic(generated.Panic(11))
+		}
+		if uint(t) > uint(t2) {
+			panic(generated.Panic(11))
+		}
+		out := to[t:t2]
+		i := g * 3328
+		count := 0
+		for count < len(out) {
+			if uint(i) >= uint(len(from)) {
+				panic(generated.Panic(12))
+			}
+			if uint(count) >= uint(len(out)) {
+				panic(generated.Panic(13))
+			}
+			out[count] = from[i]
+			i2 := i
+			result := 0
+			switch {
+			default:
+				if len(keep) > 0 {
+					if uint(i2) >= uint(len(keep)) {
+						panic(generated.Panic(6))
+					}
+					result2 := starlingOneIf(keep[i2])
+					result = int(result2)
+					break
+				}
+				if uint(i2) >= uint(len(from)) {
+					panic(generated.Panic(7))
+				}
+				x := from[i2]
+				allIfNegative := -(x / 9223372036854775808)
+				result3 := starlingOneIf((x^fieldPositive^(fixed&allIfNegative))-fieldLow <= fieldSpan)
+				result = int(result3 ^ fieldOutside)
+			}
+			count += result
+			i += 1
+		}
+	}
+}
+
+// This is what filterOnCores has learned of starlingFilterOnCoresUint64Turns2.
+var starlingFilterOnCoresUint64Loop2 = generated.Loop{Cost: 0}
+
+func starlingFilterOnCoresUint64(task *generated.Task, a *starlingFilterArgs2) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Keep.Gaps() {
+		panic(generated.Panic(2))
+	}
+	keep := a.Keep.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(3))
+	}
+	before := a.Before.Slice()
+	tiles := len(before) - 1
+	if uint(tiles) >= uint(len(before)) {
+		panic(generated.Panic(4))
+	}
+	before[tiles] = 0
+	generated.Run(task, &starlingFilterOnCoresUint64Loop, tiles, starlingFilterOnCoresUint64Variables{from, keep, a, before}, starlingFilterOnCoresUint64Turns)
+	par.Scan(before)
+	generated.Run(task, &starlingFilterOnCoresUint64Loop2, tiles, starlingFilterOnCoresUint64Variables2{before, to, from, keep, a}, starlingFilterOnCoresUint64Turns2)
+	t := a.Count.Value()
+	if t == nil {
+		panic(generated.Panic(14))
+	}
+	*t = before[tiles]
+}
+
+type starlingFilterOnCoresUint64ReversedVariables struct {
+	watch  *generated.Watch
+	from   []uint64
+	keep   []bool
+	a      *starlingFilterArgs2
+	before []int
+}
+
+func starlingFilterOnCoresUint64ReversedTurns(captured starlingFilterOnCoresUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	from := captured.from
+	keep := captured.keep
+	a := captured.a
+	before := captured.before
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldLow := a.Low
+	fieldSpan := a.Span
+	fieldOutside := a.Outside
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		count := 0
+		t := generated.Min((g+1)*3328, len(from))
+		t2 := g * 3328
+		if uint(t) > uint(cap(from)) {
+			panic(generated.Panic(5))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(5))
+		}
+		for t3 := range len(from[t2:t]) {
+			i := g*3328 + t3
+			result := 0
+			switch {
+			default:
+				if len(keep) > 0 {
+					if uint(i) >= uint(len(keep)) {
+						panic(generated.Panic(6))
+					}
+					result2 := starlingOneIf(keep[i])
+					result = int(result2)
+					break
+				}
+				if uint(i) >= uint(len(from)) {
+					panic(generated.Panic(7))
+				}
+				x := from[i]
+				allIfNegative := -(x / 9223372036854775808)
+				result3 := starlingOneIf((x^fieldPositive^(fixed&allIfNegative))-fieldLow <= fieldSpan)
+				result = int(result3 ^ fieldOutside)
+			}
+			count += result
+		}
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(8))
+		}
+		generated.Writes(watch, 15, true, &before[g])
+		before[g] = count
+	}
+}
+
+// This is what filterOnCores has learned of starlingFilterOnCoresUint64ReversedTurns.
+var starlingFilterOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingFilterOnCoresUint64ReversedVariables2 struct {
+	watch  *generated.Watch
+	before []int
+	to     []uint64
+	from   []uint64
+	keep   []bool
+	a      *starlingFilterArgs2
+}
+
+func starlingFilterOnCoresUint64ReversedTurns2(captured starlingFilterOnCoresUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	to := captured.to
+	from := captured.from
+	keep := captured.keep
+	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldLow := a.Low
+	fieldSpan := a.Span
+	fieldOutside := a.Outside
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(9))
+		}
+		t := before[g]
+		if uint(g+1) >= uint(len(before)) {
+			panic(generated.Panic(10))
+		}
+		t2 := before[g+1]
+		if uint(t2) > uint(cap(to)) {
+			panic(generated.Panic(11))
+		}
+		if uint(t) > uint(t2) {
+			panic(generated.Panic(11))
+		}
+		out := to[t:t2]
+		i := g * 3328
+		count := 0
+		for count < len(out) {
+			if uint(i) >= uint(len(from)) {
+				panic(generated.Panic(12))
+			}
+			if uint(count) >= uint(len(out)) {
+				panic(generated.Panic(13))
+			}
+			generated.Writes(watch, 16, true, &out[count])
+			out[count] = from[i]
+			i2 := i
+			result := 0
+			switch {
+			default:
+				if len(keep) > 0 {
+					if uint(i2) >= uint(len(keep)) {
+						panic(generated.Panic(6))
+					}
+					result2 := starlingOneIf(keep[i2])
+					result = int(result2)
+					break
+				}
+				if uint(i2) >= uint(len(from)) {
+					panic(generated.Panic(7))
+				}
+				x := from[i2]
+				allIfNegative := -(x / 9223372036854775808)
+				result3 := starlingOneIf((x^fieldPositive^(fixed&allIfNegative))-fieldLow <= fieldSpan)
+				result = int(result3 ^ fieldOutside)
+			}
+			count += result
+			i += 1
+		}
+	}
+}
+
+// This is what filterOnCores has learned of starlingFilterOnCoresUint64ReversedTurns2.
+var starlingFilterOnCoresUint64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingFilterOnCoresUint64Reversed(task *generated.Task, a *starlingFilterArgs2) {
+	if a.From.Gaps() {
+		panic(generated.Panic(0))
+	}
+	from := a.From.Slice()
+	if a.To.Gaps() {
+		panic(generated.Panic(1))
+	}
+	to := a.To.Slice()
+	if a.Keep.Gaps() {
+		panic(generated.Panic(2))
+	}
+	keep := a.Keep.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(3))
+	}
+	before := a.Before.Slice()
+	tiles := len(before) - 1
+	if uint(tiles) >= uint(len(before)) {
+		panic(generated.Panic(4))
+	}
+	before[tiles] = 0
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingFilterOnCoresUint64ReversedLoop, tiles, starlingFilterOnCoresUint64ReversedVariables{watch, from, keep, a, before}, starlingFilterOnCoresUint64ReversedTurns)
+	par.Scan(before)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingFilterOnCoresUint64ReversedLoop2, tiles, starlingFilterOnCoresUint64ReversedVariables2{watch2, before, to, from, keep, a}, starlingFilterOnCoresUint64ReversedTurns2)
+	t := a.Count.Value()
+	if t == nil {
+		panic(generated.Panic(14))
+	}
+	*t = before[tiles]
+}
+
 type starlingHistogramArgs = struct {
 	Low        uint32
 	Width      uint32
@@ -12527,6 +17514,2121 @@ type starlingHistogramArgs = struct {
 	X          generated.Access[uint32]
 	Bins       generated.Access[int]
 	Reciprocal uint64
+}
+
+func starlingHistogramOnCoresUint32Counts(a *starlingHistogramArgs) [3]int {
+	return [3]int{(a.X.Len() + 65536 - 1) / 65536}
+}
+
+type starlingHistogramOnCoresUint32Variables struct {
+	x    []uint32
+	a    *starlingHistogramArgs
+	bins []int
+}
+
+func starlingHistogramOnCoresUint32Turns(captured starlingHistogramOnCoresUint32Variables, turns generated.Turns) {
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldReciprocal := a.Reciprocal
+	fieldReach := a.Reach
+	for g, end := turns.From, turns.To; g < end; g++ {
+		var counts [4096]uint32
+		t := generated.Min((g+1)*65536, len(x))
+		t2 := g * 65536
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(2))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			result := uint32(0)
+			switch {
+			default:
+				bin := uint64(0)
+				offset := element - fieldLow
+				bin = generated.First(bits.Mul64(uint64(offset)+1, fieldReciprocal))
+				if offset > fieldReach {
+					result = 4294967295
+					break
+				}
+				result = uint32(bin)
+			}
+			bin2 := result
+			if bin2 < 4096 {
+				if uint(int(bin2)) >= 4096 {
+					panic(generated.Panic(3))
+				}
+				counts[int(bin2)] += 1
+			}
+		}
+		for bin3 := range len(bins) {
+			if uint(bin3) >= 4096 {
+				panic(generated.Panic(4))
+			}
+			if counts[bin3] != 0 {
+				if binsShared {
+					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
+				} else {
+					par.Add(&bins2[bin3], int(counts[bin3]))
+				}
+			}
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what histogramOnCores has learned of starlingHistogramOnCoresUint32Turns.
+var starlingHistogramOnCoresUint32Loop = generated.Loop{Cost: 0}
+
+func starlingHistogramOnCoresUint32(task *generated.Task, a *starlingHistogramArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	generated.Run(task, &starlingHistogramOnCoresUint32Loop, (len(x)+65536-1)/65536, starlingHistogramOnCoresUint32Variables{x, a, bins}, starlingHistogramOnCoresUint32Turns)
+}
+
+type starlingHistogramOnCoresUint32ReversedVariables struct {
+	watch *generated.Watch
+	x     []uint32
+	a     *starlingHistogramArgs
+	bins  []int
+}
+
+func starlingHistogramOnCoresUint32ReversedTurns(captured starlingHistogramOnCoresUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldReciprocal := a.Reciprocal
+	fieldReach := a.Reach
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		var counts [4096]uint32
+		t := generated.Min((g+1)*65536, len(x))
+		t2 := g * 65536
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(2))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			result := uint32(0)
+			switch {
+			default:
+				bin := uint64(0)
+				offset := element - fieldLow
+				bin = generated.First(bits.Mul64(uint64(offset)+1, fieldReciprocal))
+				if offset > fieldReach {
+					result = 4294967295
+					break
+				}
+				result = uint32(bin)
+			}
+			bin2 := result
+			if bin2 < 4096 {
+				if uint(int(bin2)) >= 4096 {
+					panic(generated.Panic(3))
+				}
+				counts[int(bin2)] += 1
+			}
+		}
+		for bin3 := generated.Max(len(bins), 0) - 1; bin3 >= 0; bin3-- {
+			watch.NextItem()
+			if uint(bin3) >= 4096 {
+				panic(generated.Panic(4))
+			}
+			if counts[bin3] != 0 {
+				if binsShared {
+					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
+				} else {
+					par.Add(&bins2[bin3], int(counts[bin3]))
+				}
+			}
+		}
+		watch.EndItems()
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what histogramOnCores has learned of starlingHistogramOnCoresUint32ReversedTurns.
+var starlingHistogramOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingHistogramOnCoresUint32Reversed(task *generated.Task, a *starlingHistogramArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramOnCoresUint32ReversedLoop, (len(x)+65536-1)/65536, starlingHistogramOnCoresUint32ReversedVariables{watch, x, a, bins}, starlingHistogramOnCoresUint32ReversedTurns)
+}
+
+type starlingHistogramArgs2 = struct {
+	Low        uint64
+	Width      uint64
+	Reach      uint64
+	X          generated.Access[uint64]
+	Bins       generated.Access[int]
+	Reciprocal uint64
+}
+
+func starlingHistogramOnCoresUint64Counts(a *starlingHistogramArgs2) [3]int {
+	return [3]int{(a.X.Len() + 65536 - 1) / 65536}
+}
+
+type starlingHistogramOnCoresUint64Variables struct {
+	x    []uint64
+	a    *starlingHistogramArgs2
+	bins []int
+}
+
+func starlingHistogramOnCoresUint64Turns(captured starlingHistogramOnCoresUint64Variables, turns generated.Turns) {
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	holds := a.Width == 0
+	fieldWidth := a.Width
+	fieldReach := a.Reach
+	for g, end := turns.From, turns.To; g < end; g++ {
+		var counts [4096]uint32
+		t := generated.Min((g+1)*65536, len(x))
+		t2 := g * 65536
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(2))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			result := uint32(0)
+			switch {
+			default:
+				bin := uint64(0)
+				offset := element - fieldLow
+				if holds {
+					panic(generated.Panic(3))
+				}
+				bin = offset / fieldWidth
+				if offset > fieldReach {
+					result = 4294967295
+					break
+				}
+				result = uint32(bin)
+			}
+			bin2 := result
+			if bin2 < 4096 {
+				if uint(int(bin2)) >= 4096 {
+					panic(generated.Panic(4))
+				}
+				counts[int(bin2)] += 1
+			}
+		}
+		for bin3 := range len(bins) {
+			if uint(bin3) >= 4096 {
+				panic(generated.Panic(5))
+			}
+			if counts[bin3] != 0 {
+				if binsShared {
+					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
+				} else {
+					par.Add(&bins2[bin3], int(counts[bin3]))
+				}
+			}
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what histogramOnCores has learned of starlingHistogramOnCoresUint64Turns.
+var starlingHistogramOnCoresUint64Loop = generated.Loop{Cost: 0}
+
+func starlingHistogramOnCoresUint64(task *generated.Task, a *starlingHistogramArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	generated.Run(task, &starlingHistogramOnCoresUint64Loop, (len(x)+65536-1)/65536, starlingHistogramOnCoresUint64Variables{x, a, bins}, starlingHistogramOnCoresUint64Turns)
+}
+
+type starlingHistogramOnCoresUint64ReversedVariables struct {
+	watch *generated.Watch
+	x     []uint64
+	a     *starlingHistogramArgs2
+	bins  []int
+}
+
+func starlingHistogramOnCoresUint64ReversedTurns(captured starlingHistogramOnCoresUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	holds := a.Width == 0
+	fieldWidth := a.Width
+	fieldReach := a.Reach
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		var counts [4096]uint32
+		t := generated.Min((g+1)*65536, len(x))
+		t2 := g * 65536
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(2))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			result := uint32(0)
+			switch {
+			default:
+				bin := uint64(0)
+				offset := element - fieldLow
+				if holds {
+					panic(generated.Panic(3))
+				}
+				bin = offset / fieldWidth
+				if offset > fieldReach {
+					result = 4294967295
+					break
+				}
+				result = uint32(bin)
+			}
+			bin2 := result
+			if bin2 < 4096 {
+				if uint(int(bin2)) >= 4096 {
+					panic(generated.Panic(4))
+				}
+				counts[int(bin2)] += 1
+			}
+		}
+		for bin3 := generated.Max(len(bins), 0) - 1; bin3 >= 0; bin3-- {
+			watch.NextItem()
+			if uint(bin3) >= 4096 {
+				panic(generated.Panic(5))
+			}
+			if counts[bin3] != 0 {
+				if binsShared {
+					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
+				} else {
+					par.Add(&bins2[bin3], int(counts[bin3]))
+				}
+			}
+		}
+		watch.EndItems()
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what histogramOnCores has learned of starlingHistogramOnCoresUint64ReversedTurns.
+var starlingHistogramOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingHistogramOnCoresUint64Reversed(task *generated.Task, a *starlingHistogramArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramOnCoresUint64ReversedLoop, (len(x)+65536-1)/65536, starlingHistogramOnCoresUint64ReversedVariables{watch, x, a, bins}, starlingHistogramOnCoresUint64ReversedTurns)
+}
+
+type starlingHistogramArgs3 = struct {
+	Low        float32
+	Width      float32
+	Reach      float32
+	X          generated.Access[float32]
+	Bins       generated.Access[int]
+	Reciprocal uint64
+}
+
+func starlingHistogramOnCoresFloat32Counts(a *starlingHistogramArgs3) [3]int {
+	return [3]int{(a.X.Len() + 65536 - 1) / 65536}
+}
+
+type starlingHistogramOnCoresFloat32Variables struct {
+	x    []float32
+	a    *starlingHistogramArgs3
+	bins []int
+}
+
+func starlingHistogramOnCoresFloat32Turns(captured starlingHistogramOnCoresFloat32Variables, turns generated.Turns) {
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
+	for g, end := turns.From, turns.To; g < end; g++ {
+		var counts [4096]uint32
+		t := generated.Min((g+1)*65536, len(x))
+		t2 := g * 65536
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(2))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			result := uint32(0)
+			switch {
+			default:
+				offset := element - fieldLow
+				index := offset / fieldWidth
+				if element >= fieldLow && index < 2.1474836e+09 {
+					result = uint32(int32(generated.Int32(index)))
+					break
+				}
+				result = 4294967295
+			}
+			bin := result
+			if bin < 4096 {
+				if uint(int(bin)) >= 4096 {
+					panic(generated.Panic(3))
+				}
+				counts[int(bin)] += 1
+			}
+		}
+		for bin2 := range len(bins) {
+			if uint(bin2) >= 4096 {
+				panic(generated.Panic(4))
+			}
+			if counts[bin2] != 0 {
+				if binsShared {
+					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
+				} else {
+					par.Add(&bins2[bin2], int(counts[bin2]))
+				}
+			}
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what histogramOnCores has learned of starlingHistogramOnCoresFloat32Turns.
+var starlingHistogramOnCoresFloat32Loop = generated.Loop{Cost: 0}
+
+func starlingHistogramOnCoresFloat32(task *generated.Task, a *starlingHistogramArgs3) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	generated.Run(task, &starlingHistogramOnCoresFloat32Loop, (len(x)+65536-1)/65536, starlingHistogramOnCoresFloat32Variables{x, a, bins}, starlingHistogramOnCoresFloat32Turns)
+}
+
+type starlingHistogramOnCoresFloat32ReversedVariables struct {
+	watch *generated.Watch
+	x     []float32
+	a     *starlingHistogramArgs3
+	bins  []int
+}
+
+func starlingHistogramOnCoresFloat32ReversedTurns(captured starlingHistogramOnCoresFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		var counts [4096]uint32
+		t := generated.Min((g+1)*65536, len(x))
+		t2 := g * 65536
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(2))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			result := uint32(0)
+			switch {
+			default:
+				offset := element - fieldLow
+				index := offset / fieldWidth
+				if element >= fieldLow && index < 2.1474836e+09 {
+					result = uint32(int32(generated.Int32(index)))
+					break
+				}
+				result = 4294967295
+			}
+			bin := result
+			if bin < 4096 {
+				if uint(int(bin)) >= 4096 {
+					panic(generated.Panic(3))
+				}
+				counts[int(bin)] += 1
+			}
+		}
+		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
+			watch.NextItem()
+			if uint(bin2) >= 4096 {
+				panic(generated.Panic(4))
+			}
+			if counts[bin2] != 0 {
+				if binsShared {
+					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
+				} else {
+					par.Add(&bins2[bin2], int(counts[bin2]))
+				}
+			}
+		}
+		watch.EndItems()
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what histogramOnCores has learned of starlingHistogramOnCoresFloat32ReversedTurns.
+var starlingHistogramOnCoresFloat32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingHistogramOnCoresFloat32Reversed(task *generated.Task, a *starlingHistogramArgs3) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramOnCoresFloat32ReversedLoop, (len(x)+65536-1)/65536, starlingHistogramOnCoresFloat32ReversedVariables{watch, x, a, bins}, starlingHistogramOnCoresFloat32ReversedTurns)
+}
+
+type starlingHistogramArgs4 = struct {
+	Low        float64
+	Width      float64
+	Reach      float64
+	X          generated.Access[float64]
+	Bins       generated.Access[int]
+	Reciprocal uint64
+}
+
+func starlingHistogramOnCoresFloat64Counts(a *starlingHistogramArgs4) [3]int {
+	return [3]int{(a.X.Len() + 65536 - 1) / 65536}
+}
+
+type starlingHistogramOnCoresFloat64Variables struct {
+	x    []float64
+	a    *starlingHistogramArgs4
+	bins []int
+}
+
+func starlingHistogramOnCoresFloat64Turns(captured starlingHistogramOnCoresFloat64Variables, turns generated.Turns) {
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
+	for g, end := turns.From, turns.To; g < end; g++ {
+		var counts [4096]uint32
+		t := generated.Min((g+1)*65536, len(x))
+		t2 := g * 65536
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(2))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			result := uint32(0)
+			switch {
+			default:
+				offset := element - fieldLow
+				index := offset / fieldWidth
+				if element >= fieldLow && index < 2.147483648e+09 {
+					result = uint32(int32(generated.Int32(index)))
+					break
+				}
+				result = 4294967295
+			}
+			bin := result
+			if bin < 4096 {
+				if uint(int(bin)) >= 4096 {
+					panic(generated.Panic(3))
+				}
+				counts[int(bin)] += 1
+			}
+		}
+		for bin2 := range len(bins) {
+			if uint(bin2) >= 4096 {
+				panic(generated.Panic(4))
+			}
+			if counts[bin2] != 0 {
+				if binsShared {
+					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
+				} else {
+					par.Add(&bins2[bin2], int(counts[bin2]))
+				}
+			}
+		}
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what histogramOnCores has learned of starlingHistogramOnCoresFloat64Turns.
+var starlingHistogramOnCoresFloat64Loop = generated.Loop{Cost: 0}
+
+func starlingHistogramOnCoresFloat64(task *generated.Task, a *starlingHistogramArgs4) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	generated.Run(task, &starlingHistogramOnCoresFloat64Loop, (len(x)+65536-1)/65536, starlingHistogramOnCoresFloat64Variables{x, a, bins}, starlingHistogramOnCoresFloat64Turns)
+}
+
+type starlingHistogramOnCoresFloat64ReversedVariables struct {
+	watch *generated.Watch
+	x     []float64
+	a     *starlingHistogramArgs4
+	bins  []int
+}
+
+func starlingHistogramOnCoresFloat64ReversedTurns(captured starlingHistogramOnCoresFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	x := captured.x
+	a := captured.a
+	bins := captured.bins
+	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
+	fieldLow := a.Low
+	fieldWidth := a.Width
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		var counts [4096]uint32
+		t := generated.Min((g+1)*65536, len(x))
+		t2 := g * 65536
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(2))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(2))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			result := uint32(0)
+			switch {
+			default:
+				offset := element - fieldLow
+				index := offset / fieldWidth
+				if element >= fieldLow && index < 2.147483648e+09 {
+					result = uint32(int32(generated.Int32(index)))
+					break
+				}
+				result = 4294967295
+			}
+			bin := result
+			if bin < 4096 {
+				if uint(int(bin)) >= 4096 {
+					panic(generated.Panic(3))
+				}
+				counts[int(bin)] += 1
+			}
+		}
+		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
+			watch.NextItem()
+			if uint(bin2) >= 4096 {
+				panic(generated.Panic(4))
+			}
+			if counts[bin2] != 0 {
+				if binsShared {
+					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
+				} else {
+					par.Add(&bins2[bin2], int(counts[bin2]))
+				}
+			}
+		}
+		watch.EndItems()
+	}
+	generated.Merge(generated.Add, bins, bins2)
+}
+
+// This is what histogramOnCores has learned of starlingHistogramOnCoresFloat64ReversedTurns.
+var starlingHistogramOnCoresFloat64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingHistogramOnCoresFloat64Reversed(task *generated.Task, a *starlingHistogramArgs4) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Bins.Gaps() {
+		panic(generated.Panic(1))
+	}
+	bins := a.Bins.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingHistogramOnCoresFloat64ReversedLoop, (len(x)+65536-1)/65536, starlingHistogramOnCoresFloat64ReversedVariables{watch, x, a, bins}, starlingHistogramOnCoresFloat64ReversedTurns)
+}
+
+type starlingPassArgs = struct {
+	Order    starlingOrder
+	Shift    uint8
+	Keys     generated.Access[uint32]
+	Values   generated.Access[uint32]
+	ToKeys   generated.Access[uint32]
+	ToValues generated.Access[uint32]
+	Counts   generated.Access[int]
+	Totals   generated.Access[int]
+}
+
+func starlingPassOnCoresUint32Uint32Counts(a *starlingPassArgs) [3]int {
+	return [3]int{generated.Min(a.Counts.Len()/256, (a.Keys.Len()+3328-1)/3328/8+1)}
+}
+
+type starlingPassOnCoresUint32Uint32Variables struct {
+	keys    []uint32
+	stripes int
+	a       *starlingPassArgs
+	counts  []int
+}
+
+func starlingStripeOf(n int, stripe int, stripes int) (int, int) {
+	if stripes == 0 {
+		panic(generated.Panic(6))
+	}
+	length := ((n+3328-1)/3328 + stripes - 1) / stripes * 3328
+	return generated.Min(stripe*length, n), generated.Min((stripe+1)*length, n)
+}
+
+func starlingPassOnCoresUint32Uint32Turns(captured starlingPassOnCoresUint32Uint32Variables, turns generated.Turns) {
+	keys := captured.keys
+	stripes := captured.stripes
+	a := captured.a
+	counts := captured.counts
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var found [256]int
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(7))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(7))
+		}
+		t := keys[from:to]
+		for i := range len(t) {
+			key := t[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			result := uint8(key2 >> fixed2)
+			found[int(result)] += 1
+		}
+		for digit := range 256 {
+			count := found[digit]
+			t2 := digit*stripes + stripe
+			if uint(t2) >= uint(len(counts)) {
+				panic(generated.Panic(8))
+			}
+			counts[t2] = count
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint32Uint32Turns.
+var starlingPassOnCoresUint32Uint32Loop = generated.Loop{Cost: 0}
+
+type starlingPassOnCoresUint32Uint32Variables2 struct {
+	keys     []uint32
+	stripes  int
+	counts   []int
+	a        *starlingPassArgs
+	toKeys   []uint32
+	values   []uint32
+	toValues []uint32
+}
+
+func starlingPassOnCoresUint32Uint32Turns2(captured starlingPassOnCoresUint32Uint32Variables2, turns generated.Turns) {
+	keys := captured.keys
+	stripes := captured.stripes
+	counts := captured.counts
+	a := captured.a
+	toKeys := captured.toKeys
+	values := captured.values
+	toValues := captured.toValues
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var next [256]int
+		for digit := range 256 {
+			t := digit*stripes + stripe
+			if uint(t) >= uint(len(counts)) {
+				panic(generated.Panic(9))
+			}
+			next[digit] = counts[t]
+		}
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(10))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(10))
+		}
+		t2 := keys[from:to]
+		for i := range len(t2) {
+			key := t2[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			digit2 := uint8(key2 >> fixed2)
+			place := next[int(digit2)]
+			next[int(digit2)] = place + 1
+			if uint(place) >= uint(len(toKeys)) {
+				panic(generated.Panic(11))
+			}
+			toKeys[place] = key
+			if len(values) > 0 {
+				if uint(from+i) >= uint(len(values)) {
+					panic(generated.Panic(12))
+				}
+				if uint(place) >= uint(len(toValues)) {
+					panic(generated.Panic(13))
+				}
+				toValues[place] = values[from+i]
+			}
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint32Uint32Turns2.
+var starlingPassOnCoresUint32Uint32Loop2 = generated.Loop{Cost: 0}
+
+func starlingPassOnCoresUint32Uint32(task *generated.Task, a *starlingPassArgs) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.ToKeys.Gaps() {
+		panic(generated.Panic(2))
+	}
+	toKeys := a.ToKeys.Slice()
+	if a.ToValues.Gaps() {
+		panic(generated.Panic(3))
+	}
+	toValues := a.ToValues.Slice()
+	if a.Counts.Gaps() {
+		panic(generated.Panic(4))
+	}
+	n := len(keys)
+	stripes := generated.Min(len(a.Counts.Slice())/256, (n+3328-1)/3328/8+1)
+	t := a.Counts.Slice()
+	t2 := stripes * 256
+	if uint(t2) > uint(cap(t)) {
+		panic(generated.Panic(5))
+	}
+	counts := t[0:t2]
+	generated.Run(task, &starlingPassOnCoresUint32Uint32Loop, stripes, starlingPassOnCoresUint32Uint32Variables{keys, stripes, a, counts}, starlingPassOnCoresUint32Uint32Turns)
+	par.Scan(counts)
+	generated.Run(task, &starlingPassOnCoresUint32Uint32Loop2, stripes, starlingPassOnCoresUint32Uint32Variables2{keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint32Uint32Turns2)
+}
+
+type starlingPassOnCoresUint32Uint32ReversedVariables struct {
+	watch   *generated.Watch
+	keys    []uint32
+	stripes int
+	a       *starlingPassArgs
+	counts  []int
+}
+
+func starlingPassOnCoresUint32Uint32ReversedTurns(captured starlingPassOnCoresUint32Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	keys := captured.keys
+	stripes := captured.stripes
+	a := captured.a
+	counts := captured.counts
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var found [256]int
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(7))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(7))
+		}
+		t := keys[from:to]
+		for i := range len(t) {
+			key := t[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			result := uint8(key2 >> fixed2)
+			found[int(result)] += 1
+		}
+		for digit := range 256 {
+			count := found[digit]
+			t2 := digit*stripes + stripe
+			if uint(t2) >= uint(len(counts)) {
+				panic(generated.Panic(8))
+			}
+			generated.Writes(watch, 14, true, &counts[t2])
+			counts[t2] = count
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint32Uint32ReversedTurns.
+var starlingPassOnCoresUint32Uint32ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingPassOnCoresUint32Uint32ReversedVariables2 struct {
+	watch    *generated.Watch
+	keys     []uint32
+	stripes  int
+	counts   []int
+	a        *starlingPassArgs
+	toKeys   []uint32
+	values   []uint32
+	toValues []uint32
+}
+
+func starlingPassOnCoresUint32Uint32ReversedTurns2(captured starlingPassOnCoresUint32Uint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	keys := captured.keys
+	stripes := captured.stripes
+	counts := captured.counts
+	a := captured.a
+	toKeys := captured.toKeys
+	values := captured.values
+	toValues := captured.toValues
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var next [256]int
+		for digit := range 256 {
+			t := digit*stripes + stripe
+			if uint(t) >= uint(len(counts)) {
+				panic(generated.Panic(9))
+			}
+			next[digit] = counts[t]
+		}
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(10))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(10))
+		}
+		t2 := keys[from:to]
+		for i := range len(t2) {
+			key := t2[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			digit2 := uint8(key2 >> fixed2)
+			place := next[int(digit2)]
+			next[int(digit2)] = place + 1
+			if uint(place) >= uint(len(toKeys)) {
+				panic(generated.Panic(11))
+			}
+			generated.Writes(watch, 15, true, &toKeys[place])
+			toKeys[place] = key
+			if len(values) > 0 {
+				if uint(from+i) >= uint(len(values)) {
+					panic(generated.Panic(12))
+				}
+				if uint(place) >= uint(len(toValues)) {
+					panic(generated.Panic(13))
+				}
+				generated.Writes(watch, 16, true, &toValues[place])
+				toValues[place] = values[from+i]
+			}
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint32Uint32ReversedTurns2.
+var starlingPassOnCoresUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingPassOnCoresUint32Uint32Reversed(task *generated.Task, a *starlingPassArgs) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.ToKeys.Gaps() {
+		panic(generated.Panic(2))
+	}
+	toKeys := a.ToKeys.Slice()
+	if a.ToValues.Gaps() {
+		panic(generated.Panic(3))
+	}
+	toValues := a.ToValues.Slice()
+	if a.Counts.Gaps() {
+		panic(generated.Panic(4))
+	}
+	n := len(keys)
+	stripes := generated.Min(len(a.Counts.Slice())/256, (n+3328-1)/3328/8+1)
+	t := a.Counts.Slice()
+	t2 := stripes * 256
+	if uint(t2) > uint(cap(t)) {
+		panic(generated.Panic(5))
+	}
+	counts := t[0:t2]
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPassOnCoresUint32Uint32ReversedLoop, stripes, starlingPassOnCoresUint32Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassOnCoresUint32Uint32ReversedTurns)
+	par.Scan(counts)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingPassOnCoresUint32Uint32ReversedLoop2, stripes, starlingPassOnCoresUint32Uint32ReversedVariables2{watch2, keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint32Uint32ReversedTurns2)
+}
+
+type starlingPassArgs2 = struct {
+	Order    starlingOrder
+	Shift    uint8
+	Keys     generated.Access[uint32]
+	Values   generated.Access[uint64]
+	ToKeys   generated.Access[uint32]
+	ToValues generated.Access[uint64]
+	Counts   generated.Access[int]
+	Totals   generated.Access[int]
+}
+
+func starlingPassOnCoresUint32Uint64Counts(a *starlingPassArgs2) [3]int {
+	return [3]int{generated.Min(a.Counts.Len()/256, (a.Keys.Len()+3328-1)/3328/8+1)}
+}
+
+type starlingPassOnCoresUint32Uint64Variables struct {
+	keys    []uint32
+	stripes int
+	a       *starlingPassArgs2
+	counts  []int
+}
+
+func starlingPassOnCoresUint32Uint64Turns(captured starlingPassOnCoresUint32Uint64Variables, turns generated.Turns) {
+	keys := captured.keys
+	stripes := captured.stripes
+	a := captured.a
+	counts := captured.counts
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var found [256]int
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(7))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(7))
+		}
+		t := keys[from:to]
+		for i := range len(t) {
+			key := t[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			result := uint8(key2 >> fixed2)
+			found[int(result)] += 1
+		}
+		for digit := range 256 {
+			count := found[digit]
+			t2 := digit*stripes + stripe
+			if uint(t2) >= uint(len(counts)) {
+				panic(generated.Panic(8))
+			}
+			counts[t2] = count
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint32Uint64Turns.
+var starlingPassOnCoresUint32Uint64Loop = generated.Loop{Cost: 0}
+
+type starlingPassOnCoresUint32Uint64Variables2 struct {
+	keys     []uint32
+	stripes  int
+	counts   []int
+	a        *starlingPassArgs2
+	toKeys   []uint32
+	values   []uint64
+	toValues []uint64
+}
+
+func starlingPassOnCoresUint32Uint64Turns2(captured starlingPassOnCoresUint32Uint64Variables2, turns generated.Turns) {
+	keys := captured.keys
+	stripes := captured.stripes
+	counts := captured.counts
+	a := captured.a
+	toKeys := captured.toKeys
+	values := captured.values
+	toValues := captured.toValues
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var next [256]int
+		for digit := range 256 {
+			t := digit*stripes + stripe
+			if uint(t) >= uint(len(counts)) {
+				panic(generated.Panic(9))
+			}
+			next[digit] = counts[t]
+		}
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(10))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(10))
+		}
+		t2 := keys[from:to]
+		for i := range len(t2) {
+			key := t2[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			digit2 := uint8(key2 >> fixed2)
+			place := next[int(digit2)]
+			next[int(digit2)] = place + 1
+			if uint(place) >= uint(len(toKeys)) {
+				panic(generated.Panic(11))
+			}
+			toKeys[place] = key
+			if len(values) > 0 {
+				if uint(from+i) >= uint(len(values)) {
+					panic(generated.Panic(12))
+				}
+				if uint(place) >= uint(len(toValues)) {
+					panic(generated.Panic(13))
+				}
+				toValues[place] = values[from+i]
+			}
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint32Uint64Turns2.
+var starlingPassOnCoresUint32Uint64Loop2 = generated.Loop{Cost: 0}
+
+func starlingPassOnCoresUint32Uint64(task *generated.Task, a *starlingPassArgs2) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.ToKeys.Gaps() {
+		panic(generated.Panic(2))
+	}
+	toKeys := a.ToKeys.Slice()
+	if a.ToValues.Gaps() {
+		panic(generated.Panic(3))
+	}
+	toValues := a.ToValues.Slice()
+	if a.Counts.Gaps() {
+		panic(generated.Panic(4))
+	}
+	n := len(keys)
+	stripes := generated.Min(len(a.Counts.Slice())/256, (n+3328-1)/3328/8+1)
+	t := a.Counts.Slice()
+	t2 := stripes * 256
+	if uint(t2) > uint(cap(t)) {
+		panic(generated.Panic(5))
+	}
+	counts := t[0:t2]
+	generated.Run(task, &starlingPassOnCoresUint32Uint64Loop, stripes, starlingPassOnCoresUint32Uint64Variables{keys, stripes, a, counts}, starlingPassOnCoresUint32Uint64Turns)
+	par.Scan(counts)
+	generated.Run(task, &starlingPassOnCoresUint32Uint64Loop2, stripes, starlingPassOnCoresUint32Uint64Variables2{keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint32Uint64Turns2)
+}
+
+type starlingPassOnCoresUint32Uint64ReversedVariables struct {
+	watch   *generated.Watch
+	keys    []uint32
+	stripes int
+	a       *starlingPassArgs2
+	counts  []int
+}
+
+func starlingPassOnCoresUint32Uint64ReversedTurns(captured starlingPassOnCoresUint32Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	keys := captured.keys
+	stripes := captured.stripes
+	a := captured.a
+	counts := captured.counts
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var found [256]int
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(7))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(7))
+		}
+		t := keys[from:to]
+		for i := range len(t) {
+			key := t[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			result := uint8(key2 >> fixed2)
+			found[int(result)] += 1
+		}
+		for digit := range 256 {
+			count := found[digit]
+			t2 := digit*stripes + stripe
+			if uint(t2) >= uint(len(counts)) {
+				panic(generated.Panic(8))
+			}
+			generated.Writes(watch, 14, true, &counts[t2])
+			counts[t2] = count
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint32Uint64ReversedTurns.
+var starlingPassOnCoresUint32Uint64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingPassOnCoresUint32Uint64ReversedVariables2 struct {
+	watch    *generated.Watch
+	keys     []uint32
+	stripes  int
+	counts   []int
+	a        *starlingPassArgs2
+	toKeys   []uint32
+	values   []uint64
+	toValues []uint64
+}
+
+func starlingPassOnCoresUint32Uint64ReversedTurns2(captured starlingPassOnCoresUint32Uint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	keys := captured.keys
+	stripes := captured.stripes
+	counts := captured.counts
+	a := captured.a
+	toKeys := captured.toKeys
+	values := captured.values
+	toValues := captured.toValues
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var next [256]int
+		for digit := range 256 {
+			t := digit*stripes + stripe
+			if uint(t) >= uint(len(counts)) {
+				panic(generated.Panic(9))
+			}
+			next[digit] = counts[t]
+		}
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(10))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(10))
+		}
+		t2 := keys[from:to]
+		for i := range len(t2) {
+			key := t2[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			digit2 := uint8(key2 >> fixed2)
+			place := next[int(digit2)]
+			next[int(digit2)] = place + 1
+			if uint(place) >= uint(len(toKeys)) {
+				panic(generated.Panic(11))
+			}
+			generated.Writes(watch, 15, true, &toKeys[place])
+			toKeys[place] = key
+			if len(values) > 0 {
+				if uint(from+i) >= uint(len(values)) {
+					panic(generated.Panic(12))
+				}
+				if uint(place) >= uint(len(toValues)) {
+					panic(generated.Panic(13))
+				}
+				generated.Writes(watch, 16, true, &toValues[place])
+				toValues[place] = values[from+i]
+			}
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint32Uint64ReversedTurns2.
+var starlingPassOnCoresUint32Uint64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingPassOnCoresUint32Uint64Reversed(task *generated.Task, a *starlingPassArgs2) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.ToKeys.Gaps() {
+		panic(generated.Panic(2))
+	}
+	toKeys := a.ToKeys.Slice()
+	if a.ToValues.Gaps() {
+		panic(generated.Panic(3))
+	}
+	toValues := a.ToValues.Slice()
+	if a.Counts.Gaps() {
+		panic(generated.Panic(4))
+	}
+	n := len(keys)
+	stripes := generated.Min(len(a.Counts.Slice())/256, (n+3328-1)/3328/8+1)
+	t := a.Counts.Slice()
+	t2 := stripes * 256
+	if uint(t2) > uint(cap(t)) {
+		panic(generated.Panic(5))
+	}
+	counts := t[0:t2]
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPassOnCoresUint32Uint64ReversedLoop, stripes, starlingPassOnCoresUint32Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassOnCoresUint32Uint64ReversedTurns)
+	par.Scan(counts)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingPassOnCoresUint32Uint64ReversedLoop2, stripes, starlingPassOnCoresUint32Uint64ReversedVariables2{watch2, keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint32Uint64ReversedTurns2)
+}
+
+type starlingPassArgs3 = struct {
+	Order    starlingOrder2
+	Shift    uint8
+	Keys     generated.Access[uint64]
+	Values   generated.Access[uint32]
+	ToKeys   generated.Access[uint64]
+	ToValues generated.Access[uint32]
+	Counts   generated.Access[int]
+	Totals   generated.Access[int]
+}
+
+func starlingPassOnCoresUint64Uint32Counts(a *starlingPassArgs3) [3]int {
+	return [3]int{generated.Min(a.Counts.Len()/256, (a.Keys.Len()+3328-1)/3328/8+1)}
+}
+
+type starlingPassOnCoresUint64Uint32Variables struct {
+	keys    []uint64
+	stripes int
+	a       *starlingPassArgs3
+	counts  []int
+}
+
+func starlingPassOnCoresUint64Uint32Turns(captured starlingPassOnCoresUint64Uint32Variables, turns generated.Turns) {
+	keys := captured.keys
+	stripes := captured.stripes
+	a := captured.a
+	counts := captured.counts
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var found [256]int
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(7))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(7))
+		}
+		t := keys[from:to]
+		for i := range len(t) {
+			key := t[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			result := uint8(key2 >> fixed2)
+			found[int(result)] += 1
+		}
+		for digit := range 256 {
+			count := found[digit]
+			t2 := digit*stripes + stripe
+			if uint(t2) >= uint(len(counts)) {
+				panic(generated.Panic(8))
+			}
+			counts[t2] = count
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint64Uint32Turns.
+var starlingPassOnCoresUint64Uint32Loop = generated.Loop{Cost: 0}
+
+type starlingPassOnCoresUint64Uint32Variables2 struct {
+	keys     []uint64
+	stripes  int
+	counts   []int
+	a        *starlingPassArgs3
+	toKeys   []uint64
+	values   []uint32
+	toValues []uint32
+}
+
+func starlingPassOnCoresUint64Uint32Turns2(captured starlingPassOnCoresUint64Uint32Variables2, turns generated.Turns) {
+	keys := captured.keys
+	stripes := captured.stripes
+	counts := captured.counts
+	a := captured.a
+	toKeys := captured.toKeys
+	values := captured.values
+	toValues := captured.toValues
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var next [256]int
+		for digit := range 256 {
+			t := digit*stripes + stripe
+			if uint(t) >= uint(len(counts)) {
+				panic(generated.Panic(9))
+			}
+			next[digit] = counts[t]
+		}
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(10))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(10))
+		}
+		t2 := keys[from:to]
+		for i := range len(t2) {
+			key := t2[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			digit2 := uint8(key2 >> fixed2)
+			place := next[int(digit2)]
+			next[int(digit2)] = place + 1
+			if uint(place) >= uint(len(toKeys)) {
+				panic(generated.Panic(11))
+			}
+			toKeys[place] = key
+			if len(values) > 0 {
+				if uint(from+i) >= uint(len(values)) {
+					panic(generated.Panic(12))
+				}
+				if uint(place) >= uint(len(toValues)) {
+					panic(generated.Panic(13))
+				}
+				toValues[place] = values[from+i]
+			}
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint64Uint32Turns2.
+var starlingPassOnCoresUint64Uint32Loop2 = generated.Loop{Cost: 0}
+
+func starlingPassOnCoresUint64Uint32(task *generated.Task, a *starlingPassArgs3) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.ToKeys.Gaps() {
+		panic(generated.Panic(2))
+	}
+	toKeys := a.ToKeys.Slice()
+	if a.ToValues.Gaps() {
+		panic(generated.Panic(3))
+	}
+	toValues := a.ToValues.Slice()
+	if a.Counts.Gaps() {
+		panic(generated.Panic(4))
+	}
+	n := len(keys)
+	stripes := generated.Min(len(a.Counts.Slice())/256, (n+3328-1)/3328/8+1)
+	t := a.Counts.Slice()
+	t2 := stripes * 256
+	if uint(t2) > uint(cap(t)) {
+		panic(generated.Panic(5))
+	}
+	counts := t[0:t2]
+	generated.Run(task, &starlingPassOnCoresUint64Uint32Loop, stripes, starlingPassOnCoresUint64Uint32Variables{keys, stripes, a, counts}, starlingPassOnCoresUint64Uint32Turns)
+	par.Scan(counts)
+	generated.Run(task, &starlingPassOnCoresUint64Uint32Loop2, stripes, starlingPassOnCoresUint64Uint32Variables2{keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint64Uint32Turns2)
+}
+
+type starlingPassOnCoresUint64Uint32ReversedVariables struct {
+	watch   *generated.Watch
+	keys    []uint64
+	stripes int
+	a       *starlingPassArgs3
+	counts  []int
+}
+
+func starlingPassOnCoresUint64Uint32ReversedTurns(captured starlingPassOnCoresUint64Uint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	keys := captured.keys
+	stripes := captured.stripes
+	a := captured.a
+	counts := captured.counts
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var found [256]int
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(7))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(7))
+		}
+		t := keys[from:to]
+		for i := range len(t) {
+			key := t[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			result := uint8(key2 >> fixed2)
+			found[int(result)] += 1
+		}
+		for digit := range 256 {
+			count := found[digit]
+			t2 := digit*stripes + stripe
+			if uint(t2) >= uint(len(counts)) {
+				panic(generated.Panic(8))
+			}
+			generated.Writes(watch, 14, true, &counts[t2])
+			counts[t2] = count
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint64Uint32ReversedTurns.
+var starlingPassOnCoresUint64Uint32ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingPassOnCoresUint64Uint32ReversedVariables2 struct {
+	watch    *generated.Watch
+	keys     []uint64
+	stripes  int
+	counts   []int
+	a        *starlingPassArgs3
+	toKeys   []uint64
+	values   []uint32
+	toValues []uint32
+}
+
+func starlingPassOnCoresUint64Uint32ReversedTurns2(captured starlingPassOnCoresUint64Uint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	keys := captured.keys
+	stripes := captured.stripes
+	counts := captured.counts
+	a := captured.a
+	toKeys := captured.toKeys
+	values := captured.values
+	toValues := captured.toValues
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var next [256]int
+		for digit := range 256 {
+			t := digit*stripes + stripe
+			if uint(t) >= uint(len(counts)) {
+				panic(generated.Panic(9))
+			}
+			next[digit] = counts[t]
+		}
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(10))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(10))
+		}
+		t2 := keys[from:to]
+		for i := range len(t2) {
+			key := t2[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			digit2 := uint8(key2 >> fixed2)
+			place := next[int(digit2)]
+			next[int(digit2)] = place + 1
+			if uint(place) >= uint(len(toKeys)) {
+				panic(generated.Panic(11))
+			}
+			generated.Writes(watch, 15, true, &toKeys[place])
+			toKeys[place] = key
+			if len(values) > 0 {
+				if uint(from+i) >= uint(len(values)) {
+					panic(generated.Panic(12))
+				}
+				if uint(place) >= uint(len(toValues)) {
+					panic(generated.Panic(13))
+				}
+				generated.Writes(watch, 16, true, &toValues[place])
+				toValues[place] = values[from+i]
+			}
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint64Uint32ReversedTurns2.
+var starlingPassOnCoresUint64Uint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingPassOnCoresUint64Uint32Reversed(task *generated.Task, a *starlingPassArgs3) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.ToKeys.Gaps() {
+		panic(generated.Panic(2))
+	}
+	toKeys := a.ToKeys.Slice()
+	if a.ToValues.Gaps() {
+		panic(generated.Panic(3))
+	}
+	toValues := a.ToValues.Slice()
+	if a.Counts.Gaps() {
+		panic(generated.Panic(4))
+	}
+	n := len(keys)
+	stripes := generated.Min(len(a.Counts.Slice())/256, (n+3328-1)/3328/8+1)
+	t := a.Counts.Slice()
+	t2 := stripes * 256
+	if uint(t2) > uint(cap(t)) {
+		panic(generated.Panic(5))
+	}
+	counts := t[0:t2]
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPassOnCoresUint64Uint32ReversedLoop, stripes, starlingPassOnCoresUint64Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassOnCoresUint64Uint32ReversedTurns)
+	par.Scan(counts)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingPassOnCoresUint64Uint32ReversedLoop2, stripes, starlingPassOnCoresUint64Uint32ReversedVariables2{watch2, keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint64Uint32ReversedTurns2)
+}
+
+type starlingPassArgs4 = struct {
+	Order    starlingOrder2
+	Shift    uint8
+	Keys     generated.Access[uint64]
+	Values   generated.Access[uint64]
+	ToKeys   generated.Access[uint64]
+	ToValues generated.Access[uint64]
+	Counts   generated.Access[int]
+	Totals   generated.Access[int]
+}
+
+func starlingPassOnCoresUint64Uint64Counts(a *starlingPassArgs4) [3]int {
+	return [3]int{generated.Min(a.Counts.Len()/256, (a.Keys.Len()+3328-1)/3328/8+1)}
+}
+
+type starlingPassOnCoresUint64Uint64Variables struct {
+	keys    []uint64
+	stripes int
+	a       *starlingPassArgs4
+	counts  []int
+}
+
+func starlingPassOnCoresUint64Uint64Turns(captured starlingPassOnCoresUint64Uint64Variables, turns generated.Turns) {
+	keys := captured.keys
+	stripes := captured.stripes
+	a := captured.a
+	counts := captured.counts
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var found [256]int
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(7))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(7))
+		}
+		t := keys[from:to]
+		for i := range len(t) {
+			key := t[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			result := uint8(key2 >> fixed2)
+			found[int(result)] += 1
+		}
+		for digit := range 256 {
+			count := found[digit]
+			t2 := digit*stripes + stripe
+			if uint(t2) >= uint(len(counts)) {
+				panic(generated.Panic(8))
+			}
+			counts[t2] = count
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint64Uint64Turns.
+var starlingPassOnCoresUint64Uint64Loop = generated.Loop{Cost: 0}
+
+type starlingPassOnCoresUint64Uint64Variables2 struct {
+	keys     []uint64
+	stripes  int
+	counts   []int
+	a        *starlingPassArgs4
+	toKeys   []uint64
+	values   []uint64
+	toValues []uint64
+}
+
+func starlingPassOnCoresUint64Uint64Turns2(captured starlingPassOnCoresUint64Uint64Variables2, turns generated.Turns) {
+	keys := captured.keys
+	stripes := captured.stripes
+	counts := captured.counts
+	a := captured.a
+	toKeys := captured.toKeys
+	values := captured.values
+	toValues := captured.toValues
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var next [256]int
+		for digit := range 256 {
+			t := digit*stripes + stripe
+			if uint(t) >= uint(len(counts)) {
+				panic(generated.Panic(9))
+			}
+			next[digit] = counts[t]
+		}
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(10))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(10))
+		}
+		t2 := keys[from:to]
+		for i := range len(t2) {
+			key := t2[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			digit2 := uint8(key2 >> fixed2)
+			place := next[int(digit2)]
+			next[int(digit2)] = place + 1
+			if uint(place) >= uint(len(toKeys)) {
+				panic(generated.Panic(11))
+			}
+			toKeys[place] = key
+			if len(values) > 0 {
+				if uint(from+i) >= uint(len(values)) {
+					panic(generated.Panic(12))
+				}
+				if uint(place) >= uint(len(toValues)) {
+					panic(generated.Panic(13))
+				}
+				toValues[place] = values[from+i]
+			}
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint64Uint64Turns2.
+var starlingPassOnCoresUint64Uint64Loop2 = generated.Loop{Cost: 0}
+
+func starlingPassOnCoresUint64Uint64(task *generated.Task, a *starlingPassArgs4) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.ToKeys.Gaps() {
+		panic(generated.Panic(2))
+	}
+	toKeys := a.ToKeys.Slice()
+	if a.ToValues.Gaps() {
+		panic(generated.Panic(3))
+	}
+	toValues := a.ToValues.Slice()
+	if a.Counts.Gaps() {
+		panic(generated.Panic(4))
+	}
+	n := len(keys)
+	stripes := generated.Min(len(a.Counts.Slice())/256, (n+3328-1)/3328/8+1)
+	t := a.Counts.Slice()
+	t2 := stripes * 256
+	if uint(t2) > uint(cap(t)) {
+		panic(generated.Panic(5))
+	}
+	counts := t[0:t2]
+	generated.Run(task, &starlingPassOnCoresUint64Uint64Loop, stripes, starlingPassOnCoresUint64Uint64Variables{keys, stripes, a, counts}, starlingPassOnCoresUint64Uint64Turns)
+	par.Scan(counts)
+	generated.Run(task, &starlingPassOnCoresUint64Uint64Loop2, stripes, starlingPassOnCoresUint64Uint64Variables2{keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint64Uint64Turns2)
+}
+
+type starlingPassOnCoresUint64Uint64ReversedVariables struct {
+	watch   *generated.Watch
+	keys    []uint64
+	stripes int
+	a       *starlingPassArgs4
+	counts  []int
+}
+
+func starlingPassOnCoresUint64Uint64ReversedTurns(captured starlingPassOnCoresUint64Uint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	keys := captured.keys
+	stripes := captured.stripes
+	a := captured.a
+	counts := captured.counts
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var found [256]int
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(7))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(7))
+		}
+		t := keys[from:to]
+		for i := range len(t) {
+			key := t[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			result := uint8(key2 >> fixed2)
+			found[int(result)] += 1
+		}
+		for digit := range 256 {
+			count := found[digit]
+			t2 := digit*stripes + stripe
+			if uint(t2) >= uint(len(counts)) {
+				panic(generated.Panic(8))
+			}
+			generated.Writes(watch, 14, true, &counts[t2])
+			counts[t2] = count
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint64Uint64ReversedTurns.
+var starlingPassOnCoresUint64Uint64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingPassOnCoresUint64Uint64ReversedVariables2 struct {
+	watch    *generated.Watch
+	keys     []uint64
+	stripes  int
+	counts   []int
+	a        *starlingPassArgs4
+	toKeys   []uint64
+	values   []uint64
+	toValues []uint64
+}
+
+func starlingPassOnCoresUint64Uint64ReversedTurns2(captured starlingPassOnCoresUint64Uint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	keys := captured.keys
+	stripes := captured.stripes
+	counts := captured.counts
+	a := captured.a
+	toKeys := captured.toKeys
+	values := captured.values
+	toValues := captured.toValues
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fixed2 := uint64(a.Shift & 63)
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		from, to := starlingStripeOf(len(keys), stripe, stripes)
+		var next [256]int
+		for digit := range 256 {
+			t := digit*stripes + stripe
+			if uint(t) >= uint(len(counts)) {
+				panic(generated.Panic(9))
+			}
+			next[digit] = counts[t]
+		}
+		if uint(to) > uint(cap(keys)) {
+			panic(generated.Panic(10))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(10))
+		}
+		t2 := keys[from:to]
+		for i := range len(t2) {
+			key := t2[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
+			}
+			if key == fieldMinusZero {
+				key2 = fieldPositive
+			}
+			digit2 := uint8(key2 >> fixed2)
+			place := next[int(digit2)]
+			next[int(digit2)] = place + 1
+			if uint(place) >= uint(len(toKeys)) {
+				panic(generated.Panic(11))
+			}
+			generated.Writes(watch, 15, true, &toKeys[place])
+			toKeys[place] = key
+			if len(values) > 0 {
+				if uint(from+i) >= uint(len(values)) {
+					panic(generated.Panic(12))
+				}
+				if uint(place) >= uint(len(toValues)) {
+					panic(generated.Panic(13))
+				}
+				generated.Writes(watch, 16, true, &toValues[place])
+				toValues[place] = values[from+i]
+			}
+		}
+	}
+}
+
+// This is what passOnCores has learned of starlingPassOnCoresUint64Uint64ReversedTurns2.
+var starlingPassOnCoresUint64Uint64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingPassOnCoresUint64Uint64Reversed(task *generated.Task, a *starlingPassArgs4) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.ToKeys.Gaps() {
+		panic(generated.Panic(2))
+	}
+	toKeys := a.ToKeys.Slice()
+	if a.ToValues.Gaps() {
+		panic(generated.Panic(3))
+	}
+	toValues := a.ToValues.Slice()
+	if a.Counts.Gaps() {
+		panic(generated.Panic(4))
+	}
+	n := len(keys)
+	stripes := generated.Min(len(a.Counts.Slice())/256, (n+3328-1)/3328/8+1)
+	t := a.Counts.Slice()
+	t2 := stripes * 256
+	if uint(t2) > uint(cap(t)) {
+		panic(generated.Panic(5))
+	}
+	counts := t[0:t2]
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingPassOnCoresUint64Uint64ReversedLoop, stripes, starlingPassOnCoresUint64Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassOnCoresUint64Uint64ReversedTurns)
+	par.Scan(counts)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingPassOnCoresUint64Uint64ReversedLoop2, stripes, starlingPassOnCoresUint64Uint64ReversedVariables2{watch2, keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint64Uint64ReversedTurns2)
 }
 
 func starlingHistogramUint32Counts(a *starlingHistogramArgs) [3]int {
@@ -12730,15 +19832,6 @@ func starlingHistogramUint32Reversed(task *generated.Task, a *starlingHistogramA
 	tiles := (n + 3328 - 1) / 3328
 	watch := generated.NewWatch()
 	generated.Run(task, &starlingHistogramUint32ReversedLoop, (tiles+8-1)/8, starlingHistogramUint32ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramUint32ReversedTurns)
-}
-
-type starlingHistogramArgs2 = struct {
-	Low        uint64
-	Width      uint64
-	Reach      uint64
-	X          generated.Access[uint64]
-	Bins       generated.Access[int]
-	Reciprocal uint64
 }
 
 func starlingHistogramUint64Counts(a *starlingHistogramArgs2) [3]int {
@@ -12952,15 +20045,6 @@ func starlingHistogramUint64Reversed(task *generated.Task, a *starlingHistogramA
 	generated.Run(task, &starlingHistogramUint64ReversedLoop, (tiles+8-1)/8, starlingHistogramUint64ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramUint64ReversedTurns)
 }
 
-type starlingHistogramArgs3 = struct {
-	Low        float32
-	Width      float32
-	Reach      float32
-	X          generated.Access[float32]
-	Bins       generated.Access[int]
-	Reciprocal uint64
-}
-
 func starlingHistogramFloat32Counts(a *starlingHistogramArgs3) [3]int {
 	return [3]int{((a.X.Len()+3328-1)/3328 + 8 - 1) / 8}
 }
@@ -13158,15 +20242,6 @@ func starlingHistogramFloat32Reversed(task *generated.Task, a *starlingHistogram
 	tiles := (n + 3328 - 1) / 3328
 	watch := generated.NewWatch()
 	generated.Run(task, &starlingHistogramFloat32ReversedLoop, (tiles+8-1)/8, starlingHistogramFloat32ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramFloat32ReversedTurns)
-}
-
-type starlingHistogramArgs4 = struct {
-	Low        float64
-	Width      float64
-	Reach      float64
-	X          generated.Access[float64]
-	Bins       generated.Access[int]
-	Reciprocal uint64
 }
 
 func starlingHistogramFloat64Counts(a *starlingHistogramArgs4) [3]int {
@@ -13372,13 +20447,7 @@ func starlingWideHistogramUint32Counts(a *starlingHistogramArgs) [3]int {
 	return [3]int{a.X.Len()}
 }
 
-type starlingWideHistogramUint32Variables struct {
-	x    []uint32
-	a    *starlingHistogramArgs
-	bins []int
-}
-
-func starlingWideHistogramUint32Turns(captured starlingWideHistogramUint32Variables, turns generated.Turns) {
+func starlingWideHistogramUint32Turns(captured starlingHistogramOnCoresUint32Variables, turns generated.Turns) {
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
@@ -13427,17 +20496,10 @@ func starlingWideHistogramUint32(task *generated.Task, a *starlingHistogramArgs)
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingWideHistogramUint32Loop, len(x), starlingWideHistogramUint32Variables{x, a, bins}, starlingWideHistogramUint32Turns)
+	generated.Run(task, &starlingWideHistogramUint32Loop, len(x), starlingHistogramOnCoresUint32Variables{x, a, bins}, starlingWideHistogramUint32Turns)
 }
 
-type starlingWideHistogramUint32ReversedVariables struct {
-	watch *generated.Watch
-	x     []uint32
-	a     *starlingHistogramArgs
-	bins  []int
-}
-
-func starlingWideHistogramUint32ReversedTurns(captured starlingWideHistogramUint32ReversedVariables, turns generated.Turns) {
+func starlingWideHistogramUint32ReversedTurns(captured starlingHistogramOnCoresUint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	x := captured.x
 	a := captured.a
@@ -13489,20 +20551,14 @@ func starlingWideHistogramUint32Reversed(task *generated.Task, a *starlingHistog
 	}
 	bins := a.Bins.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingWideHistogramUint32ReversedLoop, len(x), starlingWideHistogramUint32ReversedVariables{watch, x, a, bins}, starlingWideHistogramUint32ReversedTurns)
+	generated.Run(task, &starlingWideHistogramUint32ReversedLoop, len(x), starlingHistogramOnCoresUint32ReversedVariables{watch, x, a, bins}, starlingWideHistogramUint32ReversedTurns)
 }
 
 func starlingWideHistogramUint64Counts(a *starlingHistogramArgs2) [3]int {
 	return [3]int{a.X.Len()}
 }
 
-type starlingWideHistogramUint64Variables struct {
-	x    []uint64
-	a    *starlingHistogramArgs2
-	bins []int
-}
-
-func starlingWideHistogramUint64Turns(captured starlingWideHistogramUint64Variables, turns generated.Turns) {
+func starlingWideHistogramUint64Turns(captured starlingHistogramOnCoresUint64Variables, turns generated.Turns) {
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
@@ -13555,17 +20611,10 @@ func starlingWideHistogramUint64(task *generated.Task, a *starlingHistogramArgs2
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingWideHistogramUint64Loop, len(x), starlingWideHistogramUint64Variables{x, a, bins}, starlingWideHistogramUint64Turns)
+	generated.Run(task, &starlingWideHistogramUint64Loop, len(x), starlingHistogramOnCoresUint64Variables{x, a, bins}, starlingWideHistogramUint64Turns)
 }
 
-type starlingWideHistogramUint64ReversedVariables struct {
-	watch *generated.Watch
-	x     []uint64
-	a     *starlingHistogramArgs2
-	bins  []int
-}
-
-func starlingWideHistogramUint64ReversedTurns(captured starlingWideHistogramUint64ReversedVariables, turns generated.Turns) {
+func starlingWideHistogramUint64ReversedTurns(captured starlingHistogramOnCoresUint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	x := captured.x
 	a := captured.a
@@ -13621,20 +20670,14 @@ func starlingWideHistogramUint64Reversed(task *generated.Task, a *starlingHistog
 	}
 	bins := a.Bins.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingWideHistogramUint64ReversedLoop, len(x), starlingWideHistogramUint64ReversedVariables{watch, x, a, bins}, starlingWideHistogramUint64ReversedTurns)
+	generated.Run(task, &starlingWideHistogramUint64ReversedLoop, len(x), starlingHistogramOnCoresUint64ReversedVariables{watch, x, a, bins}, starlingWideHistogramUint64ReversedTurns)
 }
 
 func starlingWideHistogramFloat32Counts(a *starlingHistogramArgs3) [3]int {
 	return [3]int{a.X.Len()}
 }
 
-type starlingWideHistogramFloat32Variables struct {
-	x    []float32
-	a    *starlingHistogramArgs3
-	bins []int
-}
-
-func starlingWideHistogramFloat32Turns(captured starlingWideHistogramFloat32Variables, turns generated.Turns) {
+func starlingWideHistogramFloat32Turns(captured starlingHistogramOnCoresFloat32Variables, turns generated.Turns) {
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
@@ -13681,17 +20724,10 @@ func starlingWideHistogramFloat32(task *generated.Task, a *starlingHistogramArgs
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingWideHistogramFloat32Loop, len(x), starlingWideHistogramFloat32Variables{x, a, bins}, starlingWideHistogramFloat32Turns)
+	generated.Run(task, &starlingWideHistogramFloat32Loop, len(x), starlingHistogramOnCoresFloat32Variables{x, a, bins}, starlingWideHistogramFloat32Turns)
 }
 
-type starlingWideHistogramFloat32ReversedVariables struct {
-	watch *generated.Watch
-	x     []float32
-	a     *starlingHistogramArgs3
-	bins  []int
-}
-
-func starlingWideHistogramFloat32ReversedTurns(captured starlingWideHistogramFloat32ReversedVariables, turns generated.Turns) {
+func starlingWideHistogramFloat32ReversedTurns(captured starlingHistogramOnCoresFloat32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	x := captured.x
 	a := captured.a
@@ -13741,20 +20777,14 @@ func starlingWideHistogramFloat32Reversed(task *generated.Task, a *starlingHisto
 	}
 	bins := a.Bins.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingWideHistogramFloat32ReversedLoop, len(x), starlingWideHistogramFloat32ReversedVariables{watch, x, a, bins}, starlingWideHistogramFloat32ReversedTurns)
+	generated.Run(task, &starlingWideHistogramFloat32ReversedLoop, len(x), starlingHistogramOnCoresFloat32ReversedVariables{watch, x, a, bins}, starlingWideHistogramFloat32ReversedTurns)
 }
 
 func starlingWideHistogramFloat64Counts(a *starlingHistogramArgs4) [3]int {
 	return [3]int{a.X.Len()}
 }
 
-type starlingWideHistogramFloat64Variables struct {
-	x    []float64
-	a    *starlingHistogramArgs4
-	bins []int
-}
-
-func starlingWideHistogramFloat64Turns(captured starlingWideHistogramFloat64Variables, turns generated.Turns) {
+func starlingWideHistogramFloat64Turns(captured starlingHistogramOnCoresFloat64Variables, turns generated.Turns) {
 	x := captured.x
 	a := captured.a
 	bins := captured.bins
@@ -13801,17 +20831,10 @@ func starlingWideHistogramFloat64(task *generated.Task, a *starlingHistogramArgs
 		panic(generated.Panic(1))
 	}
 	bins := a.Bins.Slice()
-	generated.Run(task, &starlingWideHistogramFloat64Loop, len(x), starlingWideHistogramFloat64Variables{x, a, bins}, starlingWideHistogramFloat64Turns)
+	generated.Run(task, &starlingWideHistogramFloat64Loop, len(x), starlingHistogramOnCoresFloat64Variables{x, a, bins}, starlingWideHistogramFloat64Turns)
 }
 
-type starlingWideHistogramFloat64ReversedVariables struct {
-	watch *generated.Watch
-	x     []float64
-	a     *starlingHistogramArgs4
-	bins  []int
-}
-
-func starlingWideHistogramFloat64ReversedTurns(captured starlingWideHistogramFloat64ReversedVariables, turns generated.Turns) {
+func starlingWideHistogramFloat64ReversedTurns(captured starlingHistogramOnCoresFloat64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	x := captured.x
 	a := captured.a
@@ -13861,7 +20884,7 @@ func starlingWideHistogramFloat64Reversed(task *generated.Task, a *starlingHisto
 	}
 	bins := a.Bins.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingWideHistogramFloat64ReversedLoop, len(x), starlingWideHistogramFloat64ReversedVariables{watch, x, a, bins}, starlingWideHistogramFloat64ReversedTurns)
+	generated.Run(task, &starlingWideHistogramFloat64ReversedLoop, len(x), starlingHistogramOnCoresFloat64ReversedVariables{watch, x, a, bins}, starlingWideHistogramFloat64ReversedTurns)
 }
 
 type starlingTransposeArgs = struct {
@@ -17154,15 +24177,6 @@ func starlingDotFloat64Float64Reversed(task *generated.Task, a *starlingDotArgs4
 	*t = total
 }
 
-type starlingOrder = struct {
-	Sign      uint32
-	Positive  uint32
-	Negative  uint32
-	Largest   uint32
-	NaN       uint32
-	MinusZero uint32
-}
-
 type starlingFirstArgs = struct {
 	Order starlingOrder
 	X     generated.Access[uint32]
@@ -17384,15 +24398,6 @@ func starlingFirstUint32Reversed(task *generated.Task, a *starlingFirstArgs) {
 		panic(generated.Panic(3))
 	}
 	*t2 = at
-}
-
-type starlingOrder2 = struct {
-	Sign      uint64
-	Positive  uint64
-	Negative  uint64
-	Largest   uint64
-	NaN       uint64
-	MinusZero uint64
 }
 
 type starlingFirstArgs2 = struct {
@@ -17618,27 +24623,11 @@ func starlingFirstUint64Reversed(task *generated.Task, a *starlingFirstArgs2) {
 	*t2 = at
 }
 
-type starlingScanArgs = struct {
-	Inclusive bool
-	From      generated.Access[uint32]
-	To        generated.Access[uint32]
-	Before    generated.Access[uint32]
-}
-
 func starlingScanUint32Uint32Counts(a *starlingScanArgs) [3]int {
-	return [3]int{a.Before.Len()}
-}
-
-func starlingScanUint32Uint32Counts2(a *starlingScanArgs) [3]int {
 	return [3]int{1}
 }
 
-type starlingScanUint32Uint32Variables struct {
-	from   []uint32
-	before []uint32
-}
-
-func starlingScanUint32Uint32Turns(captured starlingScanUint32Uint32Variables, turns generated.Turns) {
+func starlingScanUint32Uint32Turns(captured starlingScanOnCoresUint32Uint32Variables, turns generated.Turns) {
 	from := captured.from
 	before := captured.before
 	for g, end := turns.From, turns.To; g < end; g++ {
@@ -17663,11 +24652,11 @@ func starlingScanUint32Uint32Turns(captured starlingScanUint32Uint32Variables, t
 // This is what scan has learned of starlingScanUint32Uint32Turns.
 var starlingScanUint32Uint32Loop = generated.Loop{Cost: 46612}
 
-type starlingScanUint32Uint32Variables2 struct {
+type starlingScanUint32Uint32Variables struct {
 	before []uint32
 }
 
-func starlingScanUint32Uint32Turns2(captured starlingScanUint32Uint32Variables2, turns generated.Turns) {
+func starlingScanUint32Uint32Turns2(captured starlingScanUint32Uint32Variables, turns generated.Turns) {
 	before := captured.before
 	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
@@ -17701,14 +24690,14 @@ func starlingScanUint32Uint32Turns2(captured starlingScanUint32Uint32Variables2,
 // This is what scan has learned of starlingScanUint32Uint32Turns2.
 var starlingScanUint32Uint32Loop2 = generated.Loop{Cost: 0}
 
-type starlingScanUint32Uint32Variables3 struct {
+type starlingScanUint32Uint32Variables2 struct {
 	from   []uint32
 	to     []uint32
 	before []uint32
 	a      *starlingScanArgs
 }
 
-func starlingScanUint32Uint32Turns3(captured starlingScanUint32Uint32Variables3, turns generated.Turns) {
+func starlingScanUint32Uint32Turns3(captured starlingScanUint32Uint32Variables2, turns generated.Turns) {
 	from := captured.from
 	to := captured.to
 	before := captured.before
@@ -17769,18 +24758,12 @@ func starlingScanUint32Uint32(task *generated.Task, a *starlingScanArgs) {
 		panic(generated.Panic(2))
 	}
 	before := a.Before.Slice()
-	generated.Run(task, &starlingScanUint32Uint32Loop, len(before), starlingScanUint32Uint32Variables{from, before}, starlingScanUint32Uint32Turns)
-	generated.Run(task, &starlingScanUint32Uint32Loop2, 1, starlingScanUint32Uint32Variables2{before}, starlingScanUint32Uint32Turns2)
-	generated.Run(task, &starlingScanUint32Uint32Loop3, len(before), starlingScanUint32Uint32Variables3{from, to, before, a}, starlingScanUint32Uint32Turns3)
+	generated.Run(task, &starlingScanUint32Uint32Loop, len(before), starlingScanOnCoresUint32Uint32Variables{from, before}, starlingScanUint32Uint32Turns)
+	generated.Run(task, &starlingScanUint32Uint32Loop2, 1, starlingScanUint32Uint32Variables{before}, starlingScanUint32Uint32Turns2)
+	generated.Run(task, &starlingScanUint32Uint32Loop3, len(before), starlingScanUint32Uint32Variables2{from, to, before, a}, starlingScanUint32Uint32Turns3)
 }
 
-type starlingScanUint32Uint32ReversedVariables struct {
-	watch  *generated.Watch
-	from   []uint32
-	before []uint32
-}
-
-func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32ReversedVariables, turns generated.Turns) {
+func starlingScanUint32Uint32ReversedTurns(captured starlingScanOnCoresUint32Uint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	from := captured.from
 	before := captured.before
@@ -17810,12 +24793,12 @@ func starlingScanUint32Uint32ReversedTurns(captured starlingScanUint32Uint32Reve
 // This is what scan has learned of starlingScanUint32Uint32ReversedTurns.
 var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 49945}
 
-type starlingScanUint32Uint32ReversedVariables2 struct {
+type starlingScanUint32Uint32ReversedVariables struct {
 	watch  *generated.Watch
 	before []uint32
 }
 
-func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32ReversedVariables2, turns generated.Turns) {
+func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	before := captured.before
 	n := len(before)
@@ -17857,7 +24840,7 @@ func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32Rev
 // This is what scan has learned of starlingScanUint32Uint32ReversedTurns2.
 var starlingScanUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
 
-type starlingScanUint32Uint32ReversedVariables3 struct {
+type starlingScanUint32Uint32ReversedVariables2 struct {
 	watch  *generated.Watch
 	from   []uint32
 	to     []uint32
@@ -17865,7 +24848,7 @@ type starlingScanUint32Uint32ReversedVariables3 struct {
 	a      *starlingScanArgs
 }
 
-func starlingScanUint32Uint32ReversedTurns3(captured starlingScanUint32Uint32ReversedVariables3, turns generated.Turns) {
+func starlingScanUint32Uint32ReversedTurns3(captured starlingScanUint32Uint32ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	from := captured.from
 	to := captured.to
@@ -17935,34 +24918,18 @@ func starlingScanUint32Uint32Reversed(task *generated.Task, a *starlingScanArgs)
 	}
 	before := a.Before.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingScanUint32Uint32ReversedLoop, len(before), starlingScanUint32Uint32ReversedVariables{watch, from, before}, starlingScanUint32Uint32ReversedTurns)
+	generated.Run(task, &starlingScanUint32Uint32ReversedLoop, len(before), starlingScanOnCoresUint32Uint32ReversedVariables{watch, from, before}, starlingScanUint32Uint32ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingScanUint32Uint32ReversedLoop2, 1, starlingScanUint32Uint32ReversedVariables2{watch2, before}, starlingScanUint32Uint32ReversedTurns2)
+	generated.Run(task, &starlingScanUint32Uint32ReversedLoop2, 1, starlingScanUint32Uint32ReversedVariables{watch2, before}, starlingScanUint32Uint32ReversedTurns2)
 	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingScanUint32Uint32ReversedLoop3, len(before), starlingScanUint32Uint32ReversedVariables3{watch3, from, to, before, a}, starlingScanUint32Uint32ReversedTurns3)
-}
-
-type starlingScanArgs2 = struct {
-	Inclusive bool
-	From      generated.Access[uint64]
-	To        generated.Access[uint64]
-	Before    generated.Access[uint64]
+	generated.Run(task, &starlingScanUint32Uint32ReversedLoop3, len(before), starlingScanUint32Uint32ReversedVariables2{watch3, from, to, before, a}, starlingScanUint32Uint32ReversedTurns3)
 }
 
 func starlingScanUint64Uint64Counts(a *starlingScanArgs2) [3]int {
-	return [3]int{a.Before.Len()}
-}
-
-func starlingScanUint64Uint64Counts2(a *starlingScanArgs2) [3]int {
 	return [3]int{1}
 }
 
-type starlingScanUint64Uint64Variables struct {
-	from   []uint64
-	before []uint64
-}
-
-func starlingScanUint64Uint64Turns(captured starlingScanUint64Uint64Variables, turns generated.Turns) {
+func starlingScanUint64Uint64Turns(captured starlingScanOnCoresUint64Uint64Variables, turns generated.Turns) {
 	from := captured.from
 	before := captured.before
 	for g, end := turns.From, turns.To; g < end; g++ {
@@ -17987,11 +24954,11 @@ func starlingScanUint64Uint64Turns(captured starlingScanUint64Uint64Variables, t
 // This is what scan has learned of starlingScanUint64Uint64Turns.
 var starlingScanUint64Uint64Loop = generated.Loop{Cost: 46612}
 
-type starlingScanUint64Uint64Variables2 struct {
+type starlingScanUint64Uint64Variables struct {
 	before []uint64
 }
 
-func starlingScanUint64Uint64Turns2(captured starlingScanUint64Uint64Variables2, turns generated.Turns) {
+func starlingScanUint64Uint64Turns2(captured starlingScanUint64Uint64Variables, turns generated.Turns) {
 	before := captured.before
 	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
@@ -18025,14 +24992,14 @@ func starlingScanUint64Uint64Turns2(captured starlingScanUint64Uint64Variables2,
 // This is what scan has learned of starlingScanUint64Uint64Turns2.
 var starlingScanUint64Uint64Loop2 = generated.Loop{Cost: 0}
 
-type starlingScanUint64Uint64Variables3 struct {
+type starlingScanUint64Uint64Variables2 struct {
 	from   []uint64
 	to     []uint64
 	before []uint64
 	a      *starlingScanArgs2
 }
 
-func starlingScanUint64Uint64Turns3(captured starlingScanUint64Uint64Variables3, turns generated.Turns) {
+func starlingScanUint64Uint64Turns3(captured starlingScanUint64Uint64Variables2, turns generated.Turns) {
 	from := captured.from
 	to := captured.to
 	before := captured.before
@@ -18093,18 +25060,12 @@ func starlingScanUint64Uint64(task *generated.Task, a *starlingScanArgs2) {
 		panic(generated.Panic(2))
 	}
 	before := a.Before.Slice()
-	generated.Run(task, &starlingScanUint64Uint64Loop, len(before), starlingScanUint64Uint64Variables{from, before}, starlingScanUint64Uint64Turns)
-	generated.Run(task, &starlingScanUint64Uint64Loop2, 1, starlingScanUint64Uint64Variables2{before}, starlingScanUint64Uint64Turns2)
-	generated.Run(task, &starlingScanUint64Uint64Loop3, len(before), starlingScanUint64Uint64Variables3{from, to, before, a}, starlingScanUint64Uint64Turns3)
+	generated.Run(task, &starlingScanUint64Uint64Loop, len(before), starlingScanOnCoresUint64Uint64Variables{from, before}, starlingScanUint64Uint64Turns)
+	generated.Run(task, &starlingScanUint64Uint64Loop2, 1, starlingScanUint64Uint64Variables{before}, starlingScanUint64Uint64Turns2)
+	generated.Run(task, &starlingScanUint64Uint64Loop3, len(before), starlingScanUint64Uint64Variables2{from, to, before, a}, starlingScanUint64Uint64Turns3)
 }
 
-type starlingScanUint64Uint64ReversedVariables struct {
-	watch  *generated.Watch
-	from   []uint64
-	before []uint64
-}
-
-func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64ReversedVariables, turns generated.Turns) {
+func starlingScanUint64Uint64ReversedTurns(captured starlingScanOnCoresUint64Uint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	from := captured.from
 	before := captured.before
@@ -18134,12 +25095,12 @@ func starlingScanUint64Uint64ReversedTurns(captured starlingScanUint64Uint64Reve
 // This is what scan has learned of starlingScanUint64Uint64ReversedTurns.
 var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 49945}
 
-type starlingScanUint64Uint64ReversedVariables2 struct {
+type starlingScanUint64Uint64ReversedVariables struct {
 	watch  *generated.Watch
 	before []uint64
 }
 
-func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64ReversedVariables2, turns generated.Turns) {
+func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	before := captured.before
 	n := len(before)
@@ -18181,7 +25142,7 @@ func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64Rev
 // This is what scan has learned of starlingScanUint64Uint64ReversedTurns2.
 var starlingScanUint64Uint64ReversedLoop2 = generated.Loop{Cost: 0}
 
-type starlingScanUint64Uint64ReversedVariables3 struct {
+type starlingScanUint64Uint64ReversedVariables2 struct {
 	watch  *generated.Watch
 	from   []uint64
 	to     []uint64
@@ -18189,7 +25150,7 @@ type starlingScanUint64Uint64ReversedVariables3 struct {
 	a      *starlingScanArgs2
 }
 
-func starlingScanUint64Uint64ReversedTurns3(captured starlingScanUint64Uint64ReversedVariables3, turns generated.Turns) {
+func starlingScanUint64Uint64ReversedTurns3(captured starlingScanUint64Uint64ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	from := captured.from
 	to := captured.to
@@ -18259,34 +25220,18 @@ func starlingScanUint64Uint64Reversed(task *generated.Task, a *starlingScanArgs2
 	}
 	before := a.Before.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingScanUint64Uint64ReversedLoop, len(before), starlingScanUint64Uint64ReversedVariables{watch, from, before}, starlingScanUint64Uint64ReversedTurns)
+	generated.Run(task, &starlingScanUint64Uint64ReversedLoop, len(before), starlingScanOnCoresUint64Uint64ReversedVariables{watch, from, before}, starlingScanUint64Uint64ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingScanUint64Uint64ReversedLoop2, 1, starlingScanUint64Uint64ReversedVariables2{watch2, before}, starlingScanUint64Uint64ReversedTurns2)
+	generated.Run(task, &starlingScanUint64Uint64ReversedLoop2, 1, starlingScanUint64Uint64ReversedVariables{watch2, before}, starlingScanUint64Uint64ReversedTurns2)
 	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingScanUint64Uint64ReversedLoop3, len(before), starlingScanUint64Uint64ReversedVariables3{watch3, from, to, before, a}, starlingScanUint64Uint64ReversedTurns3)
-}
-
-type starlingScanArgs3 = struct {
-	Inclusive bool
-	From      generated.Access[float32]
-	To        generated.Access[float32]
-	Before    generated.Access[float64]
+	generated.Run(task, &starlingScanUint64Uint64ReversedLoop3, len(before), starlingScanUint64Uint64ReversedVariables2{watch3, from, to, before, a}, starlingScanUint64Uint64ReversedTurns3)
 }
 
 func starlingScanFloat32Float64Counts(a *starlingScanArgs3) [3]int {
-	return [3]int{a.Before.Len()}
-}
-
-func starlingScanFloat32Float64Counts2(a *starlingScanArgs3) [3]int {
 	return [3]int{1}
 }
 
-type starlingScanFloat32Float64Variables struct {
-	from   []float32
-	before []float64
-}
-
-func starlingScanFloat32Float64Turns(captured starlingScanFloat32Float64Variables, turns generated.Turns) {
+func starlingScanFloat32Float64Turns(captured starlingScanOnCoresFloat32Float64Variables, turns generated.Turns) {
 	from := captured.from
 	before := captured.before
 	for g, end := turns.From, turns.To; g < end; g++ {
@@ -18311,11 +25256,11 @@ func starlingScanFloat32Float64Turns(captured starlingScanFloat32Float64Variable
 // This is what scan has learned of starlingScanFloat32Float64Turns.
 var starlingScanFloat32Float64Loop = generated.Loop{Cost: 49940}
 
-type starlingScanFloat32Float64Variables2 struct {
+type starlingScanFloat32Float64Variables struct {
 	before []float64
 }
 
-func starlingScanFloat32Float64Turns2(captured starlingScanFloat32Float64Variables2, turns generated.Turns) {
+func starlingScanFloat32Float64Turns2(captured starlingScanFloat32Float64Variables, turns generated.Turns) {
 	before := captured.before
 	n := len(before)
 	for x, end := turns.From, turns.To; x < end; x++ {
@@ -18349,14 +25294,14 @@ func starlingScanFloat32Float64Turns2(captured starlingScanFloat32Float64Variabl
 // This is what scan has learned of starlingScanFloat32Float64Turns2.
 var starlingScanFloat32Float64Loop2 = generated.Loop{Cost: 0}
 
-type starlingScanFloat32Float64Variables3 struct {
+type starlingScanFloat32Float64Variables2 struct {
 	from   []float32
 	to     []float32
 	before []float64
 	a      *starlingScanArgs3
 }
 
-func starlingScanFloat32Float64Turns3(captured starlingScanFloat32Float64Variables3, turns generated.Turns) {
+func starlingScanFloat32Float64Turns3(captured starlingScanFloat32Float64Variables2, turns generated.Turns) {
 	from := captured.from
 	to := captured.to
 	before := captured.before
@@ -18417,18 +25362,12 @@ func starlingScanFloat32Float64(task *generated.Task, a *starlingScanArgs3) {
 		panic(generated.Panic(2))
 	}
 	before := a.Before.Slice()
-	generated.Run(task, &starlingScanFloat32Float64Loop, len(before), starlingScanFloat32Float64Variables{from, before}, starlingScanFloat32Float64Turns)
-	generated.Run(task, &starlingScanFloat32Float64Loop2, 1, starlingScanFloat32Float64Variables2{before}, starlingScanFloat32Float64Turns2)
-	generated.Run(task, &starlingScanFloat32Float64Loop3, len(before), starlingScanFloat32Float64Variables3{from, to, before, a}, starlingScanFloat32Float64Turns3)
+	generated.Run(task, &starlingScanFloat32Float64Loop, len(before), starlingScanOnCoresFloat32Float64Variables{from, before}, starlingScanFloat32Float64Turns)
+	generated.Run(task, &starlingScanFloat32Float64Loop2, 1, starlingScanFloat32Float64Variables{before}, starlingScanFloat32Float64Turns2)
+	generated.Run(task, &starlingScanFloat32Float64Loop3, len(before), starlingScanFloat32Float64Variables2{from, to, before, a}, starlingScanFloat32Float64Turns3)
 }
 
-type starlingScanFloat32Float64ReversedVariables struct {
-	watch  *generated.Watch
-	from   []float32
-	before []float64
-}
-
-func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64ReversedVariables, turns generated.Turns) {
+func starlingScanFloat32Float64ReversedTurns(captured starlingScanOnCoresFloat32Float64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	from := captured.from
 	before := captured.before
@@ -18458,12 +25397,12 @@ func starlingScanFloat32Float64ReversedTurns(captured starlingScanFloat32Float64
 // This is what scan has learned of starlingScanFloat32Float64ReversedTurns.
 var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 53273}
 
-type starlingScanFloat32Float64ReversedVariables2 struct {
+type starlingScanFloat32Float64ReversedVariables struct {
 	watch  *generated.Watch
 	before []float64
 }
 
-func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float64ReversedVariables2, turns generated.Turns) {
+func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	before := captured.before
 	n := len(before)
@@ -18505,7 +25444,7 @@ func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float6
 // This is what scan has learned of starlingScanFloat32Float64ReversedTurns2.
 var starlingScanFloat32Float64ReversedLoop2 = generated.Loop{Cost: 0}
 
-type starlingScanFloat32Float64ReversedVariables3 struct {
+type starlingScanFloat32Float64ReversedVariables2 struct {
 	watch  *generated.Watch
 	from   []float32
 	to     []float32
@@ -18513,7 +25452,7 @@ type starlingScanFloat32Float64ReversedVariables3 struct {
 	a      *starlingScanArgs3
 }
 
-func starlingScanFloat32Float64ReversedTurns3(captured starlingScanFloat32Float64ReversedVariables3, turns generated.Turns) {
+func starlingScanFloat32Float64ReversedTurns3(captured starlingScanFloat32Float64ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	from := captured.from
 	to := captured.to
@@ -18583,34 +25522,18 @@ func starlingScanFloat32Float64Reversed(task *generated.Task, a *starlingScanArg
 	}
 	before := a.Before.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop, len(before), starlingScanFloat32Float64ReversedVariables{watch, from, before}, starlingScanFloat32Float64ReversedTurns)
+	generated.Run(task, &starlingScanFloat32Float64ReversedLoop, len(before), starlingScanOnCoresFloat32Float64ReversedVariables{watch, from, before}, starlingScanFloat32Float64ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, 1, starlingScanFloat32Float64ReversedVariables2{watch2, before}, starlingScanFloat32Float64ReversedTurns2)
+	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, 1, starlingScanFloat32Float64ReversedVariables{watch2, before}, starlingScanFloat32Float64ReversedTurns2)
 	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop3, len(before), starlingScanFloat32Float64ReversedVariables3{watch3, from, to, before, a}, starlingScanFloat32Float64ReversedTurns3)
-}
-
-type starlingScanArgs4 = struct {
-	Inclusive bool
-	From      generated.Access[float64]
-	To        generated.Access[float64]
-	Before    generated.Access[float64]
+	generated.Run(task, &starlingScanFloat32Float64ReversedLoop3, len(before), starlingScanFloat32Float64ReversedVariables2{watch3, from, to, before, a}, starlingScanFloat32Float64ReversedTurns3)
 }
 
 func starlingScanFloat64Float64Counts(a *starlingScanArgs4) [3]int {
-	return [3]int{a.Before.Len()}
-}
-
-func starlingScanFloat64Float64Counts2(a *starlingScanArgs4) [3]int {
 	return [3]int{1}
 }
 
-type starlingScanFloat64Float64Variables struct {
-	from   []float64
-	before []float64
-}
-
-func starlingScanFloat64Float64Turns(captured starlingScanFloat64Float64Variables, turns generated.Turns) {
+func starlingScanFloat64Float64Turns(captured starlingScanOnCoresFloat64Float64Variables, turns generated.Turns) {
 	from := captured.from
 	before := captured.before
 	for g, end := turns.From, turns.To; g < end; g++ {
@@ -18635,14 +25558,14 @@ func starlingScanFloat64Float64Turns(captured starlingScanFloat64Float64Variable
 // This is what scan has learned of starlingScanFloat64Float64Turns.
 var starlingScanFloat64Float64Loop = generated.Loop{Cost: 46612}
 
-type starlingScanFloat64Float64Variables2 struct {
+type starlingScanFloat64Float64Variables struct {
 	from   []float64
 	to     []float64
 	before []float64
 	a      *starlingScanArgs4
 }
 
-func starlingScanFloat64Float64Turns2(captured starlingScanFloat64Float64Variables2, turns generated.Turns) {
+func starlingScanFloat64Float64Turns2(captured starlingScanFloat64Float64Variables, turns generated.Turns) {
 	from := captured.from
 	to := captured.to
 	before := captured.before
@@ -18703,18 +25626,12 @@ func starlingScanFloat64Float64(task *generated.Task, a *starlingScanArgs4) {
 		panic(generated.Panic(2))
 	}
 	before := a.Before.Slice()
-	generated.Run(task, &starlingScanFloat64Float64Loop, len(before), starlingScanFloat64Float64Variables{from, before}, starlingScanFloat64Float64Turns)
-	generated.Run(task, &starlingScanFloat32Float64Loop2, 1, starlingScanFloat32Float64Variables2{before}, starlingScanFloat32Float64Turns2)
-	generated.Run(task, &starlingScanFloat64Float64Loop2, len(before), starlingScanFloat64Float64Variables2{from, to, before, a}, starlingScanFloat64Float64Turns2)
+	generated.Run(task, &starlingScanFloat64Float64Loop, len(before), starlingScanOnCoresFloat64Float64Variables{from, before}, starlingScanFloat64Float64Turns)
+	generated.Run(task, &starlingScanFloat32Float64Loop2, 1, starlingScanFloat32Float64Variables{before}, starlingScanFloat32Float64Turns2)
+	generated.Run(task, &starlingScanFloat64Float64Loop2, len(before), starlingScanFloat64Float64Variables{from, to, before, a}, starlingScanFloat64Float64Turns2)
 }
 
-type starlingScanFloat64Float64ReversedVariables struct {
-	watch  *generated.Watch
-	from   []float64
-	before []float64
-}
-
-func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64ReversedVariables, turns generated.Turns) {
+func starlingScanFloat64Float64ReversedTurns(captured starlingScanOnCoresFloat64Float64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	from := captured.from
 	before := captured.before
@@ -18744,7 +25661,7 @@ func starlingScanFloat64Float64ReversedTurns(captured starlingScanFloat64Float64
 // This is what scan has learned of starlingScanFloat64Float64ReversedTurns.
 var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 49945}
 
-type starlingScanFloat64Float64ReversedVariables2 struct {
+type starlingScanFloat64Float64ReversedVariables struct {
 	watch  *generated.Watch
 	from   []float64
 	to     []float64
@@ -18752,7 +25669,7 @@ type starlingScanFloat64Float64ReversedVariables2 struct {
 	a      *starlingScanArgs4
 }
 
-func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float64ReversedVariables2, turns generated.Turns) {
+func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	from := captured.from
 	to := captured.to
@@ -18822,30 +25739,14 @@ func starlingScanFloat64Float64Reversed(task *generated.Task, a *starlingScanArg
 	}
 	before := a.Before.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat64Float64ReversedLoop, len(before), starlingScanFloat64Float64ReversedVariables{watch, from, before}, starlingScanFloat64Float64ReversedTurns)
+	generated.Run(task, &starlingScanFloat64Float64ReversedLoop, len(before), starlingScanOnCoresFloat64Float64ReversedVariables{watch, from, before}, starlingScanFloat64Float64ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, 1, starlingScanFloat32Float64ReversedVariables2{watch2, before}, starlingScanFloat32Float64ReversedTurns2)
+	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, 1, starlingScanFloat32Float64ReversedVariables{watch2, before}, starlingScanFloat32Float64ReversedTurns2)
 	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat64Float64ReversedLoop2, len(before), starlingScanFloat64Float64ReversedVariables2{watch3, from, to, before, a}, starlingScanFloat64Float64ReversedTurns2)
-}
-
-type starlingFilterArgs = struct {
-	Keep    generated.Access[bool]
-	Order   starlingOrder
-	Low     uint32
-	Span    uint32
-	Outside uint32
-	From    generated.Access[uint32]
-	To      generated.Access[uint32]
-	Count   generated.Access[int]
-	Before  generated.Access[int]
+	generated.Run(task, &starlingScanFloat64Float64ReversedLoop2, len(before), starlingScanFloat64Float64ReversedVariables{watch3, from, to, before, a}, starlingScanFloat64Float64ReversedTurns2)
 }
 
 func starlingFilterUint32Counts(a *starlingFilterArgs) [3]int {
-	return [3]int{a.Before.Len() - 1}
-}
-
-func starlingFilterUint32Counts2(a *starlingFilterArgs) [3]int {
 	return [3]int{1}
 }
 
@@ -18862,13 +25763,6 @@ func starlingElementOrZero5(s []bool, index int) bool {
 		element = s[index]
 	}
 	return element
-}
-
-func starlingOneIf(holds bool) uint32 {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns generated.Turns) {
@@ -19359,23 +26253,7 @@ func starlingFilterUint32Reversed(task *generated.Task, a *starlingFilterArgs) {
 	*t = before[tiles]
 }
 
-type starlingFilterArgs2 = struct {
-	Keep    generated.Access[bool]
-	Order   starlingOrder2
-	Low     uint64
-	Span    uint64
-	Outside uint32
-	From    generated.Access[uint64]
-	To      generated.Access[uint64]
-	Count   generated.Access[int]
-	Before  generated.Access[int]
-}
-
 func starlingFilterUint64Counts(a *starlingFilterArgs2) [3]int {
-	return [3]int{a.Before.Len() - 1}
-}
-
-func starlingFilterUint64Counts2(a *starlingFilterArgs2) [3]int {
 	return [3]int{1}
 }
 
@@ -23286,17 +30164,6 @@ func starlingSlimVectorProductFloat64Reversed(task *generated.Task, a *starlingP
 	generated.Run(task, &starlingSlimVectorProductFloat64ReversedLoop, len(result), starlingSlimVectorProductFloat64ReversedVariables{watch, a, x, result}, starlingSlimVectorProductFloat64ReversedTurns)
 }
 
-type starlingPassArgs = struct {
-	Order    starlingOrder
-	Shift    uint8
-	Keys     generated.Access[uint32]
-	Values   generated.Access[uint32]
-	ToKeys   generated.Access[uint32]
-	ToValues generated.Access[uint32]
-	Counts   generated.Access[int]
-	Totals   generated.Access[int]
-}
-
 func starlingPassUint32Uint32Counts(a *starlingPassArgs) [3]int {
 	return [3]int{a.Counts.Len() / 256}
 }
@@ -23305,14 +30172,7 @@ func starlingPassUint32Uint32Counts2(a *starlingPassArgs) [3]int {
 	return [3]int{256}
 }
 
-type starlingPassUint32Uint32Variables struct {
-	keys    []uint32
-	stripes int
-	a       *starlingPassArgs
-	counts  []int
-}
-
-func starlingStripeOf(n int, stripe int, stripes int) (int, int) {
+func starlingStripeOf2(n int, stripe int, stripes int) (int, int) {
 	if stripes == 0 {
 		panic(generated.Panic(3))
 	}
@@ -23320,7 +30180,7 @@ func starlingStripeOf(n int, stripe int, stripes int) (int, int) {
 	return generated.Min(stripe*length, n), generated.Min((stripe+1)*length, n)
 }
 
-func starlingPassUint32Uint32Turns(captured starlingPassUint32Uint32Variables, turns generated.Turns) {
+func starlingPassUint32Uint32Turns(captured starlingPassOnCoresUint32Uint32Variables, turns generated.Turns) {
 	keys := captured.keys
 	stripes := captured.stripes
 	a := captured.a
@@ -23333,7 +30193,7 @@ func starlingPassUint32Uint32Turns(captured starlingPassUint32Uint32Variables, t
 	fieldMinusZero := a.Order.MinusZero
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		var found [256]uint32
 		for from < to {
@@ -23380,13 +30240,13 @@ func starlingPassUint32Uint32Turns(captured starlingPassUint32Uint32Variables, t
 // This is what pass has learned of starlingPassUint32Uint32Turns.
 var starlingPassUint32Uint32Loop = generated.Loop{Cost: 0}
 
-type starlingPassUint32Uint32Variables2 struct {
+type starlingPassUint32Uint32Variables struct {
 	stripes int
 	counts  []int
 	totals  []int
 }
 
-func starlingPassUint32Uint32Turns2(captured starlingPassUint32Uint32Variables2, turns generated.Turns) {
+func starlingPassUint32Uint32Turns2(captured starlingPassUint32Uint32Variables, turns generated.Turns) {
 	stripes := captured.stripes
 	counts := captured.counts
 	totals := captured.totals
@@ -23410,7 +30270,7 @@ func starlingPassUint32Uint32Turns2(captured starlingPassUint32Uint32Variables2,
 // This is what pass has learned of starlingPassUint32Uint32Turns2.
 var starlingPassUint32Uint32Loop2 = generated.Loop{Cost: 0}
 
-type starlingPassUint32Uint32Variables3 struct {
+type starlingPassUint32Uint32Variables2 struct {
 	totals  []int
 	stripes int
 	counts  []int
@@ -23418,7 +30278,7 @@ type starlingPassUint32Uint32Variables3 struct {
 	a       *starlingPassArgs
 }
 
-func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3, turns generated.Turns) {
+func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables2, turns generated.Turns) {
 	totals := captured.totals
 	stripes := captured.stripes
 	counts := captured.counts
@@ -23451,7 +30311,7 @@ func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables3,
 			}
 			next[digit] += counts[t3]
 		}
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		for from < to {
 			n := generated.Min(3328, to-from)
@@ -23594,20 +30454,12 @@ func starlingPassUint32Uint32(task *generated.Task, a *starlingPassArgs) {
 	}
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint32Uint32Loop, stripes, starlingPassUint32Uint32Variables{keys, stripes, a, counts}, starlingPassUint32Uint32Turns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables2{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint32Uint32Loop3, stripes, starlingPassUint32Uint32Variables3{totals, stripes, counts, keys, a}, starlingPassUint32Uint32Turns3)
+	generated.Run(task, &starlingPassUint32Uint32Loop, stripes, starlingPassOnCoresUint32Uint32Variables{keys, stripes, a, counts}, starlingPassUint32Uint32Turns)
+	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
+	generated.Run(task, &starlingPassUint32Uint32Loop3, stripes, starlingPassUint32Uint32Variables2{totals, stripes, counts, keys, a}, starlingPassUint32Uint32Turns3)
 }
 
-type starlingPassUint32Uint32ReversedVariables struct {
-	watch   *generated.Watch
-	keys    []uint32
-	stripes int
-	a       *starlingPassArgs
-	counts  []int
-}
-
-func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32ReversedVariables, turns generated.Turns) {
+func starlingPassUint32Uint32ReversedTurns(captured starlingPassOnCoresUint32Uint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	keys := captured.keys
 	stripes := captured.stripes
@@ -23622,7 +30474,7 @@ func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32Reve
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		var found [256]uint32
 		for from < to {
@@ -23677,14 +30529,14 @@ func starlingPassUint32Uint32ReversedTurns(captured starlingPassUint32Uint32Reve
 // This is what pass has learned of starlingPassUint32Uint32ReversedTurns.
 var starlingPassUint32Uint32ReversedLoop = generated.Loop{Cost: 0}
 
-type starlingPassUint32Uint32ReversedVariables2 struct {
+type starlingPassUint32Uint32ReversedVariables struct {
 	watch   *generated.Watch
 	stripes int
 	counts  []int
 	totals  []int
 }
 
-func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32ReversedVariables2, turns generated.Turns) {
+func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	stripes := captured.stripes
 	counts := captured.counts
@@ -23712,7 +30564,7 @@ func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32Rev
 // This is what pass has learned of starlingPassUint32Uint32ReversedTurns2.
 var starlingPassUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
 
-type starlingPassUint32Uint32ReversedVariables3 struct {
+type starlingPassUint32Uint32ReversedVariables2 struct {
 	watch   *generated.Watch
 	totals  []int
 	stripes int
@@ -23721,7 +30573,7 @@ type starlingPassUint32Uint32ReversedVariables3 struct {
 	a       *starlingPassArgs
 }
 
-func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32ReversedVariables3, turns generated.Turns) {
+func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	totals := captured.totals
 	stripes := captured.stripes
@@ -23759,7 +30611,7 @@ func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32Rev
 			next[digit] += counts[t3]
 		}
 		watch.EndItems()
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		for from < to {
 			n := generated.Min(3328, to-from)
@@ -23922,22 +30774,11 @@ func starlingPassUint32Uint32Reversed(task *generated.Task, a *starlingPassArgs)
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop, stripes, starlingPassUint32Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint32Uint32ReversedTurns)
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop, stripes, starlingPassOnCoresUint32Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint32Uint32ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables2{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
 	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop3, stripes, starlingPassUint32Uint32ReversedVariables3{watch3, totals, stripes, counts, keys, a}, starlingPassUint32Uint32ReversedTurns3)
-}
-
-type starlingPassArgs2 = struct {
-	Order    starlingOrder
-	Shift    uint8
-	Keys     generated.Access[uint32]
-	Values   generated.Access[uint64]
-	ToKeys   generated.Access[uint32]
-	ToValues generated.Access[uint64]
-	Counts   generated.Access[int]
-	Totals   generated.Access[int]
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop3, stripes, starlingPassUint32Uint32ReversedVariables2{watch3, totals, stripes, counts, keys, a}, starlingPassUint32Uint32ReversedTurns3)
 }
 
 func starlingPassUint32Uint64Counts(a *starlingPassArgs2) [3]int {
@@ -23948,14 +30789,7 @@ func starlingPassUint32Uint64Counts2(a *starlingPassArgs2) [3]int {
 	return [3]int{256}
 }
 
-type starlingPassUint32Uint64Variables struct {
-	keys    []uint32
-	stripes int
-	a       *starlingPassArgs2
-	counts  []int
-}
-
-func starlingPassUint32Uint64Turns(captured starlingPassUint32Uint64Variables, turns generated.Turns) {
+func starlingPassUint32Uint64Turns(captured starlingPassOnCoresUint32Uint64Variables, turns generated.Turns) {
 	keys := captured.keys
 	stripes := captured.stripes
 	a := captured.a
@@ -23968,7 +30802,7 @@ func starlingPassUint32Uint64Turns(captured starlingPassUint32Uint64Variables, t
 	fieldMinusZero := a.Order.MinusZero
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		var found [256]uint32
 		for from < to {
@@ -24015,7 +30849,7 @@ func starlingPassUint32Uint64Turns(captured starlingPassUint32Uint64Variables, t
 // This is what pass has learned of starlingPassUint32Uint64Turns.
 var starlingPassUint32Uint64Loop = generated.Loop{Cost: 0}
 
-type starlingPassUint32Uint64Variables2 struct {
+type starlingPassUint32Uint64Variables struct {
 	totals  []int
 	stripes int
 	counts  []int
@@ -24023,7 +30857,7 @@ type starlingPassUint32Uint64Variables2 struct {
 	a       *starlingPassArgs2
 }
 
-func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2, turns generated.Turns) {
+func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables, turns generated.Turns) {
 	totals := captured.totals
 	stripes := captured.stripes
 	counts := captured.counts
@@ -24056,7 +30890,7 @@ func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables2,
 			}
 			next[digit] += counts[t3]
 		}
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		for from < to {
 			n := generated.Min(3328, to-from)
@@ -24199,20 +31033,12 @@ func starlingPassUint32Uint64(task *generated.Task, a *starlingPassArgs2) {
 	}
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint32Uint64Loop, stripes, starlingPassUint32Uint64Variables{keys, stripes, a, counts}, starlingPassUint32Uint64Turns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables2{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint32Uint64Loop2, stripes, starlingPassUint32Uint64Variables2{totals, stripes, counts, keys, a}, starlingPassUint32Uint64Turns2)
+	generated.Run(task, &starlingPassUint32Uint64Loop, stripes, starlingPassOnCoresUint32Uint64Variables{keys, stripes, a, counts}, starlingPassUint32Uint64Turns)
+	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
+	generated.Run(task, &starlingPassUint32Uint64Loop2, stripes, starlingPassUint32Uint64Variables{totals, stripes, counts, keys, a}, starlingPassUint32Uint64Turns2)
 }
 
-type starlingPassUint32Uint64ReversedVariables struct {
-	watch   *generated.Watch
-	keys    []uint32
-	stripes int
-	a       *starlingPassArgs2
-	counts  []int
-}
-
-func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64ReversedVariables, turns generated.Turns) {
+func starlingPassUint32Uint64ReversedTurns(captured starlingPassOnCoresUint32Uint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	keys := captured.keys
 	stripes := captured.stripes
@@ -24227,7 +31053,7 @@ func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64Reve
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		var found [256]uint32
 		for from < to {
@@ -24282,7 +31108,7 @@ func starlingPassUint32Uint64ReversedTurns(captured starlingPassUint32Uint64Reve
 // This is what pass has learned of starlingPassUint32Uint64ReversedTurns.
 var starlingPassUint32Uint64ReversedLoop = generated.Loop{Cost: 0}
 
-type starlingPassUint32Uint64ReversedVariables2 struct {
+type starlingPassUint32Uint64ReversedVariables struct {
 	watch   *generated.Watch
 	totals  []int
 	stripes int
@@ -24291,7 +31117,7 @@ type starlingPassUint32Uint64ReversedVariables2 struct {
 	a       *starlingPassArgs2
 }
 
-func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64ReversedVariables2, turns generated.Turns) {
+func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	totals := captured.totals
 	stripes := captured.stripes
@@ -24329,7 +31155,7 @@ func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64Rev
 			next[digit] += counts[t3]
 		}
 		watch.EndItems()
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		for from < to {
 			n := generated.Min(3328, to-from)
@@ -24492,22 +31318,11 @@ func starlingPassUint32Uint64Reversed(task *generated.Task, a *starlingPassArgs2
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint64ReversedLoop, stripes, starlingPassUint32Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint32Uint64ReversedTurns)
+	generated.Run(task, &starlingPassUint32Uint64ReversedLoop, stripes, starlingPassOnCoresUint32Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint32Uint64ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables2{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
 	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint64ReversedLoop2, stripes, starlingPassUint32Uint64ReversedVariables2{watch3, totals, stripes, counts, keys, a}, starlingPassUint32Uint64ReversedTurns2)
-}
-
-type starlingPassArgs3 = struct {
-	Order    starlingOrder2
-	Shift    uint8
-	Keys     generated.Access[uint64]
-	Values   generated.Access[uint32]
-	ToKeys   generated.Access[uint64]
-	ToValues generated.Access[uint32]
-	Counts   generated.Access[int]
-	Totals   generated.Access[int]
+	generated.Run(task, &starlingPassUint32Uint64ReversedLoop2, stripes, starlingPassUint32Uint64ReversedVariables{watch3, totals, stripes, counts, keys, a}, starlingPassUint32Uint64ReversedTurns2)
 }
 
 func starlingPassUint64Uint32Counts(a *starlingPassArgs3) [3]int {
@@ -24518,14 +31333,7 @@ func starlingPassUint64Uint32Counts2(a *starlingPassArgs3) [3]int {
 	return [3]int{256}
 }
 
-type starlingPassUint64Uint32Variables struct {
-	keys    []uint64
-	stripes int
-	a       *starlingPassArgs3
-	counts  []int
-}
-
-func starlingPassUint64Uint32Turns(captured starlingPassUint64Uint32Variables, turns generated.Turns) {
+func starlingPassUint64Uint32Turns(captured starlingPassOnCoresUint64Uint32Variables, turns generated.Turns) {
 	keys := captured.keys
 	stripes := captured.stripes
 	a := captured.a
@@ -24538,7 +31346,7 @@ func starlingPassUint64Uint32Turns(captured starlingPassUint64Uint32Variables, t
 	fieldMinusZero := a.Order.MinusZero
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		var found [256]uint32
 		for from < to {
@@ -24585,7 +31393,7 @@ func starlingPassUint64Uint32Turns(captured starlingPassUint64Uint32Variables, t
 // This is what pass has learned of starlingPassUint64Uint32Turns.
 var starlingPassUint64Uint32Loop = generated.Loop{Cost: 0}
 
-type starlingPassUint64Uint32Variables2 struct {
+type starlingPassUint64Uint32Variables struct {
 	totals  []int
 	stripes int
 	counts  []int
@@ -24593,7 +31401,7 @@ type starlingPassUint64Uint32Variables2 struct {
 	a       *starlingPassArgs3
 }
 
-func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2, turns generated.Turns) {
+func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables, turns generated.Turns) {
 	totals := captured.totals
 	stripes := captured.stripes
 	counts := captured.counts
@@ -24626,7 +31434,7 @@ func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables2,
 			}
 			next[digit] += counts[t3]
 		}
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		for from < to {
 			n := generated.Min(3328, to-from)
@@ -24769,20 +31577,12 @@ func starlingPassUint64Uint32(task *generated.Task, a *starlingPassArgs3) {
 	}
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint64Uint32Loop, stripes, starlingPassUint64Uint32Variables{keys, stripes, a, counts}, starlingPassUint64Uint32Turns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables2{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint64Uint32Loop2, stripes, starlingPassUint64Uint32Variables2{totals, stripes, counts, keys, a}, starlingPassUint64Uint32Turns2)
+	generated.Run(task, &starlingPassUint64Uint32Loop, stripes, starlingPassOnCoresUint64Uint32Variables{keys, stripes, a, counts}, starlingPassUint64Uint32Turns)
+	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
+	generated.Run(task, &starlingPassUint64Uint32Loop2, stripes, starlingPassUint64Uint32Variables{totals, stripes, counts, keys, a}, starlingPassUint64Uint32Turns2)
 }
 
-type starlingPassUint64Uint32ReversedVariables struct {
-	watch   *generated.Watch
-	keys    []uint64
-	stripes int
-	a       *starlingPassArgs3
-	counts  []int
-}
-
-func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32ReversedVariables, turns generated.Turns) {
+func starlingPassUint64Uint32ReversedTurns(captured starlingPassOnCoresUint64Uint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	keys := captured.keys
 	stripes := captured.stripes
@@ -24797,7 +31597,7 @@ func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32Reve
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		var found [256]uint32
 		for from < to {
@@ -24852,7 +31652,7 @@ func starlingPassUint64Uint32ReversedTurns(captured starlingPassUint64Uint32Reve
 // This is what pass has learned of starlingPassUint64Uint32ReversedTurns.
 var starlingPassUint64Uint32ReversedLoop = generated.Loop{Cost: 0}
 
-type starlingPassUint64Uint32ReversedVariables2 struct {
+type starlingPassUint64Uint32ReversedVariables struct {
 	watch   *generated.Watch
 	totals  []int
 	stripes int
@@ -24861,7 +31661,7 @@ type starlingPassUint64Uint32ReversedVariables2 struct {
 	a       *starlingPassArgs3
 }
 
-func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32ReversedVariables2, turns generated.Turns) {
+func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	totals := captured.totals
 	stripes := captured.stripes
@@ -24899,7 +31699,7 @@ func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32Rev
 			next[digit] += counts[t3]
 		}
 		watch.EndItems()
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		for from < to {
 			n := generated.Min(3328, to-from)
@@ -25062,22 +31862,11 @@ func starlingPassUint64Uint32Reversed(task *generated.Task, a *starlingPassArgs3
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingPassUint64Uint32ReversedLoop, stripes, starlingPassUint64Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint64Uint32ReversedTurns)
+	generated.Run(task, &starlingPassUint64Uint32ReversedLoop, stripes, starlingPassOnCoresUint64Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint64Uint32ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables2{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
 	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint64Uint32ReversedLoop2, stripes, starlingPassUint64Uint32ReversedVariables2{watch3, totals, stripes, counts, keys, a}, starlingPassUint64Uint32ReversedTurns2)
-}
-
-type starlingPassArgs4 = struct {
-	Order    starlingOrder2
-	Shift    uint8
-	Keys     generated.Access[uint64]
-	Values   generated.Access[uint64]
-	ToKeys   generated.Access[uint64]
-	ToValues generated.Access[uint64]
-	Counts   generated.Access[int]
-	Totals   generated.Access[int]
+	generated.Run(task, &starlingPassUint64Uint32ReversedLoop2, stripes, starlingPassUint64Uint32ReversedVariables{watch3, totals, stripes, counts, keys, a}, starlingPassUint64Uint32ReversedTurns2)
 }
 
 func starlingPassUint64Uint64Counts(a *starlingPassArgs4) [3]int {
@@ -25088,14 +31877,7 @@ func starlingPassUint64Uint64Counts2(a *starlingPassArgs4) [3]int {
 	return [3]int{256}
 }
 
-type starlingPassUint64Uint64Variables struct {
-	keys    []uint64
-	stripes int
-	a       *starlingPassArgs4
-	counts  []int
-}
-
-func starlingPassUint64Uint64Turns(captured starlingPassUint64Uint64Variables, turns generated.Turns) {
+func starlingPassUint64Uint64Turns(captured starlingPassOnCoresUint64Uint64Variables, turns generated.Turns) {
 	keys := captured.keys
 	stripes := captured.stripes
 	a := captured.a
@@ -25108,7 +31890,7 @@ func starlingPassUint64Uint64Turns(captured starlingPassUint64Uint64Variables, t
 	fieldMinusZero := a.Order.MinusZero
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		var found [256]uint32
 		for from < to {
@@ -25155,7 +31937,7 @@ func starlingPassUint64Uint64Turns(captured starlingPassUint64Uint64Variables, t
 // This is what pass has learned of starlingPassUint64Uint64Turns.
 var starlingPassUint64Uint64Loop = generated.Loop{Cost: 0}
 
-type starlingPassUint64Uint64Variables2 struct {
+type starlingPassUint64Uint64Variables struct {
 	totals  []int
 	stripes int
 	counts  []int
@@ -25163,7 +31945,7 @@ type starlingPassUint64Uint64Variables2 struct {
 	a       *starlingPassArgs4
 }
 
-func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2, turns generated.Turns) {
+func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables, turns generated.Turns) {
 	totals := captured.totals
 	stripes := captured.stripes
 	counts := captured.counts
@@ -25196,7 +31978,7 @@ func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables2,
 			}
 			next[digit] += counts[t3]
 		}
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		for from < to {
 			n := generated.Min(3328, to-from)
@@ -25339,20 +32121,12 @@ func starlingPassUint64Uint64(task *generated.Task, a *starlingPassArgs4) {
 	}
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint64Uint64Loop, stripes, starlingPassUint64Uint64Variables{keys, stripes, a, counts}, starlingPassUint64Uint64Turns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables2{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint64Uint64Loop2, stripes, starlingPassUint64Uint64Variables2{totals, stripes, counts, keys, a}, starlingPassUint64Uint64Turns2)
+	generated.Run(task, &starlingPassUint64Uint64Loop, stripes, starlingPassOnCoresUint64Uint64Variables{keys, stripes, a, counts}, starlingPassUint64Uint64Turns)
+	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
+	generated.Run(task, &starlingPassUint64Uint64Loop2, stripes, starlingPassUint64Uint64Variables{totals, stripes, counts, keys, a}, starlingPassUint64Uint64Turns2)
 }
 
-type starlingPassUint64Uint64ReversedVariables struct {
-	watch   *generated.Watch
-	keys    []uint64
-	stripes int
-	a       *starlingPassArgs4
-	counts  []int
-}
-
-func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64ReversedVariables, turns generated.Turns) {
+func starlingPassUint64Uint64ReversedTurns(captured starlingPassOnCoresUint64Uint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	keys := captured.keys
 	stripes := captured.stripes
@@ -25367,7 +32141,7 @@ func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64Reve
 	fixed2 := uint64(a.Shift & 63)
 	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
 		watch.NextTurn()
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		var found [256]uint32
 		for from < to {
@@ -25422,7 +32196,7 @@ func starlingPassUint64Uint64ReversedTurns(captured starlingPassUint64Uint64Reve
 // This is what pass has learned of starlingPassUint64Uint64ReversedTurns.
 var starlingPassUint64Uint64ReversedLoop = generated.Loop{Cost: 0}
 
-type starlingPassUint64Uint64ReversedVariables2 struct {
+type starlingPassUint64Uint64ReversedVariables struct {
 	watch   *generated.Watch
 	totals  []int
 	stripes int
@@ -25431,7 +32205,7 @@ type starlingPassUint64Uint64ReversedVariables2 struct {
 	a       *starlingPassArgs4
 }
 
-func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64ReversedVariables2, turns generated.Turns) {
+func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	totals := captured.totals
 	stripes := captured.stripes
@@ -25469,7 +32243,7 @@ func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64Rev
 			next[digit] += counts[t3]
 		}
 		watch.EndItems()
-		result, to := starlingStripeOf(len(keys), stripe, stripes)
+		result, to := starlingStripeOf2(len(keys), stripe, stripes)
 		from := result
 		for from < to {
 			n := generated.Min(3328, to-from)
@@ -25632,11 +32406,11 @@ func starlingPassUint64Uint64Reversed(task *generated.Task, a *starlingPassArgs4
 	totals := a.Totals.Slice()
 	stripes := len(counts) / 256
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingPassUint64Uint64ReversedLoop, stripes, starlingPassUint64Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint64Uint64ReversedTurns)
+	generated.Run(task, &starlingPassUint64Uint64ReversedLoop, stripes, starlingPassOnCoresUint64Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint64Uint64ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables2{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
+	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
 	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint64Uint64ReversedLoop2, stripes, starlingPassUint64Uint64ReversedVariables2{watch3, totals, stripes, counts, keys, a}, starlingPassUint64Uint64ReversedTurns2)
+	generated.Run(task, &starlingPassUint64Uint64ReversedLoop2, stripes, starlingPassUint64Uint64ReversedVariables{watch3, totals, stripes, counts, keys, a}, starlingPassUint64Uint64ReversedTurns2)
 }
 
 type starlingFewArgs = struct {
