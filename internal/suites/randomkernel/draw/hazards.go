@@ -261,12 +261,19 @@ func (g *generator) guardedIndex() bool {
 	}
 	list, i := g.unique("list"), g.unique("at")
 	g.line("%s := %s", list, s)
-	g.line("%s := %s", i, pick(g, g.bounded(1).text, "len("+list+")", "len("+list+")-1", "-1"))
-	test := fmt.Sprintf(pick(g, "%s < len(%s)", "%s <= len(%s)", "%s >= len(%s)", "%s > len(%s)", "len(%[2]s) > %[1]s", "len(%[2]s) <= %[1]s",
-		"uint(%s) < uint(len(%s))", "uint(%s) >= uint(len(%s))", "uint8(%s) < uint8(len(%s))", "%s < cap(%s)"), i, list)
+	g.line("%s := %s", i, pick(g, g.bounded(1).text, "len("+list+")", "len("+list+")-1", "-1", "-1-len("+list+")%2"))
+	// Half of the tests are the very guard that the form below calls for, which is when the compiler drops a check.
+	form := g.below(3)
+	exact := pick(g, "%s >= len(%s)", "len(%[2]s) <= %[1]s")
+	if form == 0 {
+		exact = pick(g, "%s < len(%s)", "len(%[2]s) > %[1]s")
+	}
+	other := pick(g, "%s < len(%s)", "%s <= len(%s)", "%s >= len(%s)", "%s > len(%s)",
+		"uint(%s) < uint(len(%s))", "uint(%s) >= uint(len(%s))", "uint8(%s) < uint8(len(%s))", "%s < cap(%s)")
+	test := fmt.Sprintf(pick(g, exact, other), i, list)
 	test = pick(g, test, test, "!("+test+")", test+" && "+g.coin(0).at(primaryLevel), test+" || "+g.coin(0).at(primaryLevel))
 	index := func() { g.hash(fmt.Sprintf("%s[%s]", list, i), s.typ.elem) }
-	switch g.below(3) {
+	switch form {
 	case 0:
 		g.line("if %s {", test)
 	case 1:
