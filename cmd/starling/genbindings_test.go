@@ -58,7 +58,7 @@ func main() {
 }
 
 func TestGenBindsKernelsInCAndIR(t *testing.T) {
-	if _, err := (&opencl.Program{Source: "kernel void k() {}"}).Build(""); err != nil {
+	if _, err := (&opencl.Program{Source: "kernel void k(global int *x) {}"}).Build(""); err != nil {
 		testenv.PoCL.Missing(t, err)
 	}
 	for _, c := range compile.Compilers() {
@@ -94,6 +94,7 @@ template __global__ void made<int>(int *);
 // template <class T> __global__ void remark() {}
 template <class T, int N = sizeof(T)> __global__ void __launch_bounds__(2 * (N + 1)) unmade(T *y) {}`,
 	})
+	sh.settings = append(sh.settings, testenv.OnlyICD(t, "libpocl.so.2")...) // NVIDIA's driver cannot describe spare
 	sh.need(testenv.PoCL, "opencl")
 	sh.need(testenv.CUDACompilers, "NVRTC")
 	sh.run("gen k.cu k.cl --out f.y", 0, "template unmade in k.cu is left out", "-k 'unmade<float>'")

@@ -75,8 +75,12 @@ func (f *function) enqueue(s *stream, grid driver.Grid, timed bool) (t timer, er
 	return t, err
 }
 
-func (f *function) enqueuePiece(s *stream, grid driver.Grid, withEvent bool) (driver.Event, error) {
-	end, err := s.queue.Launch(f.handle, grid, withEvent)
+func (f *function) enqueuePiece(s *stream, grid driver.Grid, withEvent bool) (end driver.Event, err error) {
+	if s.takesTurns {
+		end, err = s.launchInTurn(f, grid, withEvent)
+	} else {
+		end, err = s.queue.Launch(f.handle, grid, withEvent)
+	}
 	if err != nil {
 		return driver.Event{}, f.launchError(grid, err)
 	}

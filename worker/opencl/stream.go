@@ -17,7 +17,9 @@ type stream struct {
 	queue, plain, profiled driver.Queue
 	// exposed says that a library has been given profiled, which then takes every command.
 	exposed bool
-	images  imagePool
+	// takesTurns says that the driver needs what turns.go does.
+	takesTurns bool
+	images     imagePool
 }
 
 func (c *context) NewStream() (device.Stream, error) {
@@ -32,7 +34,7 @@ func (c *context) NewStream() (device.Stream, error) {
 			return nil, err
 		}
 	}
-	return &stream{context: c, queue: plain, plain: plain, profiled: profiled}, nil
+	return &stream{context: c, queue: plain, plain: plain, profiled: profiled, takesTurns: needsTurns(c.device)}, nil
 }
 
 // use sends later commands to one of the queues, behind those so far.
@@ -62,6 +64,9 @@ func (s *stream) expose() {
 // Close waits for the commands, so that the staging memory that they use can be freed next.
 func (s *stream) Close() {
 	_ = s.queue.Finish() // fails only on a lost device
+	if s.takesTurns {
+		s.leaveTurns()
+	}
 	s.images.trim(0, 0)
 	s.profiled.Release()
 	if s.plain != s.profiled {
