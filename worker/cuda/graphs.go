@@ -15,10 +15,6 @@ const (
 	minSightings = 3
 	// oneKernelSightings replaces it for launches of one kernel in a row, which a chain serves nearly as well: see chains.go.
 	oneKernelSightings = 12
-	// maxGraphs bounds a stream's graphs. Past it, one at random makes room.
-	maxGraphs = 512
-	// maxSightings bounds the captures that are counted. Past it the counts start again, so a loop too long for maxGraphs builds none.
-	maxSightings = 4 * maxGraphs
 )
 
 // graph is a capture in the form that launches at once.
@@ -45,17 +41,11 @@ func (n *node) set(held *capture, i int) {
 	n.arguments = append(n.arguments[:0], held.arguments(i)...)
 }
 
-// graphs are those of the captures that keep coming back to a stream.
+// find returns a graph of the held commands, or nil if they are not worth one yet or the driver refuses.
 //
 // A capture that comes back with the same blocks gets a graph of its own, in which at most some scalars
 // change. Until then it shares one with all that have the same shape, which has more to patch.
-type graphs struct {
-	built     map[digest]*graph
-	sightings map[digest]int
-}
-
-// find returns a graph of the held commands, or nil if they are not worth one yet or the driver refuses.
-func (all *graphs) find(c *context, held *capture, order device.Branching) *graph {
+func (all *graphCache) find(c *context, held *capture, order device.Branching) *graph {
 	if len(held.commands) < minGraph {
 		return nil
 	}
@@ -68,12 +58,12 @@ func (all *graphs) find(c *context, held *capture, order device.Branching) *grap
 		keys, needed = keys[:1], oneKernelSightings
 	}
 	for _, key := range keys {
-		g := all.built[key]
+		g := all.use(key)
 		switch {
-		case g == nil && !all.sight(key, needed):
-			continue
 		case g == nil:
-			g = all.add(key)
+			if g = all.sight(key, len(held.commands), needed); g == nil {
+				continue
+			}
 		case g.refused:
 			return nil
 		case g.until.Stop == 0 && g.fits(held, order) && g.patch(c, held):
@@ -106,41 +96,6 @@ func (t *capture) keys(order device.Branching) (shared, own digest) {
 	own = shared
 	own.add(uint64(t.blocks))
 	return shared, own
-}
-
-// sight counts a capture, and reports whether it has now come often enough.
-func (all *graphs) sight(key digest, needed int) bool {
-	if all.sightings == nil || len(all.sightings) >= maxSightings {
-		all.sightings = map[digest]int{}
-	}
-	all.sightings[key]++
-	if all.sightings[key] < needed {
-		return false
-	}
-	delete(all.sightings, key)
-	return true
-}
-
-// add returns a new, empty graph.
-func (all *graphs) add(key digest) *graph {
-	if all.built == nil {
-		all.built = map[digest]*graph{}
-	}
-	for other, g := range all.built {
-		if len(all.built) < maxGraphs {
-			break
-		}
-		g.Destroy()
-		delete(all.built, other)
-	}
-	all.built[key] = new(graph)
-	return all.built[key]
-}
-
-func (all *graphs) close() {
-	for _, g := range all.built {
-		g.Destroy()
-	}
 }
 
 func (g *graph) addAll(c *context, held *capture, order device.Branching) error {

@@ -147,10 +147,10 @@ func (s *stream) loopFor(order device.Branching, until device.Condition) *graph 
 	_, key := held.keys(order)
 	key.add(uint64(until.Stop))
 	key.add(uint64(until.Halt))
-	g := s.graphs.built[key]
+	g := s.graphs.use(key)
 	switch {
 	case g == nil:
-		g = s.graphs.add(key)
+		g = s.graphs.add(key, len(held.commands))
 	case g.refused:
 		return nil
 	case g.until == until && g.fits(held, order) && g.hasAll(held):

@@ -23,7 +23,7 @@ type stream struct {
 	// uploads go ahead of the held commands.
 	uploads []heldUpload
 
-	graphs graphs
+	graphs graphCache
 	chains [chainLengths]chain
 	sides  [sideQueues]*driver.Stream
 	loops  loops

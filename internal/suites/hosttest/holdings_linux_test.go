@@ -40,11 +40,14 @@ func (g guest) holdings() holdings {
 	return holdings{goruntime.NumGoroutine(), count("/proc/self/task"), count("/proc/self/fd"), int(heap.HeapAlloc >> 10), pages * os.Getpagesize() >> 10}
 }
 
-// exceeds allows for what Go and malloc keep, which has a bound however many cycles there are.
-func (h holdings) exceeds(before holdings) bool {
+// exceeds allows for a cache, and for what Go and malloc keep, which has a bound however many cycles there are.
+func (h holdings) exceeds(before, cached holdings) bool {
 	return h.goroutines > before.goroutines || h.threads > before.threads+8 || h.files > before.files ||
-		h.heapKiB > before.heapKiB+512 || h.residentKiB > before.residentKiB+32<<10
+		h.heapKiB > before.heapKiB+cached.heapKiB+512 || h.residentKiB > before.residentKiB+cached.residentKiB+32<<10
 }
+
+// fullGraphCache is what CUDA's graphs take when there are as many as are kept.
+var fullGraphCache = holdings{heapKiB: 2 << 10, residentKiB: 64 << 10}
 
 // deviceRoom asks the driver how much memory is free.
 func (g guest) deviceRoom() (room int64) {
@@ -71,7 +74,7 @@ func (g guest) baseline() (wantFlat func(after string)) {
 		g.Helper()
 		g.Logf("%s, from %+v to %+v", after, before, g.holdings())
 		g.eventually(func() error {
-			if now := g.holdings(); now.exceeds(before) {
+			if now := g.holdings(); now.exceeds(before, g.cached) {
 				return fmt.Errorf("after %s the process holds %+v", after, now)
 			}
 			return nil

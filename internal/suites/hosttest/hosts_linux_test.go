@@ -72,6 +72,8 @@ type guest struct {
 	*testing.T
 	host
 	codelet *codelet.Codelet[addArgs]
+	// cached is what a runtime that stays open may come to keep.
+	cached holdings
 }
 
 // each calls test for all the hosts, with the settings that a child needs.
@@ -87,7 +89,7 @@ func each(t *testing.T, hosts []host, test func(g guest, settings []string)) {
 				// NVIDIA's own cache would keep its compilers from running.
 				settings = append(testenv.OnlyICD(t, h.icd), "CUDA_CACHE_DISABLE=1")
 			}
-			test(guest{t, h, codelet.New("add", h.impl)}, settings)
+			test(guest{T: t, host: h, codelet: codelet.New("add", h.impl)}, settings)
 		})
 	}
 }

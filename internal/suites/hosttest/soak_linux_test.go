@@ -69,6 +69,9 @@ func TestLongRunsStayFlat(t *testing.T) {
 	on(t, []host{onCPU, onPoCL, onNVIDIAOpenCL, onCUDA}, func(g guest) {
 		rt, values := g.start(runtime.Config{Window: 256}), make([]uint32, 256)
 		g.work(rt, make([]uint32, 1<<20)) // which starts the copiers. A small copy needs one only if the device happens to be busy
+		if g.backend == "cuda" {
+			g.cached = fullGraphCache
+		}
 		group, total := rt.Group(g.Context()), data.Clone(values)
 		g.stayFlat("tasks in a group", tasks, func(i int) {
 			if runtime.Submit(group, g.codelet, addArgs{1, total.InOut()}); i%4 == 0 {
