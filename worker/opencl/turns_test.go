@@ -10,7 +10,8 @@ import (
 // Without turns, PoCL before version 6 ends the process here.
 func TestWiderLaunchesOverlapNarrowerOnes(t *testing.T) {
 	const source = `kernel void count(global int *counts) {
-		for (int i = 0; i < 20000; i++) atomic_inc(counts + get_global_id(0));
+		global int *own = counts + get_global_id(0);
+		for (int i = 0; i < 20000; i++) atomic_inc(own);
 	}`
 	const launches = 24
 	on(t, []testDriver{pocl}, func(first *rig) {

@@ -123,14 +123,16 @@ func (l *Library) keepsItsLock() bool { return l.Major == 12 && l.Minor < 6 }
 // linkerThread lasts as long as the process, as the library does.
 var linkerThread = sync.OnceValue(func() chan<- func() {
 	calls := make(chan func())
-	go func() {
-		runtime.LockOSThread()
-		for call := range calls {
-			call()
-		}
-	}()
+	go serveLinks(calls)
 	return calls
 })
+
+func serveLinks(calls <-chan func()) {
+	runtime.LockOSThread()
+	for call := range calls {
+		call()
+	}
+}
 
 func onLinkerThread(call func()) {
 	done := make(chan struct{})

@@ -19,7 +19,8 @@ import (
 // These tests have no time limits of their own: a hang ends in go test's, with every stack.
 func TestMain(m *testing.M) {
 	if request := os.Getenv(cacheUserVariable); request == "" {
-		goleak.VerifyTestMain(m)
+		// nvJitLink before 12.6 needs a thread of its own for as long as the process lasts.
+		goleak.VerifyTestMain(m, goleak.IgnoreTopFunction("github.com/starling-go/starling/internal/cuda/nvjitlink.serveLinks"))
 	} else if err := serveAsCacheUser(request); err != nil {
 		log.Fatal(err)
 	}
