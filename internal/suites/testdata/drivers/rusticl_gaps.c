@@ -1,4 +1,4 @@
-// Rusticl in Mesa 22.3 drops a build's warnings, says that a kernel takes 1 ns, and cannot link these two objects.
+// Rusticl in Mesa 22.3 drops a build's warnings, says that a kernel takes 1 ns, ends a long loop early, and cannot link these two objects.
 //
 //	cc rusticl_gaps.c -l:libOpenCL.so.1
 #define CL_TARGET_OPENCL_VERSION 120
@@ -35,6 +35,17 @@ int main(void) {
 	clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
 	clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
 	printf("the kernel took %lu ns\n", end - start);
+
+	cl_program loops = program("kernel void k(global uint *x) { uint n = 0; for (uint v = 1; n < 1000000 && v != x[0]; v = v * 3 + 1) n++; x[0] = n; }");
+	clBuildProgram(loops, 0, NULL, "", NULL, NULL);
+	kernel = clCreateKernel(loops, "k", NULL);
+	cl_uint turns = 2; // which v never is
+	cl_mem result = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof turns, &turns, NULL);
+	cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+	clSetKernelArg(kernel, 0, sizeof result, &result);
+	clEnqueueTask(queue, kernel, 0, NULL, NULL);
+	clEnqueueReadBuffer(queue, result, CL_TRUE, 0, sizeof turns, &turns, 0, NULL, NULL);
+	printf("a loop of a million turns made %u\n", turns);
 
 	cl_program parts[] = {program("int f(int); kernel void k(global int *x) { x[0] = f(x[1]); }"), program("int f(int n) { return n + 1; }")};
 	for (int i = 0; i < 2; i++) clCompileProgram(parts[i], 0, NULL, "", 0, NULL, NULL, NULL, NULL);
