@@ -52,7 +52,7 @@ func (f *function) atomic(s *ir.Atomic) {
 		f.line("%s = %s(%[1]s, %[3]s);", own, combiner(s.Name, s.Pointer.Type.Elem), f.expr(s.Args[0]))
 		return
 	}
-	text := call(f.atomicFunc(s.Name, s.Pointer.Type), append([]spell.Term{f.address(s.Pointer)}, f.terms(s.Args)...)...).Text
+	text := call(f.atomicFunc(s.Name, s.Pointer.Type), append([]spell.Term{f.address(s.Pointer)}, f.arguments(s.Args)...)...).Text
 	if s.Result == nil {
 		f.line("%s;", text)
 	} else {

@@ -19,6 +19,34 @@ func (f *function) terms(exprs []*ir.Expr) (terms []spell.Term) {
 	return terms
 }
 
+// arguments is terms for a call. NVIDIA's OpenCL compiler can loop for ever over a struct that is passed
+// straight from memory that is not private. So each of those is first made a value.
+func (f *function) arguments(exprs []*ir.Expr) []spell.Term {
+	terms := f.terms(exprs)
+	for i, e := range exprs {
+		isScalar := e.Type.IsInteger() || e.Type.Kind == ir.Float || e.Type.Kind == ir.Bool
+		if !isScalar && f.mayLieOutside(e) {
+			terms[i] = spell.Atom(asValue(terms[i].Text))
+		}
+	}
+	return terms
+}
+
+// mayLieOutside reports whether an expression is a place that may not be in private memory.
+func (f *function) mayLieOutside(e *ir.Expr) bool {
+	switch base := e.Base(); base.Op {
+	case ir.Variable:
+		return f.spaceOf(base.Var) != private
+	case ir.Index, ir.Deref, ir.Table:
+		return true
+	default:
+		return false
+	}
+}
+
+// asValue uses the comma, whose result in C is no place.
+func asValue(place string) string { return "((void)0, " + place + ")" }
+
 func (f *function) term(e *ir.Expr) spell.Term {
 	switch e.Op {
 	case ir.Const:
@@ -174,7 +202,7 @@ func (f *function) member(e *ir.Expr) string {
 	case e.Op == ir.Select:
 		return f.primary(x) + "." + fieldNames(x.Type)[e.Int]
 	case x.Type.Kind == ir.List:
-		return fmt.Sprintf("%s(%s[%s])", f.unpacker(e.Type), f.address(x).At(spell.Primary), f.expr(e.Args[1]))
+		return f.unpacker(e.Type) + "(" + asValue(fmt.Sprintf("%s[%s]", f.address(x).At(spell.Primary), f.expr(e.Args[1]))) + ")"
 	case x.Type.Kind == ir.Slice:
 		return fmt.Sprintf("%s[%s]", f.address(x).At(spell.Primary), f.expr(e.Args[1]))
 	}

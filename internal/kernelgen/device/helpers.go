@@ -80,7 +80,7 @@ func (f *function) returns(result *ir.Type) string {
 }
 
 func (f *function) call(s *ir.Call) {
-	callee, args := f.helper(s.Func), f.terms(s.Args)
+	callee, args := f.helper(s.Func), f.arguments(s.Args)
 	f.calleeBytes = max(f.calleeBytes, callee.stackSize)
 	if total := f.ownBytes + f.calleeBytes; total > maxPrivateBytes {
 		f.refuseStack(nil, total)

@@ -132,7 +132,7 @@ func (f *function) convert(x *ir.Expr, to *ir.Type) spell.Term {
 	from, name := x.Type, f.typeName(to)
 	switch {
 	case from.Kind == ir.Complex:
-		return call(fmt.Sprintf("go_%s_of_%s", name, numberName(from)), f.term(x))
+		return call(fmt.Sprintf("go_%s_of_%s", name, numberName(from)), f.arguments([]*ir.Expr{x})...)
 	case from.Kind == ir.Float && to.IsInteger():
 		return cast(name, call(fmt.Sprintf("go_%s_of_%s", integerFromFloat(to), numberName(from)), f.term(x)))
 	case from.IsInteger() && to.IsInteger() && from.Size == to.Size:
@@ -164,16 +164,16 @@ func (f *function) complexNumber(e *ir.Expr) spell.Term {
 	case ir.Imag:
 		return spell.Atom(f.primary(e.Args[0]) + ".im")
 	case ir.NotEqual:
-		return spell.Prefix("!", call("go_equal"+suffix, f.terms(e.Args)...))
+		return spell.Prefix("!", call("go_equal"+suffix, f.arguments(e.Args)...))
 	default:
 		names := map[ir.Op]string{ir.Add: "go_add", ir.Sub: "go_sub", ir.Mul: "go_mul", ir.Div: "go_div", ir.Neg: "go_neg", ir.Equal: "go_equal"}
-		return call(names[e.Op]+suffix, f.terms(e.Args)...)
+		return call(names[e.Op]+suffix, f.arguments(e.Args)...)
 	}
 }
 
 func (f *function) library(e *ir.Expr) spell.Term {
 	if !isNarrowed(e) {
-		return call(prelude.LibraryName(e.Name, int(e.Int), e.Results), f.terms(e.Args)...)
+		return call(prelude.LibraryName(e.Name, int(e.Int), e.Results), f.arguments(e.Args)...)
 	}
 	args := f.terms(e.Args)
 	for i, arg := range args {

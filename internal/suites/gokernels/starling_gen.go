@@ -1232,7 +1232,7 @@ ENTRY(go_mix_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 				f32 sum_ = 0.0f;
 				global_elementblock t_ = a_.Inputs_;
 				for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-					access_f32 input_ = unpack(t_.at[i_]);
+					access_f32 input_ = unpack(((void)0, t_.at[i_]));
 					global_f32 t_2 = {input_.at + z_ * input_.stride0 + y_ * input_.stride1, input_.size2, input_.size2};
 					if ((input_.dims != 3) | (z_ >= input_.size0) | (y_ >= input_.size1) | (x_ >= t_2.len)) {
 						fault = (input_.dims != 3) ? 1 : (z_ >= input_.size0) ? 2 : (y_ >= input_.size1) ? 2 : (x_ >= t_2.len) ? 3 : 0;

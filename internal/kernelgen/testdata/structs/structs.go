@@ -1,0 +1,19 @@
+package structs
+
+import (
+	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/par"
+)
+
+type args struct {
+	X, Y data.In[complex64]
+	Wide data.Out[complex128]
+}
+
+//starling:kernel
+func widen(r par.Range, a args) {
+	x, y, wide := a.X.Slice(), a.Y.Slice(), a.Wide.Slice()
+	for i := range r.Each(len(wide)) {
+		wide[i] = complex128(x[i]) + complex128(y[i]*y[i])
+	}
+}
