@@ -40,8 +40,9 @@ func newWriter(s *Session, settings Settings) (*writer, error) {
 		return nil, err
 	}
 	w := &writer{session: s, failed: settings.Failed, out: out, heads: map[string][]byte{}}
+	began := time.Now().Add(s.origin - clock.Now()) // creating the file took time, which would set the ranks' traces apart
 	w.text = fmt.Appendf(nil, `{"displayTimeUnit":"ns","otherData":{"format":"starling","version":%d,"run":%q,"began":%q,"workers":%d,"rank":%d,"ranks":%d},"traceEvents":[`+"\n",
-		Version, settings.Run, time.Now().UTC().Format(time.RFC3339Nano), settings.Workers, settings.Rank, max(1, settings.Ranks))
+		Version, settings.Run, began.UTC().Format(time.RFC3339Nano), settings.Workers, settings.Rank, max(1, settings.Ranks))
 	return w, nil
 }
 
