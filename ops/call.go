@@ -107,26 +107,21 @@ func codeletOf[A any](name string, define func() []codelet.Impl[A]) *codelet.Cod
 	return c.(*codelet.Codelet[A])
 }
 
-// submit submits a kernel as one of the call's tasks. step tells it from the operation's other kernels, and may be empty.
-func submit[A any](c *call, step string, kernel func() codelet.Impl[A], args A) {
-	defined := codeletOf(c.name+step, func() []codelet.Impl[A] { return []codelet.Impl[A]{kernel()} })
-	c.last = runtime.Submit(c.g, defined, args, c.options...)
-}
-
-// submitEither is submit for a kernel that has another form for the cores.
-func submitEither[A any](c *call, step string, onDevices, onCores func() codelet.Impl[A], args A) {
-	defined := codeletOf(c.name+step, func() []codelet.Impl[A] {
-		return []codelet.Impl[A]{
-			codelet.Definition[A](spec.Impl[A](onDevices().Definition()).OnDevices()),
-			codelet.Definition[A](spec.Impl[A](onCores().Definition()).OnCores()),
+// submit submits one of the call's tasks. step tells it from the operation's others, and may be empty.
+// It has one kernel that runs everywhere, or one for devices and one for the cores.
+func submit[A any](c *call, step string, args A, kernels ...func() codelet.Impl[A]) {
+	defined := codeletOf(c.name+step, func() (impls []codelet.Impl[A]) {
+		for _, kernel := range kernels {
+			impls = append(impls, kernel())
 		}
+		return impls
 	})
 	c.last = runtime.Submit(c.g, defined, args, c.options...)
 }
 
-// withFlops returns the call's options after a hint, which they may override.
-func (c *call) withFlops(flops float64) []runtime.Option {
-	return slices.Concat([]runtime.Option{runtime.Flops(flops)}, c.options)
+// hintFlops gives the call's tasks a hint, which its options may override.
+func (c *call) hintFlops(flops float64) {
+	c.options = slices.Concat([]runtime.Option{runtime.Flops(flops)}, c.options)
 }
 
 // temporary returns data that lasts until the end of the call. A recording may be replayed after a Wait, so it owns its data instead.

@@ -65,7 +65,7 @@ func filter[B kernels.Bits, T Number](c *call, dst data.Handle[T], count data.Ha
 	if isEmpty != (t.is == NotEqual) {
 		args.Outside = 1
 	}
-	submitEither(c, "", kernels.Filter[B], kernels.FilterOnCores[B], args)
+	submit(c, "", args, kernels.Filter[B], kernels.FilterOnCores[B])
 }
 
 // passingKeys returns the range of the plain keys that pass a comparison with a value, or that fail NotEqual. An empty one has low one above high.

@@ -32,9 +32,9 @@ func histogram[U kernels.Summand, T Number](c *call, bins data.Handle[int], x da
 	}
 	runtime.Fill(c.g, counts, 0, c.options...)
 	if bins.Len() <= kernels.SharedBins {
-		submitEither(c, "", kernels.Histogram[U], kernels.HistogramOnCores[U], args)
+		submit(c, "", args, kernels.Histogram[U], kernels.HistogramOnCores[U])
 	} else {
-		submit(c, ".wide", kernels.WideHistogram[U], args)
+		submit(c, ".wide", args, kernels.WideHistogram[U])
 	}
 }
 

@@ -35,9 +35,9 @@ func Transpose[T Number](g *runtime.Group, dst, src data.Handle[T], options ...r
 func transpose[B kernels.Bits, T Number](c *call, dst, src data.Handle[T]) {
 	args := kernels.TransposeArgs[B]{From: as[B](src).In(), To: as[B](dst).Out()}
 	if min(src.Size(0), src.Size(1)) < kernels.Slim {
-		submit(c, ".slim", kernels.SlimTranspose[B], args)
+		submit(c, ".slim", args, kernels.SlimTranspose[B])
 	} else {
-		submit(c, "", kernels.Transpose[B], args)
+		submit(c, "", args, kernels.Transpose[B], kernels.TransposeOnCores[B])
 	}
 }
 
@@ -65,9 +65,9 @@ func MatVec[T Number](g *runtime.Group, dst, a, x data.Handle[T], options ...run
 func productAny[T Number](c *call, dst, a, b data.Handle[T], vectors bool) {
 	switch summandOf[T]() {
 	case reflect.Float32:
-		product(c, as[float32](dst), as[float32](a), as[float32](b), vectors, withLibraries[float32])
+		product(c, as[float32](dst), as[float32](a), as[float32](b), vectors, blas.Product[float32])
 	case reflect.Float64:
-		product(c, as[float64](dst), as[float64](a), as[float64](b), vectors, withLibraries[float64])
+		product(c, as[float64](dst), as[float64](a), as[float64](b), vectors, blas.Product[float64])
 	case reflect.Uint32:
 		product(c, as[uint32](dst), as[uint32](a), as[uint32](b), vectors, nil)
 	default:
@@ -75,26 +75,24 @@ func productAny[T Number](c *call, dst, a, b data.Handle[T], vectors bool) {
 	}
 }
 
-// productImpl is an implementation of a product.
-type productImpl[U any] = codelet.Impl[kernels.ProductArgs[U]]
-
 // product submits a product. libraries is nil for a type that they lack.
-func product[U kernels.Summand](c *call, dst, a, b data.Handle[U], vectors bool, libraries func(productImpl[U], bool) []productImpl[U]) {
-	kernel, name := kernels.Product[U], c.name
+func product[U kernels.Summand](c *call, dst, a, b data.Handle[U], vectors bool, libraries func(vectors bool) blas.Routine[kernels.ProductArgs[U]]) {
+	onDevices, onCores, step := kernels.Product[U], kernels.ProductOnCores[U], ""
 	switch {
 	case vectors && a.Size(1) < kernels.Slim:
-		kernel, name = kernels.SlimVectorProduct[U], name+".slim"
+		onDevices, onCores, step = kernels.SlimVectorProduct[U], kernels.VectorProductOnCores[U], ".slim"
 	case vectors:
-		kernel = kernels.VectorProduct[U]
+		onDevices, onCores = kernels.VectorProduct[U], kernels.VectorProductOnCores[U]
 	case min(dst.Size(0), dst.Size(1)) < kernels.Slim:
-		kernel, name = kernels.SlimProduct[U], name+".slim"
+		onDevices, onCores, step = kernels.SlimProduct[U], kernels.SlimProductOnCores[U], ".slim"
 	}
-	define := func() []productImpl[U] { return libraries(kernel(), vectors) }
+	args := kernels.ProductArgs[U]{A: a.In(), B: b.In(), C: dst.Out()}
+	c.hintFlops(2 * float64(dst.Len()) * float64(a.Size(1)))
 	if libraries == nil || !blas.Takes(a.Size(0), a.Size(1), dst.Len()/max(1, a.Size(0)), rowStride(a), rowStride(b), rowStride(dst)) {
-		name, define = name+".go", func() []productImpl[U] { return []productImpl[U]{kernel()} }
+		submit(c, step+".go", args, onDevices, onCores)
+		return
 	}
-	flops := 2 * float64(dst.Len()) * float64(a.Size(1))
-	c.last = runtime.Submit(c.g, codeletOf(name, define), kernels.ProductArgs[U]{A: a.In(), B: b.In(), C: dst.Out()}, c.withFlops(flops)...)
+	submitRoutine(c, step, args, func() blas.Routine[kernels.ProductArgs[U]] { return libraries(vectors) }, onDevices, onCores)
 }
 
 // rowStride returns the greatest distance that a matrix's rows have in any memory.
@@ -105,12 +103,14 @@ func rowStride[T any](h data.Handle[T]) int {
 	return untyped(h).Root().Layout.RowStride
 }
 
-// withLibraries returns the libraries' products, and the kernel for wherever they are missing.
-func withLibraries[F blas.Float](kernel productImpl[F], vectors bool) []productImpl[F] {
-	type args = kernels.ProductArgs[F]
-	rest, impls := spec.Impl[args](kernel.Definition()).AsFallback(device.CUDA), []productImpl[F]{blas.OnCUDA[F](vectors)}
-	if onCores := blas.OnCores[F](vectors); onCores != nil {
-		rest, impls = rest.OnDevices(), append(impls, onCores)
-	}
-	return append(impls, codelet.Definition[args](rest))
+// submitRoutine is submit for a task that calls the libraries, and has the kernels for wherever those are missing.
+func submitRoutine[A any](c *call, step string, args A, routine func() blas.Routine[A], onDevices, onCores func() codelet.Impl[A]) {
+	defined := codeletOf(c.name+step, func() []codelet.Impl[A] {
+		r := routine()
+		if r.OpenBLAS == nil {
+			r.OpenBLAS = onCores()
+		}
+		return []codelet.Impl[A]{r.CUDA, r.OpenBLAS, codelet.Definition[A](spec.Impl[A](onDevices().Definition()).AsFallback(device.CUDA))}
+	})
+	c.last = runtime.Submit(c.g, defined, args, c.options...)
 }

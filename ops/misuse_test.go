@@ -45,6 +45,10 @@ func TestAMistakeSaysWhatIsWrongAndChangesNothing(t *testing.T) {
 		"[2][4]float64 must have a column for each row of data [5][3]":  func(g group, out floats) { ops.MatMul(g, out, other(2, 4), other(5, 3)) },
 		"[2][3]float64 must have the rows of data [3][4]":               func(g group, out floats) { ops.MatMul(g, out, other(3, 4), other(4, 3)) },
 		"[6][4]float64 must have a column for each element of data [3]": func(g group, out floats) { ops.MatVec(g, out, other(6, 4), other(3)) },
+		"[2][3]float64 must have as many rows as columns":               func(g group, out floats) { ops.FactorTile(g, out) },
+		"[2][3]float64 must have as many rows as data [3][3]":           func(g group, out floats) { ops.SolveTile(g, out, other(3, 3)) },
+		"[4][2]float64 must have as many rows as data [5][3]":           func(g group, out floats) { ops.UpdateTile(g, out, other(4, 2), other(5, 3)) },
+		"[2][3]float64 must have as many columns as data [4][2]":        func(g group, out floats) { ops.UpdateDiagonalTile(g, out, other(4, 2)) },
 		"[0]float64 has no element":                                     func(g group, out floats) { ops.Min(g, out.Tiles(1, 1).At(0, 0), one(), other(0)) },
 		"field X":                                                       func(g group, out floats) { ops.Sum(g, out.Tiles(1, 1).At(0, 0), floats{}) },
 	} {

@@ -21,7 +21,7 @@ func Sum[T Number](g *runtime.Group, result, x data.Handle[T], options ...runtim
 }
 
 func sum[U, Wide kernels.Summand, T Number](c *call, result, x data.Handle[T]) {
-	submit(c, "", kernels.Sum[U, Wide], kernels.SumArgs[U]{X: input[U](c, x).In(), Result: as[U](result).Out()})
+	submit(c, "", kernels.SumArgs[U]{X: input[U](c, x).In(), Result: as[U](result).Out()}, kernels.Sum[U, Wide])
 }
 
 // Dot sets result to the sum of the products of the elements of x and y, as [Sum] would.
@@ -37,7 +37,7 @@ func Dot[T Number](g *runtime.Group, result, x, y data.Handle[T], options ...run
 }
 
 func dot[U, Wide kernels.Summand, T Number](c *call, result, x, y data.Handle[T]) {
-	submit(c, "", kernels.Dot[U, Wide], kernels.DotArgs[U]{X: input[U](c, x).In(), Y: input[U](c, y).In(), Result: as[U](result).Out()})
+	submit(c, "", kernels.DotArgs[U]{X: input[U](c, x).In(), Y: input[U](c, y).In(), Result: as[U](result).Out()}, kernels.Dot[U, Wide])
 }
 
 // Min sets value to the least element of x, which must have one, and index to where that first occurs.
@@ -68,5 +68,5 @@ func first[B kernels.Bits, T Number](c *call, value data.Handle[T], index data.H
 		order = descending[B, T]()
 	}
 	order.NaN, order.MinusZero = 0, 0
-	submit(c, "", kernels.First[B], kernels.FirstArgs[B]{Order: order, X: input[B](c, x).In(), Value: as[B](value).Out(), Index: index.Out()})
+	submit(c, "", kernels.FirstArgs[B]{Order: order, X: input[B](c, x).In(), Value: as[B](value).Out(), Index: index.Out()}, kernels.First[B])
 }

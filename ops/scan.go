@@ -29,7 +29,7 @@ func prefixSums[T Number](c *call, dst, src data.Handle[T], inclusive bool) runt
 }
 
 func scan[U, Wide kernels.Summand, T Number](c *call, dst, src data.Handle[T], inclusive bool) {
-	submitEither(c, "", kernels.Scan[U, Wide], kernels.ScanOnCores[U, Wide], kernels.ScanArgs[U, Wide]{
+	submit(c, "", kernels.ScanArgs[U, Wide]{
 		Inclusive: inclusive, From: input[U](c, src).In(), To: output[U](c, dst).Out(), Before: data.NewScratch[Wide](kernels.Tiles(src.Len())),
-	})
+	}, kernels.Scan[U, Wide], kernels.ScanOnCores[U, Wide])
 }

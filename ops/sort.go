@@ -41,16 +41,16 @@ const digitBits = 8
 func sortBits[K, V kernels.Bits](c *call, order kernels.Order[K], keys data.Handle[K], values data.Handle[V]) {
 	n := keys.Len()
 	if n <= kernels.Few {
-		submit(c, ".few", kernels.SortFew[K, V], kernels.FewArgs[K, V]{Order: order, Keys: keys.InOut(), Values: values.InOut()})
+		submit(c, ".few", kernels.FewArgs[K, V]{Order: order, Keys: keys.InOut(), Values: values.InOut()}, kernels.SortFew[K, V], kernels.SortFewOnCores[K, V])
 		return
 	}
 	otherKeys, otherValues := temporary[K](c, n), temporary[V](c, values.Len())
 	counts, totals := data.NewScratch[int](kernels.Digits*kernels.Stripes(n)), data.NewScratch[int](kernels.Digits)
 	for shift := 0; shift < reflect.TypeFor[K]().Bits(); shift += digitBits {
-		submitEither(c, ".pass", kernels.Pass[K, V], kernels.PassOnCores[K, V], kernels.PassArgs[K, V]{
+		submit(c, ".pass", kernels.PassArgs[K, V]{
 			Order: order, Shift: uint8(shift), Keys: keys.In(), Values: values.In(), ToKeys: otherKeys.Out(), ToValues: otherValues.Out(),
 			Counts: counts, Totals: totals,
-		})
+		}, kernels.Pass[K, V], kernels.PassOnCores[K, V])
 		keys, otherKeys = otherKeys, keys
 		values, otherValues = otherValues, values
 	}
@@ -77,12 +77,12 @@ func topK[B kernels.Bits, T Number](c *call, values data.Handle[T], indices data
 	least := temporary[B](c, kernels.Blocks(x.Len()))
 	runtime.Fill(c.g, least, 0, c.options...)
 	for shift := reflect.TypeFor[B]().Bits() - digitBits; shift >= 0; shift -= digitBits {
-		submit(c, ".narrow", kernels.Narrow[B], kernels.NarrowArgs[B]{Order: order, Shift: uint8(shift), X: elements.In(), Cut: cut.InOut(), Least: least.InOut()})
+		submit(c, ".narrow", kernels.NarrowArgs[B]{Order: order, Shift: uint8(shift), X: elements.In(), Cut: cut.InOut(), Least: least.InOut()}, kernels.Narrow[B], kernels.NarrowOnCores[B])
 	}
 	found, places, tiles := output[B](c, values), output[int](c, indices), kernels.Tiles(x.Len())
-	submit(c, ".gather", kernels.Gather[B], kernels.GatherArgs[B]{
+	submit(c, ".gather", kernels.GatherArgs[B]{
 		Order: order, X: elements.In(), Cut: cut.In(), Least: least.In(), Values: found.Out(), Indices: places.Out(),
 		Before: data.NewScratch[int](tiles), TiesBefore: data.NewScratch[int](tiles),
-	})
+	}, kernels.Gather[B], kernels.GatherOnCores[B])
 	sortBits(c, order, found, as[uint64](places))
 }

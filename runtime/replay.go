@@ -25,6 +25,15 @@ func Record(submit func(*Group)) (*Recording, error) {
 	return (*Recording)(recording), err
 }
 
+// Codelets returns the codelets that the recording submits, each once. Give them to [Runtime.Prepare], to build the
+// kernels of code that does not show its codelets, such as package ops.
+func (r *Recording) Codelets() (codelets []codelet.Any) {
+	for _, c := range (*engine.Recording)(r).Codelets() {
+		codelets = append(codelets, c.AsAny())
+	}
+	return codelets
+}
+
 // Replay has the effect of making a recording's submissions again, with the same results,
 // errors and counts. It costs less, because the dependencies are known.
 // Like [Submit], it leaves any error to Wait.

@@ -2,12 +2,15 @@ package runtime_test
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
+	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/runtime"
+	"github.com/starling-go/starling/worker/cpu"
 )
 
 func record(tb testing.TB, submit func(*runtime.Group)) *runtime.Recording {
@@ -87,6 +90,28 @@ func TestAReplayFailsAsItsSubmissionsWould(t *testing.T) {
 		equal(t, "the tasks that ran beside "+phrase, valueOf(t, g, x)-before, 2)
 	}
 	equal(t, "the tasks that followed a failure", followers.Load(), 0)
+}
+
+func TestARecordingListsEachOfItsCodeletsOnce(t *testing.T) {
+	type args struct{ X data.InOut[int] }
+	sound := codelet.New("sound", cpu.Func(func(context.Context, args) error { return nil }))
+	recording, err := runtime.Record(func(g *runtime.Group) {
+		x := data.New[int](1)
+		runtime.Fill(g, x, 1)
+		runtime.Submit(g, sound, args{x.InOut()})
+		runtime.Submit(g, codelet.New[args]("unsound"), args{x.InOut()})
+		runtime.Submit(g, sound, args{x.InOut()})
+	})
+	codelets, rt := recording.Codelets(), start(t, runtime.Config{})
+	if err != nil || len(codelets) != 2 {
+		t.Fatalf("got %d codelets, and %v", len(codelets), err)
+	}
+	if err := rt.Prepare(t.Context(), codelets[0]); err != nil {
+		t.Error(err)
+	}
+	if err := rt.Prepare(t.Context(), codelets[1]); err == nil || !strings.Contains(err.Error(), "unsound") {
+		t.Errorf("preparing the second gave %v", err)
+	}
 }
 
 func TestMisusedRecordings(t *testing.T) {

@@ -3,7 +3,7 @@
 //	go run ./examples/cholesky [-on cpu|opencl|cuda] [-n ROWS] [-tile ROWS] [-bits 32|64] [-limit SIZE] [-repeat N] [-trace FILE]
 //
 // The time runs from the first Submit until the factor is back in the host's memory.
-// Package tiled has the codelets and the loop that submits them.
+// Package tiled has the loop that submits the tasks.
 package main
 
 import (
@@ -33,9 +33,9 @@ type settings struct {
 }
 
 func (s settings) config() (config runtime.Config, err error) {
-	const largest, largestTile = 1 << 17, 1 << 15 // the OpenCL kernels index a tile with an int
-	if s.n < 1 || s.n > largest || s.tile < 0 || s.tile > largestTile || s.repeat < 1 || s.bits != 32 && s.bits != 64 {
-		return config, fmt.Errorf("-n must be 1 to %d, -tile at most %d, -bits 32 or 64, and -repeat at least 1", largest, largestTile)
+	const largest = 1 << 17
+	if s.n < 1 || s.n > largest || s.tile < 0 || s.repeat < 1 || s.bits != 32 && s.bits != 64 {
+		return config, fmt.Errorf("-n must be 1 to %d, -tile at least 1, -bits 32 or 64, and -repeat at least 1", largest)
 	}
 	config.Trace.File = s.trace
 	if s.limit == "" {
@@ -52,7 +52,7 @@ func (s settings) config() (config runtime.Config, err error) {
 // defaultTile aims at 16 tiles a side, which is enough tasks to overlap, within what the device is good at.
 func defaultTile[T tiled.Float](rt *runtime.Runtime, s settings) int {
 	works := func(d runtime.Device) bool { return strings.HasPrefix(d.Name, "cuda") && d.Err == nil }
-	if strings.HasPrefix(s.on, "cuda") || s.on == "" && slices.ContainsFunc(rt.Devices(tiled.CodeletsOf[T]().Gemm), works) {
+	if strings.HasPrefix(s.on, "cuda") || s.on == "" && slices.ContainsFunc(rt.Devices(tiled.Codelets[T]()[0]), works) {
 		return min(max(s.n/16&^511, 1024), tiled.CUDATile)
 	}
 	return min(max(s.n/16&^63, 192), 512)
@@ -76,7 +76,7 @@ func runAs[T tiled.Float](ctx context.Context, rt *runtime.Runtime, s settings, 
 	if s.tile == 0 {
 		s.tile = defaultTile[T](rt, s)
 	}
-	out.Printf("float%d, n = %d, tiles of %d, %s on the CPU", s.bits, s.n, s.tile, tiled.HostLibrary())
+	out.Printf("float%d, n = %d, tiles of %d", s.bits, s.n, s.tile)
 
 	a, release, err := runtime.PageLocked[T](rt, s.n*s.n) // so that tiles travel at the link's speed
 	if err != nil {

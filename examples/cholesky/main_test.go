@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/examples/cholesky/matrix"
 	"github.com/starling-go/starling/examples/cholesky/tiled"
 	"github.com/starling-go/starling/internal/suites/testenv"
+	"github.com/starling-go/starling/ops"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -76,8 +76,7 @@ func testBackEnd[T tiled.Float](t *testing.T, on string) {
 	a := generated[T](n)
 	a[bad*n+bad] = -1
 	_, err := factor(t.Context(), rt, a, settings{on: on, n: n, tile: tile})
-	status, is := errors.AsType[*codelet.StatusError](err)
-	if !is || status.Status != bad%tile+1 || !errors.Is(err, tiled.ErrNotPositiveDefinite) || !strings.Contains(err.Error(), "row 64") {
+	if !errors.Is(err, ops.ErrNotPositiveDefinite) || !strings.Contains(err.Error(), "row 64") {
 		t.Errorf("a negative pivot in row %d gave %v", bad, err)
 	}
 }
@@ -92,21 +91,18 @@ func TestOneTriangleMovesOnce(t *testing.T) {
 	}
 }
 
-// skipOneUpdate factors a as if the first gemm on one tile had been lost, by adding beforehand what that will subtract.
+// skipOneUpdate factors a as if the first update of one tile had been lost, by adding beforehand what that will subtract.
 func skipOneUpdate(t *testing.T, rt *runtime.Runtime, s settings) []float32 {
 	t.Helper()
 	n, a, top := s.n, generated[float32](s.n), make([]float32, s.tile*s.n)
 	copy(top, a)
-	g, c := rt.Group(t.Context()), tiled.CodeletsOf[float32]()
+	g := rt.Group(t.Context())
 	row := data.Wrap(top, data.Shape(s.tile, n)).Tiles(s.tile, s.tile)
 	i, j, update := row.Count(1)-2, row.Count(1)-1, make([]float32, s.tile*s.tile)
-	runtime.Submit(g, c.Potrf, tiled.PotrfArgs[float32]{A: row.At(0, 0).InOut()})
-	for _, column := range []int{i, j} {
-		runtime.Submit(g, c.Trsm, tiled.TrsmArgs[float32]{B: row.At(0, column).InOut(), U: row.At(0, 0).In()})
-	}
-	runtime.Submit(g, c.Gemm, tiled.GemmArgs[float32]{
-		C: data.Wrap(update, data.Shape(s.tile, s.tile)).InOut(), A: row.At(0, i).In(), B: row.At(0, j).In(),
-	})
+	ops.FactorTile(g, row.At(0, 0))
+	ops.SolveTile(g, row.At(0, i), row.At(0, 0))
+	ops.SolveTile(g, row.At(0, j), row.At(0, 0))
+	ops.UpdateTile(g, data.Wrap(update, data.Shape(s.tile, s.tile)), row.At(0, i), row.At(0, j))
 	must(t, g.Wait())
 	for at, change := range update {
 		a[(i*s.tile+at/s.tile)*n+j*s.tile+at%s.tile] -= change

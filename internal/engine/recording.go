@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/trace"
 )
 
@@ -22,6 +23,21 @@ var errNotRecorded = errors.New("the recording was not made by Record")
 
 // made reports whether r comes from Record. r may be nil.
 func (r *Recording) made() bool { return r != nil && len(r.steps) > 0 }
+
+// Codelets returns those that the steps call, each once, in the order of their first calls. r may be nil.
+func (r *Recording) Codelets() (codelets []*spec.Codelet) {
+	if r == nil {
+		return nil
+	}
+	seen := map[*codeletKind]bool{}
+	for i := range r.steps {
+		if c, is := r.steps[i].kind.(*codeletKind); is && !seen[c] {
+			seen[c] = true
+			codelets = append(codelets, (*spec.Codelet)(c))
+		}
+	}
+	return codelets
+}
 
 // Record calls submit with a group that runs nothing, and returns what that group was given.
 func Record(submit func(*Group)) (*Recording, error) {

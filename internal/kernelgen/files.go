@@ -82,7 +82,7 @@ func (o *output) kernel(pkg *load.Package, decl *ast.FuncDecl) {
 		return
 	}
 	value := o.instance(instances[0], decl.Name.Name)
-	fmt.Fprintf(&o.kernels, "\n// %s runs %s on the cores, on OpenCL and on CUDA.\nvar %[1]s %[3]s = %[4]s\n", name, decl.Name.Name, o.implType(instances[0].Args), value)
+	fmt.Fprintf(&o.kernels, "\n// %s runs %s %s.\nvar %[1]s %[4]s = %[5]s\n", name, decl.Name.Name, placesOf(instances[0]), o.implType(instances[0].Args), value)
 }
 
 // useFunction keeps a linter from finding a kernel unused, as nothing need call it.

@@ -55,8 +55,10 @@ func (o *output) instance(instance lower.Instance, name string) string {
 	single, staged := device.Forms(k)
 
 	t.field("Name", "%q", instance.Name)
-	t.field("CPU", "%s", o.Print(k, name, t.sites, false))
-	if t.turns != nil {
+	if instance.OnCores {
+		t.field("CPU", "%s", o.Print(k, name, t.sites, false))
+	}
+	if instance.OnCores && t.turns != nil {
 		t.field("Reversed", "%s", o.Print(t.lowered(), name+"Reversed", t.sites, true))
 	}
 	if unordered != nil {
@@ -65,9 +67,11 @@ func (o *output) instance(instance lower.Instance, name string) string {
 	if instance.FastMath {
 		t.field("FastMath", "true")
 	}
-	t.propertiesField()
-	t.programField("Device", !single)
-	if single && staged {
+	if instance.OnDevices {
+		t.propertiesField()
+		t.programField("Device", !single)
+	}
+	if instance.OnDevices && single && staged {
 		t.programField("Aliased", true)
 	}
 	t.sourceFields()
@@ -166,9 +170,19 @@ func (o *output) generic(name string, instances []lower.Instance) {
 		choices = append(choices, fmt.Sprintf("%s[func(%s)](%s),\n", o.Support("For"), typeArgs, variable))
 	}
 	args := signature.Params().At(1).Type()
-	fmt.Fprintf(&o.kernels, "\n// %s runs %s on the cores, on OpenCL and on CUDA, for the types that its directive lists.\n", name, instances[0].Name)
+	fmt.Fprintf(&o.kernels, "\n// %s runs %s %s, for the types that its directive lists.\n", name, instances[0].Name, placesOf(instances[0]))
 	fmt.Fprintf(&o.kernels, "func %s[%s]() %s {\nreturn %s[%s, func(%s)](%q,\n%s)\n}\n%s", name, strings.Join(params, ", "), o.implType(args),
 		o.Support("Choose"), o.UserType(args), strings.Join(paramNames, ", "), instances[0].Name, strings.Join(choices, ""), &variables)
+}
+
+func placesOf(instance lower.Instance) string {
+	switch {
+	case !instance.OnDevices:
+		return "on the cores"
+	case !instance.OnCores:
+		return "on OpenCL and on CUDA"
+	}
+	return "on the cores, on OpenCL and on CUDA"
 }
 
 func (o *output) typeList(list []types.Type) string {

@@ -26,7 +26,13 @@ func (k *Kernel[A, M]) Definition() codelet.Definition[A] {
 			kernels = append(kernels, untyped.On(backend))
 		}
 	}
-	return codelet.Definition[A](spec.TranslatedImpl[A](&spec.Func{Run: untyped.Run}, kernels, nil))
+	var onCPU *spec.Func
+	if k.CPU != nil {
+		onCPU = &spec.Func{Run: untyped.Run}
+	} else if kernels == nil {
+		err = fmt.Errorf("kernel %s is only for devices, and its data holds pointers: take devices out of its directive", k.Name)
+	}
+	return codelet.Definition[A](spec.TranslatedImpl[A](onCPU, kernels, err))
 }
 
 func (k *Kernel[A, M]) untyped() (*gokernel.Kernel, error) {

@@ -24,6 +24,7 @@ type Kernel[A, M any] struct {
 	Sites []Site
 
 	// CPU runs the kernel on the cores. Reversed is the same with each Items loop backwards and a Watch on each outer loop. It is nil if there is no loop.
+	// Both are nil if the directive has devices.
 	CPU, Reversed func(*Task, *M)
 	// Unordered names the accesses whose results may rightly depend on the order of turns. An array
 	// or a slice of accesses is named without an index, as in "Tiles" or "Levels.Counts".
@@ -33,7 +34,7 @@ type Kernel[A, M any] struct {
 	FastMath bool
 	// Properties are those that the device code is given of every access.
 	Properties Property
-	// Device is the device code. If Aliased has any, it runs instead when a task names data twice and may write it.
+	// Device is the device code, unless the directive has cores. If Aliased has any, it runs instead when a task names data twice and may write it.
 	Device, Aliased Program[M]
 }
 

@@ -28,9 +28,9 @@ func factor[T tiled.Float](b *bench) error {
 	if err := tiled.Prepare[T](b.ctx, b.rt, on); err != nil {
 		return err
 	}
-	version := fmt.Sprintf("%s, tiles of %d", b.model(tiled.CodeletsOf[T]().Gemm), tile)
+	version := fmt.Sprintf("%s, tiles of %d", b.model(tiled.Codelets[T]()[0]), tile)
 	if b.on == "cpu" {
-		version = fmt.Sprintf("%s tiles of %d", tiled.HostLibrary(), tile)
+		version = fmt.Sprintf("tiles of %d", tile)
 	}
 	a, release, err := runtime.PageLocked[T](b.rt, n*n)
 	if err != nil {

@@ -7,22 +7,31 @@ package tiled
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/ops"
 	"github.com/starling-go/starling/runtime"
 )
 
-// ErrNotPositiveDefinite is what Wait reports for a matrix that has no factor.
-var ErrNotPositiveDefinite = errors.New("the matrix is not positive definite")
+// Float is the precisions of a matrix.
+type Float interface{ float32 | float64 }
+
+// CUDATile is a tile that fills a large GPU.
+const CUDATile = 2048
+
+// Codelets returns those of the four steps, which a matrix of three tiles a side uses.
+func Codelets[T Float]() []codelet.Any {
+	steps, _ := runtime.Record(func(g *runtime.Group) { _ = Submit(g, data.New[T](9, data.Shape(3, 3)), 1) }) // neither can fail
+	return steps.Codelets()
+}
 
 // Prepare loads the libraries and builds the kernels, which the first tasks would otherwise wait for.
 // If some device cannot run a codelet, it still prepares the rest, and returns the first such error.
 func Prepare[T Float](ctx context.Context, rt *runtime.Runtime, options ...runtime.Option) (err error) {
-	hostBLAS[T]()
-	for _, c := range CodeletsOf[T]().All() {
+	for _, c := range Codelets[T]() {
 		err = cmp.Or(err, rt.Prepare(ctx, c, options...))
 	}
 	return err
@@ -44,33 +53,28 @@ func Submit[T Float](g *runtime.Group, matrix data.Handle[T], tile int, options 
 
 // SubmitTiles is Submit for a matrix that is count tiles a side. It asks only for those with i ≤ j.
 func SubmitTiles[T Float](g *runtime.Group, count int, at func(i, j int) data.Handle[T], options ...runtime.Option) {
-	c, tile := CodeletsOf[T](), at(0, 0).Size(0)
-	sizes := make([]float64, count)
-	for i := range sizes {
-		sizes[i] = float64(at(i, i).Size(0))
-	}
+	tile := at(0, 0).Size(0)
 	// The longest chain behind step k of tile (i, j) finishes that tile, and then every row
 	// below. So it shortens with both k and i, and the diagonal's is a little longer.
-	hints := func(k, i, j int, flops float64) []runtime.Option {
+	hints := func(k, i, j int) []runtime.Option {
 		priority := 2 * (2*count - k - i)
 		if i == j {
 			priority++
 		}
-		return slices.Concat([]runtime.Option{runtime.Priority(priority), runtime.Flops(flops)}, options)
+		return slices.Concat([]runtime.Option{runtime.Priority(priority)}, options)
 	}
 	for k := 0; k < count && g.Err() == nil; k++ {
 		diagonal, label := at(k, k), runtime.Label(fmt.Sprint("the tile at row ", k*tile))
-		runtime.Submit(g, c.Potrf, PotrfArgs[T]{diagonal.InOut()}, append(hints(k, k, k, sizes[k]*sizes[k]*sizes[k]/3), label)...)
+		ops.FactorTile(g, diagonal, append(hints(k, k, k), label)...)
 		runtime.Prefetch(g, diagonal) // it is final, so it can go home while the rest is computed
 		for j := k + 1; j < count; j++ {
-			runtime.Submit(g, c.Trsm, TrsmArgs[T]{at(k, j).InOut(), diagonal.In()}, hints(k, k, j, sizes[k]*sizes[k]*sizes[j])...)
+			ops.SolveTile(g, at(k, j), diagonal, hints(k, k, j)...)
 			runtime.Prefetch(g, at(k, j))
 		}
 		for i := k + 1; i < count; i++ {
-			above := at(k, i).In()
-			runtime.Submit(g, c.Syrk, SyrkArgs[T]{at(i, i).InOut(), above}, hints(k, i, i, sizes[k]*sizes[i]*sizes[i])...)
+			ops.UpdateDiagonalTile(g, at(i, i), at(k, i), hints(k, i, i)...)
 			for j := i + 1; j < count; j++ {
-				runtime.Submit(g, c.Gemm, GemmArgs[T]{at(i, j).InOut(), above, at(k, j).In()}, hints(k, i, j, 2*sizes[k]*sizes[i]*sizes[j])...)
+				ops.UpdateTile(g, at(i, j), at(k, i), at(k, j), hints(k, i, j)...)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"unsafe" // the driver answers through pointers
 
@@ -86,6 +87,9 @@ var releaseInName = regexp.MustCompile(`(?:\.so\.|_)(1\d)(?:$|\.|0_0\.dll$)`)
 func (s search) releaseOf(library string) int {
 	if match := releaseInName.FindStringSubmatch(filepath.Base(library)); match != nil {
 		release, _ := strconv.Atoi(match[1]) // the pattern admits only numbers
+		if strings.HasPrefix(filepath.Base(library), "libcusolver") {
+			return release + 1 // its own number is one behind CUDA's
+		}
 		return release
 	}
 	if filepath.Base(library) == library {

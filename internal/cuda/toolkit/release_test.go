@@ -62,7 +62,7 @@ func TestHeadersAreOfTheCompilersRelease(t *testing.T) {
 func TestReleaseInAName(t *testing.T) {
 	for name, want := range map[string]int{
 		"libnvrtc.so.12": 12, "libnvJitLink.so.13.2.51": 13, "nvrtc64_120_0.dll": 12, "nvJitLink_130_0.dll": 13, "cublas64_12.dll": 12,
-		"libnvvm.so.4": 0, "nvvm64_40_0.dll": 0,
+		"libnvvm.so.4": 0, "nvvm64_40_0.dll": 0, "libcusolver.so.11": 12, "libcusolver.so.12": 13,
 	} {
 		if got := (search{}).releaseOf(name); got != want {
 			t.Errorf("%s is from %d, want %d", name, got, want)

@@ -46,6 +46,10 @@ var (
 		"linux":   {"libcublas.so.13", "libcublas.so.12"},
 		"windows": {"cublas64_13.dll", "cublas64_12.dll"},
 	}}
+	CUSOLVER = Library{"cuSOLVER", "libcusolver", "", map[string][]string{
+		"linux":   {"libcusolver.so.12", "libcusolver.so.11"},
+		"windows": {"cusolver64_12.dll", "cusolver64_11.dll"},
+	}}
 )
 
 // Open loads the library and binds the functions that it must have.

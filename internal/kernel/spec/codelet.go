@@ -76,18 +76,6 @@ func (i Impl[A]) Kernels() []*Kernel {
 	return *i.kernels
 }
 
-// OnDevices returns the implementations without the CPU's.
-func (i Impl[A]) OnDevices() Impl[A] {
-	i.fn = nil
-	return i
-}
-
-// OnCores returns the CPU's implementation alone.
-func (i Impl[A]) OnCores() Impl[A] {
-	i.kernels = nil
-	return i
-}
-
 // AsFallback returns the implementations, of which that for one back end is a Fallback.
 func (i Impl[A]) AsFallback(backend string) Impl[A] {
 	var kernels []*Kernel
@@ -155,6 +143,9 @@ type Any interface{ held() *Codelet }
 type holder struct{ codelet *Codelet }
 
 func (h *holder) held() *Codelet { return h.codelet }
+
+// AsAny is the inverse of Open.
+func (c *Codelet) AsAny() Any { return &holder{c} }
 
 // undefined stands in for a nil or zero codelet. Its signature lets the engine
 // spoil what the task would have written.

@@ -22,12 +22,20 @@ type Instance struct {
 	// Args is the type of the codelet's arguments.
 	Args     types.Type
 	FastMath bool
+	// OnCores and OnDevices say what it is translated for.
+	OnCores, OnDevices bool
 
 	// named is what the directive mentions.
 	named []mention
 }
 
-const fastMath = "fastmath"
+// These are the words of a directive that are not types.
+const (
+	fastMath    = "fastmath"
+	onlyCores   = "cores"
+	onlyDevices = "devices"
+	optionList  = fastMath + ", " + onlyCores + " or " + onlyDevices
+)
 
 // Instances reads a kernel's directive, and checks its signature.
 func Instances(program *load.Program, pkg *load.Package, decl *ast.FuncDecl) (instances []Instance) {
@@ -43,11 +51,16 @@ func Instances(program *load.Program, pkg *load.Package, decl *ast.FuncDecl) (in
 		ir.Refuse(decl.Pos(), "a kernel must have the form func %s(r par.Range, a Args), where Args is a struct, and no result", function.Name())
 	}
 	words, pos := directiveWords(decl)
-	plain := Instance{Name: function.Name(), Func: function, Args: signature.Params().At(1).Type(), FastMath: slices.Contains(words, fastMath)}
-	words = slices.DeleteFunc(words, func(word string) bool { return word == fastMath })
+	plain := Instance{
+		Name: function.Name(), Func: function, Args: signature.Params().At(1).Type(), FastMath: slices.Contains(words, fastMath),
+		OnCores: !slices.Contains(words, onlyDevices), OnDevices: !slices.Contains(words, onlyCores),
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return word == fastMath || word == onlyCores || word == onlyDevices })
 	switch generic := signature.TypeParams().Len() > 0; {
+	case !plain.OnCores && !plain.OnDevices:
+		ir.Refuse(pos, "the directive has both %s and %s: leave them out, for a kernel that runs everywhere", onlyCores, onlyDevices)
 	case !generic && len(words) > 0:
-		ir.Refuse(pos, "the directive has %q: a kernel that is not generic takes only %s", words[0], fastMath)
+		ir.Refuse(pos, "the directive has %q: a kernel that is not generic takes only %s", words[0], optionList)
 	case !generic:
 		return []Instance{plain}
 	case len(words) == 0:
@@ -87,7 +100,7 @@ func (i Instance) with(program *load.Program, pkg *load.Package, list string, po
 			err = types.CheckExpr(program.Files, pkg.Types, pos, syntax, info)
 		}
 		if err != nil || !info.Types[syntax].IsType() {
-			ir.Refuse(pos, "the directive has %q, which is neither a type nor %s", text, fastMath)
+			ir.Refuse(pos, "the directive has %q, which is neither a type nor %s", text, optionList)
 		}
 		i.TypeArgs = append(i.TypeArgs, info.Types[syntax].Type)
 		for _, m := range namedIn(syntax, info) {

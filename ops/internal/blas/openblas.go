@@ -1,22 +1,21 @@
 package blas
 
 import (
-	"context"
 	"sync"
 
 	"github.com/ebitengine/purego"
 
-	"github.com/starling-go/starling/codelet"
-	"github.com/starling-go/starling/internal/kernel/gokernel"
 	"github.com/starling-go/starling/internal/support/clib"
-	"github.com/starling-go/starling/ops/internal/kernels"
-	"github.com/starling-go/starling/worker/cpu"
 )
 
 // From cblas.h.
 const (
 	cblasRowMajor = 101
 	cblasNoTrans  = 111
+	cblasTrans    = 112
+	cblasUpper    = 121
+	cblasNonUnit  = 131
+	cblasLeft     = 141
 )
 
 // openBLAS is nil if the library is not installed. It is set to one thread, for the whole process, since the runtime has a worker on every core.
@@ -30,48 +29,32 @@ var openBLAS = sync.OnceValue(func() *clib.Library {
 	return library
 })
 
-// OnCores returns the product through OpenBLAS, or nil if that is not installed. With vectors, B and C are vectors with no gaps.
-func OnCores[T Float](vectors bool) codelet.Impl[kernels.ProductArgs[T]] {
-	prefix := "cblas_" + letter[T]("s", "d")
-	var gemmAddress, gemvAddress clib.Func
-	if openBLAS() == nil || openBLAS().Bind(map[string]*clib.Func{prefix + "gemm": &gemmAddress, prefix + "gemv": &gemvAddress}) != nil {
-		return nil
-	}
-	var (
-		gemm func(order, transA, transB, m, n, k int32, alpha T, a *T, strideA int32, b *T, strideB int32, beta T, c *T, strideC int32)
-		gemv func(order, trans, m, k int32, alpha T, a *T, strideA int32, x *T, stepX int32, beta T, y *T, stepY int32)
-	)
-	purego.RegisterFunc(&gemm, uintptr(gemmAddress))
-	purego.RegisterFunc(&gemv, uintptr(gemvAddress))
-	return cpu.Func(func(ctx context.Context, args kernels.ProductArgs[T]) error {
-		s := shapeOf(args, vectors)
-		a, b, c := args.A.Strided(), args.B.Strided(), args.C.Strided()
-		inBlocks(ctx, s, func(top, left, rows, columns int) {
-			if vectors {
-				clear(c[top:][:rows]) // some versions multiply what is there by beta, which keeps a NaN
-				gemv(cblasRowMajor, cblasNoTrans, int32(rows), int32(s.k), 1, &a[top*s.strideA], int32(s.strideA), &b[0], 1, 0, &c[top], 1)
-				return
-			}
-			gemm(cblasRowMajor, cblasNoTrans, cblasNoTrans, int32(rows), int32(columns), int32(s.k),
-				1, &a[top*s.strideA], int32(s.strideA), &b[left], int32(s.strideB), 0, &c[top*s.strideC+left], int32(s.strideC))
-		})
-		return nil
-	})
+// hostRoutines are OpenBLAS's functions for one precision. Each matrix is followed by its distance from row to row.
+type hostRoutines[T Float] struct {
+	gemm func(order, transA, transB, m, n, k int32, alpha T, a *T, strideA int32, b *T, strideB int32, beta T, c *T, strideC int32)
+	gemv func(order, trans, m, k int32, alpha T, a *T, strideA int32, x *T, stepX int32, beta T, y *T, stepY int32)
+	trsm func(order, side, triangle, trans, diagonal, m, n int32, alpha T, a *T, strideA int32, b *T, strideB int32)
+	syrk func(order, triangle, trans, n, k int32, alpha T, a *T, strideA int32, beta T, c *T, strideC int32)
+	// potrf is nil if the library was built without LAPACK.
+	potrf func(triangle string, n *int32, a *T, strideA, info *int32, triangleLength uintptr)
 }
 
-// inBlocks calls multiply for blocks that cover C, on all the idle cores if it is large enough to gain.
-func inBlocks(ctx context.Context, s shape, multiply func(top, left, rows, columns int)) {
-	const side, leastWork = 512, 1 << 20
-	task := ctx.Value(gokernel.TaskKey{}).(*gokernel.Task)
-	down, across := (s.m+side-1)/side, (s.n+side-1)/side
-	if task.Spread == nil || down*across == 1 || float64(s.m)*float64(s.n)*float64(s.k) < leastWork {
-		multiply(0, 0, s.m, s.n)
-		return
+// bindOpenBLAS returns nil if the library is not installed.
+func bindOpenBLAS[T Float]() *hostRoutines[T] {
+	letter := forType[T]("s", "d")
+	prefix := "cblas_" + letter
+	var gemm, gemv, trsm, syrk clib.Func
+	wanted := map[string]*clib.Func{prefix + "gemm": &gemm, prefix + "gemv": &gemv, prefix + "trsm": &trsm, prefix + "syrk": &syrk}
+	if openBLAS() == nil || openBLAS().Bind(wanted) != nil {
+		return nil
 	}
-	task.RunLoop(new(gokernel.BriefRuns), 1, down*across, func(from, to int, _ bool) {
-		for block := from; block < to; block++ {
-			top, left := block/across*side, block%across*side
-			multiply(top, left, min(side, s.m-top), min(side, s.n-left))
-		}
-	})
+	host := new(hostRoutines[T])
+	purego.RegisterFunc(&host.gemm, uintptr(gemm))
+	purego.RegisterFunc(&host.gemv, uintptr(gemv))
+	purego.RegisterFunc(&host.trsm, uintptr(trsm))
+	purego.RegisterFunc(&host.syrk, uintptr(syrk))
+	if potrf := openBLAS().Lookup(letter + "potrf_"); potrf != 0 {
+		purego.RegisterFunc(&host.potrf, uintptr(potrf))
+	}
+	return host
 }

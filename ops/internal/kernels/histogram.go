@@ -47,7 +47,7 @@ const SharedBins = 4096
 // Histogram returns the kernel for up to SharedBins.
 func Histogram[T Summand]() codelet.Impl[HistogramArgs[T]] { return histogramKernel[T]() }
 
-//starling:kernel uint32 uint64 float32 float64
+//starling:kernel devices uint32 uint64 float32 float64
 func histogram[T Summand](r par.Range, a HistogramArgs[T]) {
 	const tilesEach = 8
 	x, bins := a.X.Slice(), a.Bins.Slice()

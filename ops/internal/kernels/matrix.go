@@ -19,7 +19,7 @@ func Transpose[B Bits]() codelet.Impl[TransposeArgs[B]] { return transposeKernel
 
 // transpose goes through shared memory, so that it both reads and writes along rows.
 //
-//starling:kernel uint32 uint64
+//starling:kernel devices uint32 uint64
 func transpose[B Bits](r par.Range, a TransposeArgs[B]) {
 	const side = 32
 	rows, columns := a.From.Size(0), a.From.Size(1)
@@ -57,7 +57,7 @@ func orZero[T Summand](m data.In[T], y, x int) T {
 
 // product gives each work-item a patch of C, so that each element that it reads from shared memory serves several sums.
 //
-//starling:kernel uint32 uint64 float32 float64
+//starling:kernel devices uint32 uint64 float32 float64
 func product[T Summand](r par.Range, a ProductArgs[T]) {
 	const across, patch, depth = 16, 4, 16
 	const side = across * patch
@@ -101,7 +101,7 @@ func VectorProduct[T Summand]() codelet.Impl[ProductArgs[T]] { return vectorProd
 
 // vectorProduct gives each row some lanes, which read neighbouring elements.
 //
-//starling:kernel uint32 uint64 float32 float64
+//starling:kernel devices uint32 uint64 float32 float64
 func vectorProduct[T Summand](r par.Range, a ProductArgs[T]) {
 	const lanes = 32
 	const rowsEach = items / lanes

@@ -6,7 +6,7 @@ import (
 	"github.com/starling-go/starling/par"
 )
 
-// Each turn of a sum takes an element from each quarter, because a GPU reaches its memory's speed only with several loads in flight.
+// Each turn of a sum takes an element from each of several parts, because a GPU reaches its memory's speed only with several loads in flight.
 // Their sum is added up in type Wide, since a float32 stops growing after some millions of terms.
 
 // SumArgs sets Result to the sum of X.
@@ -21,12 +21,14 @@ func Sum[T, Wide Summand]() codelet.Impl[SumArgs[T]] { return sumKernel[T, Wide]
 //starling:kernel uint32,uint32 uint64,uint64 float32,float64 float64,float64
 func sum[T, Wide Summand](r par.Range, a SumArgs[T]) {
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	var total Wide
-	for i := range r.Each(quarter) {
-		par.Add(&total, Wide(x[i])+Wide(x[i+quarter])+(Wide(x[i+2*quarter])+Wide(x[i+3*quarter])))
+	for i := range r.Each(part) {
+		low := Wide(x[i]) + Wide(x[i+part]) + (Wide(x[i+2*part]) + Wide(x[i+3*part]))
+		high := Wide(x[i+4*part]) + Wide(x[i+5*part]) + (Wide(x[i+6*part]) + Wide(x[i+7*part]))
+		par.Add(&total, low+high)
 	}
-	for _, last := range x[4*quarter:] {
+	for _, last := range x[8*part:] {
 		total += Wide(last)
 	}
 	*a.Result.Value() = T(total)

@@ -42,7 +42,7 @@ type ScanArgs[T, Wide any] struct {
 // Scan returns the kernel.
 func Scan[T, Wide Summand]() codelet.Impl[ScanArgs[T, Wide]] { return scanKernel[T, Wide]() }
 
-//starling:kernel uint32,uint32 uint64,uint64 float32,float64 float64,float64
+//starling:kernel devices uint32,uint32 uint64,uint64 float32,float64 float64,float64
 func scan[T, Wide Summand](r par.Range, a ScanArgs[T, Wide]) {
 	from, to, before := a.From.Slice(), a.To.Slice(), a.Before.Slice()
 	for g := range r.Groups(len(before)) {
@@ -103,7 +103,7 @@ func (a FilterArgs[B]) inRange(x B) uint32 {
 // Filter returns the kernel.
 func Filter[B Bits]() codelet.Impl[FilterArgs[B]] { return filterKernel[B]() }
 
-//starling:kernel uint32 uint64
+//starling:kernel devices uint32 uint64
 func filter[B Bits](r par.Range, a FilterArgs[B]) {
 	from, to, keep, before := a.From.Slice(), a.To.Slice(), a.Keep.Slice(), a.Before.Slice()
 	tiles := len(before) - 1

@@ -38,7 +38,7 @@ type NarrowArgs[B Bits] struct {
 // Narrow returns the kernel.
 func Narrow[B Bits]() codelet.Impl[NarrowArgs[B]] { return narrowKernel[B]() }
 
-//starling:kernel uint32 uint64
+//starling:kernel devices uint32 uint64
 func narrow[B Bits](r par.Range, a NarrowArgs[B]) {
 	x, cut, leastKeys := a.X.Slice(), *a.Cut.Value(), a.Least.Slice()
 	shift := a.Shift & 63
@@ -116,7 +116,13 @@ func tallyOf[B Bits](key, cut B) uint32 {
 	return 0
 }
 
-//starling:kernel uint32 uint64
+// hasNone reports whether the scanned counts show that a tile has nothing to gather. That is so of most, if k is small.
+func hasNone(before, tiesBefore []int, g, ties int) bool {
+	next := g + 1
+	return next < len(before) && before[next] == before[g] && (tiesBefore[next] == tiesBefore[g] || tiesBefore[g] >= ties)
+}
+
+//starling:kernel devices uint32 uint64
 func gather[B Bits](r par.Range, a GatherArgs[B]) {
 	x, cut := a.X.Slice(), *a.Cut.Value()
 	values, indices := a.Values.Slice(), a.Indices.Slice()
@@ -137,8 +143,8 @@ func gather[B Bits](r par.Range, a GatherArgs[B]) {
 		par.Scan(tiesBefore)
 	}
 	for g := range r.Groups(len(before)) {
-		if next := g + 1; next < len(before) && before[next] == before[g] && (tiesBefore[next] == tiesBefore[g] || tiesBefore[g] >= cut.Ties) {
-			continue // as most do, if k is small
+		if hasNone(before, tiesBefore, g, cut.Ties) {
+			continue
 		}
 		own := tileOf(x, g)
 		var tallies [tile]uint32

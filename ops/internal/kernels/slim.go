@@ -28,11 +28,20 @@ func slimTranspose[B Bits](r par.Range, a TransposeArgs[B]) {
 // SlimProduct returns the kernel for three matrices.
 func SlimProduct[T Summand]() codelet.Impl[ProductArgs[T]] { return slimProductKernel[T]() }
 
-// slimProduct cuts each sum into parts, if there are too few sums to fill a device.
-//
-//starling:kernel uint32 uint64 float32 float64
-func slimProduct[T Summand](r par.Range, a ProductArgs[T]) {
-	const enoughTurns, shortestPart = 1 << 16, 64
+//starling:kernel devices uint32 uint64 float32 float64
+func slimProduct[T Summand](r par.Range, a ProductArgs[T]) { inParts(r, a, 1<<16) }
+
+// SlimProductOnCores returns the kernel.
+func SlimProductOnCores[T Summand]() codelet.Impl[ProductArgs[T]] {
+	return slimProductOnCoresKernel[T]()
+}
+
+//starling:kernel cores uint32 uint64 float32 float64
+func slimProductOnCores[T Summand](r par.Range, a ProductArgs[T]) { inParts(r, a, 1<<8) }
+
+// inParts is a product that cuts each sum into parts, if it would otherwise have too few turns to keep all the hardware busy.
+func inParts[T Summand](r par.Range, a ProductArgs[T], enoughTurns int) {
+	const shortestPart = 64
 	rows, columns, depth := a.C.Size(0), a.C.Size(1), a.A.Size(1)
 	parts := max(1, min(enoughTurns/max(1, rows*columns), depth/shortestPart))
 	length := blocksOver(depth, parts)
@@ -53,8 +62,11 @@ func slimProduct[T Summand](r par.Range, a ProductArgs[T]) {
 // SlimVectorProduct returns the kernel for which B and C are vectors with no gaps, and B is short.
 func SlimVectorProduct[T Summand]() codelet.Impl[ProductArgs[T]] { return slimVectorProductKernel[T]() }
 
-//starling:kernel uint32 uint64 float32 float64
-func slimVectorProduct[T Summand](r par.Range, a ProductArgs[T]) {
+//starling:kernel devices uint32 uint64 float32 float64
+func slimVectorProduct[T Summand](r par.Range, a ProductArgs[T]) { rowByRow(r, a) }
+
+// rowByRow is a product with a vector, in which each turn has one row.
+func rowByRow[T Summand](r par.Range, a ProductArgs[T]) {
 	x, result := a.B.Slice(), a.C.Slice()
 	for y := range r.Each(len(result)) {
 		var sum T

@@ -44,7 +44,7 @@ func (a PassArgs[K, V]) digitOf(key K) uint8 { return uint8(a.Order.Key(key) >> 
 // Pass returns the kernel.
 func Pass[K, V Bits]() codelet.Impl[PassArgs[K, V]] { return passKernel[K, V]() }
 
-//starling:kernel uint32,uint32 uint32,uint64 uint64,uint32 uint64,uint64
+//starling:kernel devices uint32,uint32 uint32,uint64 uint64,uint32 uint64,uint64
 func pass[K, V Bits](r par.Range, a PassArgs[K, V]) {
 	keys, counts, totals := a.Keys.Slice(), a.Counts.Slice(), a.Totals.Slice()
 	stripes := len(counts) / Digits
@@ -166,7 +166,7 @@ func SortFew[K, V Bits]() codelet.Impl[FewArgs[K, V]] { return sortFewKernel[K, 
 
 // sortFew has each element count those that come before it, which takes one launch.
 //
-//starling:kernel uint32,uint32 uint32,uint64 uint64,uint32 uint64,uint64
+//starling:kernel devices uint32,uint32 uint32,uint64 uint64,uint32 uint64,uint64
 func sortFew[K, V Bits](r par.Range, a FewArgs[K, V]) {
 	keys, values := a.Keys.Slice(), a.Values.Slice()
 	for range r.Groups(1) {

@@ -15,16 +15,620 @@ const _ = generated.Format1
 
 // These are what the kernels were translated from, for the program to compare.
 //
-//go:embed cores.go histogram.go kernels.go matrix.go reduce.go scan.go select.go slim.go sort.go
+//go:embed cholesky.go cores.go histogram.go kernels.go matrix.go matrix_cores.go reduce.go scan.go select.go slim.go sort.go
 var starlingSources embed.FS
 
 const _ = max(0, 0) // If this fails, the package now has a max of its own: run go generate.
 
 const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
 
+var _ = factor[float32]
+
+// factorKernel runs factor on OpenCL and on CUDA, for the types that its directive lists.
+func factorKernel[T Float]() codelet.Impl[FactorArgs[T]] {
+	return generated.Choose[FactorArgs[T], func(T)]("factor",
+		generated.For[func(float32)](factorKernelFloat32),
+		generated.For[func(float64)](factorKernelFloat64),
+	)
+}
+
+var factorKernelFloat32 = &generated.Kernel[FactorArgs[float32], starlingFactorArgs]{
+	Name:       "factor",
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingFactorArgs]{
+		Launches: []generated.Launch[starlingFactorArgs]{
+			{Entry: "go_factor_kernel", Dims: 1, Turns: starlingFactorFloat32Counts, GroupSize: 256},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+} arguments_block;
+typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, stride0; } access_f32;
+typedef struct { access_f32 A_; } struct_FactorArgs;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+
+ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA), (GO_RUNTIME_ARGS, block, dataA)) {
+	GO_PREPARE_VOTES();
+	struct_FactorArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		u32 item = GO_LOCAL(0, x) % 256;
+		u64 failed = 0;
+		u64 x_ = 0, count = 1;
+		{
+			for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+				for (u64 i_ = 0, end = a_.A_.size0; i_ < end; i_++) {
+					if (a_.A_.dims != 2) { fault = 1; goto ended; }
+					global_f32 t_ = {a_.A_.at + i_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+					if (i_ > t_.len) { fault = 2; goto ended; }
+					global_f32 row_ = {t_.at + i_, t_.len - i_, t_.cap - i_};
+					GO_BARRIER();
+					{
+						u64 count2 = row_.len;
+						u64 at = item;
+						{
+							for (; at < count2; at += GO_SIZE(256)) {
+								u64 j_ = at;
+								f32 sum_ = 0.0f;
+								for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
+									global_f32 above_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+									if ((k_ >= a_.A_.size0) | (i_ >= above_.len) | (i_ + j_ >= above_.len)) {
+										fault = (k_ >= a_.A_.size0) ? 3 : (i_ >= above_.len) ? 4 : (i_ + j_ >= above_.len) ? 5 : 0;
+										goto ended2;
+									}
+									sum_ = sum_ + above_.at[i_] * above_.at[i_ + j_];
+								}
+								row_.at[j_] = row_.at[j_] - sum_;
+							}
+						}
+						ended2:;
+						failed = at;
+					}
+					if (GO_ANY(fault)) goto ended;
+					if (0 >= row_.len) { fault = 6; goto ended; }
+					f32 root_ = GO_F32(sqrt)(row_.at[0]);
+					if (!(root_ > 0.0f)) {
+						{ fault = 7; goto ended; }
+					}
+					GO_BARRIER();
+					{
+						u64 count3 = row_.len;
+						u64 at = item;
+						for (; at < count3; at += GO_SIZE(256)) {
+							u64 j_2 = at;
+							row_.at[j_2] = GO_DIVIDE32(row_.at[j_2], root_);
+						}
+					}
+					GO_BARRIER();
+				}
+			}
+		}
+		ended:;
+		turn = go_item_turn(x_, failed);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "factor", Hash: "38b9d5cbb037828b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "FactorArgs", Hash: "7b48a1740fef1bee"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 48, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 87, Text: "row index out of range"},
+		{Declaration: 0, Token: 94, Text: "index out of range"},
+		{Declaration: 0, Token: 99, Text: "index out of range"},
+		{Declaration: 0, Token: 125, Text: "index out of range"},
+		{Declaration: 0, Token: 141, Text: "the matrix is not positive definite"},
+	},
+}
+
+var factorKernelFloat64 = &generated.Kernel[FactorArgs[float64], starlingFactorArgs2]{
+	Name:       "factor",
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingFactorArgs2]{
+		Launches: []generated.Launch[starlingFactorArgs2]{
+			{Entry: "go_factor_kernel", Dims: 1, Turns: starlingFactorFloat64Counts, GroupSize: 256},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+} arguments_block;
+typedef struct { GLOBAL f64 *at; u64 dims, size0, size1, stride0; } access_f64;
+typedef struct { access_f64 A_; } struct_FactorArgs;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+
+ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA), (GO_RUNTIME_ARGS, block, dataA)) {
+	GO_PREPARE_VOTES();
+	struct_FactorArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		u32 item = GO_LOCAL(0, x) % 256;
+		u64 failed = 0;
+		u64 x_ = 0, count = 1;
+		{
+			for (x_ = GO_GROUP(0, x); x_ < count; x_ += GO_GROUPS(0, x)) {
+				for (u64 i_ = 0, end = a_.A_.size0; i_ < end; i_++) {
+					if (a_.A_.dims != 2) { fault = 1; goto ended; }
+					global_f64 t_ = {a_.A_.at + i_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+					if (i_ > t_.len) { fault = 2; goto ended; }
+					global_f64 row_ = {t_.at + i_, t_.len - i_, t_.cap - i_};
+					GO_BARRIER();
+					{
+						u64 count2 = row_.len;
+						u64 at = item;
+						{
+							for (; at < count2; at += GO_SIZE(256)) {
+								u64 j_ = at;
+								f64 sum_ = 0.0;
+								for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
+									global_f64 above_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+									if ((k_ >= a_.A_.size0) | (i_ >= above_.len) | (i_ + j_ >= above_.len)) {
+										fault = (k_ >= a_.A_.size0) ? 3 : (i_ >= above_.len) ? 4 : (i_ + j_ >= above_.len) ? 5 : 0;
+										goto ended2;
+									}
+									sum_ = sum_ + above_.at[i_] * above_.at[i_ + j_];
+								}
+								row_.at[j_] = row_.at[j_] - sum_;
+							}
+						}
+						ended2:;
+						failed = at;
+					}
+					if (GO_ANY(fault)) goto ended;
+					if (0 >= row_.len) { fault = 6; goto ended; }
+					f64 root_ = math_Sqrt(row_.at[0]);
+					if (!(root_ > 0.0)) {
+						{ fault = 7; goto ended; }
+					}
+					GO_BARRIER();
+					{
+						u64 count3 = row_.len;
+						u64 at = item;
+						for (; at < count3; at += GO_SIZE(256)) {
+							u64 j_2 = at;
+							row_.at[j_2] = row_.at[j_2] / root_;
+						}
+					}
+					GO_BARRIER();
+				}
+			}
+		}
+		ended:;
+		turn = go_item_turn(x_, failed);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "factor", Hash: "38b9d5cbb037828b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "FactorArgs", Hash: "7b48a1740fef1bee"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 48, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 87, Text: "row index out of range"},
+		{Declaration: 0, Token: 94, Text: "index out of range"},
+		{Declaration: 0, Token: 99, Text: "index out of range"},
+		{Declaration: 0, Token: 125, Text: "index out of range"},
+		{Declaration: 0, Token: 141, Text: "the matrix is not positive definite"},
+	},
+}
+
+var _ = solve[float32]
+
+// solveKernel runs solve on OpenCL and on CUDA, for the types that its directive lists.
+func solveKernel[T Float]() codelet.Impl[SolveArgs[T]] {
+	return generated.Choose[SolveArgs[T], func(T)]("solve",
+		generated.For[func(float32)](solveKernelFloat32),
+		generated.For[func(float64)](solveKernelFloat64),
+	)
+}
+
+var solveKernelFloat32 = &generated.Kernel[SolveArgs[float32], starlingSolveArgs]{
+	Name:       "solve",
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingSolveArgs]{
+		Launches: []generated.Launch[starlingSolveArgs]{
+			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat32Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words B_;
+	access_words U_;
+} arguments_block;
+typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, stride0; } access_f32;
+typedef struct {
+	access_f32 B_;
+	access_f32 U_;
+} struct_SolveArgs;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+
+ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataB, GLOBAL f32 *dataU), (GO_RUNTIME_ARGS, block, dataB, dataU)) {
+	struct_SolveArgs a_ = {{GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataU, block.U_.start), block.U_.dims, block.U_.size0, block.U_.size1, block.U_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		u64 x_ = 0, count = a_.B_.size1;
+		{
+			for (x_ = GO_FIRST(count, 0, x); x_ < GO_END(count, 0, x); x_ += GO_STEP(0, x)) {
+				for (u64 i_ = 0, end = a_.B_.size0; i_ < end; i_++) {
+					f32 sum_ = 0.0f;
+					for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
+						global_f32 t_ = {a_.U_.at + k_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+						if ((a_.U_.dims != 2) | (k_ >= a_.U_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (i_ >= t_.len)) {
+							fault = (a_.U_.dims != 2) ? 1 : (k_ >= a_.U_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (i_ >= t_.len) ? 5 : 0;
+							goto ended;
+						}
+						sum_ = sum_ + t_.at[i_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+					}
+					global_f32 t_2 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+					if ((a_.B_.dims != 2) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (i_ >= t_2.len)) {
+						fault = (a_.B_.dims != 2) ? 6 : (a_.U_.dims != 2) ? 7 : (i_ >= a_.U_.size0) ? 8 : (i_ >= t_2.len) ? 9 : 0;
+						goto ended;
+					}
+					(a_.B_.at + i_ * a_.B_.stride0)[x_] = GO_DIVIDE32((a_.B_.at + i_ * a_.B_.stride0)[x_] - sum_, t_2.at[i_]);
+				}
+			}
+		}
+		ended:;
+		turn = x_;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "c1892aae74fa21fd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "SolveArgs", Hash: "9a7ffa22efb8e795"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 67, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 67, Text: "row index out of range"},
+		{Declaration: 0, Token: 79, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 79, Text: "row index out of range"},
+		{Declaration: 0, Token: 70, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 120, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 120, Text: "row index out of range"},
+		{Declaration: 0, Token: 123, Text: "index out of range"},
+	},
+}
+
+var solveKernelFloat64 = &generated.Kernel[SolveArgs[float64], starlingSolveArgs2]{
+	Name:       "solve",
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingSolveArgs2]{
+		Launches: []generated.Launch[starlingSolveArgs2]{
+			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat64Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words B_;
+	access_words U_;
+} arguments_block;
+typedef struct { GLOBAL f64 *at; u64 dims, size0, size1, stride0; } access_f64;
+typedef struct {
+	access_f64 B_;
+	access_f64 U_;
+} struct_SolveArgs;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+
+ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataB, GLOBAL f64 *dataU), (GO_RUNTIME_ARGS, block, dataB, dataU)) {
+	struct_SolveArgs a_ = {{GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataU, block.U_.start), block.U_.dims, block.U_.size0, block.U_.size1, block.U_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		u64 x_ = 0, count = a_.B_.size1;
+		{
+			for (x_ = GO_FIRST(count, 0, x); x_ < GO_END(count, 0, x); x_ += GO_STEP(0, x)) {
+				for (u64 i_ = 0, end = a_.B_.size0; i_ < end; i_++) {
+					f64 sum_ = 0.0;
+					for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
+						global_f64 t_ = {a_.U_.at + k_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+						if ((a_.U_.dims != 2) | (k_ >= a_.U_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (i_ >= t_.len)) {
+							fault = (a_.U_.dims != 2) ? 1 : (k_ >= a_.U_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (i_ >= t_.len) ? 5 : 0;
+							goto ended;
+						}
+						sum_ = sum_ + t_.at[i_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+					}
+					global_f64 t_2 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+					if ((a_.B_.dims != 2) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (i_ >= t_2.len)) {
+						fault = (a_.B_.dims != 2) ? 6 : (a_.U_.dims != 2) ? 7 : (i_ >= a_.U_.size0) ? 8 : (i_ >= t_2.len) ? 9 : 0;
+						goto ended;
+					}
+					(a_.B_.at + i_ * a_.B_.stride0)[x_] = ((a_.B_.at + i_ * a_.B_.stride0)[x_] - sum_) / t_2.at[i_];
+				}
+			}
+		}
+		ended:;
+		turn = x_;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "c1892aae74fa21fd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "SolveArgs", Hash: "9a7ffa22efb8e795"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 67, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 67, Text: "row index out of range"},
+		{Declaration: 0, Token: 79, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 79, Text: "row index out of range"},
+		{Declaration: 0, Token: 70, Text: "index out of range"},
+		{Declaration: 0, Token: 92, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 120, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 120, Text: "row index out of range"},
+		{Declaration: 0, Token: 123, Text: "index out of range"},
+	},
+}
+
+var _ = update[float32]
+
+// updateKernel runs update on OpenCL and on CUDA, for the types that its directive lists.
+func updateKernel[T Float]() codelet.Impl[UpdateArgs[T]] {
+	return generated.Choose[UpdateArgs[T], func(T)]("update",
+		generated.For[func(float32)](updateKernelFloat32),
+		generated.For[func(float64)](updateKernelFloat64),
+	)
+}
+
+var updateKernelFloat32 = &generated.Kernel[UpdateArgs[float32], starlingUpdateArgs]{
+	Name:       "update",
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingUpdateArgs]{
+		Launches: []generated.Launch[starlingUpdateArgs]{
+			{Entry: "go_update_kernel", Dims: 2, Turns: starlingUpdateFloat32Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words C_;
+	access_words A_;
+	access_words B_;
+	u8 Diagonal_;
+	u8 padding[7];
+} arguments_block;
+typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, stride0; } access_f32;
+typedef struct {
+	access_f32 C_;
+	access_f32 A_;
+	access_f32 B_;
+	u8 Diagonal_;
+} struct_UpdateArgs;
+typedef struct { f32 at[4]; } array4_f32;
+typedef struct { array4_f32 at[4]; } array4_array4f32;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+
+FUNC f32 func_elementOrZero(global_f32 s_, u64 index_) {
+	f32 element_ = 0.0f;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
+ENTRY(go_update_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataC, GLOBAL f32 *dataA, GLOBAL f32 *dataB), (GO_RUNTIME_ARGS, block, dataC, dataA, dataB)) {
+	struct_UpdateArgs a_ = {{GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}, {GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, block.Diagonal_};
+	u32 fault = 0;
+	u64 turn = 0;
+	u64 rows_ = a_.C_.size0;
+	u64 columns_ = a_.C_.size1;
+	u64 across_ = (u64)((i64)(columns_ + 4 - 1) / 4);
+	{
+		u64 row_ = 0, count = go_max_i64((u64)((i64)(rows_ + 4 - 1) / 4), 0);
+		u64 left_ = 0, count2 = go_max_i64(across_, 0);
+		{
+			for (row_ = GO_FIRST(count, 1, y); row_ < GO_END(count, 1, y); row_ += GO_STEP(1, y))
+			for (left_ = GO_FIRST(count2, 0, x); left_ < GO_END(count2, 0, x); left_ += GO_STEP(0, x)) {
+				array4_array4f32 sums_ = {0};
+				for (u64 k_ = 0, end = a_.A_.size0; k_ < end; k_++) {
+					global_f32 fromA_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+					if ((a_.A_.dims != 2) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0)) {
+						fault = (a_.A_.dims != 2) ? 1 : (a_.B_.dims != 2) ? 2 : (k_ >= a_.B_.size0) ? 3 : 0;
+						goto ended;
+					}
+					global_f32 fromB_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					for (u64 i_ = 0; i_ < 4; i_++) {
+						for (u64 j_ = 0; j_ < 4; j_++) {
+							f32 result_ = func_elementOrZero(fromA_, row_ * 4 + i_);
+							f32 result_2 = func_elementOrZero(fromB_, left_ + j_ * across_);
+							sums_.at[i_].at[j_] = sums_.at[i_].at[j_] + result_ * result_2;
+						}
+					}
+				}
+				for (u64 i_2 = 0; i_2 < 4; i_2++) {
+					for (u64 j_2 = 0; j_2 < 4; j_2++) {
+						u64 y_ = row_ * 4 + i_2;
+						u64 x_ = left_ + j_2 * across_;
+						if ((i64)y_ < (i64)rows_ && (i64)x_ < (i64)columns_ && ((i64)x_ >= (i64)y_ || !block.Diagonal_)) {
+							global_f32 t_ = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+							if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_.len)) {
+								fault = (a_.C_.dims != 2) ? 4 : (y_ >= a_.C_.size0) ? 5 : (x_ >= t_.len) ? 6 : 0;
+								goto ended;
+							}
+							t_.at[x_] = t_.at[x_] - sums_.at[i_2].at[j_2];
+						}
+					}
+				}
+			}
+		}
+		ended:;
+		turn = (row_ * count2 + left_);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "update", Hash: "4c4dfc846ed51047"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "UpdateArgs", Hash: "0b5193a8d8a45c07"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 107, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 116, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 116, Text: "row index out of range"},
+		{Declaration: 0, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 218, Text: "row index out of range"},
+		{Declaration: 0, Token: 221, Text: "index out of range"},
+	},
+}
+
+var updateKernelFloat64 = &generated.Kernel[UpdateArgs[float64], starlingUpdateArgs2]{
+	Name:       "update",
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingUpdateArgs2]{
+		Launches: []generated.Launch[starlingUpdateArgs2]{
+			{Entry: "go_update_kernel", Dims: 2, Turns: starlingUpdateFloat64Counts},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words C_;
+	access_words A_;
+	access_words B_;
+	u8 Diagonal_;
+	u8 padding[7];
+} arguments_block;
+typedef struct { GLOBAL f64 *at; u64 dims, size0, size1, stride0; } access_f64;
+typedef struct {
+	access_f64 C_;
+	access_f64 A_;
+	access_f64 B_;
+	u8 Diagonal_;
+} struct_UpdateArgs;
+typedef struct { f64 at[4]; } array4_f64;
+typedef struct { array4_f64 at[4]; } array4_array4f64;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+
+FUNC f64 func_elementOrZero(global_f64 s_, u64 index_) {
+	f64 element_ = 0.0;
+	if (index_ < s_.len) {
+		element_ = s_.at[index_];
+	}
+	return element_;
+}
+
+ENTRY(go_update_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataC, GLOBAL f64 *dataA, GLOBAL f64 *dataB), (GO_RUNTIME_ARGS, block, dataC, dataA, dataB)) {
+	struct_UpdateArgs a_ = {{GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}, {GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, block.Diagonal_};
+	u32 fault = 0;
+	u64 turn = 0;
+	u64 rows_ = a_.C_.size0;
+	u64 columns_ = a_.C_.size1;
+	u64 across_ = (u64)((i64)(columns_ + 4 - 1) / 4);
+	{
+		u64 row_ = 0, count = go_max_i64((u64)((i64)(rows_ + 4 - 1) / 4), 0);
+		u64 left_ = 0, count2 = go_max_i64(across_, 0);
+		{
+			for (row_ = GO_FIRST(count, 1, y); row_ < GO_END(count, 1, y); row_ += GO_STEP(1, y))
+			for (left_ = GO_FIRST(count2, 0, x); left_ < GO_END(count2, 0, x); left_ += GO_STEP(0, x)) {
+				array4_array4f64 sums_ = {0};
+				for (u64 k_ = 0, end = a_.A_.size0; k_ < end; k_++) {
+					global_f64 fromA_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+					if ((a_.A_.dims != 2) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0)) {
+						fault = (a_.A_.dims != 2) ? 1 : (a_.B_.dims != 2) ? 2 : (k_ >= a_.B_.size0) ? 3 : 0;
+						goto ended;
+					}
+					global_f64 fromB_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					for (u64 i_ = 0; i_ < 4; i_++) {
+						for (u64 j_ = 0; j_ < 4; j_++) {
+							f64 result_ = func_elementOrZero(fromA_, row_ * 4 + i_);
+							f64 result_2 = func_elementOrZero(fromB_, left_ + j_ * across_);
+							sums_.at[i_].at[j_] = sums_.at[i_].at[j_] + result_ * result_2;
+						}
+					}
+				}
+				for (u64 i_2 = 0; i_2 < 4; i_2++) {
+					for (u64 j_2 = 0; j_2 < 4; j_2++) {
+						u64 y_ = row_ * 4 + i_2;
+						u64 x_ = left_ + j_2 * across_;
+						if ((i64)y_ < (i64)rows_ && (i64)x_ < (i64)columns_ && ((i64)x_ >= (i64)y_ || !block.Diagonal_)) {
+							global_f64 t_ = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+							if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_.len)) {
+								fault = (a_.C_.dims != 2) ? 4 : (y_ >= a_.C_.size0) ? 5 : (x_ >= t_.len) ? 6 : 0;
+								goto ended;
+							}
+							t_.at[x_] = t_.at[x_] - sums_.at[i_2].at[j_2];
+						}
+					}
+				}
+			}
+		}
+		ended:;
+		turn = (row_ * count2 + left_);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "update", Hash: "4c4dfc846ed51047"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "UpdateArgs", Hash: "0b5193a8d8a45c07"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "elementOrZero", Hash: "c74417008d1b28a6"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 107, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 116, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 116, Text: "row index out of range"},
+		{Declaration: 0, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 218, Text: "row index out of range"},
+		{Declaration: 0, Token: 221, Text: "index out of range"},
+	},
+}
+
 var _ = scanOnCores[uint32, uint32]
 
-// scanOnCoresKernel runs scanOnCores on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// scanOnCoresKernel runs scanOnCores on the cores, for the types that its directive lists.
 func scanOnCoresKernel[T Summand, Wide Summand]() codelet.Impl[ScanArgs[T, Wide]] {
 	return generated.Choose[ScanArgs[T, Wide], func(T, Wide)]("scanOnCores",
 		generated.For[func(uint32, uint32)](scanOnCoresKernelUint32Uint32),
@@ -35,194 +639,12 @@ func scanOnCoresKernel[T Summand, Wide Summand]() codelet.Impl[ScanArgs[T, Wide]
 }
 
 var scanOnCoresKernelUint32Uint32 = &generated.Kernel[ScanArgs[uint32, uint32], starlingScanArgs]{
-	Name:       "scanOnCores",
-	CPU:        starlingScanOnCoresUint32Uint32,
-	Reversed:   starlingScanOnCoresUint32Uint32Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingScanArgs]{
-		FrameBytes: 112,
-		Launches: []generated.Launch[starlingScanArgs]{
-			{Entry: "go_scanOnCores_start"},
-			{Entry: "go_scanOnCores_loop1", Dims: 1, Turns: starlingScanOnCoresUint32Uint32Counts},
-			{Entry: "go_scanOnCores_resume"},
-			{Entry: "go_scanOnCores_loop2", Dims: 1, Turns: starlingScanOnCoresUint32Uint32Counts},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	u8 Inclusive_;
-	u8 padding[7];
-	access_words From_;
-	access_words To_;
-	access_words Before_;
-} arguments_block;
-typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_u32 from_;
-	global_u32 to_;
-	global_u32 before_;
-	u32 total_;
-} kernel_frame;
-typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
-typedef struct {
-	u8 Inclusive_;
-	access_u32 From_;
-	access_u32 To_;
-	access_u32 Before_;
-} struct_ScanArgs;
-
-GO_FOLD(par_Scan_global_u32, 1, u32, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	{
-		if (a_.From_.gaps != 0) { fault = 1; goto done; }
-		frame->from_ = NEW(global_u32){a_.From_.at, a_.From_.len, a_.From_.len};
-		if (a_.To_.gaps != 0) { fault = 2; goto done; }
-		frame->to_ = NEW(global_u32){a_.To_.at, a_.To_.len, a_.To_.len};
-		if (a_.Before_.gaps != 0) { fault = 3; goto done; }
-		frame->before_ = NEW(global_u32){a_.Before_.at, a_.Before_.len, a_.Before_.len};
-		frame->counts[0] = frame->before_.len;
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_u32(frame->before_.at, frame->before_.len, 0);
-		frame->counts[0] = frame->before_.len;
-		frame->loop = 2;
-		return 0;
-	}
-	done:;
-	return fault;
-}
-
-ENTRY(go_scanOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u32 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_u32 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			u32 total_ = 0;
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
-				goto ended;
-			}
-			global_u32 t_3 = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
-				u32 x_ = t_3.at[i_];
-				total_ = total_ + x_;
-			}
-			before_.at[g_] = total_;
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u32 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u32, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	global_u32 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_u32 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	global_u32 to_ = frame->to_;
-	GO_IS_GLOBAL(to_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
-				goto ended;
-			}
-			global_u32 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			u32 sum_ = before_.at[g_];
-			u64 t_3 = go_min_i64((g_ + 1) * 3328, to_.len);
-			u64 t_4 = g_ * 3328;
-			if ((t_3 > to_.cap) | (t_4 > t_3)) {
-				fault = (t_3 > to_.cap) ? 4 : (t_4 > t_3) ? 4 : 0;
-				goto ended;
-			}
-			global_u32 t_5 = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
-			u64 t_6 = own_.len;
-			if (t_6 > t_5.cap) { fault = 5; goto ended; }
-			global_u32 out_ = {t_5.at, t_6, t_5.cap};
-			if (block.Inclusive_) {
-				for (u64 t_7 = 0, end = own_.len; t_7 < end; t_7++) {
-					u32 x_ = own_.at[t_7];
-					sum_ = sum_ + x_;
-					if (t_7 >= out_.len) { fault = 6; goto ended; }
-					out_.at[t_7] = sum_;
-				}
-				continue;
-			}
-			for (u64 t_8 = 0, end2 = own_.len; t_8 < end2; t_8++) {
-				u32 x_2 = own_.at[t_8];
-				if (t_8 >= out_.len) { fault = 7; goto ended; }
-				out_.at[t_8] = sum_;
-				sum_ = sum_ + x_2;
-			}
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "scanOnCores",
+	CPU:      starlingScanOnCoresUint32Uint32,
+	Reversed: starlingScanOnCoresUint32Uint32Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "59b9506479ca89d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "62caf8ee4acf1665"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -246,194 +668,12 @@ ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 }
 
 var scanOnCoresKernelUint64Uint64 = &generated.Kernel[ScanArgs[uint64, uint64], starlingScanArgs2]{
-	Name:       "scanOnCores",
-	CPU:        starlingScanOnCoresUint64Uint64,
-	Reversed:   starlingScanOnCoresUint64Uint64Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingScanArgs2]{
-		FrameBytes: 112,
-		Launches: []generated.Launch[starlingScanArgs2]{
-			{Entry: "go_scanOnCores_start"},
-			{Entry: "go_scanOnCores_loop1", Dims: 1, Turns: starlingScanOnCoresUint64Uint64Counts},
-			{Entry: "go_scanOnCores_resume"},
-			{Entry: "go_scanOnCores_loop2", Dims: 1, Turns: starlingScanOnCoresUint64Uint64Counts},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	u8 Inclusive_;
-	u8 padding[7];
-	access_words From_;
-	access_words To_;
-	access_words Before_;
-} arguments_block;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_u64 from_;
-	global_u64 to_;
-	global_u64 before_;
-	u64 total_;
-} kernel_frame;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	u8 Inclusive_;
-	access_u64 From_;
-	access_u64 To_;
-	access_u64 Before_;
-} struct_ScanArgs;
-
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	{
-		if (a_.From_.gaps != 0) { fault = 1; goto done; }
-		frame->from_ = NEW(global_u64){a_.From_.at, a_.From_.len, a_.From_.len};
-		if (a_.To_.gaps != 0) { fault = 2; goto done; }
-		frame->to_ = NEW(global_u64){a_.To_.at, a_.To_.len, a_.To_.len};
-		if (a_.Before_.gaps != 0) { fault = 3; goto done; }
-		frame->before_ = NEW(global_u64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
-		frame->counts[0] = frame->before_.len;
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_u64(frame->before_.at, frame->before_.len, 0);
-		frame->counts[0] = frame->before_.len;
-		frame->loop = 2;
-		return 0;
-	}
-	done:;
-	return fault;
-}
-
-ENTRY(go_scanOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u64 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_u64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			u64 total_ = 0;
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
-				goto ended;
-			}
-			global_u64 t_3 = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
-				u64 x_ = t_3.at[i_];
-				total_ = total_ + x_;
-			}
-			before_.at[g_] = total_;
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	global_u64 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_u64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	global_u64 to_ = frame->to_;
-	GO_IS_GLOBAL(to_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
-				goto ended;
-			}
-			global_u64 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			u64 sum_ = before_.at[g_];
-			u64 t_3 = go_min_i64((g_ + 1) * 3328, to_.len);
-			u64 t_4 = g_ * 3328;
-			if ((t_3 > to_.cap) | (t_4 > t_3)) {
-				fault = (t_3 > to_.cap) ? 4 : (t_4 > t_3) ? 4 : 0;
-				goto ended;
-			}
-			global_u64 t_5 = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
-			u64 t_6 = own_.len;
-			if (t_6 > t_5.cap) { fault = 5; goto ended; }
-			global_u64 out_ = {t_5.at, t_6, t_5.cap};
-			if (block.Inclusive_) {
-				for (u64 t_7 = 0, end = own_.len; t_7 < end; t_7++) {
-					u64 x_ = own_.at[t_7];
-					sum_ = sum_ + x_;
-					if (t_7 >= out_.len) { fault = 6; goto ended; }
-					out_.at[t_7] = sum_;
-				}
-				continue;
-			}
-			for (u64 t_8 = 0, end2 = own_.len; t_8 < end2; t_8++) {
-				u64 x_2 = own_.at[t_8];
-				if (t_8 >= out_.len) { fault = 7; goto ended; }
-				out_.at[t_8] = sum_;
-				sum_ = sum_ + x_2;
-			}
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "scanOnCores",
+	CPU:      starlingScanOnCoresUint64Uint64,
+	Reversed: starlingScanOnCoresUint64Uint64Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "59b9506479ca89d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "62caf8ee4acf1665"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -457,196 +697,12 @@ ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 }
 
 var scanOnCoresKernelFloat32Float64 = &generated.Kernel[ScanArgs[float32, float64], starlingScanArgs3]{
-	Name:       "scanOnCores",
-	CPU:        starlingScanOnCoresFloat32Float64,
-	Reversed:   starlingScanOnCoresFloat32Float64Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingScanArgs3]{
-		FrameBytes: 112,
-		Launches: []generated.Launch[starlingScanArgs3]{
-			{Entry: "go_scanOnCores_start"},
-			{Entry: "go_scanOnCores_loop1", Dims: 1, Turns: starlingScanOnCoresFloat32Float64Counts},
-			{Entry: "go_scanOnCores_resume"},
-			{Entry: "go_scanOnCores_loop2", Dims: 1, Turns: starlingScanOnCoresFloat32Float64Counts},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	u8 Inclusive_;
-	u8 padding[7];
-	access_words From_;
-	access_words To_;
-	access_words Before_;
-} arguments_block;
-typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
-typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_f32 from_;
-	global_f32 to_;
-	global_f64 before_;
-	f64 total_;
-} kernel_frame;
-typedef struct { GLOBAL f32 *at; u64 len, gaps; } access_f32;
-typedef struct { GLOBAL f64 *at; u64 len, gaps; } access_f64;
-typedef struct {
-	u8 Inclusive_;
-	access_f32 From_;
-	access_f32 To_;
-	access_f64 Before_;
-} struct_ScanArgs;
-
-GO_FOLD(par_Scan_global_f64, 1, f64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	{
-		if (a_.From_.gaps != 0) { fault = 1; goto done; }
-		frame->from_ = NEW(global_f32){a_.From_.at, a_.From_.len, a_.From_.len};
-		if (a_.To_.gaps != 0) { fault = 2; goto done; }
-		frame->to_ = NEW(global_f32){a_.To_.at, a_.To_.len, a_.To_.len};
-		if (a_.Before_.gaps != 0) { fault = 3; goto done; }
-		frame->before_ = NEW(global_f64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
-		frame->counts[0] = frame->before_.len;
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_f64(frame->before_.at, frame->before_.len, 0);
-		frame->counts[0] = frame->before_.len;
-		frame->loop = 2;
-		return 0;
-	}
-	done:;
-	return fault;
-}
-
-ENTRY(go_scanOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_f32 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_f64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			f64 total_ = 0.0;
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
-				goto ended;
-			}
-			global_f32 t_3 = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
-				f32 x_ = t_3.at[i_];
-				total_ = total_ + (f64)x_;
-			}
-			before_.at[g_] = total_;
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataFrom, GLOBAL f32 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	global_f32 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_f64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	global_f32 to_ = frame->to_;
-	GO_IS_GLOBAL(to_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
-				goto ended;
-			}
-			global_f32 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			f64 sum_ = before_.at[g_];
-			u64 t_3 = go_min_i64((g_ + 1) * 3328, to_.len);
-			u64 t_4 = g_ * 3328;
-			if ((t_3 > to_.cap) | (t_4 > t_3)) {
-				fault = (t_3 > to_.cap) ? 4 : (t_4 > t_3) ? 4 : 0;
-				goto ended;
-			}
-			global_f32 t_5 = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
-			u64 t_6 = own_.len;
-			if (t_6 > t_5.cap) { fault = 5; goto ended; }
-			global_f32 out_ = {t_5.at, t_6, t_5.cap};
-			if (block.Inclusive_) {
-				for (u64 t_7 = 0, end = own_.len; t_7 < end; t_7++) {
-					f32 x_ = own_.at[t_7];
-					sum_ = sum_ + (f64)x_;
-					if (t_7 >= out_.len) { fault = 6; goto ended; }
-					out_.at[t_7] = (f32)sum_;
-				}
-				continue;
-			}
-			for (u64 t_8 = 0, end2 = own_.len; t_8 < end2; t_8++) {
-				f32 x_2 = own_.at[t_8];
-				if (t_8 >= out_.len) { fault = 7; goto ended; }
-				out_.at[t_8] = (f32)sum_;
-				sum_ = sum_ + (f64)x_2;
-			}
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "scanOnCores",
+	CPU:      starlingScanOnCoresFloat32Float64,
+	Reversed: starlingScanOnCoresFloat32Float64Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "59b9506479ca89d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "62caf8ee4acf1665"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -670,194 +726,12 @@ ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 }
 
 var scanOnCoresKernelFloat64Float64 = &generated.Kernel[ScanArgs[float64, float64], starlingScanArgs4]{
-	Name:       "scanOnCores",
-	CPU:        starlingScanOnCoresFloat64Float64,
-	Reversed:   starlingScanOnCoresFloat64Float64Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingScanArgs4]{
-		FrameBytes: 112,
-		Launches: []generated.Launch[starlingScanArgs4]{
-			{Entry: "go_scanOnCores_start"},
-			{Entry: "go_scanOnCores_loop1", Dims: 1, Turns: starlingScanOnCoresFloat64Float64Counts},
-			{Entry: "go_scanOnCores_resume"},
-			{Entry: "go_scanOnCores_loop2", Dims: 1, Turns: starlingScanOnCoresFloat64Float64Counts},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	u8 Inclusive_;
-	u8 padding[7];
-	access_words From_;
-	access_words To_;
-	access_words Before_;
-} arguments_block;
-typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_f64 from_;
-	global_f64 to_;
-	global_f64 before_;
-	f64 total_;
-} kernel_frame;
-typedef struct { GLOBAL f64 *at; u64 len, gaps; } access_f64;
-typedef struct {
-	u8 Inclusive_;
-	access_f64 From_;
-	access_f64 To_;
-	access_f64 Before_;
-} struct_ScanArgs;
-
-GO_FOLD(par_Scan_global_f64, 1, f64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ScanArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	{
-		if (a_.From_.gaps != 0) { fault = 1; goto done; }
-		frame->from_ = NEW(global_f64){a_.From_.at, a_.From_.len, a_.From_.len};
-		if (a_.To_.gaps != 0) { fault = 2; goto done; }
-		frame->to_ = NEW(global_f64){a_.To_.at, a_.To_.len, a_.To_.len};
-		if (a_.Before_.gaps != 0) { fault = 3; goto done; }
-		frame->before_ = NEW(global_f64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
-		frame->counts[0] = frame->before_.len;
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_f64(frame->before_.at, frame->before_.len, 0);
-		frame->counts[0] = frame->before_.len;
-		frame->loop = 2;
-		return 0;
-	}
-	done:;
-	return fault;
-}
-
-ENTRY(go_scanOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_f64 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_f64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			f64 total_ = 0.0;
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
-				goto ended;
-			}
-			global_f64 t_3 = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
-				f64 x_ = t_3.at[i_];
-				total_ = total_ + x_;
-			}
-			before_.at[g_] = total_;
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataFrom, GLOBAL f64 *dataTo, GLOBAL f64 *dataBefore), (GO_RUNTIME_ARGS, block, dataFrom, dataTo, dataBefore)) {
-	struct_ScanArgs a_ = {block.Inclusive_, {GO_DATA(f64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(f64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(f64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	global_f64 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_f64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	global_f64 to_ = frame->to_;
-	GO_IS_GLOBAL(to_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 4 : (t_2 > t_) ? 4 : 0;
-				goto ended;
-			}
-			global_f64 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			f64 sum_ = before_.at[g_];
-			u64 t_3 = go_min_i64((g_ + 1) * 3328, to_.len);
-			u64 t_4 = g_ * 3328;
-			if ((t_3 > to_.cap) | (t_4 > t_3)) {
-				fault = (t_3 > to_.cap) ? 4 : (t_4 > t_3) ? 4 : 0;
-				goto ended;
-			}
-			global_f64 t_5 = {to_.at + t_4, t_3 - t_4, to_.cap - t_4};
-			u64 t_6 = own_.len;
-			if (t_6 > t_5.cap) { fault = 5; goto ended; }
-			global_f64 out_ = {t_5.at, t_6, t_5.cap};
-			if (block.Inclusive_) {
-				for (u64 t_7 = 0, end = own_.len; t_7 < end; t_7++) {
-					f64 x_ = own_.at[t_7];
-					sum_ = sum_ + x_;
-					if (t_7 >= out_.len) { fault = 6; goto ended; }
-					out_.at[t_7] = sum_;
-				}
-				continue;
-			}
-			for (u64 t_8 = 0, end2 = own_.len; t_8 < end2; t_8++) {
-				f64 x_2 = own_.at[t_8];
-				if (t_8 >= out_.len) { fault = 7; goto ended; }
-				out_.at[t_8] = sum_;
-				sum_ = sum_ + x_2;
-			}
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "scanOnCores",
+	CPU:      starlingScanOnCoresFloat64Float64,
+	Reversed: starlingScanOnCoresFloat64Float64Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "59b9506479ca89d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "scanOnCores", Hash: "62caf8ee4acf1665"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -882,7 +756,7 @@ ENTRY(go_scanOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 
 var _ = filterOnCores[uint32]
 
-// filterOnCoresKernel runs filterOnCores on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// filterOnCoresKernel runs filterOnCores on the cores, for the types that its directive lists.
 func filterOnCoresKernel[B Bits]() codelet.Impl[FilterArgs[B]] {
 	return generated.Choose[FilterArgs[B], func(B)]("filterOnCores",
 		generated.For[func(uint32)](filterOnCoresKernelUint32),
@@ -891,262 +765,12 @@ func filterOnCoresKernel[B Bits]() codelet.Impl[FilterArgs[B]] {
 }
 
 var filterOnCoresKernelUint32 = &generated.Kernel[FilterArgs[uint32], starlingFilterArgs]{
-	Name:       "filterOnCores",
-	CPU:        starlingFilterOnCoresUint32,
-	Reversed:   starlingFilterOnCoresUint32Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingFilterArgs]{
-		FrameBytes: 168,
-		Launches: []generated.Launch[starlingFilterArgs]{
-			{Entry: "go_filterOnCores_start"},
-			{Entry: "go_filterOnCores_loop1", Dims: 1, Turns: starlingFilterOnCoresUint32Counts},
-			{Entry: "go_filterOnCores_resume"},
-			{Entry: "go_filterOnCores_loop2", Dims: 1, Turns: starlingFilterOnCoresUint32Counts},
-			{Entry: "go_filterOnCores_resume"},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u32 Sign_;
-	u32 Positive_;
-	u32 Negative_;
-	u32 Largest_;
-	u32 NaN_;
-	u32 MinusZero_;
-} struct_Order;
-typedef struct {
-	u64 unused_;
-	access_words Keep_;
-	struct_Order Order_;
-	u32 Low_;
-	u8 padding[4];
-	u32 Span_;
-	u8 padding2[4];
-	u32 Outside_;
-	u8 padding3[4];
-	access_words From_;
-	access_words To_;
-	access_words Count_;
-	access_words Before_;
-} arguments_block;
-typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
-typedef struct { GLOBAL u8 *at; u64 len, cap; } global_u8;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_u32 from_;
-	global_u32 to_;
-	global_u8 keep_;
-	global_u64 before_;
-	u64 tiles_;
-	u64 total_;
-	global_u64 t_;
-} kernel_frame;
-typedef struct { GLOBAL u8 *at; u64 len, gaps; } access_u8;
-typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	access_u8 Keep_;
-	struct_Order Order_;
-	u32 Low_;
-	u32 Span_;
-	u32 Outside_;
-	access_u32 From_;
-	access_u32 To_;
-	access_u64 Count_;
-	access_u64 Before_;
-} struct_FilterArgs;
-
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_FilterArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	if (after == 2) goto resume2;
-	{
-		if (a_.From_.gaps != 0) { fault = 1; goto done; }
-		frame->from_ = NEW(global_u32){a_.From_.at, a_.From_.len, a_.From_.len};
-		if (a_.To_.gaps != 0) { fault = 2; goto done; }
-		frame->to_ = NEW(global_u32){a_.To_.at, a_.To_.len, a_.To_.len};
-		if (a_.Keep_.gaps != 0) { fault = 3; goto done; }
-		frame->keep_ = NEW(global_u8){a_.Keep_.at, a_.Keep_.len, a_.Keep_.len};
-		if (a_.Before_.gaps != 0) { fault = 4; goto done; }
-		frame->before_ = NEW(global_u64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
-		frame->tiles_ = frame->before_.len - 1;
-		if (frame->tiles_ >= frame->before_.len) { fault = 5; goto done; }
-		frame->before_.at[frame->tiles_] = 0;
-		frame->counts[0] = go_max_i64(frame->tiles_, 0);
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_u64(frame->before_.at, frame->before_.len, 0);
-		frame->counts[0] = go_max_i64(frame->tiles_, 0);
-		frame->loop = 2;
-		return 0;
-		resume2:;
-		frame->t_ = NEW(global_u64){a_.Count_.at, a_.Count_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 15; goto done; }
-		frame->t_.at[0] = frame->before_.at[frame->tiles_];
-	}
-	done:;
-	return fault;
-}
-
-FUNC u32 func_oneIf(u8 holds_) {
-	if (holds_) {
-		return 1;
-	}
-	return 0;
-}
-
-ENTRY(go_filterOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_filterOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u32 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_u8 keep_ = frame->keep_;
-	GO_IS_GLOBAL(keep_.at);
-	global_u64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			u64 count_ = 0;
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 6 : (t_2 > t_) ? 6 : 0;
-				goto ended;
-			}
-			for (u64 t_3 = 0, end = t_ - t_2; t_3 < end; t_3++) {
-				u64 i_ = g_ * 3328 + t_3;
-				u64 result_ = 0;
-				{
-					if ((i64)keep_.len > 0) {
-						if (i_ >= keep_.len) { fault = 7; goto ended; }
-						u32 result_2 = func_oneIf(keep_.at[i_]);
-						result_ = (u64)result_2;
-						goto after;
-					}
-					if (i_ >= from_.len) { fault = 8; goto ended; }
-					u32 x_ = from_.at[i_];
-					u32 allIfNegative_ = -(x_ / (u32)0x80000000);
-					u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
-					result_ = (u64)(result_3 ^ block.Outside_);
-				}
-				after:;
-				count_ = count_ + result_;
-			}
-			if (g_ >= before_.len) { fault = 9; goto ended; }
-			before_.at[g_] = count_;
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_filterOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_filterOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	global_u32 to_ = frame->to_;
-	GO_IS_GLOBAL(to_.at);
-	global_u32 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_u8 keep_ = frame->keep_;
-	GO_IS_GLOBAL(keep_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			if (g_ >= before_.len) { fault = 10; goto ended; }
-			u64 t_ = before_.at[g_];
-			if (g_ + 1 >= before_.len) { fault = 11; goto ended; }
-			u64 t_2 = before_.at[g_ + 1];
-			if ((t_2 > to_.cap) | (t_ > t_2)) {
-				fault = (t_2 > to_.cap) ? 12 : (t_ > t_2) ? 12 : 0;
-				goto ended;
-			}
-			global_u32 out_ = {to_.at + t_, t_2 - t_, to_.cap - t_};
-			u64 i_ = g_ * 3328;
-			u64 count_ = 0;
-			while ((i64)count_ < (i64)out_.len) {
-				if ((i_ >= from_.len) | (count_ >= out_.len)) {
-					fault = (i_ >= from_.len) ? 13 : (count_ >= out_.len) ? 14 : 0;
-					goto ended;
-				}
-				out_.at[count_] = from_.at[i_];
-				u64 i_2 = i_;
-				u64 result_ = 0;
-				{
-					if ((i64)keep_.len > 0) {
-						if (i_2 >= keep_.len) { fault = 7; goto ended; }
-						u32 result_2 = func_oneIf(keep_.at[i_2]);
-						result_ = (u64)result_2;
-						goto after;
-					}
-					if (i_2 >= from_.len) { fault = 8; goto ended; }
-					u32 x_ = from_.at[i_2];
-					u32 allIfNegative_ = -(x_ / (u32)0x80000000);
-					u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
-					result_ = (u64)(result_3 ^ block.Outside_);
-				}
-				after:;
-				count_ = count_ + result_;
-				i_ = i_ + 1;
-			}
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "filterOnCores",
+	CPU:      starlingFilterOnCoresUint32,
+	Reversed: starlingFilterOnCoresUint32Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "filterOnCores", Hash: "652636fe337c6f23"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "filterOnCores", Hash: "15b8858d9368c5bf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -1180,258 +804,12 @@ ENTRY(go_filterOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block blo
 }
 
 var filterOnCoresKernelUint64 = &generated.Kernel[FilterArgs[uint64], starlingFilterArgs2]{
-	Name:       "filterOnCores",
-	CPU:        starlingFilterOnCoresUint64,
-	Reversed:   starlingFilterOnCoresUint64Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingFilterArgs2]{
-		FrameBytes: 168,
-		Launches: []generated.Launch[starlingFilterArgs2]{
-			{Entry: "go_filterOnCores_start"},
-			{Entry: "go_filterOnCores_loop1", Dims: 1, Turns: starlingFilterOnCoresUint64Counts},
-			{Entry: "go_filterOnCores_resume"},
-			{Entry: "go_filterOnCores_loop2", Dims: 1, Turns: starlingFilterOnCoresUint64Counts},
-			{Entry: "go_filterOnCores_resume"},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 Sign_;
-	u64 Positive_;
-	u64 Negative_;
-	u64 Largest_;
-	u64 NaN_;
-	u64 MinusZero_;
-} struct_Order;
-typedef struct {
-	u64 unused_;
-	access_words Keep_;
-	struct_Order Order_;
-	u64 Low_;
-	u64 Span_;
-	u32 Outside_;
-	u8 padding[4];
-	access_words From_;
-	access_words To_;
-	access_words Count_;
-	access_words Before_;
-} arguments_block;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct { GLOBAL u8 *at; u64 len, cap; } global_u8;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_u64 from_;
-	global_u64 to_;
-	global_u8 keep_;
-	global_u64 before_;
-	u64 tiles_;
-	u64 total_;
-	global_u64 t_;
-} kernel_frame;
-typedef struct { GLOBAL u8 *at; u64 len, gaps; } access_u8;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	access_u8 Keep_;
-	struct_Order Order_;
-	u64 Low_;
-	u64 Span_;
-	u32 Outside_;
-	access_u64 From_;
-	access_u64 To_;
-	access_u64 Count_;
-	access_u64 Before_;
-} struct_FilterArgs;
-
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_FilterArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	if (after == 2) goto resume2;
-	{
-		if (a_.From_.gaps != 0) { fault = 1; goto done; }
-		frame->from_ = NEW(global_u64){a_.From_.at, a_.From_.len, a_.From_.len};
-		if (a_.To_.gaps != 0) { fault = 2; goto done; }
-		frame->to_ = NEW(global_u64){a_.To_.at, a_.To_.len, a_.To_.len};
-		if (a_.Keep_.gaps != 0) { fault = 3; goto done; }
-		frame->keep_ = NEW(global_u8){a_.Keep_.at, a_.Keep_.len, a_.Keep_.len};
-		if (a_.Before_.gaps != 0) { fault = 4; goto done; }
-		frame->before_ = NEW(global_u64){a_.Before_.at, a_.Before_.len, a_.Before_.len};
-		frame->tiles_ = frame->before_.len - 1;
-		if (frame->tiles_ >= frame->before_.len) { fault = 5; goto done; }
-		frame->before_.at[frame->tiles_] = 0;
-		frame->counts[0] = go_max_i64(frame->tiles_, 0);
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_u64(frame->before_.at, frame->before_.len, 0);
-		frame->counts[0] = go_max_i64(frame->tiles_, 0);
-		frame->loop = 2;
-		return 0;
-		resume2:;
-		frame->t_ = NEW(global_u64){a_.Count_.at, a_.Count_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 15; goto done; }
-		frame->t_.at[0] = frame->before_.at[frame->tiles_];
-	}
-	done:;
-	return fault;
-}
-
-FUNC u32 func_oneIf(u8 holds_) {
-	if (holds_) {
-		return 1;
-	}
-	return 0;
-}
-
-ENTRY(go_filterOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_filterOnCores_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u64 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_u8 keep_ = frame->keep_;
-	GO_IS_GLOBAL(keep_.at);
-	global_u64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			u64 count_ = 0;
-			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
-			u64 t_2 = g_ * 3328;
-			if ((t_ > from_.cap) | (t_2 > t_)) {
-				fault = (t_ > from_.cap) ? 6 : (t_2 > t_) ? 6 : 0;
-				goto ended;
-			}
-			for (u64 t_3 = 0, end = t_ - t_2; t_3 < end; t_3++) {
-				u64 i_ = g_ * 3328 + t_3;
-				u64 result_ = 0;
-				{
-					if ((i64)keep_.len > 0) {
-						if (i_ >= keep_.len) { fault = 7; goto ended; }
-						u32 result_2 = func_oneIf(keep_.at[i_]);
-						result_ = (u64)result_2;
-						goto after;
-					}
-					if (i_ >= from_.len) { fault = 8; goto ended; }
-					u64 x_ = from_.at[i_];
-					u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
-					u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
-					result_ = (u64)(result_3 ^ block.Outside_);
-				}
-				after:;
-				count_ = count_ + result_;
-			}
-			if (g_ >= before_.len) { fault = 9; goto ended; }
-			before_.at[g_] = count_;
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_filterOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_filterOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u64 before_ = frame->before_;
-	GO_IS_GLOBAL(before_.at);
-	global_u64 to_ = frame->to_;
-	GO_IS_GLOBAL(to_.at);
-	global_u64 from_ = frame->from_;
-	GO_IS_GLOBAL(from_.at);
-	global_u8 keep_ = frame->keep_;
-	GO_IS_GLOBAL(keep_.at);
-	u64 g_ = 0, count = frame->counts[0];
-	{
-		for (g_ = GO_FIRST(count, 0, x); g_ < GO_END(count, 0, x); g_ += GO_STEP(0, x)) {
-			if (g_ >= before_.len) { fault = 10; goto ended; }
-			u64 t_ = before_.at[g_];
-			if (g_ + 1 >= before_.len) { fault = 11; goto ended; }
-			u64 t_2 = before_.at[g_ + 1];
-			if ((t_2 > to_.cap) | (t_ > t_2)) {
-				fault = (t_2 > to_.cap) ? 12 : (t_ > t_2) ? 12 : 0;
-				goto ended;
-			}
-			global_u64 out_ = {to_.at + t_, t_2 - t_, to_.cap - t_};
-			u64 i_ = g_ * 3328;
-			u64 count_ = 0;
-			while ((i64)count_ < (i64)out_.len) {
-				if ((i_ >= from_.len) | (count_ >= out_.len)) {
-					fault = (i_ >= from_.len) ? 13 : (count_ >= out_.len) ? 14 : 0;
-					goto ended;
-				}
-				out_.at[count_] = from_.at[i_];
-				u64 i_2 = i_;
-				u64 result_ = 0;
-				{
-					if ((i64)keep_.len > 0) {
-						if (i_2 >= keep_.len) { fault = 7; goto ended; }
-						u32 result_2 = func_oneIf(keep_.at[i_2]);
-						result_ = (u64)result_2;
-						goto after;
-					}
-					if (i_2 >= from_.len) { fault = 8; goto ended; }
-					u64 x_ = from_.at[i_2];
-					u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
-					u32 result_3 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
-					result_ = (u64)(result_3 ^ block.Outside_);
-				}
-				after:;
-				count_ = count_ + result_;
-				i_ = i_ + 1;
-			}
-		}
-	}
-	ended:;
-	turn = g_;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "filterOnCores",
+	CPU:      starlingFilterOnCoresUint64,
+	Reversed: starlingFilterOnCoresUint64Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "filterOnCores", Hash: "652636fe337c6f23"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "filterOnCores", Hash: "15b8858d9368c5bf"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -1466,7 +844,7 @@ ENTRY(go_filterOnCores_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block blo
 
 var _ = histogramOnCores[uint32]
 
-// histogramOnCoresKernel runs histogramOnCores on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// histogramOnCoresKernel runs histogramOnCores on the cores, for the types that its directive lists.
 func histogramOnCoresKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 	return generated.Choose[HistogramArgs[T], func(T)]("histogramOnCores",
 		generated.For[func(uint32)](histogramOnCoresKernelUint32),
@@ -1477,129 +855,12 @@ func histogramOnCoresKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 }
 
 var histogramOnCoresKernelUint32 = &generated.Kernel[HistogramArgs[uint32], starlingHistogramArgs]{
-	Name:       "histogramOnCores",
-	CPU:        starlingHistogramOnCoresUint32,
-	Reversed:   starlingHistogramOnCoresUint32Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingHistogramArgs]{
-		Launches: []generated.Launch[starlingHistogramArgs]{
-			{Entry: "go_histogramOnCores_kernel", Dims: 1, Turns: starlingHistogramOnCoresUint32Counts, GroupSize: 256},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	u32 Low_;
-	u8 padding[4];
-	u32 Width_;
-	u8 padding2[4];
-	u32 Reach_;
-	u8 padding3[4];
-	access_words X_;
-	access_words Bins_;
-	u64 Reciprocal_;
-} arguments_block;
-typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	u32 Low_;
-	u32 Width_;
-	u32 Reach_;
-	access_u32 X_;
-	access_u64 Bins_;
-	u64 Reciprocal_;
-} struct_HistogramArgs;
-typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct { u32 at[4096]; } array4096_u32;
-
-GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
-
-ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
-	SHARED array4096_u32 counts_;
-	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(u32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
-	u32 fault = 0;
-	u64 turn = 0;
-	{
-		global_u32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
-			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
-			goto done;
-		}
-		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
-		{
-			u32 item = GO_LOCAL(0, x) % 256;
-			u64 failed = 0;
-			u64 g_ = 0, count = go_max_i64((u64)((i64)(x_.len + 65536 - 1) / 65536), 0);
-			{
-				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
-					GO_BARRIER();
-					u64 t_ = go_min_i64((g_ + 1) * 65536, x_.len);
-					u64 t_2 = g_ * 65536;
-					if (t_ > x_.cap) { fault = 3; goto ended; }
-					if (t_2 > t_) { fault = 3; goto ended; }
-					global_u32 t_3 = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
-					if (item == 0) {
-						{
-							for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
-								u32 element_ = t_3.at[i_];
-								u32 result_ = 0;
-								{
-									u64 bin_ = 0;
-									u32 offset_ = element_ - block.Low_;
-									bin_ = bits_Mul64_0((u64)offset_ + 1, block.Reciprocal_);
-									if (offset_ > block.Reach_) {
-										result_ = (u32)0xffffffff;
-										goto after;
-									}
-									result_ = (u32)bin_;
-								}
-								after:;
-								u32 bin_2 = result_;
-								if (bin_2 < 4096) {
-									if ((u64)bin_2 >= 4096) { fault = 4; goto led; }
-									counts_.at[(u64)bin_2] = counts_.at[(u64)bin_2] + 1;
-								}
-							}
-						}
-						led:;
-					}
-					if (GO_ANY(fault)) goto ended;
-					{
-						u64 count2 = bins_.len;
-						u64 at = item;
-						{
-							for (; at < count2; at += GO_SIZE(256)) {
-								u64 bin_3 = at;
-								if (bin_3 >= 4096) { fault = 5; goto ended2; }
-								if (counts_.at[bin_3] != 0) {
-									par_Add_global_i64(&bins_.at[bin_3], (u64)counts_.at[bin_3]);
-								}
-							}
-						}
-						ended2:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended;
-				}
-			}
-			ended:;
-			turn = go_item_turn(g_, failed);
-		}
-	}
-	done:;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "histogramOnCores",
+	CPU:      starlingHistogramOnCoresUint32,
+	Reversed: starlingHistogramOnCoresUint32Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "6b6b8f04a7707e6f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "b1e0d0cc27eb6cfc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
@@ -1616,125 +877,12 @@ ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_b
 }
 
 var histogramOnCoresKernelUint64 = &generated.Kernel[HistogramArgs[uint64], starlingHistogramArgs2]{
-	Name:       "histogramOnCores",
-	CPU:        starlingHistogramOnCoresUint64,
-	Reversed:   starlingHistogramOnCoresUint64Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingHistogramArgs2]{
-		Launches: []generated.Launch[starlingHistogramArgs2]{
-			{Entry: "go_histogramOnCores_kernel", Dims: 1, Turns: starlingHistogramOnCoresUint64Counts, GroupSize: 256},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	u64 Low_;
-	u64 Width_;
-	u64 Reach_;
-	access_words X_;
-	access_words Bins_;
-	u64 Reciprocal_;
-} arguments_block;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	u64 Low_;
-	u64 Width_;
-	u64 Reach_;
-	access_u64 X_;
-	access_u64 Bins_;
-	u64 Reciprocal_;
-} struct_HistogramArgs;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct { u32 at[4096]; } array4096_u32;
-
-GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
-
-ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
-	SHARED array4096_u32 counts_;
-	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(u64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
-	u32 fault = 0;
-	u64 turn = 0;
-	{
-		global_u64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
-			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
-			goto done;
-		}
-		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
-		{
-			u32 item = GO_LOCAL(0, x) % 256;
-			u64 failed = 0;
-			u64 g_ = 0, count = go_max_i64((u64)((i64)(x_.len + 65536 - 1) / 65536), 0);
-			{
-				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
-					GO_BARRIER();
-					u64 t_ = go_min_i64((g_ + 1) * 65536, x_.len);
-					u64 t_2 = g_ * 65536;
-					if (t_ > x_.cap) { fault = 3; goto ended; }
-					if (t_2 > t_) { fault = 3; goto ended; }
-					global_u64 t_3 = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
-					if (item == 0) {
-						{
-							for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
-								u64 element_ = t_3.at[i_];
-								u32 result_ = 0;
-								{
-									u64 bin_ = 0;
-									u64 offset_ = element_ - block.Low_;
-									if (block.Width_ == 0) { fault = 4; goto led; }
-									bin_ = offset_ / block.Width_;
-									if (offset_ > block.Reach_) {
-										result_ = (u32)0xffffffff;
-										goto after;
-									}
-									result_ = (u32)bin_;
-								}
-								after:;
-								u32 bin_2 = result_;
-								if (bin_2 < 4096) {
-									if ((u64)bin_2 >= 4096) { fault = 5; goto led; }
-									counts_.at[(u64)bin_2] = counts_.at[(u64)bin_2] + 1;
-								}
-							}
-						}
-						led:;
-					}
-					if (GO_ANY(fault)) goto ended;
-					{
-						u64 count2 = bins_.len;
-						u64 at = item;
-						{
-							for (; at < count2; at += GO_SIZE(256)) {
-								u64 bin_3 = at;
-								if (bin_3 >= 4096) { fault = 6; goto ended2; }
-								if (counts_.at[bin_3] != 0) {
-									par_Add_global_i64(&bins_.at[bin_3], (u64)counts_.at[bin_3]);
-								}
-							}
-						}
-						ended2:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended;
-				}
-			}
-			ended:;
-			turn = go_item_turn(g_, failed);
-		}
-	}
-	done:;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "histogramOnCores",
+	CPU:      starlingHistogramOnCoresUint64,
+	Reversed: starlingHistogramOnCoresUint64Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "6b6b8f04a7707e6f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "b1e0d0cc27eb6cfc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
@@ -1752,128 +900,12 @@ ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_b
 }
 
 var histogramOnCoresKernelFloat32 = &generated.Kernel[HistogramArgs[float32], starlingHistogramArgs3]{
-	Name:       "histogramOnCores",
-	CPU:        starlingHistogramOnCoresFloat32,
-	Reversed:   starlingHistogramOnCoresFloat32Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingHistogramArgs3]{
-		Launches: []generated.Launch[starlingHistogramArgs3]{
-			{Entry: "go_histogramOnCores_kernel", Dims: 1, Turns: starlingHistogramOnCoresFloat32Counts, GroupSize: 256},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	f32 Low_;
-	u8 padding[4];
-	f32 Width_;
-	u8 padding2[4];
-	f32 Reach_;
-	u8 padding3[4];
-	access_words X_;
-	access_words Bins_;
-	u64 Reciprocal_;
-} arguments_block;
-typedef struct { GLOBAL f32 *at; u64 len, gaps; } access_f32;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	f32 Low_;
-	f32 Width_;
-	f32 Reach_;
-	access_f32 X_;
-	access_u64 Bins_;
-	u64 Reciprocal_;
-} struct_HistogramArgs;
-typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct { u32 at[4096]; } array4096_u32;
-
-GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
-
-ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
-	SHARED array4096_u32 counts_;
-	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
-	u32 fault = 0;
-	u64 turn = 0;
-	{
-		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
-			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
-			goto done;
-		}
-		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
-		{
-			u32 item = GO_LOCAL(0, x) % 256;
-			u64 failed = 0;
-			u64 g_ = 0, count = go_max_i64((u64)((i64)(x_.len + 65536 - 1) / 65536), 0);
-			{
-				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
-					GO_BARRIER();
-					u64 t_ = go_min_i64((g_ + 1) * 65536, x_.len);
-					u64 t_2 = g_ * 65536;
-					if (t_ > x_.cap) { fault = 3; goto ended; }
-					if (t_2 > t_) { fault = 3; goto ended; }
-					global_f32 t_3 = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
-					if (item == 0) {
-						{
-							for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
-								f32 element_ = t_3.at[i_];
-								u32 result_ = 0;
-								{
-									f32 offset_ = element_ - block.Low_;
-									f32 index_ = GO_DIVIDE32(offset_, block.Width_);
-									if (element_ >= block.Low_ && index_ < 2.1474836e+09f) {
-										result_ = (u32)go_i32_of_f32(index_);
-										goto after;
-									}
-									result_ = (u32)0xffffffff;
-								}
-								after:;
-								u32 bin_ = result_;
-								if (bin_ < 4096) {
-									if ((u64)bin_ >= 4096) { fault = 4; goto led; }
-									counts_.at[(u64)bin_] = counts_.at[(u64)bin_] + 1;
-								}
-							}
-						}
-						led:;
-					}
-					if (GO_ANY(fault)) goto ended;
-					{
-						u64 count2 = bins_.len;
-						u64 at = item;
-						{
-							for (; at < count2; at += GO_SIZE(256)) {
-								u64 bin_2 = at;
-								if (bin_2 >= 4096) { fault = 5; goto ended2; }
-								if (counts_.at[bin_2] != 0) {
-									par_Add_global_i64(&bins_.at[bin_2], (u64)counts_.at[bin_2]);
-								}
-							}
-						}
-						ended2:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended;
-				}
-			}
-			ended:;
-			turn = go_item_turn(g_, failed);
-		}
-	}
-	done:;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "histogramOnCores",
+	CPU:      starlingHistogramOnCoresFloat32,
+	Reversed: starlingHistogramOnCoresFloat32Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "6b6b8f04a7707e6f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "b1e0d0cc27eb6cfc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
@@ -1890,125 +922,12 @@ ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_b
 }
 
 var histogramOnCoresKernelFloat64 = &generated.Kernel[HistogramArgs[float64], starlingHistogramArgs4]{
-	Name:       "histogramOnCores",
-	CPU:        starlingHistogramOnCoresFloat64,
-	Reversed:   starlingHistogramOnCoresFloat64Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingHistogramArgs4]{
-		Launches: []generated.Launch[starlingHistogramArgs4]{
-			{Entry: "go_histogramOnCores_kernel", Dims: 1, Turns: starlingHistogramOnCoresFloat64Counts, GroupSize: 256},
-		},
-		Text: `
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	f64 Low_;
-	f64 Width_;
-	f64 Reach_;
-	access_words X_;
-	access_words Bins_;
-	u64 Reciprocal_;
-} arguments_block;
-typedef struct { GLOBAL f64 *at; u64 len, gaps; } access_f64;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	f64 Low_;
-	f64 Width_;
-	f64 Reach_;
-	access_f64 X_;
-	access_u64 Bins_;
-	u64 Reciprocal_;
-} struct_HistogramArgs;
-typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct { u32 at[4096]; } array4096_u32;
-
-GO_UPDATE_NATIVE(par_Add_global_i64, GO_ADD64, u64, u64, GLOBAL)
-
-ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataX, GLOBAL u64 *dataBins), (GO_RUNTIME_ARGS, block, dataX, dataBins)) {
-	SHARED array4096_u32 counts_;
-	GO_PREPARE_VOTES();
-	struct_HistogramArgs a_ = {block.Low_, block.Width_, block.Reach_, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(u64, dataBins, block.Bins_.start), block.Bins_.len, block.Bins_.gaps}, block.Reciprocal_};
-	u32 fault = 0;
-	u64 turn = 0;
-	{
-		global_f64 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
-		if ((a_.X_.gaps != 0) | (a_.Bins_.gaps != 0)) {
-			fault = (a_.X_.gaps != 0) ? 1 : (a_.Bins_.gaps != 0) ? 2 : 0;
-			goto done;
-		}
-		global_u64 bins_ = {a_.Bins_.at, a_.Bins_.len, a_.Bins_.len};
-		{
-			u32 item = GO_LOCAL(0, x) % 256;
-			u64 failed = 0;
-			u64 g_ = 0, count = go_max_i64((u64)((i64)(x_.len + 65536 - 1) / 65536), 0);
-			{
-				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					for (u32 at = item; at < 4096; at += GO_SIZE(256)) counts_.at[at] = 0;
-					GO_BARRIER();
-					u64 t_ = go_min_i64((g_ + 1) * 65536, x_.len);
-					u64 t_2 = g_ * 65536;
-					if (t_ > x_.cap) { fault = 3; goto ended; }
-					if (t_2 > t_) { fault = 3; goto ended; }
-					global_f64 t_3 = {x_.at + t_2, t_ - t_2, x_.cap - t_2};
-					if (item == 0) {
-						{
-							for (u64 i_ = 0, end = t_3.len; i_ < end; i_++) {
-								f64 element_ = t_3.at[i_];
-								u32 result_ = 0;
-								{
-									f64 offset_ = element_ - block.Low_;
-									f64 index_ = offset_ / block.Width_;
-									if (element_ >= block.Low_ && index_ < 2.147483648e+09) {
-										result_ = (u32)go_i32_of_f64(index_);
-										goto after;
-									}
-									result_ = (u32)0xffffffff;
-								}
-								after:;
-								u32 bin_ = result_;
-								if (bin_ < 4096) {
-									if ((u64)bin_ >= 4096) { fault = 4; goto led; }
-									counts_.at[(u64)bin_] = counts_.at[(u64)bin_] + 1;
-								}
-							}
-						}
-						led:;
-					}
-					if (GO_ANY(fault)) goto ended;
-					{
-						u64 count2 = bins_.len;
-						u64 at = item;
-						{
-							for (; at < count2; at += GO_SIZE(256)) {
-								u64 bin_2 = at;
-								if (bin_2 >= 4096) { fault = 5; goto ended2; }
-								if (counts_.at[bin_2] != 0) {
-									par_Add_global_i64(&bins_.at[bin_2], (u64)counts_.at[bin_2]);
-								}
-							}
-						}
-						ended2:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended;
-				}
-			}
-			ended:;
-			turn = go_item_turn(g_, failed);
-		}
-	}
-	done:;
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "histogramOnCores",
+	CPU:      starlingHistogramOnCoresFloat64,
+	Reversed: starlingHistogramOnCoresFloat64Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "6b6b8f04a7707e6f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "histogramOnCores", Hash: "b1e0d0cc27eb6cfc"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
@@ -2026,7 +945,7 @@ ENTRY(go_histogramOnCores_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_b
 
 var _ = passOnCores[uint32, uint32]
 
-// passOnCoresKernel runs passOnCores on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// passOnCoresKernel runs passOnCores on the cores, for the types that its directive lists.
 func passOnCoresKernel[K Bits, V Bits]() codelet.Impl[PassArgs[K, V]] {
 	return generated.Choose[PassArgs[K, V], func(K, V)]("passOnCores",
 		generated.For[func(uint32, uint32)](passOnCoresKernelUint32Uint32),
@@ -2037,285 +956,12 @@ func passOnCoresKernel[K Bits, V Bits]() codelet.Impl[PassArgs[K, V]] {
 }
 
 var passOnCoresKernelUint32Uint32 = &generated.Kernel[PassArgs[uint32, uint32], starlingPassArgs]{
-	Name:       "passOnCores",
-	CPU:        starlingPassOnCoresUint32Uint32,
-	Reversed:   starlingPassOnCoresUint32Uint32Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingPassArgs]{
-		FrameBytes: 208,
-		Launches: []generated.Launch[starlingPassArgs]{
-			{Entry: "go_passOnCores_start"},
-			{Entry: "go_passOnCores_loop1", Dims: 1, Turns: starlingPassOnCoresUint32Uint32Counts, GroupSize: 32},
-			{Entry: "go_passOnCores_resume"},
-			{Entry: "go_passOnCores_loop2", Dims: 1, Turns: starlingPassOnCoresUint32Uint32Counts, GroupSize: 32},
-		},
-		Text: `
-typedef struct {
-	u32 Sign_;
-	u32 Positive_;
-	u32 Negative_;
-	u32 Largest_;
-	u32 NaN_;
-	u32 MinusZero_;
-} struct_Order;
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	struct_Order Order_;
-	u8 Shift_;
-	u8 padding[7];
-	access_words Keys_;
-	access_words Values_;
-	access_words ToKeys_;
-	access_words ToValues_;
-	access_words Counts_;
-	access_words Totals_;
-} arguments_block;
-typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_u32 keys_;
-	global_u32 values_;
-	global_u32 toKeys_;
-	global_u32 toValues_;
-	u64 n_;
-	u64 stripes_;
-	global_u64 t_;
-	u64 t_2;
-	global_u64 counts_;
-	u64 total_;
-} kernel_frame;
-typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	struct_Order Order_;
-	u8 Shift_;
-	access_u32 Keys_;
-	access_u32 Values_;
-	access_u32 ToKeys_;
-	access_u32 ToValues_;
-	access_u64 Counts_;
-	access_u64 Totals_;
-} struct_PassArgs;
-typedef struct { u64 at[256]; } array256_u64;
-typedef struct {
-	u64 r0_;
-	u64 r1_;
-} struct_results;
-
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_PassArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
-		frame->keys_ = NEW(global_u32){a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
-		frame->values_ = NEW(global_u32){a_.Values_.at, a_.Values_.len, a_.Values_.len};
-		if (a_.ToKeys_.gaps != 0) { fault = 3; goto done; }
-		frame->toKeys_ = NEW(global_u32){a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
-		if (a_.ToValues_.gaps != 0) { fault = 4; goto done; }
-		frame->toValues_ = NEW(global_u32){a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
-		if (a_.Counts_.gaps != 0) { fault = 5; goto done; }
-		frame->n_ = frame->keys_.len;
-		frame->stripes_ = go_min_i64((u64)((i64)a_.Counts_.len / 256), (u64)((i64)(u64)((i64)(frame->n_ + 3328 - 1) / 3328) / 8) + 1);
-		frame->t_ = NEW(global_u64){a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
-		frame->t_2 = frame->stripes_ * 256;
-		if (frame->t_2 > frame->t_.cap) { fault = 6; goto done; }
-		frame->counts_ = NEW(global_u64){frame->t_.at, frame->t_2, frame->t_.cap};
-		frame->counts[0] = go_max_i64(frame->stripes_, 0);
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_u64(frame->counts_.at, frame->counts_.len, 0);
-		frame->counts[0] = go_max_i64(frame->stripes_, 0);
-		frame->loop = 2;
-		return 0;
-	}
-	done:;
-	return fault;
-}
-
-FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_) {
-	if (stripes_ == 0) { *fault = 7; return NEW(struct_results){0}; }
-	u64 length_ = go_div_i64((u64)((i64)(n_ + 3328 - 1) / 3328) + stripes_ - 1, stripes_) * 3328;
-	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
-}
-
-ENTRY(go_passOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_loop1, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	SHARED array256_u64 found_;
-	GO_PREPARE_VOTES();
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u32 keys_ = frame->keys_;
-	GO_IS_GLOBAL(keys_.at);
-	u64 stripes_ = frame->stripes_;
-	global_u64 counts_ = frame->counts_;
-	GO_IS_GLOBAL(counts_.at);
-	u32 item = GO_LOCAL(0, x) % 32;
-	u64 failed = 0;
-	u64 stripe_ = 0, count = frame->counts[0];
-	{
-		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
-			u64 to_ = results.r1_;
-			if (fault) goto ended;
-			for (u32 at = item; at < 256; at += GO_SIZE(32)) found_.at[at] = 0;
-			GO_BARRIER();
-			if (to_ > keys_.cap) { fault = 8; goto ended; }
-			if (from_ > to_) { fault = 8; goto ended; }
-			global_u32 t_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			if (item == 0) {
-				{
-					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-						u32 key_ = t_.at[i_];
-						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
-						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_2 = block.Order_.NaN_;
-						}
-						if (key_ == block.Order_.MinusZero_) {
-							key_2 = block.Order_.Positive_;
-						}
-						u8 result_ = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
-						found_.at[(u64)result_] = found_.at[(u64)result_] + 1;
-					}
-					for (u64 digit_ = 0; digit_ < 256; digit_++) {
-						u64 count_ = found_.at[digit_];
-						u64 t_2 = digit_ * stripes_ + stripe_;
-						if (t_2 >= counts_.len) { fault = 9; goto led; }
-						counts_.at[t_2] = count_;
-					}
-				}
-				led:;
-			}
-			if (GO_ANY(fault)) goto ended;
-		}
-	}
-	ended:;
-	turn = go_item_turn(stripe_, failed);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	SHARED array256_u64 next_;
-	GO_PREPARE_VOTES();
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	global_u32 keys_ = frame->keys_;
-	GO_IS_GLOBAL(keys_.at);
-	u64 stripes_ = frame->stripes_;
-	global_u64 counts_ = frame->counts_;
-	GO_IS_GLOBAL(counts_.at);
-	global_u32 toKeys_ = frame->toKeys_;
-	GO_IS_GLOBAL(toKeys_.at);
-	global_u32 values_ = frame->values_;
-	GO_IS_GLOBAL(values_.at);
-	global_u32 toValues_ = frame->toValues_;
-	GO_IS_GLOBAL(toValues_.at);
-	u32 item = GO_LOCAL(0, x) % 32;
-	u64 failed = 0;
-	u64 stripe_ = 0, count = frame->counts[0];
-	{
-		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
-			u64 to_ = results.r1_;
-			if (fault) goto ended;
-			for (u32 at = item; at < 256; at += GO_SIZE(32)) next_.at[at] = 0;
-			GO_BARRIER();
-			if (item == 0) {
-				{
-					for (u64 digit_ = 0; digit_ < 256; digit_++) {
-						u64 t_ = digit_ * stripes_ + stripe_;
-						if (t_ >= counts_.len) { fault = 10; goto led; }
-						next_.at[digit_] = counts_.at[t_];
-					}
-					if ((to_ > keys_.cap) | (from_ > to_)) {
-						fault = (to_ > keys_.cap) ? 11 : (from_ > to_) ? 11 : 0;
-						goto led;
-					}
-					global_u32 t_2 = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-					for (u64 i_ = 0, end = t_2.len; i_ < end; i_++) {
-						u32 key_ = t_2.at[i_];
-						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
-						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_2 = block.Order_.NaN_;
-						}
-						if (key_ == block.Order_.MinusZero_) {
-							key_2 = block.Order_.Positive_;
-						}
-						u8 digit_2 = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
-						u64 place_ = next_.at[(u64)digit_2];
-						next_.at[(u64)digit_2] = place_ + 1;
-						if (place_ >= toKeys_.len) { fault = 12; goto led; }
-						toKeys_.at[place_] = key_;
-						if ((i64)values_.len > 0) {
-							if ((from_ + i_ >= values_.len) | (place_ >= toValues_.len)) {
-								fault = (from_ + i_ >= values_.len) ? 13 : (place_ >= toValues_.len) ? 14 : 0;
-								goto led;
-							}
-							toValues_.at[place_] = values_.at[from_ + i_];
-						}
-					}
-				}
-				led:;
-			}
-			if (GO_ANY(fault)) goto ended;
-		}
-	}
-	ended:;
-	turn = go_item_turn(stripe_, failed);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "passOnCores",
+	CPU:      starlingPassOnCoresUint32Uint32,
+	Reversed: starlingPassOnCoresUint32Uint32Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "418784f0fb639dd1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "57715f003816d9c0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -2351,285 +997,12 @@ ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block bl
 }
 
 var passOnCoresKernelUint32Uint64 = &generated.Kernel[PassArgs[uint32, uint64], starlingPassArgs2]{
-	Name:       "passOnCores",
-	CPU:        starlingPassOnCoresUint32Uint64,
-	Reversed:   starlingPassOnCoresUint32Uint64Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingPassArgs2]{
-		FrameBytes: 208,
-		Launches: []generated.Launch[starlingPassArgs2]{
-			{Entry: "go_passOnCores_start"},
-			{Entry: "go_passOnCores_loop1", Dims: 1, Turns: starlingPassOnCoresUint32Uint64Counts, GroupSize: 32},
-			{Entry: "go_passOnCores_resume"},
-			{Entry: "go_passOnCores_loop2", Dims: 1, Turns: starlingPassOnCoresUint32Uint64Counts, GroupSize: 32},
-		},
-		Text: `
-typedef struct {
-	u32 Sign_;
-	u32 Positive_;
-	u32 Negative_;
-	u32 Largest_;
-	u32 NaN_;
-	u32 MinusZero_;
-} struct_Order;
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	struct_Order Order_;
-	u8 Shift_;
-	u8 padding[7];
-	access_words Keys_;
-	access_words Values_;
-	access_words ToKeys_;
-	access_words ToValues_;
-	access_words Counts_;
-	access_words Totals_;
-} arguments_block;
-typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_u32 keys_;
-	global_u64 values_;
-	global_u32 toKeys_;
-	global_u64 toValues_;
-	u64 n_;
-	u64 stripes_;
-	global_u64 t_;
-	u64 t_2;
-	global_u64 counts_;
-	u64 total_;
-} kernel_frame;
-typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	struct_Order Order_;
-	u8 Shift_;
-	access_u32 Keys_;
-	access_u64 Values_;
-	access_u32 ToKeys_;
-	access_u64 ToValues_;
-	access_u64 Counts_;
-	access_u64 Totals_;
-} struct_PassArgs;
-typedef struct { u64 at[256]; } array256_u64;
-typedef struct {
-	u64 r0_;
-	u64 r1_;
-} struct_results;
-
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_PassArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
-		frame->keys_ = NEW(global_u32){a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
-		frame->values_ = NEW(global_u64){a_.Values_.at, a_.Values_.len, a_.Values_.len};
-		if (a_.ToKeys_.gaps != 0) { fault = 3; goto done; }
-		frame->toKeys_ = NEW(global_u32){a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
-		if (a_.ToValues_.gaps != 0) { fault = 4; goto done; }
-		frame->toValues_ = NEW(global_u64){a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
-		if (a_.Counts_.gaps != 0) { fault = 5; goto done; }
-		frame->n_ = frame->keys_.len;
-		frame->stripes_ = go_min_i64((u64)((i64)a_.Counts_.len / 256), (u64)((i64)(u64)((i64)(frame->n_ + 3328 - 1) / 3328) / 8) + 1);
-		frame->t_ = NEW(global_u64){a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
-		frame->t_2 = frame->stripes_ * 256;
-		if (frame->t_2 > frame->t_.cap) { fault = 6; goto done; }
-		frame->counts_ = NEW(global_u64){frame->t_.at, frame->t_2, frame->t_.cap};
-		frame->counts[0] = go_max_i64(frame->stripes_, 0);
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_u64(frame->counts_.at, frame->counts_.len, 0);
-		frame->counts[0] = go_max_i64(frame->stripes_, 0);
-		frame->loop = 2;
-		return 0;
-	}
-	done:;
-	return fault;
-}
-
-FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_) {
-	if (stripes_ == 0) { *fault = 7; return NEW(struct_results){0}; }
-	u64 length_ = go_div_i64((u64)((i64)(n_ + 3328 - 1) / 3328) + stripes_ - 1, stripes_) * 3328;
-	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
-}
-
-ENTRY(go_passOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_loop1, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	SHARED array256_u64 found_;
-	GO_PREPARE_VOTES();
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u32 keys_ = frame->keys_;
-	GO_IS_GLOBAL(keys_.at);
-	u64 stripes_ = frame->stripes_;
-	global_u64 counts_ = frame->counts_;
-	GO_IS_GLOBAL(counts_.at);
-	u32 item = GO_LOCAL(0, x) % 32;
-	u64 failed = 0;
-	u64 stripe_ = 0, count = frame->counts[0];
-	{
-		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
-			u64 to_ = results.r1_;
-			if (fault) goto ended;
-			for (u32 at = item; at < 256; at += GO_SIZE(32)) found_.at[at] = 0;
-			GO_BARRIER();
-			if (to_ > keys_.cap) { fault = 8; goto ended; }
-			if (from_ > to_) { fault = 8; goto ended; }
-			global_u32 t_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			if (item == 0) {
-				{
-					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-						u32 key_ = t_.at[i_];
-						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
-						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_2 = block.Order_.NaN_;
-						}
-						if (key_ == block.Order_.MinusZero_) {
-							key_2 = block.Order_.Positive_;
-						}
-						u8 result_ = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
-						found_.at[(u64)result_] = found_.at[(u64)result_] + 1;
-					}
-					for (u64 digit_ = 0; digit_ < 256; digit_++) {
-						u64 count_ = found_.at[digit_];
-						u64 t_2 = digit_ * stripes_ + stripe_;
-						if (t_2 >= counts_.len) { fault = 9; goto led; }
-						counts_.at[t_2] = count_;
-					}
-				}
-				led:;
-			}
-			if (GO_ANY(fault)) goto ended;
-		}
-	}
-	ended:;
-	turn = go_item_turn(stripe_, failed);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u32 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	SHARED array256_u64 next_;
-	GO_PREPARE_VOTES();
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u32, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u32, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	global_u32 keys_ = frame->keys_;
-	GO_IS_GLOBAL(keys_.at);
-	u64 stripes_ = frame->stripes_;
-	global_u64 counts_ = frame->counts_;
-	GO_IS_GLOBAL(counts_.at);
-	global_u32 toKeys_ = frame->toKeys_;
-	GO_IS_GLOBAL(toKeys_.at);
-	global_u64 values_ = frame->values_;
-	GO_IS_GLOBAL(values_.at);
-	global_u64 toValues_ = frame->toValues_;
-	GO_IS_GLOBAL(toValues_.at);
-	u32 item = GO_LOCAL(0, x) % 32;
-	u64 failed = 0;
-	u64 stripe_ = 0, count = frame->counts[0];
-	{
-		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
-			u64 to_ = results.r1_;
-			if (fault) goto ended;
-			for (u32 at = item; at < 256; at += GO_SIZE(32)) next_.at[at] = 0;
-			GO_BARRIER();
-			if (item == 0) {
-				{
-					for (u64 digit_ = 0; digit_ < 256; digit_++) {
-						u64 t_ = digit_ * stripes_ + stripe_;
-						if (t_ >= counts_.len) { fault = 10; goto led; }
-						next_.at[digit_] = counts_.at[t_];
-					}
-					if ((to_ > keys_.cap) | (from_ > to_)) {
-						fault = (to_ > keys_.cap) ? 11 : (from_ > to_) ? 11 : 0;
-						goto led;
-					}
-					global_u32 t_2 = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-					for (u64 i_ = 0, end = t_2.len; i_ < end; i_++) {
-						u32 key_ = t_2.at[i_];
-						u32 allIfNegative_ = -(key_ / (u32)0x80000000);
-						u32 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_2 = block.Order_.NaN_;
-						}
-						if (key_ == block.Order_.MinusZero_) {
-							key_2 = block.Order_.Positive_;
-						}
-						u8 digit_2 = GO_CUT_u8(go_shr_u32(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
-						u64 place_ = next_.at[(u64)digit_2];
-						next_.at[(u64)digit_2] = place_ + 1;
-						if (place_ >= toKeys_.len) { fault = 12; goto led; }
-						toKeys_.at[place_] = key_;
-						if ((i64)values_.len > 0) {
-							if ((from_ + i_ >= values_.len) | (place_ >= toValues_.len)) {
-								fault = (from_ + i_ >= values_.len) ? 13 : (place_ >= toValues_.len) ? 14 : 0;
-								goto led;
-							}
-							toValues_.at[place_] = values_.at[from_ + i_];
-						}
-					}
-				}
-				led:;
-			}
-			if (GO_ANY(fault)) goto ended;
-		}
-	}
-	ended:;
-	turn = go_item_turn(stripe_, failed);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "passOnCores",
+	CPU:      starlingPassOnCoresUint32Uint64,
+	Reversed: starlingPassOnCoresUint32Uint64Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "418784f0fb639dd1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "57715f003816d9c0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -2665,285 +1038,12 @@ ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block bl
 }
 
 var passOnCoresKernelUint64Uint32 = &generated.Kernel[PassArgs[uint64, uint32], starlingPassArgs3]{
-	Name:       "passOnCores",
-	CPU:        starlingPassOnCoresUint64Uint32,
-	Reversed:   starlingPassOnCoresUint64Uint32Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingPassArgs3]{
-		FrameBytes: 208,
-		Launches: []generated.Launch[starlingPassArgs3]{
-			{Entry: "go_passOnCores_start"},
-			{Entry: "go_passOnCores_loop1", Dims: 1, Turns: starlingPassOnCoresUint64Uint32Counts, GroupSize: 32},
-			{Entry: "go_passOnCores_resume"},
-			{Entry: "go_passOnCores_loop2", Dims: 1, Turns: starlingPassOnCoresUint64Uint32Counts, GroupSize: 32},
-		},
-		Text: `
-typedef struct {
-	u64 Sign_;
-	u64 Positive_;
-	u64 Negative_;
-	u64 Largest_;
-	u64 NaN_;
-	u64 MinusZero_;
-} struct_Order;
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	struct_Order Order_;
-	u8 Shift_;
-	u8 padding[7];
-	access_words Keys_;
-	access_words Values_;
-	access_words ToKeys_;
-	access_words ToValues_;
-	access_words Counts_;
-	access_words Totals_;
-} arguments_block;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_u64 keys_;
-	global_u32 values_;
-	global_u64 toKeys_;
-	global_u32 toValues_;
-	u64 n_;
-	u64 stripes_;
-	global_u64 t_;
-	u64 t_2;
-	global_u64 counts_;
-	u64 total_;
-} kernel_frame;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
-typedef struct {
-	struct_Order Order_;
-	u8 Shift_;
-	access_u64 Keys_;
-	access_u32 Values_;
-	access_u64 ToKeys_;
-	access_u32 ToValues_;
-	access_u64 Counts_;
-	access_u64 Totals_;
-} struct_PassArgs;
-typedef struct { u64 at[256]; } array256_u64;
-typedef struct {
-	u64 r0_;
-	u64 r1_;
-} struct_results;
-
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_PassArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
-		frame->keys_ = NEW(global_u64){a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
-		frame->values_ = NEW(global_u32){a_.Values_.at, a_.Values_.len, a_.Values_.len};
-		if (a_.ToKeys_.gaps != 0) { fault = 3; goto done; }
-		frame->toKeys_ = NEW(global_u64){a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
-		if (a_.ToValues_.gaps != 0) { fault = 4; goto done; }
-		frame->toValues_ = NEW(global_u32){a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
-		if (a_.Counts_.gaps != 0) { fault = 5; goto done; }
-		frame->n_ = frame->keys_.len;
-		frame->stripes_ = go_min_i64((u64)((i64)a_.Counts_.len / 256), (u64)((i64)(u64)((i64)(frame->n_ + 3328 - 1) / 3328) / 8) + 1);
-		frame->t_ = NEW(global_u64){a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
-		frame->t_2 = frame->stripes_ * 256;
-		if (frame->t_2 > frame->t_.cap) { fault = 6; goto done; }
-		frame->counts_ = NEW(global_u64){frame->t_.at, frame->t_2, frame->t_.cap};
-		frame->counts[0] = go_max_i64(frame->stripes_, 0);
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_u64(frame->counts_.at, frame->counts_.len, 0);
-		frame->counts[0] = go_max_i64(frame->stripes_, 0);
-		frame->loop = 2;
-		return 0;
-	}
-	done:;
-	return fault;
-}
-
-FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_) {
-	if (stripes_ == 0) { *fault = 7; return NEW(struct_results){0}; }
-	u64 length_ = go_div_i64((u64)((i64)(n_ + 3328 - 1) / 3328) + stripes_ - 1, stripes_) * 3328;
-	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
-}
-
-ENTRY(go_passOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_loop1, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	SHARED array256_u64 found_;
-	GO_PREPARE_VOTES();
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u64 keys_ = frame->keys_;
-	GO_IS_GLOBAL(keys_.at);
-	u64 stripes_ = frame->stripes_;
-	global_u64 counts_ = frame->counts_;
-	GO_IS_GLOBAL(counts_.at);
-	u32 item = GO_LOCAL(0, x) % 32;
-	u64 failed = 0;
-	u64 stripe_ = 0, count = frame->counts[0];
-	{
-		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
-			u64 to_ = results.r1_;
-			if (fault) goto ended;
-			for (u32 at = item; at < 256; at += GO_SIZE(32)) found_.at[at] = 0;
-			GO_BARRIER();
-			if (to_ > keys_.cap) { fault = 8; goto ended; }
-			if (from_ > to_) { fault = 8; goto ended; }
-			global_u64 t_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			if (item == 0) {
-				{
-					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-						u64 key_ = t_.at[i_];
-						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
-						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_2 = block.Order_.NaN_;
-						}
-						if (key_ == block.Order_.MinusZero_) {
-							key_2 = block.Order_.Positive_;
-						}
-						u8 result_ = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
-						found_.at[(u64)result_] = found_.at[(u64)result_] + 1;
-					}
-					for (u64 digit_ = 0; digit_ < 256; digit_++) {
-						u64 count_ = found_.at[digit_];
-						u64 t_2 = digit_ * stripes_ + stripe_;
-						if (t_2 >= counts_.len) { fault = 9; goto led; }
-						counts_.at[t_2] = count_;
-					}
-				}
-				led:;
-			}
-			if (GO_ANY(fault)) goto ended;
-		}
-	}
-	ended:;
-	turn = go_item_turn(stripe_, failed);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u32 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u32 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	SHARED array256_u64 next_;
-	GO_PREPARE_VOTES();
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u32, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	global_u64 keys_ = frame->keys_;
-	GO_IS_GLOBAL(keys_.at);
-	u64 stripes_ = frame->stripes_;
-	global_u64 counts_ = frame->counts_;
-	GO_IS_GLOBAL(counts_.at);
-	global_u64 toKeys_ = frame->toKeys_;
-	GO_IS_GLOBAL(toKeys_.at);
-	global_u32 values_ = frame->values_;
-	GO_IS_GLOBAL(values_.at);
-	global_u32 toValues_ = frame->toValues_;
-	GO_IS_GLOBAL(toValues_.at);
-	u32 item = GO_LOCAL(0, x) % 32;
-	u64 failed = 0;
-	u64 stripe_ = 0, count = frame->counts[0];
-	{
-		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
-			u64 to_ = results.r1_;
-			if (fault) goto ended;
-			for (u32 at = item; at < 256; at += GO_SIZE(32)) next_.at[at] = 0;
-			GO_BARRIER();
-			if (item == 0) {
-				{
-					for (u64 digit_ = 0; digit_ < 256; digit_++) {
-						u64 t_ = digit_ * stripes_ + stripe_;
-						if (t_ >= counts_.len) { fault = 10; goto led; }
-						next_.at[digit_] = counts_.at[t_];
-					}
-					if ((to_ > keys_.cap) | (from_ > to_)) {
-						fault = (to_ > keys_.cap) ? 11 : (from_ > to_) ? 11 : 0;
-						goto led;
-					}
-					global_u64 t_2 = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-					for (u64 i_ = 0, end = t_2.len; i_ < end; i_++) {
-						u64 key_ = t_2.at[i_];
-						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
-						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_2 = block.Order_.NaN_;
-						}
-						if (key_ == block.Order_.MinusZero_) {
-							key_2 = block.Order_.Positive_;
-						}
-						u8 digit_2 = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
-						u64 place_ = next_.at[(u64)digit_2];
-						next_.at[(u64)digit_2] = place_ + 1;
-						if (place_ >= toKeys_.len) { fault = 12; goto led; }
-						toKeys_.at[place_] = key_;
-						if ((i64)values_.len > 0) {
-							if ((from_ + i_ >= values_.len) | (place_ >= toValues_.len)) {
-								fault = (from_ + i_ >= values_.len) ? 13 : (place_ >= toValues_.len) ? 14 : 0;
-								goto led;
-							}
-							toValues_.at[place_] = values_.at[from_ + i_];
-						}
-					}
-				}
-				led:;
-			}
-			if (GO_ANY(fault)) goto ended;
-		}
-	}
-	ended:;
-	turn = go_item_turn(stripe_, failed);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "passOnCores",
+	CPU:      starlingPassOnCoresUint64Uint32,
+	Reversed: starlingPassOnCoresUint64Uint32Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "418784f0fb639dd1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "57715f003816d9c0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -2979,283 +1079,12 @@ ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block bl
 }
 
 var passOnCoresKernelUint64Uint64 = &generated.Kernel[PassArgs[uint64, uint64], starlingPassArgs4]{
-	Name:       "passOnCores",
-	CPU:        starlingPassOnCoresUint64Uint64,
-	Reversed:   starlingPassOnCoresUint64Uint64Reversed,
-	Properties: generated.Len | generated.Gaps,
-	Device: generated.Program[starlingPassArgs4]{
-		FrameBytes: 208,
-		Launches: []generated.Launch[starlingPassArgs4]{
-			{Entry: "go_passOnCores_start"},
-			{Entry: "go_passOnCores_loop1", Dims: 1, Turns: starlingPassOnCoresUint64Uint64Counts, GroupSize: 32},
-			{Entry: "go_passOnCores_resume"},
-			{Entry: "go_passOnCores_loop2", Dims: 1, Turns: starlingPassOnCoresUint64Uint64Counts, GroupSize: 32},
-		},
-		Text: `
-typedef struct {
-	u64 Sign_;
-	u64 Positive_;
-	u64 Negative_;
-	u64 Largest_;
-	u64 NaN_;
-	u64 MinusZero_;
-} struct_Order;
-typedef struct { u64 start; u64 len, gaps; } access_words;
-typedef struct {
-	u64 unused_;
-	struct_Order Order_;
-	u8 Shift_;
-	u8 padding[7];
-	access_words Keys_;
-	access_words Values_;
-	access_words ToKeys_;
-	access_words ToValues_;
-	access_words Counts_;
-	access_words Totals_;
-} arguments_block;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
-typedef struct {
-	u64 counts[3];
-	u32 loop, ran;
-	global_u64 keys_;
-	global_u64 values_;
-	global_u64 toKeys_;
-	global_u64 toValues_;
-	u64 n_;
-	u64 stripes_;
-	global_u64 t_;
-	u64 t_2;
-	global_u64 counts_;
-	u64 total_;
-} kernel_frame;
-typedef struct { GLOBAL u64 *at; u64 len, gaps; } access_u64;
-typedef struct {
-	struct_Order Order_;
-	u8 Shift_;
-	access_u64 Keys_;
-	access_u64 Values_;
-	access_u64 ToKeys_;
-	access_u64 ToValues_;
-	access_u64 Counts_;
-	access_u64 Totals_;
-} struct_PassArgs;
-typedef struct { u64 at[256]; } array256_u64;
-typedef struct {
-	u64 r0_;
-	u64 r1_;
-} struct_results;
-
-GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
-
-FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_PassArgs a_, u32 after) {
-	u32 fault = 0;
-	frame->loop = frame->ran = 0;
-	if (after == 1) goto resume1;
-	{
-		if (a_.Keys_.gaps != 0) { fault = 1; goto done; }
-		frame->keys_ = NEW(global_u64){a_.Keys_.at, a_.Keys_.len, a_.Keys_.len};
-		if (a_.Values_.gaps != 0) { fault = 2; goto done; }
-		frame->values_ = NEW(global_u64){a_.Values_.at, a_.Values_.len, a_.Values_.len};
-		if (a_.ToKeys_.gaps != 0) { fault = 3; goto done; }
-		frame->toKeys_ = NEW(global_u64){a_.ToKeys_.at, a_.ToKeys_.len, a_.ToKeys_.len};
-		if (a_.ToValues_.gaps != 0) { fault = 4; goto done; }
-		frame->toValues_ = NEW(global_u64){a_.ToValues_.at, a_.ToValues_.len, a_.ToValues_.len};
-		if (a_.Counts_.gaps != 0) { fault = 5; goto done; }
-		frame->n_ = frame->keys_.len;
-		frame->stripes_ = go_min_i64((u64)((i64)a_.Counts_.len / 256), (u64)((i64)(u64)((i64)(frame->n_ + 3328 - 1) / 3328) / 8) + 1);
-		frame->t_ = NEW(global_u64){a_.Counts_.at, a_.Counts_.len, a_.Counts_.len};
-		frame->t_2 = frame->stripes_ * 256;
-		if (frame->t_2 > frame->t_.cap) { fault = 6; goto done; }
-		frame->counts_ = NEW(global_u64){frame->t_.at, frame->t_2, frame->t_.cap};
-		frame->counts[0] = go_max_i64(frame->stripes_, 0);
-		frame->loop = 1;
-		return 0;
-		resume1:;
-		frame->total_ = par_Scan_global_u64(frame->counts_.at, frame->counts_.len, 0);
-		frame->counts[0] = go_max_i64(frame->stripes_, 0);
-		frame->loop = 2;
-		return 0;
-	}
-	done:;
-	return fault;
-}
-
-FUNC struct_results func_stripeOf(u32 *fault, u64 n_, u64 stripe_, u64 stripes_) {
-	if (stripes_ == 0) { *fault = 7; return NEW(struct_results){0}; }
-	u64 length_ = go_div_i64((u64)((i64)(n_ + 3328 - 1) / 3328) + stripes_ - 1, stripes_) * 3328;
-	return NEW(struct_results){go_min_i64(stripe_ * length_, n_), go_min_i64((stripe_ + 1) * length_, n_)};
-}
-
-ENTRY(go_passOnCores_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	fault = serial_code(frame, block, a_, 0);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_loop1, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	SHARED array256_u64 found_;
-	GO_PREPARE_VOTES();
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 1) return;
-	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
-	global_u64 keys_ = frame->keys_;
-	GO_IS_GLOBAL(keys_.at);
-	u64 stripes_ = frame->stripes_;
-	global_u64 counts_ = frame->counts_;
-	GO_IS_GLOBAL(counts_.at);
-	u32 item = GO_LOCAL(0, x) % 32;
-	u64 failed = 0;
-	u64 stripe_ = 0, count = frame->counts[0];
-	{
-		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
-			u64 to_ = results.r1_;
-			if (fault) goto ended;
-			for (u32 at = item; at < 256; at += GO_SIZE(32)) found_.at[at] = 0;
-			GO_BARRIER();
-			if (to_ > keys_.cap) { fault = 8; goto ended; }
-			if (from_ > to_) { fault = 8; goto ended; }
-			global_u64 t_ = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-			if (item == 0) {
-				{
-					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-						u64 key_ = t_.at[i_];
-						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
-						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_2 = block.Order_.NaN_;
-						}
-						if (key_ == block.Order_.MinusZero_) {
-							key_2 = block.Order_.Positive_;
-						}
-						u8 result_ = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
-						found_.at[(u64)result_] = found_.at[(u64)result_] + 1;
-					}
-					for (u64 digit_ = 0; digit_ < 256; digit_++) {
-						u64 count_ = found_.at[digit_];
-						u64 t_2 = digit_ * stripes_ + stripe_;
-						if (t_2 >= counts_.len) { fault = 9; goto led; }
-						counts_.at[t_2] = count_;
-					}
-				}
-				led:;
-			}
-			if (GO_ANY(fault)) goto ended;
-		}
-	}
-	ended:;
-	turn = go_item_turn(stripe_, failed);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-
-ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataKeys, GLOBAL u64 *dataValues, GLOBAL u64 *dataToKeys, GLOBAL u64 *dataToValues, GLOBAL u64 *dataCounts, GLOBAL u64 *dataTotals), (GO_RUNTIME_ARGS, block, dataKeys, dataValues, dataToKeys, dataToValues, dataCounts, dataTotals)) {
-	SHARED array256_u64 next_;
-	GO_PREPARE_VOTES();
-	struct_PassArgs a_ = {block.Order_, block.Shift_, {GO_DATA(u64, dataKeys, block.Keys_.start), block.Keys_.len, block.Keys_.gaps}, {GO_DATA(u64, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(u64, dataToKeys, block.ToKeys_.start), block.ToKeys_.len, block.ToKeys_.gaps}, {GO_DATA(u64, dataToValues, block.ToValues_.start), block.ToValues_.len, block.ToValues_.gaps}, {GO_DATA(u64, dataCounts, block.Counts_.start), block.Counts_.len, block.Counts_.gaps}, {GO_DATA(u64, dataTotals, block.Totals_.start), block.Totals_.len, block.Totals_.gaps}};
-	u32 fault = 0;
-	u64 turn = 0;
-	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
-	if (frame->loop != 2) return;
-	global_u64 keys_ = frame->keys_;
-	GO_IS_GLOBAL(keys_.at);
-	u64 stripes_ = frame->stripes_;
-	global_u64 counts_ = frame->counts_;
-	GO_IS_GLOBAL(counts_.at);
-	global_u64 toKeys_ = frame->toKeys_;
-	GO_IS_GLOBAL(toKeys_.at);
-	global_u64 values_ = frame->values_;
-	GO_IS_GLOBAL(values_.at);
-	global_u64 toValues_ = frame->toValues_;
-	GO_IS_GLOBAL(toValues_.at);
-	u32 item = GO_LOCAL(0, x) % 32;
-	u64 failed = 0;
-	u64 stripe_ = 0, count = frame->counts[0];
-	{
-		for (stripe_ = GO_GROUP(0, x); stripe_ < count; stripe_ += GO_GROUPS(0, x)) {
-			struct_results results = func_stripeOf(&fault, keys_.len, stripe_, stripes_);
-			u64 from_ = results.r0_;
-			u64 to_ = results.r1_;
-			if (fault) goto ended;
-			for (u32 at = item; at < 256; at += GO_SIZE(32)) next_.at[at] = 0;
-			GO_BARRIER();
-			if (item == 0) {
-				{
-					for (u64 digit_ = 0; digit_ < 256; digit_++) {
-						u64 t_ = digit_ * stripes_ + stripe_;
-						if (t_ >= counts_.len) { fault = 10; goto led; }
-						next_.at[digit_] = counts_.at[t_];
-					}
-					if ((to_ > keys_.cap) | (from_ > to_)) {
-						fault = (to_ > keys_.cap) ? 11 : (from_ > to_) ? 11 : 0;
-						goto led;
-					}
-					global_u64 t_2 = {keys_.at + from_, to_ - from_, keys_.cap - from_};
-					for (u64 i_ = 0, end = t_2.len; i_ < end; i_++) {
-						u64 key_ = t_2.at[i_];
-						u64 allIfNegative_ = -(key_ / (u64)0x8000000000000000);
-						u64 key_2 = key_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_);
-						if ((key_ & ~block.Order_.Sign_) > block.Order_.Largest_) {
-							key_2 = block.Order_.NaN_;
-						}
-						if (key_ == block.Order_.MinusZero_) {
-							key_2 = block.Order_.Positive_;
-						}
-						u8 digit_2 = GO_CUT_u8(go_shr_u64(key_2, (u64)GO_CUT_u8(block.Shift_ & 63)));
-						u64 place_ = next_.at[(u64)digit_2];
-						next_.at[(u64)digit_2] = place_ + 1;
-						if (place_ >= toKeys_.len) { fault = 12; goto led; }
-						toKeys_.at[place_] = key_;
-						if ((i64)values_.len > 0) {
-							if ((from_ + i_ >= values_.len) | (place_ >= toValues_.len)) {
-								fault = (from_ + i_ >= values_.len) ? 13 : (place_ >= toValues_.len) ? 14 : 0;
-								goto led;
-							}
-							toValues_.at[place_] = values_.at[from_ + i_];
-						}
-					}
-				}
-				led:;
-			}
-			if (GO_ANY(fault)) goto ended;
-		}
-	}
-	ended:;
-	turn = go_item_turn(stripe_, failed);
-	if (fault) {
-		go_report(GO_FAULT, turn, fault);
-		GO_RAISE();
-	}
-}
-`,
-	},
-	Files: &starlingSources,
+	Name:     "passOnCores",
+	CPU:      starlingPassOnCoresUint64Uint64,
+	Reversed: starlingPassOnCoresUint64Uint64Reversed,
+	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "418784f0fb639dd1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "passOnCores", Hash: "57715f003816d9c0"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -3290,9 +1119,321 @@ ENTRY(go_passOnCores_loop2, GROUP_OF(32), (GO_RUNTIME_PARAMS, arguments_block bl
 	},
 }
 
+var _ = sortFewOnCores[uint32, uint32]
+
+// sortFewOnCoresKernel runs sortFewOnCores on the cores, for the types that its directive lists.
+func sortFewOnCoresKernel[K Bits, V Bits]() codelet.Impl[FewArgs[K, V]] {
+	return generated.Choose[FewArgs[K, V], func(K, V)]("sortFewOnCores",
+		generated.For[func(uint32, uint32)](sortFewOnCoresKernelUint32Uint32),
+		generated.For[func(uint32, uint64)](sortFewOnCoresKernelUint32Uint64),
+		generated.For[func(uint64, uint32)](sortFewOnCoresKernelUint64Uint32),
+		generated.For[func(uint64, uint64)](sortFewOnCoresKernelUint64Uint64),
+	)
+}
+
+var sortFewOnCoresKernelUint32Uint32 = &generated.Kernel[FewArgs[uint32, uint32], starlingFewArgs]{
+	Name:  "sortFewOnCores",
+	CPU:   starlingSortFewOnCoresUint32Uint32,
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "sortFewOnCores", Hash: "6e34286e9cfe6c62"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "insertLast", Hash: "68faaf9ba2b35efe"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 94, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 16, Text: "index out of range"},
+		{Declaration: 8, Token: 28, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 37, Text: "index out of range"},
+		{Declaration: 0, Token: 127, Text: "index out of range"},
+		{Declaration: 0, Token: 136, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 156, Text: "slice bounds out of range"},
+	},
+}
+
+var sortFewOnCoresKernelUint32Uint64 = &generated.Kernel[FewArgs[uint32, uint64], starlingFewArgs2]{
+	Name:  "sortFewOnCores",
+	CPU:   starlingSortFewOnCoresUint32Uint64,
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "sortFewOnCores", Hash: "6e34286e9cfe6c62"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "insertLast", Hash: "68faaf9ba2b35efe"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 94, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 16, Text: "index out of range"},
+		{Declaration: 8, Token: 28, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 37, Text: "index out of range"},
+		{Declaration: 0, Token: 127, Text: "index out of range"},
+		{Declaration: 0, Token: 136, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 156, Text: "slice bounds out of range"},
+	},
+}
+
+var sortFewOnCoresKernelUint64Uint32 = &generated.Kernel[FewArgs[uint64, uint32], starlingFewArgs3]{
+	Name:  "sortFewOnCores",
+	CPU:   starlingSortFewOnCoresUint64Uint32,
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "sortFewOnCores", Hash: "6e34286e9cfe6c62"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "insertLast", Hash: "68faaf9ba2b35efe"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 94, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 16, Text: "index out of range"},
+		{Declaration: 8, Token: 28, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 37, Text: "index out of range"},
+		{Declaration: 0, Token: 127, Text: "index out of range"},
+		{Declaration: 0, Token: 136, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 156, Text: "slice bounds out of range"},
+	},
+}
+
+var sortFewOnCoresKernelUint64Uint64 = &generated.Kernel[FewArgs[uint64, uint64], starlingFewArgs4]{
+	Name:  "sortFewOnCores",
+	CPU:   starlingSortFewOnCoresUint64Uint64,
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "sortFewOnCores", Hash: "6e34286e9cfe6c62"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Few", Hash: "a3b0bf79fa29f0e4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "insertLast", Hash: "68faaf9ba2b35efe"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 94, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 16, Text: "index out of range"},
+		{Declaration: 8, Token: 28, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 37, Text: "index out of range"},
+		{Declaration: 0, Token: 127, Text: "index out of range"},
+		{Declaration: 0, Token: 136, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 156, Text: "slice bounds out of range"},
+	},
+}
+
+var _ = narrowOnCores[uint32]
+
+// narrowOnCoresKernel runs narrowOnCores on the cores, for the types that its directive lists.
+func narrowOnCoresKernel[B Bits]() codelet.Impl[NarrowArgs[B]] {
+	return generated.Choose[NarrowArgs[B], func(B)]("narrowOnCores",
+		generated.For[func(uint32)](narrowOnCoresKernelUint32),
+		generated.For[func(uint64)](narrowOnCoresKernelUint64),
+	)
+}
+
+var narrowOnCoresKernelUint32 = &generated.Kernel[NarrowArgs[uint32], starlingNarrowArgs]{
+	Name:     "narrowOnCores",
+	CPU:      starlingNarrowOnCoresUint32,
+	Reversed: starlingNarrowOnCoresUint32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "narrowOnCores", Hash: "50488acb4468fb6e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "08a892bc364307e8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 54, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 137, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 195, Text: "index out of range"},
+		{Declaration: 0, Token: 254, Text: "index out of range"},
+		{Declaration: 0, Token: 270, Text: "index out of range"},
+		{Declaration: 0, Token: 202, Text: "another turn has written the same element"},
+	},
+}
+
+var narrowOnCoresKernelUint64 = &generated.Kernel[NarrowArgs[uint64], starlingNarrowArgs2]{
+	Name:     "narrowOnCores",
+	CPU:      starlingNarrowOnCoresUint64,
+	Reversed: starlingNarrowOnCoresUint64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "narrowOnCores", Hash: "50488acb4468fb6e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "08a892bc364307e8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "Digits", Hash: "729dcadc2334c9b8"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 37, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 54, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 137, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 195, Text: "index out of range"},
+		{Declaration: 0, Token: 254, Text: "index out of range"},
+		{Declaration: 0, Token: 270, Text: "index out of range"},
+		{Declaration: 0, Token: 202, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = gatherOnCores[uint32]
+
+// gatherOnCoresKernel runs gatherOnCores on the cores, for the types that its directive lists.
+func gatherOnCoresKernel[B Bits]() codelet.Impl[GatherArgs[B]] {
+	return generated.Choose[GatherArgs[B], func(B)]("gatherOnCores",
+		generated.For[func(uint32)](gatherOnCoresKernelUint32),
+		generated.For[func(uint64)](gatherOnCoresKernelUint64),
+	)
+}
+
+var gatherOnCoresKernelUint32 = &generated.Kernel[GatherArgs[uint32], starlingGatherArgs]{
+	Name:     "gatherOnCores",
+	CPU:      starlingGatherOnCoresUint32,
+	Reversed: starlingGatherOnCoresUint32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "gatherOnCores", Hash: "ef90326b0be4981e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "355a04b0bf02bcac"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "oneTie", Hash: "cc5f8d58a29b43d0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "hasNone", Hash: "fc06802e563728f7"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 30, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 33, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 55, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 63, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 75, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 83, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 110, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 112, Text: "index out of range"},
+		{Declaration: 10, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 159, Text: "index out of range"},
+		{Declaration: 14, Token: 32, Text: "index out of range"},
+		{Declaration: 14, Token: 37, Text: "index out of range"},
+		{Declaration: 14, Token: 43, Text: "index out of range"},
+		{Declaration: 14, Token: 48, Text: "index out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 278, Text: "index out of range"},
+		{Declaration: 0, Token: 283, Text: "index out of range"},
+		{Declaration: 0, Token: 313, Text: "index out of range"},
+		{Declaration: 0, Token: 318, Text: "index out of range"},
+		{Declaration: 0, Token: 153, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 158, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 277, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 282, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 312, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 317, Text: "another turn has written the same element"},
+	},
+}
+
+var gatherOnCoresKernelUint64 = &generated.Kernel[GatherArgs[uint64], starlingGatherArgs2]{
+	Name:     "gatherOnCores",
+	CPU:      starlingGatherOnCoresUint64,
+	Reversed: starlingGatherOnCoresUint64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cores.go", Name: "gatherOnCores", Hash: "ef90326b0be4981e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "355a04b0bf02bcac"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "Cut", Hash: "c2a076211cb03a8a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tilesInBlock", Hash: "0b9c01d3f6ba48d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "oneTie", Hash: "cc5f8d58a29b43d0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tile", Hash: "f60d92bd4eec1e36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "share", Hash: "0d806cc7125e8231"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "tileOf", Hash: "48f7b8b8ec93ce3c"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "hasNone", Hash: "fc06802e563728f7"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 30, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 33, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 55, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 63, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 75, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 83, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 110, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 112, Text: "index out of range"},
+		{Declaration: 10, Token: 21, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 159, Text: "index out of range"},
+		{Declaration: 14, Token: 32, Text: "index out of range"},
+		{Declaration: 14, Token: 37, Text: "index out of range"},
+		{Declaration: 14, Token: 43, Text: "index out of range"},
+		{Declaration: 14, Token: 48, Text: "index out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 278, Text: "index out of range"},
+		{Declaration: 0, Token: 283, Text: "index out of range"},
+		{Declaration: 0, Token: 313, Text: "index out of range"},
+		{Declaration: 0, Token: 318, Text: "index out of range"},
+		{Declaration: 0, Token: 153, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 158, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 277, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 282, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 312, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 317, Text: "another turn has written the same element"},
+	},
+}
+
 var _ = histogram[uint32]
 
-// histogramKernel runs histogram on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// histogramKernel runs histogram on OpenCL and on CUDA, for the types that its directive lists.
 func histogramKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 	return generated.Choose[HistogramArgs[T], func(T)]("histogram",
 		generated.For[func(uint32)](histogramKernelUint32),
@@ -3304,8 +1445,6 @@ func histogramKernel[T Summand]() codelet.Impl[HistogramArgs[T]] {
 
 var histogramKernelUint32 = &generated.Kernel[HistogramArgs[uint32], starlingHistogramArgs]{
 	Name:       "histogram",
-	CPU:        starlingHistogramUint32,
-	Reversed:   starlingHistogramUint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs]{
 		Launches: []generated.Launch[starlingHistogramArgs]{
@@ -3450,7 +1589,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "38bf3752373db3d0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "0565c05ad75351cb"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
@@ -3468,14 +1607,11 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 220, Text: "index out of range"},
-		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
 	},
 }
 
 var histogramKernelUint64 = &generated.Kernel[HistogramArgs[uint64], starlingHistogramArgs2]{
 	Name:       "histogram",
-	CPU:        starlingHistogramUint64,
-	Reversed:   starlingHistogramUint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs2]{
 		Launches: []generated.Launch[starlingHistogramArgs2]{
@@ -3620,7 +1756,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "38bf3752373db3d0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "0565c05ad75351cb"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
@@ -3639,14 +1775,11 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 11, Token: 77, Text: "integer divide by zero"},
 		{Declaration: 0, Token: 220, Text: "index out of range"},
-		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
 	},
 }
 
 var histogramKernelFloat32 = &generated.Kernel[HistogramArgs[float32], starlingHistogramArgs3]{
 	Name:       "histogram",
-	CPU:        starlingHistogramFloat32,
-	Reversed:   starlingHistogramFloat32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs3]{
 		Launches: []generated.Launch[starlingHistogramArgs3]{
@@ -3790,7 +1923,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "38bf3752373db3d0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "0565c05ad75351cb"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
@@ -3808,14 +1941,11 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 220, Text: "index out of range"},
-		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
 	},
 }
 
 var histogramKernelFloat64 = &generated.Kernel[HistogramArgs[float64], starlingHistogramArgs4]{
 	Name:       "histogram",
-	CPU:        starlingHistogramFloat64,
-	Reversed:   starlingHistogramFloat64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs4]{
 		Launches: []generated.Launch[starlingHistogramArgs4]{
@@ -3956,7 +2086,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "38bf3752373db3d0"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "histogram", Hash: "0565c05ad75351cb"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "histogram.go", Name: "HistogramArgs", Hash: "ed57ca1422ec5dc6"},
@@ -3974,7 +2104,6 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 		{Declaration: 0, Token: 41, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 9, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 220, Text: "index out of range"},
-		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
 	},
 }
 
@@ -4384,7 +2513,7 @@ ENTRY(go_wideHistogram_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bl
 
 var _ = transpose[uint32]
 
-// transposeKernel runs transpose on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// transposeKernel runs transpose on OpenCL and on CUDA, for the types that its directive lists.
 func transposeKernel[B Bits]() codelet.Impl[TransposeArgs[B]] {
 	return generated.Choose[TransposeArgs[B], func(B)]("transpose",
 		generated.For[func(uint32)](transposeKernelUint32),
@@ -4394,8 +2523,6 @@ func transposeKernel[B Bits]() codelet.Impl[TransposeArgs[B]] {
 
 var transposeKernelUint32 = &generated.Kernel[TransposeArgs[uint32], starlingTransposeArgs]{
 	Name:       "transpose",
-	CPU:        starlingTransposeUint32,
-	Reversed:   starlingTransposeUint32Reversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingTransposeArgs]{
 		Launches: []generated.Launch[starlingTransposeArgs]{
@@ -4491,7 +2618,7 @@ ENTRY(go_transpose_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "transpose", Hash: "7cca1781cefb4867"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "transpose", Hash: "b94ae31c0db92a52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "27f54c8e8ce93bee"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
@@ -4503,15 +2630,11 @@ ENTRY(go_transpose_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 		{Declaration: 0, Token: 182, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 182, Text: "row index out of range"},
 		{Declaration: 0, Token: 187, Text: "index out of range"},
-		{Declaration: 0, Token: 123, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 	},
 }
 
 var transposeKernelUint64 = &generated.Kernel[TransposeArgs[uint64], starlingTransposeArgs2]{
 	Name:       "transpose",
-	CPU:        starlingTransposeUint64,
-	Reversed:   starlingTransposeUint64Reversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingTransposeArgs2]{
 		Launches: []generated.Launch[starlingTransposeArgs2]{
@@ -4607,7 +2730,7 @@ ENTRY(go_transpose_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "transpose", Hash: "7cca1781cefb4867"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "transpose", Hash: "b94ae31c0db92a52"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "27f54c8e8ce93bee"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
@@ -4619,14 +2742,12 @@ ENTRY(go_transpose_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 		{Declaration: 0, Token: 182, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 182, Text: "row index out of range"},
 		{Declaration: 0, Token: 187, Text: "index out of range"},
-		{Declaration: 0, Token: 123, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
 	},
 }
 
 var _ = product[uint32]
 
-// productKernel runs product on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// productKernel runs product on OpenCL and on CUDA, for the types that its directive lists.
 func productKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 	return generated.Choose[ProductArgs[T], func(T)]("product",
 		generated.For[func(uint32)](productKernelUint32),
@@ -4638,8 +2759,6 @@ func productKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 
 var productKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
 	Name:       "product",
-	CPU:        starlingProductUint32,
-	Reversed:   starlingProductUint32Reversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
 		Launches: []generated.Launch[starlingProductArgs]{
@@ -4807,7 +2926,7 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "705b63236cce975b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "acb8cad385e030c3"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
@@ -4821,17 +2940,11 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 389, Text: "row index out of range"},
 		{Declaration: 0, Token: 392, Text: "index out of range"},
-		{Declaration: 0, Token: 169, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 384, Text: "another turn has written the same element"},
 	},
 }
 
 var productKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
 	Name:       "product",
-	CPU:        starlingProductUint64,
-	Reversed:   starlingProductUint64Reversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
 		Launches: []generated.Launch[starlingProductArgs2]{
@@ -4999,7 +3112,7 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "705b63236cce975b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "acb8cad385e030c3"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
@@ -5013,17 +3126,11 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 389, Text: "row index out of range"},
 		{Declaration: 0, Token: 392, Text: "index out of range"},
-		{Declaration: 0, Token: 169, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 384, Text: "another turn has written the same element"},
 	},
 }
 
 var productKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
 	Name:       "product",
-	CPU:        starlingProductFloat32,
-	Reversed:   starlingProductFloat32Reversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
 		Launches: []generated.Launch[starlingProductArgs3]{
@@ -5191,7 +3298,7 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "705b63236cce975b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "acb8cad385e030c3"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
@@ -5205,17 +3312,11 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 389, Text: "row index out of range"},
 		{Declaration: 0, Token: 392, Text: "index out of range"},
-		{Declaration: 0, Token: 169, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 384, Text: "another turn has written the same element"},
 	},
 }
 
 var productKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
 	Name:       "product",
-	CPU:        starlingProductFloat64,
-	Reversed:   starlingProductFloat64Reversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
 		Launches: []generated.Launch[starlingProductArgs4]{
@@ -5383,7 +3484,7 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "705b63236cce975b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "acb8cad385e030c3"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
@@ -5397,16 +3498,12 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 389, Text: "row index out of range"},
 		{Declaration: 0, Token: 392, Text: "index out of range"},
-		{Declaration: 0, Token: 169, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 384, Text: "another turn has written the same element"},
 	},
 }
 
 var _ = vectorProduct[uint32]
 
-// vectorProductKernel runs vectorProduct on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// vectorProductKernel runs vectorProduct on OpenCL and on CUDA, for the types that its directive lists.
 func vectorProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 	return generated.Choose[ProductArgs[T], func(T)]("vectorProduct",
 		generated.For[func(uint32)](vectorProductKernelUint32),
@@ -5418,8 +3515,6 @@ func vectorProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 
 var vectorProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
 	Name:       "vectorProduct",
-	CPU:        starlingVectorProductUint32,
-	Reversed:   starlingVectorProductUint32Reversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
 		Launches: []generated.Launch[starlingProductArgs]{
@@ -5532,7 +3627,7 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "459be46a7fe156e5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "719a6958a3fa5832"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
@@ -5548,15 +3643,11 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 		{Declaration: 0, Token: 168, Text: "index out of range"},
 		{Declaration: 0, Token: 174, Text: "index out of range"},
 		{Declaration: 0, Token: 208, Text: "index out of range"},
-		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
 	},
 }
 
 var vectorProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
 	Name:       "vectorProduct",
-	CPU:        starlingVectorProductUint64,
-	Reversed:   starlingVectorProductUint64Reversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
 		Launches: []generated.Launch[starlingProductArgs2]{
@@ -5669,7 +3760,7 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "459be46a7fe156e5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "719a6958a3fa5832"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
@@ -5685,15 +3776,11 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 		{Declaration: 0, Token: 168, Text: "index out of range"},
 		{Declaration: 0, Token: 174, Text: "index out of range"},
 		{Declaration: 0, Token: 208, Text: "index out of range"},
-		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
 	},
 }
 
 var vectorProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
 	Name:       "vectorProduct",
-	CPU:        starlingVectorProductFloat32,
-	Reversed:   starlingVectorProductFloat32Reversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
 		Launches: []generated.Launch[starlingProductArgs3]{
@@ -5806,7 +3893,7 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "459be46a7fe156e5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "719a6958a3fa5832"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
@@ -5822,15 +3909,11 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 		{Declaration: 0, Token: 168, Text: "index out of range"},
 		{Declaration: 0, Token: 174, Text: "index out of range"},
 		{Declaration: 0, Token: 208, Text: "index out of range"},
-		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
 	},
 }
 
 var vectorProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
 	Name:       "vectorProduct",
-	CPU:        starlingVectorProductFloat64,
-	Reversed:   starlingVectorProductFloat64Reversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
 		Launches: []generated.Launch[starlingProductArgs4]{
@@ -5943,7 +4026,7 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "459be46a7fe156e5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "719a6958a3fa5832"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
@@ -5959,8 +4042,448 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 		{Declaration: 0, Token: 168, Text: "index out of range"},
 		{Declaration: 0, Token: 174, Text: "index out of range"},
 		{Declaration: 0, Token: 208, Text: "index out of range"},
-		{Declaration: 0, Token: 173, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 198, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = transposeOnCores[uint32]
+
+// transposeOnCoresKernel runs transposeOnCores on the cores, for the types that its directive lists.
+func transposeOnCoresKernel[B Bits]() codelet.Impl[TransposeArgs[B]] {
+	return generated.Choose[TransposeArgs[B], func(B)]("transposeOnCores",
+		generated.For[func(uint32)](transposeOnCoresKernelUint32),
+		generated.For[func(uint64)](transposeOnCoresKernelUint64),
+	)
+}
+
+var transposeOnCoresKernelUint32 = &generated.Kernel[TransposeArgs[uint32], starlingTransposeArgs]{
+	Name:     "transposeOnCores",
+	CPU:      starlingTransposeOnCoresUint32,
+	Reversed: starlingTransposeOnCoresUint32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "transposeOnCores", Hash: "52c6e5399fb40c1b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "27f54c8e8ce93bee"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 138, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 138, Text: "row index out of range"},
+		{Declaration: 0, Token: 147, Text: "row index out of range"},
+		{Declaration: 0, Token: 158, Text: "row index out of range"},
+		{Declaration: 0, Token: 169, Text: "row index out of range"},
+		{Declaration: 0, Token: 194, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 194, Text: "row index out of range"},
+		{Declaration: 0, Token: 197, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 201, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 227, Text: "index out of range"},
+		{Declaration: 0, Token: 232, Text: "index out of range"},
+		{Declaration: 0, Token: 237, Text: "index out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 207, Text: "index out of range"},
+		{Declaration: 0, Token: 274, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 274, Text: "row index out of range"},
+		{Declaration: 0, Token: 286, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 286, Text: "row index out of range"},
+		{Declaration: 0, Token: 289, Text: "index out of range"},
+		{Declaration: 0, Token: 277, Text: "index out of range"},
+		{Declaration: 0, Token: 206, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 216, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 221, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
+	},
+}
+
+var transposeOnCoresKernelUint64 = &generated.Kernel[TransposeArgs[uint64], starlingTransposeArgs2]{
+	Name:     "transposeOnCores",
+	CPU:      starlingTransposeOnCoresUint64,
+	Reversed: starlingTransposeOnCoresUint64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "transposeOnCores", Hash: "52c6e5399fb40c1b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "TransposeArgs", Hash: "27f54c8e8ce93bee"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 138, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 138, Text: "row index out of range"},
+		{Declaration: 0, Token: 147, Text: "row index out of range"},
+		{Declaration: 0, Token: 158, Text: "row index out of range"},
+		{Declaration: 0, Token: 169, Text: "row index out of range"},
+		{Declaration: 0, Token: 194, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 194, Text: "row index out of range"},
+		{Declaration: 0, Token: 197, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 201, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 227, Text: "index out of range"},
+		{Declaration: 0, Token: 232, Text: "index out of range"},
+		{Declaration: 0, Token: 237, Text: "index out of range"},
+		{Declaration: 0, Token: 242, Text: "index out of range"},
+		{Declaration: 0, Token: 207, Text: "index out of range"},
+		{Declaration: 0, Token: 274, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 274, Text: "row index out of range"},
+		{Declaration: 0, Token: 286, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 286, Text: "row index out of range"},
+		{Declaration: 0, Token: 289, Text: "index out of range"},
+		{Declaration: 0, Token: 277, Text: "index out of range"},
+		{Declaration: 0, Token: 206, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 216, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 221, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 269, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = productOnCores[uint32]
+
+// productOnCoresKernel runs productOnCores on the cores, for the types that its directive lists.
+func productOnCoresKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
+	return generated.Choose[ProductArgs[T], func(T)]("productOnCores",
+		generated.For[func(uint32)](productOnCoresKernelUint32),
+		generated.For[func(uint64)](productOnCoresKernelUint64),
+		generated.For[func(float32)](productOnCoresKernelFloat32),
+		generated.For[func(float64)](productOnCoresKernelFloat64),
+	)
+}
+
+var productOnCoresKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
+	Name:     "productOnCores",
+	CPU:      starlingProductOnCoresUint32,
+	Reversed: starlingProductOnCoresUint32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "f56acfa7b74f9c00"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addFour", Hash: "efcc792f83ae2216"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 147, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 147, Text: "row index out of range"},
+		{Declaration: 0, Token: 150, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 193, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 193, Text: "row index out of range"},
+		{Declaration: 0, Token: 196, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 200, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 212, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 212, Text: "row index out of range"},
+		{Declaration: 0, Token: 215, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 246, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 246, Text: "row index out of range"},
+		{Declaration: 0, Token: 249, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 259, Text: "row index out of range"},
+		{Declaration: 0, Token: 264, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 274, Text: "row index out of range"},
+		{Declaration: 0, Token: 279, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 289, Text: "row index out of range"},
+		{Declaration: 0, Token: 294, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 222, Text: "index out of range"},
+		{Declaration: 5, Token: 42, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 60, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 69, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 91, Text: "index out of range"},
+		{Declaration: 5, Token: 98, Text: "index out of range"},
+		{Declaration: 5, Token: 106, Text: "index out of range"},
+		{Declaration: 5, Token: 113, Text: "index out of range"},
+		{Declaration: 0, Token: 330, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 330, Text: "row index out of range"},
+		{Declaration: 0, Token: 333, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 344, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 344, Text: "row index out of range"},
+		{Declaration: 0, Token: 356, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 356, Text: "row index out of range"},
+		{Declaration: 0, Token: 359, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 347, Text: "index out of range"},
+		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 6, Token: 46, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 5, Token: 83, Text: "another turn has written the same element"},
+		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+	},
+}
+
+var productOnCoresKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
+	Name:     "productOnCores",
+	CPU:      starlingProductOnCoresUint64,
+	Reversed: starlingProductOnCoresUint64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "f56acfa7b74f9c00"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addFour", Hash: "efcc792f83ae2216"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 147, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 147, Text: "row index out of range"},
+		{Declaration: 0, Token: 150, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 193, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 193, Text: "row index out of range"},
+		{Declaration: 0, Token: 196, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 200, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 212, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 212, Text: "row index out of range"},
+		{Declaration: 0, Token: 215, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 246, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 246, Text: "row index out of range"},
+		{Declaration: 0, Token: 249, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 259, Text: "row index out of range"},
+		{Declaration: 0, Token: 264, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 274, Text: "row index out of range"},
+		{Declaration: 0, Token: 279, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 289, Text: "row index out of range"},
+		{Declaration: 0, Token: 294, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 222, Text: "index out of range"},
+		{Declaration: 5, Token: 42, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 60, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 69, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 91, Text: "index out of range"},
+		{Declaration: 5, Token: 98, Text: "index out of range"},
+		{Declaration: 5, Token: 106, Text: "index out of range"},
+		{Declaration: 5, Token: 113, Text: "index out of range"},
+		{Declaration: 0, Token: 330, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 330, Text: "row index out of range"},
+		{Declaration: 0, Token: 333, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 344, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 344, Text: "row index out of range"},
+		{Declaration: 0, Token: 356, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 356, Text: "row index out of range"},
+		{Declaration: 0, Token: 359, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 347, Text: "index out of range"},
+		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 6, Token: 46, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 5, Token: 83, Text: "another turn has written the same element"},
+		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+	},
+}
+
+var productOnCoresKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
+	Name:     "productOnCores",
+	CPU:      starlingProductOnCoresFloat32,
+	Reversed: starlingProductOnCoresFloat32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "f56acfa7b74f9c00"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addFour", Hash: "efcc792f83ae2216"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 147, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 147, Text: "row index out of range"},
+		{Declaration: 0, Token: 150, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 193, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 193, Text: "row index out of range"},
+		{Declaration: 0, Token: 196, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 200, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 212, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 212, Text: "row index out of range"},
+		{Declaration: 0, Token: 215, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 246, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 246, Text: "row index out of range"},
+		{Declaration: 0, Token: 249, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 259, Text: "row index out of range"},
+		{Declaration: 0, Token: 264, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 274, Text: "row index out of range"},
+		{Declaration: 0, Token: 279, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 289, Text: "row index out of range"},
+		{Declaration: 0, Token: 294, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 222, Text: "index out of range"},
+		{Declaration: 5, Token: 42, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 60, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 69, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 91, Text: "index out of range"},
+		{Declaration: 5, Token: 98, Text: "index out of range"},
+		{Declaration: 5, Token: 106, Text: "index out of range"},
+		{Declaration: 5, Token: 113, Text: "index out of range"},
+		{Declaration: 0, Token: 330, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 330, Text: "row index out of range"},
+		{Declaration: 0, Token: 333, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 344, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 344, Text: "row index out of range"},
+		{Declaration: 0, Token: 356, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 356, Text: "row index out of range"},
+		{Declaration: 0, Token: 359, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 347, Text: "index out of range"},
+		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 6, Token: 46, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 5, Token: 83, Text: "another turn has written the same element"},
+		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+	},
+}
+
+var productOnCoresKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
+	Name:     "productOnCores",
+	CPU:      starlingProductOnCoresFloat64,
+	Reversed: starlingProductOnCoresFloat64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "f56acfa7b74f9c00"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addFour", Hash: "efcc792f83ae2216"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 147, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 147, Text: "row index out of range"},
+		{Declaration: 0, Token: 150, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 193, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 193, Text: "row index out of range"},
+		{Declaration: 0, Token: 196, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 200, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 212, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 212, Text: "row index out of range"},
+		{Declaration: 0, Token: 215, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 246, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 246, Text: "row index out of range"},
+		{Declaration: 0, Token: 249, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 259, Text: "row index out of range"},
+		{Declaration: 0, Token: 264, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 274, Text: "row index out of range"},
+		{Declaration: 0, Token: 279, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 289, Text: "row index out of range"},
+		{Declaration: 0, Token: 294, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 222, Text: "index out of range"},
+		{Declaration: 5, Token: 42, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 60, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 69, Text: "slice bounds out of range"},
+		{Declaration: 5, Token: 91, Text: "index out of range"},
+		{Declaration: 5, Token: 98, Text: "index out of range"},
+		{Declaration: 5, Token: 106, Text: "index out of range"},
+		{Declaration: 5, Token: 113, Text: "index out of range"},
+		{Declaration: 0, Token: 330, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 330, Text: "row index out of range"},
+		{Declaration: 0, Token: 333, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 344, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 344, Text: "row index out of range"},
+		{Declaration: 0, Token: 356, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 356, Text: "row index out of range"},
+		{Declaration: 0, Token: 359, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 347, Text: "index out of range"},
+		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 6, Token: 46, Text: "index out of range"},
+		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
+		{Declaration: 5, Token: 83, Text: "another turn has written the same element"},
+		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = vectorProductOnCores[uint32]
+
+// vectorProductOnCoresKernel runs vectorProductOnCores on the cores, for the types that its directive lists.
+func vectorProductOnCoresKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
+	return generated.Choose[ProductArgs[T], func(T)]("vectorProductOnCores",
+		generated.For[func(uint32)](vectorProductOnCoresKernelUint32),
+		generated.For[func(uint64)](vectorProductOnCoresKernelUint64),
+		generated.For[func(float32)](vectorProductOnCoresKernelFloat32),
+		generated.For[func(float64)](vectorProductOnCoresKernelFloat64),
+	)
+}
+
+var vectorProductOnCoresKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
+	Name:     "vectorProductOnCores",
+	CPU:      starlingVectorProductOnCoresUint32,
+	Reversed: starlingVectorProductOnCoresUint32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f7ab484f3d4fcbcc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 68, Text: "row index out of range"},
+		{Declaration: 4, Token: 77, Text: "index out of range"},
+		{Declaration: 4, Token: 82, Text: "another turn has written the same element"},
+	},
+}
+
+var vectorProductOnCoresKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
+	Name:     "vectorProductOnCores",
+	CPU:      starlingVectorProductOnCoresUint64,
+	Reversed: starlingVectorProductOnCoresUint64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f7ab484f3d4fcbcc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 68, Text: "row index out of range"},
+		{Declaration: 4, Token: 77, Text: "index out of range"},
+		{Declaration: 4, Token: 82, Text: "another turn has written the same element"},
+	},
+}
+
+var vectorProductOnCoresKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
+	Name:     "vectorProductOnCores",
+	CPU:      starlingVectorProductOnCoresFloat32,
+	Reversed: starlingVectorProductOnCoresFloat32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f7ab484f3d4fcbcc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 68, Text: "row index out of range"},
+		{Declaration: 4, Token: 77, Text: "index out of range"},
+		{Declaration: 4, Token: 82, Text: "another turn has written the same element"},
+	},
+}
+
+var vectorProductOnCoresKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
+	Name:     "vectorProductOnCores",
+	CPU:      starlingVectorProductOnCoresFloat64,
+	Reversed: starlingVectorProductOnCoresFloat64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f7ab484f3d4fcbcc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 68, Text: "row index out of range"},
+		{Declaration: 4, Token: 77, Text: "index out of range"},
+		{Declaration: 4, Token: 82, Text: "another turn has written the same element"},
 	},
 }
 
@@ -6000,7 +4523,7 @@ typedef struct {
 	u64 counts[3];
 	u32 loop, ran;
 	global_u32 x_;
-	u64 quarter_;
+	u64 part_;
 	u32 total_;
 	u64 t_;
 	global_u32 t_2;
@@ -6019,21 +4542,21 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 	{
 		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		frame->x_ = NEW(global_u32){a_.X_.at, a_.X_.len, a_.X_.len};
-		frame->quarter_ = (u64)((i64)frame->x_.len / 4);
+		frame->part_ = (u64)((i64)frame->x_.len / 8);
 		frame->total_ = 0;
-		frame->counts[0] = go_max_i64(frame->quarter_, 0);
+		frame->counts[0] = go_max_i64(frame->part_, 0);
 		frame->loop = 1;
 		return 0;
 		resume1:;
-		frame->t_ = 4 * frame->quarter_;
-		if (frame->t_ > frame->x_.len) { fault = 6; goto done; }
+		frame->t_ = 8 * frame->part_;
+		if (frame->t_ > frame->x_.len) { fault = 10; goto done; }
 		frame->t_2 = NEW(global_u32){frame->x_.at + frame->t_, frame->x_.len - frame->t_, frame->x_.cap - frame->t_};
 		for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
 			u32 last_ = frame->t_2.at[i_];
 			frame->total_ = frame->total_ + last_;
 		}
 		frame->t_3 = NEW(global_u32){a_.Result_.at, a_.Result_.len != 0, 1};
-		if (frame->t_3.len == 0) { fault = 7; goto done; }
+		if (frame->t_3.len == 0) { fault = 11; goto done; }
 		frame->t_3.at[0] = frame->total_;
 	}
 	done:;
@@ -6066,18 +4589,28 @@ ENTRY(go_sum_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u32 x_ = frame->x_;
 	GO_IS_GLOBAL(x_.at);
-	u64 quarter_ = frame->quarter_;
+	u64 part_ = frame->part_;
 	u64 i_ = 0, count = frame->counts[0];
 	u32 own = (u32)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			u64 t_ = i_ + 2 * quarter_;
-			u64 t_2 = i_ + 3 * quarter_;
-			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
-				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+			u64 t_ = i_ + 2 * part_;
+			u64 t_2 = i_ + 3 * part_;
+			if ((i_ >= x_.len) | (i_ + part_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + part_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
 				goto ended;
 			}
-			own = go_add_u32(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
+			u32 low_ = x_.at[i_] + x_.at[i_ + part_] + (x_.at[t_] + x_.at[t_2]);
+			u64 t_3 = i_ + 4 * part_;
+			u64 t_4 = i_ + 5 * part_;
+			u64 t_5 = i_ + 6 * part_;
+			u64 t_6 = i_ + 7 * part_;
+			if ((t_3 >= x_.len) | (t_4 >= x_.len) | (t_5 >= x_.len) | (t_6 >= x_.len)) {
+				fault = (t_3 >= x_.len) ? 6 : (t_4 >= x_.len) ? 7 : (t_5 >= x_.len) ? 8 : (t_6 >= x_.len) ? 9 : 0;
+				goto ended;
+			}
+			u32 high_ = x_.at[t_3] + x_.at[t_4] + (x_.at[t_5] + x_.at[t_6]);
+			own = go_add_u32(own, low_ + high_);
 		}
 	}
 	ended:;
@@ -6108,19 +4641,23 @@ ENTRY(go_sum_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "c7210f43b570c54e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "f204f8f46f47e731"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "83feb79fc7ed7f07"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 65, Text: "index out of range"},
-		{Declaration: 0, Token: 73, Text: "index out of range"},
-		{Declaration: 0, Token: 84, Text: "index out of range"},
-		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 115, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 60, Text: "index out of range"},
+		{Declaration: 0, Token: 68, Text: "index out of range"},
+		{Declaration: 0, Token: 79, Text: "index out of range"},
+		{Declaration: 0, Token: 91, Text: "index out of range"},
+		{Declaration: 0, Token: 106, Text: "index out of range"},
+		{Declaration: 0, Token: 118, Text: "index out of range"},
+		{Declaration: 0, Token: 131, Text: "index out of range"},
+		{Declaration: 0, Token: 143, Text: "index out of range"},
+		{Declaration: 0, Token: 173, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 188, Text: "nil pointer dereference"},
 	},
 }
 
@@ -6148,7 +4685,7 @@ typedef struct {
 	u64 counts[3];
 	u32 loop, ran;
 	global_u64 x_;
-	u64 quarter_;
+	u64 part_;
 	u64 total_;
 	u64 t_;
 	global_u64 t_2;
@@ -6167,21 +4704,21 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 	{
 		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		frame->x_ = NEW(global_u64){a_.X_.at, a_.X_.len, a_.X_.len};
-		frame->quarter_ = (u64)((i64)frame->x_.len / 4);
+		frame->part_ = (u64)((i64)frame->x_.len / 8);
 		frame->total_ = 0;
-		frame->counts[0] = go_max_i64(frame->quarter_, 0);
+		frame->counts[0] = go_max_i64(frame->part_, 0);
 		frame->loop = 1;
 		return 0;
 		resume1:;
-		frame->t_ = 4 * frame->quarter_;
-		if (frame->t_ > frame->x_.len) { fault = 6; goto done; }
+		frame->t_ = 8 * frame->part_;
+		if (frame->t_ > frame->x_.len) { fault = 10; goto done; }
 		frame->t_2 = NEW(global_u64){frame->x_.at + frame->t_, frame->x_.len - frame->t_, frame->x_.cap - frame->t_};
 		for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
 			u64 last_ = frame->t_2.at[i_];
 			frame->total_ = frame->total_ + last_;
 		}
 		frame->t_3 = NEW(global_u64){a_.Result_.at, a_.Result_.len != 0, 1};
-		if (frame->t_3.len == 0) { fault = 7; goto done; }
+		if (frame->t_3.len == 0) { fault = 11; goto done; }
 		frame->t_3.at[0] = frame->total_;
 	}
 	done:;
@@ -6214,18 +4751,28 @@ ENTRY(go_sum_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_u64 x_ = frame->x_;
 	GO_IS_GLOBAL(x_.at);
-	u64 quarter_ = frame->quarter_;
+	u64 part_ = frame->part_;
 	u64 i_ = 0, count = frame->counts[0];
 	u64 own = (u64)0x0;
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			u64 t_ = i_ + 2 * quarter_;
-			u64 t_2 = i_ + 3 * quarter_;
-			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
-				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+			u64 t_ = i_ + 2 * part_;
+			u64 t_2 = i_ + 3 * part_;
+			if ((i_ >= x_.len) | (i_ + part_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + part_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
 				goto ended;
 			}
-			own = go_add_u64(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
+			u64 low_ = x_.at[i_] + x_.at[i_ + part_] + (x_.at[t_] + x_.at[t_2]);
+			u64 t_3 = i_ + 4 * part_;
+			u64 t_4 = i_ + 5 * part_;
+			u64 t_5 = i_ + 6 * part_;
+			u64 t_6 = i_ + 7 * part_;
+			if ((t_3 >= x_.len) | (t_4 >= x_.len) | (t_5 >= x_.len) | (t_6 >= x_.len)) {
+				fault = (t_3 >= x_.len) ? 6 : (t_4 >= x_.len) ? 7 : (t_5 >= x_.len) ? 8 : (t_6 >= x_.len) ? 9 : 0;
+				goto ended;
+			}
+			u64 high_ = x_.at[t_3] + x_.at[t_4] + (x_.at[t_5] + x_.at[t_6]);
+			own = go_add_u64(own, low_ + high_);
 		}
 	}
 	ended:;
@@ -6256,19 +4803,23 @@ ENTRY(go_sum_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "c7210f43b570c54e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "f204f8f46f47e731"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "83feb79fc7ed7f07"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 65, Text: "index out of range"},
-		{Declaration: 0, Token: 73, Text: "index out of range"},
-		{Declaration: 0, Token: 84, Text: "index out of range"},
-		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 115, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 60, Text: "index out of range"},
+		{Declaration: 0, Token: 68, Text: "index out of range"},
+		{Declaration: 0, Token: 79, Text: "index out of range"},
+		{Declaration: 0, Token: 91, Text: "index out of range"},
+		{Declaration: 0, Token: 106, Text: "index out of range"},
+		{Declaration: 0, Token: 118, Text: "index out of range"},
+		{Declaration: 0, Token: 131, Text: "index out of range"},
+		{Declaration: 0, Token: 143, Text: "index out of range"},
+		{Declaration: 0, Token: 173, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 188, Text: "nil pointer dereference"},
 	},
 }
 
@@ -6297,7 +4848,7 @@ typedef struct {
 	u64 counts[3];
 	u32 loop, ran;
 	global_f32 x_;
-	u64 quarter_;
+	u64 part_;
 	f64 total_;
 	u64 t_;
 	global_f32 t_2;
@@ -6316,21 +4867,21 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 	{
 		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		frame->x_ = NEW(global_f32){a_.X_.at, a_.X_.len, a_.X_.len};
-		frame->quarter_ = (u64)((i64)frame->x_.len / 4);
+		frame->part_ = (u64)((i64)frame->x_.len / 8);
 		frame->total_ = 0.0;
-		frame->counts[0] = go_max_i64(frame->quarter_, 0);
+		frame->counts[0] = go_max_i64(frame->part_, 0);
 		frame->loop = 1;
 		return 0;
 		resume1:;
-		frame->t_ = 4 * frame->quarter_;
-		if (frame->t_ > frame->x_.len) { fault = 6; goto done; }
+		frame->t_ = 8 * frame->part_;
+		if (frame->t_ > frame->x_.len) { fault = 10; goto done; }
 		frame->t_2 = NEW(global_f32){frame->x_.at + frame->t_, frame->x_.len - frame->t_, frame->x_.cap - frame->t_};
 		for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
 			f32 last_ = frame->t_2.at[i_];
 			frame->total_ = frame->total_ + (f64)last_;
 		}
 		frame->t_3 = NEW(global_f32){a_.Result_.at, a_.Result_.len != 0, 1};
-		if (frame->t_3.len == 0) { fault = 7; goto done; }
+		if (frame->t_3.len == 0) { fault = 11; goto done; }
 		frame->t_3.at[0] = (f32)frame->total_;
 	}
 	done:;
@@ -6363,18 +4914,28 @@ ENTRY(go_sum_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f32 x_ = frame->x_;
 	GO_IS_GLOBAL(x_.at);
-	u64 quarter_ = frame->quarter_;
+	u64 part_ = frame->part_;
 	u64 i_ = 0, count = frame->counts[0];
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			u64 t_ = i_ + 2 * quarter_;
-			u64 t_2 = i_ + 3 * quarter_;
-			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
-				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+			u64 t_ = i_ + 2 * part_;
+			u64 t_2 = i_ + 3 * part_;
+			if ((i_ >= x_.len) | (i_ + part_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + part_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
 				goto ended;
 			}
-			own = go_add_f64(own, (f64)x_.at[i_] + (f64)x_.at[i_ + quarter_] + ((f64)x_.at[t_] + (f64)x_.at[t_2]));
+			f64 low_ = (f64)x_.at[i_] + (f64)x_.at[i_ + part_] + ((f64)x_.at[t_] + (f64)x_.at[t_2]);
+			u64 t_3 = i_ + 4 * part_;
+			u64 t_4 = i_ + 5 * part_;
+			u64 t_5 = i_ + 6 * part_;
+			u64 t_6 = i_ + 7 * part_;
+			if ((t_3 >= x_.len) | (t_4 >= x_.len) | (t_5 >= x_.len) | (t_6 >= x_.len)) {
+				fault = (t_3 >= x_.len) ? 6 : (t_4 >= x_.len) ? 7 : (t_5 >= x_.len) ? 8 : (t_6 >= x_.len) ? 9 : 0;
+				goto ended;
+			}
+			f64 high_ = (f64)x_.at[t_3] + (f64)x_.at[t_4] + ((f64)x_.at[t_5] + (f64)x_.at[t_6]);
+			own = go_add_f64(own, low_ + high_);
 		}
 	}
 	ended:;
@@ -6405,19 +4966,23 @@ ENTRY(go_sum_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "c7210f43b570c54e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "f204f8f46f47e731"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "83feb79fc7ed7f07"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 65, Text: "index out of range"},
-		{Declaration: 0, Token: 73, Text: "index out of range"},
-		{Declaration: 0, Token: 84, Text: "index out of range"},
-		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 115, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 60, Text: "index out of range"},
+		{Declaration: 0, Token: 68, Text: "index out of range"},
+		{Declaration: 0, Token: 79, Text: "index out of range"},
+		{Declaration: 0, Token: 91, Text: "index out of range"},
+		{Declaration: 0, Token: 106, Text: "index out of range"},
+		{Declaration: 0, Token: 118, Text: "index out of range"},
+		{Declaration: 0, Token: 131, Text: "index out of range"},
+		{Declaration: 0, Token: 143, Text: "index out of range"},
+		{Declaration: 0, Token: 173, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 188, Text: "nil pointer dereference"},
 	},
 }
 
@@ -6446,7 +5011,7 @@ typedef struct {
 	u64 counts[3];
 	u32 loop, ran;
 	global_f64 x_;
-	u64 quarter_;
+	u64 part_;
 	f64 total_;
 	u64 t_;
 	global_f64 t_2;
@@ -6465,21 +5030,21 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 	{
 		if (a_.X_.gaps != 0) { fault = 1; goto done; }
 		frame->x_ = NEW(global_f64){a_.X_.at, a_.X_.len, a_.X_.len};
-		frame->quarter_ = (u64)((i64)frame->x_.len / 4);
+		frame->part_ = (u64)((i64)frame->x_.len / 8);
 		frame->total_ = 0.0;
-		frame->counts[0] = go_max_i64(frame->quarter_, 0);
+		frame->counts[0] = go_max_i64(frame->part_, 0);
 		frame->loop = 1;
 		return 0;
 		resume1:;
-		frame->t_ = 4 * frame->quarter_;
-		if (frame->t_ > frame->x_.len) { fault = 6; goto done; }
+		frame->t_ = 8 * frame->part_;
+		if (frame->t_ > frame->x_.len) { fault = 10; goto done; }
 		frame->t_2 = NEW(global_f64){frame->x_.at + frame->t_, frame->x_.len - frame->t_, frame->x_.cap - frame->t_};
 		for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
 			f64 last_ = frame->t_2.at[i_];
 			frame->total_ = frame->total_ + last_;
 		}
 		frame->t_3 = NEW(global_f64){a_.Result_.at, a_.Result_.len != 0, 1};
-		if (frame->t_3.len == 0) { fault = 7; goto done; }
+		if (frame->t_3.len == 0) { fault = 11; goto done; }
 		frame->t_3.at[0] = frame->total_;
 	}
 	done:;
@@ -6512,18 +5077,28 @@ ENTRY(go_sum_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL
 	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
 	global_f64 x_ = frame->x_;
 	GO_IS_GLOBAL(x_.at);
-	u64 quarter_ = frame->quarter_;
+	u64 part_ = frame->part_;
 	u64 i_ = 0, count = frame->counts[0];
 	f64 own = GO_FROM_BITS_f64((u64)0x8000000000000000);
 	{
 		for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
-			u64 t_ = i_ + 2 * quarter_;
-			u64 t_2 = i_ + 3 * quarter_;
-			if ((i_ >= x_.len) | (i_ + quarter_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
-				fault = (i_ >= x_.len) ? 2 : (i_ + quarter_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
+			u64 t_ = i_ + 2 * part_;
+			u64 t_2 = i_ + 3 * part_;
+			if ((i_ >= x_.len) | (i_ + part_ >= x_.len) | (t_ >= x_.len) | (t_2 >= x_.len)) {
+				fault = (i_ >= x_.len) ? 2 : (i_ + part_ >= x_.len) ? 3 : (t_ >= x_.len) ? 4 : (t_2 >= x_.len) ? 5 : 0;
 				goto ended;
 			}
-			own = go_add_f64(own, x_.at[i_] + x_.at[i_ + quarter_] + (x_.at[t_] + x_.at[t_2]));
+			f64 low_ = x_.at[i_] + x_.at[i_ + part_] + (x_.at[t_] + x_.at[t_2]);
+			u64 t_3 = i_ + 4 * part_;
+			u64 t_4 = i_ + 5 * part_;
+			u64 t_5 = i_ + 6 * part_;
+			u64 t_6 = i_ + 7 * part_;
+			if ((t_3 >= x_.len) | (t_4 >= x_.len) | (t_5 >= x_.len) | (t_6 >= x_.len)) {
+				fault = (t_3 >= x_.len) ? 6 : (t_4 >= x_.len) ? 7 : (t_5 >= x_.len) ? 8 : (t_6 >= x_.len) ? 9 : 0;
+				goto ended;
+			}
+			f64 high_ = x_.at[t_3] + x_.at[t_4] + (x_.at[t_5] + x_.at[t_6]);
+			own = go_add_f64(own, low_ + high_);
 		}
 	}
 	ended:;
@@ -6554,19 +5129,23 @@ ENTRY(go_sum_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "c7210f43b570c54e"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "sum", Hash: "f204f8f46f47e731"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "reduce.go", Name: "SumArgs", Hash: "83feb79fc7ed7f07"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 65, Text: "index out of range"},
-		{Declaration: 0, Token: 73, Text: "index out of range"},
-		{Declaration: 0, Token: 84, Text: "index out of range"},
-		{Declaration: 0, Token: 96, Text: "index out of range"},
-		{Declaration: 0, Token: 115, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 130, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 60, Text: "index out of range"},
+		{Declaration: 0, Token: 68, Text: "index out of range"},
+		{Declaration: 0, Token: 79, Text: "index out of range"},
+		{Declaration: 0, Token: 91, Text: "index out of range"},
+		{Declaration: 0, Token: 106, Text: "index out of range"},
+		{Declaration: 0, Token: 118, Text: "index out of range"},
+		{Declaration: 0, Token: 131, Text: "index out of range"},
+		{Declaration: 0, Token: 143, Text: "index out of range"},
+		{Declaration: 0, Token: 173, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 188, Text: "nil pointer dereference"},
 	},
 }
 
@@ -7608,7 +6187,7 @@ ENTRY(go_first_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOB
 
 var _ = scan[uint32, uint32]
 
-// scanKernel runs scan on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// scanKernel runs scan on OpenCL and on CUDA, for the types that its directive lists.
 func scanKernel[T Summand, Wide Summand]() codelet.Impl[ScanArgs[T, Wide]] {
 	return generated.Choose[ScanArgs[T, Wide], func(T, Wide)]("scan",
 		generated.For[func(uint32, uint32)](scanKernelUint32Uint32),
@@ -7620,8 +6199,6 @@ func scanKernel[T Summand, Wide Summand]() codelet.Impl[ScanArgs[T, Wide]] {
 
 var scanKernelUint32Uint32 = &generated.Kernel[ScanArgs[uint32, uint32], starlingScanArgs]{
 	Name:       "scan",
-	CPU:        starlingScanUint32Uint32,
-	Reversed:   starlingScanUint32Uint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingScanArgs]{
 		FrameBytes: 104,
@@ -7923,7 +6500,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "5b810f5ed675fff6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "e820e2b9aec447aa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -7940,18 +6517,11 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 72, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 116, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
 }
 
 var scanKernelUint64Uint64 = &generated.Kernel[ScanArgs[uint64, uint64], starlingScanArgs2]{
 	Name:       "scan",
-	CPU:        starlingScanUint64Uint64,
-	Reversed:   starlingScanUint64Uint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingScanArgs2]{
 		FrameBytes: 104,
@@ -8253,7 +6823,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "5b810f5ed675fff6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "e820e2b9aec447aa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -8270,18 +6840,11 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 72, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 116, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
 }
 
 var scanKernelFloat32Float64 = &generated.Kernel[ScanArgs[float32, float64], starlingScanArgs3]{
 	Name:       "scan",
-	CPU:        starlingScanFloat32Float64,
-	Reversed:   starlingScanFloat32Float64Reversed,
 	Unordered:  []string{"Before", "To"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingScanArgs3]{
@@ -8602,7 +7165,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "5b810f5ed675fff6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "e820e2b9aec447aa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -8619,18 +7182,11 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 72, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 116, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
 }
 
 var scanKernelFloat64Float64 = &generated.Kernel[ScanArgs[float64, float64], starlingScanArgs4]{
 	Name:       "scan",
-	CPU:        starlingScanFloat64Float64,
-	Reversed:   starlingScanFloat64Float64Reversed,
 	Unordered:  []string{"Before", "To"},
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingScanArgs4]{
@@ -8933,7 +7489,7 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "5b810f5ed675fff6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "scan", Hash: "e820e2b9aec447aa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "ScanArgs", Hash: "f88d901f7a7c82db"},
@@ -8950,17 +7506,12 @@ ENTRY(go_scan_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 42, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 50, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 72, Text: "another turn has written the same element"},
-		{Declaration: 9, Token: 116, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
 	},
 }
 
 var _ = filter[uint32]
 
-// filterKernel runs filter on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// filterKernel runs filter on OpenCL and on CUDA, for the types that its directive lists.
 func filterKernel[B Bits]() codelet.Impl[FilterArgs[B]] {
 	return generated.Choose[FilterArgs[B], func(B)]("filter",
 		generated.For[func(uint32)](filterKernelUint32),
@@ -8970,8 +7521,6 @@ func filterKernel[B Bits]() codelet.Impl[FilterArgs[B]] {
 
 var filterKernelUint32 = &generated.Kernel[FilterArgs[uint32], starlingFilterArgs]{
 	Name:       "filter",
-	CPU:        starlingFilterUint32,
-	Reversed:   starlingFilterUint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFilterArgs]{
 		FrameBytes: 160,
@@ -9070,7 +7619,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 		return 0;
 		resume3:;
 		frame->t_ = NEW(global_u64){a_.Count_.at, a_.Count_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 11; goto done; }
+		if (frame->t_.len == 0) { fault = 6; goto done; }
 		frame->t_.at[0] = frame->before_.at[frame->tiles_];
 	}
 	done:;
@@ -9166,8 +7715,8 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			if ((i64)keep_.len > 0) {
 				u64 t_ = go_min_i64((g_ + 1) * 3328, keep_.len);
 				u64 t_2 = g_ * 3328;
-				if (t_ > keep_.cap) { fault = 6; goto ended; }
-				if (t_2 > t_) { fault = 6; goto ended; }
+				if (t_ > keep_.cap) { fault = 7; goto ended; }
+				if (t_2 > t_) { fault = 7; goto ended; }
 				global_u8 own_ = {keep_.at + t_2, t_ - t_2, keep_.cap - t_2};
 				{
 					u32 own = (u32)0x0;
@@ -9188,8 +7737,8 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			} else {
 				u64 t_4 = go_min_i64((g_ + 1) * 3328, from_.len);
 				u64 t_5 = g_ * 3328;
-				if (t_4 > from_.cap) { fault = 6; goto ended; }
-				if (t_5 > t_4) { fault = 6; goto ended; }
+				if (t_4 > from_.cap) { fault = 7; goto ended; }
+				if (t_5 > t_4) { fault = 7; goto ended; }
 				global_u32 own_2 = {from_.at + t_5, t_4 - t_5, from_.cap - t_5};
 				{
 					u32 own2 = (u32)0x0;
@@ -9210,7 +7759,7 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				}
 				GO_BARRIER();
 			}
-			if (g_ >= before_.len) { fault = 7; goto ended; }
+			if (g_ >= before_.len) { fault = 8; goto ended; }
 			if (item == 0) {
 				before_.at[g_] = (u64)count_;
 			}
@@ -9259,8 +7808,8 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			for (u64 i_ = 0, end = go_max_i64((u64)((i64)(n_ + 3328 - 1) / 3328), 0); i_ < end; i_++) {
 				u64 t_ = go_min_i64((i_ + 1) * 3328, before_.len);
 				u64 t_2 = i_ * 3328;
-				if (t_ > before_.cap) { fault = 6; goto ended; }
-				if (t_2 > t_) { fault = 6; goto ended; }
+				if (t_ > before_.cap) { fault = 7; goto ended; }
+				if (t_2 > t_) { fault = 7; goto ended; }
 				global_u64 own_ = {before_.at + t_2, t_ - t_2, before_.cap - t_2};
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
 				GO_BARRIER();
@@ -9321,12 +7870,12 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
 			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
 			u64 t_2 = g_ * 3328;
-			if (t_ > from_.cap) { fault = 6; goto ended; }
-			if (t_2 > t_) { fault = 6; goto ended; }
+			if (t_ > from_.cap) { fault = 7; goto ended; }
+			if (t_2 > t_) { fault = 7; goto ended; }
 			global_u32 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			if (g_ >= before_.len) { fault = 8; goto ended; }
+			if (g_ >= before_.len) { fault = 9; goto ended; }
 			u64 t_3 = before_.at[g_];
-			if (t_3 > to_.len) { fault = 9; goto ended; }
+			if (t_3 > to_.len) { fault = 10; goto ended; }
 			global_u32 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
 			GO_BARRIER();
 			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
@@ -9344,8 +7893,8 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			if ((i64)keep_.len > 0) {
 				u64 t_5 = go_min_i64((g_ + 1) * 3328, keep_.len);
 				u64 t_6 = g_ * 3328;
-				if (t_5 > keep_.cap) { fault = 6; goto ended; }
-				if (t_6 > t_5) { fault = 6; goto ended; }
+				if (t_5 > keep_.cap) { fault = 7; goto ended; }
+				if (t_6 > t_5) { fault = 7; goto ended; }
 				global_u8 kept_ = {keep_.at + t_6, t_5 - t_6, keep_.cap - t_6};
 				{
 					u32 at = GO_ITEM_AFRESH() % 256;
@@ -9383,7 +7932,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						u64 t_9 = at;
 						if (places_.at[t_9 + 1] != places_.at[t_9]) {
 							u64 t_10 = (u64)places_.at[t_9];
-							if (t_10 >= out_.len) { fault = 10; goto ended2; }
+							if (t_10 >= out_.len) { fault = 11; goto ended2; }
 							out_.at[t_10] = values_[slot];
 						}
 					}
@@ -9405,7 +7954,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "9ede20a8c2339859"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "682d1b5a251a7d36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -9426,26 +7975,17 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 69, Text: "index out of range"},
+		{Declaration: 0, Token: 420, Text: "nil pointer dereference"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 192, Text: "index out of range"},
 		{Declaration: 0, Token: 234, Text: "index out of range"},
 		{Declaration: 0, Token: 232, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 405, Text: "index out of range"},
-		{Declaration: 0, Token: 420, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 191, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 72, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 116, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 267, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 308, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 337, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 404, Text: "another turn has written the same element"},
 	},
 }
 
 var filterKernelUint64 = &generated.Kernel[FilterArgs[uint64], starlingFilterArgs2]{
 	Name:       "filter",
-	CPU:        starlingFilterUint64,
-	Reversed:   starlingFilterUint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFilterArgs2]{
 		FrameBytes: 160,
@@ -9540,7 +8080,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_F
 		return 0;
 		resume3:;
 		frame->t_ = NEW(global_u64){a_.Count_.at, a_.Count_.len != 0, 1};
-		if (frame->t_.len == 0) { fault = 11; goto done; }
+		if (frame->t_.len == 0) { fault = 6; goto done; }
 		frame->t_.at[0] = frame->before_.at[frame->tiles_];
 	}
 	done:;
@@ -9628,8 +8168,8 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			if ((i64)keep_.len > 0) {
 				u64 t_ = go_min_i64((g_ + 1) * 3328, keep_.len);
 				u64 t_2 = g_ * 3328;
-				if (t_ > keep_.cap) { fault = 6; goto ended; }
-				if (t_2 > t_) { fault = 6; goto ended; }
+				if (t_ > keep_.cap) { fault = 7; goto ended; }
+				if (t_2 > t_) { fault = 7; goto ended; }
 				global_u8 own_ = {keep_.at + t_2, t_ - t_2, keep_.cap - t_2};
 				{
 					u32 own = (u32)0x0;
@@ -9650,8 +8190,8 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			} else {
 				u64 t_4 = go_min_i64((g_ + 1) * 3328, from_.len);
 				u64 t_5 = g_ * 3328;
-				if (t_4 > from_.cap) { fault = 6; goto ended; }
-				if (t_5 > t_4) { fault = 6; goto ended; }
+				if (t_4 > from_.cap) { fault = 7; goto ended; }
+				if (t_5 > t_4) { fault = 7; goto ended; }
 				global_u64 own_2 = {from_.at + t_5, t_4 - t_5, from_.cap - t_5};
 				{
 					u32 own2 = (u32)0x0;
@@ -9672,7 +8212,7 @@ ENTRY(go_filter_loop1, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 				}
 				GO_BARRIER();
 			}
-			if (g_ >= before_.len) { fault = 7; goto ended; }
+			if (g_ >= before_.len) { fault = 8; goto ended; }
 			if (item == 0) {
 				before_.at[g_] = (u64)count_;
 			}
@@ -9721,8 +8261,8 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			for (u64 i_ = 0, end = go_max_i64((u64)((i64)(n_ + 3328 - 1) / 3328), 0); i_ < end; i_++) {
 				u64 t_ = go_min_i64((i_ + 1) * 3328, before_.len);
 				u64 t_2 = i_ * 3328;
-				if (t_ > before_.cap) { fault = 6; goto ended; }
-				if (t_2 > t_) { fault = 6; goto ended; }
+				if (t_ > before_.cap) { fault = 7; goto ended; }
+				if (t_2 > t_) { fault = 7; goto ended; }
 				global_u64 own_ = {before_.at + t_2, t_ - t_2, before_.cap - t_2};
 				for (u32 at = item; at < 3328; at += GO_SIZE(256)) sums_.at[at] = 0;
 				GO_BARRIER();
@@ -9783,12 +8323,12 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
 			u64 t_ = go_min_i64((g_ + 1) * 3328, from_.len);
 			u64 t_2 = g_ * 3328;
-			if (t_ > from_.cap) { fault = 6; goto ended; }
-			if (t_2 > t_) { fault = 6; goto ended; }
+			if (t_ > from_.cap) { fault = 7; goto ended; }
+			if (t_2 > t_) { fault = 7; goto ended; }
 			global_u64 own_ = {from_.at + t_2, t_ - t_2, from_.cap - t_2};
-			if (g_ >= before_.len) { fault = 8; goto ended; }
+			if (g_ >= before_.len) { fault = 9; goto ended; }
 			u64 t_3 = before_.at[g_];
-			if (t_3 > to_.len) { fault = 9; goto ended; }
+			if (t_3 > to_.len) { fault = 10; goto ended; }
 			global_u64 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
 			GO_BARRIER();
 			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
@@ -9806,8 +8346,8 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			if ((i64)keep_.len > 0) {
 				u64 t_5 = go_min_i64((g_ + 1) * 3328, keep_.len);
 				u64 t_6 = g_ * 3328;
-				if (t_5 > keep_.cap) { fault = 6; goto ended; }
-				if (t_6 > t_5) { fault = 6; goto ended; }
+				if (t_5 > keep_.cap) { fault = 7; goto ended; }
+				if (t_6 > t_5) { fault = 7; goto ended; }
 				global_u8 kept_ = {keep_.at + t_6, t_5 - t_6, keep_.cap - t_6};
 				{
 					u32 at = GO_ITEM_AFRESH() % 256;
@@ -9845,7 +8385,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						u64 t_9 = at;
 						if (places_.at[t_9 + 1] != places_.at[t_9]) {
 							u64 t_10 = (u64)places_.at[t_9];
-							if (t_10 >= out_.len) { fault = 10; goto ended2; }
+							if (t_10 >= out_.len) { fault = 11; goto ended2; }
 							out_.at[t_10] = values_[slot];
 						}
 					}
@@ -9867,7 +8407,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "9ede20a8c2339859"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "682d1b5a251a7d36"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -9888,25 +8428,18 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 69, Text: "index out of range"},
+		{Declaration: 0, Token: 420, Text: "nil pointer dereference"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 192, Text: "index out of range"},
 		{Declaration: 0, Token: 234, Text: "index out of range"},
 		{Declaration: 0, Token: 232, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 405, Text: "index out of range"},
-		{Declaration: 0, Token: 420, Text: "nil pointer dereference"},
-		{Declaration: 0, Token: 191, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 72, Text: "another turn has written the same element"},
-		{Declaration: 12, Token: 116, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 267, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 308, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 337, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 404, Text: "another turn has written the same element"},
 	},
 }
 
 var _ = narrow[uint32]
 
-// narrowKernel runs narrow on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// narrowKernel runs narrow on OpenCL and on CUDA, for the types that its directive lists.
 func narrowKernel[B Bits]() codelet.Impl[NarrowArgs[B]] {
 	return generated.Choose[NarrowArgs[B], func(B)]("narrow",
 		generated.For[func(uint32)](narrowKernelUint32),
@@ -9916,16 +8449,14 @@ func narrowKernel[B Bits]() codelet.Impl[NarrowArgs[B]] {
 
 var narrowKernelUint32 = &generated.Kernel[NarrowArgs[uint32], starlingNarrowArgs]{
 	Name:       "narrow",
-	CPU:        starlingNarrowUint32,
-	Reversed:   starlingNarrowUint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingNarrowArgs]{
 		FrameBytes: 2192,
 		Launches: []generated.Launch[starlingNarrowArgs]{
 			{Entry: "go_narrow_start"},
-			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowUint32Counts, GroupSize: 256},
+			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowOnCoresUint32Counts, GroupSize: 256},
 			{Entry: "go_narrow_resume"},
-			{Entry: "go_narrow_loop2", Dims: 1, Turns: starlingNarrowUint32Counts2, GroupSize: 256, Accumulates: true},
+			{Entry: "go_narrow_loop2", Dims: 1, Turns: starlingNarrowUint32Counts, GroupSize: 256, Accumulates: true},
 			{Entry: "go_narrow_resume"},
 		},
 		Text: `
@@ -10232,7 +8763,7 @@ ENTRY(go_narrow_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "a8f91614e66bacde"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "c8056e100a31a875"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "08a892bc364307e8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -10254,24 +8785,19 @@ ENTRY(go_narrow_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 33, Text: "nil pointer dereference"},
 		{Declaration: 11, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 257, Text: "index out of range"},
-		{Declaration: 0, Token: 175, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 267, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 339, Text: "another turn has written the same element"},
 	},
 }
 
 var narrowKernelUint64 = &generated.Kernel[NarrowArgs[uint64], starlingNarrowArgs2]{
 	Name:       "narrow",
-	CPU:        starlingNarrowUint64,
-	Reversed:   starlingNarrowUint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingNarrowArgs2]{
 		FrameBytes: 2192,
 		Launches: []generated.Launch[starlingNarrowArgs2]{
 			{Entry: "go_narrow_start"},
-			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowUint64Counts, GroupSize: 256},
+			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowOnCoresUint64Counts, GroupSize: 256},
 			{Entry: "go_narrow_resume"},
-			{Entry: "go_narrow_loop2", Dims: 1, Turns: starlingNarrowUint64Counts2, GroupSize: 256, Accumulates: true},
+			{Entry: "go_narrow_loop2", Dims: 1, Turns: starlingNarrowUint64Counts, GroupSize: 256, Accumulates: true},
 			{Entry: "go_narrow_resume"},
 		},
 		Text: `
@@ -10578,7 +9104,7 @@ ENTRY(go_narrow_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "a8f91614e66bacde"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "narrow", Hash: "c8056e100a31a875"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "NarrowArgs", Hash: "08a892bc364307e8"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -10600,15 +9126,12 @@ ENTRY(go_narrow_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 33, Text: "nil pointer dereference"},
 		{Declaration: 11, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 257, Text: "index out of range"},
-		{Declaration: 0, Token: 175, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 267, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 339, Text: "another turn has written the same element"},
 	},
 }
 
 var _ = gather[uint32]
 
-// gatherKernel runs gather on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// gatherKernel runs gather on OpenCL and on CUDA, for the types that its directive lists.
 func gatherKernel[B Bits]() codelet.Impl[GatherArgs[B]] {
 	return generated.Choose[GatherArgs[B], func(B)]("gather",
 		generated.For[func(uint32)](gatherKernelUint32),
@@ -10618,18 +9141,16 @@ func gatherKernel[B Bits]() codelet.Impl[GatherArgs[B]] {
 
 var gatherKernelUint32 = &generated.Kernel[GatherArgs[uint32], starlingGatherArgs]{
 	Name:       "gather",
-	CPU:        starlingGatherUint32,
-	Reversed:   starlingGatherUint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingGatherArgs]{
 		FrameBytes: 192,
 		Launches: []generated.Launch[starlingGatherArgs]{
 			{Entry: "go_gather_start"},
-			{Entry: "go_gather_loop1", Dims: 1, Turns: starlingGatherUint32Counts, GroupSize: 256},
+			{Entry: "go_gather_loop1", Dims: 1, Turns: starlingGatherOnCoresUint32Counts, GroupSize: 256},
 			{Entry: "go_gather_resume"},
-			{Entry: "go_gather_loop2", Dims: 1, Turns: starlingGatherUint32Counts2, GroupSize: 256},
+			{Entry: "go_gather_loop2", Dims: 1, Turns: starlingGatherUint32Counts, GroupSize: 256},
 			{Entry: "go_gather_resume"},
-			{Entry: "go_gather_loop3", Dims: 1, Turns: starlingGatherUint32Counts, GroupSize: 256},
+			{Entry: "go_gather_loop3", Dims: 1, Turns: starlingGatherOnCoresUint32Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct {
@@ -10740,6 +9261,31 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
 GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+
+FUNC u8 func_hasNone(u32 *fault, global_u64 before_, global_u64 tiesBefore_, u64 g_, u64 ties_) {
+	u64 next_ = g_ + 1;
+	u8 holds_ = 0;
+	if ((i64)next_ < (i64)before_.len) {
+		if ((next_ >= before_.len) | (g_ >= before_.len)) {
+			*fault = (next_ >= before_.len) ? 12 : (g_ >= before_.len) ? 13 : 0;
+			return 0;
+		}
+		holds_ = before_.at[next_] == before_.at[g_];
+	}
+	u8 holds_2 = 0;
+	if (holds_) {
+		if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
+			*fault = (next_ >= tiesBefore_.len) ? 14 : (g_ >= tiesBefore_.len) ? 15 : 0;
+			return 0;
+		}
+		u8 holds_3 = 1;
+		if (tiesBefore_.at[next_] != tiesBefore_.at[g_]) {
+			holds_3 = (i64)tiesBefore_.at[g_] >= (i64)ties_;
+		}
+		holds_2 = holds_3;
+	}
+	return holds_2;
+}
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
@@ -10909,24 +9455,9 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	u64 g_ = 0, count = frame->counts[0];
 	{
 		for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-			u64 next_ = g_ + 1;
-			u8 holds_ = 0;
-			if ((i64)next_ < (i64)before_.len) {
-				holds_ = before_.at[next_] == before_.at[g_];
-			}
-			u8 holds_2 = 0;
-			if (holds_) {
-				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
-					fault = (next_ >= tiesBefore_.len) ? 12 : (g_ >= tiesBefore_.len) ? 13 : 0;
-					goto ended;
-				}
-				u8 holds_3 = 1;
-				if (tiesBefore_.at[next_] != tiesBefore_.at[g_]) {
-					holds_3 = (i64)tiesBefore_.at[g_] >= (i64)cut_.Ties_;
-				}
-				holds_2 = holds_3;
-			}
-			if (holds_2) {
+			u8 result_ = func_hasNone(&fault, ((void)0, before_), ((void)0, tiesBefore_), g_, cut_.Ties_);
+			if (fault) goto ended;
+			if (result_) {
 				continue;
 			}
 			u64 t_ = go_min_i64((g_ + 1) * 3328, x_.len);
@@ -10952,9 +9483,9 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						if (x_2 == block.Order_.MinusZero_) {
 							key_ = block.Order_.Positive_;
 						}
-						u32 result_ = func_tallyOf(key_, cut_.Key_);
-						if (t_3 >= 3328) { fault = 14; goto ended2; }
-						tallies_.at[t_3] = result_;
+						u32 result_2 = func_tallyOf(key_, cut_.Key_);
+						if (t_3 >= 3328) { fault = 16; goto ended2; }
+						tallies_.at[t_3] = result_2;
 					}
 				}
 				ended2:;
@@ -10980,11 +9511,11 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						}
 						u32 key_3 = key_2;
 						if (key_3 < cut_.Key_) {
-							if (t_4 >= 3328) { fault = 15; goto ended3; }
+							if (t_4 >= 3328) { fault = 17; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_3 == cut_.Key_) {
 							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
-								fault = (g_ >= tiesBefore_.len) ? 16 : (t_4 >= 3328) ? 17 : 0;
+								fault = (g_ >= tiesBefore_.len) ? 18 : (t_4 >= 3328) ? 19 : 0;
 								goto ended3;
 							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
@@ -10992,9 +9523,9 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						if ((i64)place_ < (i64)values_.len) {
 							u64 t_5 = place_;
 							u64 t_6 = place_;
-							if (t_5 >= values_.len) { fault = 18; goto ended3; }
+							if (t_5 >= values_.len) { fault = 20; goto ended3; }
 							values_.at[t_5] = own_.at[t_4];
-							if (t_6 >= indices_.len) { fault = 19; goto ended3; }
+							if (t_6 >= indices_.len) { fault = 21; goto ended3; }
 							indices_.at[t_6] = g_ * 3328 + t_4;
 						}
 					}
@@ -11016,7 +9547,7 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "992f702d8bed8fc5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "f5f7a45065a40bc4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "355a04b0bf02bcac"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -11030,6 +9561,7 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "hasNone", Hash: "fc06802e563728f7"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -11043,38 +9575,31 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 111, Text: "index out of range"},
 		{Declaration: 0, Token: 164, Text: "index out of range"},
 		{Declaration: 0, Token: 182, Text: "index out of range"},
-		{Declaration: 0, Token: 265, Text: "index out of range"},
-		{Declaration: 0, Token: 270, Text: "index out of range"},
-		{Declaration: 0, Token: 318, Text: "index out of range"},
-		{Declaration: 0, Token: 406, Text: "index out of range"},
-		{Declaration: 0, Token: 432, Text: "index out of range"},
-		{Declaration: 0, Token: 439, Text: "index out of range"},
-		{Declaration: 0, Token: 456, Text: "index out of range"},
-		{Declaration: 0, Token: 461, Text: "index out of range"},
-		{Declaration: 0, Token: 176, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 181, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 217, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 317, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 455, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 460, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 32, Text: "index out of range"},
+		{Declaration: 14, Token: 37, Text: "index out of range"},
+		{Declaration: 14, Token: 43, Text: "index out of range"},
+		{Declaration: 14, Token: 48, Text: "index out of range"},
+		{Declaration: 0, Token: 287, Text: "index out of range"},
+		{Declaration: 0, Token: 375, Text: "index out of range"},
+		{Declaration: 0, Token: 401, Text: "index out of range"},
+		{Declaration: 0, Token: 408, Text: "index out of range"},
+		{Declaration: 0, Token: 425, Text: "index out of range"},
+		{Declaration: 0, Token: 430, Text: "index out of range"},
 	},
 }
 
 var gatherKernelUint64 = &generated.Kernel[GatherArgs[uint64], starlingGatherArgs2]{
 	Name:       "gather",
-	CPU:        starlingGatherUint64,
-	Reversed:   starlingGatherUint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingGatherArgs2]{
 		FrameBytes: 192,
 		Launches: []generated.Launch[starlingGatherArgs2]{
 			{Entry: "go_gather_start"},
-			{Entry: "go_gather_loop1", Dims: 1, Turns: starlingGatherUint64Counts, GroupSize: 256},
+			{Entry: "go_gather_loop1", Dims: 1, Turns: starlingGatherOnCoresUint64Counts, GroupSize: 256},
 			{Entry: "go_gather_resume"},
-			{Entry: "go_gather_loop2", Dims: 1, Turns: starlingGatherUint64Counts2, GroupSize: 256},
+			{Entry: "go_gather_loop2", Dims: 1, Turns: starlingGatherUint64Counts, GroupSize: 256},
 			{Entry: "go_gather_resume"},
-			{Entry: "go_gather_loop3", Dims: 1, Turns: starlingGatherUint64Counts, GroupSize: 256},
+			{Entry: "go_gather_loop3", Dims: 1, Turns: starlingGatherOnCoresUint64Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct {
@@ -11183,6 +9708,31 @@ GO_FOLD(par_Sum_global_u64, 0, u64, GLOBAL)
 GO_FOLD(par_Scan_global_u64, 1, u64, GLOBAL)
 
 GO_GROUP_SCAN(group_Scan_global_u64, 256, group_Add_i64, par_Sum_global_u64, par_Scan_global_u64, u64, GLOBAL)
+
+FUNC u8 func_hasNone(u32 *fault, global_u64 before_, global_u64 tiesBefore_, u64 g_, u64 ties_) {
+	u64 next_ = g_ + 1;
+	u8 holds_ = 0;
+	if ((i64)next_ < (i64)before_.len) {
+		if ((next_ >= before_.len) | (g_ >= before_.len)) {
+			*fault = (next_ >= before_.len) ? 12 : (g_ >= before_.len) ? 13 : 0;
+			return 0;
+		}
+		holds_ = before_.at[next_] == before_.at[g_];
+	}
+	u8 holds_2 = 0;
+	if (holds_) {
+		if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
+			*fault = (next_ >= tiesBefore_.len) ? 14 : (g_ >= tiesBefore_.len) ? 15 : 0;
+			return 0;
+		}
+		u8 holds_3 = 1;
+		if (tiesBefore_.at[next_] != tiesBefore_.at[g_]) {
+			holds_3 = (i64)tiesBefore_.at[g_] >= (i64)ties_;
+		}
+		holds_2 = holds_3;
+	}
+	return holds_2;
+}
 
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
@@ -11352,24 +9902,9 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	u64 g_ = 0, count = frame->counts[0];
 	{
 		for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-			u64 next_ = g_ + 1;
-			u8 holds_ = 0;
-			if ((i64)next_ < (i64)before_.len) {
-				holds_ = before_.at[next_] == before_.at[g_];
-			}
-			u8 holds_2 = 0;
-			if (holds_) {
-				if ((next_ >= tiesBefore_.len) | (g_ >= tiesBefore_.len)) {
-					fault = (next_ >= tiesBefore_.len) ? 12 : (g_ >= tiesBefore_.len) ? 13 : 0;
-					goto ended;
-				}
-				u8 holds_3 = 1;
-				if (tiesBefore_.at[next_] != tiesBefore_.at[g_]) {
-					holds_3 = (i64)tiesBefore_.at[g_] >= (i64)cut_.Ties_;
-				}
-				holds_2 = holds_3;
-			}
-			if (holds_2) {
+			u8 result_ = func_hasNone(&fault, ((void)0, before_), ((void)0, tiesBefore_), g_, cut_.Ties_);
+			if (fault) goto ended;
+			if (result_) {
 				continue;
 			}
 			u64 t_ = go_min_i64((g_ + 1) * 3328, x_.len);
@@ -11395,9 +9930,9 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						if (x_2 == block.Order_.MinusZero_) {
 							key_ = block.Order_.Positive_;
 						}
-						u32 result_ = func_tallyOf(key_, cut_.Key_);
-						if (t_3 >= 3328) { fault = 14; goto ended2; }
-						tallies_.at[t_3] = result_;
+						u32 result_2 = func_tallyOf(key_, cut_.Key_);
+						if (t_3 >= 3328) { fault = 16; goto ended2; }
+						tallies_.at[t_3] = result_2;
 					}
 				}
 				ended2:;
@@ -11423,11 +9958,11 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						}
 						u64 key_3 = key_2;
 						if (key_3 < cut_.Key_) {
-							if (t_4 >= 3328) { fault = 15; goto ended3; }
+							if (t_4 >= 3328) { fault = 17; goto ended3; }
 							place_ = before_.at[g_] + (u64)(tallies_.at[t_4] % 65536);
 						} else if (key_3 == cut_.Key_) {
 							if ((g_ >= tiesBefore_.len) | (t_4 >= 3328)) {
-								fault = (g_ >= tiesBefore_.len) ? 16 : (t_4 >= 3328) ? 17 : 0;
+								fault = (g_ >= tiesBefore_.len) ? 18 : (t_4 >= 3328) ? 19 : 0;
 								goto ended3;
 							}
 							place_ = values_.len - cut_.Ties_ + tiesBefore_.at[g_] + (u64)(tallies_.at[t_4] / 65536);
@@ -11435,9 +9970,9 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						if ((i64)place_ < (i64)values_.len) {
 							u64 t_5 = place_;
 							u64 t_6 = place_;
-							if (t_5 >= values_.len) { fault = 18; goto ended3; }
+							if (t_5 >= values_.len) { fault = 20; goto ended3; }
 							values_.at[t_5] = own_.at[t_4];
-							if (t_6 >= indices_.len) { fault = 19; goto ended3; }
+							if (t_6 >= indices_.len) { fault = 21; goto ended3; }
 							indices_.at[t_6] = g_ * 3328 + t_4;
 						}
 					}
@@ -11459,7 +9994,7 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "992f702d8bed8fc5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "gather", Hash: "f5f7a45065a40bc4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "GatherArgs", Hash: "355a04b0bf02bcac"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -11473,6 +10008,7 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "tallyOf", Hash: "1761c0598f831be4"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select.go", Name: "hasNone", Hash: "fc06802e563728f7"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
@@ -11486,21 +10022,16 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 111, Text: "index out of range"},
 		{Declaration: 0, Token: 164, Text: "index out of range"},
 		{Declaration: 0, Token: 182, Text: "index out of range"},
-		{Declaration: 0, Token: 265, Text: "index out of range"},
-		{Declaration: 0, Token: 270, Text: "index out of range"},
-		{Declaration: 0, Token: 318, Text: "index out of range"},
-		{Declaration: 0, Token: 406, Text: "index out of range"},
-		{Declaration: 0, Token: 432, Text: "index out of range"},
-		{Declaration: 0, Token: 439, Text: "index out of range"},
-		{Declaration: 0, Token: 456, Text: "index out of range"},
-		{Declaration: 0, Token: 461, Text: "index out of range"},
-		{Declaration: 0, Token: 176, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 181, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 210, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 217, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 317, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 455, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 460, Text: "another turn has written the same element"},
+		{Declaration: 14, Token: 32, Text: "index out of range"},
+		{Declaration: 14, Token: 37, Text: "index out of range"},
+		{Declaration: 14, Token: 43, Text: "index out of range"},
+		{Declaration: 14, Token: 48, Text: "index out of range"},
+		{Declaration: 0, Token: 287, Text: "index out of range"},
+		{Declaration: 0, Token: 375, Text: "index out of range"},
+		{Declaration: 0, Token: 401, Text: "index out of range"},
+		{Declaration: 0, Token: 408, Text: "index out of range"},
+		{Declaration: 0, Token: 425, Text: "index out of range"},
+		{Declaration: 0, Token: 430, Text: "index out of range"},
 	},
 }
 
@@ -11672,7 +10203,7 @@ ENTRY(go_slimTranspose_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bl
 
 var _ = slimProduct[uint32]
 
-// slimProductKernel runs slimProduct on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// slimProductKernel runs slimProduct on OpenCL and on CUDA, for the types that its directive lists.
 func slimProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 	return generated.Choose[ProductArgs[T], func(T)]("slimProduct",
 		generated.For[func(uint32)](slimProductKernelUint32),
@@ -11684,8 +10215,6 @@ func slimProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 
 var slimProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
 	Name:       "slimProduct",
-	CPU:        starlingSlimProductUint32,
-	Reversed:   starlingSlimProductUint32Reversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
 		FrameBytes: 72,
@@ -11850,36 +10379,34 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "a81885e8950cfe91"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "6370947737aab957"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 115, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 115, Text: "row index out of range"},
-		{Declaration: 0, Token: 120, Text: "index out of range"},
-		{Declaration: 0, Token: 151, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 153, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 173, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 173, Text: "row index out of range"},
-		{Declaration: 0, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 221, Text: "row index out of range"},
-		{Declaration: 0, Token: 212, Text: "index out of range"},
-		{Declaration: 0, Token: 224, Text: "index out of range"},
-		{Declaration: 0, Token: 239, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 239, Text: "row index out of range"},
-		{Declaration: 0, Token: 242, Text: "index out of range"},
-		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 112, Text: "row index out of range"},
+		{Declaration: 4, Token: 117, Text: "index out of range"},
+		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 170, Text: "row index out of range"},
+		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 218, Text: "row index out of range"},
+		{Declaration: 4, Token: 209, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "index out of range"},
+		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 236, Text: "row index out of range"},
+		{Declaration: 4, Token: 239, Text: "index out of range"},
 	},
 }
 
 var slimProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
 	Name:       "slimProduct",
-	CPU:        starlingSlimProductUint64,
-	Reversed:   starlingSlimProductUint64Reversed,
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
 		FrameBytes: 72,
@@ -12044,36 +10571,34 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "a81885e8950cfe91"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "6370947737aab957"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 115, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 115, Text: "row index out of range"},
-		{Declaration: 0, Token: 120, Text: "index out of range"},
-		{Declaration: 0, Token: 151, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 153, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 173, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 173, Text: "row index out of range"},
-		{Declaration: 0, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 221, Text: "row index out of range"},
-		{Declaration: 0, Token: 212, Text: "index out of range"},
-		{Declaration: 0, Token: 224, Text: "index out of range"},
-		{Declaration: 0, Token: 239, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 239, Text: "row index out of range"},
-		{Declaration: 0, Token: 242, Text: "index out of range"},
-		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 112, Text: "row index out of range"},
+		{Declaration: 4, Token: 117, Text: "index out of range"},
+		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 170, Text: "row index out of range"},
+		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 218, Text: "row index out of range"},
+		{Declaration: 4, Token: 209, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "index out of range"},
+		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 236, Text: "row index out of range"},
+		{Declaration: 4, Token: 239, Text: "index out of range"},
 	},
 }
 
 var slimProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
 	Name:       "slimProduct",
-	CPU:        starlingSlimProductFloat32,
-	Reversed:   starlingSlimProductFloat32Reversed,
 	Unordered:  []string{"C"},
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
@@ -12239,36 +10764,34 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "a81885e8950cfe91"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "6370947737aab957"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 115, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 115, Text: "row index out of range"},
-		{Declaration: 0, Token: 120, Text: "index out of range"},
-		{Declaration: 0, Token: 151, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 153, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 173, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 173, Text: "row index out of range"},
-		{Declaration: 0, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 221, Text: "row index out of range"},
-		{Declaration: 0, Token: 212, Text: "index out of range"},
-		{Declaration: 0, Token: 224, Text: "index out of range"},
-		{Declaration: 0, Token: 239, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 239, Text: "row index out of range"},
-		{Declaration: 0, Token: 242, Text: "index out of range"},
-		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 112, Text: "row index out of range"},
+		{Declaration: 4, Token: 117, Text: "index out of range"},
+		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 170, Text: "row index out of range"},
+		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 218, Text: "row index out of range"},
+		{Declaration: 4, Token: 209, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "index out of range"},
+		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 236, Text: "row index out of range"},
+		{Declaration: 4, Token: 239, Text: "index out of range"},
 	},
 }
 
 var slimProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
 	Name:       "slimProduct",
-	CPU:        starlingSlimProductFloat64,
-	Reversed:   starlingSlimProductFloat64Reversed,
 	Unordered:  []string{"C"},
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
@@ -12434,35 +10957,181 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "a81885e8950cfe91"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProduct", Hash: "6370947737aab957"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 115, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 115, Text: "row index out of range"},
-		{Declaration: 0, Token: 120, Text: "index out of range"},
-		{Declaration: 0, Token: 151, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 153, Text: "integer divide by zero"},
-		{Declaration: 0, Token: 173, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 173, Text: "row index out of range"},
-		{Declaration: 0, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 221, Text: "row index out of range"},
-		{Declaration: 0, Token: 212, Text: "index out of range"},
-		{Declaration: 0, Token: 224, Text: "index out of range"},
-		{Declaration: 0, Token: 239, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 239, Text: "row index out of range"},
-		{Declaration: 0, Token: 242, Text: "index out of range"},
-		{Declaration: 0, Token: 110, Text: "another turn has written the same element"},
+		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 112, Text: "row index out of range"},
+		{Declaration: 4, Token: 117, Text: "index out of range"},
+		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 170, Text: "row index out of range"},
+		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 218, Text: "row index out of range"},
+		{Declaration: 4, Token: 209, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "index out of range"},
+		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 236, Text: "row index out of range"},
+		{Declaration: 4, Token: 239, Text: "index out of range"},
+	},
+}
+
+var _ = slimProductOnCores[uint32]
+
+// slimProductOnCoresKernel runs slimProductOnCores on the cores, for the types that its directive lists.
+func slimProductOnCoresKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
+	return generated.Choose[ProductArgs[T], func(T)]("slimProductOnCores",
+		generated.For[func(uint32)](slimProductOnCoresKernelUint32),
+		generated.For[func(uint64)](slimProductOnCoresKernelUint64),
+		generated.For[func(float32)](slimProductOnCoresKernelFloat32),
+		generated.For[func(float64)](slimProductOnCoresKernelFloat64),
+	)
+}
+
+var slimProductOnCoresKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
+	Name:     "slimProductOnCores",
+	CPU:      starlingSlimProductOnCoresUint32,
+	Reversed: starlingSlimProductOnCoresUint32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "d574dd5b6b4e485f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 112, Text: "row index out of range"},
+		{Declaration: 4, Token: 117, Text: "index out of range"},
+		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 170, Text: "row index out of range"},
+		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 218, Text: "row index out of range"},
+		{Declaration: 4, Token: 209, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "index out of range"},
+		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 236, Text: "row index out of range"},
+		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+	},
+}
+
+var slimProductOnCoresKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
+	Name:     "slimProductOnCores",
+	CPU:      starlingSlimProductOnCoresUint64,
+	Reversed: starlingSlimProductOnCoresUint64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "d574dd5b6b4e485f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 112, Text: "row index out of range"},
+		{Declaration: 4, Token: 117, Text: "index out of range"},
+		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 170, Text: "row index out of range"},
+		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 218, Text: "row index out of range"},
+		{Declaration: 4, Token: 209, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "index out of range"},
+		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 236, Text: "row index out of range"},
+		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+	},
+}
+
+var slimProductOnCoresKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
+	Name:      "slimProductOnCores",
+	CPU:       starlingSlimProductOnCoresFloat32,
+	Reversed:  starlingSlimProductOnCoresFloat32Reversed,
+	Unordered: []string{"C"},
+	Files:     &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "d574dd5b6b4e485f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 112, Text: "row index out of range"},
+		{Declaration: 4, Token: 117, Text: "index out of range"},
+		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 170, Text: "row index out of range"},
+		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 218, Text: "row index out of range"},
+		{Declaration: 4, Token: 209, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "index out of range"},
+		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 236, Text: "row index out of range"},
+		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+	},
+}
+
+var slimProductOnCoresKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
+	Name:      "slimProductOnCores",
+	CPU:       starlingSlimProductOnCoresFloat64,
+	Reversed:  starlingSlimProductOnCoresFloat64Reversed,
+	Unordered: []string{"C"},
+	Files:     &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "d574dd5b6b4e485f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 112, Text: "row index out of range"},
+		{Declaration: 4, Token: 117, Text: "index out of range"},
+		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 170, Text: "row index out of range"},
+		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 218, Text: "row index out of range"},
+		{Declaration: 4, Token: 209, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "index out of range"},
+		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 236, Text: "row index out of range"},
+		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
 	},
 }
 
 var _ = slimVectorProduct[uint32]
 
-// slimVectorProductKernel runs slimVectorProduct on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// slimVectorProductKernel runs slimVectorProduct on OpenCL and on CUDA, for the types that its directive lists.
 func slimVectorProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 	return generated.Choose[ProductArgs[T], func(T)]("slimVectorProduct",
 		generated.For[func(uint32)](slimVectorProductKernelUint32),
@@ -12474,12 +11143,10 @@ func slimVectorProductKernel[T Summand]() codelet.Impl[ProductArgs[T]] {
 
 var slimVectorProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProductArgs]{
 	Name:       "slimVectorProduct",
-	CPU:        starlingSlimVectorProductUint32,
-	Reversed:   starlingSlimVectorProductUint32Reversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
 		Launches: []generated.Launch[starlingProductArgs]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingSlimVectorProductUint32Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductOnCoresUint32Counts},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -12540,29 +11207,27 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "1a84ffaef79ba3dd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "0102c1b139f99a1c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 68, Text: "row index out of range"},
-		{Declaration: 0, Token: 77, Text: "index out of range"},
-		{Declaration: 0, Token: 82, Text: "another turn has written the same element"},
+		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 68, Text: "row index out of range"},
+		{Declaration: 4, Token: 77, Text: "index out of range"},
 	},
 }
 
 var slimVectorProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProductArgs2]{
 	Name:       "slimVectorProduct",
-	CPU:        starlingSlimVectorProductUint64,
-	Reversed:   starlingSlimVectorProductUint64Reversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
 		Launches: []generated.Launch[starlingProductArgs2]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingSlimVectorProductUint64Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductOnCoresUint64Counts},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -12623,29 +11288,27 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "1a84ffaef79ba3dd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "0102c1b139f99a1c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 68, Text: "row index out of range"},
-		{Declaration: 0, Token: 77, Text: "index out of range"},
-		{Declaration: 0, Token: 82, Text: "another turn has written the same element"},
+		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 68, Text: "row index out of range"},
+		{Declaration: 4, Token: 77, Text: "index out of range"},
 	},
 }
 
 var slimVectorProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
 	Name:       "slimVectorProduct",
-	CPU:        starlingSlimVectorProductFloat32,
-	Reversed:   starlingSlimVectorProductFloat32Reversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
 		Launches: []generated.Launch[starlingProductArgs3]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingSlimVectorProductFloat32Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductOnCoresFloat32Counts},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -12706,29 +11369,27 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "1a84ffaef79ba3dd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "0102c1b139f99a1c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 68, Text: "row index out of range"},
-		{Declaration: 0, Token: 77, Text: "index out of range"},
-		{Declaration: 0, Token: 82, Text: "another turn has written the same element"},
+		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 68, Text: "row index out of range"},
+		{Declaration: 4, Token: 77, Text: "index out of range"},
 	},
 }
 
 var slimVectorProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
 	Name:       "slimVectorProduct",
-	CPU:        starlingSlimVectorProductFloat64,
-	Reversed:   starlingSlimVectorProductFloat64Reversed,
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
 		Launches: []generated.Launch[starlingProductArgs4]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingSlimVectorProductFloat64Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductOnCoresFloat64Counts},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -12789,24 +11450,24 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "1a84ffaef79ba3dd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimVectorProduct", Hash: "0102c1b139f99a1c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 68, Text: "row index out of range"},
-		{Declaration: 0, Token: 77, Text: "index out of range"},
-		{Declaration: 0, Token: 82, Text: "another turn has written the same element"},
+		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 68, Text: "row index out of range"},
+		{Declaration: 4, Token: 77, Text: "index out of range"},
 	},
 }
 
 var _ = pass[uint32, uint32]
 
-// passKernel runs pass on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// passKernel runs pass on OpenCL and on CUDA, for the types that its directive lists.
 func passKernel[K Bits, V Bits]() codelet.Impl[PassArgs[K, V]] {
 	return generated.Choose[PassArgs[K, V], func(K, V)]("pass",
 		generated.For[func(uint32, uint32)](passKernelUint32Uint32),
@@ -12818,8 +11479,6 @@ func passKernel[K Bits, V Bits]() codelet.Impl[PassArgs[K, V]] {
 
 var passKernelUint32Uint32 = &generated.Kernel[PassArgs[uint32, uint32], starlingPassArgs]{
 	Name:       "pass",
-	CPU:        starlingPassUint32Uint32,
-	Reversed:   starlingPassUint32Uint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingPassArgs]{
 		FrameBytes: 112,
@@ -13323,7 +11982,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "18fe4d910e15b36f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "444d40585d2d400e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -13365,27 +12024,11 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 14, Token: 308, Text: "index out of range"},
 		{Declaration: 14, Token: 303, Text: "index out of range"},
 		{Declaration: 14, Token: 327, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 111, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 284, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 302, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
 var passKernelUint32Uint64 = &generated.Kernel[PassArgs[uint32, uint64], starlingPassArgs2]{
 	Name:       "pass",
-	CPU:        starlingPassUint32Uint64,
-	Reversed:   starlingPassUint32Uint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingPassArgs2]{
 		FrameBytes: 112,
@@ -13889,7 +12532,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "18fe4d910e15b36f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "444d40585d2d400e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -13931,27 +12574,11 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 14, Token: 308, Text: "index out of range"},
 		{Declaration: 14, Token: 303, Text: "index out of range"},
 		{Declaration: 14, Token: 327, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 111, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 284, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 302, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
 var passKernelUint64Uint32 = &generated.Kernel[PassArgs[uint64, uint32], starlingPassArgs3]{
 	Name:       "pass",
-	CPU:        starlingPassUint64Uint32,
-	Reversed:   starlingPassUint64Uint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingPassArgs3]{
 		FrameBytes: 112,
@@ -14455,7 +13082,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "18fe4d910e15b36f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "444d40585d2d400e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -14497,27 +13124,11 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 14, Token: 308, Text: "index out of range"},
 		{Declaration: 14, Token: 303, Text: "index out of range"},
 		{Declaration: 14, Token: 327, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 111, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 284, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 302, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
 var passKernelUint64Uint64 = &generated.Kernel[PassArgs[uint64, uint64], starlingPassArgs4]{
 	Name:       "pass",
-	CPU:        starlingPassUint64Uint64,
-	Reversed:   starlingPassUint64Uint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingPassArgs4]{
 		FrameBytes: 112,
@@ -15019,7 +13630,7 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "18fe4d910e15b36f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "pass", Hash: "444d40585d2d400e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "PassArgs", Hash: "01fc61953012ce57"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -15061,26 +13672,12 @@ ENTRY(go_pass_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 14, Token: 308, Text: "index out of range"},
 		{Declaration: 14, Token: 303, Text: "index out of range"},
 		{Declaration: 14, Token: 327, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 211, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 246, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 241, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 313, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 111, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 113, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 147, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 204, Text: "another turn has written the same element"},
-		{Declaration: 17, Token: 227, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 196, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 284, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 302, Text: "another turn has written the same element"},
-		{Declaration: 14, Token: 336, Text: "another turn has written the same element"},
 	},
 }
 
 var _ = sortFew[uint32, uint32]
 
-// sortFewKernel runs sortFew on the cores, on OpenCL and on CUDA, for the types that its directive lists.
+// sortFewKernel runs sortFew on OpenCL and on CUDA, for the types that its directive lists.
 func sortFewKernel[K Bits, V Bits]() codelet.Impl[FewArgs[K, V]] {
 	return generated.Choose[FewArgs[K, V], func(K, V)]("sortFew",
 		generated.For[func(uint32, uint32)](sortFewKernelUint32Uint32),
@@ -15092,8 +13689,6 @@ func sortFewKernel[K Bits, V Bits]() codelet.Impl[FewArgs[K, V]] {
 
 var sortFewKernelUint32Uint32 = &generated.Kernel[FewArgs[uint32, uint32], starlingFewArgs]{
 	Name:       "sortFew",
-	CPU:        starlingSortFewUint32Uint32,
-	Reversed:   starlingSortFewUint32Uint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFewArgs]{
 		Launches: []generated.Launch[starlingFewArgs]{
@@ -15238,7 +13833,7 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "12071974c559141c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -15256,17 +13851,11 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 183, Text: "index out of range"},
 		{Declaration: 0, Token: 178, Text: "index out of range"},
 		{Declaration: 0, Token: 196, Text: "index out of range"},
-		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 97, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
 }
 
 var sortFewKernelUint32Uint64 = &generated.Kernel[FewArgs[uint32, uint64], starlingFewArgs2]{
 	Name:       "sortFew",
-	CPU:        starlingSortFewUint32Uint64,
-	Reversed:   starlingSortFewUint32Uint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFewArgs2]{
 		Launches: []generated.Launch[starlingFewArgs2]{
@@ -15415,7 +14004,7 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "12071974c559141c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -15433,17 +14022,11 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 183, Text: "index out of range"},
 		{Declaration: 0, Token: 178, Text: "index out of range"},
 		{Declaration: 0, Token: 196, Text: "index out of range"},
-		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 97, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
 }
 
 var sortFewKernelUint64Uint32 = &generated.Kernel[FewArgs[uint64, uint32], starlingFewArgs3]{
 	Name:       "sortFew",
-	CPU:        starlingSortFewUint64Uint32,
-	Reversed:   starlingSortFewUint64Uint32Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFewArgs3]{
 		Launches: []generated.Launch[starlingFewArgs3]{
@@ -15592,7 +14175,7 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "12071974c559141c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -15610,17 +14193,11 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 183, Text: "index out of range"},
 		{Declaration: 0, Token: 178, Text: "index out of range"},
 		{Declaration: 0, Token: 196, Text: "index out of range"},
-		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 97, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
 }
 
 var sortFewKernelUint64Uint64 = &generated.Kernel[FewArgs[uint64, uint64], starlingFewArgs4]{
 	Name:       "sortFew",
-	CPU:        starlingSortFewUint64Uint64,
-	Reversed:   starlingSortFewUint64Uint64Reversed,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFewArgs4]{
 		Launches: []generated.Launch[starlingFewArgs4]{
@@ -15765,7 +14342,7 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "497ad2af18cca993"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "sortFew", Hash: "12071974c559141c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "sort.go", Name: "FewArgs", Hash: "8105d80085772738"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -15783,11 +14360,63 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 		{Declaration: 0, Token: 183, Text: "index out of range"},
 		{Declaration: 0, Token: 178, Text: "index out of range"},
 		{Declaration: 0, Token: 196, Text: "index out of range"},
-		{Declaration: 0, Token: 92, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 97, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 177, Text: "another turn has written the same element"},
-		{Declaration: 0, Token: 195, Text: "another turn has written the same element"},
 	},
+}
+
+type starlingFactorArgs = struct {
+	A generated.Access[float32]
+}
+
+func starlingFactorFloat32Counts(a *starlingFactorArgs) [3]int {
+	return [3]int{1}
+}
+
+type starlingFactorArgs2 = struct {
+	A generated.Access[float64]
+}
+
+func starlingFactorFloat64Counts(a *starlingFactorArgs2) [3]int {
+	return [3]int{1}
+}
+
+type starlingSolveArgs = struct {
+	B generated.Access[float32]
+	U generated.Access[float32]
+}
+
+func starlingSolveFloat32Counts(a *starlingSolveArgs) [3]int {
+	return [3]int{a.B.Size(1)}
+}
+
+type starlingSolveArgs2 = struct {
+	B generated.Access[float64]
+	U generated.Access[float64]
+}
+
+func starlingSolveFloat64Counts(a *starlingSolveArgs2) [3]int {
+	return [3]int{a.B.Size(1)}
+}
+
+type starlingUpdateArgs = struct {
+	C        generated.Access[float32]
+	A        generated.Access[float32]
+	B        generated.Access[float32]
+	Diagonal bool
+}
+
+func starlingUpdateFloat32Counts(a *starlingUpdateArgs) [3]int {
+	return [3]int{(a.C.Size(0) + 4 - 1) / 4, (a.C.Size(1) + 4 - 1) / 4}
+}
+
+type starlingUpdateArgs2 = struct {
+	C        generated.Access[float64]
+	A        generated.Access[float64]
+	B        generated.Access[float64]
+	Diagonal bool
+}
+
+func starlingUpdateFloat64Counts(a *starlingUpdateArgs2) [3]int {
+	return [3]int{(a.C.Size(0) + 4 - 1) / 4, (a.C.Size(1) + 4 - 1) / 4}
 }
 
 type starlingScanArgs = struct {
@@ -19631,816 +18260,1721 @@ func starlingPassOnCoresUint64Uint64Reversed(task *generated.Task, a *starlingPa
 	generated.Run(task, &starlingPassOnCoresUint64Uint64ReversedLoop2, stripes, starlingPassOnCoresUint64Uint64ReversedVariables2{watch2, keys, stripes, counts, a, toKeys, values, toValues}, starlingPassOnCoresUint64Uint64ReversedTurns2)
 }
 
-func starlingHistogramUint32Counts(a *starlingHistogramArgs) [3]int {
-	return [3]int{((a.X.Len()+3328-1)/3328 + 8 - 1) / 8}
+type starlingFewArgs = struct {
+	Order  starlingOrder
+	Keys   generated.Access[uint32]
+	Values generated.Access[uint32]
 }
 
-type starlingHistogramUint32Variables struct {
-	tiles int
-	x     []uint32
-	a     *starlingHistogramArgs
-	bins  []int
-}
-
-func starlingElementOrZero(s []uint32, index int) uint32 {
-	element := uint32(0)
-	if uint(index) < uint(len(s)) {
-		element = s[index]
+func starlingInsertLast(s []uint32) {
+	t := len(s)
+	if uint(t-1) >= uint(len(s)) {
+		panic(generated.Panic(4))
 	}
-	return element
+	last := s[t-1]
+	if 1 > uint(len(s)) {
+		panic(generated.Panic(5))
+	}
+	t2 := s[1:len(s)]
+	_ = t2
+	_ = s
+	generated.Copy(t2, s)
+	if 0 >= uint(len(s)) {
+		panic(generated.Panic(6))
+	}
+	s[0] = last
 }
 
-func starlingHistogramUint32Turns(captured starlingHistogramUint32Variables, turns generated.Turns) {
-	tiles := captured.tiles
+func starlingSortFewOnCoresUint32Uint32(task *generated.Task, a *starlingFewArgs) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	var ranked [256]uint32
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for i := range len(keys) {
+		key := keys[i]
+		allIfNegative := -(key / 2147483648)
+		key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+		if (key &^ fieldSign) > fieldLargest {
+			key2 = fieldNaN
+		}
+		if key == fieldMinusZero {
+			key2 = fieldPositive
+		}
+		rank := key2
+		place := 0
+		end := i
+		for place < end {
+			middle := (place + end) / 2
+			if uint(middle) >= 256 {
+				panic(generated.Panic(2))
+			}
+			if ranked[middle] <= rank {
+				place = middle + 1
+			} else {
+				end = middle
+			}
+		}
+		if uint(i+1) > uint(cap(keys)) {
+			panic(generated.Panic(3))
+		}
+		if uint(place) > uint(i+1) {
+			panic(generated.Panic(3))
+		}
+		starlingInsertLast(keys[place : i+1])
+		if uint(i) >= 256 {
+			panic(generated.Panic(7))
+		}
+		ranked[i] = rank
+		if uint(i+1) > 256 {
+			panic(generated.Panic(8))
+		}
+		if uint(place) > uint(i+1) {
+			panic(generated.Panic(8))
+		}
+		starlingInsertLast(ranked[:][place : i+1 : 256])
+		if len(values) > 0 {
+			if uint(i+1) > uint(cap(values)) {
+				panic(generated.Panic(9))
+			}
+			if uint(place) > uint(i+1) {
+				panic(generated.Panic(9))
+			}
+			starlingInsertLast(values[place : i+1])
+		}
+	}
+}
+
+type starlingFewArgs2 = struct {
+	Order  starlingOrder
+	Keys   generated.Access[uint32]
+	Values generated.Access[uint64]
+}
+
+func starlingInsertLast2(s []uint64) {
+	t := len(s)
+	if uint(t-1) >= uint(len(s)) {
+		panic(generated.Panic(4))
+	}
+	last := s[t-1]
+	if 1 > uint(len(s)) {
+		panic(generated.Panic(5))
+	}
+	t2 := s[1:len(s)]
+	_ = t2
+	_ = s
+	generated.Copy(t2, s)
+	if 0 >= uint(len(s)) {
+		panic(generated.Panic(6))
+	}
+	s[0] = last
+}
+
+func starlingSortFewOnCoresUint32Uint64(task *generated.Task, a *starlingFewArgs2) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	var ranked [256]uint32
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for i := range len(keys) {
+		key := keys[i]
+		allIfNegative := -(key / 2147483648)
+		key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+		if (key &^ fieldSign) > fieldLargest {
+			key2 = fieldNaN
+		}
+		if key == fieldMinusZero {
+			key2 = fieldPositive
+		}
+		rank := key2
+		place := 0
+		end := i
+		for place < end {
+			middle := (place + end) / 2
+			if uint(middle) >= 256 {
+				panic(generated.Panic(2))
+			}
+			if ranked[middle] <= rank {
+				place = middle + 1
+			} else {
+				end = middle
+			}
+		}
+		if uint(i+1) > uint(cap(keys)) {
+			panic(generated.Panic(3))
+		}
+		if uint(place) > uint(i+1) {
+			panic(generated.Panic(3))
+		}
+		starlingInsertLast(keys[place : i+1])
+		if uint(i) >= 256 {
+			panic(generated.Panic(7))
+		}
+		ranked[i] = rank
+		if uint(i+1) > 256 {
+			panic(generated.Panic(8))
+		}
+		if uint(place) > uint(i+1) {
+			panic(generated.Panic(8))
+		}
+		starlingInsertLast(ranked[:][place : i+1 : 256])
+		if len(values) > 0 {
+			if uint(i+1) > uint(cap(values)) {
+				panic(generated.Panic(9))
+			}
+			if uint(place) > uint(i+1) {
+				panic(generated.Panic(9))
+			}
+			starlingInsertLast2(values[place : i+1])
+		}
+	}
+}
+
+type starlingFewArgs3 = struct {
+	Order  starlingOrder2
+	Keys   generated.Access[uint64]
+	Values generated.Access[uint32]
+}
+
+func starlingSortFewOnCoresUint64Uint32(task *generated.Task, a *starlingFewArgs3) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	var ranked [256]uint64
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for i := range len(keys) {
+		key := keys[i]
+		allIfNegative := -(key / 9223372036854775808)
+		key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+		if (key &^ fieldSign) > fieldLargest {
+			key2 = fieldNaN
+		}
+		if key == fieldMinusZero {
+			key2 = fieldPositive
+		}
+		rank := key2
+		place := 0
+		end := i
+		for place < end {
+			middle := (place + end) / 2
+			if uint(middle) >= 256 {
+				panic(generated.Panic(2))
+			}
+			if ranked[middle] <= rank {
+				place = middle + 1
+			} else {
+				end = middle
+			}
+		}
+		if uint(i+1) > uint(cap(keys)) {
+			panic(generated.Panic(3))
+		}
+		if uint(place) > uint(i+1) {
+			panic(generated.Panic(3))
+		}
+		starlingInsertLast2(keys[place : i+1])
+		if uint(i) >= 256 {
+			panic(generated.Panic(7))
+		}
+		ranked[i] = rank
+		if uint(i+1) > 256 {
+			panic(generated.Panic(8))
+		}
+		if uint(place) > uint(i+1) {
+			panic(generated.Panic(8))
+		}
+		starlingInsertLast2(ranked[:][place : i+1 : 256])
+		if len(values) > 0 {
+			if uint(i+1) > uint(cap(values)) {
+				panic(generated.Panic(9))
+			}
+			if uint(place) > uint(i+1) {
+				panic(generated.Panic(9))
+			}
+			starlingInsertLast(values[place : i+1])
+		}
+	}
+}
+
+type starlingFewArgs4 = struct {
+	Order  starlingOrder2
+	Keys   generated.Access[uint64]
+	Values generated.Access[uint64]
+}
+
+func starlingSortFewOnCoresUint64Uint64(task *generated.Task, a *starlingFewArgs4) {
+	if a.Keys.Gaps() {
+		panic(generated.Panic(0))
+	}
+	keys := a.Keys.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	var ranked [256]uint64
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for i := range len(keys) {
+		key := keys[i]
+		allIfNegative := -(key / 9223372036854775808)
+		key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+		if (key &^ fieldSign) > fieldLargest {
+			key2 = fieldNaN
+		}
+		if key == fieldMinusZero {
+			key2 = fieldPositive
+		}
+		rank := key2
+		place := 0
+		end := i
+		for place < end {
+			middle := (place + end) / 2
+			if uint(middle) >= 256 {
+				panic(generated.Panic(2))
+			}
+			if ranked[middle] <= rank {
+				place = middle + 1
+			} else {
+				end = middle
+			}
+		}
+		if uint(i+1) > uint(cap(keys)) {
+			panic(generated.Panic(3))
+		}
+		if uint(place) > uint(i+1) {
+			panic(generated.Panic(3))
+		}
+		starlingInsertLast2(keys[place : i+1])
+		if uint(i) >= 256 {
+			panic(generated.Panic(7))
+		}
+		ranked[i] = rank
+		if uint(i+1) > 256 {
+			panic(generated.Panic(8))
+		}
+		if uint(place) > uint(i+1) {
+			panic(generated.Panic(8))
+		}
+		starlingInsertLast2(ranked[:][place : i+1 : 256])
+		if len(values) > 0 {
+			if uint(i+1) > uint(cap(values)) {
+				panic(generated.Panic(9))
+			}
+			if uint(place) > uint(i+1) {
+				panic(generated.Panic(9))
+			}
+			starlingInsertLast2(values[place : i+1])
+		}
+	}
+}
+
+type starlingCut = struct {
+	Key  uint32
+	Ties int
+}
+
+type starlingNarrowArgs = struct {
+	Order starlingOrder
+	Shift uint8
+	X     generated.Access[uint32]
+	Cut   generated.Access[starlingCut]
+	Least generated.Access[uint32]
+}
+
+func starlingNarrowOnCoresUint32Counts(a *starlingNarrowArgs) [3]int {
+	return [3]int{a.Least.Len()}
+}
+
+type starlingNarrowOnCoresUint32Variables struct {
+	leastKeys []uint32
+	shift     uint8
+	cut       starlingCut
+	x         []uint32
+	a         *starlingNarrowArgs
+	counts    *[256]int
+}
+
+func starlingNarrowOnCoresUint32Turns(captured starlingNarrowOnCoresUint32Variables, turns generated.Turns) {
+	leastKeys := captured.leastKeys
+	shift := captured.shift
+	cut := captured.cut
 	x := captured.x
 	a := captured.a
-	bins := captured.bins
-	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldLow := a.Low
-	fieldReciprocal := a.Reciprocal
-	fieldReach := a.Reach
+	counts := captured.counts
+	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
-		var counts [4096]uint32
-		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(2))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(2))
-			}
-			own := x[t2:t]
-			var values [3328]uint32
-			for t3 := range 3328 {
-				result := starlingElementOrZero(own, t3)
-				values[t3] = result
-			}
-			for t4 := range 3328 {
-				x2 := values[t4]
-				result2 := uint32(0)
-				switch {
-				default:
-					bin := uint64(0)
-					offset := x2 - fieldLow
-					bin = generated.First(bits.Mul64(uint64(offset)+1, fieldReciprocal))
-					if offset > fieldReach {
-						result2 = 4294967295
-						break
-					}
-					result2 = uint32(bin)
-				}
-				bin2 := result2
-				if t4 < len(own) && bin2 < uint32(len(bins)) {
-					par.Add(&counts[int(bin2%4096)], 1)
-				}
-			}
-			i += 1
+		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
+			continue
 		}
-		for bin3 := range len(bins) {
-			if uint(bin3) >= 4096 {
-				panic(generated.Panic(3))
+		var found [256]uint32
+		least := uint32(4294967295)
+		t := generated.Min((g+1)*13312, len(x))
+		t2 := g * 13312
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			allIfNegative := -(element / 2147483648)
+			key := element ^ fieldPositive ^ (fixed & allIfNegative)
+			if (element &^ fieldSign) > fieldLargest {
+				key = fieldNaN
 			}
-			if counts[bin3] != 0 {
-				if binsShared {
-					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
-				} else {
-					par.Add(&bins2[bin3], int(counts[bin3]))
+			if element == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			least = generated.Min(least, key2)
+			digit := (key2 ^ cut.Key) >> uint64(shift)
+			if digit < 256 {
+				if uint(int(digit)) >= 256 {
+					panic(generated.Panic(4))
 				}
+				found[int(digit)] += 1
+			}
+		}
+		leastKeys[g] = least
+		for digit2 := range 256 {
+			if binsShared {
+				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
+			} else {
+				par.Add(&bins[digit2], int(found[digit2]))
 			}
 		}
 	}
-	generated.Merge(generated.Add, bins, bins2)
+	generated.Merge(generated.Add, counts[:], bins)
 }
 
-// This is what histogram has learned of starlingHistogramUint32Turns.
-var starlingHistogramUint32Loop = generated.Loop{Cost: 0}
+// This is what narrowOnCores has learned of starlingNarrowOnCoresUint32Turns.
+var starlingNarrowOnCoresUint32Loop = generated.Loop{Cost: 0}
 
-func starlingHistogramUint32(task *generated.Task, a *starlingHistogramArgs) {
+func starlingNarrowOnCoresUint32(task *generated.Task, a *starlingNarrowArgs) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	if a.Bins.Gaps() {
+	t := a.Cut.Value()
+	if a.Least.Gaps() {
 		panic(generated.Panic(1))
 	}
-	bins := a.Bins.Slice()
-	n := len(x)
-	tiles := (n + 3328 - 1) / 3328
-	generated.Run(task, &starlingHistogramUint32Loop, (tiles+8-1)/8, starlingHistogramUint32Variables{tiles, x, a, bins}, starlingHistogramUint32Turns)
+	leastKeys := a.Least.Slice()
+	if t == nil {
+		panic(generated.Panic(2))
+	}
+	cut := *t
+	shift := a.Shift & 63
+	var counts [256]int
+	generated.Run(task, &starlingNarrowOnCoresUint32Loop, len(leastKeys), starlingNarrowOnCoresUint32Variables{leastKeys, shift, cut, x, a, &counts}, starlingNarrowOnCoresUint32Turns)
+	next := 0
+	for {
+		holds := false
+		if next < 255 {
+			if uint(next) >= 256 {
+				panic(generated.Panic(5))
+			}
+			holds = counts[next] < cut.Ties
+		}
+		if !holds {
+			break
+		}
+		if uint(next) >= 256 {
+			panic(generated.Panic(6))
+		}
+		cut.Ties -= counts[next]
+		next += 1
+	}
+	cut.Key = cut.Key | (uint32(next) << uint64(shift))
+	*a.Cut.Value() = cut
 }
 
-type starlingHistogramUint32ReversedVariables struct {
-	watch *generated.Watch
-	tiles int
-	x     []uint32
-	a     *starlingHistogramArgs
-	bins  []int
+type starlingNarrowOnCoresUint32ReversedVariables struct {
+	watch     *generated.Watch
+	leastKeys []uint32
+	shift     uint8
+	cut       starlingCut
+	x         []uint32
+	a         *starlingNarrowArgs
+	counts    *[256]int
 }
 
-func starlingHistogramUint32ReversedTurns(captured starlingHistogramUint32ReversedVariables, turns generated.Turns) {
+func starlingNarrowOnCoresUint32ReversedTurns(captured starlingNarrowOnCoresUint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
-	tiles := captured.tiles
+	leastKeys := captured.leastKeys
+	shift := captured.shift
+	cut := captured.cut
 	x := captured.x
 	a := captured.a
-	bins := captured.bins
-	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldLow := a.Low
-	fieldReciprocal := a.Reciprocal
-	fieldReach := a.Reach
+	counts := captured.counts
+	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
 	for g, end := turns.From, turns.To; g < end; g++ {
 		watch.NextTurn()
-		var counts [4096]uint32
-		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(2))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(2))
-			}
-			own := x[t2:t]
-			var values [3328]uint32
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero(own, t3)
-				generated.Writes(watch, 4, false, &values[t3])
-				values[t3] = result
-			}
-			watch.EndItems()
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				x2 := values[t4]
-				result2 := uint32(0)
-				switch {
-				default:
-					bin := uint64(0)
-					offset := x2 - fieldLow
-					bin = generated.First(bits.Mul64(uint64(offset)+1, fieldReciprocal))
-					if offset > fieldReach {
-						result2 = 4294967295
-						break
-					}
-					result2 = uint32(bin)
-				}
-				bin2 := result2
-				if t4 < len(own) && bin2 < uint32(len(bins)) {
-					par.Add(&counts[int(bin2%4096)], 1)
-				}
-			}
-			watch.EndItems()
-			i += 1
+		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
+			continue
 		}
-		for bin3 := generated.Max(len(bins), 0) - 1; bin3 >= 0; bin3-- {
-			watch.NextItem()
-			if uint(bin3) >= 4096 {
-				panic(generated.Panic(3))
+		var found [256]uint32
+		least := uint32(4294967295)
+		t := generated.Min((g+1)*13312, len(x))
+		t2 := g * 13312
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			allIfNegative := -(element / 2147483648)
+			key := element ^ fieldPositive ^ (fixed & allIfNegative)
+			if (element &^ fieldSign) > fieldLargest {
+				key = fieldNaN
 			}
-			if counts[bin3] != 0 {
-				if binsShared {
-					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
-				} else {
-					par.Add(&bins2[bin3], int(counts[bin3]))
+			if element == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			least = generated.Min(least, key2)
+			digit := (key2 ^ cut.Key) >> uint64(shift)
+			if digit < 256 {
+				if uint(int(digit)) >= 256 {
+					panic(generated.Panic(4))
 				}
+				found[int(digit)] += 1
+			}
+		}
+		generated.Writes(watch, 7, true, &leastKeys[g])
+		leastKeys[g] = least
+		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
+			watch.NextItem()
+			if binsShared {
+				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
+			} else {
+				par.Add(&bins[digit2], int(found[digit2]))
 			}
 		}
 		watch.EndItems()
 	}
-	generated.Merge(generated.Add, bins, bins2)
+	generated.Merge(generated.Add, counts[:], bins)
 }
 
-// This is what histogram has learned of starlingHistogramUint32ReversedTurns.
-var starlingHistogramUint32ReversedLoop = generated.Loop{Cost: 0}
+// This is what narrowOnCores has learned of starlingNarrowOnCoresUint32ReversedTurns.
+var starlingNarrowOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
 
-func starlingHistogramUint32Reversed(task *generated.Task, a *starlingHistogramArgs) {
+func starlingNarrowOnCoresUint32Reversed(task *generated.Task, a *starlingNarrowArgs) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	if a.Bins.Gaps() {
+	t := a.Cut.Value()
+	if a.Least.Gaps() {
 		panic(generated.Panic(1))
 	}
-	bins := a.Bins.Slice()
-	n := len(x)
-	tiles := (n + 3328 - 1) / 3328
+	leastKeys := a.Least.Slice()
+	if t == nil {
+		panic(generated.Panic(2))
+	}
+	cut := *t
+	shift := a.Shift & 63
+	var counts [256]int
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingHistogramUint32ReversedLoop, (tiles+8-1)/8, starlingHistogramUint32ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramUint32ReversedTurns)
+	generated.Run(task, &starlingNarrowOnCoresUint32ReversedLoop, len(leastKeys), starlingNarrowOnCoresUint32ReversedVariables{watch, leastKeys, shift, cut, x, a, &counts}, starlingNarrowOnCoresUint32ReversedTurns)
+	next := 0
+	for {
+		holds := false
+		if next < 255 {
+			if uint(next) >= 256 {
+				panic(generated.Panic(5))
+			}
+			holds = counts[next] < cut.Ties
+		}
+		if !holds {
+			break
+		}
+		if uint(next) >= 256 {
+			panic(generated.Panic(6))
+		}
+		cut.Ties -= counts[next]
+		next += 1
+	}
+	cut.Key = cut.Key | (uint32(next) << uint64(shift))
+	*a.Cut.Value() = cut
+}
+
+type starlingCut2 = struct {
+	Key  uint64
+	Ties int
+}
+
+type starlingNarrowArgs2 = struct {
+	Order starlingOrder2
+	Shift uint8
+	X     generated.Access[uint64]
+	Cut   generated.Access[starlingCut2]
+	Least generated.Access[uint64]
+}
+
+func starlingNarrowOnCoresUint64Counts(a *starlingNarrowArgs2) [3]int {
+	return [3]int{a.Least.Len()}
+}
+
+type starlingNarrowOnCoresUint64Variables struct {
+	leastKeys []uint64
+	shift     uint8
+	cut       starlingCut2
+	x         []uint64
+	a         *starlingNarrowArgs2
+	counts    *[256]int
+}
+
+func starlingNarrowOnCoresUint64Turns(captured starlingNarrowOnCoresUint64Variables, turns generated.Turns) {
+	leastKeys := captured.leastKeys
+	shift := captured.shift
+	cut := captured.cut
+	x := captured.x
+	a := captured.a
+	counts := captured.counts
+	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
+			continue
+		}
+		var found [256]uint32
+		least := uint64(18446744073709551615)
+		t := generated.Min((g+1)*13312, len(x))
+		t2 := g * 13312
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			allIfNegative := -(element / 9223372036854775808)
+			key := element ^ fieldPositive ^ (fixed & allIfNegative)
+			if (element &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if element == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			least = generated.Min(least, key2)
+			digit := (key2 ^ cut.Key) >> uint64(shift)
+			if digit < 256 {
+				if uint(int(digit)) >= 256 {
+					panic(generated.Panic(4))
+				}
+				found[int(digit)] += 1
+			}
+		}
+		leastKeys[g] = least
+		for digit2 := range 256 {
+			if binsShared {
+				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
+			} else {
+				par.Add(&bins[digit2], int(found[digit2]))
+			}
+		}
+	}
+	generated.Merge(generated.Add, counts[:], bins)
+}
+
+// This is what narrowOnCores has learned of starlingNarrowOnCoresUint64Turns.
+var starlingNarrowOnCoresUint64Loop = generated.Loop{Cost: 0}
+
+func starlingNarrowOnCoresUint64(task *generated.Task, a *starlingNarrowArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	t := a.Cut.Value()
+	if a.Least.Gaps() {
+		panic(generated.Panic(1))
+	}
+	leastKeys := a.Least.Slice()
+	if t == nil {
+		panic(generated.Panic(2))
+	}
+	cut := *t
+	shift := a.Shift & 63
+	var counts [256]int
+	generated.Run(task, &starlingNarrowOnCoresUint64Loop, len(leastKeys), starlingNarrowOnCoresUint64Variables{leastKeys, shift, cut, x, a, &counts}, starlingNarrowOnCoresUint64Turns)
+	next := 0
+	for {
+		holds := false
+		if next < 255 {
+			if uint(next) >= 256 {
+				panic(generated.Panic(5))
+			}
+			holds = counts[next] < cut.Ties
+		}
+		if !holds {
+			break
+		}
+		if uint(next) >= 256 {
+			panic(generated.Panic(6))
+		}
+		cut.Ties -= counts[next]
+		next += 1
+	}
+	cut.Key = cut.Key | (uint64(next) << uint64(shift))
+	*a.Cut.Value() = cut
+}
+
+type starlingNarrowOnCoresUint64ReversedVariables struct {
+	watch     *generated.Watch
+	leastKeys []uint64
+	shift     uint8
+	cut       starlingCut2
+	x         []uint64
+	a         *starlingNarrowArgs2
+	counts    *[256]int
+}
+
+func starlingNarrowOnCoresUint64ReversedTurns(captured starlingNarrowOnCoresUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	leastKeys := captured.leastKeys
+	shift := captured.shift
+	cut := captured.cut
+	x := captured.x
+	a := captured.a
+	counts := captured.counts
+	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
+			continue
+		}
+		var found [256]uint32
+		least := uint64(18446744073709551615)
+		t := generated.Min((g+1)*13312, len(x))
+		t2 := g * 13312
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(3))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(3))
+		}
+		t3 := x[t2:t]
+		for i := range len(t3) {
+			element := t3[i]
+			allIfNegative := -(element / 9223372036854775808)
+			key := element ^ fieldPositive ^ (fixed & allIfNegative)
+			if (element &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if element == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			least = generated.Min(least, key2)
+			digit := (key2 ^ cut.Key) >> uint64(shift)
+			if digit < 256 {
+				if uint(int(digit)) >= 256 {
+					panic(generated.Panic(4))
+				}
+				found[int(digit)] += 1
+			}
+		}
+		generated.Writes(watch, 7, true, &leastKeys[g])
+		leastKeys[g] = least
+		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
+			watch.NextItem()
+			if binsShared {
+				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
+			} else {
+				par.Add(&bins[digit2], int(found[digit2]))
+			}
+		}
+		watch.EndItems()
+	}
+	generated.Merge(generated.Add, counts[:], bins)
+}
+
+// This is what narrowOnCores has learned of starlingNarrowOnCoresUint64ReversedTurns.
+var starlingNarrowOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingNarrowOnCoresUint64Reversed(task *generated.Task, a *starlingNarrowArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	t := a.Cut.Value()
+	if a.Least.Gaps() {
+		panic(generated.Panic(1))
+	}
+	leastKeys := a.Least.Slice()
+	if t == nil {
+		panic(generated.Panic(2))
+	}
+	cut := *t
+	shift := a.Shift & 63
+	var counts [256]int
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingNarrowOnCoresUint64ReversedLoop, len(leastKeys), starlingNarrowOnCoresUint64ReversedVariables{watch, leastKeys, shift, cut, x, a, &counts}, starlingNarrowOnCoresUint64ReversedTurns)
+	next := 0
+	for {
+		holds := false
+		if next < 255 {
+			if uint(next) >= 256 {
+				panic(generated.Panic(5))
+			}
+			holds = counts[next] < cut.Ties
+		}
+		if !holds {
+			break
+		}
+		if uint(next) >= 256 {
+			panic(generated.Panic(6))
+		}
+		cut.Ties -= counts[next]
+		next += 1
+	}
+	cut.Key = cut.Key | (uint64(next) << uint64(shift))
+	*a.Cut.Value() = cut
+}
+
+type starlingGatherArgs = struct {
+	Order      starlingOrder
+	X          generated.Access[uint32]
+	Cut        generated.Access[starlingCut]
+	Least      generated.Access[uint32]
+	Values     generated.Access[uint32]
+	Indices    generated.Access[int]
+	Before     generated.Access[int]
+	TiesBefore generated.Access[int]
+}
+
+func starlingGatherOnCoresUint32Counts(a *starlingGatherArgs) [3]int {
+	return [3]int{a.Before.Len()}
+}
+
+type starlingGatherOnCoresUint32Variables struct {
+	a          *starlingGatherArgs
+	cut        starlingCut
+	x          []uint32
+	before     []int
+	tiesBefore []int
+}
+
+func starlingTallyOf(key uint32, cut uint32) uint32 {
+	if key < cut {
+		return 1
+	} else if key == cut {
+		return 65536
+	}
+	return 0
+}
+
+func starlingGatherOnCoresUint32Turns(captured starlingGatherOnCoresUint32Variables, turns generated.Turns) {
+	a := captured.a
+	cut := captured.cut
+	x := captured.x
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	if a.Least.Gaps() {
+		panic(generated.Panic(6))
+	}
+	t := a.Least.Slice()
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		tally := uint32(0)
+		t2 := g / 4
+		if uint(t2) >= uint(len(t)) {
+			panic(generated.Panic(7))
+		}
+		if t[t2] <= cut.Key {
+			t3 := generated.Min((g+1)*3328, len(x))
+			t4 := g * 3328
+			if uint(t3) > uint(cap(x)) {
+				panic(generated.Panic(8))
+			}
+			if uint(t4) > uint(t3) {
+				panic(generated.Panic(8))
+			}
+			t5 := x[t4:t3]
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			for i := range len(t5) {
+				element := t5[i]
+				allIfNegative := -(element / 2147483648)
+				key := element ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (element &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
+				}
+				if element == fieldMinusZero2 {
+					key = fieldPositive2
+				}
+				result := starlingTallyOf(key, cut.Key)
+				tally += result
+			}
+		}
+		before[g] = int(tally % 65536)
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(9))
+		}
+		tiesBefore[g] = int(tally / 65536)
+	}
+}
+
+// This is what gatherOnCores has learned of starlingGatherOnCoresUint32Turns.
+var starlingGatherOnCoresUint32Loop = generated.Loop{Cost: 0}
+
+type starlingGatherOnCoresUint32Variables2 struct {
+	before     []int
+	tiesBefore []int
+	cut        starlingCut
+	values     []uint32
+	x          []uint32
+	a          *starlingGatherArgs
+	indices    []int
+}
+
+func starlingHasNone(before []int, tiesBefore []int, g int, ties int) bool {
+	next := g + 1
+	holds := false
+	if next < len(before) {
+		if uint(next) >= uint(len(before)) {
+			panic(generated.Panic(10))
+		}
+		if uint(g) >= uint(len(before)) {
+			panic(generated.Panic(11))
+		}
+		holds = before[next] == before[g]
+	}
+	holds2 := false
+	if holds {
+		if uint(next) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(12))
+		}
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(13))
+		}
+		holds3 := true
+		if tiesBefore[next] != tiesBefore[g] {
+			holds3 = tiesBefore[g] >= ties
+		}
+		holds2 = holds3
+	}
+	return holds2
+}
+
+func starlingGatherOnCoresUint32Turns2(captured starlingGatherOnCoresUint32Variables2, turns generated.Turns) {
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	cut := captured.cut
+	values := captured.values
+	x := captured.x
+	a := captured.a
+	indices := captured.indices
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		result := starlingHasNone(before, tiesBefore, g, cut.Ties)
+		if result {
+			continue
+		}
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(14))
+		}
+		place := before[g]
+		tiePlace := len(values) - cut.Ties + tiesBefore[g]
+		t := generated.Min((g+1)*3328, len(x))
+		t2 := g * 3328
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(8))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(8))
+		}
+		t3 := x[t2:t]
+		for t4 := range len(t3) {
+			element := t3[t4]
+			allIfNegative := -(element / 2147483648)
+			key := element ^ fieldPositive ^ (fixed & allIfNegative)
+			if (element &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if element == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			if key2 < cut.Key {
+				t5 := place
+				t6 := place
+				if uint(t5) >= uint(len(values)) {
+					panic(generated.Panic(15))
+				}
+				values[t5] = element
+				if uint(t6) >= uint(len(indices)) {
+					panic(generated.Panic(16))
+				}
+				indices[t6] = g*3328 + t4
+				place += 1
+			} else if key2 == cut.Key && tiePlace < len(values) {
+				t7 := tiePlace
+				t8 := tiePlace
+				if uint(t7) >= uint(len(values)) {
+					panic(generated.Panic(17))
+				}
+				values[t7] = element
+				if uint(t8) >= uint(len(indices)) {
+					panic(generated.Panic(18))
+				}
+				indices[t8] = g*3328 + t4
+				tiePlace += 1
+			}
+		}
+	}
+}
+
+// This is what gatherOnCores has learned of starlingGatherOnCoresUint32Turns2.
+var starlingGatherOnCoresUint32Loop2 = generated.Loop{Cost: 0}
+
+func starlingGatherOnCoresUint32(task *generated.Task, a *starlingGatherArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	t := a.Cut.Value()
+	if t == nil {
+		panic(generated.Panic(1))
+	}
+	cut := *t
+	if a.Values.Gaps() {
+		panic(generated.Panic(2))
+	}
+	values := a.Values.Slice()
+	if a.Indices.Gaps() {
+		panic(generated.Panic(3))
+	}
+	indices := a.Indices.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(4))
+	}
+	before := a.Before.Slice()
+	if a.TiesBefore.Gaps() {
+		panic(generated.Panic(5))
+	}
+	tiesBefore := a.TiesBefore.Slice()
+	generated.Run(task, &starlingGatherOnCoresUint32Loop, len(before), starlingGatherOnCoresUint32Variables{a, cut, x, before, tiesBefore}, starlingGatherOnCoresUint32Turns)
+	par.Scan(before)
+	par.Scan(tiesBefore)
+	generated.Run(task, &starlingGatherOnCoresUint32Loop2, len(before), starlingGatherOnCoresUint32Variables2{before, tiesBefore, cut, values, x, a, indices}, starlingGatherOnCoresUint32Turns2)
+}
+
+type starlingGatherOnCoresUint32ReversedVariables struct {
+	watch      *generated.Watch
+	a          *starlingGatherArgs
+	cut        starlingCut
+	x          []uint32
+	before     []int
+	tiesBefore []int
+}
+
+func starlingGatherOnCoresUint32ReversedTurns(captured starlingGatherOnCoresUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	cut := captured.cut
+	x := captured.x
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	t := a.Least.Slice()
+	holds := a.Least.Gaps()
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		tally := uint32(0)
+		if holds {
+			panic(generated.Panic(6))
+		}
+		t2 := g / 4
+		if uint(t2) >= uint(len(t)) {
+			panic(generated.Panic(7))
+		}
+		if t[t2] <= cut.Key {
+			t3 := generated.Min((g+1)*3328, len(x))
+			t4 := g * 3328
+			if uint(t3) > uint(cap(x)) {
+				panic(generated.Panic(8))
+			}
+			if uint(t4) > uint(t3) {
+				panic(generated.Panic(8))
+			}
+			t5 := x[t4:t3]
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			for i := range len(t5) {
+				element := t5[i]
+				allIfNegative := -(element / 2147483648)
+				key := element ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (element &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
+				}
+				if element == fieldMinusZero2 {
+					key = fieldPositive2
+				}
+				result := starlingTallyOf(key, cut.Key)
+				tally += result
+			}
+		}
+		generated.Writes(watch, 19, true, &before[g])
+		before[g] = int(tally % 65536)
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(9))
+		}
+		generated.Writes(watch, 20, true, &tiesBefore[g])
+		tiesBefore[g] = int(tally / 65536)
+	}
+}
+
+// This is what gatherOnCores has learned of starlingGatherOnCoresUint32ReversedTurns.
+var starlingGatherOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingGatherOnCoresUint32ReversedVariables2 struct {
+	watch      *generated.Watch
+	before     []int
+	tiesBefore []int
+	cut        starlingCut
+	values     []uint32
+	x          []uint32
+	a          *starlingGatherArgs
+	indices    []int
+}
+
+func starlingGatherOnCoresUint32ReversedTurns2(captured starlingGatherOnCoresUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	cut := captured.cut
+	values := captured.values
+	x := captured.x
+	a := captured.a
+	indices := captured.indices
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		result := starlingHasNone(before, tiesBefore, g, cut.Ties)
+		if result {
+			continue
+		}
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(14))
+		}
+		place := before[g]
+		tiePlace := len(values) - cut.Ties + tiesBefore[g]
+		t := generated.Min((g+1)*3328, len(x))
+		t2 := g * 3328
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(8))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(8))
+		}
+		t3 := x[t2:t]
+		for t4 := range len(t3) {
+			element := t3[t4]
+			allIfNegative := -(element / 2147483648)
+			key := element ^ fieldPositive ^ (fixed & allIfNegative)
+			if (element &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if element == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			if key2 < cut.Key {
+				t5 := place
+				t6 := place
+				if uint(t5) >= uint(len(values)) {
+					panic(generated.Panic(15))
+				}
+				generated.Writes(watch, 21, true, &values[t5])
+				values[t5] = element
+				if uint(t6) >= uint(len(indices)) {
+					panic(generated.Panic(16))
+				}
+				generated.Writes(watch, 22, true, &indices[t6])
+				indices[t6] = g*3328 + t4
+				place += 1
+			} else if key2 == cut.Key && tiePlace < len(values) {
+				t7 := tiePlace
+				t8 := tiePlace
+				if uint(t7) >= uint(len(values)) {
+					panic(generated.Panic(17))
+				}
+				generated.Writes(watch, 23, true, &values[t7])
+				values[t7] = element
+				if uint(t8) >= uint(len(indices)) {
+					panic(generated.Panic(18))
+				}
+				generated.Writes(watch, 24, true, &indices[t8])
+				indices[t8] = g*3328 + t4
+				tiePlace += 1
+			}
+		}
+	}
+}
+
+// This is what gatherOnCores has learned of starlingGatherOnCoresUint32ReversedTurns2.
+var starlingGatherOnCoresUint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingGatherOnCoresUint32Reversed(task *generated.Task, a *starlingGatherArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	t := a.Cut.Value()
+	if t == nil {
+		panic(generated.Panic(1))
+	}
+	cut := *t
+	if a.Values.Gaps() {
+		panic(generated.Panic(2))
+	}
+	values := a.Values.Slice()
+	if a.Indices.Gaps() {
+		panic(generated.Panic(3))
+	}
+	indices := a.Indices.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(4))
+	}
+	before := a.Before.Slice()
+	if a.TiesBefore.Gaps() {
+		panic(generated.Panic(5))
+	}
+	tiesBefore := a.TiesBefore.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingGatherOnCoresUint32ReversedLoop, len(before), starlingGatherOnCoresUint32ReversedVariables{watch, a, cut, x, before, tiesBefore}, starlingGatherOnCoresUint32ReversedTurns)
+	par.Scan(before)
+	par.Scan(tiesBefore)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingGatherOnCoresUint32ReversedLoop2, len(before), starlingGatherOnCoresUint32ReversedVariables2{watch2, before, tiesBefore, cut, values, x, a, indices}, starlingGatherOnCoresUint32ReversedTurns2)
+}
+
+type starlingGatherArgs2 = struct {
+	Order      starlingOrder2
+	X          generated.Access[uint64]
+	Cut        generated.Access[starlingCut2]
+	Least      generated.Access[uint64]
+	Values     generated.Access[uint64]
+	Indices    generated.Access[int]
+	Before     generated.Access[int]
+	TiesBefore generated.Access[int]
+}
+
+func starlingGatherOnCoresUint64Counts(a *starlingGatherArgs2) [3]int {
+	return [3]int{a.Before.Len()}
+}
+
+type starlingGatherOnCoresUint64Variables struct {
+	a          *starlingGatherArgs2
+	cut        starlingCut2
+	x          []uint64
+	before     []int
+	tiesBefore []int
+}
+
+func starlingTallyOf2(key uint64, cut uint64) uint32 {
+	if key < cut {
+		return 1
+	} else if key == cut {
+		return 65536
+	}
+	return 0
+}
+
+func starlingGatherOnCoresUint64Turns(captured starlingGatherOnCoresUint64Variables, turns generated.Turns) {
+	a := captured.a
+	cut := captured.cut
+	x := captured.x
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	if a.Least.Gaps() {
+		panic(generated.Panic(6))
+	}
+	t := a.Least.Slice()
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		tally := uint32(0)
+		t2 := g / 4
+		if uint(t2) >= uint(len(t)) {
+			panic(generated.Panic(7))
+		}
+		if t[t2] <= cut.Key {
+			t3 := generated.Min((g+1)*3328, len(x))
+			t4 := g * 3328
+			if uint(t3) > uint(cap(x)) {
+				panic(generated.Panic(8))
+			}
+			if uint(t4) > uint(t3) {
+				panic(generated.Panic(8))
+			}
+			t5 := x[t4:t3]
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			for i := range len(t5) {
+				element := t5[i]
+				allIfNegative := -(element / 9223372036854775808)
+				key := element ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (element &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
+				}
+				if element == fieldMinusZero2 {
+					key = fieldPositive2
+				}
+				result := starlingTallyOf2(key, cut.Key)
+				tally += result
+			}
+		}
+		before[g] = int(tally % 65536)
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(9))
+		}
+		tiesBefore[g] = int(tally / 65536)
+	}
+}
+
+// This is what gatherOnCores has learned of starlingGatherOnCoresUint64Turns.
+var starlingGatherOnCoresUint64Loop = generated.Loop{Cost: 0}
+
+type starlingGatherOnCoresUint64Variables2 struct {
+	before     []int
+	tiesBefore []int
+	cut        starlingCut2
+	values     []uint64
+	x          []uint64
+	a          *starlingGatherArgs2
+	indices    []int
+}
+
+func starlingGatherOnCoresUint64Turns2(captured starlingGatherOnCoresUint64Variables2, turns generated.Turns) {
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	cut := captured.cut
+	values := captured.values
+	x := captured.x
+	a := captured.a
+	indices := captured.indices
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		result := starlingHasNone(before, tiesBefore, g, cut.Ties)
+		if result {
+			continue
+		}
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(14))
+		}
+		place := before[g]
+		tiePlace := len(values) - cut.Ties + tiesBefore[g]
+		t := generated.Min((g+1)*3328, len(x))
+		t2 := g * 3328
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(8))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(8))
+		}
+		t3 := x[t2:t]
+		for t4 := range len(t3) {
+			element := t3[t4]
+			allIfNegative := -(element / 9223372036854775808)
+			key := element ^ fieldPositive ^ (fixed & allIfNegative)
+			if (element &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if element == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			if key2 < cut.Key {
+				t5 := place
+				t6 := place
+				if uint(t5) >= uint(len(values)) {
+					panic(generated.Panic(15))
+				}
+				values[t5] = element
+				if uint(t6) >= uint(len(indices)) {
+					panic(generated.Panic(16))
+				}
+				indices[t6] = g*3328 + t4
+				place += 1
+			} else if key2 == cut.Key && tiePlace < len(values) {
+				t7 := tiePlace
+				t8 := tiePlace
+				if uint(t7) >= uint(len(values)) {
+					panic(generated.Panic(17))
+				}
+				values[t7] = element
+				if uint(t8) >= uint(len(indices)) {
+					panic(generated.Panic(18))
+				}
+				indices[t8] = g*3328 + t4
+				tiePlace += 1
+			}
+		}
+	}
+}
+
+// This is what gatherOnCores has learned of starlingGatherOnCoresUint64Turns2.
+var starlingGatherOnCoresUint64Loop2 = generated.Loop{Cost: 0}
+
+func starlingGatherOnCoresUint64(task *generated.Task, a *starlingGatherArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	t := a.Cut.Value()
+	if t == nil {
+		panic(generated.Panic(1))
+	}
+	cut := *t
+	if a.Values.Gaps() {
+		panic(generated.Panic(2))
+	}
+	values := a.Values.Slice()
+	if a.Indices.Gaps() {
+		panic(generated.Panic(3))
+	}
+	indices := a.Indices.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(4))
+	}
+	before := a.Before.Slice()
+	if a.TiesBefore.Gaps() {
+		panic(generated.Panic(5))
+	}
+	tiesBefore := a.TiesBefore.Slice()
+	generated.Run(task, &starlingGatherOnCoresUint64Loop, len(before), starlingGatherOnCoresUint64Variables{a, cut, x, before, tiesBefore}, starlingGatherOnCoresUint64Turns)
+	par.Scan(before)
+	par.Scan(tiesBefore)
+	generated.Run(task, &starlingGatherOnCoresUint64Loop2, len(before), starlingGatherOnCoresUint64Variables2{before, tiesBefore, cut, values, x, a, indices}, starlingGatherOnCoresUint64Turns2)
+}
+
+type starlingGatherOnCoresUint64ReversedVariables struct {
+	watch      *generated.Watch
+	a          *starlingGatherArgs2
+	cut        starlingCut2
+	x          []uint64
+	before     []int
+	tiesBefore []int
+}
+
+func starlingGatherOnCoresUint64ReversedTurns(captured starlingGatherOnCoresUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	cut := captured.cut
+	x := captured.x
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	t := a.Least.Slice()
+	holds := a.Least.Gaps()
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		tally := uint32(0)
+		if holds {
+			panic(generated.Panic(6))
+		}
+		t2 := g / 4
+		if uint(t2) >= uint(len(t)) {
+			panic(generated.Panic(7))
+		}
+		if t[t2] <= cut.Key {
+			t3 := generated.Min((g+1)*3328, len(x))
+			t4 := g * 3328
+			if uint(t3) > uint(cap(x)) {
+				panic(generated.Panic(8))
+			}
+			if uint(t4) > uint(t3) {
+				panic(generated.Panic(8))
+			}
+			t5 := x[t4:t3]
+			fieldPositive2 := fieldPositive
+			fixed2 := fixed
+			fieldSign2 := fieldSign
+			fieldLargest2 := fieldLargest
+			fieldNaN2 := fieldNaN
+			fieldMinusZero2 := fieldMinusZero
+			for i := range len(t5) {
+				element := t5[i]
+				allIfNegative := -(element / 9223372036854775808)
+				key := element ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+				if (element &^ fieldSign2) > fieldLargest2 {
+					key = fieldNaN2
+				}
+				if element == fieldMinusZero2 {
+					key = fieldPositive2
+				}
+				result := starlingTallyOf2(key, cut.Key)
+				tally += result
+			}
+		}
+		generated.Writes(watch, 19, true, &before[g])
+		before[g] = int(tally % 65536)
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(9))
+		}
+		generated.Writes(watch, 20, true, &tiesBefore[g])
+		tiesBefore[g] = int(tally / 65536)
+	}
+}
+
+// This is what gatherOnCores has learned of starlingGatherOnCoresUint64ReversedTurns.
+var starlingGatherOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingGatherOnCoresUint64ReversedVariables2 struct {
+	watch      *generated.Watch
+	before     []int
+	tiesBefore []int
+	cut        starlingCut2
+	values     []uint64
+	x          []uint64
+	a          *starlingGatherArgs2
+	indices    []int
+}
+
+func starlingGatherOnCoresUint64ReversedTurns2(captured starlingGatherOnCoresUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	before := captured.before
+	tiesBefore := captured.tiesBefore
+	cut := captured.cut
+	values := captured.values
+	x := captured.x
+	a := captured.a
+	indices := captured.indices
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	for g, end := turns.From, turns.To; g < end; g++ {
+		watch.NextTurn()
+		result := starlingHasNone(before, tiesBefore, g, cut.Ties)
+		if result {
+			continue
+		}
+		if uint(g) >= uint(len(tiesBefore)) {
+			panic(generated.Panic(14))
+		}
+		place := before[g]
+		tiePlace := len(values) - cut.Ties + tiesBefore[g]
+		t := generated.Min((g+1)*3328, len(x))
+		t2 := g * 3328
+		if uint(t) > uint(cap(x)) {
+			panic(generated.Panic(8))
+		}
+		if uint(t2) > uint(t) {
+			panic(generated.Panic(8))
+		}
+		t3 := x[t2:t]
+		for t4 := range len(t3) {
+			element := t3[t4]
+			allIfNegative := -(element / 9223372036854775808)
+			key := element ^ fieldPositive ^ (fixed & allIfNegative)
+			if (element &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if element == fieldMinusZero {
+				key = fieldPositive
+			}
+			key2 := key
+			if key2 < cut.Key {
+				t5 := place
+				t6 := place
+				if uint(t5) >= uint(len(values)) {
+					panic(generated.Panic(15))
+				}
+				generated.Writes(watch, 21, true, &values[t5])
+				values[t5] = element
+				if uint(t6) >= uint(len(indices)) {
+					panic(generated.Panic(16))
+				}
+				generated.Writes(watch, 22, true, &indices[t6])
+				indices[t6] = g*3328 + t4
+				place += 1
+			} else if key2 == cut.Key && tiePlace < len(values) {
+				t7 := tiePlace
+				t8 := tiePlace
+				if uint(t7) >= uint(len(values)) {
+					panic(generated.Panic(17))
+				}
+				generated.Writes(watch, 23, true, &values[t7])
+				values[t7] = element
+				if uint(t8) >= uint(len(indices)) {
+					panic(generated.Panic(18))
+				}
+				generated.Writes(watch, 24, true, &indices[t8])
+				indices[t8] = g*3328 + t4
+				tiePlace += 1
+			}
+		}
+	}
+}
+
+// This is what gatherOnCores has learned of starlingGatherOnCoresUint64ReversedTurns2.
+var starlingGatherOnCoresUint64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingGatherOnCoresUint64Reversed(task *generated.Task, a *starlingGatherArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	t := a.Cut.Value()
+	if t == nil {
+		panic(generated.Panic(1))
+	}
+	cut := *t
+	if a.Values.Gaps() {
+		panic(generated.Panic(2))
+	}
+	values := a.Values.Slice()
+	if a.Indices.Gaps() {
+		panic(generated.Panic(3))
+	}
+	indices := a.Indices.Slice()
+	if a.Before.Gaps() {
+		panic(generated.Panic(4))
+	}
+	before := a.Before.Slice()
+	if a.TiesBefore.Gaps() {
+		panic(generated.Panic(5))
+	}
+	tiesBefore := a.TiesBefore.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingGatherOnCoresUint64ReversedLoop, len(before), starlingGatherOnCoresUint64ReversedVariables{watch, a, cut, x, before, tiesBefore}, starlingGatherOnCoresUint64ReversedTurns)
+	par.Scan(before)
+	par.Scan(tiesBefore)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingGatherOnCoresUint64ReversedLoop2, len(before), starlingGatherOnCoresUint64ReversedVariables2{watch2, before, tiesBefore, cut, values, x, a, indices}, starlingGatherOnCoresUint64ReversedTurns2)
+}
+
+func starlingHistogramUint32Counts(a *starlingHistogramArgs) [3]int {
+	return [3]int{((a.X.Len()+3328-1)/3328 + 8 - 1) / 8}
 }
 
 func starlingHistogramUint64Counts(a *starlingHistogramArgs2) [3]int {
 	return [3]int{((a.X.Len()+3328-1)/3328 + 8 - 1) / 8}
 }
 
-type starlingHistogramUint64Variables struct {
-	tiles int
-	x     []uint64
-	a     *starlingHistogramArgs2
-	bins  []int
-}
-
-func starlingElementOrZero2(s []uint64, index int) uint64 {
-	element := uint64(0)
-	if uint(index) < uint(len(s)) {
-		element = s[index]
-	}
-	return element
-}
-
-func starlingHistogramUint64Turns(captured starlingHistogramUint64Variables, turns generated.Turns) {
-	tiles := captured.tiles
-	x := captured.x
-	a := captured.a
-	bins := captured.bins
-	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldLow := a.Low
-	holds := a.Width == 0
-	fieldWidth := a.Width
-	fieldReach := a.Reach
-	for g, end := turns.From, turns.To; g < end; g++ {
-		var counts [4096]uint32
-		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(2))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(2))
-			}
-			own := x[t2:t]
-			var values [3328]uint64
-			for t3 := range 3328 {
-				result := starlingElementOrZero2(own, t3)
-				values[t3] = result
-			}
-			for t4 := range 3328 {
-				x2 := values[t4]
-				result2 := uint32(0)
-				switch {
-				default:
-					bin := uint64(0)
-					offset := x2 - fieldLow
-					if holds {
-						panic(generated.Panic(3))
-					}
-					bin = offset / fieldWidth
-					if offset > fieldReach {
-						result2 = 4294967295
-						break
-					}
-					result2 = uint32(bin)
-				}
-				bin2 := result2
-				if t4 < len(own) && bin2 < uint32(len(bins)) {
-					par.Add(&counts[int(bin2%4096)], 1)
-				}
-			}
-			i += 1
-		}
-		for bin3 := range len(bins) {
-			if uint(bin3) >= 4096 {
-				panic(generated.Panic(4))
-			}
-			if counts[bin3] != 0 {
-				if binsShared {
-					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
-				} else {
-					par.Add(&bins2[bin3], int(counts[bin3]))
-				}
-			}
-		}
-	}
-	generated.Merge(generated.Add, bins, bins2)
-}
-
-// This is what histogram has learned of starlingHistogramUint64Turns.
-var starlingHistogramUint64Loop = generated.Loop{Cost: 0}
-
-func starlingHistogramUint64(task *generated.Task, a *starlingHistogramArgs2) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	if a.Bins.Gaps() {
-		panic(generated.Panic(1))
-	}
-	bins := a.Bins.Slice()
-	n := len(x)
-	tiles := (n + 3328 - 1) / 3328
-	generated.Run(task, &starlingHistogramUint64Loop, (tiles+8-1)/8, starlingHistogramUint64Variables{tiles, x, a, bins}, starlingHistogramUint64Turns)
-}
-
-type starlingHistogramUint64ReversedVariables struct {
-	watch *generated.Watch
-	tiles int
-	x     []uint64
-	a     *starlingHistogramArgs2
-	bins  []int
-}
-
-func starlingHistogramUint64ReversedTurns(captured starlingHistogramUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	tiles := captured.tiles
-	x := captured.x
-	a := captured.a
-	bins := captured.bins
-	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldLow := a.Low
-	holds := a.Width == 0
-	fieldWidth := a.Width
-	fieldReach := a.Reach
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		var counts [4096]uint32
-		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(2))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(2))
-			}
-			own := x[t2:t]
-			var values [3328]uint64
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero2(own, t3)
-				generated.Writes(watch, 5, false, &values[t3])
-				values[t3] = result
-			}
-			watch.EndItems()
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				x2 := values[t4]
-				result2 := uint32(0)
-				switch {
-				default:
-					bin := uint64(0)
-					offset := x2 - fieldLow
-					if holds {
-						panic(generated.Panic(3))
-					}
-					bin = offset / fieldWidth
-					if offset > fieldReach {
-						result2 = 4294967295
-						break
-					}
-					result2 = uint32(bin)
-				}
-				bin2 := result2
-				if t4 < len(own) && bin2 < uint32(len(bins)) {
-					par.Add(&counts[int(bin2%4096)], 1)
-				}
-			}
-			watch.EndItems()
-			i += 1
-		}
-		for bin3 := generated.Max(len(bins), 0) - 1; bin3 >= 0; bin3-- {
-			watch.NextItem()
-			if uint(bin3) >= 4096 {
-				panic(generated.Panic(4))
-			}
-			if counts[bin3] != 0 {
-				if binsShared {
-					generated.AtomicAdd(&bins2[bin3], int(counts[bin3]))
-				} else {
-					par.Add(&bins2[bin3], int(counts[bin3]))
-				}
-			}
-		}
-		watch.EndItems()
-	}
-	generated.Merge(generated.Add, bins, bins2)
-}
-
-// This is what histogram has learned of starlingHistogramUint64ReversedTurns.
-var starlingHistogramUint64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingHistogramUint64Reversed(task *generated.Task, a *starlingHistogramArgs2) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	if a.Bins.Gaps() {
-		panic(generated.Panic(1))
-	}
-	bins := a.Bins.Slice()
-	n := len(x)
-	tiles := (n + 3328 - 1) / 3328
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingHistogramUint64ReversedLoop, (tiles+8-1)/8, starlingHistogramUint64ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramUint64ReversedTurns)
-}
-
 func starlingHistogramFloat32Counts(a *starlingHistogramArgs3) [3]int {
 	return [3]int{((a.X.Len()+3328-1)/3328 + 8 - 1) / 8}
 }
 
-type starlingHistogramFloat32Variables struct {
-	tiles int
-	x     []float32
-	a     *starlingHistogramArgs3
-	bins  []int
-}
-
-func starlingElementOrZero3(s []float32, index int) float32 {
-	element := float32(0)
-	if uint(index) < uint(len(s)) {
-		element = s[index]
-	}
-	return element
-}
-
-func starlingHistogramFloat32Turns(captured starlingHistogramFloat32Variables, turns generated.Turns) {
-	tiles := captured.tiles
-	x := captured.x
-	a := captured.a
-	bins := captured.bins
-	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldLow := a.Low
-	fieldWidth := a.Width
-	for g, end := turns.From, turns.To; g < end; g++ {
-		var counts [4096]uint32
-		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(2))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(2))
-			}
-			own := x[t2:t]
-			var values [3328]float32
-			for t3 := range 3328 {
-				result := starlingElementOrZero3(own, t3)
-				values[t3] = result
-			}
-			for t4 := range 3328 {
-				x2 := values[t4]
-				result2 := uint32(0)
-				switch {
-				default:
-					offset := x2 - fieldLow
-					index2 := offset / fieldWidth
-					if x2 >= fieldLow && index2 < 2.1474836e+09 {
-						result2 = uint32(int32(generated.Int32(index2)))
-						break
-					}
-					result2 = 4294967295
-				}
-				bin := result2
-				if t4 < len(own) && bin < uint32(len(bins)) {
-					par.Add(&counts[int(bin%4096)], 1)
-				}
-			}
-			i += 1
-		}
-		for bin2 := range len(bins) {
-			if uint(bin2) >= 4096 {
-				panic(generated.Panic(3))
-			}
-			if counts[bin2] != 0 {
-				if binsShared {
-					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
-				} else {
-					par.Add(&bins2[bin2], int(counts[bin2]))
-				}
-			}
-		}
-	}
-	generated.Merge(generated.Add, bins, bins2)
-}
-
-// This is what histogram has learned of starlingHistogramFloat32Turns.
-var starlingHistogramFloat32Loop = generated.Loop{Cost: 0}
-
-func starlingHistogramFloat32(task *generated.Task, a *starlingHistogramArgs3) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	if a.Bins.Gaps() {
-		panic(generated.Panic(1))
-	}
-	bins := a.Bins.Slice()
-	n := len(x)
-	tiles := (n + 3328 - 1) / 3328
-	generated.Run(task, &starlingHistogramFloat32Loop, (tiles+8-1)/8, starlingHistogramFloat32Variables{tiles, x, a, bins}, starlingHistogramFloat32Turns)
-}
-
-type starlingHistogramFloat32ReversedVariables struct {
-	watch *generated.Watch
-	tiles int
-	x     []float32
-	a     *starlingHistogramArgs3
-	bins  []int
-}
-
-func starlingHistogramFloat32ReversedTurns(captured starlingHistogramFloat32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	tiles := captured.tiles
-	x := captured.x
-	a := captured.a
-	bins := captured.bins
-	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldLow := a.Low
-	fieldWidth := a.Width
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		var counts [4096]uint32
-		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(2))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(2))
-			}
-			own := x[t2:t]
-			var values [3328]float32
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero3(own, t3)
-				generated.Writes(watch, 4, false, &values[t3])
-				values[t3] = result
-			}
-			watch.EndItems()
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				x2 := values[t4]
-				result2 := uint32(0)
-				switch {
-				default:
-					offset := x2 - fieldLow
-					index2 := offset / fieldWidth
-					if x2 >= fieldLow && index2 < 2.1474836e+09 {
-						result2 = uint32(int32(generated.Int32(index2)))
-						break
-					}
-					result2 = 4294967295
-				}
-				bin := result2
-				if t4 < len(own) && bin < uint32(len(bins)) {
-					par.Add(&counts[int(bin%4096)], 1)
-				}
-			}
-			watch.EndItems()
-			i += 1
-		}
-		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
-			watch.NextItem()
-			if uint(bin2) >= 4096 {
-				panic(generated.Panic(3))
-			}
-			if counts[bin2] != 0 {
-				if binsShared {
-					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
-				} else {
-					par.Add(&bins2[bin2], int(counts[bin2]))
-				}
-			}
-		}
-		watch.EndItems()
-	}
-	generated.Merge(generated.Add, bins, bins2)
-}
-
-// This is what histogram has learned of starlingHistogramFloat32ReversedTurns.
-var starlingHistogramFloat32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingHistogramFloat32Reversed(task *generated.Task, a *starlingHistogramArgs3) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	if a.Bins.Gaps() {
-		panic(generated.Panic(1))
-	}
-	bins := a.Bins.Slice()
-	n := len(x)
-	tiles := (n + 3328 - 1) / 3328
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingHistogramFloat32ReversedLoop, (tiles+8-1)/8, starlingHistogramFloat32ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramFloat32ReversedTurns)
-}
-
 func starlingHistogramFloat64Counts(a *starlingHistogramArgs4) [3]int {
 	return [3]int{((a.X.Len()+3328-1)/3328 + 8 - 1) / 8}
-}
-
-type starlingHistogramFloat64Variables struct {
-	tiles int
-	x     []float64
-	a     *starlingHistogramArgs4
-	bins  []int
-}
-
-func starlingElementOrZero4(s []float64, index int) float64 {
-	element := float64(0)
-	if uint(index) < uint(len(s)) {
-		element = s[index]
-	}
-	return element
-}
-
-func starlingHistogramFloat64Turns(captured starlingHistogramFloat64Variables, turns generated.Turns) {
-	tiles := captured.tiles
-	x := captured.x
-	a := captured.a
-	bins := captured.bins
-	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldLow := a.Low
-	fieldWidth := a.Width
-	for g, end := turns.From, turns.To; g < end; g++ {
-		var counts [4096]uint32
-		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(2))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(2))
-			}
-			own := x[t2:t]
-			var values [3328]float64
-			for t3 := range 3328 {
-				result := starlingElementOrZero4(own, t3)
-				values[t3] = result
-			}
-			for t4 := range 3328 {
-				x2 := values[t4]
-				result2 := uint32(0)
-				switch {
-				default:
-					offset := x2 - fieldLow
-					index2 := offset / fieldWidth
-					if x2 >= fieldLow && index2 < 2.147483648e+09 {
-						result2 = uint32(int32(generated.Int32(index2)))
-						break
-					}
-					result2 = 4294967295
-				}
-				bin := result2
-				if t4 < len(own) && bin < uint32(len(bins)) {
-					par.Add(&counts[int(bin%4096)], 1)
-				}
-			}
-			i += 1
-		}
-		for bin2 := range len(bins) {
-			if uint(bin2) >= 4096 {
-				panic(generated.Panic(3))
-			}
-			if counts[bin2] != 0 {
-				if binsShared {
-					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
-				} else {
-					par.Add(&bins2[bin2], int(counts[bin2]))
-				}
-			}
-		}
-	}
-	generated.Merge(generated.Add, bins, bins2)
-}
-
-// This is what histogram has learned of starlingHistogramFloat64Turns.
-var starlingHistogramFloat64Loop = generated.Loop{Cost: 0}
-
-func starlingHistogramFloat64(task *generated.Task, a *starlingHistogramArgs4) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	if a.Bins.Gaps() {
-		panic(generated.Panic(1))
-	}
-	bins := a.Bins.Slice()
-	n := len(x)
-	tiles := (n + 3328 - 1) / 3328
-	generated.Run(task, &starlingHistogramFloat64Loop, (tiles+8-1)/8, starlingHistogramFloat64Variables{tiles, x, a, bins}, starlingHistogramFloat64Turns)
-}
-
-type starlingHistogramFloat64ReversedVariables struct {
-	watch *generated.Watch
-	tiles int
-	x     []float64
-	a     *starlingHistogramArgs4
-	bins  []int
-}
-
-func starlingHistogramFloat64ReversedTurns(captured starlingHistogramFloat64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	tiles := captured.tiles
-	x := captured.x
-	a := captured.a
-	bins := captured.bins
-	bins2, binsShared := generated.Bins(generated.Add, bins, turns)
-	fieldLow := a.Low
-	fieldWidth := a.Width
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		var counts [4096]uint32
-		i := g * 8
-		fixed := generated.Min((g+1)*8, tiles)
-		for i < fixed {
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(2))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(2))
-			}
-			own := x[t2:t]
-			var values [3328]float64
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero4(own, t3)
-				generated.Writes(watch, 4, false, &values[t3])
-				values[t3] = result
-			}
-			watch.EndItems()
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				x2 := values[t4]
-				result2 := uint32(0)
-				switch {
-				default:
-					offset := x2 - fieldLow
-					index2 := offset / fieldWidth
-					if x2 >= fieldLow && index2 < 2.147483648e+09 {
-						result2 = uint32(int32(generated.Int32(index2)))
-						break
-					}
-					result2 = 4294967295
-				}
-				bin := result2
-				if t4 < len(own) && bin < uint32(len(bins)) {
-					par.Add(&counts[int(bin%4096)], 1)
-				}
-			}
-			watch.EndItems()
-			i += 1
-		}
-		for bin2 := generated.Max(len(bins), 0) - 1; bin2 >= 0; bin2-- {
-			watch.NextItem()
-			if uint(bin2) >= 4096 {
-				panic(generated.Panic(3))
-			}
-			if counts[bin2] != 0 {
-				if binsShared {
-					generated.AtomicAdd(&bins2[bin2], int(counts[bin2]))
-				} else {
-					par.Add(&bins2[bin2], int(counts[bin2]))
-				}
-			}
-		}
-		watch.EndItems()
-	}
-	generated.Merge(generated.Add, bins, bins2)
-}
-
-// This is what histogram has learned of starlingHistogramFloat64ReversedTurns.
-var starlingHistogramFloat64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingHistogramFloat64Reversed(task *generated.Task, a *starlingHistogramArgs4) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	if a.Bins.Gaps() {
-		panic(generated.Panic(1))
-	}
-	bins := a.Bins.Slice()
-	n := len(x)
-	tiles := (n + 3328 - 1) / 3328
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingHistogramFloat64ReversedLoop, (tiles+8-1)/8, starlingHistogramFloat64ReversedVariables{watch, tiles, x, a, bins}, starlingHistogramFloat64ReversedTurns)
 }
 
 func starlingWideHistogramUint32Counts(a *starlingHistogramArgs) [3]int {
@@ -20896,162 +20430,6 @@ func starlingTransposeUint32Counts(a *starlingTransposeArgs) [3]int {
 	return [3]int{(a.From.Size(0) + 32 - 1) / 32, (a.From.Size(1) + 32 - 1) / 32}
 }
 
-type starlingTransposeUint32Variables struct {
-	rows    int
-	columns int
-	a       *starlingTransposeArgs
-	size    int
-}
-
-func starlingTransposeUint32Turns(captured starlingTransposeUint32Variables, turns generated.Turns) {
-	rows := captured.rows
-	columns := captured.columns
-	a := captured.a
-	size := captured.size
-	holds := a.From.Dims() != 2
-	fixed := a.From.Size(0)
-	holds2 := a.To.Dims() != 2
-	fixed2 := a.To.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 32
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			left := column * 32
-			var block [32][33]uint32
-			for y := range 32 {
-				holds3 := uint(top+y) >= uint(fixed)
-				row2 := a.From.Row(0, top+y)
-				for x := range 32 {
-					if top+y < rows && left+x < columns {
-						if holds {
-							panic(generated.Panic(0))
-						}
-						if holds3 {
-							panic(generated.Panic(1))
-						}
-						t := row2
-						if uint(left+x) >= uint(len(t)) {
-							panic(generated.Panic(2))
-						}
-						block[y][x] = t[left+x]
-					}
-				}
-			}
-			for x2 := range 32 {
-				holds4 := uint(left+x2) >= uint(fixed2)
-				row3 := a.To.Row(0, left+x2)
-				for y2 := range 32 {
-					if top+y2 < rows && left+x2 < columns {
-						if holds2 {
-							panic(generated.Panic(3))
-						}
-						if holds4 {
-							panic(generated.Panic(4))
-						}
-						t2 := row3
-						if uint(top+y2) >= uint(len(t2)) {
-							panic(generated.Panic(5))
-						}
-						t2[top+y2] = block[y2][x2]
-					}
-				}
-			}
-		}
-	}
-}
-
-// This is what transpose has learned of starlingTransposeUint32Turns.
-var starlingTransposeUint32Loop = generated.Loop{Cost: 61710}
-
-func starlingTransposeUint32(task *generated.Task, a *starlingTransposeArgs) {
-	rows := a.From.Size(0)
-	columns := a.From.Size(1)
-	size := (columns + 32 - 1) / 32
-	generated.Run(task, &starlingTransposeUint32Loop, generated.Count((rows+32-1)/32, size), starlingTransposeUint32Variables{rows, columns, a, size}, starlingTransposeUint32Turns)
-}
-
-type starlingTransposeUint32ReversedVariables struct {
-	watch   *generated.Watch
-	rows    int
-	columns int
-	a       *starlingTransposeArgs
-	size    int
-}
-
-func starlingTransposeUint32ReversedTurns(captured starlingTransposeUint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	rows := captured.rows
-	columns := captured.columns
-	a := captured.a
-	size := captured.size
-	holds := a.From.Dims() != 2
-	fixed := a.From.Size(0)
-	holds2 := a.To.Dims() != 2
-	fixed2 := a.To.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 32
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			watch.NextTurn()
-			left := column * 32
-			var block [32][33]uint32
-			for y := generated.Max(32, 0) - 1; y >= 0; y-- {
-				holds3 := uint(top+y) >= uint(fixed)
-				row2 := a.From.Row(0, top+y)
-				for x := generated.Max(32, 0) - 1; x >= 0; x-- {
-					watch.NextItem()
-					if top+y < rows && left+x < columns {
-						if holds {
-							panic(generated.Panic(0))
-						}
-						if holds3 {
-							panic(generated.Panic(1))
-						}
-						t := row2
-						if uint(left+x) >= uint(len(t)) {
-							panic(generated.Panic(2))
-						}
-						generated.Writes(watch, 6, false, &block[y][x])
-						block[y][x] = t[left+x]
-					}
-				}
-			}
-			watch.EndItems()
-			for x2 := generated.Max(32, 0) - 1; x2 >= 0; x2-- {
-				holds4 := uint(left+x2) >= uint(fixed2)
-				row3 := a.To.Row(0, left+x2)
-				for y2 := generated.Max(32, 0) - 1; y2 >= 0; y2-- {
-					watch.NextItem()
-					if top+y2 < rows && left+x2 < columns {
-						if holds2 {
-							panic(generated.Panic(3))
-						}
-						if holds4 {
-							panic(generated.Panic(4))
-						}
-						t2 := row3
-						if uint(top+y2) >= uint(len(t2)) {
-							panic(generated.Panic(5))
-						}
-						generated.Writes(watch, 7, true, &t2[top+y2])
-						t2[top+y2] = block[y2][x2]
-					}
-				}
-			}
-			watch.EndItems()
-		}
-	}
-}
-
-// This is what transpose has learned of starlingTransposeUint32ReversedTurns.
-var starlingTransposeUint32ReversedLoop = generated.Loop{Cost: 71953}
-
-func starlingTransposeUint32Reversed(task *generated.Task, a *starlingTransposeArgs) {
-	rows := a.From.Size(0)
-	columns := a.From.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 32 - 1) / 32
-	generated.Run(task, &starlingTransposeUint32ReversedLoop, generated.Count((rows+32-1)/32, size), starlingTransposeUint32ReversedVariables{watch, rows, columns, a, size}, starlingTransposeUint32ReversedTurns)
-}
-
 type starlingTransposeArgs2 = struct {
 	From generated.Access[uint64]
 	To   generated.Access[uint64]
@@ -21059,162 +20437,6 @@ type starlingTransposeArgs2 = struct {
 
 func starlingTransposeUint64Counts(a *starlingTransposeArgs2) [3]int {
 	return [3]int{(a.From.Size(0) + 32 - 1) / 32, (a.From.Size(1) + 32 - 1) / 32}
-}
-
-type starlingTransposeUint64Variables struct {
-	rows    int
-	columns int
-	a       *starlingTransposeArgs2
-	size    int
-}
-
-func starlingTransposeUint64Turns(captured starlingTransposeUint64Variables, turns generated.Turns) {
-	rows := captured.rows
-	columns := captured.columns
-	a := captured.a
-	size := captured.size
-	holds := a.From.Dims() != 2
-	fixed := a.From.Size(0)
-	holds2 := a.To.Dims() != 2
-	fixed2 := a.To.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 32
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			left := column * 32
-			var block [32][33]uint64
-			for y := range 32 {
-				holds3 := uint(top+y) >= uint(fixed)
-				row2 := a.From.Row(0, top+y)
-				for x := range 32 {
-					if top+y < rows && left+x < columns {
-						if holds {
-							panic(generated.Panic(0))
-						}
-						if holds3 {
-							panic(generated.Panic(1))
-						}
-						t := row2
-						if uint(left+x) >= uint(len(t)) {
-							panic(generated.Panic(2))
-						}
-						block[y][x] = t[left+x]
-					}
-				}
-			}
-			for x2 := range 32 {
-				holds4 := uint(left+x2) >= uint(fixed2)
-				row3 := a.To.Row(0, left+x2)
-				for y2 := range 32 {
-					if top+y2 < rows && left+x2 < columns {
-						if holds2 {
-							panic(generated.Panic(3))
-						}
-						if holds4 {
-							panic(generated.Panic(4))
-						}
-						t2 := row3
-						if uint(top+y2) >= uint(len(t2)) {
-							panic(generated.Panic(5))
-						}
-						t2[top+y2] = block[y2][x2]
-					}
-				}
-			}
-		}
-	}
-}
-
-// This is what transpose has learned of starlingTransposeUint64Turns.
-var starlingTransposeUint64Loop = generated.Loop{Cost: 61974}
-
-func starlingTransposeUint64(task *generated.Task, a *starlingTransposeArgs2) {
-	rows := a.From.Size(0)
-	columns := a.From.Size(1)
-	size := (columns + 32 - 1) / 32
-	generated.Run(task, &starlingTransposeUint64Loop, generated.Count((rows+32-1)/32, size), starlingTransposeUint64Variables{rows, columns, a, size}, starlingTransposeUint64Turns)
-}
-
-type starlingTransposeUint64ReversedVariables struct {
-	watch   *generated.Watch
-	rows    int
-	columns int
-	a       *starlingTransposeArgs2
-	size    int
-}
-
-func starlingTransposeUint64ReversedTurns(captured starlingTransposeUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	rows := captured.rows
-	columns := captured.columns
-	a := captured.a
-	size := captured.size
-	holds := a.From.Dims() != 2
-	fixed := a.From.Size(0)
-	holds2 := a.To.Dims() != 2
-	fixed2 := a.To.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 32
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			watch.NextTurn()
-			left := column * 32
-			var block [32][33]uint64
-			for y := generated.Max(32, 0) - 1; y >= 0; y-- {
-				holds3 := uint(top+y) >= uint(fixed)
-				row2 := a.From.Row(0, top+y)
-				for x := generated.Max(32, 0) - 1; x >= 0; x-- {
-					watch.NextItem()
-					if top+y < rows && left+x < columns {
-						if holds {
-							panic(generated.Panic(0))
-						}
-						if holds3 {
-							panic(generated.Panic(1))
-						}
-						t := row2
-						if uint(left+x) >= uint(len(t)) {
-							panic(generated.Panic(2))
-						}
-						generated.Writes(watch, 6, false, &block[y][x])
-						block[y][x] = t[left+x]
-					}
-				}
-			}
-			watch.EndItems()
-			for x2 := generated.Max(32, 0) - 1; x2 >= 0; x2-- {
-				holds4 := uint(left+x2) >= uint(fixed2)
-				row3 := a.To.Row(0, left+x2)
-				for y2 := generated.Max(32, 0) - 1; y2 >= 0; y2-- {
-					watch.NextItem()
-					if top+y2 < rows && left+x2 < columns {
-						if holds2 {
-							panic(generated.Panic(3))
-						}
-						if holds4 {
-							panic(generated.Panic(4))
-						}
-						t2 := row3
-						if uint(top+y2) >= uint(len(t2)) {
-							panic(generated.Panic(5))
-						}
-						generated.Writes(watch, 7, true, &t2[top+y2])
-						t2[top+y2] = block[y2][x2]
-					}
-				}
-			}
-			watch.EndItems()
-		}
-	}
-}
-
-// This is what transpose has learned of starlingTransposeUint64ReversedTurns.
-var starlingTransposeUint64ReversedLoop = generated.Loop{Cost: 72217}
-
-func starlingTransposeUint64Reversed(task *generated.Task, a *starlingTransposeArgs2) {
-	rows := a.From.Size(0)
-	columns := a.From.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 32 - 1) / 32
-	generated.Run(task, &starlingTransposeUint64ReversedLoop, generated.Count((rows+32-1)/32, size), starlingTransposeUint64ReversedVariables{watch, rows, columns, a, size}, starlingTransposeUint64ReversedTurns)
 }
 
 type starlingProductArgs = struct {
@@ -21227,300 +20449,6 @@ func starlingProductUint32Counts(a *starlingProductArgs) [3]int {
 	return [3]int{(a.C.Size(0) + 64 - 1) / 64, (a.C.Size(1) + 64 - 1) / 64}
 }
 
-type starlingProductUint32Variables struct {
-	a       *starlingProductArgs
-	rows    int
-	columns int
-	size    int
-}
-
-func starlingProductUint32Turns(captured starlingProductUint32Variables, turns generated.Turns) {
-	a := captured.a
-	rows := captured.rows
-	columns := captured.columns
-	size := captured.size
-	n := a.A.Size(1)
-	fixed := a.A.Size(1)
-	holds := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	fixed3 := a.B.Size(1)
-	holds2 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 64
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			left := column * 64
-			var fromA [64][17]uint32
-			var fromB [16][64]uint32
-			var sums [16][16][4][4]uint32
-			for step := range (n + 16 - 1) / 16 {
-				for y := range 64 {
-					y2 := top + y
-					holds4 := y2 < fixed2
-					holds5 := uint(y2) >= uint(fixed2)
-					row2 := a.A.Row(0, y2)
-					for k := range 16 {
-						x := step*16 + k
-						result := uint32(0)
-						switch {
-						default:
-							if holds4 && x < fixed {
-								if holds {
-									panic(generated.Panic(0))
-								}
-								if holds5 {
-									panic(generated.Panic(1))
-								}
-								t := row2
-								if uint(x) >= uint(len(t)) {
-									panic(generated.Panic(2))
-								}
-								result = t[x]
-								break
-							}
-							result = 0
-						}
-						fromA[y][k] = result
-					}
-				}
-				for k2 := range 16 {
-					y3 := step*16 + k2
-					holds6 := y3 < fixed4
-					holds7 := uint(y3) >= uint(fixed4)
-					row3 := a.B.Row(0, y3)
-					for x2 := range 64 {
-						x3 := left + x2
-						result2 := uint32(0)
-						switch {
-						default:
-							if holds6 && x3 < fixed3 {
-								if holds2 {
-									panic(generated.Panic(0))
-								}
-								if holds7 {
-									panic(generated.Panic(1))
-								}
-								t2 := row3
-								if uint(x3) >= uint(len(t2)) {
-									panic(generated.Panic(2))
-								}
-								result2 = t2[x3]
-								break
-							}
-							result2 = 0
-						}
-						fromB[k2][x2] = result2
-					}
-				}
-				for y4 := range 16 {
-					for x4 := range 16 {
-						for k3 := range 16 {
-							for i := range 4 {
-								for j := range 4 {
-									sums[y4][x4][i][j] += fromA[y4+i*16][k3] * fromB[k3][x4+j*16]
-								}
-							}
-						}
-					}
-				}
-			}
-			for y5 := range 16 {
-				for x5 := range 16 {
-					for i2 := range 4 {
-						y6 := top + y5 + i2*16
-						holds8 := uint(y6) >= uint(fixed5)
-						row4 := a.C.Row(0, y6)
-						for j2 := range 4 {
-							x6 := left + x5 + j2*16
-							sum := sums[y5][x5][i2][j2]
-							if y6 < rows && x6 < columns {
-								if holds3 {
-									panic(generated.Panic(3))
-								}
-								if holds8 {
-									panic(generated.Panic(4))
-								}
-								t3 := row4
-								if uint(x6) >= uint(len(t3)) {
-									panic(generated.Panic(5))
-								}
-								t3[x6] = sum
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
-// This is what product has learned of starlingProductUint32Turns.
-var starlingProductUint32Loop = generated.Loop{Cost: 0}
-
-func starlingProductUint32(task *generated.Task, a *starlingProductArgs) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductUint32Loop, generated.Count((rows+64-1)/64, size), starlingProductUint32Variables{a, rows, columns, size}, starlingProductUint32Turns)
-}
-
-type starlingProductUint32ReversedVariables struct {
-	watch   *generated.Watch
-	a       *starlingProductArgs
-	rows    int
-	columns int
-	size    int
-}
-
-func starlingProductUint32ReversedTurns(captured starlingProductUint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	a := captured.a
-	rows := captured.rows
-	columns := captured.columns
-	size := captured.size
-	n := a.A.Size(1)
-	fixed := a.A.Size(1)
-	holds := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	fixed3 := a.B.Size(1)
-	holds2 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 64
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			watch.NextTurn()
-			left := column * 64
-			var fromA [64][17]uint32
-			var fromB [16][64]uint32
-			var sums [16][16][4][4]uint32
-			for step := range (n + 16 - 1) / 16 {
-				for y := generated.Max(64, 0) - 1; y >= 0; y-- {
-					y2 := top + y
-					holds4 := y2 < fixed2
-					holds5 := uint(y2) >= uint(fixed2)
-					row2 := a.A.Row(0, y2)
-					for k := generated.Max(16, 0) - 1; k >= 0; k-- {
-						watch.NextItem()
-						x := step*16 + k
-						result := uint32(0)
-						switch {
-						default:
-							if holds4 && x < fixed {
-								if holds {
-									panic(generated.Panic(0))
-								}
-								if holds5 {
-									panic(generated.Panic(1))
-								}
-								t := row2
-								if uint(x) >= uint(len(t)) {
-									panic(generated.Panic(2))
-								}
-								result = t[x]
-								break
-							}
-							result = 0
-						}
-						generated.Writes(watch, 6, false, &fromA[y][k])
-						fromA[y][k] = result
-					}
-				}
-				watch.EndItems()
-				for k2 := generated.Max(16, 0) - 1; k2 >= 0; k2-- {
-					y3 := step*16 + k2
-					holds6 := y3 < fixed4
-					holds7 := uint(y3) >= uint(fixed4)
-					row3 := a.B.Row(0, y3)
-					for x2 := generated.Max(64, 0) - 1; x2 >= 0; x2-- {
-						watch.NextItem()
-						x3 := left + x2
-						result2 := uint32(0)
-						switch {
-						default:
-							if holds6 && x3 < fixed3 {
-								if holds2 {
-									panic(generated.Panic(0))
-								}
-								if holds7 {
-									panic(generated.Panic(1))
-								}
-								t2 := row3
-								if uint(x3) >= uint(len(t2)) {
-									panic(generated.Panic(2))
-								}
-								result2 = t2[x3]
-								break
-							}
-							result2 = 0
-						}
-						generated.Writes(watch, 7, false, &fromB[k2][x2])
-						fromB[k2][x2] = result2
-					}
-				}
-				watch.EndItems()
-				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
-					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
-						watch.NextItem()
-						for k3 := range 16 {
-							for i := range 4 {
-								for j := range 4 {
-									generated.Writes(watch, 8, false, &sums[y4][x4][i][j])
-									sums[y4][x4][i][j] += fromA[y4+i*16][k3] * fromB[k3][x4+j*16]
-								}
-							}
-						}
-					}
-				}
-				watch.EndItems()
-			}
-			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
-				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
-					watch.NextItem()
-					for i2 := range 4 {
-						y6 := top + y5 + i2*16
-						holds8 := uint(y6) >= uint(fixed5)
-						row4 := a.C.Row(0, y6)
-						for j2 := range 4 {
-							x6 := left + x5 + j2*16
-							sum := sums[y5][x5][i2][j2]
-							if y6 < rows && x6 < columns {
-								if holds3 {
-									panic(generated.Panic(3))
-								}
-								if holds8 {
-									panic(generated.Panic(4))
-								}
-								t3 := row4
-								if uint(x6) >= uint(len(t3)) {
-									panic(generated.Panic(5))
-								}
-								generated.Writes(watch, 9, true, &t3[x6])
-								t3[x6] = sum
-							}
-						}
-					}
-				}
-			}
-			watch.EndItems()
-		}
-	}
-}
-
-// This is what product has learned of starlingProductUint32ReversedTurns.
-var starlingProductUint32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingProductUint32Reversed(task *generated.Task, a *starlingProductArgs) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductUint32ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductUint32ReversedVariables{watch, a, rows, columns, size}, starlingProductUint32ReversedTurns)
-}
-
 type starlingProductArgs2 = struct {
 	A generated.Access[uint64]
 	B generated.Access[uint64]
@@ -21529,300 +20457,6 @@ type starlingProductArgs2 = struct {
 
 func starlingProductUint64Counts(a *starlingProductArgs2) [3]int {
 	return [3]int{(a.C.Size(0) + 64 - 1) / 64, (a.C.Size(1) + 64 - 1) / 64}
-}
-
-type starlingProductUint64Variables struct {
-	a       *starlingProductArgs2
-	rows    int
-	columns int
-	size    int
-}
-
-func starlingProductUint64Turns(captured starlingProductUint64Variables, turns generated.Turns) {
-	a := captured.a
-	rows := captured.rows
-	columns := captured.columns
-	size := captured.size
-	n := a.A.Size(1)
-	fixed := a.A.Size(1)
-	holds := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	fixed3 := a.B.Size(1)
-	holds2 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 64
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			left := column * 64
-			var fromA [64][17]uint64
-			var fromB [16][64]uint64
-			var sums [16][16][4][4]uint64
-			for step := range (n + 16 - 1) / 16 {
-				for y := range 64 {
-					y2 := top + y
-					holds4 := y2 < fixed2
-					holds5 := uint(y2) >= uint(fixed2)
-					row2 := a.A.Row(0, y2)
-					for k := range 16 {
-						x := step*16 + k
-						result := uint64(0)
-						switch {
-						default:
-							if holds4 && x < fixed {
-								if holds {
-									panic(generated.Panic(0))
-								}
-								if holds5 {
-									panic(generated.Panic(1))
-								}
-								t := row2
-								if uint(x) >= uint(len(t)) {
-									panic(generated.Panic(2))
-								}
-								result = t[x]
-								break
-							}
-							result = 0
-						}
-						fromA[y][k] = result
-					}
-				}
-				for k2 := range 16 {
-					y3 := step*16 + k2
-					holds6 := y3 < fixed4
-					holds7 := uint(y3) >= uint(fixed4)
-					row3 := a.B.Row(0, y3)
-					for x2 := range 64 {
-						x3 := left + x2
-						result2 := uint64(0)
-						switch {
-						default:
-							if holds6 && x3 < fixed3 {
-								if holds2 {
-									panic(generated.Panic(0))
-								}
-								if holds7 {
-									panic(generated.Panic(1))
-								}
-								t2 := row3
-								if uint(x3) >= uint(len(t2)) {
-									panic(generated.Panic(2))
-								}
-								result2 = t2[x3]
-								break
-							}
-							result2 = 0
-						}
-						fromB[k2][x2] = result2
-					}
-				}
-				for y4 := range 16 {
-					for x4 := range 16 {
-						for k3 := range 16 {
-							for i := range 4 {
-								for j := range 4 {
-									sums[y4][x4][i][j] += fromA[y4+i*16][k3] * fromB[k3][x4+j*16]
-								}
-							}
-						}
-					}
-				}
-			}
-			for y5 := range 16 {
-				for x5 := range 16 {
-					for i2 := range 4 {
-						y6 := top + y5 + i2*16
-						holds8 := uint(y6) >= uint(fixed5)
-						row4 := a.C.Row(0, y6)
-						for j2 := range 4 {
-							x6 := left + x5 + j2*16
-							sum := sums[y5][x5][i2][j2]
-							if y6 < rows && x6 < columns {
-								if holds3 {
-									panic(generated.Panic(3))
-								}
-								if holds8 {
-									panic(generated.Panic(4))
-								}
-								t3 := row4
-								if uint(x6) >= uint(len(t3)) {
-									panic(generated.Panic(5))
-								}
-								t3[x6] = sum
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
-// This is what product has learned of starlingProductUint64Turns.
-var starlingProductUint64Loop = generated.Loop{Cost: 0}
-
-func starlingProductUint64(task *generated.Task, a *starlingProductArgs2) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductUint64Loop, generated.Count((rows+64-1)/64, size), starlingProductUint64Variables{a, rows, columns, size}, starlingProductUint64Turns)
-}
-
-type starlingProductUint64ReversedVariables struct {
-	watch   *generated.Watch
-	a       *starlingProductArgs2
-	rows    int
-	columns int
-	size    int
-}
-
-func starlingProductUint64ReversedTurns(captured starlingProductUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	a := captured.a
-	rows := captured.rows
-	columns := captured.columns
-	size := captured.size
-	n := a.A.Size(1)
-	fixed := a.A.Size(1)
-	holds := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	fixed3 := a.B.Size(1)
-	holds2 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 64
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			watch.NextTurn()
-			left := column * 64
-			var fromA [64][17]uint64
-			var fromB [16][64]uint64
-			var sums [16][16][4][4]uint64
-			for step := range (n + 16 - 1) / 16 {
-				for y := generated.Max(64, 0) - 1; y >= 0; y-- {
-					y2 := top + y
-					holds4 := y2 < fixed2
-					holds5 := uint(y2) >= uint(fixed2)
-					row2 := a.A.Row(0, y2)
-					for k := generated.Max(16, 0) - 1; k >= 0; k-- {
-						watch.NextItem()
-						x := step*16 + k
-						result := uint64(0)
-						switch {
-						default:
-							if holds4 && x < fixed {
-								if holds {
-									panic(generated.Panic(0))
-								}
-								if holds5 {
-									panic(generated.Panic(1))
-								}
-								t := row2
-								if uint(x) >= uint(len(t)) {
-									panic(generated.Panic(2))
-								}
-								result = t[x]
-								break
-							}
-							result = 0
-						}
-						generated.Writes(watch, 6, false, &fromA[y][k])
-						fromA[y][k] = result
-					}
-				}
-				watch.EndItems()
-				for k2 := generated.Max(16, 0) - 1; k2 >= 0; k2-- {
-					y3 := step*16 + k2
-					holds6 := y3 < fixed4
-					holds7 := uint(y3) >= uint(fixed4)
-					row3 := a.B.Row(0, y3)
-					for x2 := generated.Max(64, 0) - 1; x2 >= 0; x2-- {
-						watch.NextItem()
-						x3 := left + x2
-						result2 := uint64(0)
-						switch {
-						default:
-							if holds6 && x3 < fixed3 {
-								if holds2 {
-									panic(generated.Panic(0))
-								}
-								if holds7 {
-									panic(generated.Panic(1))
-								}
-								t2 := row3
-								if uint(x3) >= uint(len(t2)) {
-									panic(generated.Panic(2))
-								}
-								result2 = t2[x3]
-								break
-							}
-							result2 = 0
-						}
-						generated.Writes(watch, 7, false, &fromB[k2][x2])
-						fromB[k2][x2] = result2
-					}
-				}
-				watch.EndItems()
-				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
-					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
-						watch.NextItem()
-						for k3 := range 16 {
-							for i := range 4 {
-								for j := range 4 {
-									generated.Writes(watch, 8, false, &sums[y4][x4][i][j])
-									sums[y4][x4][i][j] += fromA[y4+i*16][k3] * fromB[k3][x4+j*16]
-								}
-							}
-						}
-					}
-				}
-				watch.EndItems()
-			}
-			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
-				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
-					watch.NextItem()
-					for i2 := range 4 {
-						y6 := top + y5 + i2*16
-						holds8 := uint(y6) >= uint(fixed5)
-						row4 := a.C.Row(0, y6)
-						for j2 := range 4 {
-							x6 := left + x5 + j2*16
-							sum := sums[y5][x5][i2][j2]
-							if y6 < rows && x6 < columns {
-								if holds3 {
-									panic(generated.Panic(3))
-								}
-								if holds8 {
-									panic(generated.Panic(4))
-								}
-								t3 := row4
-								if uint(x6) >= uint(len(t3)) {
-									panic(generated.Panic(5))
-								}
-								generated.Writes(watch, 9, true, &t3[x6])
-								t3[x6] = sum
-							}
-						}
-					}
-				}
-			}
-			watch.EndItems()
-		}
-	}
-}
-
-// This is what product has learned of starlingProductUint64ReversedTurns.
-var starlingProductUint64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingProductUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductUint64ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductUint64ReversedVariables{watch, a, rows, columns, size}, starlingProductUint64ReversedTurns)
 }
 
 type starlingProductArgs3 = struct {
@@ -21835,300 +20469,6 @@ func starlingProductFloat32Counts(a *starlingProductArgs3) [3]int {
 	return [3]int{(a.C.Size(0) + 64 - 1) / 64, (a.C.Size(1) + 64 - 1) / 64}
 }
 
-type starlingProductFloat32Variables struct {
-	a       *starlingProductArgs3
-	rows    int
-	columns int
-	size    int
-}
-
-func starlingProductFloat32Turns(captured starlingProductFloat32Variables, turns generated.Turns) {
-	a := captured.a
-	rows := captured.rows
-	columns := captured.columns
-	size := captured.size
-	n := a.A.Size(1)
-	fixed := a.A.Size(1)
-	holds := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	fixed3 := a.B.Size(1)
-	holds2 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 64
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			left := column * 64
-			var fromA [64][17]float32
-			var fromB [16][64]float32
-			var sums [16][16][4][4]float32
-			for step := range (n + 16 - 1) / 16 {
-				for y := range 64 {
-					y2 := top + y
-					holds4 := y2 < fixed2
-					holds5 := uint(y2) >= uint(fixed2)
-					row2 := a.A.Row(0, y2)
-					for k := range 16 {
-						x := step*16 + k
-						result := float32(0)
-						switch {
-						default:
-							if holds4 && x < fixed {
-								if holds {
-									panic(generated.Panic(0))
-								}
-								if holds5 {
-									panic(generated.Panic(1))
-								}
-								t := row2
-								if uint(x) >= uint(len(t)) {
-									panic(generated.Panic(2))
-								}
-								result = t[x]
-								break
-							}
-							result = 0
-						}
-						fromA[y][k] = result
-					}
-				}
-				for k2 := range 16 {
-					y3 := step*16 + k2
-					holds6 := y3 < fixed4
-					holds7 := uint(y3) >= uint(fixed4)
-					row3 := a.B.Row(0, y3)
-					for x2 := range 64 {
-						x3 := left + x2
-						result2 := float32(0)
-						switch {
-						default:
-							if holds6 && x3 < fixed3 {
-								if holds2 {
-									panic(generated.Panic(0))
-								}
-								if holds7 {
-									panic(generated.Panic(1))
-								}
-								t2 := row3
-								if uint(x3) >= uint(len(t2)) {
-									panic(generated.Panic(2))
-								}
-								result2 = t2[x3]
-								break
-							}
-							result2 = 0
-						}
-						fromB[k2][x2] = result2
-					}
-				}
-				for y4 := range 16 {
-					for x4 := range 16 {
-						for k3 := range 16 {
-							for i := range 4 {
-								for j := range 4 {
-									sums[y4][x4][i][j] += float32(fromA[y4+i*16][k3] * fromB[k3][x4+j*16])
-								}
-							}
-						}
-					}
-				}
-			}
-			for y5 := range 16 {
-				for x5 := range 16 {
-					for i2 := range 4 {
-						y6 := top + y5 + i2*16
-						holds8 := uint(y6) >= uint(fixed5)
-						row4 := a.C.Row(0, y6)
-						for j2 := range 4 {
-							x6 := left + x5 + j2*16
-							sum := sums[y5][x5][i2][j2]
-							if y6 < rows && x6 < columns {
-								if holds3 {
-									panic(generated.Panic(3))
-								}
-								if holds8 {
-									panic(generated.Panic(4))
-								}
-								t3 := row4
-								if uint(x6) >= uint(len(t3)) {
-									panic(generated.Panic(5))
-								}
-								t3[x6] = sum
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
-// This is what product has learned of starlingProductFloat32Turns.
-var starlingProductFloat32Loop = generated.Loop{Cost: 0}
-
-func starlingProductFloat32(task *generated.Task, a *starlingProductArgs3) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductFloat32Loop, generated.Count((rows+64-1)/64, size), starlingProductFloat32Variables{a, rows, columns, size}, starlingProductFloat32Turns)
-}
-
-type starlingProductFloat32ReversedVariables struct {
-	watch   *generated.Watch
-	a       *starlingProductArgs3
-	rows    int
-	columns int
-	size    int
-}
-
-func starlingProductFloat32ReversedTurns(captured starlingProductFloat32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	a := captured.a
-	rows := captured.rows
-	columns := captured.columns
-	size := captured.size
-	n := a.A.Size(1)
-	fixed := a.A.Size(1)
-	holds := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	fixed3 := a.B.Size(1)
-	holds2 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 64
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			watch.NextTurn()
-			left := column * 64
-			var fromA [64][17]float32
-			var fromB [16][64]float32
-			var sums [16][16][4][4]float32
-			for step := range (n + 16 - 1) / 16 {
-				for y := generated.Max(64, 0) - 1; y >= 0; y-- {
-					y2 := top + y
-					holds4 := y2 < fixed2
-					holds5 := uint(y2) >= uint(fixed2)
-					row2 := a.A.Row(0, y2)
-					for k := generated.Max(16, 0) - 1; k >= 0; k-- {
-						watch.NextItem()
-						x := step*16 + k
-						result := float32(0)
-						switch {
-						default:
-							if holds4 && x < fixed {
-								if holds {
-									panic(generated.Panic(0))
-								}
-								if holds5 {
-									panic(generated.Panic(1))
-								}
-								t := row2
-								if uint(x) >= uint(len(t)) {
-									panic(generated.Panic(2))
-								}
-								result = t[x]
-								break
-							}
-							result = 0
-						}
-						generated.Writes(watch, 6, false, &fromA[y][k])
-						fromA[y][k] = result
-					}
-				}
-				watch.EndItems()
-				for k2 := generated.Max(16, 0) - 1; k2 >= 0; k2-- {
-					y3 := step*16 + k2
-					holds6 := y3 < fixed4
-					holds7 := uint(y3) >= uint(fixed4)
-					row3 := a.B.Row(0, y3)
-					for x2 := generated.Max(64, 0) - 1; x2 >= 0; x2-- {
-						watch.NextItem()
-						x3 := left + x2
-						result2 := float32(0)
-						switch {
-						default:
-							if holds6 && x3 < fixed3 {
-								if holds2 {
-									panic(generated.Panic(0))
-								}
-								if holds7 {
-									panic(generated.Panic(1))
-								}
-								t2 := row3
-								if uint(x3) >= uint(len(t2)) {
-									panic(generated.Panic(2))
-								}
-								result2 = t2[x3]
-								break
-							}
-							result2 = 0
-						}
-						generated.Writes(watch, 7, false, &fromB[k2][x2])
-						fromB[k2][x2] = result2
-					}
-				}
-				watch.EndItems()
-				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
-					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
-						watch.NextItem()
-						for k3 := range 16 {
-							for i := range 4 {
-								for j := range 4 {
-									generated.Writes(watch, 8, false, &sums[y4][x4][i][j])
-									sums[y4][x4][i][j] += float32(fromA[y4+i*16][k3] * fromB[k3][x4+j*16])
-								}
-							}
-						}
-					}
-				}
-				watch.EndItems()
-			}
-			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
-				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
-					watch.NextItem()
-					for i2 := range 4 {
-						y6 := top + y5 + i2*16
-						holds8 := uint(y6) >= uint(fixed5)
-						row4 := a.C.Row(0, y6)
-						for j2 := range 4 {
-							x6 := left + x5 + j2*16
-							sum := sums[y5][x5][i2][j2]
-							if y6 < rows && x6 < columns {
-								if holds3 {
-									panic(generated.Panic(3))
-								}
-								if holds8 {
-									panic(generated.Panic(4))
-								}
-								t3 := row4
-								if uint(x6) >= uint(len(t3)) {
-									panic(generated.Panic(5))
-								}
-								generated.Writes(watch, 9, true, &t3[x6])
-								t3[x6] = sum
-							}
-						}
-					}
-				}
-			}
-			watch.EndItems()
-		}
-	}
-}
-
-// This is what product has learned of starlingProductFloat32ReversedTurns.
-var starlingProductFloat32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingProductFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductFloat32ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductFloat32ReversedVariables{watch, a, rows, columns, size}, starlingProductFloat32ReversedTurns)
-}
-
 type starlingProductArgs4 = struct {
 	A generated.Access[float64]
 	B generated.Access[float64]
@@ -22139,947 +20479,2651 @@ func starlingProductFloat64Counts(a *starlingProductArgs4) [3]int {
 	return [3]int{(a.C.Size(0) + 64 - 1) / 64, (a.C.Size(1) + 64 - 1) / 64}
 }
 
-type starlingProductFloat64Variables struct {
-	a       *starlingProductArgs4
-	rows    int
-	columns int
-	size    int
-}
-
-func starlingProductFloat64Turns(captured starlingProductFloat64Variables, turns generated.Turns) {
-	a := captured.a
-	rows := captured.rows
-	columns := captured.columns
-	size := captured.size
-	n := a.A.Size(1)
-	fixed := a.A.Size(1)
-	holds := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	fixed3 := a.B.Size(1)
-	holds2 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 64
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			left := column * 64
-			var fromA [64][17]float64
-			var fromB [16][64]float64
-			var sums [16][16][4][4]float64
-			for step := range (n + 16 - 1) / 16 {
-				for y := range 64 {
-					y2 := top + y
-					holds4 := y2 < fixed2
-					holds5 := uint(y2) >= uint(fixed2)
-					row2 := a.A.Row(0, y2)
-					for k := range 16 {
-						x := step*16 + k
-						result := float64(0)
-						switch {
-						default:
-							if holds4 && x < fixed {
-								if holds {
-									panic(generated.Panic(0))
-								}
-								if holds5 {
-									panic(generated.Panic(1))
-								}
-								t := row2
-								if uint(x) >= uint(len(t)) {
-									panic(generated.Panic(2))
-								}
-								result = t[x]
-								break
-							}
-							result = 0
-						}
-						fromA[y][k] = result
-					}
-				}
-				for k2 := range 16 {
-					y3 := step*16 + k2
-					holds6 := y3 < fixed4
-					holds7 := uint(y3) >= uint(fixed4)
-					row3 := a.B.Row(0, y3)
-					for x2 := range 64 {
-						x3 := left + x2
-						result2 := float64(0)
-						switch {
-						default:
-							if holds6 && x3 < fixed3 {
-								if holds2 {
-									panic(generated.Panic(0))
-								}
-								if holds7 {
-									panic(generated.Panic(1))
-								}
-								t2 := row3
-								if uint(x3) >= uint(len(t2)) {
-									panic(generated.Panic(2))
-								}
-								result2 = t2[x3]
-								break
-							}
-							result2 = 0
-						}
-						fromB[k2][x2] = result2
-					}
-				}
-				for y4 := range 16 {
-					for x4 := range 16 {
-						for k3 := range 16 {
-							for i := range 4 {
-								for j := range 4 {
-									sums[y4][x4][i][j] += float64(fromA[y4+i*16][k3] * fromB[k3][x4+j*16])
-								}
-							}
-						}
-					}
-				}
-			}
-			for y5 := range 16 {
-				for x5 := range 16 {
-					for i2 := range 4 {
-						y6 := top + y5 + i2*16
-						holds8 := uint(y6) >= uint(fixed5)
-						row4 := a.C.Row(0, y6)
-						for j2 := range 4 {
-							x6 := left + x5 + j2*16
-							sum := sums[y5][x5][i2][j2]
-							if y6 < rows && x6 < columns {
-								if holds3 {
-									panic(generated.Panic(3))
-								}
-								if holds8 {
-									panic(generated.Panic(4))
-								}
-								t3 := row4
-								if uint(x6) >= uint(len(t3)) {
-									panic(generated.Panic(5))
-								}
-								t3[x6] = sum
-							}
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
-// This is what product has learned of starlingProductFloat64Turns.
-var starlingProductFloat64Loop = generated.Loop{Cost: 0}
-
-func starlingProductFloat64(task *generated.Task, a *starlingProductArgs4) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductFloat64Loop, generated.Count((rows+64-1)/64, size), starlingProductFloat64Variables{a, rows, columns, size}, starlingProductFloat64Turns)
-}
-
-type starlingProductFloat64ReversedVariables struct {
-	watch   *generated.Watch
-	a       *starlingProductArgs4
-	rows    int
-	columns int
-	size    int
-}
-
-func starlingProductFloat64ReversedTurns(captured starlingProductFloat64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	a := captured.a
-	rows := captured.rows
-	columns := captured.columns
-	size := captured.size
-	n := a.A.Size(1)
-	fixed := a.A.Size(1)
-	holds := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	fixed3 := a.B.Size(1)
-	holds2 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		top := row * 64
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			watch.NextTurn()
-			left := column * 64
-			var fromA [64][17]float64
-			var fromB [16][64]float64
-			var sums [16][16][4][4]float64
-			for step := range (n + 16 - 1) / 16 {
-				for y := generated.Max(64, 0) - 1; y >= 0; y-- {
-					y2 := top + y
-					holds4 := y2 < fixed2
-					holds5 := uint(y2) >= uint(fixed2)
-					row2 := a.A.Row(0, y2)
-					for k := generated.Max(16, 0) - 1; k >= 0; k-- {
-						watch.NextItem()
-						x := step*16 + k
-						result := float64(0)
-						switch {
-						default:
-							if holds4 && x < fixed {
-								if holds {
-									panic(generated.Panic(0))
-								}
-								if holds5 {
-									panic(generated.Panic(1))
-								}
-								t := row2
-								if uint(x) >= uint(len(t)) {
-									panic(generated.Panic(2))
-								}
-								result = t[x]
-								break
-							}
-							result = 0
-						}
-						generated.Writes(watch, 6, false, &fromA[y][k])
-						fromA[y][k] = result
-					}
-				}
-				watch.EndItems()
-				for k2 := generated.Max(16, 0) - 1; k2 >= 0; k2-- {
-					y3 := step*16 + k2
-					holds6 := y3 < fixed4
-					holds7 := uint(y3) >= uint(fixed4)
-					row3 := a.B.Row(0, y3)
-					for x2 := generated.Max(64, 0) - 1; x2 >= 0; x2-- {
-						watch.NextItem()
-						x3 := left + x2
-						result2 := float64(0)
-						switch {
-						default:
-							if holds6 && x3 < fixed3 {
-								if holds2 {
-									panic(generated.Panic(0))
-								}
-								if holds7 {
-									panic(generated.Panic(1))
-								}
-								t2 := row3
-								if uint(x3) >= uint(len(t2)) {
-									panic(generated.Panic(2))
-								}
-								result2 = t2[x3]
-								break
-							}
-							result2 = 0
-						}
-						generated.Writes(watch, 7, false, &fromB[k2][x2])
-						fromB[k2][x2] = result2
-					}
-				}
-				watch.EndItems()
-				for y4 := generated.Max(16, 0) - 1; y4 >= 0; y4-- {
-					for x4 := generated.Max(16, 0) - 1; x4 >= 0; x4-- {
-						watch.NextItem()
-						for k3 := range 16 {
-							for i := range 4 {
-								for j := range 4 {
-									generated.Writes(watch, 8, false, &sums[y4][x4][i][j])
-									sums[y4][x4][i][j] += float64(fromA[y4+i*16][k3] * fromB[k3][x4+j*16])
-								}
-							}
-						}
-					}
-				}
-				watch.EndItems()
-			}
-			for y5 := generated.Max(16, 0) - 1; y5 >= 0; y5-- {
-				for x5 := generated.Max(16, 0) - 1; x5 >= 0; x5-- {
-					watch.NextItem()
-					for i2 := range 4 {
-						y6 := top + y5 + i2*16
-						holds8 := uint(y6) >= uint(fixed5)
-						row4 := a.C.Row(0, y6)
-						for j2 := range 4 {
-							x6 := left + x5 + j2*16
-							sum := sums[y5][x5][i2][j2]
-							if y6 < rows && x6 < columns {
-								if holds3 {
-									panic(generated.Panic(3))
-								}
-								if holds8 {
-									panic(generated.Panic(4))
-								}
-								t3 := row4
-								if uint(x6) >= uint(len(t3)) {
-									panic(generated.Panic(5))
-								}
-								generated.Writes(watch, 9, true, &t3[x6])
-								t3[x6] = sum
-							}
-						}
-					}
-				}
-			}
-			watch.EndItems()
-		}
-	}
-}
-
-// This is what product has learned of starlingProductFloat64ReversedTurns.
-var starlingProductFloat64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingProductFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 64 - 1) / 64
-	generated.Run(task, &starlingProductFloat64ReversedLoop, generated.Count((rows+64-1)/64, size), starlingProductFloat64ReversedVariables{watch, a, rows, columns, size}, starlingProductFloat64ReversedTurns)
-}
-
 func starlingVectorProductUint32Counts(a *starlingProductArgs) [3]int {
 	return [3]int{(a.C.Len() + 8 - 1) / 8}
-}
-
-type starlingVectorProductUint32Variables struct {
-	result []uint32
-	a      *starlingProductArgs
-	x      []uint32
-}
-
-func starlingVectorProductUint32Turns(captured starlingVectorProductUint32Variables, turns generated.Turns) {
-	result := captured.result
-	a := captured.a
-	x := captured.x
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*8, len(result))
-		t2 := g * 8
-		if uint(t) > uint(cap(result)) {
-			panic(generated.Panic(2))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
-		}
-		own := result[t2:t]
-		var sums [8][33]uint32
-		count := len(own)
-		for y := range count {
-			if holds {
-				panic(generated.Panic(3))
-			}
-			t3 := g*8 + y
-			if uint(t3) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
-			row := a.A.Row(0, t3)
-			for lane := range 32 {
-				sum := uint32(0)
-				i := lane
-				for i < len(row) {
-					if uint(i) >= uint(len(x)) {
-						panic(generated.Panic(5))
-					}
-					sum += row[i] * x[i]
-					i += 32
-				}
-				if uint(y) >= 8 {
-					panic(generated.Panic(6))
-				}
-				sums[y][lane] = sum
-			}
-		}
-		for y2 := range len(own) {
-			if uint(y2) >= 8 {
-				panic(generated.Panic(7))
-			}
-			total := par.Sum(sums[y2][:])
-			own[y2] = total
-		}
-	}
-}
-
-// This is what vectorProduct has learned of starlingVectorProductUint32Turns.
-var starlingVectorProductUint32Loop = generated.Loop{Cost: 0}
-
-func starlingVectorProductUint32(task *generated.Task, a *starlingProductArgs) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	n := len(result)
-	generated.Run(task, &starlingVectorProductUint32Loop, (n+8-1)/8, starlingVectorProductUint32Variables{result, a, x}, starlingVectorProductUint32Turns)
-}
-
-type starlingVectorProductUint32ReversedVariables struct {
-	watch  *generated.Watch
-	result []uint32
-	a      *starlingProductArgs
-	x      []uint32
-}
-
-func starlingVectorProductUint32ReversedTurns(captured starlingVectorProductUint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	result := captured.result
-	a := captured.a
-	x := captured.x
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*8, len(result))
-		t2 := g * 8
-		if uint(t) > uint(cap(result)) {
-			panic(generated.Panic(2))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
-		}
-		own := result[t2:t]
-		var sums [8][33]uint32
-		count := len(own)
-		for y := generated.Max(count, 0) - 1; y >= 0; y-- {
-			t3 := g*8 + y
-			row := a.A.Row(0, t3)
-			holds2 := uint(t3) >= uint(fixed)
-			for lane := generated.Max(32, 0) - 1; lane >= 0; lane-- {
-				watch.NextItem()
-				if holds {
-					panic(generated.Panic(3))
-				}
-				if holds2 {
-					panic(generated.Panic(4))
-				}
-				sum := uint32(0)
-				i := lane
-				for i < len(row) {
-					if uint(i) >= uint(len(x)) {
-						panic(generated.Panic(5))
-					}
-					sum += row[i] * x[i]
-					i += 32
-				}
-				if uint(y) >= 8 {
-					panic(generated.Panic(6))
-				}
-				generated.Writes(watch, 8, false, &sums[y][lane])
-				sums[y][lane] = sum
-			}
-		}
-		watch.EndItems()
-		for y2 := generated.Max(len(own), 0) - 1; y2 >= 0; y2-- {
-			watch.NextItem()
-			if uint(y2) >= 8 {
-				panic(generated.Panic(7))
-			}
-			total := par.Sum(sums[y2][:])
-			generated.Writes(watch, 9, true, &own[y2])
-			own[y2] = total
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what vectorProduct has learned of starlingVectorProductUint32ReversedTurns.
-var starlingVectorProductUint32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingVectorProductUint32Reversed(task *generated.Task, a *starlingProductArgs) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	n := len(result)
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingVectorProductUint32ReversedLoop, (n+8-1)/8, starlingVectorProductUint32ReversedVariables{watch, result, a, x}, starlingVectorProductUint32ReversedTurns)
 }
 
 func starlingVectorProductUint64Counts(a *starlingProductArgs2) [3]int {
 	return [3]int{(a.C.Len() + 8 - 1) / 8}
 }
 
-type starlingVectorProductUint64Variables struct {
-	result []uint64
-	a      *starlingProductArgs2
-	x      []uint64
-}
-
-func starlingVectorProductUint64Turns(captured starlingVectorProductUint64Variables, turns generated.Turns) {
-	result := captured.result
-	a := captured.a
-	x := captured.x
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*8, len(result))
-		t2 := g * 8
-		if uint(t) > uint(cap(result)) {
-			panic(generated.Panic(2))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
-		}
-		own := result[t2:t]
-		var sums [8][33]uint64
-		count := len(own)
-		for y := range count {
-			if holds {
-				panic(generated.Panic(3))
-			}
-			t3 := g*8 + y
-			if uint(t3) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
-			row := a.A.Row(0, t3)
-			for lane := range 32 {
-				sum := uint64(0)
-				i := lane
-				for i < len(row) {
-					if uint(i) >= uint(len(x)) {
-						panic(generated.Panic(5))
-					}
-					sum += row[i] * x[i]
-					i += 32
-				}
-				if uint(y) >= 8 {
-					panic(generated.Panic(6))
-				}
-				sums[y][lane] = sum
-			}
-		}
-		for y2 := range len(own) {
-			if uint(y2) >= 8 {
-				panic(generated.Panic(7))
-			}
-			total := par.Sum(sums[y2][:])
-			own[y2] = total
-		}
-	}
-}
-
-// This is what vectorProduct has learned of starlingVectorProductUint64Turns.
-var starlingVectorProductUint64Loop = generated.Loop{Cost: 0}
-
-func starlingVectorProductUint64(task *generated.Task, a *starlingProductArgs2) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	n := len(result)
-	generated.Run(task, &starlingVectorProductUint64Loop, (n+8-1)/8, starlingVectorProductUint64Variables{result, a, x}, starlingVectorProductUint64Turns)
-}
-
-type starlingVectorProductUint64ReversedVariables struct {
-	watch  *generated.Watch
-	result []uint64
-	a      *starlingProductArgs2
-	x      []uint64
-}
-
-func starlingVectorProductUint64ReversedTurns(captured starlingVectorProductUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	result := captured.result
-	a := captured.a
-	x := captured.x
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*8, len(result))
-		t2 := g * 8
-		if uint(t) > uint(cap(result)) {
-			panic(generated.Panic(2))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
-		}
-		own := result[t2:t]
-		var sums [8][33]uint64
-		count := len(own)
-		for y := generated.Max(count, 0) - 1; y >= 0; y-- {
-			t3 := g*8 + y
-			row := a.A.Row(0, t3)
-			holds2 := uint(t3) >= uint(fixed)
-			for lane := generated.Max(32, 0) - 1; lane >= 0; lane-- {
-				watch.NextItem()
-				if holds {
-					panic(generated.Panic(3))
-				}
-				if holds2 {
-					panic(generated.Panic(4))
-				}
-				sum := uint64(0)
-				i := lane
-				for i < len(row) {
-					if uint(i) >= uint(len(x)) {
-						panic(generated.Panic(5))
-					}
-					sum += row[i] * x[i]
-					i += 32
-				}
-				if uint(y) >= 8 {
-					panic(generated.Panic(6))
-				}
-				generated.Writes(watch, 8, false, &sums[y][lane])
-				sums[y][lane] = sum
-			}
-		}
-		watch.EndItems()
-		for y2 := generated.Max(len(own), 0) - 1; y2 >= 0; y2-- {
-			watch.NextItem()
-			if uint(y2) >= 8 {
-				panic(generated.Panic(7))
-			}
-			total := par.Sum(sums[y2][:])
-			generated.Writes(watch, 9, true, &own[y2])
-			own[y2] = total
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what vectorProduct has learned of starlingVectorProductUint64ReversedTurns.
-var starlingVectorProductUint64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingVectorProductUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	n := len(result)
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingVectorProductUint64ReversedLoop, (n+8-1)/8, starlingVectorProductUint64ReversedVariables{watch, result, a, x}, starlingVectorProductUint64ReversedTurns)
-}
-
 func starlingVectorProductFloat32Counts(a *starlingProductArgs3) [3]int {
 	return [3]int{(a.C.Len() + 8 - 1) / 8}
-}
-
-type starlingVectorProductFloat32Variables struct {
-	result []float32
-	a      *starlingProductArgs3
-	x      []float32
-}
-
-func starlingVectorProductFloat32Turns(captured starlingVectorProductFloat32Variables, turns generated.Turns) {
-	result := captured.result
-	a := captured.a
-	x := captured.x
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*8, len(result))
-		t2 := g * 8
-		if uint(t) > uint(cap(result)) {
-			panic(generated.Panic(2))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
-		}
-		own := result[t2:t]
-		var sums [8][33]float32
-		count := len(own)
-		for y := range count {
-			if holds {
-				panic(generated.Panic(3))
-			}
-			t3 := g*8 + y
-			if uint(t3) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
-			row := a.A.Row(0, t3)
-			for lane := range 32 {
-				sum := float32(0)
-				i := lane
-				for i < len(row) {
-					if uint(i) >= uint(len(x)) {
-						panic(generated.Panic(5))
-					}
-					sum += float32(row[i] * x[i])
-					i += 32
-				}
-				if uint(y) >= 8 {
-					panic(generated.Panic(6))
-				}
-				sums[y][lane] = sum
-			}
-		}
-		for y2 := range len(own) {
-			if uint(y2) >= 8 {
-				panic(generated.Panic(7))
-			}
-			total := par.Sum(sums[y2][:])
-			own[y2] = total
-		}
-	}
-}
-
-// This is what vectorProduct has learned of starlingVectorProductFloat32Turns.
-var starlingVectorProductFloat32Loop = generated.Loop{Cost: 0}
-
-func starlingVectorProductFloat32(task *generated.Task, a *starlingProductArgs3) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	n := len(result)
-	generated.Run(task, &starlingVectorProductFloat32Loop, (n+8-1)/8, starlingVectorProductFloat32Variables{result, a, x}, starlingVectorProductFloat32Turns)
-}
-
-type starlingVectorProductFloat32ReversedVariables struct {
-	watch  *generated.Watch
-	result []float32
-	a      *starlingProductArgs3
-	x      []float32
-}
-
-func starlingVectorProductFloat32ReversedTurns(captured starlingVectorProductFloat32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	result := captured.result
-	a := captured.a
-	x := captured.x
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*8, len(result))
-		t2 := g * 8
-		if uint(t) > uint(cap(result)) {
-			panic(generated.Panic(2))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
-		}
-		own := result[t2:t]
-		var sums [8][33]float32
-		count := len(own)
-		for y := generated.Max(count, 0) - 1; y >= 0; y-- {
-			t3 := g*8 + y
-			row := a.A.Row(0, t3)
-			holds2 := uint(t3) >= uint(fixed)
-			for lane := generated.Max(32, 0) - 1; lane >= 0; lane-- {
-				watch.NextItem()
-				if holds {
-					panic(generated.Panic(3))
-				}
-				if holds2 {
-					panic(generated.Panic(4))
-				}
-				sum := float32(0)
-				i := lane
-				for i < len(row) {
-					if uint(i) >= uint(len(x)) {
-						panic(generated.Panic(5))
-					}
-					sum += float32(row[i] * x[i])
-					i += 32
-				}
-				if uint(y) >= 8 {
-					panic(generated.Panic(6))
-				}
-				generated.Writes(watch, 8, false, &sums[y][lane])
-				sums[y][lane] = sum
-			}
-		}
-		watch.EndItems()
-		for y2 := generated.Max(len(own), 0) - 1; y2 >= 0; y2-- {
-			watch.NextItem()
-			if uint(y2) >= 8 {
-				panic(generated.Panic(7))
-			}
-			total := par.Sum(sums[y2][:])
-			generated.Writes(watch, 9, true, &own[y2])
-			own[y2] = total
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what vectorProduct has learned of starlingVectorProductFloat32ReversedTurns.
-var starlingVectorProductFloat32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingVectorProductFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	n := len(result)
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingVectorProductFloat32ReversedLoop, (n+8-1)/8, starlingVectorProductFloat32ReversedVariables{watch, result, a, x}, starlingVectorProductFloat32ReversedTurns)
 }
 
 func starlingVectorProductFloat64Counts(a *starlingProductArgs4) [3]int {
 	return [3]int{(a.C.Len() + 8 - 1) / 8}
 }
 
-type starlingVectorProductFloat64Variables struct {
-	result []float64
-	a      *starlingProductArgs4
-	x      []float64
+type starlingTransposeOnCoresUint32Variables struct {
+	rows    int
+	columns int
+	a       *starlingTransposeArgs
+	size    int
 }
 
-func starlingVectorProductFloat64Turns(captured starlingVectorProductFloat64Variables, turns generated.Turns) {
-	result := captured.result
+func starlingTransposeOnCoresUint32Turns(captured starlingTransposeOnCoresUint32Variables, turns generated.Turns) {
+	rows := captured.rows
+	columns := captured.columns
 	a := captured.a
-	x := captured.x
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*8, len(result))
-		t2 := g * 8
-		if uint(t) > uint(cap(result)) {
-			panic(generated.Panic(2))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
-		}
-		own := result[t2:t]
-		var sums [8][33]float64
-		count := len(own)
-		for y := range count {
-			if holds {
-				panic(generated.Panic(3))
-			}
-			t3 := g*8 + y
-			if uint(t3) >= uint(fixed) {
-				panic(generated.Panic(4))
-			}
-			row := a.A.Row(0, t3)
-			for lane := range 32 {
-				sum := float64(0)
-				i := lane
-				for i < len(row) {
-					if uint(i) >= uint(len(x)) {
-						panic(generated.Panic(5))
-					}
-					sum += float64(row[i] * x[i])
-					i += 32
+	size := captured.size
+	holds := a.To.Dims() != 2
+	fixed := a.To.Size(0)
+	holds2 := a.From.Dims() != 2
+	fixed2 := a.From.Size(0)
+	holds3 := a.To.Dims() != 2
+	fixed3 := a.To.Size(0)
+	fixed4 := a.To.RowStride()
+	holds4 := a.From.Dims() != 2
+	fixed5 := a.To.Slice()
+	fixed6 := a.From.Size(0)
+	fixed7 := a.To.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*32, rows)
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			y := row * 32
+			right := generated.Min((column+1)*32, columns)
+			left := column * 32
+			for y+4 <= bottom {
+				if holds2 {
+					panic(generated.Panic(0))
 				}
-				if uint(y) >= 8 {
-					panic(generated.Panic(6))
+				if uint(y) >= uint(fixed2) {
+					panic(generated.Panic(1))
 				}
-				sums[y][lane] = sum
-			}
-		}
-		for y2 := range len(own) {
-			if uint(y2) >= 8 {
-				panic(generated.Panic(7))
-			}
-			total := par.Sum(sums[y2][:])
-			own[y2] = total
-		}
-	}
-}
-
-// This is what vectorProduct has learned of starlingVectorProductFloat64Turns.
-var starlingVectorProductFloat64Loop = generated.Loop{Cost: 0}
-
-func starlingVectorProductFloat64(task *generated.Task, a *starlingProductArgs4) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	n := len(result)
-	generated.Run(task, &starlingVectorProductFloat64Loop, (n+8-1)/8, starlingVectorProductFloat64Variables{result, a, x}, starlingVectorProductFloat64Turns)
-}
-
-type starlingVectorProductFloat64ReversedVariables struct {
-	watch  *generated.Watch
-	result []float64
-	a      *starlingProductArgs4
-	x      []float64
-}
-
-func starlingVectorProductFloat64ReversedTurns(captured starlingVectorProductFloat64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	result := captured.result
-	a := captured.a
-	x := captured.x
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*8, len(result))
-		t2 := g * 8
-		if uint(t) > uint(cap(result)) {
-			panic(generated.Panic(2))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(2))
-		}
-		own := result[t2:t]
-		var sums [8][33]float64
-		count := len(own)
-		for y := generated.Max(count, 0) - 1; y >= 0; y-- {
-			t3 := g*8 + y
-			row := a.A.Row(0, t3)
-			holds2 := uint(t3) >= uint(fixed)
-			for lane := generated.Max(32, 0) - 1; lane >= 0; lane-- {
-				watch.NextItem()
-				if holds {
+				from0 := a.From.Row(0, y)
+				if uint(y+1) >= uint(fixed2) {
+					panic(generated.Panic(2))
+				}
+				from1 := a.From.Row(0, y+1)
+				if uint(y+2) >= uint(fixed2) {
 					panic(generated.Panic(3))
 				}
-				if holds2 {
+				from2 := a.From.Row(0, y+2)
+				if uint(y+3) >= uint(fixed2) {
 					panic(generated.Panic(4))
 				}
-				sum := float64(0)
-				i := lane
-				for i < len(row) {
-					if uint(i) >= uint(len(x)) {
+				from3 := a.From.Row(0, y+3)
+				x := left
+				for x < right {
+					if holds {
 						panic(generated.Panic(5))
 					}
-					sum += float64(row[i] * x[i])
-					i += 32
+					if uint(x) >= uint(fixed) {
+						panic(generated.Panic(6))
+					}
+					t := a.To.Row(0, x)
+					if uint(y) > uint(len(t)) {
+						panic(generated.Panic(7))
+					}
+					t2 := t[y:len(t)]
+					if 4 > uint(cap(t2)) {
+						panic(generated.Panic(8))
+					}
+					to := t2[0:4]
+					if uint(x) >= uint(len(from0)) {
+						panic(generated.Panic(9))
+					}
+					if uint(x) >= uint(len(from1)) {
+						panic(generated.Panic(10))
+					}
+					if uint(x) >= uint(len(from2)) {
+						panic(generated.Panic(11))
+					}
+					if uint(x) >= uint(len(from3)) {
+						panic(generated.Panic(12))
+					}
+					t3 := from1[x]
+					t4 := from2[x]
+					t5 := from3[x]
+					if 0 >= uint(len(to)) {
+						panic(generated.Panic(13))
+					}
+					to[0] = from0[x]
+					to[1] = t3
+					to[2] = t4
+					to[3] = t5
+					x += 1
 				}
-				if uint(y) >= 8 {
-					panic(generated.Panic(6))
+				y += 4
+			}
+			for y < bottom {
+				x2 := left
+				t6 := a.From.Row(0, y)
+				holds5 := uint(y) >= uint(fixed6)
+				holds6 := uint(y) >= uint(fixed7)
+				for x2 < right {
+					if holds3 {
+						panic(generated.Panic(14))
+					}
+					if uint(x2) >= uint(fixed3) {
+						panic(generated.Panic(15))
+					}
+					start := x2 * fixed4
+					if holds4 {
+						panic(generated.Panic(16))
+					}
+					if holds5 {
+						panic(generated.Panic(17))
+					}
+					if uint(x2) >= uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if holds6 {
+						panic(generated.Panic(19))
+					}
+					fixed5[start+y] = t6[x2]
+					x2 += 1
 				}
-				generated.Writes(watch, 8, false, &sums[y][lane])
-				sums[y][lane] = sum
+				y += 1
 			}
 		}
-		watch.EndItems()
-		for y2 := generated.Max(len(own), 0) - 1; y2 >= 0; y2-- {
-			watch.NextItem()
-			if uint(y2) >= 8 {
-				panic(generated.Panic(7))
-			}
-			total := par.Sum(sums[y2][:])
-			generated.Writes(watch, 9, true, &own[y2])
-			own[y2] = total
-		}
-		watch.EndItems()
 	}
 }
 
-// This is what vectorProduct has learned of starlingVectorProductFloat64ReversedTurns.
-var starlingVectorProductFloat64ReversedLoop = generated.Loop{Cost: 0}
+// This is what transposeOnCores has learned of starlingTransposeOnCoresUint32Turns.
+var starlingTransposeOnCoresUint32Loop = generated.Loop{Cost: 0}
 
-func starlingVectorProductFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
+func starlingTransposeOnCoresUint32(task *generated.Task, a *starlingTransposeArgs) {
+	rows := a.From.Size(0)
+	columns := a.From.Size(1)
+	size := (columns + 32 - 1) / 32
+	generated.Run(task, &starlingTransposeOnCoresUint32Loop, generated.Count((rows+32-1)/32, size), starlingTransposeOnCoresUint32Variables{rows, columns, a, size}, starlingTransposeOnCoresUint32Turns)
+}
+
+type starlingTransposeOnCoresUint32ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingTransposeArgs
+	size    int
+}
+
+func starlingTransposeOnCoresUint32ReversedTurns(captured starlingTransposeOnCoresUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	size := captured.size
+	holds := a.To.Dims() != 2
+	fixed := a.To.Size(0)
+	holds2 := a.From.Dims() != 2
+	fixed2 := a.From.Size(0)
+	holds3 := a.To.Dims() != 2
+	fixed3 := a.To.Size(0)
+	fixed4 := a.To.RowStride()
+	holds4 := a.From.Dims() != 2
+	fixed5 := a.To.Slice()
+	fixed6 := a.From.Size(0)
+	fixed7 := a.To.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*32, rows)
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
+			y := row * 32
+			right := generated.Min((column+1)*32, columns)
+			left := column * 32
+			for y+4 <= bottom {
+				if holds2 {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed2) {
+					panic(generated.Panic(1))
+				}
+				from0 := a.From.Row(0, y)
+				if uint(y+1) >= uint(fixed2) {
+					panic(generated.Panic(2))
+				}
+				from1 := a.From.Row(0, y+1)
+				if uint(y+2) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				from2 := a.From.Row(0, y+2)
+				if uint(y+3) >= uint(fixed2) {
+					panic(generated.Panic(4))
+				}
+				from3 := a.From.Row(0, y+3)
+				x := left
+				for x < right {
+					if holds {
+						panic(generated.Panic(5))
+					}
+					if uint(x) >= uint(fixed) {
+						panic(generated.Panic(6))
+					}
+					t := a.To.Row(0, x)
+					if uint(y) > uint(len(t)) {
+						panic(generated.Panic(7))
+					}
+					t2 := t[y:len(t)]
+					if 4 > uint(cap(t2)) {
+						panic(generated.Panic(8))
+					}
+					to := t2[0:4]
+					if uint(x) >= uint(len(from0)) {
+						panic(generated.Panic(9))
+					}
+					if uint(x) >= uint(len(from1)) {
+						panic(generated.Panic(10))
+					}
+					if uint(x) >= uint(len(from2)) {
+						panic(generated.Panic(11))
+					}
+					if uint(x) >= uint(len(from3)) {
+						panic(generated.Panic(12))
+					}
+					t3 := from1[x]
+					t4 := from2[x]
+					t5 := from3[x]
+					if 0 >= uint(len(to)) {
+						panic(generated.Panic(13))
+					}
+					generated.Writes(watch, 20, true, &to[0])
+					to[0] = from0[x]
+					generated.Writes(watch, 21, true, &to[1])
+					to[1] = t3
+					generated.Writes(watch, 22, true, &to[2])
+					to[2] = t4
+					generated.Writes(watch, 23, true, &to[3])
+					to[3] = t5
+					x += 1
+				}
+				y += 4
+			}
+			for y < bottom {
+				x2 := left
+				t6 := a.From.Row(0, y)
+				holds5 := uint(y) >= uint(fixed6)
+				holds6 := uint(y) >= uint(fixed7)
+				for x2 < right {
+					if holds3 {
+						panic(generated.Panic(14))
+					}
+					if uint(x2) >= uint(fixed3) {
+						panic(generated.Panic(15))
+					}
+					start := x2 * fixed4
+					if holds4 {
+						panic(generated.Panic(16))
+					}
+					if holds5 {
+						panic(generated.Panic(17))
+					}
+					if uint(x2) >= uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if holds6 {
+						panic(generated.Panic(19))
+					}
+					generated.Writes(watch, 24, true, &fixed5[start+y])
+					fixed5[start+y] = t6[x2]
+					x2 += 1
+				}
+				y += 1
+			}
+		}
+	}
+}
+
+// This is what transposeOnCores has learned of starlingTransposeOnCoresUint32ReversedTurns.
+var starlingTransposeOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingTransposeOnCoresUint32Reversed(task *generated.Task, a *starlingTransposeArgs) {
+	rows := a.From.Size(0)
+	columns := a.From.Size(1)
+	watch := generated.NewWatch()
+	size := (columns + 32 - 1) / 32
+	generated.Run(task, &starlingTransposeOnCoresUint32ReversedLoop, generated.Count((rows+32-1)/32, size), starlingTransposeOnCoresUint32ReversedVariables{watch, rows, columns, a, size}, starlingTransposeOnCoresUint32ReversedTurns)
+}
+
+type starlingTransposeOnCoresUint64Variables struct {
+	rows    int
+	columns int
+	a       *starlingTransposeArgs2
+	size    int
+}
+
+func starlingTransposeOnCoresUint64Turns(captured starlingTransposeOnCoresUint64Variables, turns generated.Turns) {
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	size := captured.size
+	holds := a.To.Dims() != 2
+	fixed := a.To.Size(0)
+	holds2 := a.From.Dims() != 2
+	fixed2 := a.From.Size(0)
+	holds3 := a.To.Dims() != 2
+	fixed3 := a.To.Size(0)
+	fixed4 := a.To.RowStride()
+	holds4 := a.From.Dims() != 2
+	fixed5 := a.To.Slice()
+	fixed6 := a.From.Size(0)
+	fixed7 := a.To.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*32, rows)
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			y := row * 32
+			right := generated.Min((column+1)*32, columns)
+			left := column * 32
+			for y+4 <= bottom {
+				if holds2 {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed2) {
+					panic(generated.Panic(1))
+				}
+				from0 := a.From.Row(0, y)
+				if uint(y+1) >= uint(fixed2) {
+					panic(generated.Panic(2))
+				}
+				from1 := a.From.Row(0, y+1)
+				if uint(y+2) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				from2 := a.From.Row(0, y+2)
+				if uint(y+3) >= uint(fixed2) {
+					panic(generated.Panic(4))
+				}
+				from3 := a.From.Row(0, y+3)
+				x := left
+				for x < right {
+					if holds {
+						panic(generated.Panic(5))
+					}
+					if uint(x) >= uint(fixed) {
+						panic(generated.Panic(6))
+					}
+					t := a.To.Row(0, x)
+					if uint(y) > uint(len(t)) {
+						panic(generated.Panic(7))
+					}
+					t2 := t[y:len(t)]
+					if 4 > uint(cap(t2)) {
+						panic(generated.Panic(8))
+					}
+					to := t2[0:4]
+					if uint(x) >= uint(len(from0)) {
+						panic(generated.Panic(9))
+					}
+					if uint(x) >= uint(len(from1)) {
+						panic(generated.Panic(10))
+					}
+					if uint(x) >= uint(len(from2)) {
+						panic(generated.Panic(11))
+					}
+					if uint(x) >= uint(len(from3)) {
+						panic(generated.Panic(12))
+					}
+					t3 := from1[x]
+					t4 := from2[x]
+					t5 := from3[x]
+					if 0 >= uint(len(to)) {
+						panic(generated.Panic(13))
+					}
+					to[0] = from0[x]
+					to[1] = t3
+					to[2] = t4
+					to[3] = t5
+					x += 1
+				}
+				y += 4
+			}
+			for y < bottom {
+				x2 := left
+				t6 := a.From.Row(0, y)
+				holds5 := uint(y) >= uint(fixed6)
+				holds6 := uint(y) >= uint(fixed7)
+				for x2 < right {
+					if holds3 {
+						panic(generated.Panic(14))
+					}
+					if uint(x2) >= uint(fixed3) {
+						panic(generated.Panic(15))
+					}
+					start := x2 * fixed4
+					if holds4 {
+						panic(generated.Panic(16))
+					}
+					if holds5 {
+						panic(generated.Panic(17))
+					}
+					if uint(x2) >= uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if holds6 {
+						panic(generated.Panic(19))
+					}
+					fixed5[start+y] = t6[x2]
+					x2 += 1
+				}
+				y += 1
+			}
+		}
+	}
+}
+
+// This is what transposeOnCores has learned of starlingTransposeOnCoresUint64Turns.
+var starlingTransposeOnCoresUint64Loop = generated.Loop{Cost: 0}
+
+func starlingTransposeOnCoresUint64(task *generated.Task, a *starlingTransposeArgs2) {
+	rows := a.From.Size(0)
+	columns := a.From.Size(1)
+	size := (columns + 32 - 1) / 32
+	generated.Run(task, &starlingTransposeOnCoresUint64Loop, generated.Count((rows+32-1)/32, size), starlingTransposeOnCoresUint64Variables{rows, columns, a, size}, starlingTransposeOnCoresUint64Turns)
+}
+
+type starlingTransposeOnCoresUint64ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingTransposeArgs2
+	size    int
+}
+
+func starlingTransposeOnCoresUint64ReversedTurns(captured starlingTransposeOnCoresUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	size := captured.size
+	holds := a.To.Dims() != 2
+	fixed := a.To.Size(0)
+	holds2 := a.From.Dims() != 2
+	fixed2 := a.From.Size(0)
+	holds3 := a.To.Dims() != 2
+	fixed3 := a.To.Size(0)
+	fixed4 := a.To.RowStride()
+	holds4 := a.From.Dims() != 2
+	fixed5 := a.To.Slice()
+	fixed6 := a.From.Size(0)
+	fixed7 := a.To.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*32, rows)
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
+			y := row * 32
+			right := generated.Min((column+1)*32, columns)
+			left := column * 32
+			for y+4 <= bottom {
+				if holds2 {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed2) {
+					panic(generated.Panic(1))
+				}
+				from0 := a.From.Row(0, y)
+				if uint(y+1) >= uint(fixed2) {
+					panic(generated.Panic(2))
+				}
+				from1 := a.From.Row(0, y+1)
+				if uint(y+2) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				from2 := a.From.Row(0, y+2)
+				if uint(y+3) >= uint(fixed2) {
+					panic(generated.Panic(4))
+				}
+				from3 := a.From.Row(0, y+3)
+				x := left
+				for x < right {
+					if holds {
+						panic(generated.Panic(5))
+					}
+					if uint(x) >= uint(fixed) {
+						panic(generated.Panic(6))
+					}
+					t := a.To.Row(0, x)
+					if uint(y) > uint(len(t)) {
+						panic(generated.Panic(7))
+					}
+					t2 := t[y:len(t)]
+					if 4 > uint(cap(t2)) {
+						panic(generated.Panic(8))
+					}
+					to := t2[0:4]
+					if uint(x) >= uint(len(from0)) {
+						panic(generated.Panic(9))
+					}
+					if uint(x) >= uint(len(from1)) {
+						panic(generated.Panic(10))
+					}
+					if uint(x) >= uint(len(from2)) {
+						panic(generated.Panic(11))
+					}
+					if uint(x) >= uint(len(from3)) {
+						panic(generated.Panic(12))
+					}
+					t3 := from1[x]
+					t4 := from2[x]
+					t5 := from3[x]
+					if 0 >= uint(len(to)) {
+						panic(generated.Panic(13))
+					}
+					generated.Writes(watch, 20, true, &to[0])
+					to[0] = from0[x]
+					generated.Writes(watch, 21, true, &to[1])
+					to[1] = t3
+					generated.Writes(watch, 22, true, &to[2])
+					to[2] = t4
+					generated.Writes(watch, 23, true, &to[3])
+					to[3] = t5
+					x += 1
+				}
+				y += 4
+			}
+			for y < bottom {
+				x2 := left
+				t6 := a.From.Row(0, y)
+				holds5 := uint(y) >= uint(fixed6)
+				holds6 := uint(y) >= uint(fixed7)
+				for x2 < right {
+					if holds3 {
+						panic(generated.Panic(14))
+					}
+					if uint(x2) >= uint(fixed3) {
+						panic(generated.Panic(15))
+					}
+					start := x2 * fixed4
+					if holds4 {
+						panic(generated.Panic(16))
+					}
+					if holds5 {
+						panic(generated.Panic(17))
+					}
+					if uint(x2) >= uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if holds6 {
+						panic(generated.Panic(19))
+					}
+					generated.Writes(watch, 24, true, &fixed5[start+y])
+					fixed5[start+y] = t6[x2]
+					x2 += 1
+				}
+				y += 1
+			}
+		}
+	}
+}
+
+// This is what transposeOnCores has learned of starlingTransposeOnCoresUint64ReversedTurns.
+var starlingTransposeOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingTransposeOnCoresUint64Reversed(task *generated.Task, a *starlingTransposeArgs2) {
+	rows := a.From.Size(0)
+	columns := a.From.Size(1)
+	watch := generated.NewWatch()
+	size := (columns + 32 - 1) / 32
+	generated.Run(task, &starlingTransposeOnCoresUint64ReversedLoop, generated.Count((rows+32-1)/32, size), starlingTransposeOnCoresUint64ReversedVariables{watch, rows, columns, a, size}, starlingTransposeOnCoresUint64ReversedTurns)
+}
+
+func starlingProductOnCoresUint32Counts(a *starlingProductArgs) [3]int {
+	return [3]int{(a.C.Size(0) + 16 - 1) / 16, (a.C.Size(1) + 256 - 1) / 256}
+}
+
+type starlingProductOnCoresUint32Variables struct {
+	rows    int
+	columns int
+	a       *starlingProductArgs
+	depth   int
+	size    int
+}
+
+func starlingAddFour(sums []uint32, by0 uint32, by1 uint32, by2 uint32, by3 uint32, arg []uint32, arg2 []uint32, arg3 []uint32, arg4 []uint32) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(20))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(21))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(22))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(23))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(24))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(25))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(26))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(27))
+		}
+		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
+	}
+}
+
+func starlingAddOne(sums []uint32, by uint32, arg []uint32) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(37))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(38))
+		}
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingProductOnCoresUint32Turns(captured starlingProductOnCoresUint32Variables, turns generated.Turns) {
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	depth := captured.depth
+	size := captured.size
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed3 := a.C.Size(0)
+	holds4 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds5 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	holds6 := a.A.Dims() != 2
+	fixed6 := a.A.Size(0)
+	fixed7 := a.A.RowStride()
+	holds7 := a.B.Dims() != 2
+	fixed8 := a.A.Slice()
+	fixed9 := a.B.Size(0)
+	fixed10 := a.A.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*16, rows)
+		top := row * 16
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			right := generated.Min((column+1)*256, columns)
+			left := column * 256
+			y := top
+			for y < bottom {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed) {
+					panic(generated.Panic(1))
+				}
+				t := a.C.Row(0, y)
+				if uint(right) > uint(cap(t)) {
+					panic(generated.Panic(2))
+				}
+				if uint(left) > uint(right) {
+					panic(generated.Panic(2))
+				}
+				t2 := t[left:right]
+				for i := range len(t2) {
+					t2[i] = 0
+				}
+				y += 1
+			}
+			k := 0
+			for k+4 <= depth {
+				y2 := top
+				t3 := a.B.Row(0, k)
+				t4 := a.B.Row(0, k+1)
+				t5 := a.B.Row(0, k+2)
+				t6 := a.B.Row(0, k+3)
+				holds8 := uint(k) >= uint(fixed4)
+				holds9 := uint(k+1) >= uint(fixed4)
+				holds10 := uint(k+2) >= uint(fixed4)
+				holds11 := uint(k+3) >= uint(fixed4)
+				for y2 < bottom {
+					if holds2 {
+						panic(generated.Panic(3))
+					}
+					if uint(y2) >= uint(fixed2) {
+						panic(generated.Panic(4))
+					}
+					t7 := a.A.Row(0, y2)
+					if uint(k) > uint(len(t7)) {
+						panic(generated.Panic(5))
+					}
+					t8 := t7[k:len(t7)]
+					if 4 > uint(cap(t8)) {
+						panic(generated.Panic(6))
+					}
+					by := t8[0:4]
+					if holds3 {
+						panic(generated.Panic(7))
+					}
+					if uint(y2) >= uint(fixed3) {
+						panic(generated.Panic(8))
+					}
+					t9 := a.C.Row(0, y2)
+					if uint(right) > uint(cap(t9)) {
+						panic(generated.Panic(9))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(9))
+					}
+					if holds4 {
+						panic(generated.Panic(10))
+					}
+					if holds8 {
+						panic(generated.Panic(11))
+					}
+					if uint(left) > uint(len(t3)) {
+						panic(generated.Panic(12))
+					}
+					if holds9 {
+						panic(generated.Panic(13))
+					}
+					if uint(left) > uint(len(t4)) {
+						panic(generated.Panic(14))
+					}
+					if holds10 {
+						panic(generated.Panic(15))
+					}
+					if uint(left) > uint(len(t5)) {
+						panic(generated.Panic(16))
+					}
+					if holds11 {
+						panic(generated.Panic(17))
+					}
+					if uint(left) > uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(19))
+					}
+					starlingAddFour(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)])
+					y2 += 1
+				}
+				k += 4
+			}
+			for k < depth {
+				y3 := top
+				t10 := a.B.Row(0, k)
+				holds12 := uint(k) >= uint(fixed9)
+				holds13 := uint(k) >= uint(fixed10)
+				for y3 < bottom {
+					if holds5 {
+						panic(generated.Panic(28))
+					}
+					if uint(y3) >= uint(fixed5) {
+						panic(generated.Panic(29))
+					}
+					t11 := a.C.Row(0, y3)
+					if uint(right) > uint(cap(t11)) {
+						panic(generated.Panic(30))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(30))
+					}
+					if holds6 {
+						panic(generated.Panic(31))
+					}
+					if uint(y3) >= uint(fixed6) {
+						panic(generated.Panic(32))
+					}
+					start := y3 * fixed7
+					if holds7 {
+						panic(generated.Panic(33))
+					}
+					if holds12 {
+						panic(generated.Panic(34))
+					}
+					if uint(left) > uint(len(t10)) {
+						panic(generated.Panic(35))
+					}
+					if holds13 {
+						panic(generated.Panic(36))
+					}
+					starlingAddOne(t11[left:right], fixed8[start+k], t10[left:len(t10)])
+					y3 += 1
+				}
+				k += 1
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresUint32Turns.
+var starlingProductOnCoresUint32Loop = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresUint32(task *generated.Task, a *starlingProductArgs) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	size := (columns + 256 - 1) / 256
+	generated.Run(task, &starlingProductOnCoresUint32Loop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresUint32Variables{rows, columns, a, depth, size}, starlingProductOnCoresUint32Turns)
+}
+
+type starlingProductOnCoresUint32ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingProductArgs
+	depth   int
+	size    int
+}
+
+func starlingAddFour2(sums []uint32, by0 uint32, by1 uint32, by2 uint32, by3 uint32, arg []uint32, arg2 []uint32, arg3 []uint32, arg4 []uint32, watch *generated.Watch) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(20))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(21))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(22))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(23))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(24))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(25))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(26))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(27))
+		}
+		generated.Writes(watch, 40, true, &sums[x])
+		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
+	}
+}
+
+func starlingAddOne2(sums []uint32, by uint32, arg []uint32, watch *generated.Watch) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(37))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(38))
+		}
+		generated.Writes(watch, 41, true, &sums[x])
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingProductOnCoresUint32ReversedTurns(captured starlingProductOnCoresUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	depth := captured.depth
+	size := captured.size
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed3 := a.C.Size(0)
+	holds4 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds5 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	holds6 := a.A.Dims() != 2
+	fixed6 := a.A.Size(0)
+	fixed7 := a.A.RowStride()
+	holds7 := a.B.Dims() != 2
+	fixed8 := a.A.Slice()
+	fixed9 := a.B.Size(0)
+	fixed10 := a.A.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*16, rows)
+		top := row * 16
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
+			right := generated.Min((column+1)*256, columns)
+			left := column * 256
+			y := top
+			for y < bottom {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed) {
+					panic(generated.Panic(1))
+				}
+				t := a.C.Row(0, y)
+				if uint(right) > uint(cap(t)) {
+					panic(generated.Panic(2))
+				}
+				if uint(left) > uint(right) {
+					panic(generated.Panic(2))
+				}
+				t2 := t[left:right]
+				for i := range len(t2) {
+					generated.Writes(watch, 39, true, &t2[i])
+					t2[i] = 0
+				}
+				y += 1
+			}
+			k := 0
+			for k+4 <= depth {
+				y2 := top
+				t3 := a.B.Row(0, k)
+				t4 := a.B.Row(0, k+1)
+				t5 := a.B.Row(0, k+2)
+				t6 := a.B.Row(0, k+3)
+				holds8 := uint(k) >= uint(fixed4)
+				holds9 := uint(k+1) >= uint(fixed4)
+				holds10 := uint(k+2) >= uint(fixed4)
+				holds11 := uint(k+3) >= uint(fixed4)
+				for y2 < bottom {
+					if holds2 {
+						panic(generated.Panic(3))
+					}
+					if uint(y2) >= uint(fixed2) {
+						panic(generated.Panic(4))
+					}
+					t7 := a.A.Row(0, y2)
+					if uint(k) > uint(len(t7)) {
+						panic(generated.Panic(5))
+					}
+					t8 := t7[k:len(t7)]
+					if 4 > uint(cap(t8)) {
+						panic(generated.Panic(6))
+					}
+					by := t8[0:4]
+					if holds3 {
+						panic(generated.Panic(7))
+					}
+					if uint(y2) >= uint(fixed3) {
+						panic(generated.Panic(8))
+					}
+					t9 := a.C.Row(0, y2)
+					if uint(right) > uint(cap(t9)) {
+						panic(generated.Panic(9))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(9))
+					}
+					if holds4 {
+						panic(generated.Panic(10))
+					}
+					if holds8 {
+						panic(generated.Panic(11))
+					}
+					if uint(left) > uint(len(t3)) {
+						panic(generated.Panic(12))
+					}
+					if holds9 {
+						panic(generated.Panic(13))
+					}
+					if uint(left) > uint(len(t4)) {
+						panic(generated.Panic(14))
+					}
+					if holds10 {
+						panic(generated.Panic(15))
+					}
+					if uint(left) > uint(len(t5)) {
+						panic(generated.Panic(16))
+					}
+					if holds11 {
+						panic(generated.Panic(17))
+					}
+					if uint(left) > uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(19))
+					}
+					starlingAddFour2(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)], watch)
+					y2 += 1
+				}
+				k += 4
+			}
+			for k < depth {
+				y3 := top
+				t10 := a.B.Row(0, k)
+				holds12 := uint(k) >= uint(fixed9)
+				holds13 := uint(k) >= uint(fixed10)
+				for y3 < bottom {
+					if holds5 {
+						panic(generated.Panic(28))
+					}
+					if uint(y3) >= uint(fixed5) {
+						panic(generated.Panic(29))
+					}
+					t11 := a.C.Row(0, y3)
+					if uint(right) > uint(cap(t11)) {
+						panic(generated.Panic(30))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(30))
+					}
+					if holds6 {
+						panic(generated.Panic(31))
+					}
+					if uint(y3) >= uint(fixed6) {
+						panic(generated.Panic(32))
+					}
+					start := y3 * fixed7
+					if holds7 {
+						panic(generated.Panic(33))
+					}
+					if holds12 {
+						panic(generated.Panic(34))
+					}
+					if uint(left) > uint(len(t10)) {
+						panic(generated.Panic(35))
+					}
+					if holds13 {
+						panic(generated.Panic(36))
+					}
+					starlingAddOne2(t11[left:right], fixed8[start+k], t10[left:len(t10)], watch)
+					y3 += 1
+				}
+				k += 1
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresUint32ReversedTurns.
+var starlingProductOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresUint32Reversed(task *generated.Task, a *starlingProductArgs) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	watch := generated.NewWatch()
+	size := (columns + 256 - 1) / 256
+	generated.Run(task, &starlingProductOnCoresUint32ReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresUint32ReversedVariables{watch, rows, columns, a, depth, size}, starlingProductOnCoresUint32ReversedTurns)
+}
+
+func starlingProductOnCoresUint64Counts(a *starlingProductArgs2) [3]int {
+	return [3]int{(a.C.Size(0) + 16 - 1) / 16, (a.C.Size(1) + 256 - 1) / 256}
+}
+
+type starlingProductOnCoresUint64Variables struct {
+	rows    int
+	columns int
+	a       *starlingProductArgs2
+	depth   int
+	size    int
+}
+
+func starlingAddFour3(sums []uint64, by0 uint64, by1 uint64, by2 uint64, by3 uint64, arg []uint64, arg2 []uint64, arg3 []uint64, arg4 []uint64) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(20))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(21))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(22))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(23))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(24))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(25))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(26))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(27))
+		}
+		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
+	}
+}
+
+func starlingAddOne3(sums []uint64, by uint64, arg []uint64) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(37))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(38))
+		}
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingProductOnCoresUint64Turns(captured starlingProductOnCoresUint64Variables, turns generated.Turns) {
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	depth := captured.depth
+	size := captured.size
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed3 := a.C.Size(0)
+	holds4 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds5 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	holds6 := a.A.Dims() != 2
+	fixed6 := a.A.Size(0)
+	fixed7 := a.A.RowStride()
+	holds7 := a.B.Dims() != 2
+	fixed8 := a.A.Slice()
+	fixed9 := a.B.Size(0)
+	fixed10 := a.A.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*16, rows)
+		top := row * 16
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			right := generated.Min((column+1)*256, columns)
+			left := column * 256
+			y := top
+			for y < bottom {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed) {
+					panic(generated.Panic(1))
+				}
+				t := a.C.Row(0, y)
+				if uint(right) > uint(cap(t)) {
+					panic(generated.Panic(2))
+				}
+				if uint(left) > uint(right) {
+					panic(generated.Panic(2))
+				}
+				t2 := t[left:right]
+				for i := range len(t2) {
+					t2[i] = 0
+				}
+				y += 1
+			}
+			k := 0
+			for k+4 <= depth {
+				y2 := top
+				t3 := a.B.Row(0, k)
+				t4 := a.B.Row(0, k+1)
+				t5 := a.B.Row(0, k+2)
+				t6 := a.B.Row(0, k+3)
+				holds8 := uint(k) >= uint(fixed4)
+				holds9 := uint(k+1) >= uint(fixed4)
+				holds10 := uint(k+2) >= uint(fixed4)
+				holds11 := uint(k+3) >= uint(fixed4)
+				for y2 < bottom {
+					if holds2 {
+						panic(generated.Panic(3))
+					}
+					if uint(y2) >= uint(fixed2) {
+						panic(generated.Panic(4))
+					}
+					t7 := a.A.Row(0, y2)
+					if uint(k) > uint(len(t7)) {
+						panic(generated.Panic(5))
+					}
+					t8 := t7[k:len(t7)]
+					if 4 > uint(cap(t8)) {
+						panic(generated.Panic(6))
+					}
+					by := t8[0:4]
+					if holds3 {
+						panic(generated.Panic(7))
+					}
+					if uint(y2) >= uint(fixed3) {
+						panic(generated.Panic(8))
+					}
+					t9 := a.C.Row(0, y2)
+					if uint(right) > uint(cap(t9)) {
+						panic(generated.Panic(9))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(9))
+					}
+					if holds4 {
+						panic(generated.Panic(10))
+					}
+					if holds8 {
+						panic(generated.Panic(11))
+					}
+					if uint(left) > uint(len(t3)) {
+						panic(generated.Panic(12))
+					}
+					if holds9 {
+						panic(generated.Panic(13))
+					}
+					if uint(left) > uint(len(t4)) {
+						panic(generated.Panic(14))
+					}
+					if holds10 {
+						panic(generated.Panic(15))
+					}
+					if uint(left) > uint(len(t5)) {
+						panic(generated.Panic(16))
+					}
+					if holds11 {
+						panic(generated.Panic(17))
+					}
+					if uint(left) > uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(19))
+					}
+					starlingAddFour3(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)])
+					y2 += 1
+				}
+				k += 4
+			}
+			for k < depth {
+				y3 := top
+				t10 := a.B.Row(0, k)
+				holds12 := uint(k) >= uint(fixed9)
+				holds13 := uint(k) >= uint(fixed10)
+				for y3 < bottom {
+					if holds5 {
+						panic(generated.Panic(28))
+					}
+					if uint(y3) >= uint(fixed5) {
+						panic(generated.Panic(29))
+					}
+					t11 := a.C.Row(0, y3)
+					if uint(right) > uint(cap(t11)) {
+						panic(generated.Panic(30))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(30))
+					}
+					if holds6 {
+						panic(generated.Panic(31))
+					}
+					if uint(y3) >= uint(fixed6) {
+						panic(generated.Panic(32))
+					}
+					start := y3 * fixed7
+					if holds7 {
+						panic(generated.Panic(33))
+					}
+					if holds12 {
+						panic(generated.Panic(34))
+					}
+					if uint(left) > uint(len(t10)) {
+						panic(generated.Panic(35))
+					}
+					if holds13 {
+						panic(generated.Panic(36))
+					}
+					starlingAddOne3(t11[left:right], fixed8[start+k], t10[left:len(t10)])
+					y3 += 1
+				}
+				k += 1
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresUint64Turns.
+var starlingProductOnCoresUint64Loop = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresUint64(task *generated.Task, a *starlingProductArgs2) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	size := (columns + 256 - 1) / 256
+	generated.Run(task, &starlingProductOnCoresUint64Loop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresUint64Variables{rows, columns, a, depth, size}, starlingProductOnCoresUint64Turns)
+}
+
+type starlingProductOnCoresUint64ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingProductArgs2
+	depth   int
+	size    int
+}
+
+func starlingAddFour4(sums []uint64, by0 uint64, by1 uint64, by2 uint64, by3 uint64, arg []uint64, arg2 []uint64, arg3 []uint64, arg4 []uint64, watch *generated.Watch) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(20))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(21))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(22))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(23))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(24))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(25))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(26))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(27))
+		}
+		generated.Writes(watch, 40, true, &sums[x])
+		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
+	}
+}
+
+func starlingAddOne4(sums []uint64, by uint64, arg []uint64, watch *generated.Watch) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(37))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(38))
+		}
+		generated.Writes(watch, 41, true, &sums[x])
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingProductOnCoresUint64ReversedTurns(captured starlingProductOnCoresUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	depth := captured.depth
+	size := captured.size
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed3 := a.C.Size(0)
+	holds4 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds5 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	holds6 := a.A.Dims() != 2
+	fixed6 := a.A.Size(0)
+	fixed7 := a.A.RowStride()
+	holds7 := a.B.Dims() != 2
+	fixed8 := a.A.Slice()
+	fixed9 := a.B.Size(0)
+	fixed10 := a.A.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*16, rows)
+		top := row * 16
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
+			right := generated.Min((column+1)*256, columns)
+			left := column * 256
+			y := top
+			for y < bottom {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed) {
+					panic(generated.Panic(1))
+				}
+				t := a.C.Row(0, y)
+				if uint(right) > uint(cap(t)) {
+					panic(generated.Panic(2))
+				}
+				if uint(left) > uint(right) {
+					panic(generated.Panic(2))
+				}
+				t2 := t[left:right]
+				for i := range len(t2) {
+					generated.Writes(watch, 39, true, &t2[i])
+					t2[i] = 0
+				}
+				y += 1
+			}
+			k := 0
+			for k+4 <= depth {
+				y2 := top
+				t3 := a.B.Row(0, k)
+				t4 := a.B.Row(0, k+1)
+				t5 := a.B.Row(0, k+2)
+				t6 := a.B.Row(0, k+3)
+				holds8 := uint(k) >= uint(fixed4)
+				holds9 := uint(k+1) >= uint(fixed4)
+				holds10 := uint(k+2) >= uint(fixed4)
+				holds11 := uint(k+3) >= uint(fixed4)
+				for y2 < bottom {
+					if holds2 {
+						panic(generated.Panic(3))
+					}
+					if uint(y2) >= uint(fixed2) {
+						panic(generated.Panic(4))
+					}
+					t7 := a.A.Row(0, y2)
+					if uint(k) > uint(len(t7)) {
+						panic(generated.Panic(5))
+					}
+					t8 := t7[k:len(t7)]
+					if 4 > uint(cap(t8)) {
+						panic(generated.Panic(6))
+					}
+					by := t8[0:4]
+					if holds3 {
+						panic(generated.Panic(7))
+					}
+					if uint(y2) >= uint(fixed3) {
+						panic(generated.Panic(8))
+					}
+					t9 := a.C.Row(0, y2)
+					if uint(right) > uint(cap(t9)) {
+						panic(generated.Panic(9))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(9))
+					}
+					if holds4 {
+						panic(generated.Panic(10))
+					}
+					if holds8 {
+						panic(generated.Panic(11))
+					}
+					if uint(left) > uint(len(t3)) {
+						panic(generated.Panic(12))
+					}
+					if holds9 {
+						panic(generated.Panic(13))
+					}
+					if uint(left) > uint(len(t4)) {
+						panic(generated.Panic(14))
+					}
+					if holds10 {
+						panic(generated.Panic(15))
+					}
+					if uint(left) > uint(len(t5)) {
+						panic(generated.Panic(16))
+					}
+					if holds11 {
+						panic(generated.Panic(17))
+					}
+					if uint(left) > uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(19))
+					}
+					starlingAddFour4(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)], watch)
+					y2 += 1
+				}
+				k += 4
+			}
+			for k < depth {
+				y3 := top
+				t10 := a.B.Row(0, k)
+				holds12 := uint(k) >= uint(fixed9)
+				holds13 := uint(k) >= uint(fixed10)
+				for y3 < bottom {
+					if holds5 {
+						panic(generated.Panic(28))
+					}
+					if uint(y3) >= uint(fixed5) {
+						panic(generated.Panic(29))
+					}
+					t11 := a.C.Row(0, y3)
+					if uint(right) > uint(cap(t11)) {
+						panic(generated.Panic(30))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(30))
+					}
+					if holds6 {
+						panic(generated.Panic(31))
+					}
+					if uint(y3) >= uint(fixed6) {
+						panic(generated.Panic(32))
+					}
+					start := y3 * fixed7
+					if holds7 {
+						panic(generated.Panic(33))
+					}
+					if holds12 {
+						panic(generated.Panic(34))
+					}
+					if uint(left) > uint(len(t10)) {
+						panic(generated.Panic(35))
+					}
+					if holds13 {
+						panic(generated.Panic(36))
+					}
+					starlingAddOne4(t11[left:right], fixed8[start+k], t10[left:len(t10)], watch)
+					y3 += 1
+				}
+				k += 1
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresUint64ReversedTurns.
+var starlingProductOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	watch := generated.NewWatch()
+	size := (columns + 256 - 1) / 256
+	generated.Run(task, &starlingProductOnCoresUint64ReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresUint64ReversedVariables{watch, rows, columns, a, depth, size}, starlingProductOnCoresUint64ReversedTurns)
+}
+
+func starlingProductOnCoresFloat32Counts(a *starlingProductArgs3) [3]int {
+	return [3]int{(a.C.Size(0) + 16 - 1) / 16, (a.C.Size(1) + 256 - 1) / 256}
+}
+
+type starlingProductOnCoresFloat32Variables struct {
+	rows    int
+	columns int
+	a       *starlingProductArgs3
+	depth   int
+	size    int
+}
+
+func starlingAddFour5(sums []float32, by0 float32, by1 float32, by2 float32, by3 float32, arg []float32, arg2 []float32, arg3 []float32, arg4 []float32) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(20))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(21))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(22))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(23))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(24))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(25))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(26))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(27))
+		}
+		sums[x] += float32(by0*row0[x]) + float32(by1*row1[x]) + (float32(by2*row2[x]) + float32(by3*row3[x]))
+	}
+}
+
+func starlingAddOne5(sums []float32, by float32, arg []float32) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(37))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(38))
+		}
+		sums[x] += float32(by * row[x])
+	}
+}
+
+func starlingProductOnCoresFloat32Turns(captured starlingProductOnCoresFloat32Variables, turns generated.Turns) {
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	depth := captured.depth
+	size := captured.size
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed3 := a.C.Size(0)
+	holds4 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds5 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	holds6 := a.A.Dims() != 2
+	fixed6 := a.A.Size(0)
+	fixed7 := a.A.RowStride()
+	holds7 := a.B.Dims() != 2
+	fixed8 := a.A.Slice()
+	fixed9 := a.B.Size(0)
+	fixed10 := a.A.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*16, rows)
+		top := row * 16
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			right := generated.Min((column+1)*256, columns)
+			left := column * 256
+			y := top
+			for y < bottom {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed) {
+					panic(generated.Panic(1))
+				}
+				t := a.C.Row(0, y)
+				if uint(right) > uint(cap(t)) {
+					panic(generated.Panic(2))
+				}
+				if uint(left) > uint(right) {
+					panic(generated.Panic(2))
+				}
+				t2 := t[left:right]
+				for i := range len(t2) {
+					t2[i] = 0
+				}
+				y += 1
+			}
+			k := 0
+			for k+4 <= depth {
+				y2 := top
+				t3 := a.B.Row(0, k)
+				t4 := a.B.Row(0, k+1)
+				t5 := a.B.Row(0, k+2)
+				t6 := a.B.Row(0, k+3)
+				holds8 := uint(k) >= uint(fixed4)
+				holds9 := uint(k+1) >= uint(fixed4)
+				holds10 := uint(k+2) >= uint(fixed4)
+				holds11 := uint(k+3) >= uint(fixed4)
+				for y2 < bottom {
+					if holds2 {
+						panic(generated.Panic(3))
+					}
+					if uint(y2) >= uint(fixed2) {
+						panic(generated.Panic(4))
+					}
+					t7 := a.A.Row(0, y2)
+					if uint(k) > uint(len(t7)) {
+						panic(generated.Panic(5))
+					}
+					t8 := t7[k:len(t7)]
+					if 4 > uint(cap(t8)) {
+						panic(generated.Panic(6))
+					}
+					by := t8[0:4]
+					if holds3 {
+						panic(generated.Panic(7))
+					}
+					if uint(y2) >= uint(fixed3) {
+						panic(generated.Panic(8))
+					}
+					t9 := a.C.Row(0, y2)
+					if uint(right) > uint(cap(t9)) {
+						panic(generated.Panic(9))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(9))
+					}
+					if holds4 {
+						panic(generated.Panic(10))
+					}
+					if holds8 {
+						panic(generated.Panic(11))
+					}
+					if uint(left) > uint(len(t3)) {
+						panic(generated.Panic(12))
+					}
+					if holds9 {
+						panic(generated.Panic(13))
+					}
+					if uint(left) > uint(len(t4)) {
+						panic(generated.Panic(14))
+					}
+					if holds10 {
+						panic(generated.Panic(15))
+					}
+					if uint(left) > uint(len(t5)) {
+						panic(generated.Panic(16))
+					}
+					if holds11 {
+						panic(generated.Panic(17))
+					}
+					if uint(left) > uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(19))
+					}
+					starlingAddFour5(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)])
+					y2 += 1
+				}
+				k += 4
+			}
+			for k < depth {
+				y3 := top
+				t10 := a.B.Row(0, k)
+				holds12 := uint(k) >= uint(fixed9)
+				holds13 := uint(k) >= uint(fixed10)
+				for y3 < bottom {
+					if holds5 {
+						panic(generated.Panic(28))
+					}
+					if uint(y3) >= uint(fixed5) {
+						panic(generated.Panic(29))
+					}
+					t11 := a.C.Row(0, y3)
+					if uint(right) > uint(cap(t11)) {
+						panic(generated.Panic(30))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(30))
+					}
+					if holds6 {
+						panic(generated.Panic(31))
+					}
+					if uint(y3) >= uint(fixed6) {
+						panic(generated.Panic(32))
+					}
+					start := y3 * fixed7
+					if holds7 {
+						panic(generated.Panic(33))
+					}
+					if holds12 {
+						panic(generated.Panic(34))
+					}
+					if uint(left) > uint(len(t10)) {
+						panic(generated.Panic(35))
+					}
+					if holds13 {
+						panic(generated.Panic(36))
+					}
+					starlingAddOne5(t11[left:right], fixed8[start+k], t10[left:len(t10)])
+					y3 += 1
+				}
+				k += 1
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresFloat32Turns.
+var starlingProductOnCoresFloat32Loop = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresFloat32(task *generated.Task, a *starlingProductArgs3) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	size := (columns + 256 - 1) / 256
+	generated.Run(task, &starlingProductOnCoresFloat32Loop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresFloat32Variables{rows, columns, a, depth, size}, starlingProductOnCoresFloat32Turns)
+}
+
+type starlingProductOnCoresFloat32ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingProductArgs3
+	depth   int
+	size    int
+}
+
+func starlingAddFour6(sums []float32, by0 float32, by1 float32, by2 float32, by3 float32, arg []float32, arg2 []float32, arg3 []float32, arg4 []float32, watch *generated.Watch) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(20))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(21))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(22))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(23))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(24))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(25))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(26))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(27))
+		}
+		generated.Writes(watch, 40, true, &sums[x])
+		sums[x] += float32(by0*row0[x]) + float32(by1*row1[x]) + (float32(by2*row2[x]) + float32(by3*row3[x]))
+	}
+}
+
+func starlingAddOne6(sums []float32, by float32, arg []float32, watch *generated.Watch) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(37))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(38))
+		}
+		generated.Writes(watch, 41, true, &sums[x])
+		sums[x] += float32(by * row[x])
+	}
+}
+
+func starlingProductOnCoresFloat32ReversedTurns(captured starlingProductOnCoresFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	depth := captured.depth
+	size := captured.size
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed3 := a.C.Size(0)
+	holds4 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds5 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	holds6 := a.A.Dims() != 2
+	fixed6 := a.A.Size(0)
+	fixed7 := a.A.RowStride()
+	holds7 := a.B.Dims() != 2
+	fixed8 := a.A.Slice()
+	fixed9 := a.B.Size(0)
+	fixed10 := a.A.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*16, rows)
+		top := row * 16
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
+			right := generated.Min((column+1)*256, columns)
+			left := column * 256
+			y := top
+			for y < bottom {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed) {
+					panic(generated.Panic(1))
+				}
+				t := a.C.Row(0, y)
+				if uint(right) > uint(cap(t)) {
+					panic(generated.Panic(2))
+				}
+				if uint(left) > uint(right) {
+					panic(generated.Panic(2))
+				}
+				t2 := t[left:right]
+				for i := range len(t2) {
+					generated.Writes(watch, 39, true, &t2[i])
+					t2[i] = 0
+				}
+				y += 1
+			}
+			k := 0
+			for k+4 <= depth {
+				y2 := top
+				t3 := a.B.Row(0, k)
+				t4 := a.B.Row(0, k+1)
+				t5 := a.B.Row(0, k+2)
+				t6 := a.B.Row(0, k+3)
+				holds8 := uint(k) >= uint(fixed4)
+				holds9 := uint(k+1) >= uint(fixed4)
+				holds10 := uint(k+2) >= uint(fixed4)
+				holds11 := uint(k+3) >= uint(fixed4)
+				for y2 < bottom {
+					if holds2 {
+						panic(generated.Panic(3))
+					}
+					if uint(y2) >= uint(fixed2) {
+						panic(generated.Panic(4))
+					}
+					t7 := a.A.Row(0, y2)
+					if uint(k) > uint(len(t7)) {
+						panic(generated.Panic(5))
+					}
+					t8 := t7[k:len(t7)]
+					if 4 > uint(cap(t8)) {
+						panic(generated.Panic(6))
+					}
+					by := t8[0:4]
+					if holds3 {
+						panic(generated.Panic(7))
+					}
+					if uint(y2) >= uint(fixed3) {
+						panic(generated.Panic(8))
+					}
+					t9 := a.C.Row(0, y2)
+					if uint(right) > uint(cap(t9)) {
+						panic(generated.Panic(9))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(9))
+					}
+					if holds4 {
+						panic(generated.Panic(10))
+					}
+					if holds8 {
+						panic(generated.Panic(11))
+					}
+					if uint(left) > uint(len(t3)) {
+						panic(generated.Panic(12))
+					}
+					if holds9 {
+						panic(generated.Panic(13))
+					}
+					if uint(left) > uint(len(t4)) {
+						panic(generated.Panic(14))
+					}
+					if holds10 {
+						panic(generated.Panic(15))
+					}
+					if uint(left) > uint(len(t5)) {
+						panic(generated.Panic(16))
+					}
+					if holds11 {
+						panic(generated.Panic(17))
+					}
+					if uint(left) > uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(19))
+					}
+					starlingAddFour6(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)], watch)
+					y2 += 1
+				}
+				k += 4
+			}
+			for k < depth {
+				y3 := top
+				t10 := a.B.Row(0, k)
+				holds12 := uint(k) >= uint(fixed9)
+				holds13 := uint(k) >= uint(fixed10)
+				for y3 < bottom {
+					if holds5 {
+						panic(generated.Panic(28))
+					}
+					if uint(y3) >= uint(fixed5) {
+						panic(generated.Panic(29))
+					}
+					t11 := a.C.Row(0, y3)
+					if uint(right) > uint(cap(t11)) {
+						panic(generated.Panic(30))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(30))
+					}
+					if holds6 {
+						panic(generated.Panic(31))
+					}
+					if uint(y3) >= uint(fixed6) {
+						panic(generated.Panic(32))
+					}
+					start := y3 * fixed7
+					if holds7 {
+						panic(generated.Panic(33))
+					}
+					if holds12 {
+						panic(generated.Panic(34))
+					}
+					if uint(left) > uint(len(t10)) {
+						panic(generated.Panic(35))
+					}
+					if holds13 {
+						panic(generated.Panic(36))
+					}
+					starlingAddOne6(t11[left:right], fixed8[start+k], t10[left:len(t10)], watch)
+					y3 += 1
+				}
+				k += 1
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresFloat32ReversedTurns.
+var starlingProductOnCoresFloat32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	watch := generated.NewWatch()
+	size := (columns + 256 - 1) / 256
+	generated.Run(task, &starlingProductOnCoresFloat32ReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresFloat32ReversedVariables{watch, rows, columns, a, depth, size}, starlingProductOnCoresFloat32ReversedTurns)
+}
+
+func starlingProductOnCoresFloat64Counts(a *starlingProductArgs4) [3]int {
+	return [3]int{(a.C.Size(0) + 16 - 1) / 16, (a.C.Size(1) + 256 - 1) / 256}
+}
+
+type starlingProductOnCoresFloat64Variables struct {
+	rows    int
+	columns int
+	a       *starlingProductArgs4
+	depth   int
+	size    int
+}
+
+func starlingAddFour7(sums []float64, by0 float64, by1 float64, by2 float64, by3 float64, arg []float64, arg2 []float64, arg3 []float64, arg4 []float64) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(20))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(21))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(22))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(23))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(24))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(25))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(26))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(27))
+		}
+		sums[x] += float64(by0*row0[x]) + float64(by1*row1[x]) + (float64(by2*row2[x]) + float64(by3*row3[x]))
+	}
+}
+
+func starlingAddOne7(sums []float64, by float64, arg []float64) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(37))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(38))
+		}
+		sums[x] += float64(by * row[x])
+	}
+}
+
+func starlingProductOnCoresFloat64Turns(captured starlingProductOnCoresFloat64Variables, turns generated.Turns) {
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	depth := captured.depth
+	size := captured.size
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed3 := a.C.Size(0)
+	holds4 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds5 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	holds6 := a.A.Dims() != 2
+	fixed6 := a.A.Size(0)
+	fixed7 := a.A.RowStride()
+	holds7 := a.B.Dims() != 2
+	fixed8 := a.A.Slice()
+	fixed9 := a.B.Size(0)
+	fixed10 := a.A.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*16, rows)
+		top := row * 16
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			right := generated.Min((column+1)*256, columns)
+			left := column * 256
+			y := top
+			for y < bottom {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed) {
+					panic(generated.Panic(1))
+				}
+				t := a.C.Row(0, y)
+				if uint(right) > uint(cap(t)) {
+					panic(generated.Panic(2))
+				}
+				if uint(left) > uint(right) {
+					panic(generated.Panic(2))
+				}
+				t2 := t[left:right]
+				for i := range len(t2) {
+					t2[i] = 0
+				}
+				y += 1
+			}
+			k := 0
+			for k+4 <= depth {
+				y2 := top
+				t3 := a.B.Row(0, k)
+				t4 := a.B.Row(0, k+1)
+				t5 := a.B.Row(0, k+2)
+				t6 := a.B.Row(0, k+3)
+				holds8 := uint(k) >= uint(fixed4)
+				holds9 := uint(k+1) >= uint(fixed4)
+				holds10 := uint(k+2) >= uint(fixed4)
+				holds11 := uint(k+3) >= uint(fixed4)
+				for y2 < bottom {
+					if holds2 {
+						panic(generated.Panic(3))
+					}
+					if uint(y2) >= uint(fixed2) {
+						panic(generated.Panic(4))
+					}
+					t7 := a.A.Row(0, y2)
+					if uint(k) > uint(len(t7)) {
+						panic(generated.Panic(5))
+					}
+					t8 := t7[k:len(t7)]
+					if 4 > uint(cap(t8)) {
+						panic(generated.Panic(6))
+					}
+					by := t8[0:4]
+					if holds3 {
+						panic(generated.Panic(7))
+					}
+					if uint(y2) >= uint(fixed3) {
+						panic(generated.Panic(8))
+					}
+					t9 := a.C.Row(0, y2)
+					if uint(right) > uint(cap(t9)) {
+						panic(generated.Panic(9))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(9))
+					}
+					if holds4 {
+						panic(generated.Panic(10))
+					}
+					if holds8 {
+						panic(generated.Panic(11))
+					}
+					if uint(left) > uint(len(t3)) {
+						panic(generated.Panic(12))
+					}
+					if holds9 {
+						panic(generated.Panic(13))
+					}
+					if uint(left) > uint(len(t4)) {
+						panic(generated.Panic(14))
+					}
+					if holds10 {
+						panic(generated.Panic(15))
+					}
+					if uint(left) > uint(len(t5)) {
+						panic(generated.Panic(16))
+					}
+					if holds11 {
+						panic(generated.Panic(17))
+					}
+					if uint(left) > uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(19))
+					}
+					starlingAddFour7(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)])
+					y2 += 1
+				}
+				k += 4
+			}
+			for k < depth {
+				y3 := top
+				t10 := a.B.Row(0, k)
+				holds12 := uint(k) >= uint(fixed9)
+				holds13 := uint(k) >= uint(fixed10)
+				for y3 < bottom {
+					if holds5 {
+						panic(generated.Panic(28))
+					}
+					if uint(y3) >= uint(fixed5) {
+						panic(generated.Panic(29))
+					}
+					t11 := a.C.Row(0, y3)
+					if uint(right) > uint(cap(t11)) {
+						panic(generated.Panic(30))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(30))
+					}
+					if holds6 {
+						panic(generated.Panic(31))
+					}
+					if uint(y3) >= uint(fixed6) {
+						panic(generated.Panic(32))
+					}
+					start := y3 * fixed7
+					if holds7 {
+						panic(generated.Panic(33))
+					}
+					if holds12 {
+						panic(generated.Panic(34))
+					}
+					if uint(left) > uint(len(t10)) {
+						panic(generated.Panic(35))
+					}
+					if holds13 {
+						panic(generated.Panic(36))
+					}
+					starlingAddOne7(t11[left:right], fixed8[start+k], t10[left:len(t10)])
+					y3 += 1
+				}
+				k += 1
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresFloat64Turns.
+var starlingProductOnCoresFloat64Loop = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresFloat64(task *generated.Task, a *starlingProductArgs4) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	size := (columns + 256 - 1) / 256
+	generated.Run(task, &starlingProductOnCoresFloat64Loop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresFloat64Variables{rows, columns, a, depth, size}, starlingProductOnCoresFloat64Turns)
+}
+
+type starlingProductOnCoresFloat64ReversedVariables struct {
+	watch   *generated.Watch
+	rows    int
+	columns int
+	a       *starlingProductArgs4
+	depth   int
+	size    int
+}
+
+func starlingAddFour8(sums []float64, by0 float64, by1 float64, by2 float64, by3 float64, arg []float64, arg2 []float64, arg3 []float64, arg4 []float64, watch *generated.Watch) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(20))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(21))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(22))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(23))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(24))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(25))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(26))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(27))
+		}
+		generated.Writes(watch, 40, true, &sums[x])
+		sums[x] += float64(by0*row0[x]) + float64(by1*row1[x]) + (float64(by2*row2[x]) + float64(by3*row3[x]))
+	}
+}
+
+func starlingAddOne8(sums []float64, by float64, arg []float64, watch *generated.Watch) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(37))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(38))
+		}
+		generated.Writes(watch, 41, true, &sums[x])
+		sums[x] += float64(by * row[x])
+	}
+}
+
+func starlingProductOnCoresFloat64ReversedTurns(captured starlingProductOnCoresFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	rows := captured.rows
+	columns := captured.columns
+	a := captured.a
+	depth := captured.depth
+	size := captured.size
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	holds3 := a.C.Dims() != 2
+	fixed3 := a.C.Size(0)
+	holds4 := a.B.Dims() != 2
+	fixed4 := a.B.Size(0)
+	holds5 := a.C.Dims() != 2
+	fixed5 := a.C.Size(0)
+	holds6 := a.A.Dims() != 2
+	fixed6 := a.A.Size(0)
+	fixed7 := a.A.RowStride()
+	holds7 := a.B.Dims() != 2
+	fixed8 := a.A.Slice()
+	fixed9 := a.B.Size(0)
+	fixed10 := a.A.Size(1)
+	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
+		bottom := generated.Min((row+1)*16, rows)
+		top := row * 16
+		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+			watch.NextTurn()
+			right := generated.Min((column+1)*256, columns)
+			left := column * 256
+			y := top
+			for y < bottom {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if uint(y) >= uint(fixed) {
+					panic(generated.Panic(1))
+				}
+				t := a.C.Row(0, y)
+				if uint(right) > uint(cap(t)) {
+					panic(generated.Panic(2))
+				}
+				if uint(left) > uint(right) {
+					panic(generated.Panic(2))
+				}
+				t2 := t[left:right]
+				for i := range len(t2) {
+					generated.Writes(watch, 39, true, &t2[i])
+					t2[i] = 0
+				}
+				y += 1
+			}
+			k := 0
+			for k+4 <= depth {
+				y2 := top
+				t3 := a.B.Row(0, k)
+				t4 := a.B.Row(0, k+1)
+				t5 := a.B.Row(0, k+2)
+				t6 := a.B.Row(0, k+3)
+				holds8 := uint(k) >= uint(fixed4)
+				holds9 := uint(k+1) >= uint(fixed4)
+				holds10 := uint(k+2) >= uint(fixed4)
+				holds11 := uint(k+3) >= uint(fixed4)
+				for y2 < bottom {
+					if holds2 {
+						panic(generated.Panic(3))
+					}
+					if uint(y2) >= uint(fixed2) {
+						panic(generated.Panic(4))
+					}
+					t7 := a.A.Row(0, y2)
+					if uint(k) > uint(len(t7)) {
+						panic(generated.Panic(5))
+					}
+					t8 := t7[k:len(t7)]
+					if 4 > uint(cap(t8)) {
+						panic(generated.Panic(6))
+					}
+					by := t8[0:4]
+					if holds3 {
+						panic(generated.Panic(7))
+					}
+					if uint(y2) >= uint(fixed3) {
+						panic(generated.Panic(8))
+					}
+					t9 := a.C.Row(0, y2)
+					if uint(right) > uint(cap(t9)) {
+						panic(generated.Panic(9))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(9))
+					}
+					if holds4 {
+						panic(generated.Panic(10))
+					}
+					if holds8 {
+						panic(generated.Panic(11))
+					}
+					if uint(left) > uint(len(t3)) {
+						panic(generated.Panic(12))
+					}
+					if holds9 {
+						panic(generated.Panic(13))
+					}
+					if uint(left) > uint(len(t4)) {
+						panic(generated.Panic(14))
+					}
+					if holds10 {
+						panic(generated.Panic(15))
+					}
+					if uint(left) > uint(len(t5)) {
+						panic(generated.Panic(16))
+					}
+					if holds11 {
+						panic(generated.Panic(17))
+					}
+					if uint(left) > uint(len(t6)) {
+						panic(generated.Panic(18))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(19))
+					}
+					starlingAddFour8(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)], watch)
+					y2 += 1
+				}
+				k += 4
+			}
+			for k < depth {
+				y3 := top
+				t10 := a.B.Row(0, k)
+				holds12 := uint(k) >= uint(fixed9)
+				holds13 := uint(k) >= uint(fixed10)
+				for y3 < bottom {
+					if holds5 {
+						panic(generated.Panic(28))
+					}
+					if uint(y3) >= uint(fixed5) {
+						panic(generated.Panic(29))
+					}
+					t11 := a.C.Row(0, y3)
+					if uint(right) > uint(cap(t11)) {
+						panic(generated.Panic(30))
+					}
+					if uint(left) > uint(right) {
+						panic(generated.Panic(30))
+					}
+					if holds6 {
+						panic(generated.Panic(31))
+					}
+					if uint(y3) >= uint(fixed6) {
+						panic(generated.Panic(32))
+					}
+					start := y3 * fixed7
+					if holds7 {
+						panic(generated.Panic(33))
+					}
+					if holds12 {
+						panic(generated.Panic(34))
+					}
+					if uint(left) > uint(len(t10)) {
+						panic(generated.Panic(35))
+					}
+					if holds13 {
+						panic(generated.Panic(36))
+					}
+					starlingAddOne8(t11[left:right], fixed8[start+k], t10[left:len(t10)], watch)
+					y3 += 1
+				}
+				k += 1
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresFloat64ReversedTurns.
+var starlingProductOnCoresFloat64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	watch := generated.NewWatch()
+	size := (columns + 256 - 1) / 256
+	generated.Run(task, &starlingProductOnCoresFloat64ReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresFloat64ReversedVariables{watch, rows, columns, a, depth, size}, starlingProductOnCoresFloat64ReversedTurns)
+}
+
+func starlingVectorProductOnCoresUint32Counts(a *starlingProductArgs) [3]int {
+	return [3]int{a.C.Len()}
+}
+
+type starlingVectorProductOnCoresUint32Variables struct {
+	a      *starlingProductArgs
+	x      []uint32
+	result []uint32
+}
+
+func starlingVectorProductOnCoresUint32Turns(captured starlingVectorProductOnCoresUint32Variables, turns generated.Turns) {
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(2))
+	}
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sum := uint32(0)
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += element * x[i]
+		}
+		result[y] = sum
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint32Turns.
+var starlingVectorProductOnCoresUint32Loop = generated.Loop{Cost: 0}
+
+func starlingVectorProductOnCoresUint32(task *generated.Task, a *starlingProductArgs) {
 	if a.B.Gaps() {
 		panic(generated.Panic(0))
 	}
@@ -23088,9 +23132,365 @@ func starlingVectorProductFloat64Reversed(task *generated.Task, a *starlingProdu
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	n := len(result)
+	generated.Run(task, &starlingVectorProductOnCoresUint32Loop, len(result), starlingVectorProductOnCoresUint32Variables{a, x, result}, starlingVectorProductOnCoresUint32Turns)
+}
+
+type starlingVectorProductOnCoresUint32ReversedVariables struct {
+	watch  *generated.Watch
+	a      *starlingProductArgs
+	x      []uint32
+	result []uint32
+}
+
+func starlingVectorProductOnCoresUint32ReversedTurns(captured starlingVectorProductOnCoresUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		sum := uint32(0)
+		if holds {
+			panic(generated.Panic(2))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += element * x[i]
+		}
+		generated.Writes(watch, 5, true, &result[y])
+		result[y] = sum
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint32ReversedTurns.
+var starlingVectorProductOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingVectorProductOnCoresUint32Reversed(task *generated.Task, a *starlingProductArgs) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingVectorProductFloat64ReversedLoop, (n+8-1)/8, starlingVectorProductFloat64ReversedVariables{watch, result, a, x}, starlingVectorProductFloat64ReversedTurns)
+	generated.Run(task, &starlingVectorProductOnCoresUint32ReversedLoop, len(result), starlingVectorProductOnCoresUint32ReversedVariables{watch, a, x, result}, starlingVectorProductOnCoresUint32ReversedTurns)
+}
+
+func starlingVectorProductOnCoresUint64Counts(a *starlingProductArgs2) [3]int {
+	return [3]int{a.C.Len()}
+}
+
+type starlingVectorProductOnCoresUint64Variables struct {
+	a      *starlingProductArgs2
+	x      []uint64
+	result []uint64
+}
+
+func starlingVectorProductOnCoresUint64Turns(captured starlingVectorProductOnCoresUint64Variables, turns generated.Turns) {
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(2))
+	}
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sum := uint64(0)
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += element * x[i]
+		}
+		result[y] = sum
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint64Turns.
+var starlingVectorProductOnCoresUint64Loop = generated.Loop{Cost: 0}
+
+func starlingVectorProductOnCoresUint64(task *generated.Task, a *starlingProductArgs2) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	generated.Run(task, &starlingVectorProductOnCoresUint64Loop, len(result), starlingVectorProductOnCoresUint64Variables{a, x, result}, starlingVectorProductOnCoresUint64Turns)
+}
+
+type starlingVectorProductOnCoresUint64ReversedVariables struct {
+	watch  *generated.Watch
+	a      *starlingProductArgs2
+	x      []uint64
+	result []uint64
+}
+
+func starlingVectorProductOnCoresUint64ReversedTurns(captured starlingVectorProductOnCoresUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		sum := uint64(0)
+		if holds {
+			panic(generated.Panic(2))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += element * x[i]
+		}
+		generated.Writes(watch, 5, true, &result[y])
+		result[y] = sum
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint64ReversedTurns.
+var starlingVectorProductOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingVectorProductOnCoresUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductOnCoresUint64ReversedLoop, len(result), starlingVectorProductOnCoresUint64ReversedVariables{watch, a, x, result}, starlingVectorProductOnCoresUint64ReversedTurns)
+}
+
+func starlingVectorProductOnCoresFloat32Counts(a *starlingProductArgs3) [3]int {
+	return [3]int{a.C.Len()}
+}
+
+type starlingVectorProductOnCoresFloat32Variables struct {
+	a      *starlingProductArgs3
+	x      []float32
+	result []float32
+}
+
+func starlingVectorProductOnCoresFloat32Turns(captured starlingVectorProductOnCoresFloat32Variables, turns generated.Turns) {
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(2))
+	}
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sum := float32(0)
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += float32(element * x[i])
+		}
+		result[y] = sum
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat32Turns.
+var starlingVectorProductOnCoresFloat32Loop = generated.Loop{Cost: 0}
+
+func starlingVectorProductOnCoresFloat32(task *generated.Task, a *starlingProductArgs3) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	generated.Run(task, &starlingVectorProductOnCoresFloat32Loop, len(result), starlingVectorProductOnCoresFloat32Variables{a, x, result}, starlingVectorProductOnCoresFloat32Turns)
+}
+
+type starlingVectorProductOnCoresFloat32ReversedVariables struct {
+	watch  *generated.Watch
+	a      *starlingProductArgs3
+	x      []float32
+	result []float32
+}
+
+func starlingVectorProductOnCoresFloat32ReversedTurns(captured starlingVectorProductOnCoresFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		sum := float32(0)
+		if holds {
+			panic(generated.Panic(2))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += float32(element * x[i])
+		}
+		generated.Writes(watch, 5, true, &result[y])
+		result[y] = sum
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat32ReversedTurns.
+var starlingVectorProductOnCoresFloat32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingVectorProductOnCoresFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductOnCoresFloat32ReversedLoop, len(result), starlingVectorProductOnCoresFloat32ReversedVariables{watch, a, x, result}, starlingVectorProductOnCoresFloat32ReversedTurns)
+}
+
+func starlingVectorProductOnCoresFloat64Counts(a *starlingProductArgs4) [3]int {
+	return [3]int{a.C.Len()}
+}
+
+type starlingVectorProductOnCoresFloat64Variables struct {
+	a      *starlingProductArgs4
+	x      []float64
+	result []float64
+}
+
+func starlingVectorProductOnCoresFloat64Turns(captured starlingVectorProductOnCoresFloat64Variables, turns generated.Turns) {
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(2))
+	}
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sum := float64(0)
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += float64(element * x[i])
+		}
+		result[y] = sum
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat64Turns.
+var starlingVectorProductOnCoresFloat64Loop = generated.Loop{Cost: 0}
+
+func starlingVectorProductOnCoresFloat64(task *generated.Task, a *starlingProductArgs4) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	generated.Run(task, &starlingVectorProductOnCoresFloat64Loop, len(result), starlingVectorProductOnCoresFloat64Variables{a, x, result}, starlingVectorProductOnCoresFloat64Turns)
+}
+
+type starlingVectorProductOnCoresFloat64ReversedVariables struct {
+	watch  *generated.Watch
+	a      *starlingProductArgs4
+	x      []float64
+	result []float64
+}
+
+func starlingVectorProductOnCoresFloat64ReversedTurns(captured starlingVectorProductOnCoresFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	x := captured.x
+	result := captured.result
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		sum := float64(0)
+		if holds {
+			panic(generated.Panic(2))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(3))
+		}
+		t := a.A.Row(0, y)
+		for i := range len(t) {
+			element := t[i]
+			if uint(i) >= uint(len(x)) {
+				panic(generated.Panic(4))
+			}
+			sum += float64(element * x[i])
+		}
+		generated.Writes(watch, 5, true, &result[y])
+		result[y] = sum
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat64ReversedTurns.
+var starlingVectorProductOnCoresFloat64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingVectorProductOnCoresFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
+	if a.B.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.B.Slice()
+	if a.C.Gaps() {
+		panic(generated.Panic(1))
+	}
+	result := a.C.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductOnCoresFloat64ReversedLoop, len(result), starlingVectorProductOnCoresFloat64ReversedVariables{watch, a, x, result}, starlingVectorProductOnCoresFloat64ReversedTurns)
 }
 
 type starlingSumArgs = struct {
@@ -23099,36 +23499,54 @@ type starlingSumArgs = struct {
 }
 
 func starlingSumUint32Uint32Counts(a *starlingSumArgs) [3]int {
-	return [3]int{a.X.Len() / 4}
+	return [3]int{a.X.Len() / 8}
 }
 
 type starlingSumUint32Uint32Variables struct {
-	x       []uint32
-	quarter int
-	total   *uint32
+	x     []uint32
+	part  int
+	total *uint32
 }
 
 func starlingSumUint32Uint32Turns(captured starlingSumUint32Uint32Variables, turns generated.Turns) {
 	x := captured.x
-	quarter := captured.quarter
+	part := captured.part
 	total := captured.total
 	own := generated.Identity[uint32](generated.Add)
 	for i, end := turns.From, turns.To; i < end; i++ {
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(1))
 		}
-		if uint(i+quarter) >= uint(len(x)) {
+		if uint(i+part) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		t := i + 2*quarter
+		t := i + 2*part
 		if uint(t) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		t2 := i + 3*quarter
+		t2 := i + 3*part
 		if uint(t2) >= uint(len(x)) {
 			panic(generated.Panic(4))
 		}
-		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+		low := x[i] + x[i+part] + (x[t] + x[t2])
+		t3 := i + 4*part
+		if uint(t3) >= uint(len(x)) {
+			panic(generated.Panic(5))
+		}
+		t4 := i + 5*part
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		t5 := i + 6*part
+		if uint(t5) >= uint(len(x)) {
+			panic(generated.Panic(7))
+		}
+		t6 := i + 7*part
+		if uint(t6) >= uint(len(x)) {
+			panic(generated.Panic(8))
+		}
+		high := x[t3] + x[t4] + (x[t5] + x[t6])
+		own += low + high
 	}
 	if generated.Changes(generated.Add, own) {
 		generated.Apply(generated.Add, turns.Shared, total, own)
@@ -23136,19 +23554,19 @@ func starlingSumUint32Uint32Turns(captured starlingSumUint32Uint32Variables, tur
 }
 
 // This is what sum has learned of starlingSumUint32Uint32Turns.
-var starlingSumUint32Uint32Loop = generated.Loop{Cost: 30}
+var starlingSumUint32Uint32Loop = generated.Loop{Cost: 64}
 
 func starlingSumUint32Uint32(task *generated.Task, a *starlingSumArgs) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	total := uint32(0)
-	generated.Run(task, &starlingSumUint32Uint32Loop, quarter, starlingSumUint32Uint32Variables{x, quarter, &total}, starlingSumUint32Uint32Turns)
-	t := 4 * quarter
+	generated.Run(task, &starlingSumUint32Uint32Loop, part, starlingSumUint32Uint32Variables{x, part, &total}, starlingSumUint32Uint32Turns)
+	t := 8 * part
 	if uint(t) > uint(len(x)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(9))
 	}
 	t2 := x[t:len(x)]
 	for i := range len(t2) {
@@ -23157,22 +23575,22 @@ func starlingSumUint32Uint32(task *generated.Task, a *starlingSumArgs) {
 	}
 	t3 := a.Result.Value()
 	if t3 == nil {
-		panic(generated.Panic(6))
+		panic(generated.Panic(10))
 	}
 	*t3 = total
 }
 
 type starlingSumUint32Uint32ReversedVariables struct {
-	watch   *generated.Watch
-	x       []uint32
-	quarter int
-	total   *uint32
+	watch *generated.Watch
+	x     []uint32
+	part  int
+	total *uint32
 }
 
 func starlingSumUint32Uint32ReversedTurns(captured starlingSumUint32Uint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	x := captured.x
-	quarter := captured.quarter
+	part := captured.part
 	total := captured.total
 	own := generated.Identity[uint32](generated.Add)
 	for i, end := turns.From, turns.To; i < end; i++ {
@@ -23180,18 +23598,36 @@ func starlingSumUint32Uint32ReversedTurns(captured starlingSumUint32Uint32Revers
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(1))
 		}
-		if uint(i+quarter) >= uint(len(x)) {
+		if uint(i+part) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		t := i + 2*quarter
+		t := i + 2*part
 		if uint(t) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		t2 := i + 3*quarter
+		t2 := i + 3*part
 		if uint(t2) >= uint(len(x)) {
 			panic(generated.Panic(4))
 		}
-		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+		low := x[i] + x[i+part] + (x[t] + x[t2])
+		t3 := i + 4*part
+		if uint(t3) >= uint(len(x)) {
+			panic(generated.Panic(5))
+		}
+		t4 := i + 5*part
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		t5 := i + 6*part
+		if uint(t5) >= uint(len(x)) {
+			panic(generated.Panic(7))
+		}
+		t6 := i + 7*part
+		if uint(t6) >= uint(len(x)) {
+			panic(generated.Panic(8))
+		}
+		high := x[t3] + x[t4] + (x[t5] + x[t6])
+		own += low + high
 	}
 	if generated.Changes(generated.Add, own) {
 		generated.Apply(generated.Add, turns.Shared, total, own)
@@ -23199,20 +23635,20 @@ func starlingSumUint32Uint32ReversedTurns(captured starlingSumUint32Uint32Revers
 }
 
 // This is what sum has learned of starlingSumUint32Uint32ReversedTurns.
-var starlingSumUint32Uint32ReversedLoop = generated.Loop{Cost: 31}
+var starlingSumUint32Uint32ReversedLoop = generated.Loop{Cost: 65}
 
 func starlingSumUint32Uint32Reversed(task *generated.Task, a *starlingSumArgs) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	total := uint32(0)
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingSumUint32Uint32ReversedLoop, quarter, starlingSumUint32Uint32ReversedVariables{watch, x, quarter, &total}, starlingSumUint32Uint32ReversedTurns)
-	t := 4 * quarter
+	generated.Run(task, &starlingSumUint32Uint32ReversedLoop, part, starlingSumUint32Uint32ReversedVariables{watch, x, part, &total}, starlingSumUint32Uint32ReversedTurns)
+	t := 8 * part
 	if uint(t) > uint(len(x)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(9))
 	}
 	t2 := x[t:len(x)]
 	for i := range len(t2) {
@@ -23221,7 +23657,7 @@ func starlingSumUint32Uint32Reversed(task *generated.Task, a *starlingSumArgs) {
 	}
 	t3 := a.Result.Value()
 	if t3 == nil {
-		panic(generated.Panic(6))
+		panic(generated.Panic(10))
 	}
 	*t3 = total
 }
@@ -23232,36 +23668,54 @@ type starlingSumArgs2 = struct {
 }
 
 func starlingSumUint64Uint64Counts(a *starlingSumArgs2) [3]int {
-	return [3]int{a.X.Len() / 4}
+	return [3]int{a.X.Len() / 8}
 }
 
 type starlingSumUint64Uint64Variables struct {
-	x       []uint64
-	quarter int
-	total   *uint64
+	x     []uint64
+	part  int
+	total *uint64
 }
 
 func starlingSumUint64Uint64Turns(captured starlingSumUint64Uint64Variables, turns generated.Turns) {
 	x := captured.x
-	quarter := captured.quarter
+	part := captured.part
 	total := captured.total
 	own := generated.Identity[uint64](generated.Add)
 	for i, end := turns.From, turns.To; i < end; i++ {
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(1))
 		}
-		if uint(i+quarter) >= uint(len(x)) {
+		if uint(i+part) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		t := i + 2*quarter
+		t := i + 2*part
 		if uint(t) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		t2 := i + 3*quarter
+		t2 := i + 3*part
 		if uint(t2) >= uint(len(x)) {
 			panic(generated.Panic(4))
 		}
-		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+		low := x[i] + x[i+part] + (x[t] + x[t2])
+		t3 := i + 4*part
+		if uint(t3) >= uint(len(x)) {
+			panic(generated.Panic(5))
+		}
+		t4 := i + 5*part
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		t5 := i + 6*part
+		if uint(t5) >= uint(len(x)) {
+			panic(generated.Panic(7))
+		}
+		t6 := i + 7*part
+		if uint(t6) >= uint(len(x)) {
+			panic(generated.Panic(8))
+		}
+		high := x[t3] + x[t4] + (x[t5] + x[t6])
+		own += low + high
 	}
 	if generated.Changes(generated.Add, own) {
 		generated.Apply(generated.Add, turns.Shared, total, own)
@@ -23269,19 +23723,19 @@ func starlingSumUint64Uint64Turns(captured starlingSumUint64Uint64Variables, tur
 }
 
 // This is what sum has learned of starlingSumUint64Uint64Turns.
-var starlingSumUint64Uint64Loop = generated.Loop{Cost: 30}
+var starlingSumUint64Uint64Loop = generated.Loop{Cost: 64}
 
 func starlingSumUint64Uint64(task *generated.Task, a *starlingSumArgs2) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	total := uint64(0)
-	generated.Run(task, &starlingSumUint64Uint64Loop, quarter, starlingSumUint64Uint64Variables{x, quarter, &total}, starlingSumUint64Uint64Turns)
-	t := 4 * quarter
+	generated.Run(task, &starlingSumUint64Uint64Loop, part, starlingSumUint64Uint64Variables{x, part, &total}, starlingSumUint64Uint64Turns)
+	t := 8 * part
 	if uint(t) > uint(len(x)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(9))
 	}
 	t2 := x[t:len(x)]
 	for i := range len(t2) {
@@ -23290,22 +23744,22 @@ func starlingSumUint64Uint64(task *generated.Task, a *starlingSumArgs2) {
 	}
 	t3 := a.Result.Value()
 	if t3 == nil {
-		panic(generated.Panic(6))
+		panic(generated.Panic(10))
 	}
 	*t3 = total
 }
 
 type starlingSumUint64Uint64ReversedVariables struct {
-	watch   *generated.Watch
-	x       []uint64
-	quarter int
-	total   *uint64
+	watch *generated.Watch
+	x     []uint64
+	part  int
+	total *uint64
 }
 
 func starlingSumUint64Uint64ReversedTurns(captured starlingSumUint64Uint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	x := captured.x
-	quarter := captured.quarter
+	part := captured.part
 	total := captured.total
 	own := generated.Identity[uint64](generated.Add)
 	for i, end := turns.From, turns.To; i < end; i++ {
@@ -23313,18 +23767,36 @@ func starlingSumUint64Uint64ReversedTurns(captured starlingSumUint64Uint64Revers
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(1))
 		}
-		if uint(i+quarter) >= uint(len(x)) {
+		if uint(i+part) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		t := i + 2*quarter
+		t := i + 2*part
 		if uint(t) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		t2 := i + 3*quarter
+		t2 := i + 3*part
 		if uint(t2) >= uint(len(x)) {
 			panic(generated.Panic(4))
 		}
-		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+		low := x[i] + x[i+part] + (x[t] + x[t2])
+		t3 := i + 4*part
+		if uint(t3) >= uint(len(x)) {
+			panic(generated.Panic(5))
+		}
+		t4 := i + 5*part
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		t5 := i + 6*part
+		if uint(t5) >= uint(len(x)) {
+			panic(generated.Panic(7))
+		}
+		t6 := i + 7*part
+		if uint(t6) >= uint(len(x)) {
+			panic(generated.Panic(8))
+		}
+		high := x[t3] + x[t4] + (x[t5] + x[t6])
+		own += low + high
 	}
 	if generated.Changes(generated.Add, own) {
 		generated.Apply(generated.Add, turns.Shared, total, own)
@@ -23332,20 +23804,20 @@ func starlingSumUint64Uint64ReversedTurns(captured starlingSumUint64Uint64Revers
 }
 
 // This is what sum has learned of starlingSumUint64Uint64ReversedTurns.
-var starlingSumUint64Uint64ReversedLoop = generated.Loop{Cost: 31}
+var starlingSumUint64Uint64ReversedLoop = generated.Loop{Cost: 65}
 
 func starlingSumUint64Uint64Reversed(task *generated.Task, a *starlingSumArgs2) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	total := uint64(0)
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingSumUint64Uint64ReversedLoop, quarter, starlingSumUint64Uint64ReversedVariables{watch, x, quarter, &total}, starlingSumUint64Uint64ReversedTurns)
-	t := 4 * quarter
+	generated.Run(task, &starlingSumUint64Uint64ReversedLoop, part, starlingSumUint64Uint64ReversedVariables{watch, x, part, &total}, starlingSumUint64Uint64ReversedTurns)
+	t := 8 * part
 	if uint(t) > uint(len(x)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(9))
 	}
 	t2 := x[t:len(x)]
 	for i := range len(t2) {
@@ -23354,7 +23826,7 @@ func starlingSumUint64Uint64Reversed(task *generated.Task, a *starlingSumArgs2) 
 	}
 	t3 := a.Result.Value()
 	if t3 == nil {
-		panic(generated.Panic(6))
+		panic(generated.Panic(10))
 	}
 	*t3 = total
 }
@@ -23365,36 +23837,54 @@ type starlingSumArgs3 = struct {
 }
 
 func starlingSumFloat32Float64Counts(a *starlingSumArgs3) [3]int {
-	return [3]int{a.X.Len() / 4}
+	return [3]int{a.X.Len() / 8}
 }
 
 type starlingSumFloat32Float64Variables struct {
-	x       []float32
-	quarter int
-	total   *float64
+	x     []float32
+	part  int
+	total *float64
 }
 
 func starlingSumFloat32Float64Turns(captured starlingSumFloat32Float64Variables, turns generated.Turns) {
 	x := captured.x
-	quarter := captured.quarter
+	part := captured.part
 	total := captured.total
 	own := generated.Identity[float64](generated.Add)
 	for i, end := turns.From, turns.To; i < end; i++ {
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(1))
 		}
-		if uint(i+quarter) >= uint(len(x)) {
+		if uint(i+part) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		t := i + 2*quarter
+		t := i + 2*part
 		if uint(t) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		t2 := i + 3*quarter
+		t2 := i + 3*part
 		if uint(t2) >= uint(len(x)) {
 			panic(generated.Panic(4))
 		}
-		own += float64(x[i]) + float64(x[i+quarter]) + (float64(x[t]) + float64(x[t2]))
+		low := float64(x[i]) + float64(x[i+part]) + (float64(x[t]) + float64(x[t2]))
+		t3 := i + 4*part
+		if uint(t3) >= uint(len(x)) {
+			panic(generated.Panic(5))
+		}
+		t4 := i + 5*part
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		t5 := i + 6*part
+		if uint(t5) >= uint(len(x)) {
+			panic(generated.Panic(7))
+		}
+		t6 := i + 7*part
+		if uint(t6) >= uint(len(x)) {
+			panic(generated.Panic(8))
+		}
+		high := float64(x[t3]) + float64(x[t4]) + (float64(x[t5]) + float64(x[t6]))
+		own += low + high
 	}
 	if generated.Changes(generated.Add, own) {
 		generated.Apply(generated.Add, turns.Shared, total, own)
@@ -23402,19 +23892,19 @@ func starlingSumFloat32Float64Turns(captured starlingSumFloat32Float64Variables,
 }
 
 // This is what sum has learned of starlingSumFloat32Float64Turns.
-var starlingSumFloat32Float64Loop = generated.Loop{Cost: 34}
+var starlingSumFloat32Float64Loop = generated.Loop{Cost: 72}
 
 func starlingSumFloat32Float64(task *generated.Task, a *starlingSumArgs3) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	total := float64(0)
-	generated.Run(task, &starlingSumFloat32Float64Loop, quarter, starlingSumFloat32Float64Variables{x, quarter, &total}, starlingSumFloat32Float64Turns)
-	t := 4 * quarter
+	generated.Run(task, &starlingSumFloat32Float64Loop, part, starlingSumFloat32Float64Variables{x, part, &total}, starlingSumFloat32Float64Turns)
+	t := 8 * part
 	if uint(t) > uint(len(x)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(9))
 	}
 	t2 := x[t:len(x)]
 	for i := range len(t2) {
@@ -23423,22 +23913,22 @@ func starlingSumFloat32Float64(task *generated.Task, a *starlingSumArgs3) {
 	}
 	t3 := a.Result.Value()
 	if t3 == nil {
-		panic(generated.Panic(6))
+		panic(generated.Panic(10))
 	}
 	*t3 = float32(total)
 }
 
 type starlingSumFloat32Float64ReversedVariables struct {
-	watch   *generated.Watch
-	x       []float32
-	quarter int
-	total   *float64
+	watch *generated.Watch
+	x     []float32
+	part  int
+	total *float64
 }
 
 func starlingSumFloat32Float64ReversedTurns(captured starlingSumFloat32Float64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	x := captured.x
-	quarter := captured.quarter
+	part := captured.part
 	total := captured.total
 	own := generated.Identity[float64](generated.Add)
 	for i, end := turns.From, turns.To; i < end; i++ {
@@ -23446,18 +23936,36 @@ func starlingSumFloat32Float64ReversedTurns(captured starlingSumFloat32Float64Re
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(1))
 		}
-		if uint(i+quarter) >= uint(len(x)) {
+		if uint(i+part) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		t := i + 2*quarter
+		t := i + 2*part
 		if uint(t) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		t2 := i + 3*quarter
+		t2 := i + 3*part
 		if uint(t2) >= uint(len(x)) {
 			panic(generated.Panic(4))
 		}
-		own += float64(x[i]) + float64(x[i+quarter]) + (float64(x[t]) + float64(x[t2]))
+		low := float64(x[i]) + float64(x[i+part]) + (float64(x[t]) + float64(x[t2]))
+		t3 := i + 4*part
+		if uint(t3) >= uint(len(x)) {
+			panic(generated.Panic(5))
+		}
+		t4 := i + 5*part
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		t5 := i + 6*part
+		if uint(t5) >= uint(len(x)) {
+			panic(generated.Panic(7))
+		}
+		t6 := i + 7*part
+		if uint(t6) >= uint(len(x)) {
+			panic(generated.Panic(8))
+		}
+		high := float64(x[t3]) + float64(x[t4]) + (float64(x[t5]) + float64(x[t6]))
+		own += low + high
 	}
 	if generated.Changes(generated.Add, own) {
 		generated.Apply(generated.Add, turns.Shared, total, own)
@@ -23465,20 +23973,20 @@ func starlingSumFloat32Float64ReversedTurns(captured starlingSumFloat32Float64Re
 }
 
 // This is what sum has learned of starlingSumFloat32Float64ReversedTurns.
-var starlingSumFloat32Float64ReversedLoop = generated.Loop{Cost: 35}
+var starlingSumFloat32Float64ReversedLoop = generated.Loop{Cost: 73}
 
 func starlingSumFloat32Float64Reversed(task *generated.Task, a *starlingSumArgs3) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	total := float64(0)
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingSumFloat32Float64ReversedLoop, quarter, starlingSumFloat32Float64ReversedVariables{watch, x, quarter, &total}, starlingSumFloat32Float64ReversedTurns)
-	t := 4 * quarter
+	generated.Run(task, &starlingSumFloat32Float64ReversedLoop, part, starlingSumFloat32Float64ReversedVariables{watch, x, part, &total}, starlingSumFloat32Float64ReversedTurns)
+	t := 8 * part
 	if uint(t) > uint(len(x)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(9))
 	}
 	t2 := x[t:len(x)]
 	for i := range len(t2) {
@@ -23487,7 +23995,7 @@ func starlingSumFloat32Float64Reversed(task *generated.Task, a *starlingSumArgs3
 	}
 	t3 := a.Result.Value()
 	if t3 == nil {
-		panic(generated.Panic(6))
+		panic(generated.Panic(10))
 	}
 	*t3 = float32(total)
 }
@@ -23498,36 +24006,54 @@ type starlingSumArgs4 = struct {
 }
 
 func starlingSumFloat64Float64Counts(a *starlingSumArgs4) [3]int {
-	return [3]int{a.X.Len() / 4}
+	return [3]int{a.X.Len() / 8}
 }
 
 type starlingSumFloat64Float64Variables struct {
-	x       []float64
-	quarter int
-	total   *float64
+	x     []float64
+	part  int
+	total *float64
 }
 
 func starlingSumFloat64Float64Turns(captured starlingSumFloat64Float64Variables, turns generated.Turns) {
 	x := captured.x
-	quarter := captured.quarter
+	part := captured.part
 	total := captured.total
 	own := generated.Identity[float64](generated.Add)
 	for i, end := turns.From, turns.To; i < end; i++ {
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(1))
 		}
-		if uint(i+quarter) >= uint(len(x)) {
+		if uint(i+part) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		t := i + 2*quarter
+		t := i + 2*part
 		if uint(t) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		t2 := i + 3*quarter
+		t2 := i + 3*part
 		if uint(t2) >= uint(len(x)) {
 			panic(generated.Panic(4))
 		}
-		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+		low := x[i] + x[i+part] + (x[t] + x[t2])
+		t3 := i + 4*part
+		if uint(t3) >= uint(len(x)) {
+			panic(generated.Panic(5))
+		}
+		t4 := i + 5*part
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		t5 := i + 6*part
+		if uint(t5) >= uint(len(x)) {
+			panic(generated.Panic(7))
+		}
+		t6 := i + 7*part
+		if uint(t6) >= uint(len(x)) {
+			panic(generated.Panic(8))
+		}
+		high := x[t3] + x[t4] + (x[t5] + x[t6])
+		own += low + high
 	}
 	if generated.Changes(generated.Add, own) {
 		generated.Apply(generated.Add, turns.Shared, total, own)
@@ -23535,19 +24061,19 @@ func starlingSumFloat64Float64Turns(captured starlingSumFloat64Float64Variables,
 }
 
 // This is what sum has learned of starlingSumFloat64Float64Turns.
-var starlingSumFloat64Float64Loop = generated.Loop{Cost: 30}
+var starlingSumFloat64Float64Loop = generated.Loop{Cost: 64}
 
 func starlingSumFloat64Float64(task *generated.Task, a *starlingSumArgs4) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	total := float64(0)
-	generated.Run(task, &starlingSumFloat64Float64Loop, quarter, starlingSumFloat64Float64Variables{x, quarter, &total}, starlingSumFloat64Float64Turns)
-	t := 4 * quarter
+	generated.Run(task, &starlingSumFloat64Float64Loop, part, starlingSumFloat64Float64Variables{x, part, &total}, starlingSumFloat64Float64Turns)
+	t := 8 * part
 	if uint(t) > uint(len(x)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(9))
 	}
 	t2 := x[t:len(x)]
 	for i := range len(t2) {
@@ -23556,22 +24082,22 @@ func starlingSumFloat64Float64(task *generated.Task, a *starlingSumArgs4) {
 	}
 	t3 := a.Result.Value()
 	if t3 == nil {
-		panic(generated.Panic(6))
+		panic(generated.Panic(10))
 	}
 	*t3 = total
 }
 
 type starlingSumFloat64Float64ReversedVariables struct {
-	watch   *generated.Watch
-	x       []float64
-	quarter int
-	total   *float64
+	watch *generated.Watch
+	x     []float64
+	part  int
+	total *float64
 }
 
 func starlingSumFloat64Float64ReversedTurns(captured starlingSumFloat64Float64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	x := captured.x
-	quarter := captured.quarter
+	part := captured.part
 	total := captured.total
 	own := generated.Identity[float64](generated.Add)
 	for i, end := turns.From, turns.To; i < end; i++ {
@@ -23579,18 +24105,36 @@ func starlingSumFloat64Float64ReversedTurns(captured starlingSumFloat64Float64Re
 		if uint(i) >= uint(len(x)) {
 			panic(generated.Panic(1))
 		}
-		if uint(i+quarter) >= uint(len(x)) {
+		if uint(i+part) >= uint(len(x)) {
 			panic(generated.Panic(2))
 		}
-		t := i + 2*quarter
+		t := i + 2*part
 		if uint(t) >= uint(len(x)) {
 			panic(generated.Panic(3))
 		}
-		t2 := i + 3*quarter
+		t2 := i + 3*part
 		if uint(t2) >= uint(len(x)) {
 			panic(generated.Panic(4))
 		}
-		own += x[i] + x[i+quarter] + (x[t] + x[t2])
+		low := x[i] + x[i+part] + (x[t] + x[t2])
+		t3 := i + 4*part
+		if uint(t3) >= uint(len(x)) {
+			panic(generated.Panic(5))
+		}
+		t4 := i + 5*part
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(6))
+		}
+		t5 := i + 6*part
+		if uint(t5) >= uint(len(x)) {
+			panic(generated.Panic(7))
+		}
+		t6 := i + 7*part
+		if uint(t6) >= uint(len(x)) {
+			panic(generated.Panic(8))
+		}
+		high := x[t3] + x[t4] + (x[t5] + x[t6])
+		own += low + high
 	}
 	if generated.Changes(generated.Add, own) {
 		generated.Apply(generated.Add, turns.Shared, total, own)
@@ -23598,20 +24142,20 @@ func starlingSumFloat64Float64ReversedTurns(captured starlingSumFloat64Float64Re
 }
 
 // This is what sum has learned of starlingSumFloat64Float64ReversedTurns.
-var starlingSumFloat64Float64ReversedLoop = generated.Loop{Cost: 31}
+var starlingSumFloat64Float64ReversedLoop = generated.Loop{Cost: 65}
 
 func starlingSumFloat64Float64Reversed(task *generated.Task, a *starlingSumArgs4) {
 	if a.X.Gaps() {
 		panic(generated.Panic(0))
 	}
 	x := a.X.Slice()
-	quarter := len(x) / 4
+	part := len(x) / 8
 	total := float64(0)
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingSumFloat64Float64ReversedLoop, quarter, starlingSumFloat64Float64ReversedVariables{watch, x, quarter, &total}, starlingSumFloat64Float64ReversedTurns)
-	t := 4 * quarter
+	generated.Run(task, &starlingSumFloat64Float64ReversedLoop, part, starlingSumFloat64Float64ReversedVariables{watch, x, part, &total}, starlingSumFloat64Float64ReversedTurns)
+	t := 8 * part
 	if uint(t) > uint(len(x)) {
-		panic(generated.Panic(5))
+		panic(generated.Panic(9))
 	}
 	t2 := x[t:len(x)]
 	for i := range len(t2) {
@@ -23620,7 +24164,7 @@ func starlingSumFloat64Float64Reversed(task *generated.Task, a *starlingSumArgs4
 	}
 	t3 := a.Result.Value()
 	if t3 == nil {
-		panic(generated.Panic(6))
+		panic(generated.Panic(10))
 	}
 	*t3 = total
 }
@@ -24627,3767 +25171,40 @@ func starlingScanUint32Uint32Counts(a *starlingScanArgs) [3]int {
 	return [3]int{1}
 }
 
-func starlingScanUint32Uint32Turns(captured starlingScanOnCoresUint32Uint32Variables, turns generated.Turns) {
-	from := captured.from
-	before := captured.before
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		total := uint32(0)
-		for t3 := range 3328 {
-			result := starlingElementOrZero(own, t3)
-			par.Add(&total, result)
-		}
-		before[g] = total
-	}
-}
-
-// This is what scan has learned of starlingScanUint32Uint32Turns.
-var starlingScanUint32Uint32Loop = generated.Loop{Cost: 46612}
-
-type starlingScanUint32Uint32Variables struct {
-	before []uint32
-}
-
-func starlingScanUint32Uint32Turns2(captured starlingScanUint32Uint32Variables, turns generated.Turns) {
-	before := captured.before
-	n := len(before)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		before2 := uint32(0)
-		for i := range (n + 3328 - 1) / 3328 {
-			t := generated.Min((i+1)*3328, len(before))
-			t2 := i * 3328
-			if uint(t) > uint(cap(before)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := before[t2:t]
-			var sums [3328]uint32
-			for t3 := range 3328 {
-				result := starlingElementOrZero(own, t3)
-				sums[t3] = result
-			}
-			total := par.Scan(sums[:])
-			for t4 := range 3328 {
-				if t4 < len(own) {
-					own[t4] = before2 + sums[t4]
-				}
-			}
-			before2 += total
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanUint32Uint32Turns2.
-var starlingScanUint32Uint32Loop2 = generated.Loop{Cost: 0}
-
-type starlingScanUint32Uint32Variables2 struct {
-	from   []uint32
-	to     []uint32
-	before []uint32
-	a      *starlingScanArgs
-}
-
-func starlingScanUint32Uint32Turns3(captured starlingScanUint32Uint32Variables2, turns generated.Turns) {
-	from := captured.from
-	to := captured.to
-	before := captured.before
-	a := captured.a
-	fieldInclusive := a.Inclusive
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		t3 := generated.Min((g+1)*3328, len(to))
-		t4 := g * 3328
-		if uint(t3) > uint(cap(to)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t4) > uint(t3) {
-			panic(generated.Panic(3))
-		}
-		out := to[t4:t3]
-		var sums [3329]uint32
-		for t5 := range 3328 {
-			result := starlingElementOrZero(own, t5)
-			sums[t5] = result
-		}
-		total := par.Scan(sums[:][0:3328:3329])
-		sums[3328] = total
-		start := before[g]
-		next := 0
-		if fieldInclusive {
-			next = 1
-		}
-		for t6 := range 3328 {
-			if t6 < len(out) {
-				out[t6] = start + sums[t6+(next&1)]
-			}
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanUint32Uint32Turns3.
-var starlingScanUint32Uint32Loop3 = generated.Loop{Cost: 0}
-
-func starlingScanUint32Uint32(task *generated.Task, a *starlingScanArgs) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(2))
-	}
-	before := a.Before.Slice()
-	generated.Run(task, &starlingScanUint32Uint32Loop, len(before), starlingScanOnCoresUint32Uint32Variables{from, before}, starlingScanUint32Uint32Turns)
-	generated.Run(task, &starlingScanUint32Uint32Loop2, 1, starlingScanUint32Uint32Variables{before}, starlingScanUint32Uint32Turns2)
-	generated.Run(task, &starlingScanUint32Uint32Loop3, len(before), starlingScanUint32Uint32Variables2{from, to, before, a}, starlingScanUint32Uint32Turns3)
-}
-
-func starlingScanUint32Uint32ReversedTurns(captured starlingScanOnCoresUint32Uint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	before := captured.before
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		total := uint32(0)
-		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			result := starlingElementOrZero(own, t3)
-			par.Add(&total, result)
-		}
-		watch.EndItems()
-		generated.Writes(watch, 4, true, &before[g])
-		before[g] = total
-	}
-}
-
-// This is what scan has learned of starlingScanUint32Uint32ReversedTurns.
-var starlingScanUint32Uint32ReversedLoop = generated.Loop{Cost: 49945}
-
-type starlingScanUint32Uint32ReversedVariables struct {
-	watch  *generated.Watch
-	before []uint32
-}
-
-func starlingScanUint32Uint32ReversedTurns2(captured starlingScanUint32Uint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	before := captured.before
-	n := len(before)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		before2 := uint32(0)
-		for i := range (n + 3328 - 1) / 3328 {
-			t := generated.Min((i+1)*3328, len(before))
-			t2 := i * 3328
-			if uint(t) > uint(cap(before)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := before[t2:t]
-			var sums [3328]uint32
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero(own, t3)
-				generated.Writes(watch, 5, false, &sums[t3])
-				sums[t3] = result
-			}
-			watch.EndItems()
-			total := par.Scan(sums[:])
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				if t4 < len(own) {
-					generated.Writes(watch, 6, true, &own[t4])
-					own[t4] = before2 + sums[t4]
-				}
-			}
-			watch.EndItems()
-			before2 += total
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanUint32Uint32ReversedTurns2.
-var starlingScanUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
-
-type starlingScanUint32Uint32ReversedVariables2 struct {
-	watch  *generated.Watch
-	from   []uint32
-	to     []uint32
-	before []uint32
-	a      *starlingScanArgs
-}
-
-func starlingScanUint32Uint32ReversedTurns3(captured starlingScanUint32Uint32ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	to := captured.to
-	before := captured.before
-	a := captured.a
-	fieldInclusive := a.Inclusive
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		t3 := generated.Min((g+1)*3328, len(to))
-		t4 := g * 3328
-		if uint(t3) > uint(cap(to)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t4) > uint(t3) {
-			panic(generated.Panic(3))
-		}
-		out := to[t4:t3]
-		var sums [3329]uint32
-		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
-			watch.NextItem()
-			result := starlingElementOrZero(own, t5)
-			generated.Writes(watch, 7, false, &sums[t5])
-			sums[t5] = result
-		}
-		watch.EndItems()
-		total := par.Scan(sums[:][0:3328:3329])
-		sums[3328] = total
-		start := before[g]
-		next := 0
-		if fieldInclusive {
-			next = 1
-		}
-		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
-			watch.NextItem()
-			if t6 < len(out) {
-				generated.Writes(watch, 8, true, &out[t6])
-				out[t6] = start + sums[t6+(next&1)]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what scan has learned of starlingScanUint32Uint32ReversedTurns3.
-var starlingScanUint32Uint32ReversedLoop3 = generated.Loop{Cost: 0}
-
-func starlingScanUint32Uint32Reversed(task *generated.Task, a *starlingScanArgs) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(2))
-	}
-	before := a.Before.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingScanUint32Uint32ReversedLoop, len(before), starlingScanOnCoresUint32Uint32ReversedVariables{watch, from, before}, starlingScanUint32Uint32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingScanUint32Uint32ReversedLoop2, 1, starlingScanUint32Uint32ReversedVariables{watch2, before}, starlingScanUint32Uint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingScanUint32Uint32ReversedLoop3, len(before), starlingScanUint32Uint32ReversedVariables2{watch3, from, to, before, a}, starlingScanUint32Uint32ReversedTurns3)
-}
-
 func starlingScanUint64Uint64Counts(a *starlingScanArgs2) [3]int {
 	return [3]int{1}
-}
-
-func starlingScanUint64Uint64Turns(captured starlingScanOnCoresUint64Uint64Variables, turns generated.Turns) {
-	from := captured.from
-	before := captured.before
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		total := uint64(0)
-		for t3 := range 3328 {
-			result := starlingElementOrZero2(own, t3)
-			par.Add(&total, result)
-		}
-		before[g] = total
-	}
-}
-
-// This is what scan has learned of starlingScanUint64Uint64Turns.
-var starlingScanUint64Uint64Loop = generated.Loop{Cost: 46612}
-
-type starlingScanUint64Uint64Variables struct {
-	before []uint64
-}
-
-func starlingScanUint64Uint64Turns2(captured starlingScanUint64Uint64Variables, turns generated.Turns) {
-	before := captured.before
-	n := len(before)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		before2 := uint64(0)
-		for i := range (n + 3328 - 1) / 3328 {
-			t := generated.Min((i+1)*3328, len(before))
-			t2 := i * 3328
-			if uint(t) > uint(cap(before)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := before[t2:t]
-			var sums [3328]uint64
-			for t3 := range 3328 {
-				result := starlingElementOrZero2(own, t3)
-				sums[t3] = result
-			}
-			total := par.Scan(sums[:])
-			for t4 := range 3328 {
-				if t4 < len(own) {
-					own[t4] = before2 + sums[t4]
-				}
-			}
-			before2 += total
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanUint64Uint64Turns2.
-var starlingScanUint64Uint64Loop2 = generated.Loop{Cost: 0}
-
-type starlingScanUint64Uint64Variables2 struct {
-	from   []uint64
-	to     []uint64
-	before []uint64
-	a      *starlingScanArgs2
-}
-
-func starlingScanUint64Uint64Turns3(captured starlingScanUint64Uint64Variables2, turns generated.Turns) {
-	from := captured.from
-	to := captured.to
-	before := captured.before
-	a := captured.a
-	fieldInclusive := a.Inclusive
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		t3 := generated.Min((g+1)*3328, len(to))
-		t4 := g * 3328
-		if uint(t3) > uint(cap(to)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t4) > uint(t3) {
-			panic(generated.Panic(3))
-		}
-		out := to[t4:t3]
-		var sums [3329]uint64
-		for t5 := range 3328 {
-			result := starlingElementOrZero2(own, t5)
-			sums[t5] = result
-		}
-		total := par.Scan(sums[:][0:3328:3329])
-		sums[3328] = total
-		start := before[g]
-		next := 0
-		if fieldInclusive {
-			next = 1
-		}
-		for t6 := range 3328 {
-			if t6 < len(out) {
-				out[t6] = start + sums[t6+(next&1)]
-			}
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanUint64Uint64Turns3.
-var starlingScanUint64Uint64Loop3 = generated.Loop{Cost: 0}
-
-func starlingScanUint64Uint64(task *generated.Task, a *starlingScanArgs2) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(2))
-	}
-	before := a.Before.Slice()
-	generated.Run(task, &starlingScanUint64Uint64Loop, len(before), starlingScanOnCoresUint64Uint64Variables{from, before}, starlingScanUint64Uint64Turns)
-	generated.Run(task, &starlingScanUint64Uint64Loop2, 1, starlingScanUint64Uint64Variables{before}, starlingScanUint64Uint64Turns2)
-	generated.Run(task, &starlingScanUint64Uint64Loop3, len(before), starlingScanUint64Uint64Variables2{from, to, before, a}, starlingScanUint64Uint64Turns3)
-}
-
-func starlingScanUint64Uint64ReversedTurns(captured starlingScanOnCoresUint64Uint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	before := captured.before
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		total := uint64(0)
-		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			result := starlingElementOrZero2(own, t3)
-			par.Add(&total, result)
-		}
-		watch.EndItems()
-		generated.Writes(watch, 4, true, &before[g])
-		before[g] = total
-	}
-}
-
-// This is what scan has learned of starlingScanUint64Uint64ReversedTurns.
-var starlingScanUint64Uint64ReversedLoop = generated.Loop{Cost: 49945}
-
-type starlingScanUint64Uint64ReversedVariables struct {
-	watch  *generated.Watch
-	before []uint64
-}
-
-func starlingScanUint64Uint64ReversedTurns2(captured starlingScanUint64Uint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	before := captured.before
-	n := len(before)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		before2 := uint64(0)
-		for i := range (n + 3328 - 1) / 3328 {
-			t := generated.Min((i+1)*3328, len(before))
-			t2 := i * 3328
-			if uint(t) > uint(cap(before)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := before[t2:t]
-			var sums [3328]uint64
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero2(own, t3)
-				generated.Writes(watch, 5, false, &sums[t3])
-				sums[t3] = result
-			}
-			watch.EndItems()
-			total := par.Scan(sums[:])
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				if t4 < len(own) {
-					generated.Writes(watch, 6, true, &own[t4])
-					own[t4] = before2 + sums[t4]
-				}
-			}
-			watch.EndItems()
-			before2 += total
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanUint64Uint64ReversedTurns2.
-var starlingScanUint64Uint64ReversedLoop2 = generated.Loop{Cost: 0}
-
-type starlingScanUint64Uint64ReversedVariables2 struct {
-	watch  *generated.Watch
-	from   []uint64
-	to     []uint64
-	before []uint64
-	a      *starlingScanArgs2
-}
-
-func starlingScanUint64Uint64ReversedTurns3(captured starlingScanUint64Uint64ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	to := captured.to
-	before := captured.before
-	a := captured.a
-	fieldInclusive := a.Inclusive
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		t3 := generated.Min((g+1)*3328, len(to))
-		t4 := g * 3328
-		if uint(t3) > uint(cap(to)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t4) > uint(t3) {
-			panic(generated.Panic(3))
-		}
-		out := to[t4:t3]
-		var sums [3329]uint64
-		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
-			watch.NextItem()
-			result := starlingElementOrZero2(own, t5)
-			generated.Writes(watch, 7, false, &sums[t5])
-			sums[t5] = result
-		}
-		watch.EndItems()
-		total := par.Scan(sums[:][0:3328:3329])
-		sums[3328] = total
-		start := before[g]
-		next := 0
-		if fieldInclusive {
-			next = 1
-		}
-		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
-			watch.NextItem()
-			if t6 < len(out) {
-				generated.Writes(watch, 8, true, &out[t6])
-				out[t6] = start + sums[t6+(next&1)]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what scan has learned of starlingScanUint64Uint64ReversedTurns3.
-var starlingScanUint64Uint64ReversedLoop3 = generated.Loop{Cost: 0}
-
-func starlingScanUint64Uint64Reversed(task *generated.Task, a *starlingScanArgs2) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(2))
-	}
-	before := a.Before.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingScanUint64Uint64ReversedLoop, len(before), starlingScanOnCoresUint64Uint64ReversedVariables{watch, from, before}, starlingScanUint64Uint64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingScanUint64Uint64ReversedLoop2, 1, starlingScanUint64Uint64ReversedVariables{watch2, before}, starlingScanUint64Uint64ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingScanUint64Uint64ReversedLoop3, len(before), starlingScanUint64Uint64ReversedVariables2{watch3, from, to, before, a}, starlingScanUint64Uint64ReversedTurns3)
 }
 
 func starlingScanFloat32Float64Counts(a *starlingScanArgs3) [3]int {
 	return [3]int{1}
 }
 
-func starlingScanFloat32Float64Turns(captured starlingScanOnCoresFloat32Float64Variables, turns generated.Turns) {
-	from := captured.from
-	before := captured.before
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		total := float64(0)
-		for t3 := range 3328 {
-			result := starlingElementOrZero3(own, t3)
-			par.Add(&total, float64(result))
-		}
-		before[g] = total
-	}
-}
-
-// This is what scan has learned of starlingScanFloat32Float64Turns.
-var starlingScanFloat32Float64Loop = generated.Loop{Cost: 49940}
-
-type starlingScanFloat32Float64Variables struct {
-	before []float64
-}
-
-func starlingScanFloat32Float64Turns2(captured starlingScanFloat32Float64Variables, turns generated.Turns) {
-	before := captured.before
-	n := len(before)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		before2 := float64(0)
-		for i := range (n + 3328 - 1) / 3328 {
-			t := generated.Min((i+1)*3328, len(before))
-			t2 := i * 3328
-			if uint(t) > uint(cap(before)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := before[t2:t]
-			var sums [3328]float64
-			for t3 := range 3328 {
-				result := starlingElementOrZero4(own, t3)
-				sums[t3] = result
-			}
-			total := par.Scan(sums[:])
-			for t4 := range 3328 {
-				if t4 < len(own) {
-					own[t4] = before2 + sums[t4]
-				}
-			}
-			before2 += total
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanFloat32Float64Turns2.
-var starlingScanFloat32Float64Loop2 = generated.Loop{Cost: 0}
-
-type starlingScanFloat32Float64Variables2 struct {
-	from   []float32
-	to     []float32
-	before []float64
-	a      *starlingScanArgs3
-}
-
-func starlingScanFloat32Float64Turns3(captured starlingScanFloat32Float64Variables2, turns generated.Turns) {
-	from := captured.from
-	to := captured.to
-	before := captured.before
-	a := captured.a
-	fieldInclusive := a.Inclusive
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		t3 := generated.Min((g+1)*3328, len(to))
-		t4 := g * 3328
-		if uint(t3) > uint(cap(to)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t4) > uint(t3) {
-			panic(generated.Panic(3))
-		}
-		out := to[t4:t3]
-		var sums [3329]float32
-		for t5 := range 3328 {
-			result := starlingElementOrZero3(own, t5)
-			sums[t5] = result
-		}
-		total := par.Scan(sums[:][0:3328:3329])
-		sums[3328] = total
-		start := before[g]
-		next := 0
-		if fieldInclusive {
-			next = 1
-		}
-		for t6 := range 3328 {
-			if t6 < len(out) {
-				out[t6] = float32(start + float64(sums[t6+(next&1)]))
-			}
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanFloat32Float64Turns3.
-var starlingScanFloat32Float64Loop3 = generated.Loop{Cost: 0}
-
-func starlingScanFloat32Float64(task *generated.Task, a *starlingScanArgs3) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(2))
-	}
-	before := a.Before.Slice()
-	generated.Run(task, &starlingScanFloat32Float64Loop, len(before), starlingScanOnCoresFloat32Float64Variables{from, before}, starlingScanFloat32Float64Turns)
-	generated.Run(task, &starlingScanFloat32Float64Loop2, 1, starlingScanFloat32Float64Variables{before}, starlingScanFloat32Float64Turns2)
-	generated.Run(task, &starlingScanFloat32Float64Loop3, len(before), starlingScanFloat32Float64Variables2{from, to, before, a}, starlingScanFloat32Float64Turns3)
-}
-
-func starlingScanFloat32Float64ReversedTurns(captured starlingScanOnCoresFloat32Float64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	before := captured.before
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		total := float64(0)
-		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			result := starlingElementOrZero3(own, t3)
-			par.Add(&total, float64(result))
-		}
-		watch.EndItems()
-		generated.Writes(watch, 4, true, &before[g])
-		before[g] = total
-	}
-}
-
-// This is what scan has learned of starlingScanFloat32Float64ReversedTurns.
-var starlingScanFloat32Float64ReversedLoop = generated.Loop{Cost: 53273}
-
-type starlingScanFloat32Float64ReversedVariables struct {
-	watch  *generated.Watch
-	before []float64
-}
-
-func starlingScanFloat32Float64ReversedTurns2(captured starlingScanFloat32Float64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	before := captured.before
-	n := len(before)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		before2 := float64(0)
-		for i := range (n + 3328 - 1) / 3328 {
-			t := generated.Min((i+1)*3328, len(before))
-			t2 := i * 3328
-			if uint(t) > uint(cap(before)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := before[t2:t]
-			var sums [3328]float64
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero4(own, t3)
-				generated.Writes(watch, 5, false, &sums[t3])
-				sums[t3] = result
-			}
-			watch.EndItems()
-			total := par.Scan(sums[:])
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				if t4 < len(own) {
-					generated.Writes(watch, 6, true, &own[t4])
-					own[t4] = before2 + sums[t4]
-				}
-			}
-			watch.EndItems()
-			before2 += total
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanFloat32Float64ReversedTurns2.
-var starlingScanFloat32Float64ReversedLoop2 = generated.Loop{Cost: 0}
-
-type starlingScanFloat32Float64ReversedVariables2 struct {
-	watch  *generated.Watch
-	from   []float32
-	to     []float32
-	before []float64
-	a      *starlingScanArgs3
-}
-
-func starlingScanFloat32Float64ReversedTurns3(captured starlingScanFloat32Float64ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	to := captured.to
-	before := captured.before
-	a := captured.a
-	fieldInclusive := a.Inclusive
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		t3 := generated.Min((g+1)*3328, len(to))
-		t4 := g * 3328
-		if uint(t3) > uint(cap(to)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t4) > uint(t3) {
-			panic(generated.Panic(3))
-		}
-		out := to[t4:t3]
-		var sums [3329]float32
-		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
-			watch.NextItem()
-			result := starlingElementOrZero3(own, t5)
-			generated.Writes(watch, 7, false, &sums[t5])
-			sums[t5] = result
-		}
-		watch.EndItems()
-		total := par.Scan(sums[:][0:3328:3329])
-		sums[3328] = total
-		start := before[g]
-		next := 0
-		if fieldInclusive {
-			next = 1
-		}
-		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
-			watch.NextItem()
-			if t6 < len(out) {
-				generated.Writes(watch, 8, true, &out[t6])
-				out[t6] = float32(start + float64(sums[t6+(next&1)]))
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what scan has learned of starlingScanFloat32Float64ReversedTurns3.
-var starlingScanFloat32Float64ReversedLoop3 = generated.Loop{Cost: 0}
-
-func starlingScanFloat32Float64Reversed(task *generated.Task, a *starlingScanArgs3) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(2))
-	}
-	before := a.Before.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop, len(before), starlingScanOnCoresFloat32Float64ReversedVariables{watch, from, before}, starlingScanFloat32Float64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, 1, starlingScanFloat32Float64ReversedVariables{watch2, before}, starlingScanFloat32Float64ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop3, len(before), starlingScanFloat32Float64ReversedVariables2{watch3, from, to, before, a}, starlingScanFloat32Float64ReversedTurns3)
-}
-
 func starlingScanFloat64Float64Counts(a *starlingScanArgs4) [3]int {
 	return [3]int{1}
-}
-
-func starlingScanFloat64Float64Turns(captured starlingScanOnCoresFloat64Float64Variables, turns generated.Turns) {
-	from := captured.from
-	before := captured.before
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		total := float64(0)
-		for t3 := range 3328 {
-			result := starlingElementOrZero4(own, t3)
-			par.Add(&total, result)
-		}
-		before[g] = total
-	}
-}
-
-// This is what scan has learned of starlingScanFloat64Float64Turns.
-var starlingScanFloat64Float64Loop = generated.Loop{Cost: 46612}
-
-type starlingScanFloat64Float64Variables struct {
-	from   []float64
-	to     []float64
-	before []float64
-	a      *starlingScanArgs4
-}
-
-func starlingScanFloat64Float64Turns2(captured starlingScanFloat64Float64Variables, turns generated.Turns) {
-	from := captured.from
-	to := captured.to
-	before := captured.before
-	a := captured.a
-	fieldInclusive := a.Inclusive
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		t3 := generated.Min((g+1)*3328, len(to))
-		t4 := g * 3328
-		if uint(t3) > uint(cap(to)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t4) > uint(t3) {
-			panic(generated.Panic(3))
-		}
-		out := to[t4:t3]
-		var sums [3329]float64
-		for t5 := range 3328 {
-			result := starlingElementOrZero4(own, t5)
-			sums[t5] = result
-		}
-		total := par.Scan(sums[:][0:3328:3329])
-		sums[3328] = total
-		start := before[g]
-		next := 0
-		if fieldInclusive {
-			next = 1
-		}
-		for t6 := range 3328 {
-			if t6 < len(out) {
-				out[t6] = start + sums[t6+(next&1)]
-			}
-		}
-	}
-}
-
-// This is what scan has learned of starlingScanFloat64Float64Turns2.
-var starlingScanFloat64Float64Loop2 = generated.Loop{Cost: 0}
-
-func starlingScanFloat64Float64(task *generated.Task, a *starlingScanArgs4) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(2))
-	}
-	before := a.Before.Slice()
-	generated.Run(task, &starlingScanFloat64Float64Loop, len(before), starlingScanOnCoresFloat64Float64Variables{from, before}, starlingScanFloat64Float64Turns)
-	generated.Run(task, &starlingScanFloat32Float64Loop2, 1, starlingScanFloat32Float64Variables{before}, starlingScanFloat32Float64Turns2)
-	generated.Run(task, &starlingScanFloat64Float64Loop2, len(before), starlingScanFloat64Float64Variables{from, to, before, a}, starlingScanFloat64Float64Turns2)
-}
-
-func starlingScanFloat64Float64ReversedTurns(captured starlingScanOnCoresFloat64Float64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	before := captured.before
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		total := float64(0)
-		for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			result := starlingElementOrZero4(own, t3)
-			par.Add(&total, result)
-		}
-		watch.EndItems()
-		generated.Writes(watch, 4, true, &before[g])
-		before[g] = total
-	}
-}
-
-// This is what scan has learned of starlingScanFloat64Float64ReversedTurns.
-var starlingScanFloat64Float64ReversedLoop = generated.Loop{Cost: 49945}
-
-type starlingScanFloat64Float64ReversedVariables struct {
-	watch  *generated.Watch
-	from   []float64
-	to     []float64
-	before []float64
-	a      *starlingScanArgs4
-}
-
-func starlingScanFloat64Float64ReversedTurns2(captured starlingScanFloat64Float64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	to := captured.to
-	before := captured.before
-	a := captured.a
-	fieldInclusive := a.Inclusive
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(3))
-		}
-		own := from[t2:t]
-		t3 := generated.Min((g+1)*3328, len(to))
-		t4 := g * 3328
-		if uint(t3) > uint(cap(to)) {
-			panic(generated.Panic(3))
-		}
-		if uint(t4) > uint(t3) {
-			panic(generated.Panic(3))
-		}
-		out := to[t4:t3]
-		var sums [3329]float64
-		for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
-			watch.NextItem()
-			result := starlingElementOrZero4(own, t5)
-			generated.Writes(watch, 7, false, &sums[t5])
-			sums[t5] = result
-		}
-		watch.EndItems()
-		total := par.Scan(sums[:][0:3328:3329])
-		sums[3328] = total
-		start := before[g]
-		next := 0
-		if fieldInclusive {
-			next = 1
-		}
-		for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
-			watch.NextItem()
-			if t6 < len(out) {
-				generated.Writes(watch, 8, true, &out[t6])
-				out[t6] = start + sums[t6+(next&1)]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what scan has learned of starlingScanFloat64Float64ReversedTurns2.
-var starlingScanFloat64Float64ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingScanFloat64Float64Reversed(task *generated.Task, a *starlingScanArgs4) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(2))
-	}
-	before := a.Before.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat64Float64ReversedLoop, len(before), starlingScanOnCoresFloat64Float64ReversedVariables{watch, from, before}, starlingScanFloat64Float64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat32Float64ReversedLoop2, 1, starlingScanFloat32Float64ReversedVariables{watch2, before}, starlingScanFloat32Float64ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingScanFloat64Float64ReversedLoop2, len(before), starlingScanFloat64Float64ReversedVariables{watch3, from, to, before, a}, starlingScanFloat64Float64ReversedTurns2)
 }
 
 func starlingFilterUint32Counts(a *starlingFilterArgs) [3]int {
 	return [3]int{1}
 }
 
-type starlingFilterUint32Variables struct {
-	keep   []bool
-	from   []uint32
-	a      *starlingFilterArgs
-	before []int
-}
-
-func starlingElementOrZero5(s []bool, index int) bool {
-	element := false
-	if uint(index) < uint(len(s)) {
-		element = s[index]
-	}
-	return element
-}
-
-func starlingFilterUint32Turns(captured starlingFilterUint32Variables, turns generated.Turns) {
-	keep := captured.keep
-	from := captured.from
-	a := captured.a
-	before := captured.before
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldLow := a.Low
-	fieldSpan := a.Span
-	fieldOutside := a.Outside
-	for g, end := turns.From, turns.To; g < end; g++ {
-		count := uint32(0)
-		if len(keep) > 0 {
-			t := generated.Min((g+1)*3328, len(keep))
-			t2 := g * 3328
-			if uint(t) > uint(cap(keep)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(5))
-			}
-			own := keep[t2:t]
-			for t3 := range 3328 {
-				result := starlingElementOrZero5(own, t3)
-				result2 := starlingOneIf(result)
-				par.Add(&count, result2)
-			}
-		} else {
-			t4 := generated.Min((g+1)*3328, len(from))
-			t5 := g * 3328
-			if uint(t4) > uint(cap(from)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t5) > uint(t4) {
-				panic(generated.Panic(5))
-			}
-			own2 := from[t5:t4]
-			fieldPositive2 := fieldPositive
-			fixed2 := fixed
-			fieldLow2 := fieldLow
-			fieldSpan2 := fieldSpan
-			fieldOutside2 := fieldOutside
-			for t6 := range 3328 {
-				x := starlingElementOrZero(own2, t6)
-				allIfNegative := -(x / 2147483648)
-				result3 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
-				result4 := starlingOneIf(t6 < len(own2))
-				par.Add(&count, (result3^fieldOutside2)&result4)
-			}
-		}
-		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(6))
-		}
-		before[g] = int(count)
-	}
-}
-
-// This is what filter has learned of starlingFilterUint32Turns.
-var starlingFilterUint32Loop = generated.Loop{Cost: 146459}
-
-type starlingFilterUint32Variables2 struct {
-	before []int
-}
-
-func starlingElementOrZero6(s []int, index int) int {
-	element := 0
-	if uint(index) < uint(len(s)) {
-		element = s[index]
-	}
-	return element
-}
-
-func starlingFilterUint32Turns2(captured starlingFilterUint32Variables2, turns generated.Turns) {
-	before := captured.before
-	n := len(before)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		before2 := 0
-		for i := range (n + 3328 - 1) / 3328 {
-			t := generated.Min((i+1)*3328, len(before))
-			t2 := i * 3328
-			if uint(t) > uint(cap(before)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(5))
-			}
-			own := before[t2:t]
-			var sums [3328]int
-			for t3 := range 3328 {
-				result := starlingElementOrZero6(own, t3)
-				sums[t3] = result
-			}
-			total := par.Scan(sums[:])
-			for t4 := range 3328 {
-				if t4 < len(own) {
-					own[t4] = before2 + sums[t4]
-				}
-			}
-			before2 += total
-		}
-	}
-}
-
-// This is what filter has learned of starlingFilterUint32Turns2.
-var starlingFilterUint32Loop2 = generated.Loop{Cost: 0}
-
-type starlingFilterUint32Variables3 struct {
-	from   []uint32
-	before []int
-	to     []uint32
-	keep   []bool
-	a      *starlingFilterArgs
-}
-
-func starlingFilterUint32Turns3(captured starlingFilterUint32Variables3, turns generated.Turns) {
-	from := captured.from
-	before := captured.before
-	to := captured.to
-	keep := captured.keep
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldLow := a.Low
-	fieldSpan := a.Span
-	fieldOutside := a.Outside
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(5))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(5))
-		}
-		own := from[t2:t]
-		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(7))
-		}
-		t3 := before[g]
-		if uint(t3) > uint(len(to)) {
-			panic(generated.Panic(8))
-		}
-		out := to[t3:len(to)]
-		var places [3329]uint32
-		var values [3328]uint32
-		for t4 := range 3328 {
-			result := starlingElementOrZero(own, t4)
-			values[t4] = result
-		}
-		if len(keep) > 0 {
-			t5 := generated.Min((g+1)*3328, len(keep))
-			t6 := g * 3328
-			if uint(t5) > uint(cap(keep)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t6) > uint(t5) {
-				panic(generated.Panic(5))
-			}
-			kept := keep[t6:t5]
-			for t7 := range 3328 {
-				result2 := starlingElementOrZero5(kept, t7)
-				result3 := starlingOneIf(result2)
-				places[t7] = result3
-			}
-		} else {
-			fieldPositive2 := fieldPositive
-			fixed2 := fixed
-			fieldLow2 := fieldLow
-			fieldSpan2 := fieldSpan
-			fieldOutside2 := fieldOutside
-			for t8 := range 3328 {
-				x := values[t8]
-				allIfNegative := -(x / 2147483648)
-				result4 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
-				result5 := starlingOneIf(t8 < len(own))
-				places[t8] = (result4 ^ fieldOutside2) & result5
-			}
-		}
-		total := par.Scan(places[:][0:3328:3329])
-		places[3328] = total
-		for t9 := range 3328 {
-			if places[t9+1] != places[t9] {
-				t10 := int(places[t9])
-				if uint(t10) >= uint(len(out)) {
-					panic(generated.Panic(9))
-				}
-				out[t10] = values[t9]
-			}
-		}
-	}
-}
-
-// This is what filter has learned of starlingFilterUint32Turns3.
-var starlingFilterUint32Loop3 = generated.Loop{Cost: 0}
-
-func starlingFilterUint32(task *generated.Task, a *starlingFilterArgs) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Keep.Gaps() {
-		panic(generated.Panic(2))
-	}
-	keep := a.Keep.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(3))
-	}
-	before := a.Before.Slice()
-	tiles := len(before) - 1
-	if uint(tiles) >= uint(len(before)) {
-		panic(generated.Panic(4))
-	}
-	before[tiles] = 0
-	generated.Run(task, &starlingFilterUint32Loop, tiles, starlingFilterUint32Variables{keep, from, a, before}, starlingFilterUint32Turns)
-	generated.Run(task, &starlingFilterUint32Loop2, 1, starlingFilterUint32Variables2{before}, starlingFilterUint32Turns2)
-	generated.Run(task, &starlingFilterUint32Loop3, tiles, starlingFilterUint32Variables3{from, before, to, keep, a}, starlingFilterUint32Turns3)
-	t := a.Count.Value()
-	if t == nil {
-		panic(generated.Panic(10))
-	}
-	*t = before[tiles]
-}
-
-type starlingFilterUint32ReversedVariables struct {
-	watch  *generated.Watch
-	keep   []bool
-	from   []uint32
-	a      *starlingFilterArgs
-	before []int
-}
-
-func starlingFilterUint32ReversedTurns(captured starlingFilterUint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	keep := captured.keep
-	from := captured.from
-	a := captured.a
-	before := captured.before
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldLow := a.Low
-	fieldSpan := a.Span
-	fieldOutside := a.Outside
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		count := uint32(0)
-		if len(keep) > 0 {
-			t := generated.Min((g+1)*3328, len(keep))
-			t2 := g * 3328
-			if uint(t) > uint(cap(keep)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(5))
-			}
-			own := keep[t2:t]
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero5(own, t3)
-				result2 := starlingOneIf(result)
-				par.Add(&count, result2)
-			}
-			watch.EndItems()
-		} else {
-			t4 := generated.Min((g+1)*3328, len(from))
-			t5 := g * 3328
-			if uint(t4) > uint(cap(from)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t5) > uint(t4) {
-				panic(generated.Panic(5))
-			}
-			own2 := from[t5:t4]
-			fieldPositive2 := fieldPositive
-			fixed2 := fixed
-			fieldLow2 := fieldLow
-			fieldSpan2 := fieldSpan
-			fieldOutside2 := fieldOutside
-			for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
-				watch.NextItem()
-				x := starlingElementOrZero(own2, t6)
-				allIfNegative := -(x / 2147483648)
-				result3 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
-				result4 := starlingOneIf(t6 < len(own2))
-				par.Add(&count, (result3^fieldOutside2)&result4)
-			}
-			watch.EndItems()
-		}
-		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(6))
-		}
-		generated.Writes(watch, 11, true, &before[g])
-		before[g] = int(count)
-	}
-}
-
-// This is what filter has learned of starlingFilterUint32ReversedTurns.
-var starlingFilterUint32ReversedLoop = generated.Loop{Cost: 149792}
-
-type starlingFilterUint32ReversedVariables2 struct {
-	watch  *generated.Watch
-	before []int
-}
-
-func starlingFilterUint32ReversedTurns2(captured starlingFilterUint32ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	before := captured.before
-	n := len(before)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		before2 := 0
-		for i := range (n + 3328 - 1) / 3328 {
-			t := generated.Min((i+1)*3328, len(before))
-			t2 := i * 3328
-			if uint(t) > uint(cap(before)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(5))
-			}
-			own := before[t2:t]
-			var sums [3328]int
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero6(own, t3)
-				generated.Writes(watch, 12, false, &sums[t3])
-				sums[t3] = result
-			}
-			watch.EndItems()
-			total := par.Scan(sums[:])
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				if t4 < len(own) {
-					generated.Writes(watch, 13, true, &own[t4])
-					own[t4] = before2 + sums[t4]
-				}
-			}
-			watch.EndItems()
-			before2 += total
-		}
-	}
-}
-
-// This is what filter has learned of starlingFilterUint32ReversedTurns2.
-var starlingFilterUint32ReversedLoop2 = generated.Loop{Cost: 0}
-
-type starlingFilterUint32ReversedVariables3 struct {
-	watch  *generated.Watch
-	from   []uint32
-	before []int
-	to     []uint32
-	keep   []bool
-	a      *starlingFilterArgs
-}
-
-func starlingFilterUint32ReversedTurns3(captured starlingFilterUint32ReversedVariables3, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	before := captured.before
-	to := captured.to
-	keep := captured.keep
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldLow := a.Low
-	fieldSpan := a.Span
-	fieldOutside := a.Outside
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(5))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(5))
-		}
-		own := from[t2:t]
-		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(7))
-		}
-		t3 := before[g]
-		if uint(t3) > uint(len(to)) {
-			panic(generated.Panic(8))
-		}
-		out := to[t3:len(to)]
-		var places [3329]uint32
-		var values [3328]uint32
-		for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-			watch.NextItem()
-			result := starlingElementOrZero(own, t4)
-			generated.Writes(watch, 14, false, &values[t4])
-			values[t4] = result
-		}
-		watch.EndItems()
-		if len(keep) > 0 {
-			t5 := generated.Min((g+1)*3328, len(keep))
-			t6 := g * 3328
-			if uint(t5) > uint(cap(keep)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t6) > uint(t5) {
-				panic(generated.Panic(5))
-			}
-			kept := keep[t6:t5]
-			for t7 := generated.Max(3328, 0) - 1; t7 >= 0; t7-- {
-				watch.NextItem()
-				result2 := starlingElementOrZero5(kept, t7)
-				result3 := starlingOneIf(result2)
-				generated.Writes(watch, 15, false, &places[t7])
-				places[t7] = result3
-			}
-			watch.EndItems()
-		} else {
-			fieldPositive2 := fieldPositive
-			fixed2 := fixed
-			fieldLow2 := fieldLow
-			fieldSpan2 := fieldSpan
-			fieldOutside2 := fieldOutside
-			for t8 := generated.Max(3328, 0) - 1; t8 >= 0; t8-- {
-				watch.NextItem()
-				x := values[t8]
-				allIfNegative := -(x / 2147483648)
-				result4 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
-				result5 := starlingOneIf(t8 < len(own))
-				generated.Writes(watch, 16, false, &places[t8])
-				places[t8] = (result4 ^ fieldOutside2) & result5
-			}
-			watch.EndItems()
-		}
-		total := par.Scan(places[:][0:3328:3329])
-		places[3328] = total
-		for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
-			watch.NextItem()
-			if places[t9+1] != places[t9] {
-				t10 := int(places[t9])
-				if uint(t10) >= uint(len(out)) {
-					panic(generated.Panic(9))
-				}
-				generated.Writes(watch, 17, true, &out[t10])
-				out[t10] = values[t9]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what filter has learned of starlingFilterUint32ReversedTurns3.
-var starlingFilterUint32ReversedLoop3 = generated.Loop{Cost: 0}
-
-func starlingFilterUint32Reversed(task *generated.Task, a *starlingFilterArgs) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Keep.Gaps() {
-		panic(generated.Panic(2))
-	}
-	keep := a.Keep.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(3))
-	}
-	before := a.Before.Slice()
-	tiles := len(before) - 1
-	if uint(tiles) >= uint(len(before)) {
-		panic(generated.Panic(4))
-	}
-	before[tiles] = 0
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingFilterUint32ReversedLoop, tiles, starlingFilterUint32ReversedVariables{watch, keep, from, a, before}, starlingFilterUint32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingFilterUint32ReversedLoop2, 1, starlingFilterUint32ReversedVariables2{watch2, before}, starlingFilterUint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingFilterUint32ReversedLoop3, tiles, starlingFilterUint32ReversedVariables3{watch3, from, before, to, keep, a}, starlingFilterUint32ReversedTurns3)
-	t := a.Count.Value()
-	if t == nil {
-		panic(generated.Panic(10))
-	}
-	*t = before[tiles]
-}
-
 func starlingFilterUint64Counts(a *starlingFilterArgs2) [3]int {
 	return [3]int{1}
 }
 
-type starlingFilterUint64Variables struct {
-	keep   []bool
-	from   []uint64
-	a      *starlingFilterArgs2
-	before []int
-}
-
-func starlingFilterUint64Turns(captured starlingFilterUint64Variables, turns generated.Turns) {
-	keep := captured.keep
-	from := captured.from
-	a := captured.a
-	before := captured.before
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldLow := a.Low
-	fieldSpan := a.Span
-	fieldOutside := a.Outside
-	for g, end := turns.From, turns.To; g < end; g++ {
-		count := uint32(0)
-		if len(keep) > 0 {
-			t := generated.Min((g+1)*3328, len(keep))
-			t2 := g * 3328
-			if uint(t) > uint(cap(keep)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(5))
-			}
-			own := keep[t2:t]
-			for t3 := range 3328 {
-				result := starlingElementOrZero5(own, t3)
-				result2 := starlingOneIf(result)
-				par.Add(&count, result2)
-			}
-		} else {
-			t4 := generated.Min((g+1)*3328, len(from))
-			t5 := g * 3328
-			if uint(t4) > uint(cap(from)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t5) > uint(t4) {
-				panic(generated.Panic(5))
-			}
-			own2 := from[t5:t4]
-			fieldPositive2 := fieldPositive
-			fixed2 := fixed
-			fieldLow2 := fieldLow
-			fieldSpan2 := fieldSpan
-			fieldOutside2 := fieldOutside
-			for t6 := range 3328 {
-				x := starlingElementOrZero2(own2, t6)
-				allIfNegative := -(x / 9223372036854775808)
-				result3 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
-				result4 := starlingOneIf(t6 < len(own2))
-				par.Add(&count, (result3^fieldOutside2)&result4)
-			}
-		}
-		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(6))
-		}
-		before[g] = int(count)
-	}
-}
-
-// This is what filter has learned of starlingFilterUint64Turns.
-var starlingFilterUint64Loop = generated.Loop{Cost: 146459}
-
-type starlingFilterUint64Variables2 struct {
-	from   []uint64
-	before []int
-	to     []uint64
-	keep   []bool
-	a      *starlingFilterArgs2
-}
-
-func starlingFilterUint64Turns2(captured starlingFilterUint64Variables2, turns generated.Turns) {
-	from := captured.from
-	before := captured.before
-	to := captured.to
-	keep := captured.keep
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldLow := a.Low
-	fieldSpan := a.Span
-	fieldOutside := a.Outside
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(5))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(5))
-		}
-		own := from[t2:t]
-		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(7))
-		}
-		t3 := before[g]
-		if uint(t3) > uint(len(to)) {
-			panic(generated.Panic(8))
-		}
-		out := to[t3:len(to)]
-		var places [3329]uint32
-		var values [3328]uint64
-		for t4 := range 3328 {
-			result := starlingElementOrZero2(own, t4)
-			values[t4] = result
-		}
-		if len(keep) > 0 {
-			t5 := generated.Min((g+1)*3328, len(keep))
-			t6 := g * 3328
-			if uint(t5) > uint(cap(keep)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t6) > uint(t5) {
-				panic(generated.Panic(5))
-			}
-			kept := keep[t6:t5]
-			for t7 := range 3328 {
-				result2 := starlingElementOrZero5(kept, t7)
-				result3 := starlingOneIf(result2)
-				places[t7] = result3
-			}
-		} else {
-			fieldPositive2 := fieldPositive
-			fixed2 := fixed
-			fieldLow2 := fieldLow
-			fieldSpan2 := fieldSpan
-			fieldOutside2 := fieldOutside
-			for t8 := range 3328 {
-				x := values[t8]
-				allIfNegative := -(x / 9223372036854775808)
-				result4 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
-				result5 := starlingOneIf(t8 < len(own))
-				places[t8] = (result4 ^ fieldOutside2) & result5
-			}
-		}
-		total := par.Scan(places[:][0:3328:3329])
-		places[3328] = total
-		for t9 := range 3328 {
-			if places[t9+1] != places[t9] {
-				t10 := int(places[t9])
-				if uint(t10) >= uint(len(out)) {
-					panic(generated.Panic(9))
-				}
-				out[t10] = values[t9]
-			}
-		}
-	}
-}
-
-// This is what filter has learned of starlingFilterUint64Turns2.
-var starlingFilterUint64Loop2 = generated.Loop{Cost: 0}
-
-func starlingFilterUint64(task *generated.Task, a *starlingFilterArgs2) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Keep.Gaps() {
-		panic(generated.Panic(2))
-	}
-	keep := a.Keep.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(3))
-	}
-	before := a.Before.Slice()
-	tiles := len(before) - 1
-	if uint(tiles) >= uint(len(before)) {
-		panic(generated.Panic(4))
-	}
-	before[tiles] = 0
-	generated.Run(task, &starlingFilterUint64Loop, tiles, starlingFilterUint64Variables{keep, from, a, before}, starlingFilterUint64Turns)
-	generated.Run(task, &starlingFilterUint32Loop2, 1, starlingFilterUint32Variables2{before}, starlingFilterUint32Turns2)
-	generated.Run(task, &starlingFilterUint64Loop2, tiles, starlingFilterUint64Variables2{from, before, to, keep, a}, starlingFilterUint64Turns2)
-	t := a.Count.Value()
-	if t == nil {
-		panic(generated.Panic(10))
-	}
-	*t = before[tiles]
-}
-
-type starlingFilterUint64ReversedVariables struct {
-	watch  *generated.Watch
-	keep   []bool
-	from   []uint64
-	a      *starlingFilterArgs2
-	before []int
-}
-
-func starlingFilterUint64ReversedTurns(captured starlingFilterUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	keep := captured.keep
-	from := captured.from
-	a := captured.a
-	before := captured.before
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldLow := a.Low
-	fieldSpan := a.Span
-	fieldOutside := a.Outside
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		count := uint32(0)
-		if len(keep) > 0 {
-			t := generated.Min((g+1)*3328, len(keep))
-			t2 := g * 3328
-			if uint(t) > uint(cap(keep)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(5))
-			}
-			own := keep[t2:t]
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero5(own, t3)
-				result2 := starlingOneIf(result)
-				par.Add(&count, result2)
-			}
-			watch.EndItems()
-		} else {
-			t4 := generated.Min((g+1)*3328, len(from))
-			t5 := g * 3328
-			if uint(t4) > uint(cap(from)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t5) > uint(t4) {
-				panic(generated.Panic(5))
-			}
-			own2 := from[t5:t4]
-			fieldPositive2 := fieldPositive
-			fixed2 := fixed
-			fieldLow2 := fieldLow
-			fieldSpan2 := fieldSpan
-			fieldOutside2 := fieldOutside
-			for t6 := generated.Max(3328, 0) - 1; t6 >= 0; t6-- {
-				watch.NextItem()
-				x := starlingElementOrZero2(own2, t6)
-				allIfNegative := -(x / 9223372036854775808)
-				result3 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
-				result4 := starlingOneIf(t6 < len(own2))
-				par.Add(&count, (result3^fieldOutside2)&result4)
-			}
-			watch.EndItems()
-		}
-		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(6))
-		}
-		generated.Writes(watch, 11, true, &before[g])
-		before[g] = int(count)
-	}
-}
-
-// This is what filter has learned of starlingFilterUint64ReversedTurns.
-var starlingFilterUint64ReversedLoop = generated.Loop{Cost: 149792}
-
-type starlingFilterUint64ReversedVariables2 struct {
-	watch  *generated.Watch
-	from   []uint64
-	before []int
-	to     []uint64
-	keep   []bool
-	a      *starlingFilterArgs2
-}
-
-func starlingFilterUint64ReversedTurns2(captured starlingFilterUint64ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	from := captured.from
-	before := captured.before
-	to := captured.to
-	keep := captured.keep
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldLow := a.Low
-	fieldSpan := a.Span
-	fieldOutside := a.Outside
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t := generated.Min((g+1)*3328, len(from))
-		t2 := g * 3328
-		if uint(t) > uint(cap(from)) {
-			panic(generated.Panic(5))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(5))
-		}
-		own := from[t2:t]
-		if uint(g) >= uint(len(before)) {
-			panic(generated.Panic(7))
-		}
-		t3 := before[g]
-		if uint(t3) > uint(len(to)) {
-			panic(generated.Panic(8))
-		}
-		out := to[t3:len(to)]
-		var places [3329]uint32
-		var values [3328]uint64
-		for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-			watch.NextItem()
-			result := starlingElementOrZero2(own, t4)
-			generated.Writes(watch, 14, false, &values[t4])
-			values[t4] = result
-		}
-		watch.EndItems()
-		if len(keep) > 0 {
-			t5 := generated.Min((g+1)*3328, len(keep))
-			t6 := g * 3328
-			if uint(t5) > uint(cap(keep)) {
-				panic(generated.Panic(5))
-			}
-			if uint(t6) > uint(t5) {
-				panic(generated.Panic(5))
-			}
-			kept := keep[t6:t5]
-			for t7 := generated.Max(3328, 0) - 1; t7 >= 0; t7-- {
-				watch.NextItem()
-				result2 := starlingElementOrZero5(kept, t7)
-				result3 := starlingOneIf(result2)
-				generated.Writes(watch, 15, false, &places[t7])
-				places[t7] = result3
-			}
-			watch.EndItems()
-		} else {
-			fieldPositive2 := fieldPositive
-			fixed2 := fixed
-			fieldLow2 := fieldLow
-			fieldSpan2 := fieldSpan
-			fieldOutside2 := fieldOutside
-			for t8 := generated.Max(3328, 0) - 1; t8 >= 0; t8-- {
-				watch.NextItem()
-				x := values[t8]
-				allIfNegative := -(x / 9223372036854775808)
-				result4 := starlingOneIf((x^fieldPositive2^(fixed2&allIfNegative))-fieldLow2 <= fieldSpan2)
-				result5 := starlingOneIf(t8 < len(own))
-				generated.Writes(watch, 16, false, &places[t8])
-				places[t8] = (result4 ^ fieldOutside2) & result5
-			}
-			watch.EndItems()
-		}
-		total := par.Scan(places[:][0:3328:3329])
-		places[3328] = total
-		for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
-			watch.NextItem()
-			if places[t9+1] != places[t9] {
-				t10 := int(places[t9])
-				if uint(t10) >= uint(len(out)) {
-					panic(generated.Panic(9))
-				}
-				generated.Writes(watch, 17, true, &out[t10])
-				out[t10] = values[t9]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what filter has learned of starlingFilterUint64ReversedTurns2.
-var starlingFilterUint64ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingFilterUint64Reversed(task *generated.Task, a *starlingFilterArgs2) {
-	if a.From.Gaps() {
-		panic(generated.Panic(0))
-	}
-	from := a.From.Slice()
-	if a.To.Gaps() {
-		panic(generated.Panic(1))
-	}
-	to := a.To.Slice()
-	if a.Keep.Gaps() {
-		panic(generated.Panic(2))
-	}
-	keep := a.Keep.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(3))
-	}
-	before := a.Before.Slice()
-	tiles := len(before) - 1
-	if uint(tiles) >= uint(len(before)) {
-		panic(generated.Panic(4))
-	}
-	before[tiles] = 0
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingFilterUint64ReversedLoop, tiles, starlingFilterUint64ReversedVariables{watch, keep, from, a, before}, starlingFilterUint64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingFilterUint32ReversedLoop2, 1, starlingFilterUint32ReversedVariables2{watch2, before}, starlingFilterUint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingFilterUint64ReversedLoop2, tiles, starlingFilterUint64ReversedVariables2{watch3, from, before, to, keep, a}, starlingFilterUint64ReversedTurns2)
-	t := a.Count.Value()
-	if t == nil {
-		panic(generated.Panic(10))
-	}
-	*t = before[tiles]
-}
-
-type starlingCut = struct {
-	Key  uint32
-	Ties int
-}
-
-type starlingNarrowArgs = struct {
-	Order starlingOrder
-	Shift uint8
-	X     generated.Access[uint32]
-	Cut   generated.Access[starlingCut]
-	Least generated.Access[uint32]
-}
-
 func starlingNarrowUint32Counts(a *starlingNarrowArgs) [3]int {
-	return [3]int{a.Least.Len()}
-}
-
-func starlingNarrowUint32Counts2(a *starlingNarrowArgs) [3]int {
 	return [3]int{1}
-}
-
-type starlingNarrowUint32Variables struct {
-	leastKeys []uint32
-	shift     uint8
-	cut       starlingCut
-	x         []uint32
-	a         *starlingNarrowArgs
-	counts    *[256]int
-}
-
-func starlingNarrowUint32Turns(captured starlingNarrowUint32Variables, turns generated.Turns) {
-	leastKeys := captured.leastKeys
-	shift := captured.shift
-	cut := captured.cut
-	x := captured.x
-	a := captured.a
-	counts := captured.counts
-	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
-	n := len(x)
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	for g, end := turns.From, turns.To; g < end; g++ {
-		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
-			continue
-		}
-		var found [256]uint32
-		least := uint32(4294967295)
-		i := g * 4
-		fixed2 := generated.Min((g+1)*4, (n+3328-1)/3328)
-		for {
-			if i >= fixed2 {
-				break
-			}
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := x[t2:t]
-			var values [3328]uint32
-			for t3 := range 3328 {
-				result := starlingElementOrZero(own, t3)
-				values[t3] = result
-			}
-			for t4 := range 3328 {
-				if t4 >= len(own) {
-					continue
-				}
-				x2 := values[t4]
-				allIfNegative := -(x2 / 2147483648)
-				key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-				if (x2 &^ fieldSign) > fieldLargest {
-					key = fieldNaN
-				}
-				if x2 == fieldMinusZero {
-					key = fieldPositive
-				}
-				key2 := key
-				par.Min(&least, key2)
-				digit := (key2 ^ cut.Key) >> uint64(shift)
-				if digit < 256 {
-					if uint(int(digit)) >= 256 {
-						panic(generated.Panic(4))
-					}
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			i += 1
-		}
-		leastKeys[g] = least
-		for digit2 := range 256 {
-			if binsShared {
-				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
-			} else {
-				par.Add(&bins[digit2], int(found[digit2]))
-			}
-		}
-	}
-	generated.Merge(generated.Add, counts[:], bins)
-}
-
-// This is what narrow has learned of starlingNarrowUint32Turns.
-var starlingNarrowUint32Loop = generated.Loop{Cost: 0}
-
-type starlingNarrowUint32Variables2 struct {
-	counts *[256]int
-	cut    starlingCut
-	next   *int
-	ahead  *int
-}
-
-func starlingNarrowUint32Turns2(captured starlingNarrowUint32Variables2, turns generated.Turns) {
-	counts := captured.counts
-	cut := captured.cut
-	next := captured.next
-	ahead := captured.ahead
-	own := generated.Identity[int](generated.Greatest)
-	own2 := generated.Identity[int](generated.Greatest)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		var before [256]int
-		for digit := range 256 {
-			before[digit] = counts[digit]
-		}
-		par.Scan(before[:])
-		for digit2 := range 256 {
-			if before[digit2] < cut.Ties {
-				own = generated.Max(own, digit2)
-				own2 = generated.Max(own2, before[digit2])
-			}
-		}
-	}
-	if generated.Changes(generated.Greatest, own) {
-		generated.Apply(generated.Greatest, turns.Shared, next, own)
-	}
-	if generated.Changes(generated.Greatest, own2) {
-		generated.Apply(generated.Greatest, turns.Shared, ahead, own2)
-	}
-}
-
-// This is what narrow has learned of starlingNarrowUint32Turns2.
-var starlingNarrowUint32Loop2 = generated.Loop{Cost: 0}
-
-func starlingNarrowUint32(task *generated.Task, a *starlingNarrowArgs) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	t := a.Cut.Value()
-	if a.Least.Gaps() {
-		panic(generated.Panic(1))
-	}
-	leastKeys := a.Least.Slice()
-	if t == nil {
-		panic(generated.Panic(2))
-	}
-	cut := *t
-	shift := a.Shift & 63
-	var counts [256]int
-	generated.Run(task, &starlingNarrowUint32Loop, len(leastKeys), starlingNarrowUint32Variables{leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint32Turns)
-	next := 0
-	ahead := 0
-	generated.Run(task, &starlingNarrowUint32Loop2, 1, starlingNarrowUint32Variables2{&counts, cut, &next, &ahead}, starlingNarrowUint32Turns2)
-	*a.Cut.Value() = starlingCut{Key: cut.Key | (uint32(next) << uint64(shift)), Ties: cut.Ties - ahead}
-}
-
-type starlingNarrowUint32ReversedVariables struct {
-	watch     *generated.Watch
-	leastKeys []uint32
-	shift     uint8
-	cut       starlingCut
-	x         []uint32
-	a         *starlingNarrowArgs
-	counts    *[256]int
-}
-
-func starlingNarrowUint32ReversedTurns(captured starlingNarrowUint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	leastKeys := captured.leastKeys
-	shift := captured.shift
-	cut := captured.cut
-	x := captured.x
-	a := captured.a
-	counts := captured.counts
-	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
-	n := len(x)
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
-			continue
-		}
-		var found [256]uint32
-		least := uint32(4294967295)
-		i := g * 4
-		fixed2 := generated.Min((g+1)*4, (n+3328-1)/3328)
-		for {
-			if i >= fixed2 {
-				break
-			}
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := x[t2:t]
-			var values [3328]uint32
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero(own, t3)
-				generated.Writes(watch, 5, false, &values[t3])
-				values[t3] = result
-			}
-			watch.EndItems()
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				if t4 >= len(own) {
-					continue
-				}
-				x2 := values[t4]
-				allIfNegative := -(x2 / 2147483648)
-				key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-				if (x2 &^ fieldSign) > fieldLargest {
-					key = fieldNaN
-				}
-				if x2 == fieldMinusZero {
-					key = fieldPositive
-				}
-				key2 := key
-				par.Min(&least, key2)
-				digit := (key2 ^ cut.Key) >> uint64(shift)
-				if digit < 256 {
-					if uint(int(digit)) >= 256 {
-						panic(generated.Panic(4))
-					}
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			watch.EndItems()
-			i += 1
-		}
-		generated.Writes(watch, 6, true, &leastKeys[g])
-		leastKeys[g] = least
-		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
-			watch.NextItem()
-			if binsShared {
-				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
-			} else {
-				par.Add(&bins[digit2], int(found[digit2]))
-			}
-		}
-		watch.EndItems()
-	}
-	generated.Merge(generated.Add, counts[:], bins)
-}
-
-// This is what narrow has learned of starlingNarrowUint32ReversedTurns.
-var starlingNarrowUint32ReversedLoop = generated.Loop{Cost: 0}
-
-type starlingNarrowUint32ReversedVariables2 struct {
-	watch  *generated.Watch
-	counts *[256]int
-	cut    starlingCut
-	next   *int
-	ahead  *int
-}
-
-func starlingNarrowUint32ReversedTurns2(captured starlingNarrowUint32ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	counts := captured.counts
-	cut := captured.cut
-	next := captured.next
-	ahead := captured.ahead
-	own := generated.Identity[int](generated.Greatest)
-	own2 := generated.Identity[int](generated.Greatest)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		var before [256]int
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
-			watch.NextItem()
-			generated.Writes(watch, 7, false, &before[digit])
-			before[digit] = counts[digit]
-		}
-		watch.EndItems()
-		par.Scan(before[:])
-		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
-			watch.NextItem()
-			if before[digit2] < cut.Ties {
-				own = generated.Max(own, digit2)
-				own2 = generated.Max(own2, before[digit2])
-			}
-		}
-		watch.EndItems()
-	}
-	if generated.Changes(generated.Greatest, own) {
-		generated.Apply(generated.Greatest, turns.Shared, next, own)
-	}
-	if generated.Changes(generated.Greatest, own2) {
-		generated.Apply(generated.Greatest, turns.Shared, ahead, own2)
-	}
-}
-
-// This is what narrow has learned of starlingNarrowUint32ReversedTurns2.
-var starlingNarrowUint32ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingNarrowUint32Reversed(task *generated.Task, a *starlingNarrowArgs) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	t := a.Cut.Value()
-	if a.Least.Gaps() {
-		panic(generated.Panic(1))
-	}
-	leastKeys := a.Least.Slice()
-	if t == nil {
-		panic(generated.Panic(2))
-	}
-	cut := *t
-	shift := a.Shift & 63
-	var counts [256]int
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingNarrowUint32ReversedLoop, len(leastKeys), starlingNarrowUint32ReversedVariables{watch, leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint32ReversedTurns)
-	next := 0
-	ahead := 0
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingNarrowUint32ReversedLoop2, 1, starlingNarrowUint32ReversedVariables2{watch2, &counts, cut, &next, &ahead}, starlingNarrowUint32ReversedTurns2)
-	*a.Cut.Value() = starlingCut{Key: cut.Key | (uint32(next) << uint64(shift)), Ties: cut.Ties - ahead}
-}
-
-type starlingCut2 = struct {
-	Key  uint64
-	Ties int
-}
-
-type starlingNarrowArgs2 = struct {
-	Order starlingOrder2
-	Shift uint8
-	X     generated.Access[uint64]
-	Cut   generated.Access[starlingCut2]
-	Least generated.Access[uint64]
 }
 
 func starlingNarrowUint64Counts(a *starlingNarrowArgs2) [3]int {
-	return [3]int{a.Least.Len()}
-}
-
-func starlingNarrowUint64Counts2(a *starlingNarrowArgs2) [3]int {
 	return [3]int{1}
-}
-
-type starlingNarrowUint64Variables struct {
-	leastKeys []uint64
-	shift     uint8
-	cut       starlingCut2
-	x         []uint64
-	a         *starlingNarrowArgs2
-	counts    *[256]int
-}
-
-func starlingNarrowUint64Turns(captured starlingNarrowUint64Variables, turns generated.Turns) {
-	leastKeys := captured.leastKeys
-	shift := captured.shift
-	cut := captured.cut
-	x := captured.x
-	a := captured.a
-	counts := captured.counts
-	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
-	n := len(x)
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	for g, end := turns.From, turns.To; g < end; g++ {
-		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
-			continue
-		}
-		var found [256]uint32
-		least := uint64(18446744073709551615)
-		i := g * 4
-		fixed2 := generated.Min((g+1)*4, (n+3328-1)/3328)
-		for {
-			if i >= fixed2 {
-				break
-			}
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := x[t2:t]
-			var values [3328]uint64
-			for t3 := range 3328 {
-				result := starlingElementOrZero2(own, t3)
-				values[t3] = result
-			}
-			for t4 := range 3328 {
-				if t4 >= len(own) {
-					continue
-				}
-				x2 := values[t4]
-				allIfNegative := -(x2 / 9223372036854775808)
-				key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-				if (x2 &^ fieldSign) > fieldLargest {
-					key = fieldNaN
-				}
-				if x2 == fieldMinusZero {
-					key = fieldPositive
-				}
-				key2 := key
-				par.Min(&least, key2)
-				digit := (key2 ^ cut.Key) >> uint64(shift)
-				if digit < 256 {
-					if uint(int(digit)) >= 256 {
-						panic(generated.Panic(4))
-					}
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			i += 1
-		}
-		leastKeys[g] = least
-		for digit2 := range 256 {
-			if binsShared {
-				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
-			} else {
-				par.Add(&bins[digit2], int(found[digit2]))
-			}
-		}
-	}
-	generated.Merge(generated.Add, counts[:], bins)
-}
-
-// This is what narrow has learned of starlingNarrowUint64Turns.
-var starlingNarrowUint64Loop = generated.Loop{Cost: 0}
-
-type starlingNarrowUint64Variables2 struct {
-	counts *[256]int
-	cut    starlingCut2
-	next   *int
-	ahead  *int
-}
-
-func starlingNarrowUint64Turns2(captured starlingNarrowUint64Variables2, turns generated.Turns) {
-	counts := captured.counts
-	cut := captured.cut
-	next := captured.next
-	ahead := captured.ahead
-	own := generated.Identity[int](generated.Greatest)
-	own2 := generated.Identity[int](generated.Greatest)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		var before [256]int
-		for digit := range 256 {
-			before[digit] = counts[digit]
-		}
-		par.Scan(before[:])
-		for digit2 := range 256 {
-			if before[digit2] < cut.Ties {
-				own = generated.Max(own, digit2)
-				own2 = generated.Max(own2, before[digit2])
-			}
-		}
-	}
-	if generated.Changes(generated.Greatest, own) {
-		generated.Apply(generated.Greatest, turns.Shared, next, own)
-	}
-	if generated.Changes(generated.Greatest, own2) {
-		generated.Apply(generated.Greatest, turns.Shared, ahead, own2)
-	}
-}
-
-// This is what narrow has learned of starlingNarrowUint64Turns2.
-var starlingNarrowUint64Loop2 = generated.Loop{Cost: 0}
-
-func starlingNarrowUint64(task *generated.Task, a *starlingNarrowArgs2) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	t := a.Cut.Value()
-	if a.Least.Gaps() {
-		panic(generated.Panic(1))
-	}
-	leastKeys := a.Least.Slice()
-	if t == nil {
-		panic(generated.Panic(2))
-	}
-	cut := *t
-	shift := a.Shift & 63
-	var counts [256]int
-	generated.Run(task, &starlingNarrowUint64Loop, len(leastKeys), starlingNarrowUint64Variables{leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint64Turns)
-	next := 0
-	ahead := 0
-	generated.Run(task, &starlingNarrowUint64Loop2, 1, starlingNarrowUint64Variables2{&counts, cut, &next, &ahead}, starlingNarrowUint64Turns2)
-	*a.Cut.Value() = starlingCut2{Key: cut.Key | (uint64(next) << uint64(shift)), Ties: cut.Ties - ahead}
-}
-
-type starlingNarrowUint64ReversedVariables struct {
-	watch     *generated.Watch
-	leastKeys []uint64
-	shift     uint8
-	cut       starlingCut2
-	x         []uint64
-	a         *starlingNarrowArgs2
-	counts    *[256]int
-}
-
-func starlingNarrowUint64ReversedTurns(captured starlingNarrowUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	leastKeys := captured.leastKeys
-	shift := captured.shift
-	cut := captured.cut
-	x := captured.x
-	a := captured.a
-	counts := captured.counts
-	bins, binsShared := generated.Bins(generated.Add, counts[:], turns)
-	n := len(x)
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		if (leastKeys[g] >> uint64(shift)) > ((cut.Key >> uint64(shift)) | 255) {
-			continue
-		}
-		var found [256]uint32
-		least := uint64(18446744073709551615)
-		i := g * 4
-		fixed2 := generated.Min((g+1)*4, (n+3328-1)/3328)
-		for {
-			if i >= fixed2 {
-				break
-			}
-			index := i
-			t := generated.Min((index+1)*3328, len(x))
-			t2 := index * 3328
-			if uint(t) > uint(cap(x)) {
-				panic(generated.Panic(3))
-			}
-			if uint(t2) > uint(t) {
-				panic(generated.Panic(3))
-			}
-			own := x[t2:t]
-			var values [3328]uint64
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				result := starlingElementOrZero2(own, t3)
-				generated.Writes(watch, 5, false, &values[t3])
-				values[t3] = result
-			}
-			watch.EndItems()
-			for t4 := generated.Max(3328, 0) - 1; t4 >= 0; t4-- {
-				watch.NextItem()
-				if t4 >= len(own) {
-					continue
-				}
-				x2 := values[t4]
-				allIfNegative := -(x2 / 9223372036854775808)
-				key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-				if (x2 &^ fieldSign) > fieldLargest {
-					key = fieldNaN
-				}
-				if x2 == fieldMinusZero {
-					key = fieldPositive
-				}
-				key2 := key
-				par.Min(&least, key2)
-				digit := (key2 ^ cut.Key) >> uint64(shift)
-				if digit < 256 {
-					if uint(int(digit)) >= 256 {
-						panic(generated.Panic(4))
-					}
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			watch.EndItems()
-			i += 1
-		}
-		generated.Writes(watch, 6, true, &leastKeys[g])
-		leastKeys[g] = least
-		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
-			watch.NextItem()
-			if binsShared {
-				generated.AtomicAdd(&bins[digit2], int(found[digit2]))
-			} else {
-				par.Add(&bins[digit2], int(found[digit2]))
-			}
-		}
-		watch.EndItems()
-	}
-	generated.Merge(generated.Add, counts[:], bins)
-}
-
-// This is what narrow has learned of starlingNarrowUint64ReversedTurns.
-var starlingNarrowUint64ReversedLoop = generated.Loop{Cost: 0}
-
-type starlingNarrowUint64ReversedVariables2 struct {
-	watch  *generated.Watch
-	counts *[256]int
-	cut    starlingCut2
-	next   *int
-	ahead  *int
-}
-
-func starlingNarrowUint64ReversedTurns2(captured starlingNarrowUint64ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	counts := captured.counts
-	cut := captured.cut
-	next := captured.next
-	ahead := captured.ahead
-	own := generated.Identity[int](generated.Greatest)
-	own2 := generated.Identity[int](generated.Greatest)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		var before [256]int
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
-			watch.NextItem()
-			generated.Writes(watch, 7, false, &before[digit])
-			before[digit] = counts[digit]
-		}
-		watch.EndItems()
-		par.Scan(before[:])
-		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
-			watch.NextItem()
-			if before[digit2] < cut.Ties {
-				own = generated.Max(own, digit2)
-				own2 = generated.Max(own2, before[digit2])
-			}
-		}
-		watch.EndItems()
-	}
-	if generated.Changes(generated.Greatest, own) {
-		generated.Apply(generated.Greatest, turns.Shared, next, own)
-	}
-	if generated.Changes(generated.Greatest, own2) {
-		generated.Apply(generated.Greatest, turns.Shared, ahead, own2)
-	}
-}
-
-// This is what narrow has learned of starlingNarrowUint64ReversedTurns2.
-var starlingNarrowUint64ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingNarrowUint64Reversed(task *generated.Task, a *starlingNarrowArgs2) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	t := a.Cut.Value()
-	if a.Least.Gaps() {
-		panic(generated.Panic(1))
-	}
-	leastKeys := a.Least.Slice()
-	if t == nil {
-		panic(generated.Panic(2))
-	}
-	cut := *t
-	shift := a.Shift & 63
-	var counts [256]int
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingNarrowUint64ReversedLoop, len(leastKeys), starlingNarrowUint64ReversedVariables{watch, leastKeys, shift, cut, x, a, &counts}, starlingNarrowUint64ReversedTurns)
-	next := 0
-	ahead := 0
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingNarrowUint64ReversedLoop2, 1, starlingNarrowUint64ReversedVariables2{watch2, &counts, cut, &next, &ahead}, starlingNarrowUint64ReversedTurns2)
-	*a.Cut.Value() = starlingCut2{Key: cut.Key | (uint64(next) << uint64(shift)), Ties: cut.Ties - ahead}
-}
-
-type starlingGatherArgs = struct {
-	Order      starlingOrder
-	X          generated.Access[uint32]
-	Cut        generated.Access[starlingCut]
-	Least      generated.Access[uint32]
-	Values     generated.Access[uint32]
-	Indices    generated.Access[int]
-	Before     generated.Access[int]
-	TiesBefore generated.Access[int]
 }
 
 func starlingGatherUint32Counts(a *starlingGatherArgs) [3]int {
-	return [3]int{a.Before.Len()}
-}
-
-func starlingGatherUint32Counts2(a *starlingGatherArgs) [3]int {
 	return [3]int{1}
-}
-
-type starlingGatherUint32Variables struct {
-	x          []uint32
-	a          *starlingGatherArgs
-	cut        starlingCut
-	before     []int
-	tiesBefore []int
-}
-
-func starlingTallyOf(key uint32, cut uint32) uint32 {
-	if key < cut {
-		return 1
-	} else if key == cut {
-		return 65536
-	}
-	return 0
-}
-
-func starlingGatherUint32Turns(captured starlingGatherUint32Variables, turns generated.Turns) {
-	x := captured.x
-	a := captured.a
-	cut := captured.cut
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	t := a.Least.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	holds := a.Least.Gaps()
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t2 := generated.Min((g+1)*3328, len(x))
-		t3 := g * 3328
-		if uint(t2) > uint(cap(x)) {
-			panic(generated.Panic(6))
-		}
-		if uint(t3) > uint(t2) {
-			panic(generated.Panic(6))
-		}
-		own := x[t3:t2]
-		if holds {
-			panic(generated.Panic(7))
-		}
-		t4 := g / 4
-		if uint(t4) >= uint(len(t)) {
-			panic(generated.Panic(8))
-		}
-		if t[t4] > cut.Key {
-			own = own[0:0]
-		}
-		tally := uint32(0)
-		for t5 := range len(own) {
-			if uint(t5) >= uint(len(own)) {
-				panic(generated.Panic(9))
-			}
-			x2 := own[t5]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			result := starlingTallyOf(key, cut.Key)
-			par.Add(&tally, result)
-		}
-		before[g] = int(tally % 65536)
-		if uint(g) >= uint(len(tiesBefore)) {
-			panic(generated.Panic(10))
-		}
-		tiesBefore[g] = int(tally / 65536)
-	}
-}
-
-// This is what gather has learned of starlingGatherUint32Turns.
-var starlingGatherUint32Loop = generated.Loop{Cost: 0}
-
-type starlingGatherUint32Variables2 struct {
-	before     []int
-	tiesBefore []int
-}
-
-func starlingGatherUint32Turns2(captured starlingGatherUint32Variables2, turns generated.Turns) {
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	for x, end := turns.From, turns.To; x < end; x++ {
-		par.Scan(before)
-		par.Scan(tiesBefore)
-	}
-}
-
-// This is what gather has learned of starlingGatherUint32Turns2.
-var starlingGatherUint32Loop2 = generated.Loop{Cost: 0}
-
-type starlingGatherUint32Variables3 struct {
-	before     []int
-	tiesBefore []int
-	cut        starlingCut
-	x          []uint32
-	a          *starlingGatherArgs
-	values     []uint32
-	indices    []int
-}
-
-func starlingGatherUint32Turns3(captured starlingGatherUint32Variables3, turns generated.Turns) {
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	cut := captured.cut
-	x := captured.x
-	a := captured.a
-	values := captured.values
-	indices := captured.indices
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fieldPositive2 := a.Order.Positive
-	fixed2 := a.Order.Positive ^ a.Order.Negative
-	fieldSign2 := a.Order.Sign
-	fieldLargest2 := a.Order.Largest
-	fieldNaN2 := a.Order.NaN
-	fieldMinusZero2 := a.Order.MinusZero
-	for g, end := turns.From, turns.To; g < end; g++ {
-		next := g + 1
-		holds := false
-		if next < len(before) {
-			holds = before[next] == before[g]
-		}
-		holds2 := false
-		if holds {
-			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(11))
-			}
-			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(12))
-			}
-			holds3 := true
-			if tiesBefore[next] != tiesBefore[g] {
-				holds3 = tiesBefore[g] >= cut.Ties
-			}
-			holds2 = holds3
-		}
-		if holds2 {
-			continue
-		}
-		t := generated.Min((g+1)*3328, len(x))
-		t2 := g * 3328
-		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(6))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(6))
-		}
-		own := x[t2:t]
-		var tallies [3328]uint32
-		for t3 := range len(own) {
-			x2 := own[t3]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			result := starlingTallyOf(key, cut.Key)
-			if uint(t3) >= 3328 {
-				panic(generated.Panic(13))
-			}
-			tallies[t3] = result
-		}
-		par.Scan(tallies[:])
-		for t4 := range len(own) {
-			place := len(values)
-			x3 := own[t4]
-			allIfNegative2 := -(x3 / 2147483648)
-			key2 := x3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
-			if (x3 &^ fieldSign2) > fieldLargest2 {
-				key2 = fieldNaN2
-			}
-			if x3 == fieldMinusZero2 {
-				key2 = fieldPositive2
-			}
-			key3 := key2
-			if key3 < cut.Key {
-				if uint(t4) >= 3328 {
-					panic(generated.Panic(14))
-				}
-				place = before[g] + int(tallies[t4]%65536)
-			} else if key3 == cut.Key {
-				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(15))
-				}
-				if uint(t4) >= 3328 {
-					panic(generated.Panic(16))
-				}
-				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
-			}
-			if place < len(values) {
-				t5 := place
-				t6 := place
-				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(17))
-				}
-				values[t5] = own[t4]
-				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(18))
-				}
-				indices[t6] = g*3328 + t4
-			}
-		}
-	}
-}
-
-// This is what gather has learned of starlingGatherUint32Turns3.
-var starlingGatherUint32Loop3 = generated.Loop{Cost: 0}
-
-func starlingGatherUint32(task *generated.Task, a *starlingGatherArgs) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	t := a.Cut.Value()
-	if t == nil {
-		panic(generated.Panic(1))
-	}
-	cut := *t
-	if a.Values.Gaps() {
-		panic(generated.Panic(2))
-	}
-	values := a.Values.Slice()
-	if a.Indices.Gaps() {
-		panic(generated.Panic(3))
-	}
-	indices := a.Indices.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(4))
-	}
-	before := a.Before.Slice()
-	if a.TiesBefore.Gaps() {
-		panic(generated.Panic(5))
-	}
-	tiesBefore := a.TiesBefore.Slice()
-	generated.Run(task, &starlingGatherUint32Loop, len(before), starlingGatherUint32Variables{x, a, cut, before, tiesBefore}, starlingGatherUint32Turns)
-	generated.Run(task, &starlingGatherUint32Loop2, 1, starlingGatherUint32Variables2{before, tiesBefore}, starlingGatherUint32Turns2)
-	generated.Run(task, &starlingGatherUint32Loop3, len(before), starlingGatherUint32Variables3{before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint32Turns3)
-}
-
-type starlingGatherUint32ReversedVariables struct {
-	watch      *generated.Watch
-	x          []uint32
-	a          *starlingGatherArgs
-	cut        starlingCut
-	before     []int
-	tiesBefore []int
-}
-
-func starlingGatherUint32ReversedTurns(captured starlingGatherUint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	x := captured.x
-	a := captured.a
-	cut := captured.cut
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	t := a.Least.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	holds := a.Least.Gaps()
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t2 := generated.Min((g+1)*3328, len(x))
-		t3 := g * 3328
-		if uint(t2) > uint(cap(x)) {
-			panic(generated.Panic(6))
-		}
-		if uint(t3) > uint(t2) {
-			panic(generated.Panic(6))
-		}
-		own := x[t3:t2]
-		if holds {
-			panic(generated.Panic(7))
-		}
-		t4 := g / 4
-		if uint(t4) >= uint(len(t)) {
-			panic(generated.Panic(8))
-		}
-		if t[t4] > cut.Key {
-			own = own[0:0]
-		}
-		tally := uint32(0)
-		for t5 := generated.Max(len(own), 0) - 1; t5 >= 0; t5-- {
-			watch.NextItem()
-			if uint(t5) >= uint(len(own)) {
-				panic(generated.Panic(9))
-			}
-			x2 := own[t5]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			result := starlingTallyOf(key, cut.Key)
-			par.Add(&tally, result)
-		}
-		watch.EndItems()
-		generated.Writes(watch, 19, true, &before[g])
-		before[g] = int(tally % 65536)
-		if uint(g) >= uint(len(tiesBefore)) {
-			panic(generated.Panic(10))
-		}
-		generated.Writes(watch, 20, true, &tiesBefore[g])
-		tiesBefore[g] = int(tally / 65536)
-	}
-}
-
-// This is what gather has learned of starlingGatherUint32ReversedTurns.
-var starlingGatherUint32ReversedLoop = generated.Loop{Cost: 0}
-
-type starlingGatherUint32ReversedVariables2 struct {
-	watch      *generated.Watch
-	before     []int
-	tiesBefore []int
-}
-
-func starlingGatherUint32ReversedTurns2(captured starlingGatherUint32ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		generated.WritesAll(watch, 21, true, before, len(before))
-		par.Scan(before)
-		generated.WritesAll(watch, 22, true, tiesBefore, len(tiesBefore))
-		par.Scan(tiesBefore)
-	}
-}
-
-// This is what gather has learned of starlingGatherUint32ReversedTurns2.
-var starlingGatherUint32ReversedLoop2 = generated.Loop{Cost: 0}
-
-type starlingGatherUint32ReversedVariables3 struct {
-	watch      *generated.Watch
-	before     []int
-	tiesBefore []int
-	cut        starlingCut
-	x          []uint32
-	a          *starlingGatherArgs
-	values     []uint32
-	indices    []int
-}
-
-func starlingGatherUint32ReversedTurns3(captured starlingGatherUint32ReversedVariables3, turns generated.Turns) {
-	watch := captured.watch
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	cut := captured.cut
-	x := captured.x
-	a := captured.a
-	values := captured.values
-	indices := captured.indices
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fieldPositive2 := a.Order.Positive
-	fixed2 := a.Order.Positive ^ a.Order.Negative
-	fieldSign2 := a.Order.Sign
-	fieldLargest2 := a.Order.Largest
-	fieldNaN2 := a.Order.NaN
-	fieldMinusZero2 := a.Order.MinusZero
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		next := g + 1
-		holds := false
-		if next < len(before) {
-			holds = before[next] == before[g]
-		}
-		holds2 := false
-		if holds {
-			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(11))
-			}
-			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(12))
-			}
-			holds3 := true
-			if tiesBefore[next] != tiesBefore[g] {
-				holds3 = tiesBefore[g] >= cut.Ties
-			}
-			holds2 = holds3
-		}
-		if holds2 {
-			continue
-		}
-		t := generated.Min((g+1)*3328, len(x))
-		t2 := g * 3328
-		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(6))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(6))
-		}
-		own := x[t2:t]
-		var tallies [3328]uint32
-		for t3 := generated.Max(len(own), 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			x2 := own[t3]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			result := starlingTallyOf(key, cut.Key)
-			if uint(t3) >= 3328 {
-				panic(generated.Panic(13))
-			}
-			generated.Writes(watch, 23, false, &tallies[t3])
-			tallies[t3] = result
-		}
-		watch.EndItems()
-		par.Scan(tallies[:])
-		for t4 := generated.Max(len(own), 0) - 1; t4 >= 0; t4-- {
-			watch.NextItem()
-			place := len(values)
-			x3 := own[t4]
-			allIfNegative2 := -(x3 / 2147483648)
-			key2 := x3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
-			if (x3 &^ fieldSign2) > fieldLargest2 {
-				key2 = fieldNaN2
-			}
-			if x3 == fieldMinusZero2 {
-				key2 = fieldPositive2
-			}
-			key3 := key2
-			if key3 < cut.Key {
-				if uint(t4) >= 3328 {
-					panic(generated.Panic(14))
-				}
-				place = before[g] + int(tallies[t4]%65536)
-			} else if key3 == cut.Key {
-				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(15))
-				}
-				if uint(t4) >= 3328 {
-					panic(generated.Panic(16))
-				}
-				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
-			}
-			if place < len(values) {
-				t5 := place
-				t6 := place
-				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(17))
-				}
-				generated.Writes(watch, 24, true, &values[t5])
-				values[t5] = own[t4]
-				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(18))
-				}
-				generated.Writes(watch, 25, true, &indices[t6])
-				indices[t6] = g*3328 + t4
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what gather has learned of starlingGatherUint32ReversedTurns3.
-var starlingGatherUint32ReversedLoop3 = generated.Loop{Cost: 0}
-
-func starlingGatherUint32Reversed(task *generated.Task, a *starlingGatherArgs) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	t := a.Cut.Value()
-	if t == nil {
-		panic(generated.Panic(1))
-	}
-	cut := *t
-	if a.Values.Gaps() {
-		panic(generated.Panic(2))
-	}
-	values := a.Values.Slice()
-	if a.Indices.Gaps() {
-		panic(generated.Panic(3))
-	}
-	indices := a.Indices.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(4))
-	}
-	before := a.Before.Slice()
-	if a.TiesBefore.Gaps() {
-		panic(generated.Panic(5))
-	}
-	tiesBefore := a.TiesBefore.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingGatherUint32ReversedLoop, len(before), starlingGatherUint32ReversedVariables{watch, x, a, cut, before, tiesBefore}, starlingGatherUint32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingGatherUint32ReversedLoop2, 1, starlingGatherUint32ReversedVariables2{watch2, before, tiesBefore}, starlingGatherUint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingGatherUint32ReversedLoop3, len(before), starlingGatherUint32ReversedVariables3{watch3, before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint32ReversedTurns3)
-}
-
-type starlingGatherArgs2 = struct {
-	Order      starlingOrder2
-	X          generated.Access[uint64]
-	Cut        generated.Access[starlingCut2]
-	Least      generated.Access[uint64]
-	Values     generated.Access[uint64]
-	Indices    generated.Access[int]
-	Before     generated.Access[int]
-	TiesBefore generated.Access[int]
 }
 
 func starlingGatherUint64Counts(a *starlingGatherArgs2) [3]int {
-	return [3]int{a.Before.Len()}
-}
-
-func starlingGatherUint64Counts2(a *starlingGatherArgs2) [3]int {
 	return [3]int{1}
-}
-
-type starlingGatherUint64Variables struct {
-	x          []uint64
-	a          *starlingGatherArgs2
-	cut        starlingCut2
-	before     []int
-	tiesBefore []int
-}
-
-func starlingTallyOf2(key uint64, cut uint64) uint32 {
-	if key < cut {
-		return 1
-	} else if key == cut {
-		return 65536
-	}
-	return 0
-}
-
-func starlingGatherUint64Turns(captured starlingGatherUint64Variables, turns generated.Turns) {
-	x := captured.x
-	a := captured.a
-	cut := captured.cut
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	t := a.Least.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	holds := a.Least.Gaps()
-	for g, end := turns.From, turns.To; g < end; g++ {
-		t2 := generated.Min((g+1)*3328, len(x))
-		t3 := g * 3328
-		if uint(t2) > uint(cap(x)) {
-			panic(generated.Panic(6))
-		}
-		if uint(t3) > uint(t2) {
-			panic(generated.Panic(6))
-		}
-		own := x[t3:t2]
-		if holds {
-			panic(generated.Panic(7))
-		}
-		t4 := g / 4
-		if uint(t4) >= uint(len(t)) {
-			panic(generated.Panic(8))
-		}
-		if t[t4] > cut.Key {
-			own = own[0:0]
-		}
-		tally := uint32(0)
-		for t5 := range len(own) {
-			if uint(t5) >= uint(len(own)) {
-				panic(generated.Panic(9))
-			}
-			x2 := own[t5]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			result := starlingTallyOf2(key, cut.Key)
-			par.Add(&tally, result)
-		}
-		before[g] = int(tally % 65536)
-		if uint(g) >= uint(len(tiesBefore)) {
-			panic(generated.Panic(10))
-		}
-		tiesBefore[g] = int(tally / 65536)
-	}
-}
-
-// This is what gather has learned of starlingGatherUint64Turns.
-var starlingGatherUint64Loop = generated.Loop{Cost: 0}
-
-type starlingGatherUint64Variables2 struct {
-	before     []int
-	tiesBefore []int
-	cut        starlingCut2
-	x          []uint64
-	a          *starlingGatherArgs2
-	values     []uint64
-	indices    []int
-}
-
-func starlingGatherUint64Turns2(captured starlingGatherUint64Variables2, turns generated.Turns) {
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	cut := captured.cut
-	x := captured.x
-	a := captured.a
-	values := captured.values
-	indices := captured.indices
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fieldPositive2 := a.Order.Positive
-	fixed2 := a.Order.Positive ^ a.Order.Negative
-	fieldSign2 := a.Order.Sign
-	fieldLargest2 := a.Order.Largest
-	fieldNaN2 := a.Order.NaN
-	fieldMinusZero2 := a.Order.MinusZero
-	for g, end := turns.From, turns.To; g < end; g++ {
-		next := g + 1
-		holds := false
-		if next < len(before) {
-			holds = before[next] == before[g]
-		}
-		holds2 := false
-		if holds {
-			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(11))
-			}
-			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(12))
-			}
-			holds3 := true
-			if tiesBefore[next] != tiesBefore[g] {
-				holds3 = tiesBefore[g] >= cut.Ties
-			}
-			holds2 = holds3
-		}
-		if holds2 {
-			continue
-		}
-		t := generated.Min((g+1)*3328, len(x))
-		t2 := g * 3328
-		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(6))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(6))
-		}
-		own := x[t2:t]
-		var tallies [3328]uint32
-		for t3 := range len(own) {
-			x2 := own[t3]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			result := starlingTallyOf2(key, cut.Key)
-			if uint(t3) >= 3328 {
-				panic(generated.Panic(13))
-			}
-			tallies[t3] = result
-		}
-		par.Scan(tallies[:])
-		for t4 := range len(own) {
-			place := len(values)
-			x3 := own[t4]
-			allIfNegative2 := -(x3 / 9223372036854775808)
-			key2 := x3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
-			if (x3 &^ fieldSign2) > fieldLargest2 {
-				key2 = fieldNaN2
-			}
-			if x3 == fieldMinusZero2 {
-				key2 = fieldPositive2
-			}
-			key3 := key2
-			if key3 < cut.Key {
-				if uint(t4) >= 3328 {
-					panic(generated.Panic(14))
-				}
-				place = before[g] + int(tallies[t4]%65536)
-			} else if key3 == cut.Key {
-				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(15))
-				}
-				if uint(t4) >= 3328 {
-					panic(generated.Panic(16))
-				}
-				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
-			}
-			if place < len(values) {
-				t5 := place
-				t6 := place
-				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(17))
-				}
-				values[t5] = own[t4]
-				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(18))
-				}
-				indices[t6] = g*3328 + t4
-			}
-		}
-	}
-}
-
-// This is what gather has learned of starlingGatherUint64Turns2.
-var starlingGatherUint64Loop2 = generated.Loop{Cost: 0}
-
-func starlingGatherUint64(task *generated.Task, a *starlingGatherArgs2) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	t := a.Cut.Value()
-	if t == nil {
-		panic(generated.Panic(1))
-	}
-	cut := *t
-	if a.Values.Gaps() {
-		panic(generated.Panic(2))
-	}
-	values := a.Values.Slice()
-	if a.Indices.Gaps() {
-		panic(generated.Panic(3))
-	}
-	indices := a.Indices.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(4))
-	}
-	before := a.Before.Slice()
-	if a.TiesBefore.Gaps() {
-		panic(generated.Panic(5))
-	}
-	tiesBefore := a.TiesBefore.Slice()
-	generated.Run(task, &starlingGatherUint64Loop, len(before), starlingGatherUint64Variables{x, a, cut, before, tiesBefore}, starlingGatherUint64Turns)
-	generated.Run(task, &starlingGatherUint32Loop2, 1, starlingGatherUint32Variables2{before, tiesBefore}, starlingGatherUint32Turns2)
-	generated.Run(task, &starlingGatherUint64Loop2, len(before), starlingGatherUint64Variables2{before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint64Turns2)
-}
-
-type starlingGatherUint64ReversedVariables struct {
-	watch      *generated.Watch
-	x          []uint64
-	a          *starlingGatherArgs2
-	cut        starlingCut2
-	before     []int
-	tiesBefore []int
-}
-
-func starlingGatherUint64ReversedTurns(captured starlingGatherUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	x := captured.x
-	a := captured.a
-	cut := captured.cut
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	t := a.Least.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	holds := a.Least.Gaps()
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		t2 := generated.Min((g+1)*3328, len(x))
-		t3 := g * 3328
-		if uint(t2) > uint(cap(x)) {
-			panic(generated.Panic(6))
-		}
-		if uint(t3) > uint(t2) {
-			panic(generated.Panic(6))
-		}
-		own := x[t3:t2]
-		if holds {
-			panic(generated.Panic(7))
-		}
-		t4 := g / 4
-		if uint(t4) >= uint(len(t)) {
-			panic(generated.Panic(8))
-		}
-		if t[t4] > cut.Key {
-			own = own[0:0]
-		}
-		tally := uint32(0)
-		for t5 := generated.Max(len(own), 0) - 1; t5 >= 0; t5-- {
-			watch.NextItem()
-			if uint(t5) >= uint(len(own)) {
-				panic(generated.Panic(9))
-			}
-			x2 := own[t5]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			result := starlingTallyOf2(key, cut.Key)
-			par.Add(&tally, result)
-		}
-		watch.EndItems()
-		generated.Writes(watch, 19, true, &before[g])
-		before[g] = int(tally % 65536)
-		if uint(g) >= uint(len(tiesBefore)) {
-			panic(generated.Panic(10))
-		}
-		generated.Writes(watch, 20, true, &tiesBefore[g])
-		tiesBefore[g] = int(tally / 65536)
-	}
-}
-
-// This is what gather has learned of starlingGatherUint64ReversedTurns.
-var starlingGatherUint64ReversedLoop = generated.Loop{Cost: 0}
-
-type starlingGatherUint64ReversedVariables2 struct {
-	watch      *generated.Watch
-	before     []int
-	tiesBefore []int
-	cut        starlingCut2
-	x          []uint64
-	a          *starlingGatherArgs2
-	values     []uint64
-	indices    []int
-}
-
-func starlingGatherUint64ReversedTurns2(captured starlingGatherUint64ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	before := captured.before
-	tiesBefore := captured.tiesBefore
-	cut := captured.cut
-	x := captured.x
-	a := captured.a
-	values := captured.values
-	indices := captured.indices
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fieldPositive2 := a.Order.Positive
-	fixed2 := a.Order.Positive ^ a.Order.Negative
-	fieldSign2 := a.Order.Sign
-	fieldLargest2 := a.Order.Largest
-	fieldNaN2 := a.Order.NaN
-	fieldMinusZero2 := a.Order.MinusZero
-	for g, end := turns.From, turns.To; g < end; g++ {
-		watch.NextTurn()
-		next := g + 1
-		holds := false
-		if next < len(before) {
-			holds = before[next] == before[g]
-		}
-		holds2 := false
-		if holds {
-			if uint(next) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(11))
-			}
-			if uint(g) >= uint(len(tiesBefore)) {
-				panic(generated.Panic(12))
-			}
-			holds3 := true
-			if tiesBefore[next] != tiesBefore[g] {
-				holds3 = tiesBefore[g] >= cut.Ties
-			}
-			holds2 = holds3
-		}
-		if holds2 {
-			continue
-		}
-		t := generated.Min((g+1)*3328, len(x))
-		t2 := g * 3328
-		if uint(t) > uint(cap(x)) {
-			panic(generated.Panic(6))
-		}
-		if uint(t2) > uint(t) {
-			panic(generated.Panic(6))
-		}
-		own := x[t2:t]
-		var tallies [3328]uint32
-		for t3 := generated.Max(len(own), 0) - 1; t3 >= 0; t3-- {
-			watch.NextItem()
-			x2 := own[t3]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			result := starlingTallyOf2(key, cut.Key)
-			if uint(t3) >= 3328 {
-				panic(generated.Panic(13))
-			}
-			generated.Writes(watch, 23, false, &tallies[t3])
-			tallies[t3] = result
-		}
-		watch.EndItems()
-		par.Scan(tallies[:])
-		for t4 := generated.Max(len(own), 0) - 1; t4 >= 0; t4-- {
-			watch.NextItem()
-			place := len(values)
-			x3 := own[t4]
-			allIfNegative2 := -(x3 / 9223372036854775808)
-			key2 := x3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
-			if (x3 &^ fieldSign2) > fieldLargest2 {
-				key2 = fieldNaN2
-			}
-			if x3 == fieldMinusZero2 {
-				key2 = fieldPositive2
-			}
-			key3 := key2
-			if key3 < cut.Key {
-				if uint(t4) >= 3328 {
-					panic(generated.Panic(14))
-				}
-				place = before[g] + int(tallies[t4]%65536)
-			} else if key3 == cut.Key {
-				if uint(g) >= uint(len(tiesBefore)) {
-					panic(generated.Panic(15))
-				}
-				if uint(t4) >= 3328 {
-					panic(generated.Panic(16))
-				}
-				place = len(values) - cut.Ties + tiesBefore[g] + int(tallies[t4]/65536)
-			}
-			if place < len(values) {
-				t5 := place
-				t6 := place
-				if uint(t5) >= uint(len(values)) {
-					panic(generated.Panic(17))
-				}
-				generated.Writes(watch, 24, true, &values[t5])
-				values[t5] = own[t4]
-				if uint(t6) >= uint(len(indices)) {
-					panic(generated.Panic(18))
-				}
-				generated.Writes(watch, 25, true, &indices[t6])
-				indices[t6] = g*3328 + t4
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what gather has learned of starlingGatherUint64ReversedTurns2.
-var starlingGatherUint64ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingGatherUint64Reversed(task *generated.Task, a *starlingGatherArgs2) {
-	if a.X.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.X.Slice()
-	t := a.Cut.Value()
-	if t == nil {
-		panic(generated.Panic(1))
-	}
-	cut := *t
-	if a.Values.Gaps() {
-		panic(generated.Panic(2))
-	}
-	values := a.Values.Slice()
-	if a.Indices.Gaps() {
-		panic(generated.Panic(3))
-	}
-	indices := a.Indices.Slice()
-	if a.Before.Gaps() {
-		panic(generated.Panic(4))
-	}
-	before := a.Before.Slice()
-	if a.TiesBefore.Gaps() {
-		panic(generated.Panic(5))
-	}
-	tiesBefore := a.TiesBefore.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingGatherUint64ReversedLoop, len(before), starlingGatherUint64ReversedVariables{watch, x, a, cut, before, tiesBefore}, starlingGatherUint64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingGatherUint32ReversedLoop2, 1, starlingGatherUint32ReversedVariables2{watch2, before, tiesBefore}, starlingGatherUint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingGatherUint64ReversedLoop2, len(before), starlingGatherUint64ReversedVariables2{watch3, before, tiesBefore, cut, x, a, values, indices}, starlingGatherUint64ReversedTurns2)
 }
 
 func starlingSlimTransposeUint32Counts(a *starlingTransposeArgs) [3]int {
@@ -28672,542 +25489,12 @@ func starlingSlimProductUint32Counts2(a *starlingProductArgs) [3]int {
 	return [3]int{generated.Max(1, generated.Min(65536/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
 }
 
-type starlingSlimProductUint32Variables struct {
-	columns int
-	a       *starlingProductArgs
-}
-
-func starlingSlimProductUint32Turns(captured starlingSlimProductUint32Variables, turns generated.Turns) {
-	columns := captured.columns
-	a := captured.a
-	if columns == 0 {
-		panic(generated.Panic(0))
-	}
-	if a.C.Dims() != 2 {
-		panic(generated.Panic(1))
-	}
-	fixed := a.C.Size(0)
-	fixed2 := a.C.RowStride()
-	fixed3 := a.C.Size(1)
-	fixed4 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		t := i / columns
-		if uint(t) >= uint(fixed) {
-			panic(generated.Panic(2))
-		}
-		start := t * fixed2
-		t2 := i % columns
-		if uint(t2) >= uint(fixed3) {
-			panic(generated.Panic(3))
-		}
-		fixed4[start+t2] = 0
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductUint32Turns.
-var starlingSlimProductUint32Loop = generated.Loop{Cost: 24}
-
-type starlingSlimProductUint32Variables2 struct {
-	columns int
-	rows    int
-	a       *starlingProductArgs
-	length  int
-}
-
-func starlingSlimProductUint32Turns2(captured starlingSlimProductUint32Variables2, turns generated.Turns) {
-	columns := captured.columns
-	rows := captured.rows
-	a := captured.a
-	length := captured.length
-	if columns == 0 {
-		panic(generated.Panic(4))
-	}
-	if rows == 0 {
-		panic(generated.Panic(5))
-	}
-	if a.A.Dims() != 2 {
-		panic(generated.Panic(6))
-	}
-	holds := a.B.Dims() != 2
-	fixed := a.B.Size(0)
-	fixed2 := a.B.RowStride()
-	fixed3 := a.B.Slice()
-	fixed4 := a.A.Size(0)
-	fixed5 := a.B.Size(1)
-	holds2 := a.C.Dims() != 2
-	fixed6 := a.C.Size(0)
-	fixed7 := a.C.RowStride()
-	fixed8 := a.C.Size(1)
-	fixed9 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		part := i / columns / rows
-		y := i / columns % rows
-		x := i % columns
-		if uint(y) >= uint(fixed4) {
-			panic(generated.Panic(7))
-		}
-		row := a.A.Row(0, y)
-		sum := uint32(0)
-		k := part * length
-		holds3 := uint(x) >= uint(fixed5)
-		fixed10 := generated.Min((part+1)*length, len(row))
-		for k < fixed10 {
-			if holds {
-				panic(generated.Panic(8))
-			}
-			if uint(k) >= uint(fixed) {
-				panic(generated.Panic(9))
-			}
-			start := k * fixed2
-			if uint(k) >= uint(len(row)) {
-				panic(generated.Panic(10))
-			}
-			if holds3 {
-				panic(generated.Panic(11))
-			}
-			sum += row[k] * fixed3[start+x]
-			k += 1
-		}
-		if holds2 {
-			panic(generated.Panic(12))
-		}
-		if uint(y) >= uint(fixed6) {
-			panic(generated.Panic(13))
-		}
-		start2 := y * fixed7
-		if uint(x) >= uint(fixed8) {
-			panic(generated.Panic(14))
-		}
-		if turns.Shared {
-			generated.AtomicAdd(&fixed9[start2+x], sum)
-		} else {
-			par.Add(&fixed9[start2+x], sum)
-		}
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductUint32Turns2.
-var starlingSlimProductUint32Loop2 = generated.Loop{Cost: 0}
-
-func starlingSlimProductUint32(task *generated.Task, a *starlingProductArgs) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	generated.Run(task, &starlingSlimProductUint32Loop, rows*columns, starlingSlimProductUint32Variables{columns, a}, starlingSlimProductUint32Turns)
-	generated.Run(task, &starlingSlimProductUint32Loop2, parts*rows*columns, starlingSlimProductUint32Variables2{columns, rows, a, length}, starlingSlimProductUint32Turns2)
-}
-
-type starlingSlimProductUint32ReversedVariables struct {
-	watch   *generated.Watch
-	columns int
-	a       *starlingProductArgs
-}
-
-func starlingSlimProductUint32ReversedTurns(captured starlingSlimProductUint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	columns := captured.columns
-	a := captured.a
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	fixed2 := a.C.RowStride()
-	fixed3 := a.C.Size(1)
-	fixed4 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		watch.NextTurn()
-		if columns == 0 {
-			panic(generated.Panic(0))
-		}
-		if holds {
-			panic(generated.Panic(1))
-		}
-		t := i / columns
-		if uint(t) >= uint(fixed) {
-			panic(generated.Panic(2))
-		}
-		start := t * fixed2
-		t2 := i % columns
-		if uint(t2) >= uint(fixed3) {
-			panic(generated.Panic(3))
-		}
-		generated.Writes(watch, 15, true, &fixed4[start+t2])
-		fixed4[start+t2] = 0
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductUint32ReversedTurns.
-var starlingSlimProductUint32ReversedLoop = generated.Loop{Cost: 28}
-
-type starlingSlimProductUint32ReversedVariables2 struct {
-	watch   *generated.Watch
-	columns int
-	rows    int
-	a       *starlingProductArgs
-	length  int
-}
-
-func starlingSlimProductUint32ReversedTurns2(captured starlingSlimProductUint32ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	columns := captured.columns
-	rows := captured.rows
-	a := captured.a
-	length := captured.length
-	holds := a.B.Dims() != 2
-	fixed := a.B.Size(0)
-	fixed2 := a.B.RowStride()
-	fixed3 := a.B.Slice()
-	holds2 := a.A.Dims() != 2
-	fixed4 := a.A.Size(0)
-	fixed5 := a.B.Size(1)
-	holds3 := a.C.Dims() != 2
-	fixed6 := a.C.Size(0)
-	fixed7 := a.C.RowStride()
-	fixed8 := a.C.Size(1)
-	fixed9 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		watch.NextTurn()
-		if columns == 0 {
-			panic(generated.Panic(4))
-		}
-		if rows == 0 {
-			panic(generated.Panic(5))
-		}
-		part := i / columns / rows
-		y := i / columns % rows
-		x := i % columns
-		if holds2 {
-			panic(generated.Panic(6))
-		}
-		if uint(y) >= uint(fixed4) {
-			panic(generated.Panic(7))
-		}
-		row := a.A.Row(0, y)
-		sum := uint32(0)
-		k := part * length
-		holds4 := uint(x) >= uint(fixed5)
-		fixed10 := generated.Min((part+1)*length, len(row))
-		for k < fixed10 {
-			if holds {
-				panic(generated.Panic(8))
-			}
-			if uint(k) >= uint(fixed) {
-				panic(generated.Panic(9))
-			}
-			start := k * fixed2
-			if uint(k) >= uint(len(row)) {
-				panic(generated.Panic(10))
-			}
-			if holds4 {
-				panic(generated.Panic(11))
-			}
-			sum += row[k] * fixed3[start+x]
-			k += 1
-		}
-		if holds3 {
-			panic(generated.Panic(12))
-		}
-		if uint(y) >= uint(fixed6) {
-			panic(generated.Panic(13))
-		}
-		start2 := y * fixed7
-		if uint(x) >= uint(fixed8) {
-			panic(generated.Panic(14))
-		}
-		if turns.Shared {
-			generated.AtomicAdd(&fixed9[start2+x], sum)
-		} else {
-			par.Add(&fixed9[start2+x], sum)
-		}
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductUint32ReversedTurns2.
-var starlingSlimProductUint32ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingSlimProductUint32Reversed(task *generated.Task, a *starlingProductArgs) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductUint32ReversedLoop, rows*columns, starlingSlimProductUint32ReversedVariables{watch, columns, a}, starlingSlimProductUint32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductUint32ReversedLoop2, parts*rows*columns, starlingSlimProductUint32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductUint32ReversedTurns2)
-}
-
 func starlingSlimProductUint64Counts(a *starlingProductArgs2) [3]int {
 	return [3]int{a.C.Size(0) * a.C.Size(1)}
 }
 
 func starlingSlimProductUint64Counts2(a *starlingProductArgs2) [3]int {
 	return [3]int{generated.Max(1, generated.Min(65536/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
-}
-
-type starlingSlimProductUint64Variables struct {
-	columns int
-	a       *starlingProductArgs2
-}
-
-func starlingSlimProductUint64Turns(captured starlingSlimProductUint64Variables, turns generated.Turns) {
-	columns := captured.columns
-	a := captured.a
-	if columns == 0 {
-		panic(generated.Panic(0))
-	}
-	if a.C.Dims() != 2 {
-		panic(generated.Panic(1))
-	}
-	fixed := a.C.Size(0)
-	fixed2 := a.C.RowStride()
-	fixed3 := a.C.Size(1)
-	fixed4 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		t := i / columns
-		if uint(t) >= uint(fixed) {
-			panic(generated.Panic(2))
-		}
-		start := t * fixed2
-		t2 := i % columns
-		if uint(t2) >= uint(fixed3) {
-			panic(generated.Panic(3))
-		}
-		fixed4[start+t2] = 0
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductUint64Turns.
-var starlingSlimProductUint64Loop = generated.Loop{Cost: 24}
-
-type starlingSlimProductUint64Variables2 struct {
-	columns int
-	rows    int
-	a       *starlingProductArgs2
-	length  int
-}
-
-func starlingSlimProductUint64Turns2(captured starlingSlimProductUint64Variables2, turns generated.Turns) {
-	columns := captured.columns
-	rows := captured.rows
-	a := captured.a
-	length := captured.length
-	if columns == 0 {
-		panic(generated.Panic(4))
-	}
-	if rows == 0 {
-		panic(generated.Panic(5))
-	}
-	if a.A.Dims() != 2 {
-		panic(generated.Panic(6))
-	}
-	holds := a.B.Dims() != 2
-	fixed := a.B.Size(0)
-	fixed2 := a.B.RowStride()
-	fixed3 := a.B.Slice()
-	fixed4 := a.A.Size(0)
-	fixed5 := a.B.Size(1)
-	holds2 := a.C.Dims() != 2
-	fixed6 := a.C.Size(0)
-	fixed7 := a.C.RowStride()
-	fixed8 := a.C.Size(1)
-	fixed9 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		part := i / columns / rows
-		y := i / columns % rows
-		x := i % columns
-		if uint(y) >= uint(fixed4) {
-			panic(generated.Panic(7))
-		}
-		row := a.A.Row(0, y)
-		sum := uint64(0)
-		k := part * length
-		holds3 := uint(x) >= uint(fixed5)
-		fixed10 := generated.Min((part+1)*length, len(row))
-		for k < fixed10 {
-			if holds {
-				panic(generated.Panic(8))
-			}
-			if uint(k) >= uint(fixed) {
-				panic(generated.Panic(9))
-			}
-			start := k * fixed2
-			if uint(k) >= uint(len(row)) {
-				panic(generated.Panic(10))
-			}
-			if holds3 {
-				panic(generated.Panic(11))
-			}
-			sum += row[k] * fixed3[start+x]
-			k += 1
-		}
-		if holds2 {
-			panic(generated.Panic(12))
-		}
-		if uint(y) >= uint(fixed6) {
-			panic(generated.Panic(13))
-		}
-		start2 := y * fixed7
-		if uint(x) >= uint(fixed8) {
-			panic(generated.Panic(14))
-		}
-		if turns.Shared {
-			generated.AtomicAdd(&fixed9[start2+x], sum)
-		} else {
-			par.Add(&fixed9[start2+x], sum)
-		}
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductUint64Turns2.
-var starlingSlimProductUint64Loop2 = generated.Loop{Cost: 0}
-
-func starlingSlimProductUint64(task *generated.Task, a *starlingProductArgs2) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	generated.Run(task, &starlingSlimProductUint64Loop, rows*columns, starlingSlimProductUint64Variables{columns, a}, starlingSlimProductUint64Turns)
-	generated.Run(task, &starlingSlimProductUint64Loop2, parts*rows*columns, starlingSlimProductUint64Variables2{columns, rows, a, length}, starlingSlimProductUint64Turns2)
-}
-
-type starlingSlimProductUint64ReversedVariables struct {
-	watch   *generated.Watch
-	columns int
-	a       *starlingProductArgs2
-}
-
-func starlingSlimProductUint64ReversedTurns(captured starlingSlimProductUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	columns := captured.columns
-	a := captured.a
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	fixed2 := a.C.RowStride()
-	fixed3 := a.C.Size(1)
-	fixed4 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		watch.NextTurn()
-		if columns == 0 {
-			panic(generated.Panic(0))
-		}
-		if holds {
-			panic(generated.Panic(1))
-		}
-		t := i / columns
-		if uint(t) >= uint(fixed) {
-			panic(generated.Panic(2))
-		}
-		start := t * fixed2
-		t2 := i % columns
-		if uint(t2) >= uint(fixed3) {
-			panic(generated.Panic(3))
-		}
-		generated.Writes(watch, 15, true, &fixed4[start+t2])
-		fixed4[start+t2] = 0
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductUint64ReversedTurns.
-var starlingSlimProductUint64ReversedLoop = generated.Loop{Cost: 28}
-
-type starlingSlimProductUint64ReversedVariables2 struct {
-	watch   *generated.Watch
-	columns int
-	rows    int
-	a       *starlingProductArgs2
-	length  int
-}
-
-func starlingSlimProductUint64ReversedTurns2(captured starlingSlimProductUint64ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	columns := captured.columns
-	rows := captured.rows
-	a := captured.a
-	length := captured.length
-	holds := a.B.Dims() != 2
-	fixed := a.B.Size(0)
-	fixed2 := a.B.RowStride()
-	fixed3 := a.B.Slice()
-	holds2 := a.A.Dims() != 2
-	fixed4 := a.A.Size(0)
-	fixed5 := a.B.Size(1)
-	holds3 := a.C.Dims() != 2
-	fixed6 := a.C.Size(0)
-	fixed7 := a.C.RowStride()
-	fixed8 := a.C.Size(1)
-	fixed9 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		watch.NextTurn()
-		if columns == 0 {
-			panic(generated.Panic(4))
-		}
-		if rows == 0 {
-			panic(generated.Panic(5))
-		}
-		part := i / columns / rows
-		y := i / columns % rows
-		x := i % columns
-		if holds2 {
-			panic(generated.Panic(6))
-		}
-		if uint(y) >= uint(fixed4) {
-			panic(generated.Panic(7))
-		}
-		row := a.A.Row(0, y)
-		sum := uint64(0)
-		k := part * length
-		holds4 := uint(x) >= uint(fixed5)
-		fixed10 := generated.Min((part+1)*length, len(row))
-		for k < fixed10 {
-			if holds {
-				panic(generated.Panic(8))
-			}
-			if uint(k) >= uint(fixed) {
-				panic(generated.Panic(9))
-			}
-			start := k * fixed2
-			if uint(k) >= uint(len(row)) {
-				panic(generated.Panic(10))
-			}
-			if holds4 {
-				panic(generated.Panic(11))
-			}
-			sum += row[k] * fixed3[start+x]
-			k += 1
-		}
-		if holds3 {
-			panic(generated.Panic(12))
-		}
-		if uint(y) >= uint(fixed6) {
-			panic(generated.Panic(13))
-		}
-		start2 := y * fixed7
-		if uint(x) >= uint(fixed8) {
-			panic(generated.Panic(14))
-		}
-		if turns.Shared {
-			generated.AtomicAdd(&fixed9[start2+x], sum)
-		} else {
-			par.Add(&fixed9[start2+x], sum)
-		}
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductUint64ReversedTurns2.
-var starlingSlimProductUint64ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingSlimProductUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductUint64ReversedLoop, rows*columns, starlingSlimProductUint64ReversedVariables{watch, columns, a}, starlingSlimProductUint64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductUint64ReversedLoop2, parts*rows*columns, starlingSlimProductUint64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductUint64ReversedTurns2)
 }
 
 func starlingSlimProductFloat32Counts(a *starlingProductArgs3) [3]int {
@@ -29218,271 +25505,6 @@ func starlingSlimProductFloat32Counts2(a *starlingProductArgs3) [3]int {
 	return [3]int{generated.Max(1, generated.Min(65536/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
 }
 
-type starlingSlimProductFloat32Variables struct {
-	columns int
-	a       *starlingProductArgs3
-}
-
-func starlingSlimProductFloat32Turns(captured starlingSlimProductFloat32Variables, turns generated.Turns) {
-	columns := captured.columns
-	a := captured.a
-	if columns == 0 {
-		panic(generated.Panic(0))
-	}
-	if a.C.Dims() != 2 {
-		panic(generated.Panic(1))
-	}
-	fixed := a.C.Size(0)
-	fixed2 := a.C.RowStride()
-	fixed3 := a.C.Size(1)
-	fixed4 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		t := i / columns
-		if uint(t) >= uint(fixed) {
-			panic(generated.Panic(2))
-		}
-		start := t * fixed2
-		t2 := i % columns
-		if uint(t2) >= uint(fixed3) {
-			panic(generated.Panic(3))
-		}
-		fixed4[start+t2] = 0
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductFloat32Turns.
-var starlingSlimProductFloat32Loop = generated.Loop{Cost: 24}
-
-type starlingSlimProductFloat32Variables2 struct {
-	columns int
-	rows    int
-	a       *starlingProductArgs3
-	length  int
-}
-
-func starlingSlimProductFloat32Turns2(captured starlingSlimProductFloat32Variables2, turns generated.Turns) {
-	columns := captured.columns
-	rows := captured.rows
-	a := captured.a
-	length := captured.length
-	if columns == 0 {
-		panic(generated.Panic(4))
-	}
-	if rows == 0 {
-		panic(generated.Panic(5))
-	}
-	if a.A.Dims() != 2 {
-		panic(generated.Panic(6))
-	}
-	holds := a.B.Dims() != 2
-	fixed := a.B.Size(0)
-	fixed2 := a.B.RowStride()
-	fixed3 := a.B.Slice()
-	fixed4 := a.A.Size(0)
-	fixed5 := a.B.Size(1)
-	holds2 := a.C.Dims() != 2
-	fixed6 := a.C.Size(0)
-	fixed7 := a.C.RowStride()
-	fixed8 := a.C.Size(1)
-	fixed9 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		part := i / columns / rows
-		y := i / columns % rows
-		x := i % columns
-		if uint(y) >= uint(fixed4) {
-			panic(generated.Panic(7))
-		}
-		row := a.A.Row(0, y)
-		sum := float32(0)
-		k := part * length
-		holds3 := uint(x) >= uint(fixed5)
-		fixed10 := generated.Min((part+1)*length, len(row))
-		for k < fixed10 {
-			if holds {
-				panic(generated.Panic(8))
-			}
-			if uint(k) >= uint(fixed) {
-				panic(generated.Panic(9))
-			}
-			start := k * fixed2
-			if uint(k) >= uint(len(row)) {
-				panic(generated.Panic(10))
-			}
-			if holds3 {
-				panic(generated.Panic(11))
-			}
-			sum += float32(row[k] * fixed3[start+x])
-			k += 1
-		}
-		if holds2 {
-			panic(generated.Panic(12))
-		}
-		if uint(y) >= uint(fixed6) {
-			panic(generated.Panic(13))
-		}
-		start2 := y * fixed7
-		if uint(x) >= uint(fixed8) {
-			panic(generated.Panic(14))
-		}
-		if turns.Shared {
-			generated.AtomicAdd(&fixed9[start2+x], sum)
-		} else {
-			par.Add(&fixed9[start2+x], sum)
-		}
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductFloat32Turns2.
-var starlingSlimProductFloat32Loop2 = generated.Loop{Cost: 0}
-
-func starlingSlimProductFloat32(task *generated.Task, a *starlingProductArgs3) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	generated.Run(task, &starlingSlimProductFloat32Loop, rows*columns, starlingSlimProductFloat32Variables{columns, a}, starlingSlimProductFloat32Turns)
-	generated.Run(task, &starlingSlimProductFloat32Loop2, parts*rows*columns, starlingSlimProductFloat32Variables2{columns, rows, a, length}, starlingSlimProductFloat32Turns2)
-}
-
-type starlingSlimProductFloat32ReversedVariables struct {
-	watch   *generated.Watch
-	columns int
-	a       *starlingProductArgs3
-}
-
-func starlingSlimProductFloat32ReversedTurns(captured starlingSlimProductFloat32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	columns := captured.columns
-	a := captured.a
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	fixed2 := a.C.RowStride()
-	fixed3 := a.C.Size(1)
-	fixed4 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		watch.NextTurn()
-		if columns == 0 {
-			panic(generated.Panic(0))
-		}
-		if holds {
-			panic(generated.Panic(1))
-		}
-		t := i / columns
-		if uint(t) >= uint(fixed) {
-			panic(generated.Panic(2))
-		}
-		start := t * fixed2
-		t2 := i % columns
-		if uint(t2) >= uint(fixed3) {
-			panic(generated.Panic(3))
-		}
-		generated.Writes(watch, 15, true, &fixed4[start+t2])
-		fixed4[start+t2] = 0
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductFloat32ReversedTurns.
-var starlingSlimProductFloat32ReversedLoop = generated.Loop{Cost: 28}
-
-type starlingSlimProductFloat32ReversedVariables2 struct {
-	watch   *generated.Watch
-	columns int
-	rows    int
-	a       *starlingProductArgs3
-	length  int
-}
-
-func starlingSlimProductFloat32ReversedTurns2(captured starlingSlimProductFloat32ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	columns := captured.columns
-	rows := captured.rows
-	a := captured.a
-	length := captured.length
-	holds := a.B.Dims() != 2
-	fixed := a.B.Size(0)
-	fixed2 := a.B.RowStride()
-	fixed3 := a.B.Slice()
-	holds2 := a.A.Dims() != 2
-	fixed4 := a.A.Size(0)
-	fixed5 := a.B.Size(1)
-	holds3 := a.C.Dims() != 2
-	fixed6 := a.C.Size(0)
-	fixed7 := a.C.RowStride()
-	fixed8 := a.C.Size(1)
-	fixed9 := a.C.Slice()
-	for i, end := turns.From, turns.To; i < end; i++ {
-		watch.NextTurn()
-		if columns == 0 {
-			panic(generated.Panic(4))
-		}
-		if rows == 0 {
-			panic(generated.Panic(5))
-		}
-		part := i / columns / rows
-		y := i / columns % rows
-		x := i % columns
-		if holds2 {
-			panic(generated.Panic(6))
-		}
-		if uint(y) >= uint(fixed4) {
-			panic(generated.Panic(7))
-		}
-		row := a.A.Row(0, y)
-		sum := float32(0)
-		k := part * length
-		holds4 := uint(x) >= uint(fixed5)
-		fixed10 := generated.Min((part+1)*length, len(row))
-		for k < fixed10 {
-			if holds {
-				panic(generated.Panic(8))
-			}
-			if uint(k) >= uint(fixed) {
-				panic(generated.Panic(9))
-			}
-			start := k * fixed2
-			if uint(k) >= uint(len(row)) {
-				panic(generated.Panic(10))
-			}
-			if holds4 {
-				panic(generated.Panic(11))
-			}
-			sum += float32(row[k] * fixed3[start+x])
-			k += 1
-		}
-		if holds3 {
-			panic(generated.Panic(12))
-		}
-		if uint(y) >= uint(fixed6) {
-			panic(generated.Panic(13))
-		}
-		start2 := y * fixed7
-		if uint(x) >= uint(fixed8) {
-			panic(generated.Panic(14))
-		}
-		if turns.Shared {
-			generated.AtomicAdd(&fixed9[start2+x], sum)
-		} else {
-			par.Add(&fixed9[start2+x], sum)
-		}
-	}
-}
-
-// This is what slimProduct has learned of starlingSlimProductFloat32ReversedTurns2.
-var starlingSlimProductFloat32ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingSlimProductFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductFloat32ReversedLoop, rows*columns, starlingSlimProductFloat32ReversedVariables{watch, columns, a}, starlingSlimProductFloat32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductFloat32ReversedLoop2, parts*rows*columns, starlingSlimProductFloat32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductFloat32ReversedTurns2)
-}
-
 func starlingSlimProductFloat64Counts(a *starlingProductArgs4) [3]int {
 	return [3]int{a.C.Size(0) * a.C.Size(1)}
 }
@@ -29491,12 +25513,16 @@ func starlingSlimProductFloat64Counts2(a *starlingProductArgs4) [3]int {
 	return [3]int{generated.Max(1, generated.Min(65536/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
 }
 
-type starlingSlimProductFloat64Variables struct {
-	columns int
-	a       *starlingProductArgs4
+func starlingSlimProductOnCoresUint32Counts(a *starlingProductArgs) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
 }
 
-func starlingSlimProductFloat64Turns(captured starlingSlimProductFloat64Variables, turns generated.Turns) {
+type starlingSlimProductOnCoresUint32Variables struct {
+	columns int
+	a       *starlingProductArgs
+}
+
+func starlingSlimProductOnCoresUint32Turns(captured starlingSlimProductOnCoresUint32Variables, turns generated.Turns) {
 	columns := captured.columns
 	a := captured.a
 	if columns == 0 {
@@ -29523,17 +25549,824 @@ func starlingSlimProductFloat64Turns(captured starlingSlimProductFloat64Variable
 	}
 }
 
-// This is what slimProduct has learned of starlingSlimProductFloat64Turns.
-var starlingSlimProductFloat64Loop = generated.Loop{Cost: 24}
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint32Turns.
+var starlingSlimProductOnCoresUint32Loop = generated.Loop{Cost: 24}
 
-type starlingSlimProductFloat64Variables2 struct {
+type starlingSlimProductOnCoresUint32Variables2 struct {
+	columns int
+	rows    int
+	a       *starlingProductArgs
+	length  int
+}
+
+func starlingSlimProductOnCoresUint32Turns2(captured starlingSlimProductOnCoresUint32Variables2, turns generated.Turns) {
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	if columns == 0 {
+		panic(generated.Panic(4))
+	}
+	if rows == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds2 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := uint32(0)
+		k := part * length
+		holds3 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds3 {
+				panic(generated.Panic(11))
+			}
+			sum += row[k] * fixed3[start+x]
+			k += 1
+		}
+		if holds2 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint32Turns2.
+var starlingSlimProductOnCoresUint32Loop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductOnCoresUint32(task *generated.Task, a *starlingProductArgs) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	generated.Run(task, &starlingSlimProductOnCoresUint32Loop, rows*columns, starlingSlimProductOnCoresUint32Variables{columns, a}, starlingSlimProductOnCoresUint32Turns)
+	generated.Run(task, &starlingSlimProductOnCoresUint32Loop2, parts*rows*columns, starlingSlimProductOnCoresUint32Variables2{columns, rows, a, length}, starlingSlimProductOnCoresUint32Turns2)
+}
+
+type starlingSlimProductOnCoresUint32ReversedVariables struct {
+	watch   *generated.Watch
+	columns int
+	a       *starlingProductArgs
+}
+
+func starlingSlimProductOnCoresUint32ReversedTurns(captured starlingSlimProductOnCoresUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	a := captured.a
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(0))
+		}
+		if holds {
+			panic(generated.Panic(1))
+		}
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint32ReversedTurns.
+var starlingSlimProductOnCoresUint32ReversedLoop = generated.Loop{Cost: 28}
+
+type starlingSlimProductOnCoresUint32ReversedVariables2 struct {
+	watch   *generated.Watch
+	columns int
+	rows    int
+	a       *starlingProductArgs
+	length  int
+}
+
+func starlingSlimProductOnCoresUint32ReversedTurns2(captured starlingSlimProductOnCoresUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	holds2 := a.A.Dims() != 2
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds3 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(4))
+		}
+		if rows == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if holds2 {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := uint32(0)
+		k := part * length
+		holds4 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds4 {
+				panic(generated.Panic(11))
+			}
+			sum += row[k] * fixed3[start+x]
+			k += 1
+		}
+		if holds3 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint32ReversedTurns2.
+var starlingSlimProductOnCoresUint32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductOnCoresUint32Reversed(task *generated.Task, a *starlingProductArgs) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresUint32ReversedLoop, rows*columns, starlingSlimProductOnCoresUint32ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresUint32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresUint32ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresUint32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresUint32ReversedTurns2)
+}
+
+func starlingSlimProductOnCoresUint64Counts(a *starlingProductArgs2) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+type starlingSlimProductOnCoresUint64Variables struct {
+	columns int
+	a       *starlingProductArgs2
+}
+
+func starlingSlimProductOnCoresUint64Turns(captured starlingSlimProductOnCoresUint64Variables, turns generated.Turns) {
+	columns := captured.columns
+	a := captured.a
+	if columns == 0 {
+		panic(generated.Panic(0))
+	}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(1))
+	}
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint64Turns.
+var starlingSlimProductOnCoresUint64Loop = generated.Loop{Cost: 24}
+
+type starlingSlimProductOnCoresUint64Variables2 struct {
+	columns int
+	rows    int
+	a       *starlingProductArgs2
+	length  int
+}
+
+func starlingSlimProductOnCoresUint64Turns2(captured starlingSlimProductOnCoresUint64Variables2, turns generated.Turns) {
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	if columns == 0 {
+		panic(generated.Panic(4))
+	}
+	if rows == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds2 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := uint64(0)
+		k := part * length
+		holds3 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds3 {
+				panic(generated.Panic(11))
+			}
+			sum += row[k] * fixed3[start+x]
+			k += 1
+		}
+		if holds2 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint64Turns2.
+var starlingSlimProductOnCoresUint64Loop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductOnCoresUint64(task *generated.Task, a *starlingProductArgs2) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	generated.Run(task, &starlingSlimProductOnCoresUint64Loop, rows*columns, starlingSlimProductOnCoresUint64Variables{columns, a}, starlingSlimProductOnCoresUint64Turns)
+	generated.Run(task, &starlingSlimProductOnCoresUint64Loop2, parts*rows*columns, starlingSlimProductOnCoresUint64Variables2{columns, rows, a, length}, starlingSlimProductOnCoresUint64Turns2)
+}
+
+type starlingSlimProductOnCoresUint64ReversedVariables struct {
+	watch   *generated.Watch
+	columns int
+	a       *starlingProductArgs2
+}
+
+func starlingSlimProductOnCoresUint64ReversedTurns(captured starlingSlimProductOnCoresUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	a := captured.a
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(0))
+		}
+		if holds {
+			panic(generated.Panic(1))
+		}
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint64ReversedTurns.
+var starlingSlimProductOnCoresUint64ReversedLoop = generated.Loop{Cost: 28}
+
+type starlingSlimProductOnCoresUint64ReversedVariables2 struct {
+	watch   *generated.Watch
+	columns int
+	rows    int
+	a       *starlingProductArgs2
+	length  int
+}
+
+func starlingSlimProductOnCoresUint64ReversedTurns2(captured starlingSlimProductOnCoresUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	holds2 := a.A.Dims() != 2
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds3 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(4))
+		}
+		if rows == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if holds2 {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := uint64(0)
+		k := part * length
+		holds4 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds4 {
+				panic(generated.Panic(11))
+			}
+			sum += row[k] * fixed3[start+x]
+			k += 1
+		}
+		if holds3 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint64ReversedTurns2.
+var starlingSlimProductOnCoresUint64ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductOnCoresUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresUint64ReversedLoop, rows*columns, starlingSlimProductOnCoresUint64ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresUint64ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresUint64ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresUint64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresUint64ReversedTurns2)
+}
+
+func starlingSlimProductOnCoresFloat32Counts(a *starlingProductArgs3) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+type starlingSlimProductOnCoresFloat32Variables struct {
+	columns int
+	a       *starlingProductArgs3
+}
+
+func starlingSlimProductOnCoresFloat32Turns(captured starlingSlimProductOnCoresFloat32Variables, turns generated.Turns) {
+	columns := captured.columns
+	a := captured.a
+	if columns == 0 {
+		panic(generated.Panic(0))
+	}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(1))
+	}
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat32Turns.
+var starlingSlimProductOnCoresFloat32Loop = generated.Loop{Cost: 24}
+
+type starlingSlimProductOnCoresFloat32Variables2 struct {
+	columns int
+	rows    int
+	a       *starlingProductArgs3
+	length  int
+}
+
+func starlingSlimProductOnCoresFloat32Turns2(captured starlingSlimProductOnCoresFloat32Variables2, turns generated.Turns) {
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	if columns == 0 {
+		panic(generated.Panic(4))
+	}
+	if rows == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds2 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := float32(0)
+		k := part * length
+		holds3 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds3 {
+				panic(generated.Panic(11))
+			}
+			sum += float32(row[k] * fixed3[start+x])
+			k += 1
+		}
+		if holds2 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat32Turns2.
+var starlingSlimProductOnCoresFloat32Loop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductOnCoresFloat32(task *generated.Task, a *starlingProductArgs3) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	generated.Run(task, &starlingSlimProductOnCoresFloat32Loop, rows*columns, starlingSlimProductOnCoresFloat32Variables{columns, a}, starlingSlimProductOnCoresFloat32Turns)
+	generated.Run(task, &starlingSlimProductOnCoresFloat32Loop2, parts*rows*columns, starlingSlimProductOnCoresFloat32Variables2{columns, rows, a, length}, starlingSlimProductOnCoresFloat32Turns2)
+}
+
+type starlingSlimProductOnCoresFloat32ReversedVariables struct {
+	watch   *generated.Watch
+	columns int
+	a       *starlingProductArgs3
+}
+
+func starlingSlimProductOnCoresFloat32ReversedTurns(captured starlingSlimProductOnCoresFloat32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	a := captured.a
+	holds := a.C.Dims() != 2
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(0))
+		}
+		if holds {
+			panic(generated.Panic(1))
+		}
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat32ReversedTurns.
+var starlingSlimProductOnCoresFloat32ReversedLoop = generated.Loop{Cost: 28}
+
+type starlingSlimProductOnCoresFloat32ReversedVariables2 struct {
+	watch   *generated.Watch
+	columns int
+	rows    int
+	a       *starlingProductArgs3
+	length  int
+}
+
+func starlingSlimProductOnCoresFloat32ReversedTurns2(captured starlingSlimProductOnCoresFloat32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	columns := captured.columns
+	rows := captured.rows
+	a := captured.a
+	length := captured.length
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	holds2 := a.A.Dims() != 2
+	fixed4 := a.A.Size(0)
+	fixed5 := a.B.Size(1)
+	holds3 := a.C.Dims() != 2
+	fixed6 := a.C.Size(0)
+	fixed7 := a.C.RowStride()
+	fixed8 := a.C.Size(1)
+	fixed9 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if columns == 0 {
+			panic(generated.Panic(4))
+		}
+		if rows == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / columns / rows
+		y := i / columns % rows
+		x := i % columns
+		if holds2 {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed4) {
+			panic(generated.Panic(7))
+		}
+		row := a.A.Row(0, y)
+		sum := float32(0)
+		k := part * length
+		holds4 := uint(x) >= uint(fixed5)
+		fixed10 := generated.Min((part+1)*length, len(row))
+		for k < fixed10 {
+			if holds {
+				panic(generated.Panic(8))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(9))
+			}
+			start := k * fixed2
+			if uint(k) >= uint(len(row)) {
+				panic(generated.Panic(10))
+			}
+			if holds4 {
+				panic(generated.Panic(11))
+			}
+			sum += float32(row[k] * fixed3[start+x])
+			k += 1
+		}
+		if holds3 {
+			panic(generated.Panic(12))
+		}
+		if uint(y) >= uint(fixed6) {
+			panic(generated.Panic(13))
+		}
+		start2 := y * fixed7
+		if uint(x) >= uint(fixed8) {
+			panic(generated.Panic(14))
+		}
+		if turns.Shared {
+			generated.AtomicAdd(&fixed9[start2+x], sum)
+		} else {
+			par.Add(&fixed9[start2+x], sum)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat32ReversedTurns2.
+var starlingSlimProductOnCoresFloat32ReversedLoop2 = generated.Loop{Cost: 0}
+
+func starlingSlimProductOnCoresFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+	length := (depth + parts - 1) / parts
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresFloat32ReversedLoop, rows*columns, starlingSlimProductOnCoresFloat32ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresFloat32ReversedTurns)
+	watch2 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresFloat32ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresFloat32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresFloat32ReversedTurns2)
+}
+
+func starlingSlimProductOnCoresFloat64Counts(a *starlingProductArgs4) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+type starlingSlimProductOnCoresFloat64Variables struct {
+	columns int
+	a       *starlingProductArgs4
+}
+
+func starlingSlimProductOnCoresFloat64Turns(captured starlingSlimProductOnCoresFloat64Variables, turns generated.Turns) {
+	columns := captured.columns
+	a := captured.a
+	if columns == 0 {
+		panic(generated.Panic(0))
+	}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(1))
+	}
+	fixed := a.C.Size(0)
+	fixed2 := a.C.RowStride()
+	fixed3 := a.C.Size(1)
+	fixed4 := a.C.Slice()
+	for i, end := turns.From, turns.To; i < end; i++ {
+		t := i / columns
+		if uint(t) >= uint(fixed) {
+			panic(generated.Panic(2))
+		}
+		start := t * fixed2
+		t2 := i % columns
+		if uint(t2) >= uint(fixed3) {
+			panic(generated.Panic(3))
+		}
+		fixed4[start+t2] = 0
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat64Turns.
+var starlingSlimProductOnCoresFloat64Loop = generated.Loop{Cost: 24}
+
+type starlingSlimProductOnCoresFloat64Variables2 struct {
 	columns int
 	rows    int
 	a       *starlingProductArgs4
 	length  int
 }
 
-func starlingSlimProductFloat64Turns2(captured starlingSlimProductFloat64Variables2, turns generated.Turns) {
+func starlingSlimProductOnCoresFloat64Turns2(captured starlingSlimProductOnCoresFloat64Variables2, turns generated.Turns) {
 	columns := captured.columns
 	rows := captured.rows
 	a := captured.a
@@ -29605,26 +26438,26 @@ func starlingSlimProductFloat64Turns2(captured starlingSlimProductFloat64Variabl
 	}
 }
 
-// This is what slimProduct has learned of starlingSlimProductFloat64Turns2.
-var starlingSlimProductFloat64Loop2 = generated.Loop{Cost: 0}
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat64Turns2.
+var starlingSlimProductOnCoresFloat64Loop2 = generated.Loop{Cost: 0}
 
-func starlingSlimProductFloat64(task *generated.Task, a *starlingProductArgs4) {
+func starlingSlimProductOnCoresFloat64(task *generated.Task, a *starlingProductArgs4) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
 	length := (depth + parts - 1) / parts
-	generated.Run(task, &starlingSlimProductFloat64Loop, rows*columns, starlingSlimProductFloat64Variables{columns, a}, starlingSlimProductFloat64Turns)
-	generated.Run(task, &starlingSlimProductFloat64Loop2, parts*rows*columns, starlingSlimProductFloat64Variables2{columns, rows, a, length}, starlingSlimProductFloat64Turns2)
+	generated.Run(task, &starlingSlimProductOnCoresFloat64Loop, rows*columns, starlingSlimProductOnCoresFloat64Variables{columns, a}, starlingSlimProductOnCoresFloat64Turns)
+	generated.Run(task, &starlingSlimProductOnCoresFloat64Loop2, parts*rows*columns, starlingSlimProductOnCoresFloat64Variables2{columns, rows, a, length}, starlingSlimProductOnCoresFloat64Turns2)
 }
 
-type starlingSlimProductFloat64ReversedVariables struct {
+type starlingSlimProductOnCoresFloat64ReversedVariables struct {
 	watch   *generated.Watch
 	columns int
 	a       *starlingProductArgs4
 }
 
-func starlingSlimProductFloat64ReversedTurns(captured starlingSlimProductFloat64ReversedVariables, turns generated.Turns) {
+func starlingSlimProductOnCoresFloat64ReversedTurns(captured starlingSlimProductOnCoresFloat64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
 	columns := captured.columns
 	a := captured.a
@@ -29655,10 +26488,10 @@ func starlingSlimProductFloat64ReversedTurns(captured starlingSlimProductFloat64
 	}
 }
 
-// This is what slimProduct has learned of starlingSlimProductFloat64ReversedTurns.
-var starlingSlimProductFloat64ReversedLoop = generated.Loop{Cost: 28}
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat64ReversedTurns.
+var starlingSlimProductOnCoresFloat64ReversedLoop = generated.Loop{Cost: 28}
 
-type starlingSlimProductFloat64ReversedVariables2 struct {
+type starlingSlimProductOnCoresFloat64ReversedVariables2 struct {
 	watch   *generated.Watch
 	columns int
 	rows    int
@@ -29666,7 +26499,7 @@ type starlingSlimProductFloat64ReversedVariables2 struct {
 	length  int
 }
 
-func starlingSlimProductFloat64ReversedTurns2(captured starlingSlimProductFloat64ReversedVariables2, turns generated.Turns) {
+func starlingSlimProductOnCoresFloat64ReversedTurns2(captured starlingSlimProductOnCoresFloat64ReversedVariables2, turns generated.Turns) {
 	watch := captured.watch
 	columns := captured.columns
 	rows := captured.rows
@@ -29741,427 +26574,19 @@ func starlingSlimProductFloat64ReversedTurns2(captured starlingSlimProductFloat6
 	}
 }
 
-// This is what slimProduct has learned of starlingSlimProductFloat64ReversedTurns2.
-var starlingSlimProductFloat64ReversedLoop2 = generated.Loop{Cost: 0}
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat64ReversedTurns2.
+var starlingSlimProductOnCoresFloat64ReversedLoop2 = generated.Loop{Cost: 0}
 
-func starlingSlimProductFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
+func starlingSlimProductOnCoresFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(65536/generated.Max(1, rows*columns), depth/64))
+	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
 	length := (depth + parts - 1) / parts
 	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductFloat64ReversedLoop, rows*columns, starlingSlimProductFloat64ReversedVariables{watch, columns, a}, starlingSlimProductFloat64ReversedTurns)
+	generated.Run(task, &starlingSlimProductOnCoresFloat64ReversedLoop, rows*columns, starlingSlimProductOnCoresFloat64ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresFloat64ReversedTurns)
 	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductFloat64ReversedLoop2, parts*rows*columns, starlingSlimProductFloat64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductFloat64ReversedTurns2)
-}
-
-func starlingSlimVectorProductUint32Counts(a *starlingProductArgs) [3]int {
-	return [3]int{a.C.Len()}
-}
-
-type starlingSlimVectorProductUint32Variables struct {
-	a      *starlingProductArgs
-	x      []uint32
-	result []uint32
-}
-
-func starlingSlimVectorProductUint32Turns(captured starlingSlimVectorProductUint32Variables, turns generated.Turns) {
-	a := captured.a
-	x := captured.x
-	result := captured.result
-	if a.A.Dims() != 2 {
-		panic(generated.Panic(2))
-	}
-	fixed := a.A.Size(0)
-	for y, end := turns.From, turns.To; y < end; y++ {
-		sum := uint32(0)
-		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
-		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += element * x[i]
-		}
-		result[y] = sum
-	}
-}
-
-// This is what slimVectorProduct has learned of starlingSlimVectorProductUint32Turns.
-var starlingSlimVectorProductUint32Loop = generated.Loop{Cost: 0}
-
-func starlingSlimVectorProductUint32(task *generated.Task, a *starlingProductArgs) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	generated.Run(task, &starlingSlimVectorProductUint32Loop, len(result), starlingSlimVectorProductUint32Variables{a, x, result}, starlingSlimVectorProductUint32Turns)
-}
-
-type starlingSlimVectorProductUint32ReversedVariables struct {
-	watch  *generated.Watch
-	a      *starlingProductArgs
-	x      []uint32
-	result []uint32
-}
-
-func starlingSlimVectorProductUint32ReversedTurns(captured starlingSlimVectorProductUint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	a := captured.a
-	x := captured.x
-	result := captured.result
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for y, end := turns.From, turns.To; y < end; y++ {
-		watch.NextTurn()
-		sum := uint32(0)
-		if holds {
-			panic(generated.Panic(2))
-		}
-		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
-		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += element * x[i]
-		}
-		generated.Writes(watch, 5, true, &result[y])
-		result[y] = sum
-	}
-}
-
-// This is what slimVectorProduct has learned of starlingSlimVectorProductUint32ReversedTurns.
-var starlingSlimVectorProductUint32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingSlimVectorProductUint32Reversed(task *generated.Task, a *starlingProductArgs) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimVectorProductUint32ReversedLoop, len(result), starlingSlimVectorProductUint32ReversedVariables{watch, a, x, result}, starlingSlimVectorProductUint32ReversedTurns)
-}
-
-func starlingSlimVectorProductUint64Counts(a *starlingProductArgs2) [3]int {
-	return [3]int{a.C.Len()}
-}
-
-type starlingSlimVectorProductUint64Variables struct {
-	a      *starlingProductArgs2
-	x      []uint64
-	result []uint64
-}
-
-func starlingSlimVectorProductUint64Turns(captured starlingSlimVectorProductUint64Variables, turns generated.Turns) {
-	a := captured.a
-	x := captured.x
-	result := captured.result
-	if a.A.Dims() != 2 {
-		panic(generated.Panic(2))
-	}
-	fixed := a.A.Size(0)
-	for y, end := turns.From, turns.To; y < end; y++ {
-		sum := uint64(0)
-		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
-		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += element * x[i]
-		}
-		result[y] = sum
-	}
-}
-
-// This is what slimVectorProduct has learned of starlingSlimVectorProductUint64Turns.
-var starlingSlimVectorProductUint64Loop = generated.Loop{Cost: 0}
-
-func starlingSlimVectorProductUint64(task *generated.Task, a *starlingProductArgs2) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	generated.Run(task, &starlingSlimVectorProductUint64Loop, len(result), starlingSlimVectorProductUint64Variables{a, x, result}, starlingSlimVectorProductUint64Turns)
-}
-
-type starlingSlimVectorProductUint64ReversedVariables struct {
-	watch  *generated.Watch
-	a      *starlingProductArgs2
-	x      []uint64
-	result []uint64
-}
-
-func starlingSlimVectorProductUint64ReversedTurns(captured starlingSlimVectorProductUint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	a := captured.a
-	x := captured.x
-	result := captured.result
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for y, end := turns.From, turns.To; y < end; y++ {
-		watch.NextTurn()
-		sum := uint64(0)
-		if holds {
-			panic(generated.Panic(2))
-		}
-		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
-		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += element * x[i]
-		}
-		generated.Writes(watch, 5, true, &result[y])
-		result[y] = sum
-	}
-}
-
-// This is what slimVectorProduct has learned of starlingSlimVectorProductUint64ReversedTurns.
-var starlingSlimVectorProductUint64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingSlimVectorProductUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimVectorProductUint64ReversedLoop, len(result), starlingSlimVectorProductUint64ReversedVariables{watch, a, x, result}, starlingSlimVectorProductUint64ReversedTurns)
-}
-
-func starlingSlimVectorProductFloat32Counts(a *starlingProductArgs3) [3]int {
-	return [3]int{a.C.Len()}
-}
-
-type starlingSlimVectorProductFloat32Variables struct {
-	a      *starlingProductArgs3
-	x      []float32
-	result []float32
-}
-
-func starlingSlimVectorProductFloat32Turns(captured starlingSlimVectorProductFloat32Variables, turns generated.Turns) {
-	a := captured.a
-	x := captured.x
-	result := captured.result
-	if a.A.Dims() != 2 {
-		panic(generated.Panic(2))
-	}
-	fixed := a.A.Size(0)
-	for y, end := turns.From, turns.To; y < end; y++ {
-		sum := float32(0)
-		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
-		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += float32(element * x[i])
-		}
-		result[y] = sum
-	}
-}
-
-// This is what slimVectorProduct has learned of starlingSlimVectorProductFloat32Turns.
-var starlingSlimVectorProductFloat32Loop = generated.Loop{Cost: 0}
-
-func starlingSlimVectorProductFloat32(task *generated.Task, a *starlingProductArgs3) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	generated.Run(task, &starlingSlimVectorProductFloat32Loop, len(result), starlingSlimVectorProductFloat32Variables{a, x, result}, starlingSlimVectorProductFloat32Turns)
-}
-
-type starlingSlimVectorProductFloat32ReversedVariables struct {
-	watch  *generated.Watch
-	a      *starlingProductArgs3
-	x      []float32
-	result []float32
-}
-
-func starlingSlimVectorProductFloat32ReversedTurns(captured starlingSlimVectorProductFloat32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	a := captured.a
-	x := captured.x
-	result := captured.result
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for y, end := turns.From, turns.To; y < end; y++ {
-		watch.NextTurn()
-		sum := float32(0)
-		if holds {
-			panic(generated.Panic(2))
-		}
-		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
-		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += float32(element * x[i])
-		}
-		generated.Writes(watch, 5, true, &result[y])
-		result[y] = sum
-	}
-}
-
-// This is what slimVectorProduct has learned of starlingSlimVectorProductFloat32ReversedTurns.
-var starlingSlimVectorProductFloat32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingSlimVectorProductFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimVectorProductFloat32ReversedLoop, len(result), starlingSlimVectorProductFloat32ReversedVariables{watch, a, x, result}, starlingSlimVectorProductFloat32ReversedTurns)
-}
-
-func starlingSlimVectorProductFloat64Counts(a *starlingProductArgs4) [3]int {
-	return [3]int{a.C.Len()}
-}
-
-type starlingSlimVectorProductFloat64Variables struct {
-	a      *starlingProductArgs4
-	x      []float64
-	result []float64
-}
-
-func starlingSlimVectorProductFloat64Turns(captured starlingSlimVectorProductFloat64Variables, turns generated.Turns) {
-	a := captured.a
-	x := captured.x
-	result := captured.result
-	if a.A.Dims() != 2 {
-		panic(generated.Panic(2))
-	}
-	fixed := a.A.Size(0)
-	for y, end := turns.From, turns.To; y < end; y++ {
-		sum := float64(0)
-		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
-		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += float64(element * x[i])
-		}
-		result[y] = sum
-	}
-}
-
-// This is what slimVectorProduct has learned of starlingSlimVectorProductFloat64Turns.
-var starlingSlimVectorProductFloat64Loop = generated.Loop{Cost: 0}
-
-func starlingSlimVectorProductFloat64(task *generated.Task, a *starlingProductArgs4) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	generated.Run(task, &starlingSlimVectorProductFloat64Loop, len(result), starlingSlimVectorProductFloat64Variables{a, x, result}, starlingSlimVectorProductFloat64Turns)
-}
-
-type starlingSlimVectorProductFloat64ReversedVariables struct {
-	watch  *generated.Watch
-	a      *starlingProductArgs4
-	x      []float64
-	result []float64
-}
-
-func starlingSlimVectorProductFloat64ReversedTurns(captured starlingSlimVectorProductFloat64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	a := captured.a
-	x := captured.x
-	result := captured.result
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	for y, end := turns.From, turns.To; y < end; y++ {
-		watch.NextTurn()
-		sum := float64(0)
-		if holds {
-			panic(generated.Panic(2))
-		}
-		if uint(y) >= uint(fixed) {
-			panic(generated.Panic(3))
-		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += float64(element * x[i])
-		}
-		generated.Writes(watch, 5, true, &result[y])
-		result[y] = sum
-	}
-}
-
-// This is what slimVectorProduct has learned of starlingSlimVectorProductFloat64ReversedTurns.
-var starlingSlimVectorProductFloat64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingSlimVectorProductFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
-	if a.B.Gaps() {
-		panic(generated.Panic(0))
-	}
-	x := a.B.Slice()
-	if a.C.Gaps() {
-		panic(generated.Panic(1))
-	}
-	result := a.C.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimVectorProductFloat64ReversedLoop, len(result), starlingSlimVectorProductFloat64ReversedVariables{watch, a, x, result}, starlingSlimVectorProductFloat64ReversedTurns)
+	generated.Run(task, &starlingSlimProductOnCoresFloat64ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresFloat64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresFloat64ReversedTurns2)
 }
 
 func starlingPassUint32Uint32Counts(a *starlingPassArgs) [3]int {
@@ -30172,1157 +26597,12 @@ func starlingPassUint32Uint32Counts2(a *starlingPassArgs) [3]int {
 	return [3]int{256}
 }
 
-func starlingStripeOf2(n int, stripe int, stripes int) (int, int) {
-	if stripes == 0 {
-		panic(generated.Panic(3))
-	}
-	length := ((n+3328-1)/3328 + stripes - 1) / stripes * 3328
-	return generated.Min(stripe*length, n), generated.Min((stripe+1)*length, n)
-}
-
-func starlingPassUint32Uint32Turns(captured starlingPassOnCoresUint32Uint32Variables, turns generated.Turns) {
-	keys := captured.keys
-	stripes := captured.stripes
-	a := captured.a
-	counts := captured.counts
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		var found [256]uint32
-		for from < to {
-			t := generated.Min(from+3328, to)
-			if uint(t) > uint(cap(keys)) {
-				panic(generated.Panic(4))
-			}
-			if uint(from) > uint(t) {
-				panic(generated.Panic(4))
-			}
-			own := keys[from:t]
-			var loaded [3328]uint32
-			for t2 := range 3328 {
-				result2 := starlingElementOrZero(own, t2)
-				loaded[t2] = result2
-			}
-			for t3 := range 3328 {
-				key := loaded[t3]
-				allIfNegative := -(key / 2147483648)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				digit := uint8(key2 >> fixed2)
-				if t3 < len(own) {
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			from += 3328
-		}
-		for digit2 := range 256 {
-			t4 := digit2*stripes + stripe
-			if uint(t4) >= uint(len(counts)) {
-				panic(generated.Panic(5))
-			}
-			counts[t4] = int(found[digit2])
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint32Turns.
-var starlingPassUint32Uint32Loop = generated.Loop{Cost: 0}
-
-type starlingPassUint32Uint32Variables struct {
-	stripes int
-	counts  []int
-	totals  []int
-}
-
-func starlingPassUint32Uint32Turns2(captured starlingPassUint32Uint32Variables, turns generated.Turns) {
-	stripes := captured.stripes
-	counts := captured.counts
-	totals := captured.totals
-	for digit, end := turns.From, turns.To; digit < end; digit++ {
-		t := digit * stripes
-		if uint(t) > uint(len(counts)) {
-			panic(generated.Panic(6))
-		}
-		t2 := counts[t:len(counts)]
-		if uint(stripes) > uint(cap(t2)) {
-			panic(generated.Panic(7))
-		}
-		total := par.Scan(t2[0:stripes])
-		if uint(digit) >= uint(len(totals)) {
-			panic(generated.Panic(8))
-		}
-		totals[digit] = total
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint32Turns2.
-var starlingPassUint32Uint32Loop2 = generated.Loop{Cost: 0}
-
-type starlingPassUint32Uint32Variables2 struct {
-	totals  []int
-	stripes int
-	counts  []int
-	keys    []uint32
-	a       *starlingPassArgs
-}
-
-func starlingPassUint32Uint32Turns3(captured starlingPassUint32Uint32Variables2, turns generated.Turns) {
-	totals := captured.totals
-	stripes := captured.stripes
-	counts := captured.counts
-	keys := captured.keys
-	a := captured.a
-	t := a.Keys.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	toKeys := a.ToKeys.Slice()
-	values := a.Values.Slice()
-	toValues := a.ToValues.Slice()
-	holds := a.ToKeys.Gaps()
-	holds2 := a.Values.Gaps()
-	holds3 := a.ToValues.Gaps()
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		var next [256]int
-		t2 := next[:]
-		_ = t2
-		generated.Copy(t2, totals)
-		par.Scan(next[:])
-		for digit := range 256 {
-			t3 := digit*stripes + stripe
-			if uint(t3) >= uint(len(counts)) {
-				panic(generated.Panic(9))
-			}
-			next[digit] += counts[t3]
-		}
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		for from < to {
-			n := generated.Min(3328, to-from)
-			from2 := from
-			next2 := &next
-			if uint(from2) > uint(len(t)) {
-				panic(generated.Panic(10))
-			}
-			t4 := t[from2:len(t)]
-			if uint(n) > uint(cap(t4)) {
-				panic(generated.Panic(11))
-			}
-			keys2 := t4[0:n]
-			var entries [3328]uint32
-			for t5 := range 3328 {
-				key := starlingElementOrZero(keys2, t5)
-				allIfNegative := -(key / 2147483648)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
-				if t5 >= len(keys2) {
-					entry = 1048575
-				}
-				entries[t5] = entry
-			}
-			for half := range uint8(2) {
-				entries2 := &entries
-				shift := 12 + 4*half
-				var places [2304]uint32
-				var own [256][13]uint32
-				for t6 := range 256 {
-					for i := range 13 {
-						own[t6][i] = entries2[t6*13+i]
-						entry2 := own[t6][i]
-						nibble := entry2 >> uint64(shift&31)
-						word := &places[int(nibble&7)*256+t6]
-						lowestBit := ((nibble >> 3) & 1) * 16
-						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
-					}
-				}
-				total := par.Scan(places[:])
-				lowerHalves := total << 16
-				for t7 := range 256 {
-					for i2 := range 13 {
-						entry3 := own[t7][i2]
-						nibble2 := entry3 >> uint64(shift&31)
-						word2 := &places[int(nibble2&7)*256+t7]
-						lowestBit2 := ((nibble2 >> 3) & 1) * 16
-						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
-						if uint(t8) >= 3328 {
-							panic(generated.Panic(12))
-						}
-						entries2[t8] = own[t7][i2]
-						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
-					}
-				}
-			}
-			var shifts [256]int
-			for t9 := range 3328 {
-				digit2 := uint8(entries[t9] >> 12)
-				holds4 := false
-				if t9 < n {
-					holds5 := true
-					if t9 != 0 {
-						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(13))
-						}
-						holds5 = digit2 != uint8(entries[t9-1]>>12)
-					}
-					holds4 = holds5
-				}
-				if holds4 {
-					shifts[int(digit2)] = next2[int(digit2)] - t9
-				}
-			}
-			if holds {
-				panic(generated.Panic(14))
-			}
-			if holds2 {
-				panic(generated.Panic(15))
-			}
-			if holds3 {
-				panic(generated.Panic(16))
-			}
-			for t10 := range n {
-				digit3 := uint8(entries[t10] >> 12)
-				index := int(entries[t10] & 4095)
-				place := shifts[int(digit3)] + t10
-				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(17))
-				}
-				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(18))
-				}
-				toKeys[place] = keys2[index]
-				if len(values) > 0 {
-					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(19))
-					}
-					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(20))
-					}
-					toValues[place] = values[from2+index]
-				}
-				holds6 := true
-				if t10 != n-1 {
-					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(21))
-					}
-					holds6 = digit3 != uint8(entries[t10+1]>>12)
-				}
-				if holds6 {
-					next2[int(digit3)] = place + 1
-				}
-			}
-			from += 3328
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint32Turns3.
-var starlingPassUint32Uint32Loop3 = generated.Loop{Cost: 0}
-
-func starlingPassUint32Uint32(task *generated.Task, a *starlingPassArgs) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Counts.Gaps() {
-		panic(generated.Panic(1))
-	}
-	counts := a.Counts.Slice()
-	if a.Totals.Gaps() {
-		panic(generated.Panic(2))
-	}
-	totals := a.Totals.Slice()
-	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint32Uint32Loop, stripes, starlingPassOnCoresUint32Uint32Variables{keys, stripes, a, counts}, starlingPassUint32Uint32Turns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint32Uint32Loop3, stripes, starlingPassUint32Uint32Variables2{totals, stripes, counts, keys, a}, starlingPassUint32Uint32Turns3)
-}
-
-func starlingPassUint32Uint32ReversedTurns(captured starlingPassOnCoresUint32Uint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	keys := captured.keys
-	stripes := captured.stripes
-	a := captured.a
-	counts := captured.counts
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		watch.NextTurn()
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		var found [256]uint32
-		for from < to {
-			t := generated.Min(from+3328, to)
-			if uint(t) > uint(cap(keys)) {
-				panic(generated.Panic(4))
-			}
-			if uint(from) > uint(t) {
-				panic(generated.Panic(4))
-			}
-			own := keys[from:t]
-			var loaded [3328]uint32
-			for t2 := generated.Max(3328, 0) - 1; t2 >= 0; t2-- {
-				watch.NextItem()
-				result2 := starlingElementOrZero(own, t2)
-				generated.Writes(watch, 22, false, &loaded[t2])
-				loaded[t2] = result2
-			}
-			watch.EndItems()
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				key := loaded[t3]
-				allIfNegative := -(key / 2147483648)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				digit := uint8(key2 >> fixed2)
-				if t3 < len(own) {
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			watch.EndItems()
-			from += 3328
-		}
-		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
-			watch.NextItem()
-			t4 := digit2*stripes + stripe
-			if uint(t4) >= uint(len(counts)) {
-				panic(generated.Panic(5))
-			}
-			generated.Writes(watch, 23, true, &counts[t4])
-			counts[t4] = int(found[digit2])
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint32ReversedTurns.
-var starlingPassUint32Uint32ReversedLoop = generated.Loop{Cost: 0}
-
-type starlingPassUint32Uint32ReversedVariables struct {
-	watch   *generated.Watch
-	stripes int
-	counts  []int
-	totals  []int
-}
-
-func starlingPassUint32Uint32ReversedTurns2(captured starlingPassUint32Uint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	stripes := captured.stripes
-	counts := captured.counts
-	totals := captured.totals
-	for digit, end := turns.From, turns.To; digit < end; digit++ {
-		watch.NextTurn()
-		t := digit * stripes
-		if uint(t) > uint(len(counts)) {
-			panic(generated.Panic(6))
-		}
-		t2 := counts[t:len(counts)]
-		if uint(stripes) > uint(cap(t2)) {
-			panic(generated.Panic(7))
-		}
-		generated.WritesAll(watch, 24, true, t2[0:stripes], len(t2[0:stripes]))
-		total := par.Scan(t2[0:stripes])
-		if uint(digit) >= uint(len(totals)) {
-			panic(generated.Panic(8))
-		}
-		generated.Writes(watch, 25, true, &totals[digit])
-		totals[digit] = total
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint32ReversedTurns2.
-var starlingPassUint32Uint32ReversedLoop2 = generated.Loop{Cost: 0}
-
-type starlingPassUint32Uint32ReversedVariables2 struct {
-	watch   *generated.Watch
-	totals  []int
-	stripes int
-	counts  []int
-	keys    []uint32
-	a       *starlingPassArgs
-}
-
-func starlingPassUint32Uint32ReversedTurns3(captured starlingPassUint32Uint32ReversedVariables2, turns generated.Turns) {
-	watch := captured.watch
-	totals := captured.totals
-	stripes := captured.stripes
-	counts := captured.counts
-	keys := captured.keys
-	a := captured.a
-	t := a.Keys.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	toKeys := a.ToKeys.Slice()
-	values := a.Values.Slice()
-	toValues := a.ToValues.Slice()
-	holds := a.ToKeys.Gaps()
-	holds2 := a.Values.Gaps()
-	holds3 := a.ToValues.Gaps()
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		watch.NextTurn()
-		var next [256]int
-		t2 := next[:]
-		_ = t2
-		generated.Copy(t2, totals)
-		par.Scan(next[:])
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
-			watch.NextItem()
-			t3 := digit*stripes + stripe
-			if uint(t3) >= uint(len(counts)) {
-				panic(generated.Panic(9))
-			}
-			generated.Writes(watch, 26, false, &next[digit])
-			next[digit] += counts[t3]
-		}
-		watch.EndItems()
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		for from < to {
-			n := generated.Min(3328, to-from)
-			from2 := from
-			next2 := &next
-			if uint(from2) > uint(len(t)) {
-				panic(generated.Panic(10))
-			}
-			t4 := t[from2:len(t)]
-			if uint(n) > uint(cap(t4)) {
-				panic(generated.Panic(11))
-			}
-			keys2 := t4[0:n]
-			var entries [3328]uint32
-			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
-				watch.NextItem()
-				key := starlingElementOrZero(keys2, t5)
-				allIfNegative := -(key / 2147483648)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
-				if t5 >= len(keys2) {
-					entry = 1048575
-				}
-				generated.Writes(watch, 27, false, &entries[t5])
-				entries[t5] = entry
-			}
-			watch.EndItems()
-			for half := range uint8(2) {
-				entries2 := &entries
-				shift := 12 + 4*half
-				var places [2304]uint32
-				var own [256][13]uint32
-				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
-					watch.NextItem()
-					for i := range 13 {
-						generated.Writes(watch, 28, false, &own[t6][i])
-						own[t6][i] = entries2[t6*13+i]
-						entry2 := own[t6][i]
-						nibble := entry2 >> uint64(shift&31)
-						word := &places[int(nibble&7)*256+t6]
-						lowestBit := ((nibble >> 3) & 1) * 16
-						generated.Writes(watch, 29, false, &(*word))
-						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
-					}
-				}
-				watch.EndItems()
-				total := par.Scan(places[:])
-				lowerHalves := total << 16
-				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
-					watch.NextItem()
-					for i2 := range 13 {
-						entry3 := own[t7][i2]
-						nibble2 := entry3 >> uint64(shift&31)
-						word2 := &places[int(nibble2&7)*256+t7]
-						lowestBit2 := ((nibble2 >> 3) & 1) * 16
-						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
-						if uint(t8) >= 3328 {
-							panic(generated.Panic(12))
-						}
-						generated.Writes(watch, 30, false, &entries2[t8])
-						entries2[t8] = own[t7][i2]
-						generated.Writes(watch, 31, false, &(*word2))
-						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
-					}
-				}
-				watch.EndItems()
-			}
-			var shifts [256]int
-			for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
-				watch.NextItem()
-				digit2 := uint8(entries[t9] >> 12)
-				holds4 := false
-				if t9 < n {
-					holds5 := true
-					if t9 != 0 {
-						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(13))
-						}
-						holds5 = digit2 != uint8(entries[t9-1]>>12)
-					}
-					holds4 = holds5
-				}
-				if holds4 {
-					generated.Writes(watch, 32, false, &shifts[int(digit2)])
-					shifts[int(digit2)] = next2[int(digit2)] - t9
-				}
-			}
-			watch.EndItems()
-			if holds {
-				panic(generated.Panic(14))
-			}
-			if holds2 {
-				panic(generated.Panic(15))
-			}
-			if holds3 {
-				panic(generated.Panic(16))
-			}
-			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
-				watch.NextItem()
-				digit3 := uint8(entries[t10] >> 12)
-				index := int(entries[t10] & 4095)
-				place := shifts[int(digit3)] + t10
-				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(17))
-				}
-				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(18))
-				}
-				generated.Writes(watch, 33, true, &toKeys[place])
-				toKeys[place] = keys2[index]
-				if len(values) > 0 {
-					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(19))
-					}
-					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(20))
-					}
-					generated.Writes(watch, 34, true, &toValues[place])
-					toValues[place] = values[from2+index]
-				}
-				holds6 := true
-				if t10 != n-1 {
-					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(21))
-					}
-					holds6 = digit3 != uint8(entries[t10+1]>>12)
-				}
-				if holds6 {
-					generated.Writes(watch, 35, false, &next2[int(digit3)])
-					next2[int(digit3)] = place + 1
-				}
-			}
-			watch.EndItems()
-			from += 3328
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint32ReversedTurns3.
-var starlingPassUint32Uint32ReversedLoop3 = generated.Loop{Cost: 0}
-
-func starlingPassUint32Uint32Reversed(task *generated.Task, a *starlingPassArgs) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Counts.Gaps() {
-		panic(generated.Panic(1))
-	}
-	counts := a.Counts.Slice()
-	if a.Totals.Gaps() {
-		panic(generated.Panic(2))
-	}
-	totals := a.Totals.Slice()
-	stripes := len(counts) / 256
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop, stripes, starlingPassOnCoresUint32Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint32Uint32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop3, stripes, starlingPassUint32Uint32ReversedVariables2{watch3, totals, stripes, counts, keys, a}, starlingPassUint32Uint32ReversedTurns3)
-}
-
 func starlingPassUint32Uint64Counts(a *starlingPassArgs2) [3]int {
 	return [3]int{a.Counts.Len() / 256}
 }
 
 func starlingPassUint32Uint64Counts2(a *starlingPassArgs2) [3]int {
 	return [3]int{256}
-}
-
-func starlingPassUint32Uint64Turns(captured starlingPassOnCoresUint32Uint64Variables, turns generated.Turns) {
-	keys := captured.keys
-	stripes := captured.stripes
-	a := captured.a
-	counts := captured.counts
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		var found [256]uint32
-		for from < to {
-			t := generated.Min(from+3328, to)
-			if uint(t) > uint(cap(keys)) {
-				panic(generated.Panic(4))
-			}
-			if uint(from) > uint(t) {
-				panic(generated.Panic(4))
-			}
-			own := keys[from:t]
-			var loaded [3328]uint32
-			for t2 := range 3328 {
-				result2 := starlingElementOrZero(own, t2)
-				loaded[t2] = result2
-			}
-			for t3 := range 3328 {
-				key := loaded[t3]
-				allIfNegative := -(key / 2147483648)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				digit := uint8(key2 >> fixed2)
-				if t3 < len(own) {
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			from += 3328
-		}
-		for digit2 := range 256 {
-			t4 := digit2*stripes + stripe
-			if uint(t4) >= uint(len(counts)) {
-				panic(generated.Panic(5))
-			}
-			counts[t4] = int(found[digit2])
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint64Turns.
-var starlingPassUint32Uint64Loop = generated.Loop{Cost: 0}
-
-type starlingPassUint32Uint64Variables struct {
-	totals  []int
-	stripes int
-	counts  []int
-	keys    []uint32
-	a       *starlingPassArgs2
-}
-
-func starlingPassUint32Uint64Turns2(captured starlingPassUint32Uint64Variables, turns generated.Turns) {
-	totals := captured.totals
-	stripes := captured.stripes
-	counts := captured.counts
-	keys := captured.keys
-	a := captured.a
-	t := a.Keys.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	toKeys := a.ToKeys.Slice()
-	values := a.Values.Slice()
-	toValues := a.ToValues.Slice()
-	holds := a.ToKeys.Gaps()
-	holds2 := a.Values.Gaps()
-	holds3 := a.ToValues.Gaps()
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		var next [256]int
-		t2 := next[:]
-		_ = t2
-		generated.Copy(t2, totals)
-		par.Scan(next[:])
-		for digit := range 256 {
-			t3 := digit*stripes + stripe
-			if uint(t3) >= uint(len(counts)) {
-				panic(generated.Panic(9))
-			}
-			next[digit] += counts[t3]
-		}
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		for from < to {
-			n := generated.Min(3328, to-from)
-			from2 := from
-			next2 := &next
-			if uint(from2) > uint(len(t)) {
-				panic(generated.Panic(10))
-			}
-			t4 := t[from2:len(t)]
-			if uint(n) > uint(cap(t4)) {
-				panic(generated.Panic(11))
-			}
-			keys2 := t4[0:n]
-			var entries [3328]uint32
-			for t5 := range 3328 {
-				key := starlingElementOrZero(keys2, t5)
-				allIfNegative := -(key / 2147483648)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
-				if t5 >= len(keys2) {
-					entry = 1048575
-				}
-				entries[t5] = entry
-			}
-			for half := range uint8(2) {
-				entries2 := &entries
-				shift := 12 + 4*half
-				var places [2304]uint32
-				var own [256][13]uint32
-				for t6 := range 256 {
-					for i := range 13 {
-						own[t6][i] = entries2[t6*13+i]
-						entry2 := own[t6][i]
-						nibble := entry2 >> uint64(shift&31)
-						word := &places[int(nibble&7)*256+t6]
-						lowestBit := ((nibble >> 3) & 1) * 16
-						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
-					}
-				}
-				total := par.Scan(places[:])
-				lowerHalves := total << 16
-				for t7 := range 256 {
-					for i2 := range 13 {
-						entry3 := own[t7][i2]
-						nibble2 := entry3 >> uint64(shift&31)
-						word2 := &places[int(nibble2&7)*256+t7]
-						lowestBit2 := ((nibble2 >> 3) & 1) * 16
-						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
-						if uint(t8) >= 3328 {
-							panic(generated.Panic(12))
-						}
-						entries2[t8] = own[t7][i2]
-						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
-					}
-				}
-			}
-			var shifts [256]int
-			for t9 := range 3328 {
-				digit2 := uint8(entries[t9] >> 12)
-				holds4 := false
-				if t9 < n {
-					holds5 := true
-					if t9 != 0 {
-						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(13))
-						}
-						holds5 = digit2 != uint8(entries[t9-1]>>12)
-					}
-					holds4 = holds5
-				}
-				if holds4 {
-					shifts[int(digit2)] = next2[int(digit2)] - t9
-				}
-			}
-			if holds {
-				panic(generated.Panic(14))
-			}
-			if holds2 {
-				panic(generated.Panic(15))
-			}
-			if holds3 {
-				panic(generated.Panic(16))
-			}
-			for t10 := range n {
-				digit3 := uint8(entries[t10] >> 12)
-				index := int(entries[t10] & 4095)
-				place := shifts[int(digit3)] + t10
-				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(17))
-				}
-				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(18))
-				}
-				toKeys[place] = keys2[index]
-				if len(values) > 0 {
-					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(19))
-					}
-					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(20))
-					}
-					toValues[place] = values[from2+index]
-				}
-				holds6 := true
-				if t10 != n-1 {
-					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(21))
-					}
-					holds6 = digit3 != uint8(entries[t10+1]>>12)
-				}
-				if holds6 {
-					next2[int(digit3)] = place + 1
-				}
-			}
-			from += 3328
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint64Turns2.
-var starlingPassUint32Uint64Loop2 = generated.Loop{Cost: 0}
-
-func starlingPassUint32Uint64(task *generated.Task, a *starlingPassArgs2) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Counts.Gaps() {
-		panic(generated.Panic(1))
-	}
-	counts := a.Counts.Slice()
-	if a.Totals.Gaps() {
-		panic(generated.Panic(2))
-	}
-	totals := a.Totals.Slice()
-	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint32Uint64Loop, stripes, starlingPassOnCoresUint32Uint64Variables{keys, stripes, a, counts}, starlingPassUint32Uint64Turns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint32Uint64Loop2, stripes, starlingPassUint32Uint64Variables{totals, stripes, counts, keys, a}, starlingPassUint32Uint64Turns2)
-}
-
-func starlingPassUint32Uint64ReversedTurns(captured starlingPassOnCoresUint32Uint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	keys := captured.keys
-	stripes := captured.stripes
-	a := captured.a
-	counts := captured.counts
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		watch.NextTurn()
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		var found [256]uint32
-		for from < to {
-			t := generated.Min(from+3328, to)
-			if uint(t) > uint(cap(keys)) {
-				panic(generated.Panic(4))
-			}
-			if uint(from) > uint(t) {
-				panic(generated.Panic(4))
-			}
-			own := keys[from:t]
-			var loaded [3328]uint32
-			for t2 := generated.Max(3328, 0) - 1; t2 >= 0; t2-- {
-				watch.NextItem()
-				result2 := starlingElementOrZero(own, t2)
-				generated.Writes(watch, 22, false, &loaded[t2])
-				loaded[t2] = result2
-			}
-			watch.EndItems()
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				key := loaded[t3]
-				allIfNegative := -(key / 2147483648)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				digit := uint8(key2 >> fixed2)
-				if t3 < len(own) {
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			watch.EndItems()
-			from += 3328
-		}
-		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
-			watch.NextItem()
-			t4 := digit2*stripes + stripe
-			if uint(t4) >= uint(len(counts)) {
-				panic(generated.Panic(5))
-			}
-			generated.Writes(watch, 23, true, &counts[t4])
-			counts[t4] = int(found[digit2])
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint64ReversedTurns.
-var starlingPassUint32Uint64ReversedLoop = generated.Loop{Cost: 0}
-
-type starlingPassUint32Uint64ReversedVariables struct {
-	watch   *generated.Watch
-	totals  []int
-	stripes int
-	counts  []int
-	keys    []uint32
-	a       *starlingPassArgs2
-}
-
-func starlingPassUint32Uint64ReversedTurns2(captured starlingPassUint32Uint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	totals := captured.totals
-	stripes := captured.stripes
-	counts := captured.counts
-	keys := captured.keys
-	a := captured.a
-	t := a.Keys.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	toKeys := a.ToKeys.Slice()
-	values := a.Values.Slice()
-	toValues := a.ToValues.Slice()
-	holds := a.ToKeys.Gaps()
-	holds2 := a.Values.Gaps()
-	holds3 := a.ToValues.Gaps()
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		watch.NextTurn()
-		var next [256]int
-		t2 := next[:]
-		_ = t2
-		generated.Copy(t2, totals)
-		par.Scan(next[:])
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
-			watch.NextItem()
-			t3 := digit*stripes + stripe
-			if uint(t3) >= uint(len(counts)) {
-				panic(generated.Panic(9))
-			}
-			generated.Writes(watch, 26, false, &next[digit])
-			next[digit] += counts[t3]
-		}
-		watch.EndItems()
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		for from < to {
-			n := generated.Min(3328, to-from)
-			from2 := from
-			next2 := &next
-			if uint(from2) > uint(len(t)) {
-				panic(generated.Panic(10))
-			}
-			t4 := t[from2:len(t)]
-			if uint(n) > uint(cap(t4)) {
-				panic(generated.Panic(11))
-			}
-			keys2 := t4[0:n]
-			var entries [3328]uint32
-			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
-				watch.NextItem()
-				key := starlingElementOrZero(keys2, t5)
-				allIfNegative := -(key / 2147483648)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
-				if t5 >= len(keys2) {
-					entry = 1048575
-				}
-				generated.Writes(watch, 27, false, &entries[t5])
-				entries[t5] = entry
-			}
-			watch.EndItems()
-			for half := range uint8(2) {
-				entries2 := &entries
-				shift := 12 + 4*half
-				var places [2304]uint32
-				var own [256][13]uint32
-				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
-					watch.NextItem()
-					for i := range 13 {
-						generated.Writes(watch, 28, false, &own[t6][i])
-						own[t6][i] = entries2[t6*13+i]
-						entry2 := own[t6][i]
-						nibble := entry2 >> uint64(shift&31)
-						word := &places[int(nibble&7)*256+t6]
-						lowestBit := ((nibble >> 3) & 1) * 16
-						generated.Writes(watch, 29, false, &(*word))
-						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
-					}
-				}
-				watch.EndItems()
-				total := par.Scan(places[:])
-				lowerHalves := total << 16
-				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
-					watch.NextItem()
-					for i2 := range 13 {
-						entry3 := own[t7][i2]
-						nibble2 := entry3 >> uint64(shift&31)
-						word2 := &places[int(nibble2&7)*256+t7]
-						lowestBit2 := ((nibble2 >> 3) & 1) * 16
-						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
-						if uint(t8) >= 3328 {
-							panic(generated.Panic(12))
-						}
-						generated.Writes(watch, 30, false, &entries2[t8])
-						entries2[t8] = own[t7][i2]
-						generated.Writes(watch, 31, false, &(*word2))
-						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
-					}
-				}
-				watch.EndItems()
-			}
-			var shifts [256]int
-			for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
-				watch.NextItem()
-				digit2 := uint8(entries[t9] >> 12)
-				holds4 := false
-				if t9 < n {
-					holds5 := true
-					if t9 != 0 {
-						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(13))
-						}
-						holds5 = digit2 != uint8(entries[t9-1]>>12)
-					}
-					holds4 = holds5
-				}
-				if holds4 {
-					generated.Writes(watch, 32, false, &shifts[int(digit2)])
-					shifts[int(digit2)] = next2[int(digit2)] - t9
-				}
-			}
-			watch.EndItems()
-			if holds {
-				panic(generated.Panic(14))
-			}
-			if holds2 {
-				panic(generated.Panic(15))
-			}
-			if holds3 {
-				panic(generated.Panic(16))
-			}
-			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
-				watch.NextItem()
-				digit3 := uint8(entries[t10] >> 12)
-				index := int(entries[t10] & 4095)
-				place := shifts[int(digit3)] + t10
-				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(17))
-				}
-				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(18))
-				}
-				generated.Writes(watch, 33, true, &toKeys[place])
-				toKeys[place] = keys2[index]
-				if len(values) > 0 {
-					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(19))
-					}
-					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(20))
-					}
-					generated.Writes(watch, 34, true, &toValues[place])
-					toValues[place] = values[from2+index]
-				}
-				holds6 := true
-				if t10 != n-1 {
-					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(21))
-					}
-					holds6 = digit3 != uint8(entries[t10+1]>>12)
-				}
-				if holds6 {
-					generated.Writes(watch, 35, false, &next2[int(digit3)])
-					next2[int(digit3)] = place + 1
-				}
-			}
-			watch.EndItems()
-			from += 3328
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint32Uint64ReversedTurns2.
-var starlingPassUint32Uint64ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingPassUint32Uint64Reversed(task *generated.Task, a *starlingPassArgs2) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Counts.Gaps() {
-		panic(generated.Panic(1))
-	}
-	counts := a.Counts.Slice()
-	if a.Totals.Gaps() {
-		panic(generated.Panic(2))
-	}
-	totals := a.Totals.Slice()
-	stripes := len(counts) / 256
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint64ReversedLoop, stripes, starlingPassOnCoresUint32Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint32Uint64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint64ReversedLoop2, stripes, starlingPassUint32Uint64ReversedVariables{watch3, totals, stripes, counts, keys, a}, starlingPassUint32Uint64ReversedTurns2)
 }
 
 func starlingPassUint64Uint32Counts(a *starlingPassArgs3) [3]int {
@@ -31333,542 +26613,6 @@ func starlingPassUint64Uint32Counts2(a *starlingPassArgs3) [3]int {
 	return [3]int{256}
 }
 
-func starlingPassUint64Uint32Turns(captured starlingPassOnCoresUint64Uint32Variables, turns generated.Turns) {
-	keys := captured.keys
-	stripes := captured.stripes
-	a := captured.a
-	counts := captured.counts
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		var found [256]uint32
-		for from < to {
-			t := generated.Min(from+3328, to)
-			if uint(t) > uint(cap(keys)) {
-				panic(generated.Panic(4))
-			}
-			if uint(from) > uint(t) {
-				panic(generated.Panic(4))
-			}
-			own := keys[from:t]
-			var loaded [3328]uint64
-			for t2 := range 3328 {
-				result2 := starlingElementOrZero2(own, t2)
-				loaded[t2] = result2
-			}
-			for t3 := range 3328 {
-				key := loaded[t3]
-				allIfNegative := -(key / 9223372036854775808)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				digit := uint8(key2 >> fixed2)
-				if t3 < len(own) {
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			from += 3328
-		}
-		for digit2 := range 256 {
-			t4 := digit2*stripes + stripe
-			if uint(t4) >= uint(len(counts)) {
-				panic(generated.Panic(5))
-			}
-			counts[t4] = int(found[digit2])
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint64Uint32Turns.
-var starlingPassUint64Uint32Loop = generated.Loop{Cost: 0}
-
-type starlingPassUint64Uint32Variables struct {
-	totals  []int
-	stripes int
-	counts  []int
-	keys    []uint64
-	a       *starlingPassArgs3
-}
-
-func starlingPassUint64Uint32Turns2(captured starlingPassUint64Uint32Variables, turns generated.Turns) {
-	totals := captured.totals
-	stripes := captured.stripes
-	counts := captured.counts
-	keys := captured.keys
-	a := captured.a
-	t := a.Keys.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	toKeys := a.ToKeys.Slice()
-	values := a.Values.Slice()
-	toValues := a.ToValues.Slice()
-	holds := a.ToKeys.Gaps()
-	holds2 := a.Values.Gaps()
-	holds3 := a.ToValues.Gaps()
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		var next [256]int
-		t2 := next[:]
-		_ = t2
-		generated.Copy(t2, totals)
-		par.Scan(next[:])
-		for digit := range 256 {
-			t3 := digit*stripes + stripe
-			if uint(t3) >= uint(len(counts)) {
-				panic(generated.Panic(9))
-			}
-			next[digit] += counts[t3]
-		}
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		for from < to {
-			n := generated.Min(3328, to-from)
-			from2 := from
-			next2 := &next
-			if uint(from2) > uint(len(t)) {
-				panic(generated.Panic(10))
-			}
-			t4 := t[from2:len(t)]
-			if uint(n) > uint(cap(t4)) {
-				panic(generated.Panic(11))
-			}
-			keys2 := t4[0:n]
-			var entries [3328]uint32
-			for t5 := range 3328 {
-				key := starlingElementOrZero2(keys2, t5)
-				allIfNegative := -(key / 9223372036854775808)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
-				if t5 >= len(keys2) {
-					entry = 1048575
-				}
-				entries[t5] = entry
-			}
-			for half := range uint8(2) {
-				entries2 := &entries
-				shift := 12 + 4*half
-				var places [2304]uint32
-				var own [256][13]uint32
-				for t6 := range 256 {
-					for i := range 13 {
-						own[t6][i] = entries2[t6*13+i]
-						entry2 := own[t6][i]
-						nibble := entry2 >> uint64(shift&31)
-						word := &places[int(nibble&7)*256+t6]
-						lowestBit := ((nibble >> 3) & 1) * 16
-						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
-					}
-				}
-				total := par.Scan(places[:])
-				lowerHalves := total << 16
-				for t7 := range 256 {
-					for i2 := range 13 {
-						entry3 := own[t7][i2]
-						nibble2 := entry3 >> uint64(shift&31)
-						word2 := &places[int(nibble2&7)*256+t7]
-						lowestBit2 := ((nibble2 >> 3) & 1) * 16
-						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
-						if uint(t8) >= 3328 {
-							panic(generated.Panic(12))
-						}
-						entries2[t8] = own[t7][i2]
-						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
-					}
-				}
-			}
-			var shifts [256]int
-			for t9 := range 3328 {
-				digit2 := uint8(entries[t9] >> 12)
-				holds4 := false
-				if t9 < n {
-					holds5 := true
-					if t9 != 0 {
-						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(13))
-						}
-						holds5 = digit2 != uint8(entries[t9-1]>>12)
-					}
-					holds4 = holds5
-				}
-				if holds4 {
-					shifts[int(digit2)] = next2[int(digit2)] - t9
-				}
-			}
-			if holds {
-				panic(generated.Panic(14))
-			}
-			if holds2 {
-				panic(generated.Panic(15))
-			}
-			if holds3 {
-				panic(generated.Panic(16))
-			}
-			for t10 := range n {
-				digit3 := uint8(entries[t10] >> 12)
-				index := int(entries[t10] & 4095)
-				place := shifts[int(digit3)] + t10
-				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(17))
-				}
-				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(18))
-				}
-				toKeys[place] = keys2[index]
-				if len(values) > 0 {
-					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(19))
-					}
-					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(20))
-					}
-					toValues[place] = values[from2+index]
-				}
-				holds6 := true
-				if t10 != n-1 {
-					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(21))
-					}
-					holds6 = digit3 != uint8(entries[t10+1]>>12)
-				}
-				if holds6 {
-					next2[int(digit3)] = place + 1
-				}
-			}
-			from += 3328
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint64Uint32Turns2.
-var starlingPassUint64Uint32Loop2 = generated.Loop{Cost: 0}
-
-func starlingPassUint64Uint32(task *generated.Task, a *starlingPassArgs3) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Counts.Gaps() {
-		panic(generated.Panic(1))
-	}
-	counts := a.Counts.Slice()
-	if a.Totals.Gaps() {
-		panic(generated.Panic(2))
-	}
-	totals := a.Totals.Slice()
-	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint64Uint32Loop, stripes, starlingPassOnCoresUint64Uint32Variables{keys, stripes, a, counts}, starlingPassUint64Uint32Turns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint64Uint32Loop2, stripes, starlingPassUint64Uint32Variables{totals, stripes, counts, keys, a}, starlingPassUint64Uint32Turns2)
-}
-
-func starlingPassUint64Uint32ReversedTurns(captured starlingPassOnCoresUint64Uint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	keys := captured.keys
-	stripes := captured.stripes
-	a := captured.a
-	counts := captured.counts
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		watch.NextTurn()
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		var found [256]uint32
-		for from < to {
-			t := generated.Min(from+3328, to)
-			if uint(t) > uint(cap(keys)) {
-				panic(generated.Panic(4))
-			}
-			if uint(from) > uint(t) {
-				panic(generated.Panic(4))
-			}
-			own := keys[from:t]
-			var loaded [3328]uint64
-			for t2 := generated.Max(3328, 0) - 1; t2 >= 0; t2-- {
-				watch.NextItem()
-				result2 := starlingElementOrZero2(own, t2)
-				generated.Writes(watch, 22, false, &loaded[t2])
-				loaded[t2] = result2
-			}
-			watch.EndItems()
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				key := loaded[t3]
-				allIfNegative := -(key / 9223372036854775808)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				digit := uint8(key2 >> fixed2)
-				if t3 < len(own) {
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			watch.EndItems()
-			from += 3328
-		}
-		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
-			watch.NextItem()
-			t4 := digit2*stripes + stripe
-			if uint(t4) >= uint(len(counts)) {
-				panic(generated.Panic(5))
-			}
-			generated.Writes(watch, 23, true, &counts[t4])
-			counts[t4] = int(found[digit2])
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what pass has learned of starlingPassUint64Uint32ReversedTurns.
-var starlingPassUint64Uint32ReversedLoop = generated.Loop{Cost: 0}
-
-type starlingPassUint64Uint32ReversedVariables struct {
-	watch   *generated.Watch
-	totals  []int
-	stripes int
-	counts  []int
-	keys    []uint64
-	a       *starlingPassArgs3
-}
-
-func starlingPassUint64Uint32ReversedTurns2(captured starlingPassUint64Uint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	totals := captured.totals
-	stripes := captured.stripes
-	counts := captured.counts
-	keys := captured.keys
-	a := captured.a
-	t := a.Keys.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	toKeys := a.ToKeys.Slice()
-	values := a.Values.Slice()
-	toValues := a.ToValues.Slice()
-	holds := a.ToKeys.Gaps()
-	holds2 := a.Values.Gaps()
-	holds3 := a.ToValues.Gaps()
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		watch.NextTurn()
-		var next [256]int
-		t2 := next[:]
-		_ = t2
-		generated.Copy(t2, totals)
-		par.Scan(next[:])
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
-			watch.NextItem()
-			t3 := digit*stripes + stripe
-			if uint(t3) >= uint(len(counts)) {
-				panic(generated.Panic(9))
-			}
-			generated.Writes(watch, 26, false, &next[digit])
-			next[digit] += counts[t3]
-		}
-		watch.EndItems()
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		for from < to {
-			n := generated.Min(3328, to-from)
-			from2 := from
-			next2 := &next
-			if uint(from2) > uint(len(t)) {
-				panic(generated.Panic(10))
-			}
-			t4 := t[from2:len(t)]
-			if uint(n) > uint(cap(t4)) {
-				panic(generated.Panic(11))
-			}
-			keys2 := t4[0:n]
-			var entries [3328]uint32
-			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
-				watch.NextItem()
-				key := starlingElementOrZero2(keys2, t5)
-				allIfNegative := -(key / 9223372036854775808)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
-				if t5 >= len(keys2) {
-					entry = 1048575
-				}
-				generated.Writes(watch, 27, false, &entries[t5])
-				entries[t5] = entry
-			}
-			watch.EndItems()
-			for half := range uint8(2) {
-				entries2 := &entries
-				shift := 12 + 4*half
-				var places [2304]uint32
-				var own [256][13]uint32
-				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
-					watch.NextItem()
-					for i := range 13 {
-						generated.Writes(watch, 28, false, &own[t6][i])
-						own[t6][i] = entries2[t6*13+i]
-						entry2 := own[t6][i]
-						nibble := entry2 >> uint64(shift&31)
-						word := &places[int(nibble&7)*256+t6]
-						lowestBit := ((nibble >> 3) & 1) * 16
-						generated.Writes(watch, 29, false, &(*word))
-						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
-					}
-				}
-				watch.EndItems()
-				total := par.Scan(places[:])
-				lowerHalves := total << 16
-				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
-					watch.NextItem()
-					for i2 := range 13 {
-						entry3 := own[t7][i2]
-						nibble2 := entry3 >> uint64(shift&31)
-						word2 := &places[int(nibble2&7)*256+t7]
-						lowestBit2 := ((nibble2 >> 3) & 1) * 16
-						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
-						if uint(t8) >= 3328 {
-							panic(generated.Panic(12))
-						}
-						generated.Writes(watch, 30, false, &entries2[t8])
-						entries2[t8] = own[t7][i2]
-						generated.Writes(watch, 31, false, &(*word2))
-						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
-					}
-				}
-				watch.EndItems()
-			}
-			var shifts [256]int
-			for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
-				watch.NextItem()
-				digit2 := uint8(entries[t9] >> 12)
-				holds4 := false
-				if t9 < n {
-					holds5 := true
-					if t9 != 0 {
-						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(13))
-						}
-						holds5 = digit2 != uint8(entries[t9-1]>>12)
-					}
-					holds4 = holds5
-				}
-				if holds4 {
-					generated.Writes(watch, 32, false, &shifts[int(digit2)])
-					shifts[int(digit2)] = next2[int(digit2)] - t9
-				}
-			}
-			watch.EndItems()
-			if holds {
-				panic(generated.Panic(14))
-			}
-			if holds2 {
-				panic(generated.Panic(15))
-			}
-			if holds3 {
-				panic(generated.Panic(16))
-			}
-			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
-				watch.NextItem()
-				digit3 := uint8(entries[t10] >> 12)
-				index := int(entries[t10] & 4095)
-				place := shifts[int(digit3)] + t10
-				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(17))
-				}
-				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(18))
-				}
-				generated.Writes(watch, 33, true, &toKeys[place])
-				toKeys[place] = keys2[index]
-				if len(values) > 0 {
-					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(19))
-					}
-					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(20))
-					}
-					generated.Writes(watch, 34, true, &toValues[place])
-					toValues[place] = values[from2+index]
-				}
-				holds6 := true
-				if t10 != n-1 {
-					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(21))
-					}
-					holds6 = digit3 != uint8(entries[t10+1]>>12)
-				}
-				if holds6 {
-					generated.Writes(watch, 35, false, &next2[int(digit3)])
-					next2[int(digit3)] = place + 1
-				}
-			}
-			watch.EndItems()
-			from += 3328
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint64Uint32ReversedTurns2.
-var starlingPassUint64Uint32ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingPassUint64Uint32Reversed(task *generated.Task, a *starlingPassArgs3) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Counts.Gaps() {
-		panic(generated.Panic(1))
-	}
-	counts := a.Counts.Slice()
-	if a.Totals.Gaps() {
-		panic(generated.Panic(2))
-	}
-	totals := a.Totals.Slice()
-	stripes := len(counts) / 256
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingPassUint64Uint32ReversedLoop, stripes, starlingPassOnCoresUint64Uint32ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint64Uint32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint64Uint32ReversedLoop2, stripes, starlingPassUint64Uint32ReversedVariables{watch3, totals, stripes, counts, keys, a}, starlingPassUint64Uint32ReversedTurns2)
-}
-
 func starlingPassUint64Uint64Counts(a *starlingPassArgs4) [3]int {
 	return [3]int{a.Counts.Len() / 256}
 }
@@ -31877,1354 +26621,18 @@ func starlingPassUint64Uint64Counts2(a *starlingPassArgs4) [3]int {
 	return [3]int{256}
 }
 
-func starlingPassUint64Uint64Turns(captured starlingPassOnCoresUint64Uint64Variables, turns generated.Turns) {
-	keys := captured.keys
-	stripes := captured.stripes
-	a := captured.a
-	counts := captured.counts
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		var found [256]uint32
-		for from < to {
-			t := generated.Min(from+3328, to)
-			if uint(t) > uint(cap(keys)) {
-				panic(generated.Panic(4))
-			}
-			if uint(from) > uint(t) {
-				panic(generated.Panic(4))
-			}
-			own := keys[from:t]
-			var loaded [3328]uint64
-			for t2 := range 3328 {
-				result2 := starlingElementOrZero2(own, t2)
-				loaded[t2] = result2
-			}
-			for t3 := range 3328 {
-				key := loaded[t3]
-				allIfNegative := -(key / 9223372036854775808)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				digit := uint8(key2 >> fixed2)
-				if t3 < len(own) {
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			from += 3328
-		}
-		for digit2 := range 256 {
-			t4 := digit2*stripes + stripe
-			if uint(t4) >= uint(len(counts)) {
-				panic(generated.Panic(5))
-			}
-			counts[t4] = int(found[digit2])
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint64Uint64Turns.
-var starlingPassUint64Uint64Loop = generated.Loop{Cost: 0}
-
-type starlingPassUint64Uint64Variables struct {
-	totals  []int
-	stripes int
-	counts  []int
-	keys    []uint64
-	a       *starlingPassArgs4
-}
-
-func starlingPassUint64Uint64Turns2(captured starlingPassUint64Uint64Variables, turns generated.Turns) {
-	totals := captured.totals
-	stripes := captured.stripes
-	counts := captured.counts
-	keys := captured.keys
-	a := captured.a
-	t := a.Keys.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	toKeys := a.ToKeys.Slice()
-	values := a.Values.Slice()
-	toValues := a.ToValues.Slice()
-	holds := a.ToKeys.Gaps()
-	holds2 := a.Values.Gaps()
-	holds3 := a.ToValues.Gaps()
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		var next [256]int
-		t2 := next[:]
-		_ = t2
-		generated.Copy(t2, totals)
-		par.Scan(next[:])
-		for digit := range 256 {
-			t3 := digit*stripes + stripe
-			if uint(t3) >= uint(len(counts)) {
-				panic(generated.Panic(9))
-			}
-			next[digit] += counts[t3]
-		}
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		for from < to {
-			n := generated.Min(3328, to-from)
-			from2 := from
-			next2 := &next
-			if uint(from2) > uint(len(t)) {
-				panic(generated.Panic(10))
-			}
-			t4 := t[from2:len(t)]
-			if uint(n) > uint(cap(t4)) {
-				panic(generated.Panic(11))
-			}
-			keys2 := t4[0:n]
-			var entries [3328]uint32
-			for t5 := range 3328 {
-				key := starlingElementOrZero2(keys2, t5)
-				allIfNegative := -(key / 9223372036854775808)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
-				if t5 >= len(keys2) {
-					entry = 1048575
-				}
-				entries[t5] = entry
-			}
-			for half := range uint8(2) {
-				entries2 := &entries
-				shift := 12 + 4*half
-				var places [2304]uint32
-				var own [256][13]uint32
-				for t6 := range 256 {
-					for i := range 13 {
-						own[t6][i] = entries2[t6*13+i]
-						entry2 := own[t6][i]
-						nibble := entry2 >> uint64(shift&31)
-						word := &places[int(nibble&7)*256+t6]
-						lowestBit := ((nibble >> 3) & 1) * 16
-						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
-					}
-				}
-				total := par.Scan(places[:])
-				lowerHalves := total << 16
-				for t7 := range 256 {
-					for i2 := range 13 {
-						entry3 := own[t7][i2]
-						nibble2 := entry3 >> uint64(shift&31)
-						word2 := &places[int(nibble2&7)*256+t7]
-						lowestBit2 := ((nibble2 >> 3) & 1) * 16
-						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
-						if uint(t8) >= 3328 {
-							panic(generated.Panic(12))
-						}
-						entries2[t8] = own[t7][i2]
-						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
-					}
-				}
-			}
-			var shifts [256]int
-			for t9 := range 3328 {
-				digit2 := uint8(entries[t9] >> 12)
-				holds4 := false
-				if t9 < n {
-					holds5 := true
-					if t9 != 0 {
-						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(13))
-						}
-						holds5 = digit2 != uint8(entries[t9-1]>>12)
-					}
-					holds4 = holds5
-				}
-				if holds4 {
-					shifts[int(digit2)] = next2[int(digit2)] - t9
-				}
-			}
-			if holds {
-				panic(generated.Panic(14))
-			}
-			if holds2 {
-				panic(generated.Panic(15))
-			}
-			if holds3 {
-				panic(generated.Panic(16))
-			}
-			for t10 := range n {
-				digit3 := uint8(entries[t10] >> 12)
-				index := int(entries[t10] & 4095)
-				place := shifts[int(digit3)] + t10
-				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(17))
-				}
-				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(18))
-				}
-				toKeys[place] = keys2[index]
-				if len(values) > 0 {
-					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(19))
-					}
-					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(20))
-					}
-					toValues[place] = values[from2+index]
-				}
-				holds6 := true
-				if t10 != n-1 {
-					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(21))
-					}
-					holds6 = digit3 != uint8(entries[t10+1]>>12)
-				}
-				if holds6 {
-					next2[int(digit3)] = place + 1
-				}
-			}
-			from += 3328
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint64Uint64Turns2.
-var starlingPassUint64Uint64Loop2 = generated.Loop{Cost: 0}
-
-func starlingPassUint64Uint64(task *generated.Task, a *starlingPassArgs4) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Counts.Gaps() {
-		panic(generated.Panic(1))
-	}
-	counts := a.Counts.Slice()
-	if a.Totals.Gaps() {
-		panic(generated.Panic(2))
-	}
-	totals := a.Totals.Slice()
-	stripes := len(counts) / 256
-	generated.Run(task, &starlingPassUint64Uint64Loop, stripes, starlingPassOnCoresUint64Uint64Variables{keys, stripes, a, counts}, starlingPassUint64Uint64Turns)
-	generated.Run(task, &starlingPassUint32Uint32Loop2, 256, starlingPassUint32Uint32Variables{stripes, counts, totals}, starlingPassUint32Uint32Turns2)
-	generated.Run(task, &starlingPassUint64Uint64Loop2, stripes, starlingPassUint64Uint64Variables{totals, stripes, counts, keys, a}, starlingPassUint64Uint64Turns2)
-}
-
-func starlingPassUint64Uint64ReversedTurns(captured starlingPassOnCoresUint64Uint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	keys := captured.keys
-	stripes := captured.stripes
-	a := captured.a
-	counts := captured.counts
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		watch.NextTurn()
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		var found [256]uint32
-		for from < to {
-			t := generated.Min(from+3328, to)
-			if uint(t) > uint(cap(keys)) {
-				panic(generated.Panic(4))
-			}
-			if uint(from) > uint(t) {
-				panic(generated.Panic(4))
-			}
-			own := keys[from:t]
-			var loaded [3328]uint64
-			for t2 := generated.Max(3328, 0) - 1; t2 >= 0; t2-- {
-				watch.NextItem()
-				result2 := starlingElementOrZero2(own, t2)
-				generated.Writes(watch, 22, false, &loaded[t2])
-				loaded[t2] = result2
-			}
-			watch.EndItems()
-			for t3 := generated.Max(3328, 0) - 1; t3 >= 0; t3-- {
-				watch.NextItem()
-				key := loaded[t3]
-				allIfNegative := -(key / 9223372036854775808)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				digit := uint8(key2 >> fixed2)
-				if t3 < len(own) {
-					par.Add(&found[int(digit)], 1)
-				}
-			}
-			watch.EndItems()
-			from += 3328
-		}
-		for digit2 := generated.Max(256, 0) - 1; digit2 >= 0; digit2-- {
-			watch.NextItem()
-			t4 := digit2*stripes + stripe
-			if uint(t4) >= uint(len(counts)) {
-				panic(generated.Panic(5))
-			}
-			generated.Writes(watch, 23, true, &counts[t4])
-			counts[t4] = int(found[digit2])
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what pass has learned of starlingPassUint64Uint64ReversedTurns.
-var starlingPassUint64Uint64ReversedLoop = generated.Loop{Cost: 0}
-
-type starlingPassUint64Uint64ReversedVariables struct {
-	watch   *generated.Watch
-	totals  []int
-	stripes int
-	counts  []int
-	keys    []uint64
-	a       *starlingPassArgs4
-}
-
-func starlingPassUint64Uint64ReversedTurns2(captured starlingPassUint64Uint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	totals := captured.totals
-	stripes := captured.stripes
-	counts := captured.counts
-	keys := captured.keys
-	a := captured.a
-	t := a.Keys.Slice()
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	fixed2 := uint64(a.Shift & 63)
-	toKeys := a.ToKeys.Slice()
-	values := a.Values.Slice()
-	toValues := a.ToValues.Slice()
-	holds := a.ToKeys.Gaps()
-	holds2 := a.Values.Gaps()
-	holds3 := a.ToValues.Gaps()
-	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
-		watch.NextTurn()
-		var next [256]int
-		t2 := next[:]
-		_ = t2
-		generated.Copy(t2, totals)
-		par.Scan(next[:])
-		for digit := generated.Max(256, 0) - 1; digit >= 0; digit-- {
-			watch.NextItem()
-			t3 := digit*stripes + stripe
-			if uint(t3) >= uint(len(counts)) {
-				panic(generated.Panic(9))
-			}
-			generated.Writes(watch, 26, false, &next[digit])
-			next[digit] += counts[t3]
-		}
-		watch.EndItems()
-		result, to := starlingStripeOf2(len(keys), stripe, stripes)
-		from := result
-		for from < to {
-			n := generated.Min(3328, to-from)
-			from2 := from
-			next2 := &next
-			if uint(from2) > uint(len(t)) {
-				panic(generated.Panic(10))
-			}
-			t4 := t[from2:len(t)]
-			if uint(n) > uint(cap(t4)) {
-				panic(generated.Panic(11))
-			}
-			keys2 := t4[0:n]
-			var entries [3328]uint32
-			for t5 := generated.Max(3328, 0) - 1; t5 >= 0; t5-- {
-				watch.NextItem()
-				key := starlingElementOrZero2(keys2, t5)
-				allIfNegative := -(key / 9223372036854775808)
-				key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-				if (key &^ fieldSign) > fieldLargest {
-					key2 = fieldNaN
-				}
-				if key == fieldMinusZero {
-					key2 = fieldPositive
-				}
-				entry := (uint32(uint8(key2>>fixed2)) << 12) | uint32(t5)
-				if t5 >= len(keys2) {
-					entry = 1048575
-				}
-				generated.Writes(watch, 27, false, &entries[t5])
-				entries[t5] = entry
-			}
-			watch.EndItems()
-			for half := range uint8(2) {
-				entries2 := &entries
-				shift := 12 + 4*half
-				var places [2304]uint32
-				var own [256][13]uint32
-				for t6 := generated.Max(256, 0) - 1; t6 >= 0; t6-- {
-					watch.NextItem()
-					for i := range 13 {
-						generated.Writes(watch, 28, false, &own[t6][i])
-						own[t6][i] = entries2[t6*13+i]
-						entry2 := own[t6][i]
-						nibble := entry2 >> uint64(shift&31)
-						word := &places[int(nibble&7)*256+t6]
-						lowestBit := ((nibble >> 3) & 1) * 16
-						generated.Writes(watch, 29, false, &(*word))
-						*word += generated.Variable(uint32(1)) << uint64(lowestBit)
-					}
-				}
-				watch.EndItems()
-				total := par.Scan(places[:])
-				lowerHalves := total << 16
-				for t7 := generated.Max(256, 0) - 1; t7 >= 0; t7-- {
-					watch.NextItem()
-					for i2 := range 13 {
-						entry3 := own[t7][i2]
-						nibble2 := entry3 >> uint64(shift&31)
-						word2 := &places[int(nibble2&7)*256+t7]
-						lowestBit2 := ((nibble2 >> 3) & 1) * 16
-						t8 := int(uint16((*word2 + lowerHalves) >> uint64(lowestBit2)))
-						if uint(t8) >= 3328 {
-							panic(generated.Panic(12))
-						}
-						generated.Writes(watch, 30, false, &entries2[t8])
-						entries2[t8] = own[t7][i2]
-						generated.Writes(watch, 31, false, &(*word2))
-						*word2 += generated.Variable(uint32(1)) << uint64(lowestBit2)
-					}
-				}
-				watch.EndItems()
-			}
-			var shifts [256]int
-			for t9 := generated.Max(3328, 0) - 1; t9 >= 0; t9-- {
-				watch.NextItem()
-				digit2 := uint8(entries[t9] >> 12)
-				holds4 := false
-				if t9 < n {
-					holds5 := true
-					if t9 != 0 {
-						if uint(t9-1) >= 3328 {
-							panic(generated.Panic(13))
-						}
-						holds5 = digit2 != uint8(entries[t9-1]>>12)
-					}
-					holds4 = holds5
-				}
-				if holds4 {
-					generated.Writes(watch, 32, false, &shifts[int(digit2)])
-					shifts[int(digit2)] = next2[int(digit2)] - t9
-				}
-			}
-			watch.EndItems()
-			if holds {
-				panic(generated.Panic(14))
-			}
-			if holds2 {
-				panic(generated.Panic(15))
-			}
-			if holds3 {
-				panic(generated.Panic(16))
-			}
-			for t10 := generated.Max(n, 0) - 1; t10 >= 0; t10-- {
-				watch.NextItem()
-				digit3 := uint8(entries[t10] >> 12)
-				index := int(entries[t10] & 4095)
-				place := shifts[int(digit3)] + t10
-				if uint(index) >= uint(len(keys2)) {
-					panic(generated.Panic(17))
-				}
-				if uint(place) >= uint(len(toKeys)) {
-					panic(generated.Panic(18))
-				}
-				generated.Writes(watch, 33, true, &toKeys[place])
-				toKeys[place] = keys2[index]
-				if len(values) > 0 {
-					if uint(from2+index) >= uint(len(values)) {
-						panic(generated.Panic(19))
-					}
-					if uint(place) >= uint(len(toValues)) {
-						panic(generated.Panic(20))
-					}
-					generated.Writes(watch, 34, true, &toValues[place])
-					toValues[place] = values[from2+index]
-				}
-				holds6 := true
-				if t10 != n-1 {
-					if uint(t10+1) >= 3328 {
-						panic(generated.Panic(21))
-					}
-					holds6 = digit3 != uint8(entries[t10+1]>>12)
-				}
-				if holds6 {
-					generated.Writes(watch, 35, false, &next2[int(digit3)])
-					next2[int(digit3)] = place + 1
-				}
-			}
-			watch.EndItems()
-			from += 3328
-		}
-	}
-}
-
-// This is what pass has learned of starlingPassUint64Uint64ReversedTurns2.
-var starlingPassUint64Uint64ReversedLoop2 = generated.Loop{Cost: 0}
-
-func starlingPassUint64Uint64Reversed(task *generated.Task, a *starlingPassArgs4) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Counts.Gaps() {
-		panic(generated.Panic(1))
-	}
-	counts := a.Counts.Slice()
-	if a.Totals.Gaps() {
-		panic(generated.Panic(2))
-	}
-	totals := a.Totals.Slice()
-	stripes := len(counts) / 256
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingPassUint64Uint64ReversedLoop, stripes, starlingPassOnCoresUint64Uint64ReversedVariables{watch, keys, stripes, a, counts}, starlingPassUint64Uint64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint32Uint32ReversedLoop2, 256, starlingPassUint32Uint32ReversedVariables{watch2, stripes, counts, totals}, starlingPassUint32Uint32ReversedTurns2)
-	watch3 := generated.NewWatch()
-	generated.Run(task, &starlingPassUint64Uint64ReversedLoop2, stripes, starlingPassUint64Uint64ReversedVariables{watch3, totals, stripes, counts, keys, a}, starlingPassUint64Uint64ReversedTurns2)
-}
-
-type starlingFewArgs = struct {
-	Order  starlingOrder
-	Keys   generated.Access[uint32]
-	Values generated.Access[uint32]
-}
-
 func starlingSortFewUint32Uint32Counts(a *starlingFewArgs) [3]int {
 	return [3]int{1}
-}
-
-type starlingSortFewUint32Uint32Variables struct {
-	values []uint32
-	keys   []uint32
-	a      *starlingFewArgs
-}
-
-func starlingSortFewUint32Uint32Turns(captured starlingSortFewUint32Uint32Variables, turns generated.Turns) {
-	values := captured.values
-	keys := captured.keys
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	t := len(keys)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		var ranked [256]uint32
-		var oldKeys [256]uint32
-		var oldValues [256]uint32
-		t2 := oldValues[:]
-		_ = t2
-		generated.Copy(t2, values)
-		for i := range len(keys) {
-			x2 := keys[i]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			if uint(i) >= 256 {
-				panic(generated.Panic(2))
-			}
-			oldKeys[i] = keys[i]
-			ranked[i] = key
-		}
-		for i2 := range len(keys) {
-			place := 0
-			if uint(t) > 256 {
-				panic(generated.Panic(3))
-			}
-			t3 := ranked[:][0:t:256]
-			for j := range len(t3) {
-				other := t3[j]
-				if uint(i2) >= 256 {
-					panic(generated.Panic(4))
-				}
-				holds := true
-				if other >= ranked[i2] {
-					holds = other == ranked[i2] && j < i2
-				}
-				if holds {
-					place += 1
-				}
-			}
-			if uint(i2) >= 256 {
-				panic(generated.Panic(5))
-			}
-			if uint(place) >= uint(len(keys)) {
-				panic(generated.Panic(6))
-			}
-			keys[place] = oldKeys[i2]
-			if len(values) > 0 {
-				if uint(place) >= uint(len(values)) {
-					panic(generated.Panic(7))
-				}
-				values[place] = oldValues[i2]
-			}
-		}
-	}
-}
-
-// This is what sortFew has learned of starlingSortFewUint32Uint32Turns.
-var starlingSortFewUint32Uint32Loop = generated.Loop{Cost: 0}
-
-func starlingSortFewUint32Uint32(task *generated.Task, a *starlingFewArgs) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Values.Gaps() {
-		panic(generated.Panic(1))
-	}
-	values := a.Values.Slice()
-	generated.Run(task, &starlingSortFewUint32Uint32Loop, 1, starlingSortFewUint32Uint32Variables{values, keys, a}, starlingSortFewUint32Uint32Turns)
-}
-
-type starlingSortFewUint32Uint32ReversedVariables struct {
-	watch  *generated.Watch
-	values []uint32
-	keys   []uint32
-	a      *starlingFewArgs
-}
-
-func starlingSortFewUint32Uint32ReversedTurns(captured starlingSortFewUint32Uint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	values := captured.values
-	keys := captured.keys
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	t := len(keys)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		var ranked [256]uint32
-		var oldKeys [256]uint32
-		var oldValues [256]uint32
-		t2 := oldValues[:]
-		_ = t2
-		generated.Copy(t2, values)
-		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			x2 := keys[i]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			if uint(i) >= 256 {
-				panic(generated.Panic(2))
-			}
-			generated.Writes(watch, 8, false, &oldKeys[i])
-			oldKeys[i] = keys[i]
-			generated.Writes(watch, 9, false, &ranked[i])
-			ranked[i] = key
-		}
-		watch.EndItems()
-		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
-			watch.NextItem()
-			place := 0
-			if uint(t) > 256 {
-				panic(generated.Panic(3))
-			}
-			t3 := ranked[:][0:t:256]
-			for j := range len(t3) {
-				other := t3[j]
-				if uint(i2) >= 256 {
-					panic(generated.Panic(4))
-				}
-				holds := true
-				if other >= ranked[i2] {
-					holds = other == ranked[i2] && j < i2
-				}
-				if holds {
-					place += 1
-				}
-			}
-			if uint(i2) >= 256 {
-				panic(generated.Panic(5))
-			}
-			if uint(place) >= uint(len(keys)) {
-				panic(generated.Panic(6))
-			}
-			generated.Writes(watch, 10, true, &keys[place])
-			keys[place] = oldKeys[i2]
-			if len(values) > 0 {
-				if uint(place) >= uint(len(values)) {
-					panic(generated.Panic(7))
-				}
-				generated.Writes(watch, 11, true, &values[place])
-				values[place] = oldValues[i2]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what sortFew has learned of starlingSortFewUint32Uint32ReversedTurns.
-var starlingSortFewUint32Uint32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingSortFewUint32Uint32Reversed(task *generated.Task, a *starlingFewArgs) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Values.Gaps() {
-		panic(generated.Panic(1))
-	}
-	values := a.Values.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSortFewUint32Uint32ReversedLoop, 1, starlingSortFewUint32Uint32ReversedVariables{watch, values, keys, a}, starlingSortFewUint32Uint32ReversedTurns)
-}
-
-type starlingFewArgs2 = struct {
-	Order  starlingOrder
-	Keys   generated.Access[uint32]
-	Values generated.Access[uint64]
 }
 
 func starlingSortFewUint32Uint64Counts(a *starlingFewArgs2) [3]int {
 	return [3]int{1}
 }
 
-type starlingSortFewUint32Uint64Variables struct {
-	values []uint64
-	keys   []uint32
-	a      *starlingFewArgs2
-}
-
-func starlingSortFewUint32Uint64Turns(captured starlingSortFewUint32Uint64Variables, turns generated.Turns) {
-	values := captured.values
-	keys := captured.keys
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	t := len(keys)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		var ranked [256]uint32
-		var oldKeys [256]uint32
-		var oldValues [256]uint64
-		t2 := oldValues[:]
-		_ = t2
-		generated.Copy(t2, values)
-		for i := range len(keys) {
-			x2 := keys[i]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			if uint(i) >= 256 {
-				panic(generated.Panic(2))
-			}
-			oldKeys[i] = keys[i]
-			ranked[i] = key
-		}
-		for i2 := range len(keys) {
-			place := 0
-			if uint(t) > 256 {
-				panic(generated.Panic(3))
-			}
-			t3 := ranked[:][0:t:256]
-			for j := range len(t3) {
-				other := t3[j]
-				if uint(i2) >= 256 {
-					panic(generated.Panic(4))
-				}
-				holds := true
-				if other >= ranked[i2] {
-					holds = other == ranked[i2] && j < i2
-				}
-				if holds {
-					place += 1
-				}
-			}
-			if uint(i2) >= 256 {
-				panic(generated.Panic(5))
-			}
-			if uint(place) >= uint(len(keys)) {
-				panic(generated.Panic(6))
-			}
-			keys[place] = oldKeys[i2]
-			if len(values) > 0 {
-				if uint(place) >= uint(len(values)) {
-					panic(generated.Panic(7))
-				}
-				values[place] = oldValues[i2]
-			}
-		}
-	}
-}
-
-// This is what sortFew has learned of starlingSortFewUint32Uint64Turns.
-var starlingSortFewUint32Uint64Loop = generated.Loop{Cost: 0}
-
-func starlingSortFewUint32Uint64(task *generated.Task, a *starlingFewArgs2) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Values.Gaps() {
-		panic(generated.Panic(1))
-	}
-	values := a.Values.Slice()
-	generated.Run(task, &starlingSortFewUint32Uint64Loop, 1, starlingSortFewUint32Uint64Variables{values, keys, a}, starlingSortFewUint32Uint64Turns)
-}
-
-type starlingSortFewUint32Uint64ReversedVariables struct {
-	watch  *generated.Watch
-	values []uint64
-	keys   []uint32
-	a      *starlingFewArgs2
-}
-
-func starlingSortFewUint32Uint64ReversedTurns(captured starlingSortFewUint32Uint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	values := captured.values
-	keys := captured.keys
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	t := len(keys)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		var ranked [256]uint32
-		var oldKeys [256]uint32
-		var oldValues [256]uint64
-		t2 := oldValues[:]
-		_ = t2
-		generated.Copy(t2, values)
-		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			x2 := keys[i]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			if uint(i) >= 256 {
-				panic(generated.Panic(2))
-			}
-			generated.Writes(watch, 8, false, &oldKeys[i])
-			oldKeys[i] = keys[i]
-			generated.Writes(watch, 9, false, &ranked[i])
-			ranked[i] = key
-		}
-		watch.EndItems()
-		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
-			watch.NextItem()
-			place := 0
-			if uint(t) > 256 {
-				panic(generated.Panic(3))
-			}
-			t3 := ranked[:][0:t:256]
-			for j := range len(t3) {
-				other := t3[j]
-				if uint(i2) >= 256 {
-					panic(generated.Panic(4))
-				}
-				holds := true
-				if other >= ranked[i2] {
-					holds = other == ranked[i2] && j < i2
-				}
-				if holds {
-					place += 1
-				}
-			}
-			if uint(i2) >= 256 {
-				panic(generated.Panic(5))
-			}
-			if uint(place) >= uint(len(keys)) {
-				panic(generated.Panic(6))
-			}
-			generated.Writes(watch, 10, true, &keys[place])
-			keys[place] = oldKeys[i2]
-			if len(values) > 0 {
-				if uint(place) >= uint(len(values)) {
-					panic(generated.Panic(7))
-				}
-				generated.Writes(watch, 11, true, &values[place])
-				values[place] = oldValues[i2]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what sortFew has learned of starlingSortFewUint32Uint64ReversedTurns.
-var starlingSortFewUint32Uint64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingSortFewUint32Uint64Reversed(task *generated.Task, a *starlingFewArgs2) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Values.Gaps() {
-		panic(generated.Panic(1))
-	}
-	values := a.Values.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSortFewUint32Uint64ReversedLoop, 1, starlingSortFewUint32Uint64ReversedVariables{watch, values, keys, a}, starlingSortFewUint32Uint64ReversedTurns)
-}
-
-type starlingFewArgs3 = struct {
-	Order  starlingOrder2
-	Keys   generated.Access[uint64]
-	Values generated.Access[uint32]
-}
-
 func starlingSortFewUint64Uint32Counts(a *starlingFewArgs3) [3]int {
 	return [3]int{1}
 }
 
-type starlingSortFewUint64Uint32Variables struct {
-	values []uint32
-	keys   []uint64
-	a      *starlingFewArgs3
-}
-
-func starlingSortFewUint64Uint32Turns(captured starlingSortFewUint64Uint32Variables, turns generated.Turns) {
-	values := captured.values
-	keys := captured.keys
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	t := len(keys)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		var ranked [256]uint64
-		var oldKeys [256]uint64
-		var oldValues [256]uint32
-		t2 := oldValues[:]
-		_ = t2
-		generated.Copy(t2, values)
-		for i := range len(keys) {
-			x2 := keys[i]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			if uint(i) >= 256 {
-				panic(generated.Panic(2))
-			}
-			oldKeys[i] = keys[i]
-			ranked[i] = key
-		}
-		for i2 := range len(keys) {
-			place := 0
-			if uint(t) > 256 {
-				panic(generated.Panic(3))
-			}
-			t3 := ranked[:][0:t:256]
-			for j := range len(t3) {
-				other := t3[j]
-				if uint(i2) >= 256 {
-					panic(generated.Panic(4))
-				}
-				holds := true
-				if other >= ranked[i2] {
-					holds = other == ranked[i2] && j < i2
-				}
-				if holds {
-					place += 1
-				}
-			}
-			if uint(i2) >= 256 {
-				panic(generated.Panic(5))
-			}
-			if uint(place) >= uint(len(keys)) {
-				panic(generated.Panic(6))
-			}
-			keys[place] = oldKeys[i2]
-			if len(values) > 0 {
-				if uint(place) >= uint(len(values)) {
-					panic(generated.Panic(7))
-				}
-				values[place] = oldValues[i2]
-			}
-		}
-	}
-}
-
-// This is what sortFew has learned of starlingSortFewUint64Uint32Turns.
-var starlingSortFewUint64Uint32Loop = generated.Loop{Cost: 0}
-
-func starlingSortFewUint64Uint32(task *generated.Task, a *starlingFewArgs3) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Values.Gaps() {
-		panic(generated.Panic(1))
-	}
-	values := a.Values.Slice()
-	generated.Run(task, &starlingSortFewUint64Uint32Loop, 1, starlingSortFewUint64Uint32Variables{values, keys, a}, starlingSortFewUint64Uint32Turns)
-}
-
-type starlingSortFewUint64Uint32ReversedVariables struct {
-	watch  *generated.Watch
-	values []uint32
-	keys   []uint64
-	a      *starlingFewArgs3
-}
-
-func starlingSortFewUint64Uint32ReversedTurns(captured starlingSortFewUint64Uint32ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	values := captured.values
-	keys := captured.keys
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	t := len(keys)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		var ranked [256]uint64
-		var oldKeys [256]uint64
-		var oldValues [256]uint32
-		t2 := oldValues[:]
-		_ = t2
-		generated.Copy(t2, values)
-		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			x2 := keys[i]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			if uint(i) >= 256 {
-				panic(generated.Panic(2))
-			}
-			generated.Writes(watch, 8, false, &oldKeys[i])
-			oldKeys[i] = keys[i]
-			generated.Writes(watch, 9, false, &ranked[i])
-			ranked[i] = key
-		}
-		watch.EndItems()
-		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
-			watch.NextItem()
-			place := 0
-			if uint(t) > 256 {
-				panic(generated.Panic(3))
-			}
-			t3 := ranked[:][0:t:256]
-			for j := range len(t3) {
-				other := t3[j]
-				if uint(i2) >= 256 {
-					panic(generated.Panic(4))
-				}
-				holds := true
-				if other >= ranked[i2] {
-					holds = other == ranked[i2] && j < i2
-				}
-				if holds {
-					place += 1
-				}
-			}
-			if uint(i2) >= 256 {
-				panic(generated.Panic(5))
-			}
-			if uint(place) >= uint(len(keys)) {
-				panic(generated.Panic(6))
-			}
-			generated.Writes(watch, 10, true, &keys[place])
-			keys[place] = oldKeys[i2]
-			if len(values) > 0 {
-				if uint(place) >= uint(len(values)) {
-					panic(generated.Panic(7))
-				}
-				generated.Writes(watch, 11, true, &values[place])
-				values[place] = oldValues[i2]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what sortFew has learned of starlingSortFewUint64Uint32ReversedTurns.
-var starlingSortFewUint64Uint32ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingSortFewUint64Uint32Reversed(task *generated.Task, a *starlingFewArgs3) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Values.Gaps() {
-		panic(generated.Panic(1))
-	}
-	values := a.Values.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSortFewUint64Uint32ReversedLoop, 1, starlingSortFewUint64Uint32ReversedVariables{watch, values, keys, a}, starlingSortFewUint64Uint32ReversedTurns)
-}
-
-type starlingFewArgs4 = struct {
-	Order  starlingOrder2
-	Keys   generated.Access[uint64]
-	Values generated.Access[uint64]
-}
-
 func starlingSortFewUint64Uint64Counts(a *starlingFewArgs4) [3]int {
 	return [3]int{1}
-}
-
-type starlingSortFewUint64Uint64Variables struct {
-	values []uint64
-	keys   []uint64
-	a      *starlingFewArgs4
-}
-
-func starlingSortFewUint64Uint64Turns(captured starlingSortFewUint64Uint64Variables, turns generated.Turns) {
-	values := captured.values
-	keys := captured.keys
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	t := len(keys)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		var ranked [256]uint64
-		var oldKeys [256]uint64
-		var oldValues [256]uint64
-		t2 := oldValues[:]
-		_ = t2
-		generated.Copy(t2, values)
-		for i := range len(keys) {
-			x2 := keys[i]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			if uint(i) >= 256 {
-				panic(generated.Panic(2))
-			}
-			oldKeys[i] = keys[i]
-			ranked[i] = key
-		}
-		for i2 := range len(keys) {
-			place := 0
-			if uint(t) > 256 {
-				panic(generated.Panic(3))
-			}
-			t3 := ranked[:][0:t:256]
-			for j := range len(t3) {
-				other := t3[j]
-				if uint(i2) >= 256 {
-					panic(generated.Panic(4))
-				}
-				holds := true
-				if other >= ranked[i2] {
-					holds = other == ranked[i2] && j < i2
-				}
-				if holds {
-					place += 1
-				}
-			}
-			if uint(i2) >= 256 {
-				panic(generated.Panic(5))
-			}
-			if uint(place) >= uint(len(keys)) {
-				panic(generated.Panic(6))
-			}
-			keys[place] = oldKeys[i2]
-			if len(values) > 0 {
-				if uint(place) >= uint(len(values)) {
-					panic(generated.Panic(7))
-				}
-				values[place] = oldValues[i2]
-			}
-		}
-	}
-}
-
-// This is what sortFew has learned of starlingSortFewUint64Uint64Turns.
-var starlingSortFewUint64Uint64Loop = generated.Loop{Cost: 0}
-
-func starlingSortFewUint64Uint64(task *generated.Task, a *starlingFewArgs4) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Values.Gaps() {
-		panic(generated.Panic(1))
-	}
-	values := a.Values.Slice()
-	generated.Run(task, &starlingSortFewUint64Uint64Loop, 1, starlingSortFewUint64Uint64Variables{values, keys, a}, starlingSortFewUint64Uint64Turns)
-}
-
-type starlingSortFewUint64Uint64ReversedVariables struct {
-	watch  *generated.Watch
-	values []uint64
-	keys   []uint64
-	a      *starlingFewArgs4
-}
-
-func starlingSortFewUint64Uint64ReversedTurns(captured starlingSortFewUint64Uint64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
-	values := captured.values
-	keys := captured.keys
-	a := captured.a
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	t := len(keys)
-	for x, end := turns.From, turns.To; x < end; x++ {
-		watch.NextTurn()
-		var ranked [256]uint64
-		var oldKeys [256]uint64
-		var oldValues [256]uint64
-		t2 := oldValues[:]
-		_ = t2
-		generated.Copy(t2, values)
-		for i := generated.Max(len(keys), 0) - 1; i >= 0; i-- {
-			watch.NextItem()
-			x2 := keys[i]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			if uint(i) >= 256 {
-				panic(generated.Panic(2))
-			}
-			generated.Writes(watch, 8, false, &oldKeys[i])
-			oldKeys[i] = keys[i]
-			generated.Writes(watch, 9, false, &ranked[i])
-			ranked[i] = key
-		}
-		watch.EndItems()
-		for i2 := generated.Max(len(keys), 0) - 1; i2 >= 0; i2-- {
-			watch.NextItem()
-			place := 0
-			if uint(t) > 256 {
-				panic(generated.Panic(3))
-			}
-			t3 := ranked[:][0:t:256]
-			for j := range len(t3) {
-				other := t3[j]
-				if uint(i2) >= 256 {
-					panic(generated.Panic(4))
-				}
-				holds := true
-				if other >= ranked[i2] {
-					holds = other == ranked[i2] && j < i2
-				}
-				if holds {
-					place += 1
-				}
-			}
-			if uint(i2) >= 256 {
-				panic(generated.Panic(5))
-			}
-			if uint(place) >= uint(len(keys)) {
-				panic(generated.Panic(6))
-			}
-			generated.Writes(watch, 10, true, &keys[place])
-			keys[place] = oldKeys[i2]
-			if len(values) > 0 {
-				if uint(place) >= uint(len(values)) {
-					panic(generated.Panic(7))
-				}
-				generated.Writes(watch, 11, true, &values[place])
-				values[place] = oldValues[i2]
-			}
-		}
-		watch.EndItems()
-	}
-}
-
-// This is what sortFew has learned of starlingSortFewUint64Uint64ReversedTurns.
-var starlingSortFewUint64Uint64ReversedLoop = generated.Loop{Cost: 0}
-
-func starlingSortFewUint64Uint64Reversed(task *generated.Task, a *starlingFewArgs4) {
-	if a.Keys.Gaps() {
-		panic(generated.Panic(0))
-	}
-	keys := a.Keys.Slice()
-	if a.Values.Gaps() {
-		panic(generated.Panic(1))
-	}
-	values := a.Values.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSortFewUint64Uint64ReversedLoop, 1, starlingSortFewUint64Uint64ReversedVariables{watch, values, keys, a}, starlingSortFewUint64Uint64ReversedTurns)
 }

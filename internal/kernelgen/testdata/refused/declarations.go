@@ -36,6 +36,9 @@ func large(r par.Range, a struct{ X [1000]int }) {} // refused: the arguments ta
 //starling:kernel quick // refused: the directive has "quick": a kernel that is not generic takes only fastmath
 func unknownWord(r par.Range, a args) {}
 
+//starling:kernel cores devices // refused: the directive has both cores and devices: leave them out
+func nowhere(r par.Range, a args) {}
+
 //starling:kernels // refused: there is no directive //starling:kernels
 func misspelt(r par.Range, a args) {}
 

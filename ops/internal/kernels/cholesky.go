@@ -1,0 +1,105 @@
+package kernels
+
+import (
+	"math"
+
+	"github.com/starling-go/starling/codelet"
+	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/par"
+)
+
+// Float is the precisions of a factorisation.
+type Float interface{ float32 | float64 }
+
+// FactorArgs replaces the upper triangle of A with the U for which A is UᵀU.
+type FactorArgs[T Float] struct{ A data.InOut[T] }
+
+// Factor returns the kernel, which panics if A has no factor.
+func Factor[T Float]() codelet.Impl[FactorArgs[T]] { return factorKernel[T]() }
+
+// factor has one group finish a row at a time.
+//
+//starling:kernel devices float32 float64
+func factor[T Float](r par.Range, a FactorArgs[T]) {
+	for range r.Groups(1) {
+		for i := range a.A.Size(0) {
+			row := a.A.Row(i)[i:]
+			for j := range par.Items(len(row)) {
+				var sum T
+				for k := range i {
+					above := a.A.Row(k)
+					sum += above[i] * above[i+j]
+				}
+				row[j] -= sum
+			}
+			root := T(math.Sqrt(float64(row[0])))
+			if !(root > 0) {
+				panic("the matrix is not positive definite")
+			}
+			for j := range par.Items(len(row)) {
+				row[j] /= root
+			}
+		}
+	}
+}
+
+// SolveArgs replaces B with U⁻ᵀB.
+type SolveArgs[T Float] struct {
+	B data.InOut[T]
+	U data.In[T]
+}
+
+// Solve returns the kernel.
+func Solve[T Float]() codelet.Impl[SolveArgs[T]] { return solveKernel[T]() }
+
+//starling:kernel devices float32 float64
+func solve[T Float](r par.Range, a SolveArgs[T]) {
+	for x := range r.Each(a.B.Size(1)) {
+		for i := range a.B.Size(0) {
+			var sum T
+			for k := range i {
+				sum += a.U.Row(k)[i] * a.B.Row(k)[x]
+			}
+			a.B.Row(i)[x] = (a.B.Row(i)[x] - sum) / a.U.Row(i)[i]
+		}
+	}
+}
+
+// UpdateArgs subtracts AᵀB from C.
+type UpdateArgs[T Float] struct {
+	C    data.InOut[T]
+	A, B data.In[T]
+	// Diagonal says that B is A, and that only the upper triangle of C is to change.
+	Diagonal bool
+}
+
+// Update returns the kernel.
+func Update[T Float]() codelet.Impl[UpdateArgs[T]] { return updateKernel[T]() }
+
+// update gives each turn a patch of C, so that each element that it reads serves several sums. The columns of a patch are
+// spread out, so that neighbouring turns read neighbouring elements.
+//
+//starling:kernel devices float32 float64
+func update[T Float](r par.Range, a UpdateArgs[T]) {
+	const patch = 4
+	rows, columns := a.C.Size(0), a.C.Size(1)
+	across := blocksOver(columns, patch)
+	for row, left := range r.Each2(blocksOver(rows, patch), across) {
+		var sums [patch][patch]T
+		for k := range a.A.Size(0) {
+			fromA, fromB := a.A.Row(k), a.B.Row(k)
+			for i := range patch {
+				for j := range patch {
+					sums[i][j] += elementOrZero(fromA, row*patch+i) * elementOrZero(fromB, left+j*across)
+				}
+			}
+		}
+		for i := range patch {
+			for j := range patch {
+				if y, x := row*patch+i, left+j*across; y < rows && x < columns && (x >= y || !a.Diagonal) {
+					a.C.Row(y)[x] -= sums[i][j]
+				}
+			}
+		}
+	}
+}
