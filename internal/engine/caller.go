@@ -44,8 +44,7 @@ func callerHolds(start, size uintptr, writes bool) bool {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.nested.Store(true) // which keeps the task from ending, as in openScope
-	t := e.running.Load()
+	t := e.holdTask()
 	if t == nil {
 		return false
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/graph"
 	"github.com/starling-go/starling/internal/support/clock"
 	"github.com/starling-go/starling/internal/support/fault"
+	"github.com/starling-go/starling/internal/support/ordered"
 )
 
 const cpuName = device.CPU
@@ -27,8 +28,9 @@ type cpuExecutor struct {
 	asDeputy *deputy
 	// wakeup brings a task from the pool.
 	wakeup chan *graph.Task
-	// task is the latest to have started. It stays while its nested groups drain.
-	task *graph.Task
+	// task is the latest to have started, and started counts them all. It stays while its nested groups drain.
+	task    *graph.Task
+	started uint64
 	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
 	context  *taskContext
 	contexts *contextHeader
@@ -42,10 +44,12 @@ type cpuExecutor struct {
 	inputs   []inputCopy    // in checking mode
 	kernel   gokernel.Task
 
+	// running is the count of started tasks while the latest runs, and otherwise 0.
+	//
 	// Any goroutine with the task's context may open a nested group. It sets nested
 	// and then reads running; the executor clears running and then reads nested. So
 	// either the opener finds the task gone, or the executor waits for mu and ends the scope.
-	running atomic.Pointer[graph.Task]
+	running atomic.Uint64
 	nested  atomic.Bool
 	mu      sync.Mutex
 	scope   *scope
@@ -82,8 +86,8 @@ func (e *cpuExecutor) start(t *graph.Task, abort error) {
 		defer unregister()
 		// One deferred call here costs less than one for each task, and catches Goexit too.
 		defer func() {
-			if t := e.running.Load(); t != nil {
-				e.start(t, fault.Recovered("it", recover()))
+			if e.running.Load() != 0 {
+				e.start(e.task, fault.Recovered("it", recover()))
 			}
 		}()
 		if abort != nil {
@@ -259,13 +263,23 @@ func (e *cpuExecutor) begin(t *graph.Task) context.Context {
 		ctx = e.watchStart(ctx, t)
 	}
 	e.task = t
-	e.running.Store(t)
+	e.started++
+	ordered.Store(&e.running, e.started)
 	return ctx
+}
+
+// holdTask returns the running task, or nil. It needs mu, and the task does not end until that is unlocked.
+func (e *cpuExecutor) holdTask() *graph.Task {
+	e.nested.Store(true)
+	if e.running.Load() == 0 {
+		return nil
+	}
+	return e.task
 }
 
 // conclude ends a task whose function has returned.
 func (e *cpuExecutor) conclude(t *graph.Task, err error) {
-	e.running.Store(nil)
+	e.running.Store(0)
 	if e.nested.Load() {
 		err = e.closeScope(err)
 	}

@@ -166,24 +166,29 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 	kept := &r.replays
 	kept.refs = kept.refs[:0]
 	before := p.beginTurn(r)
+	s := Submission{round: r, replay: replayed{true, p.loop}}
 	for i := range seg.plans {
 		plan := &seg.plans[i]
 		if i%dispatchEvery == 0 {
 			r.dispatchReady()
 		}
 		step := &p.steps[first+i]
-		s := Submission{Options: step.Options, round: r, call: kept.calls[plan.call], skips: plan.skips}
-		s.replay = replayed{true, p.loop}
+		s.Options, s.call, s.skips = step.Options, kept.calls[plan.call], plan.skips
 		s.call.signature.Copy(s.draft(), p.args(first+i))
 		for _, pred := range step.After {
 			s.After(p.renamed(pred))
 		}
-		r.usePlan(s.task, s.call, plan)
+		for _, pred := range plan.preds {
+			s.task.Follow(kept.refs[pred])
+		}
 		kept.refs = append(kept.refs, s.task.Ref())
 		if p.explicit {
 			p.names[first+i] = s.name()
 		}
-		s.publishWithFolds()
+		if !s.publishFast(plan) {
+			r.usePlan(s.task, s.call, plan)
+			s.publishWithFolds()
+		}
 	}
 	p.endTurn(r, before)
 	r.dispatchReady()
@@ -257,8 +262,5 @@ func (r *round) usePlan(t *graph.Task, c *call, plan *stepPlan) {
 		}
 		t.Uses = append(t.Uses, coherence.Use{Buffer: v.buffer, Ref: r.slots[i].Ref, Mode: use.mode})
 		r.views = append(r.views, v)
-	}
-	for _, pred := range plan.preds {
-		t.Follow(r.replays.refs[pred])
 	}
 }

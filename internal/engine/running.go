@@ -55,7 +55,7 @@ type runningTask struct {
 	holdsUp bool
 	// The remaining fields are set only for a CPU task.
 	executor   *cpuExecutor
-	task       *graph.Task
+	started    uint64
 	goroutine  string
 	takesPlace bool
 }
@@ -111,19 +111,18 @@ func nameOf(codelet, label string) string {
 	return fmt.Sprintf("%s %q", codelet, label)
 }
 
-// describeRunning describes the executor's task, which it keeps from ending in the way that openScope does.
+// describeRunning describes the executor's task.
 func (e *cpuExecutor) describeRunning(goroutine string, q runningFilter) []runningTask {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.nested.Store(true)
-	t := e.running.Load()
+	t := e.holdTask()
 	if t == nil || !q.wants(t) {
 		return nil
 	}
 	seen := q.describeRunning(runner.Work{Tasks: []*graph.Task{t}, Since: e.now}, cpuName)
 	s := &seen[0]
 	s.executor = e
-	s.task = t
+	s.started = e.started
 	s.goroutine = goroutine
 	s.takesPlace = e.blocked.Load() == 0 && !e.lending.Load()
 	return seen
@@ -151,7 +150,7 @@ func withStacks(seen []runningTask) (running []Running) {
 			_ = pprof.Lookup("goroutine").WriteTo(&dump, asInAPanic) // memory cannot fail
 		}
 		for stack := range strings.SplitSeq(dump.String(), "\n\n") {
-			if s.executor != nil && strings.HasPrefix(stack, s.goroutine) && s.executor.running.Load() == s.task {
+			if s.executor != nil && strings.HasPrefix(stack, s.goroutine) && s.executor.running.Load() == s.started {
 				s.Stack = strings.Clone(stack)
 			}
 		}

@@ -217,8 +217,7 @@ func (s *scope) end(err error) error {
 func (e *cpuExecutor) openScope(c *taskContext) *scope {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.nested.Store(true)
-	t := e.running.Load()
+	t := e.holdTask()
 	if t == nil || e.context != c {
 		return nil
 	}

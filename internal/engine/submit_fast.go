@@ -48,18 +48,44 @@ func (s *Submission) commitFast() bool {
 		views[i] = v
 	}
 	for i := range fields {
-		v := views[i]
-		ref := (*access.Ref)(unsafe.Add(t.Args, fields[i].Offset))
-		mode := fields[i].Mode
-		ref.View = c.hostView(v)
-		t.Uses = append(t.Uses, coherence.Use{Buffer: v.buffer, Ref: ref, Mode: mode})
-		v.order(t, mode)
-		if mode.Writes() {
-			v.datum.noteWriter(r)
-		}
+		s.useGranted(&fields[i], views[i])
+		views[i].order(t, fields[i].Mode)
 	}
 	s.appendToLog()
 	r.unlock()
+	return true
+}
+
+// useGranted gives the draft a use of a sound view, in a mode that the view has been granted. It adds no predecessor.
+func (s *Submission) useGranted(field *spec.Field, v *view) {
+	t := s.task
+	ref := (*access.Ref)(unsafe.Add(t.Args, field.Offset))
+	ref.View = s.call.hostView(v)
+	t.Uses = append(t.Uses, coherence.Use{Buffer: v.buffer, Ref: ref, Mode: field.Mode})
+	if field.Mode.Writes() {
+		v.datum.noteWriter(s.round)
+	}
+}
+
+// publishFast is commitFast for a planned step, whose views are known to be sound.
+func (s *Submission) publishFast(plan *stepPlan) bool {
+	c, views := s.call, s.round.replays.views
+	if !c.fast {
+		return false
+	}
+	fields := c.signature.Accesses
+	for i, use := range plan.uses {
+		if use.mode != fields[i].Mode || use.mode&^views[use.view].granted != 0 {
+			return false
+		}
+	}
+	for i, use := range plan.uses {
+		s.useGranted(&fields[i], views[use.view])
+		if plan.skips>>i&1 == 0 {
+			s.round.order(s.task, views[use.view], use.mode)
+		}
+	}
+	s.appendToLog()
 	return true
 }
 

@@ -5,6 +5,8 @@ import (
 	goruntime "runtime"
 	"slices"
 	"time"
+
+	"github.com/starling-go/starling/internal/support/ordered"
 )
 
 // The linking protocol.
@@ -113,7 +115,7 @@ func (t *Task) addEdge(pred Ref, device int) bool {
 		}
 		if p.swapUnlocked(state, state|locked, tries) {
 			p.successors = append(p.successors, t)
-			p.state.Store(state)
+			ordered.Store(&p.state, state)
 			return true
 		}
 	}
@@ -158,7 +160,7 @@ func (t *Task) Enqueue(stream Stream, now time.Duration, ready []*Task) []*Task 
 // A task may finish only after all its predecessors have.
 func (t *Task) Finish(now time.Duration, ready []*Task) []*Task {
 	t.Stage = 0
-	t.finishedAt.Store(int64(now))
+	ordered.Store(&t.finishedAt, uint64(now))
 	t.setState(t.generation << generationShift)
 	for _, s := range t.successors {
 		ready = s.release(now, ready)

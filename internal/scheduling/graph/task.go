@@ -45,7 +45,7 @@ type Task struct {
 	// Two cache lines that the submitter leaves alone, but for a label.
 
 	state      atomic.Uint64 // see link.go
-	finishedAt atomic.Int64
+	finishedAt atomic.Uint64
 	pending    atomic.Int32
 	// Stage is the engine's record of how far the task has come. It is 0 until the task is ready.
 	Stage uint8
