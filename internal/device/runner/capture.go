@@ -23,8 +23,6 @@ const (
 	maxWideCapture = 2 * branchLength * (device.MaxBranches - 1)
 	// captureDepth replaces maxDepth for such jobs, which run several times as fast.
 	captureDepth = 3 * MaxCapture
-	// captureStream takes every capture, so that one follows another with no event between them.
-	captureStream = 0
 	// minTimedCapture is the fewest jobs that two timing events are little beside.
 	minTimedCapture = 32
 	// minStreak is how many brief jobs in a row are launched at once, before the next is held back.
@@ -48,8 +46,9 @@ const (
 // job whose fingerprint is the least so far. A short loop is thus always cut at the same job. In a long
 // one, two series of cuts soon meet, and agree from then on.
 type capture struct {
-	// stream is nil unless the capture is open.
+	// stream is nil unless the capture is open, and index is that stream's.
 	stream device.Capturer
+	index  int
 	// owner is the round of its latest job.
 	owner uint64
 	// ahead counts the jobs that had not ended when it was opened.
@@ -126,7 +125,11 @@ func (l *launcher) continueCapture() {
 // mayShareCapture reports whether another group's job may follow those of the open capture, so that short requests are launched together.
 func (l *launcher) mayShareCapture() bool {
 	c := &l.streams.capture
-	return c.jobs < maxBatch && c.turn.loop == nil && l.mayReplay() && l.replayed.Top().Loop == nil
+	if c.jobs >= maxBatch || c.turn.loop != nil || !l.mayReplay() {
+		return false
+	}
+	next := l.replayed.Top()
+	return next.Loop == nil && l.streams.behind(next)&^(1<<c.index) == 0 // waiting for another stream would cut the capture in two
 }
 
 // moreArrives waits briefly for mail, if there is nothing else to do and the capture is not a lone launch.
@@ -197,24 +200,49 @@ func (l *launcher) holds(job *Job) bool {
 }
 
 // chooseCapture is choose for a job that goes on the capture, which it opens if need be.
-func (s *streams) chooseCapture(d *Device, job *Job, enqueued int) error {
-	c := &s.capture
+func (s *streams) chooseCapture(d *Device, job *Job, enqueued int) (chosen int, err error) {
+	c, behind := &s.capture, s.behind(job)
 	if c.stream == nil {
-		if err := s.open(d, captureStream); err != nil {
-			return err
+		index := s.pickForCapture(job, s.started-enqueued)
+		if err := s.open(d, index); err != nil {
+			return 0, err
 		}
-		if err := s.faults.beginCapture(s.started - enqueued); err != nil {
-			return err
+		if err := s.faults.beginCapture(index, s.started-enqueued); err != nil {
+			return 0, err
 		}
-		*c = capture{stream: s.all[captureStream].(device.Capturer), owner: job.Task.Owner(), first: len(s.batch().jobs), least: math.MaxUint64}
+		*c = capture{stream: s.all[index].(device.Capturer), index: index, owner: job.Task.Owner(), first: len(s.batch().jobs), least: math.MaxUint64}
 		c.ahead = enqueued
 		c.turn.loop = job.Loop
 		s.branches.reset()
 	}
 	job.Timed = false
 	job.Captured, job.Joins = true, c.jobs > 0
-	c.sharesGather = job.claim.Streams()&(1<<captureStream) != 0
-	return s.order(s.behind(job), captureStream)
+	c.sharesGather = job.claim.Streams()&(1<<c.index) != 0
+	return c.index, s.order(behind, c.index)
+}
+
+// playedCapture is what remains known of a capture: its stream, the round of its last job, and that job's number among the device's.
+type playedCapture struct {
+	index, number int
+	owner         uint64
+}
+
+// pickForCapture returns the stream for a capture that begins with a job, whose predecessors' streams are in s.predecessors.
+//
+// A round's captures follow one another on one stream, which needs no event between them and knows their graphs. That is stream 0,
+// unless other rounds are capturing too. Their jobs are independent, and most would leave the device nearly idle, so they take turns at baseStreams.
+func (s *streams) pickForCapture(job *Job, ended int) int {
+	switch last := s.lastCapture; {
+	case job.Replayed || last.number <= ended && len(s.predecessors) == 0:
+		return 0
+	case last.owner == job.Task.Owner() && last.number > ended:
+		return last.index
+	case len(s.predecessors) == 0:
+		return (last.index + 1) % baseStreams
+	case last.number > ended && s.predecessors[0].Index() < baseStreams:
+		return s.predecessors[0].Index()
+	}
+	return 0
 }
 
 // extendCapture records a job whose commands the stream has just been given.
@@ -259,9 +287,10 @@ func (s *streams) play(b *batch) {
 	c, order := &s.capture, s.branches.worthwhile()
 	b.captured = b.jobs[c.first:]
 	if len(order.Branches) > 0 {
-		s.tails[captureStream].beside = int(s.branches.serial/s.branches.parallel) - 1
+		s.tails[c.index].beside = int(s.branches.serial/s.branches.parallel) - 1
 	}
-	b.turns = c.turn.repeat(c.stream, order, b.captured, s.faults.halt())
+	s.lastCapture = playedCapture{c.index, s.started, c.owner}
+	b.turns = c.turn.repeat(c.stream, order, b.captured, s.faults.halt(c.index))
 	if b.turns == nil {
 		// The time of kernels that run side by side says little about each, but a trace needs some.
 		traced := c.jobs > 0 && b.captured[0].Traced

@@ -53,7 +53,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 	if err != nil {
 		return err
 	}
-	d, stream := l.device, captureStream
+	d := l.device
 	parcels := job.claim.HasParcels()
 	if !job.claim.Fits() || needsPackedInputs(job) || parcels && !l.streams.parcels.fit(d, job.parcelRoom) {
 		l.reserveAgain(job)
@@ -64,8 +64,9 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		return nil
 	}
 	job.width = d.widthOf(launch)
+	var stream int
 	if captured {
-		err = l.streams.chooseCapture(d, job, l.enqueued)
+		stream, err = l.streams.chooseCapture(d, job, l.enqueued)
 	} else {
 		stream, err = l.streams.choose(d, job, l.enqueued)
 	}

@@ -32,8 +32,9 @@ type streams struct {
 	started, lastTiny int
 	tails             [streamCount]tail
 
-	capture  capture
-	branches branches
+	capture     capture
+	lastCapture playedCapture
+	branches    branches
 	// streak counts the brief jobs in a row since the device was last idle.
 	streak int
 	// sampled is when a job last left a capture to be timed. waitsUntil is when the capture stops waiting for its next job, or 0.

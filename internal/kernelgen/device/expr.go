@@ -53,7 +53,9 @@ func (f *function) term(e *ir.Expr) spell.Term {
 		return f.constant(e)
 	case ir.Variable:
 		return spell.Atom(f.nameOf(e.Var))
-	case ir.Zero, ir.Composite, ir.MakeComplex:
+	case ir.Composite:
+		return f.composite(e)
+	case ir.Zero, ir.MakeComplex:
 		return f.value(e.Type, f.initialiser(e))
 	case ir.Table:
 		return spell.Atom(f.table(e))
@@ -80,6 +82,19 @@ func (f *function) term(e *ir.Expr) spell.Term {
 		}
 		return f.number(e)
 	}
+}
+
+// composite returns an array or a struct. NVIDIA's OpenCL compiler reads from address 0 when a literal that
+// is all constants is indexed by a variable, also in a function that it is passed to. So a function of its own makes each of those.
+func (f *function) composite(e *ir.Expr) spell.Term {
+	if !e.All(func(part *ir.Expr) bool { return part.Op != ir.Variable }) {
+		return f.value(e.Type, f.initialiser(e))
+	}
+	typeName, value := f.typeName(e.Type), f.initialiser(e)
+	maker := f.define(&f.definitions, "constant_"+typeName, func(name string) string {
+		return fmt.Sprintf("\nFUNC %s %s(void) {\n\t%[1]s value = %[3]s;\n\treturn value;\n}\n", typeName, name, value)
+	})
+	return spell.Atom(maker + "()")
 }
 
 // value makes an expression of an initialiser.

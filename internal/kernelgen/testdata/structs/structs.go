@@ -17,3 +17,12 @@ func widen(r par.Range, a args) {
 		wide[i] = complex128(x[i]) + complex128(y[i]*y[i])
 	}
 }
+
+func choose(from [5]float32, i int) float32 { return from[i%5] }
+
+//starling:kernel
+func literal(r par.Range, a args) {
+	for i := range r.Each(a.Wide.Len()) {
+		a.Wide.Slice()[i] = complex(float64(choose([5]float32{10, 2, 0, 0, 7}, i)), 0)
+	}
+}

@@ -101,6 +101,9 @@ func Main() {
 			log.Print(k.judge(rt, k))
 		}
 		watchdog.Stop()
+		if *on != compileOnly && absence(rt) != nil {
+			return // the device is lost, so another process must run the rest
+		}
 	}
 	log.Print(Ended)
 }

@@ -18,6 +18,22 @@ func init() {
 	trial.Add("hugeConstants", hugeConstants, hugeConstantsKernel, caseDraw)
 	trial.Add("leastInt16", leastInt16, leastInt16Kernel, caseDraw)
 	trial.Add("largeCopy", largeCopy, largeCopyKernel, caseDraw)
+	trial.Add("constantLiterals", constantLiterals, constantLiteralsKernel, caseDraw)
+}
+
+func lastAndAny(from [5]float32, i uint) [2]float32 { return [2]float32{from[4], from[i%5]} }
+
+// constantLiterals indexes arrays that are all constants, and that no variable holds.
+//
+//starling:kernel
+func constantLiterals(r par.Range, a caseArgs) {
+	for i := range r.Each(a.X.Len()) {
+		h, at := &a.Log.Slice()[i], uint(a.X.Slice()[i])
+		found := lastAndAny([5]float32{10, 2, 0, 0, 7}, at)
+		h[0], h[1] = uint64(found[0]), uint64(found[1])
+		h[2] = [...]uint64{3, 1, 4, 1, 5, 9, 2, 6, 5}[at%9]
+		h[3] = uint64([...][3]int32{{1, 2, 3}, {4, 5, 6}}[at%2][at%3])
+	}
 }
 
 // hugeConstants gives package math constants that no integer can hold.
