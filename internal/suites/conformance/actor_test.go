@@ -40,6 +40,8 @@ type party struct {
 	cancel    context.CancelFunc
 	bit       uint8
 	cancelled bool
+	// cutShort says that it was Shutdown that cancelled it.
+	cutShort bool
 	// fates are the round's. submitted and tasks are those that After can name.
 	fates, submitted []*fate
 	tasks            []runtime.Task

@@ -117,7 +117,11 @@ func (a *actor) wait(g *party) {
 func (a *actor) settle(g *party) {
 	err := g.group.Wait()
 	a.judge("Wait", g, g.outcome(), err)
-	a.expect(!g.cancelled || errors.Is(err, context.Canceled), "Wait does not report the cancellation: %w", err)
+	cause := context.Canceled
+	if g.cutShort {
+		cause = runtime.ErrClosed
+	}
+	a.expect(!g.cancelled || errors.Is(err, cause), "Wait does not report the cancellation: %w", err)
 	a.checkCounts(g, err)
 	a.checkTotals(g)
 	for i := 0; i < len(g.tasks) && a.ctx != nil; i++ {
@@ -212,14 +216,18 @@ func (a *actor) finish(first int) {
 			a.wait(g)
 		}
 	}
-	for _, c := range a.cells {
-		if c.plan.owned() {
-			a.read(a.parties[len(a.parties)-1], c.whole())
-		}
-	}
+	a.readOwned()
 	for _, g := range a.parties[first:] {
 		a.settle(g)
 		g.cancel()
 	}
 	a.endAborted()
+}
+
+func (a *actor) readOwned() {
+	for _, c := range a.cells {
+		if c.plan.owned() {
+			a.read(a.parties[len(a.parties)-1], c.whole())
+		}
+	}
 }

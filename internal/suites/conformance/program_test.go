@@ -14,6 +14,8 @@ type program struct {
 	Sizes [][]int
 	// Scripts run at the same time, and share only data that they read.
 	Scripts []script
+	// Shutdown is nil unless the program ends its runtime.
+	Shutdown *shutdownPlan
 }
 
 // script is what one goroutine does, with groups that share its owned cells.

@@ -36,7 +36,8 @@ func (m machine) shapes() [][]int {
 
 // theatre is a machine's runtimes for random programs. They are kept from one program to the next, to spare the builds.
 type theatre struct {
-	stages []*stage
+	stages  []*stage
+	configs []runtime.Config
 	// tiny has room for one task.
 	tiny *stage
 	// policy is that of the stages which do not have the default.
@@ -51,7 +52,8 @@ func newTheatre(t *testing.T, r rig) *theatre {
 	tiny.Policy, tight.Workers, tight.Window = switching, 1, 2
 	tiny.MemoryLimits["cpu"] = 1
 	few := runtime.Config{Workers: 3, Window: 5, Policy: switching, MemoryLimits: map[string]int{"cpu": 10_000}}
-	for _, config := range []runtime.Config{{}, tiny, few, tight} {
+	th.configs = []runtime.Config{{}, tiny, few, tight}
+	for _, config := range th.configs {
 		th.stages = append(th.stages, newStage(r.restart(t, config)))
 	}
 	th.tiny = th.stages[1]
@@ -80,7 +82,11 @@ func (th *theatre) perform(t *testing.T, p performance) error {
 	th.policy.Store(new(policies[p.Policy]))
 	engine.ForgetEagerly.Store(p.Forgets)
 	defer engine.ForgetEagerly.Store(false)
-	return th.stages[p.Stage].run(t.Context(), p.Program)
+	s := th.stages[p.Stage]
+	if p.Program.Shutdown != nil {
+		s = newStage(s.restart(t, th.configs[p.Stage]))
+	}
+	return s.run(t.Context(), p.Program)
 }
 
 func (th *theatre) mustHaveEvicted(t *testing.T) {
@@ -94,7 +100,11 @@ func TestTheSerialModel(t *testing.T) {
 	check := func(t *testing.T, r rig) {
 		th := newTheatre(t, r)
 		seeded.Check(t, func(property *rapid.T) {
-			if err := th.perform(t, th.performances().Draw(property, "performance")); err != nil {
+			p := th.performances().Draw(property, "performance")
+			if below(property, 12, "shuts down") == 1 { // which takes a new runtime, and a tenth of a second
+				drawShutdown(property, &p.Program)
+			}
+			if err := th.perform(t, p); err != nil {
 				property.Fatal(err)
 			}
 		})

@@ -52,25 +52,37 @@ func (s *stage) run(ctx context.Context, p program) error {
 	tables := []data.Handle[uint32]{data.Wrap(slices.Clone(contents.want), data.Shape(p.Shape...)), data.Clone(contents.want, data.Shape(p.Shape...))}
 	s.resident = newCell(p.Shape, 0, 11)
 	s.resident.handle = data.Clone(s.resident.want, data.Shape(p.Shape...))
-	var actors sync.WaitGroup
+	var actors []*actor
 	for _, script := range p.Scripts {
 		a := s.newActor(ctx, script, p.Shape)
 		for _, handle := range tables {
 			a.tables = append(a.tables, newCell(p.Shape, 0, 7))
 			a.tables[len(a.tables)-1].handle = handle
 		}
-		actors.Go(func() {
+		actors = append(actors, a)
+	}
+	if p.Shutdown != nil {
+		s.runToShutdown(ctx, actors, *p.Shutdown)
+	} else {
+		s.runToEnd(actors)
+	}
+	for _, release := range s.releases {
+		release()
+	}
+	return errors.Join(s.mismatches...)
+}
+
+func (s *stage) runToEnd(actors []*actor) {
+	var playing sync.WaitGroup
+	for _, a := range actors {
+		playing.Go(func() {
 			a.begin()
 			a.play()
 			a.finish(0)
 			s.report(a.mismatch)
 		})
 	}
-	actors.Wait()
-	for _, release := range s.releases {
-		release()
-	}
-	return errors.Join(s.mismatches...)
+	playing.Wait()
 }
 
 func (s *stage) newActor(ctx context.Context, script script, shape []int) *actor {

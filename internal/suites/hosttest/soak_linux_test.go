@@ -9,9 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	goruntime "runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
@@ -42,6 +46,51 @@ func TestTenMillionReadersStayUnder64MiB(t *testing.T) {
 		g.ok(group.Wait())
 		if ran, peak := group.Stats().Tasks[0].Count, g.peakKiB(); ran != 10_000_000 || peak > 64<<10 {
 			g.Errorf("%d tasks took %d KiB", ran, peak)
+		}
+		g.Logf("at most %d KiB were resident", g.peakKiB())
+	})
+}
+
+func TestAFileOfTenTimesTheMemoryLimitGoesThrough(t *testing.T) {
+	const limit, chunkBytes = 128 << 20, 4 << 20
+	const chunks = 10 * limit / chunkBytes
+	type loadArgs struct {
+		Offset int64
+		Chunk  data.Out[byte]
+	}
+	type storeArgs struct {
+		Chunk data.In[byte]
+		Marks data.InOut[[]byte]
+	}
+	on(t, []host{onCPU}, func(g guest) {
+		file, err := os.Create(filepath.Join(g.TempDir(), "large")) // which is mostly holes
+		g.ok(err)
+		defer file.Close()
+		var want, got []byte
+		for i := range int64(chunks) {
+			want = append(want, byte(i))
+			_, err := file.WriteAt(want[i:], (i+1)*chunkBytes-1)
+			g.ok(err)
+		}
+		load := codelet.New("load", cpu.Blocking(func(_ context.Context, a loadArgs) error {
+			_, err := file.ReadAt(a.Chunk.Slice(), a.Offset)
+			return err
+		}))
+		store := codelet.New("store", cpu.Func(func(_ context.Context, a storeArgs) error {
+			time.Sleep(2 * time.Millisecond) // so that the loads would run ahead
+			*a.Marks.Value() = append(*a.Marks.Value(), a.Chunk.Slice()[chunkBytes-1])
+			return nil
+		}))
+		debug.SetMemoryLimit(limit)
+		group, marks := g.start(runtime.Config{Workers: 4}).Group(g.Context()), data.WrapValue(&got)
+		for i := range int64(chunks) {
+			chunk := data.Temp[byte](chunkBytes)
+			runtime.Submit(group, load, loadArgs{i * chunkBytes, chunk.Out()})
+			runtime.Submit(group, store, storeArgs{chunk.In(), marks.InOut()})
+		}
+		g.ok(group.Wait())
+		if peak := g.peakKiB(); peak > limit>>10 || !slices.Equal(got, want) {
+			g.Errorf("%d KiB were resident, and the chunks ended with %v", peak, got)
 		}
 		g.Logf("at most %d KiB were resident", g.peakKiB())
 	})

@@ -21,6 +21,7 @@ var faults = []struct{ name, file, right, wrong string }{
 	{"a view is forgotten while it is in use", "engine/data_forget.go", "|| !v.history.Idle()", ""},
 	{"a handle keeps a forgotten view", "engine/data_forget.go", "v.granted = 0", ""},
 	{"a replay skips every history", "engine/replay_segment.go", "before[i].meets(earlier) && followed.has(i)", "earlier != followed"},
+	{"Shutdown cancels the groups that are open", "engine/shutdown.go", "err := rt.awaitQuiet(ctx)", "err := ctx.Err()"},
 	{"streams are not ordered", "device/runner/streams.go", "return s.all[then].Await(event)", "return nil"},
 	{"branches are not ordered", "device/runner/branches.go", "pred.branch != chosen && ", "pred.branch < 0 && "},
 	{"a device repeats part of a turn", "device/runner/loop.go", "int64(jobs) == t.loop.Jobs.Load()", "t.stop != 0"},
