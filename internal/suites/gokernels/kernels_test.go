@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/starling-go/starling/codelet"
@@ -185,6 +186,38 @@ func TestAPanicNamesTheLineOfTheFirstTurn(t *testing.T) {
 				r.Errorf("index %d gave the error %v", bad.index, err)
 			}
 		}
+	})
+}
+
+// On CUDA the requests' tasks share captures, on several streams.
+func TestOfManyRequestsOnlyThoseThatPanicFail(t *testing.T) {
+	backends.Each(t, func(r rig) {
+		const clients = 16
+		c, requests, on := codelet.New("lookup", lookupKernel), 300, runtime.On(r.Backend)
+		if r.Emulated {
+			requests = 3
+		}
+		var serving sync.WaitGroup
+		for client := range clients {
+			serving.Go(func() {
+				for request := range requests {
+					g, index, y := r.Runtime.Group(r.Context()), int32(client+request)%5, []int32{0, 0, 0}
+					if (client+request)%17 == 0 {
+						index = 5
+					}
+					indices := data.Temp[int32](len(y))
+					runtime.Fill(g, indices, 0, on)
+					runtime.Submit(g, c, lookupArgs{data.Wrap([]int32{0, 1, 2}).In(), indices.InOut()}, on)
+					runtime.Submit(g, c, lookupArgs{data.Wrap([]int32{0, index, 0}).In(), data.Wrap(make([]int32, 3)).InOut()}, on)
+					runtime.Submit(g, c, lookupArgs{indices.In(), data.Wrap(y).InOut()}, on)
+					if err := g.Wait(); (err != nil) != (index == 5) || !slices.Equal(y, []int32{0, 1, 16}) {
+						r.Errorf("a request with index %d gave %v and %v", index, y, err)
+						return
+					}
+				}
+			})
+		}
+		serving.Wait()
 	})
 }
 
