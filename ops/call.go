@@ -110,13 +110,25 @@ func codeletOf[A any](name string, define func() []codelet.Impl[A]) *codelet.Cod
 // submit submits one of the call's tasks. step tells it from the operation's others, and may be empty.
 // It has one kernel that runs everywhere, or one for devices and one for the cores.
 func submit[A any](c *call, step string, args A, kernels ...func() codelet.Impl[A]) {
-	defined := codeletOf(c.name+step, func() (impls []codelet.Impl[A]) {
+	c.last = runtime.Submit(c.g, codeletFor(c, step, kernels), args, c.options...)
+}
+
+func codeletFor[A any](c *call, step string, kernels []func() codelet.Impl[A]) *codelet.Codelet[A] {
+	return codeletOf(c.name+step, func() (impls []codelet.Impl[A]) {
 		for _, kernel := range kernels {
 			impls = append(impls, kernel())
 		}
 		return impls
 	})
-	c.last = runtime.Submit(c.g, defined, args, c.options...)
+}
+
+// keepsToCores reports whether a task that submit were given would be sure to run on the CPU.
+func keepsToCores[A any](c *call, step string, kernels ...func() codelet.Impl[A]) bool {
+	var selector string
+	for i := range c.options {
+		selector = (*engine.Option)(&c.options[i]).Selector(selector)
+	}
+	return (*engine.Group)(c.g).KeepsToCores(spec.Open(codeletFor(c, step, kernels)), selector)
 }
 
 // hintFlops gives the call's tasks a hint, which its options may override.

@@ -18,7 +18,7 @@ var ErrNotPositiveDefinite = blas.ErrNotPositiveDefinite
 
 // FactorTile replaces the upper triangle of the symmetric matrix a with the triangular U for which a is UᵀU. It ignores the rest of a.
 //
-// It and the next three are the steps of a tiled Cholesky factorisation, which are LAPACK's potrf, trsm, gemm and syrk. Each is one
+// It, [SolveTile], [UpdateTile] and [UpdateDiagonalTile] are the steps of a tiled Cholesky factorisation, which are LAPACK's potrf, trsm, gemm and syrk. Each is one
 // task for one core or device. Like [MatMul], they call OpenBLAS and cuBLAS where those are installed, and also cuSOLVER.
 func FactorTile[T float32 | float64](g *runtime.Group, a data.Handle[T], options ...runtime.Option) runtime.Task {
 	c := begin(g, "FactorTile", options, untyped(a))
@@ -35,14 +35,23 @@ func FactorTile[T float32 | float64](g *runtime.Group, a data.Handle[T], options
 
 // SolveTile replaces the matrix b with U⁻ᵀb, where U is the upper triangle of u.
 func SolveTile[T float32 | float64](g *runtime.Group, b, u data.Handle[T], options ...runtime.Option) runtime.Task {
-	c := begin(g, "SolveTile", options, untyped(b))
+	return solve(begin(g, "SolveTile", options, untyped(b)), b, u, false)
+}
+
+// BackSolveTile replaces the matrix b with U⁻¹b. After [SolveTile], that leaves the x for which UᵀUx is what b was.
+func BackSolveTile[T float32 | float64](g *runtime.Group, b, u data.Handle[T], options ...runtime.Option) runtime.Task {
+	return solve(begin(g, "BackSolveTile", options, untyped(b)), b, u, true)
+}
+
+func solve[T kernels.Float](c *call, b, u data.Handle[T], back bool) runtime.Task {
 	c.needMatrices(untyped(b))
 	needSquare(c, u)
 	needSameRows(c, b, u)
 	c.needApart(untyped(b), untyped(u))
-	args, flops := kernels.SolveArgs[T]{B: b.InOut(), U: u.In()}, float64(b.Len())*float64(b.Size(0))
+	args, flops := kernels.SolveArgs[T]{B: b.InOut(), U: u.In(), Back: back}, float64(b.Len())*float64(b.Size(0))
+	routine := func() blas.Routine[kernels.SolveArgs[T]] { return blas.Solve[T](back) }
 	return c.run(func() {
-		submitStep(c, flops, args, blas.Solve[T], kernels.Solve[T], neverFailing(kernels.SolveOnCore[T]), b, u)
+		submitStep(c, flops, args, routine, kernels.Solve[T], neverFailing(kernels.SolveOnCore[T]), b, u)
 	})
 }
 

@@ -44,6 +44,18 @@ func knownFactor[T float32 | float64](n int) (u, a []T) {
 	return u, a
 }
 
+// rowSums returns the products of a symmetric matrix, given its upper triangle, with a column of ones and a column of twos.
+func rowSums[T float32 | float64](a []T, n int) (sums []T) {
+	for i := range n {
+		var sum T
+		for j := range n {
+			sum += a[min(i, j)*n+max(i, j)]
+		}
+		sums = append(sums, sum, 2*sum)
+	}
+	return sums
+}
+
 // factorInBands factors a matrix whose rows and columns are cut at some edges.
 func factorInBands[T float32 | float64](g *runtime.Group, matrix data.Handle[T], edges []int, on runtime.Option) {
 	at := func(i, j int) data.Handle[T] {
@@ -74,9 +86,18 @@ func checkSteps[T float32 | float64](r backends.Rig) {
 		r.Run(fmt.Sprintf("%T/%v", T(0), edges), func(t *testing.T) {
 			n, g := edges[len(edges)-1], r.Runtime.Group(t.Context())
 			u, a := knownFactor[T](n)
-			factorInBands(g, data.Wrap(a, data.Shape(n, n)), edges, runtime.On(r.Backend))
+			sides := rowSums(a, n)
+			matrix, solutions, on := data.Wrap(a, data.Shape(n, n)), data.Wrap(sides, data.Shape(n, 2)), runtime.On(r.Backend)
+			factorInBands(g, matrix, edges, on)
+			ops.SolveTile(g, solutions, matrix, on)
+			ops.BackSolveTile(g, solutions, matrix, on)
 			if err := g.Wait(); err != nil {
 				t.Fatal(err)
+			}
+			for i, got := range sides {
+				if want := T(1 + i%2); !(math.Abs(float64(got-want)) < 1e-4) {
+					t.Fatalf("row %d of a solution is %v, want %v", i/2, got, want)
+				}
 			}
 			for i, want := range u {
 				if got := a[i]; got != want && !(math.Abs(float64(got-want)) < 1e-4) {

@@ -83,8 +83,10 @@ func product[U kernels.Summand](c *call, dst, a, b data.Handle[U], vectors bool,
 		onDevices, onCores, step = kernels.SlimVectorProduct[U], kernels.VectorProductOnCores[U], ".slim"
 	case vectors:
 		onDevices, onCores = kernels.VectorProduct[U], kernels.VectorProductOnCores[U]
-	case min(dst.Size(0), dst.Size(1)) < kernels.Slim:
+	case dst.Size(1) < kernels.Slim:
 		onDevices, onCores, step = kernels.SlimProduct[U], kernels.SlimProductOnCores[U], ".slim"
+	case dst.Size(0) < kernels.Slim:
+		onDevices, step = kernels.SlimProduct[U], ".flat"
 	}
 	args := kernels.ProductArgs[U]{A: a.In(), B: b.In(), C: dst.Out()}
 	c.hintFlops(2 * float64(dst.Len()) * float64(a.Size(1)))

@@ -279,6 +279,7 @@ func (c *trial[T]) matrices(smaller bool) {
 	}
 	c.products(c.n%5, c.n%1000, 3)
 	c.products(c.n%301, 2, 2)
+	c.products(2, c.n%23, 13)
 }
 
 func (c *trial[T]) products(rows, inner, columns int) {
@@ -303,4 +304,21 @@ func (c *trial[T]) products(rows, inner, columns int) {
 	result = vector(c, c.summable(rows))
 	ops.MatVec(c.g, result, ha, vector(c, x), c.on)
 	expect(c, "MatVec", result, ofVector...)
+}
+
+func TestTopKOfManyStripesKeepsTheEarliestOfEqualElements(t *testing.T) {
+	const n, k = 1_000_003, 301
+	x, want := make([]int32, n), make([]int, k)
+	for i := range x {
+		x[i] = int32(i % 100_003) // which rises, so that every element enters a heap
+	}
+	for i := range want {
+		want[i] = 100_002 - i/10 + i%10*100_003
+	}
+	want = slices.DeleteFunc(want, func(at int) bool { return at >= n })
+	g, got := onCores(t).Group(t.Context()), make([]int, len(want))
+	ops.TopK(g, data.Temp[int32](len(got)), data.Wrap(got), data.Wrap(x))
+	if err := g.Wait(); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v and %v, want %v", err, got, want)
+	}
 }

@@ -72,14 +72,21 @@ func TopK[T Number](g *runtime.Group, values data.Handle[T], indices data.Handle
 }
 
 func topK[B kernels.Bits, T Number](c *call, values data.Handle[T], indices data.Handle[int], x data.Handle[T]) {
-	order, elements, cut := descending[B, T](), input[B](c, x), temporary[kernels.Cut[B]](c, 1)
+	order, elements := descending[B, T](), input[B](c, x)
+	found, places := output[B](c, values), output[int](c, indices)
+	if k := values.Len(); 0 < k && k <= kernels.MostKept && keepsToCores(c, ".narrow", kernels.Narrow[B], kernels.NarrowOnCores[B]) {
+		heaps := data.NewScratch[kernels.Kept[B]](k * kernels.Heaps(x.Len(), k))
+		submit(c, ".heap", kernels.SelectFewArgs[B]{Order: order, X: elements.In(), Values: found.Out(), Indices: places.Out(), Heaps: heaps}, kernels.SelectFew[B])
+		return
+	}
+	cut := temporary[kernels.Cut[B]](c, 1)
 	runtime.Fill(c.g, cut, kernels.Cut[B]{Ties: values.Len()}, c.options...)
 	least := temporary[B](c, kernels.Blocks(x.Len()))
 	runtime.Fill(c.g, least, 0, c.options...)
 	for shift := reflect.TypeFor[B]().Bits() - digitBits; shift >= 0; shift -= digitBits {
 		submit(c, ".narrow", kernels.NarrowArgs[B]{Order: order, Shift: uint8(shift), X: elements.In(), Cut: cut.InOut(), Least: least.InOut()}, kernels.Narrow[B], kernels.NarrowOnCores[B])
 	}
-	found, places, tiles := output[B](c, values), output[int](c, indices), kernels.Tiles(x.Len())
+	tiles := kernels.Tiles(x.Len())
 	submit(c, ".gather", kernels.GatherArgs[B]{
 		Order: order, X: elements.In(), Cut: cut.In(), Least: least.In(), Values: found.Out(), Indices: places.Out(),
 		Before: data.NewScratch[int](tiles), TiesBefore: data.NewScratch[int](tiles),

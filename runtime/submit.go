@@ -37,11 +37,7 @@ func Submit[A any](g *Group, c *codelet.Codelet[A], args A, options ...Option) T
 // commit gives a draft its options, and submits it.
 func commit(s *engine.Submission, options []Option) Task {
 	for i := range options {
-		o := &options[i]
-		o.apply(&s.Options)
-		if o.kind == afterOption || o.kind == behindOption {
-			s.After(o.predecessor())
-		}
+		s.Apply((*engine.Option)(&options[i]))
 	}
 	return Task{s.Commit()}
 }
@@ -49,99 +45,53 @@ func commit(s *engine.Submission, options []Option) Task {
 // submitStep gives a step its options, and submits it.
 func submitStep(g *Group, step *engine.Step, options []Option) Task {
 	for i := range options {
-		o := &options[i]
-		o.apply(&step.Options)
-		switch o.kind {
-		case afterOption, behindOption:
-			step.After = append(step.After, o.predecessor())
-		case rankOption:
-			step.Rank, step.HasRank = int(o.number), true
-		default:
-		}
+		step.Apply((*engine.Option)(&options[i]))
 	}
 	return Task{g.open().Submit(step)}
 }
 
 // Option adjusts one submission. The zero value changes nothing.
-type Option struct {
-	_      [0]func()
-	kind   optionKind
-	number int64
-	text   string
-	after  engine.Task
-}
-
-type optionKind uint8
-
-const (
-	noOption optionKind = iota
-	priorityOption
-	deviceOption
-	labelOption
-	afterOption
-	behindOption
-	flopsOption
-	rankOption
-)
+type Option engine.Option
 
 // Priority makes a ready task go before those of lower priority that wait for
 // the same device. The default is 0, and it may be negative.
 func Priority(priority int) Option {
-	return Option{kind: priorityOption, number: int64(priority)}
+	return Option(engine.PriorityOption.WithNumber(int64(priority)))
 }
 
 // On restricts a task to a back end ("cpu", "opencl" or "cuda") or to one device,
 // such as "cuda0". The empty string leaves the choice to the runtime.
-func On(device string) Option { return Option{kind: deviceOption, text: device} }
+func On(device string) Option { return Option(engine.DeviceOption.WithText(device)) }
 
 // OnRank runs a task on one rank, and not on the owner of what it writes. Only a cluster's group heeds it.
-func OnRank(rank int) Option { return Option{kind: rankOption, number: int64(rank)} }
+func OnRank(rank int) Option { return Option(engine.RankOption.WithNumber(int64(rank))) }
 
 // Flops hints at how much arithmetic a task does. Its run time is then learned by
 // that and not by its bytes, and until it is, guessed from other codelets with a
 // hint. A count below 1, or NaN, is no hint.
 func Flops(n float64) Option {
 	if n >= 1 {
-		return Option{kind: flopsOption, number: int64(min(n, 1<<62))}
+		return Option(engine.FlopsOption.WithNumber(int64(min(n, 1<<62))))
 	}
 	return Option{}
 }
 
 // Label names a task in errors and traces.
-func Label(label string) Option { return Option{kind: labelOption, text: label} }
+func Label(label string) Option { return Option(engine.LabelOption.WithText(label)) }
 
 // After makes a task follow an earlier one of the same group, for an effect
 // that no access shows, and fail without running if that one fails. Give it
 // once for each predecessor.
-func After(task Task) Option { return Option{kind: afterOption, after: task.engine} }
+func After(task Task) Option { return Option(engine.AfterOption.WithTask(task.engine)) }
 
 // Behind is [After] for order alone: the task runs even if the earlier one fails or is skipped.
 // It keeps a stream's writes in order, and lets them go on past a bad item. While the task
 // runs, the earlier one's [Task.Err] is final.
-func Behind(task Task) Option { return Option{kind: behindOption, after: task.engine} }
-
-func (o *Option) predecessor() engine.Predecessor {
-	return engine.Predecessor{Task: o.after, OrderOnly: o.kind == behindOption}
-}
+func Behind(task Task) Option { return Option(engine.BehindOption.WithTask(task.engine)) }
 
 func selectorIn(options []Option) (selector string) {
 	for i := range options {
-		if options[i].kind == deviceOption {
-			selector = options[i].text
-		}
+		selector = (*engine.Option)(&options[i]).Selector(selector)
 	}
 	return selector
-}
-
-// apply sets what a draft and a step have in common.
-func (o *Option) apply(to *engine.Options) {
-	switch o.kind {
-	case priorityOption:
-		to.Priority = o.number
-	case flopsOption:
-		to.Flops = o.number
-	case labelOption:
-		to.Label = o.text
-	default:
-	}
 }

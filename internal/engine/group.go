@@ -163,10 +163,14 @@ func (g *group) cancellation() error {
 			err = fmt.Errorf("%w: %w", err, cause)
 		}
 	}
-	if shut := g.shut(); shut != nil {
-		return fmt.Errorf("%w: %w", cmp.Or(err, context.Canceled), shut)
+	switch shut := g.shut(); {
+	case shut == nil:
+		return err
+	case err == nil: // the program has cancelled no context, so the text must not start by saying so
+		return fmt.Errorf("%w (%w)", shut, context.Canceled)
+	default:
+		return fmt.Errorf("%w: %w", err, shut)
 	}
-	return err
 }
 
 // Err returns the cancellation or the first failure since the last Wait, without waiting.

@@ -31,7 +31,7 @@ func (r *round) noteUploads() {
 	for _, d := range r.borrowed {
 		if d.lent == access.Read && d.buffers.Bytes >= minReupload && d.buffers.Offloaded() && r.group.rt.reuploads.count(d) == reuploadWarning {
 			r.group.book.Warn(fmt.Sprintf("data %v has been wrapped and uploaded by group after group, and does not seem to change: "+
-				"make it once with data.Clone, which stays on the device, and give nested groups that handle", d.handle))
+				"make it once with data.Clone, which stays on the device, and give each group that handle", d.handle))
 		}
 	}
 }

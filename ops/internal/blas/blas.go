@@ -26,9 +26,9 @@ func Factor[T Float]() Routine[kernels.FactorArgs[T]] {
 	return Routine[kernels.FactorArgs[T]]{factorOnCore[T](), factorOnCUDA[T]()}
 }
 
-// Solve returns the routine.
-func Solve[T Float]() Routine[kernels.SolveArgs[T]] {
-	return Routine[kernels.SolveArgs[T]]{solveOnCore[T](), solveOnCUDA[T]()}
+// Solve returns the routine for arguments whose Back is given.
+func Solve[T Float](back bool) Routine[kernels.SolveArgs[T]] {
+	return Routine[kernels.SolveArgs[T]]{solveOnCore[T](), solveOnCUDA[T](back)}
 }
 
 // Update returns the routine for arguments whose Diagonal is given.

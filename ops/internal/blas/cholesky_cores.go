@@ -32,7 +32,11 @@ func solveOnCore[T Float]() codelet.Impl[kernels.SolveArgs[T]] {
 		return nil
 	}
 	return cpu.Func(func(_ context.Context, t kernels.SolveArgs[T]) error {
-		host.trsm(cblasRowMajor, cblasLeft, cblasUpper, cblasTrans, cblasNonUnit, int32(t.B.Size(0)), int32(t.B.Size(1)),
+		operation := int32(cblasTrans)
+		if t.Back {
+			operation = cblasNoTrans
+		}
+		host.trsm(cblasRowMajor, cblasLeft, cblasUpper, operation, cblasNonUnit, int32(t.B.Size(0)), int32(t.B.Size(1)),
 			1, &t.U.Strided()[0], int32(t.U.Stride(0)), &t.B.Strided()[0], int32(t.B.Stride(0)))
 		return nil
 	})

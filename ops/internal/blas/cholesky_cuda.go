@@ -32,13 +32,13 @@ func factorOnCUDA[T Float]() codelet.Impl[kernels.FactorArgs[T]] {
 	}
 }
 
-func solveOnCUDA[T Float]() codelet.Impl[kernels.SolveArgs[T]] {
+func solveOnCUDA[T Float](back bool) codelet.Impl[kernels.SolveArgs[T]] {
 	return cuda.Func[kernels.SolveArgs[T]]{
 		Run: func(c *cuda.Call, a kernels.SolveArgs[T]) error {
-			return trsm[T](c, onDevice(c, a.B), onDevice(c, a.U))
+			return trsm[T](c, onDevice(c, a.B), onDevice(c, a.U), back)
 		},
 		Prepare: func(c *cuda.Call) error {
-			return warmUp[T](c, 0, func(t transposed) error { return trsm[T](c, t, t) })
+			return warmUp[T](c, 0, func(t transposed) error { return trsm[T](c, t, t, back) })
 		},
 	}
 }
@@ -96,13 +96,16 @@ func potrf[T Float](c *cuda.Call, a transposed) error {
 	return check("cuSOLVER's potrf", routinesOf[T]().potrf.Call(handle, cublasLower, a.rows, a.mem, a.rows, workspace, uintptr(elements), info))
 }
 
-func trsm[T Float](c *cuda.Call, b, u transposed) error {
+func trsm[T Float](c *cuda.Call, b, u transposed, back bool) error {
 	handle, err := blasHandles.Get(c)
 	if err != nil {
 		return err
 	}
-	one := T(1)
-	return check("cuBLAS's trsm", routinesOf[T]().trsm.Call(handle, cublasRight, cublasLower, cublasTrans, cublasNonUnit,
+	one, operation := T(1), uintptr(cublasTrans)
+	if back {
+		operation = cublasNoTrans
+	}
+	return check("cuBLAS's trsm", routinesOf[T]().trsm.Call(handle, cublasRight, cublasLower, operation, cublasNonUnit,
 		b.rows, b.columns, uintptr(unsafe.Pointer(&one)), u.mem, u.rows, b.mem, b.rows))
 }
 

@@ -43,10 +43,11 @@ func factor[T Float](r par.Range, a FactorArgs[T]) {
 	}
 }
 
-// SolveArgs replaces B with U⁻ᵀB.
+// SolveArgs replaces B with U⁻ᵀB, or with U⁻¹B if Back is set.
 type SolveArgs[T Float] struct {
-	B data.InOut[T]
-	U data.In[T]
+	B    data.InOut[T]
+	U    data.In[T]
+	Back bool
 }
 
 // Solve returns the kernel.
@@ -55,10 +56,19 @@ func Solve[T Float]() codelet.Impl[SolveArgs[T]] { return solveKernel[T]() }
 //starling:kernel devices float32 float64
 func solve[T Float](r par.Range, a SolveArgs[T]) {
 	for x := range r.Each(a.B.Size(1)) {
-		for i := range a.B.Size(0) {
+		rows := a.B.Size(0)
+		for step := range rows {
 			var sum T
-			for k := range i {
-				sum += a.U.Row(k)[i] * a.B.Row(k)[x]
+			i := step
+			if a.Back {
+				i = rows - 1 - step
+				for k := i + 1; k < rows; k++ {
+					sum += a.U.Row(i)[k] * a.B.Row(k)[x]
+				}
+			} else {
+				for k := range i {
+					sum += a.U.Row(k)[i] * a.B.Row(k)[x]
+				}
 			}
 			a.B.Row(i)[x] = (a.B.Row(i)[x] - sum) / a.U.Row(i)[i]
 		}

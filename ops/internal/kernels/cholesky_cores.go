@@ -22,9 +22,23 @@ func FactorOnCore[T Float](a FactorArgs[T]) (badRow int) {
 
 // SolveOnCore does the work of Solve.
 func SolveOnCore[T Float](a SolveArgs[T]) {
+	if a.Back {
+		solveBack(a)
+		return
+	}
 	for i := range a.B.Size(0) {
 		subtractRows(a.B.Row(i), i, from(a.U, i), from(a.B, 0))
 		divide(a.B.Row(i), a.U.Row(i)[i])
+	}
+}
+
+func solveBack[T Float](a SolveArgs[T]) {
+	for i := a.B.Size(0) - 1; i >= 0; i-- {
+		row, factors := a.B.Row(i), a.U.Row(i)
+		for k := i + 1; k < len(factors); k++ {
+			addOne(row, -factors[k], a.B.Row(k))
+		}
+		divide(row, factors[i])
 	}
 }
 

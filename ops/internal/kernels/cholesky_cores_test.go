@@ -38,7 +38,8 @@ func TestTheStepsForOneCoreAgreeWithGonum(t *testing.T) {
 	}
 	defer rt.Close()
 	g, got := rt.Group(t.Context()), square.RawSymmetric().Data
-	at := data.Wrap(got, data.Shape(n, n)).Tiles(tile, tile).At
+	whole := data.Wrap(got, data.Shape(n, n))
+	at := whole.Tiles(tile, tile).At
 	factor := func(badRow int) func(FactorArgs[float64]) {
 		return func(a FactorArgs[float64]) {
 			if row := FactorOnCore(a); row != badRow {
@@ -49,14 +50,25 @@ func TestTheStepsForOneCoreAgreeWithGonum(t *testing.T) {
 	for k := range 3 {
 		onCore(g, factor(0), FactorArgs[float64]{at(k, k).InOut()})
 		for j := k + 1; j < 3; j++ {
-			onCore(g, SolveOnCore, SolveArgs[float64]{at(k, j).InOut(), at(k, k).In()})
+			onCore(g, SolveOnCore, SolveArgs[float64]{B: at(k, j).InOut(), U: at(k, k).In()})
 			for i := k + 1; i <= j; i++ {
 				onCore(g, UpdateOnCore, UpdateArgs[float64]{at(i, j).InOut(), at(k, i).In(), at(k, j).In(), i == j})
 			}
 		}
 	}
+	solution, wantSolution := mat.NewDense(n, 2, nil), new(mat.Dense)
+	solution.Apply(func(_, _ int, _ float64) float64 { return random.Float64() }, solution)
+	if err := want.SolveTo(wantSolution, solution); err != nil {
+		t.Fatal(err)
+	}
+	sides := data.Wrap(solution.RawMatrix().Data, data.Shape(n, 2))
+	onCore(g, SolveOnCore, SolveArgs[float64]{B: sides.InOut(), U: whole.In()})
+	onCore(g, SolveOnCore, SolveArgs[float64]{B: sides.InOut(), U: whole.In(), Back: true})
 	onCore(g, factor(2), FactorArgs[float64]{data.Wrap([]float64{1, 2, 0, 1}, data.Shape(2, 2)).InOut()})
 	if err := g.Wait(); err != nil || !mat.EqualApprox(mat.NewDense(n, n, got), want.RawU(), 1e-12) {
 		t.Errorf("got %v and %v, want %v", err, got, want.RawU())
+	}
+	if !mat.EqualApprox(solution, wantSolution, 1e-12) {
+		t.Errorf("the solution is %v, want %v", solution, wantSolution)
 	}
 }

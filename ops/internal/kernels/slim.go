@@ -31,13 +31,26 @@ func SlimProduct[T Summand]() codelet.Impl[ProductArgs[T]] { return slimProductK
 //starling:kernel devices uint32 uint64 float32 float64
 func slimProduct[T Summand](r par.Range, a ProductArgs[T]) { inParts(r, a, 1<<16) }
 
-// SlimProductOnCores returns the kernel.
+// SlimProductOnCores returns the kernel for a C that has few columns.
 func SlimProductOnCores[T Summand]() codelet.Impl[ProductArgs[T]] {
 	return slimProductOnCoresKernel[T]()
 }
 
 //starling:kernel cores uint32 uint64 float32 float64
-func slimProductOnCores[T Summand](r par.Range, a ProductArgs[T]) { inParts(r, a, 1<<8) }
+func slimProductOnCores[T Summand](r par.Range, a ProductArgs[T]) {
+	const enoughTurns = 256
+	if a.C.Size(0) < enoughTurns {
+		inParts(r, a, enoughTurns)
+		return
+	}
+	for y := range r.Each(a.C.Size(0)) {
+		sums := a.C.Row(y)
+		clear(sums)
+		for k, by := range a.A.Row(y) {
+			addOne(sums, by, a.B.Row(k))
+		}
+	}
+}
 
 // inParts is a product that cuts each sum into parts, if it would otherwise have too few turns to keep all the hardware busy.
 func inParts[T Summand](r par.Range, a ProductArgs[T], enoughTurns int) {

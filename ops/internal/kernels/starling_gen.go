@@ -15,7 +15,7 @@ const _ = generated.Format1
 
 // These are what the kernels were translated from, for the program to compare.
 //
-//go:embed cholesky.go cores.go histogram.go kernels.go matrix.go matrix_cores.go reduce.go scan.go select.go slim.go sort.go
+//go:embed cholesky.go cores.go histogram.go kernels.go matrix.go matrix_cores.go reduce.go scan.go select.go select_few.go slim.go sort.go
 var starlingSources embed.FS
 
 const _ = max(0, 0) // If this fails, the package now has a max of its own: run go generate.
@@ -257,38 +257,59 @@ typedef struct {
 	u64 unused_;
 	access_words B_;
 	access_words U_;
+	u8 Back_;
+	u8 padding[7];
 } arguments_block;
 typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, stride0; } access_f32;
 typedef struct {
 	access_f32 B_;
 	access_f32 U_;
+	u8 Back_;
 } struct_SolveArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataB, GLOBAL f32 *dataU), (GO_RUNTIME_ARGS, block, dataB, dataU)) {
-	struct_SolveArgs a_ = {{GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataU, block.U_.start), block.U_.dims, block.U_.size0, block.U_.size1, block.U_.stride0}};
+	struct_SolveArgs a_ = {{GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataU, block.U_.start), block.U_.dims, block.U_.size0, block.U_.size1, block.U_.stride0}, block.Back_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
 		u64 x_ = 0, count = a_.B_.size1;
 		{
 			for (x_ = GO_FIRST(count, 0, x); x_ < GO_END(count, 0, x); x_ += GO_STEP(0, x)) {
-				for (u64 i_ = 0, end = a_.B_.size0; i_ < end; i_++) {
+				u64 rows_ = a_.B_.size0;
+				for (u64 step_ = 0, end = go_max_i64(rows_, 0); step_ < end; step_++) {
 					f32 sum_ = 0.0f;
-					for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
-						global_f32 t_ = {a_.U_.at + k_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-						if ((a_.U_.dims != 2) | (k_ >= a_.U_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (i_ >= t_.len)) {
-							fault = (a_.U_.dims != 2) ? 1 : (k_ >= a_.U_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (i_ >= t_.len) ? 5 : 0;
-							goto ended;
+					u64 i_ = step_;
+					if (block.Back_) {
+						i_ = rows_ - 1 - step_;
+						u64 k_ = i_ + 1;
+						while ((i64)k_ < (i64)rows_) {
+							global_f32 t_ = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+							if ((a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= t_.len)) {
+								fault = (a_.U_.dims != 2) ? 1 : (i_ >= a_.U_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (k_ >= t_.len) ? 5 : 0;
+								goto ended;
+							}
+							sum_ = sum_ + t_.at[k_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+							k_ = (u64)((i64)k_ + 1);
 						}
-						sum_ = sum_ + t_.at[i_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+					} else {
+						for (u64 k_2 = 0, end2 = go_max_i64(i_, 0); k_2 < end2; k_2++) {
+							global_f32 t_2 = {a_.U_.at + k_2 * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+							if ((a_.U_.dims != 2) | (k_2 >= a_.U_.size0) | (a_.B_.dims != 2) | (k_2 >= a_.B_.size0) | (i_ >= t_2.len)) {
+								fault = (a_.U_.dims != 2) ? 6 : (k_2 >= a_.U_.size0) ? 7 : (a_.B_.dims != 2) ? 8 : (k_2 >= a_.B_.size0) ? 9 : (i_ >= t_2.len) ? 10 : 0;
+								goto ended;
+							}
+							sum_ = sum_ + t_2.at[i_] * (a_.B_.at + k_2 * a_.B_.stride0)[x_];
+						}
 					}
-					global_f32 t_2 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-					if ((a_.B_.dims != 2) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (i_ >= t_2.len)) {
-						fault = (a_.B_.dims != 2) ? 6 : (a_.U_.dims != 2) ? 7 : (i_ >= a_.U_.size0) ? 8 : (i_ >= t_2.len) ? 9 : 0;
+					global_f32 t_3 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					global_f32 t_4 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					global_f32 t_5 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+					if ((a_.B_.dims != 2) | (i_ >= a_.B_.size0) | (i_ >= a_.B_.size0) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (x_ >= t_4.len) | (i_ >= t_5.len) | (x_ >= t_3.len)) {
+						fault = (a_.B_.dims != 2) ? 11 : (i_ >= a_.B_.size0) ? 12 : (i_ >= a_.B_.size0) ? 13 : (a_.U_.dims != 2) ? 14 : (i_ >= a_.U_.size0) ? 15 : (x_ >= t_4.len) ? 16 : (i_ >= t_5.len) ? 17 : (x_ >= t_3.len) ? 18 : 0;
 						goto ended;
 					}
-					(a_.B_.at + i_ * a_.B_.stride0)[x_] = GO_DIVIDE32((a_.B_.at + i_ * a_.B_.stride0)[x_] - sum_, t_2.at[i_]);
+					t_3.at[x_] = GO_DIVIDE32(t_4.at[x_] - sum_, t_5.at[i_]);
 				}
 			}
 		}
@@ -304,20 +325,29 @@ ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "c1892aae74fa21fd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "980bb08afe35292d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "SolveArgs", Hash: "9a7ffa22efb8e795"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "SolveArgs", Hash: "331231694de2a155"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 67, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 67, Text: "row index out of range"},
-		{Declaration: 0, Token: 79, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 79, Text: "row index out of range"},
-		{Declaration: 0, Token: 70, Text: "index out of range"},
-		{Declaration: 0, Token: 92, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 120, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 120, Text: "row index out of range"},
-		{Declaration: 0, Token: 123, Text: "index out of range"},
+		{Declaration: 0, Token: 96, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 96, Text: "row index out of range"},
+		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 108, Text: "row index out of range"},
+		{Declaration: 0, Token: 99, Text: "index out of range"},
+		{Declaration: 0, Token: 131, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 131, Text: "row index out of range"},
+		{Declaration: 0, Token: 143, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 143, Text: "row index out of range"},
+		{Declaration: 0, Token: 134, Text: "index out of range"},
+		{Declaration: 0, Token: 157, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 157, Text: "row index out of range"},
+		{Declaration: 0, Token: 170, Text: "row index out of range"},
+		{Declaration: 0, Token: 185, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 185, Text: "row index out of range"},
+		{Declaration: 0, Token: 173, Text: "index out of range"},
+		{Declaration: 0, Token: 188, Text: "index out of range"},
+		{Declaration: 0, Token: 160, Text: "index out of range"},
 	},
 }
 
@@ -334,38 +364,59 @@ typedef struct {
 	u64 unused_;
 	access_words B_;
 	access_words U_;
+	u8 Back_;
+	u8 padding[7];
 } arguments_block;
 typedef struct { GLOBAL f64 *at; u64 dims, size0, size1, stride0; } access_f64;
 typedef struct {
 	access_f64 B_;
 	access_f64 U_;
+	u8 Back_;
 } struct_SolveArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
 ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataB, GLOBAL f64 *dataU), (GO_RUNTIME_ARGS, block, dataB, dataU)) {
-	struct_SolveArgs a_ = {{GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataU, block.U_.start), block.U_.dims, block.U_.size0, block.U_.size1, block.U_.stride0}};
+	struct_SolveArgs a_ = {{GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataU, block.U_.start), block.U_.dims, block.U_.size0, block.U_.size1, block.U_.stride0}, block.Back_};
 	u32 fault = 0;
 	u64 turn = 0;
 	{
 		u64 x_ = 0, count = a_.B_.size1;
 		{
 			for (x_ = GO_FIRST(count, 0, x); x_ < GO_END(count, 0, x); x_ += GO_STEP(0, x)) {
-				for (u64 i_ = 0, end = a_.B_.size0; i_ < end; i_++) {
+				u64 rows_ = a_.B_.size0;
+				for (u64 step_ = 0, end = go_max_i64(rows_, 0); step_ < end; step_++) {
 					f64 sum_ = 0.0;
-					for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
-						global_f64 t_ = {a_.U_.at + k_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-						if ((a_.U_.dims != 2) | (k_ >= a_.U_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (i_ >= t_.len)) {
-							fault = (a_.U_.dims != 2) ? 1 : (k_ >= a_.U_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (i_ >= t_.len) ? 5 : 0;
-							goto ended;
+					u64 i_ = step_;
+					if (block.Back_) {
+						i_ = rows_ - 1 - step_;
+						u64 k_ = i_ + 1;
+						while ((i64)k_ < (i64)rows_) {
+							global_f64 t_ = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+							if ((a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= t_.len)) {
+								fault = (a_.U_.dims != 2) ? 1 : (i_ >= a_.U_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (k_ >= t_.len) ? 5 : 0;
+								goto ended;
+							}
+							sum_ = sum_ + t_.at[k_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+							k_ = (u64)((i64)k_ + 1);
 						}
-						sum_ = sum_ + t_.at[i_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+					} else {
+						for (u64 k_2 = 0, end2 = go_max_i64(i_, 0); k_2 < end2; k_2++) {
+							global_f64 t_2 = {a_.U_.at + k_2 * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+							if ((a_.U_.dims != 2) | (k_2 >= a_.U_.size0) | (a_.B_.dims != 2) | (k_2 >= a_.B_.size0) | (i_ >= t_2.len)) {
+								fault = (a_.U_.dims != 2) ? 6 : (k_2 >= a_.U_.size0) ? 7 : (a_.B_.dims != 2) ? 8 : (k_2 >= a_.B_.size0) ? 9 : (i_ >= t_2.len) ? 10 : 0;
+								goto ended;
+							}
+							sum_ = sum_ + t_2.at[i_] * (a_.B_.at + k_2 * a_.B_.stride0)[x_];
+						}
 					}
-					global_f64 t_2 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-					if ((a_.B_.dims != 2) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (i_ >= t_2.len)) {
-						fault = (a_.B_.dims != 2) ? 6 : (a_.U_.dims != 2) ? 7 : (i_ >= a_.U_.size0) ? 8 : (i_ >= t_2.len) ? 9 : 0;
+					global_f64 t_3 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					global_f64 t_4 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					global_f64 t_5 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+					if ((a_.B_.dims != 2) | (i_ >= a_.B_.size0) | (i_ >= a_.B_.size0) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (x_ >= t_4.len) | (i_ >= t_5.len) | (x_ >= t_3.len)) {
+						fault = (a_.B_.dims != 2) ? 11 : (i_ >= a_.B_.size0) ? 12 : (i_ >= a_.B_.size0) ? 13 : (a_.U_.dims != 2) ? 14 : (i_ >= a_.U_.size0) ? 15 : (x_ >= t_4.len) ? 16 : (i_ >= t_5.len) ? 17 : (x_ >= t_3.len) ? 18 : 0;
 						goto ended;
 					}
-					(a_.B_.at + i_ * a_.B_.stride0)[x_] = ((a_.B_.at + i_ * a_.B_.stride0)[x_] - sum_) / t_2.at[i_];
+					t_3.at[x_] = (t_4.at[x_] - sum_) / t_5.at[i_];
 				}
 			}
 		}
@@ -381,20 +432,29 @@ ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "c1892aae74fa21fd"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "980bb08afe35292d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "SolveArgs", Hash: "9a7ffa22efb8e795"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "SolveArgs", Hash: "331231694de2a155"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 67, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 67, Text: "row index out of range"},
-		{Declaration: 0, Token: 79, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 79, Text: "row index out of range"},
-		{Declaration: 0, Token: 70, Text: "index out of range"},
-		{Declaration: 0, Token: 92, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 120, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 120, Text: "row index out of range"},
-		{Declaration: 0, Token: 123, Text: "index out of range"},
+		{Declaration: 0, Token: 96, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 96, Text: "row index out of range"},
+		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 108, Text: "row index out of range"},
+		{Declaration: 0, Token: 99, Text: "index out of range"},
+		{Declaration: 0, Token: 131, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 131, Text: "row index out of range"},
+		{Declaration: 0, Token: 143, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 143, Text: "row index out of range"},
+		{Declaration: 0, Token: 134, Text: "index out of range"},
+		{Declaration: 0, Token: 157, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 157, Text: "row index out of range"},
+		{Declaration: 0, Token: 170, Text: "row index out of range"},
+		{Declaration: 0, Token: 185, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 185, Text: "row index out of range"},
+		{Declaration: 0, Token: 173, Text: "index out of range"},
+		{Declaration: 0, Token: 188, Text: "index out of range"},
+		{Declaration: 0, Token: 160, Text: "index out of range"},
 	},
 }
 
@@ -10035,6 +10095,110 @@ ENTRY(go_gather_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 }
 
+var _ = selectFew[uint32]
+
+// selectFewKernel runs selectFew on the cores, for the types that its directive lists.
+func selectFewKernel[B Bits]() codelet.Impl[SelectFewArgs[B]] {
+	return generated.Choose[SelectFewArgs[B], func(B)]("selectFew",
+		generated.For[func(uint32)](selectFewKernelUint32),
+		generated.For[func(uint64)](selectFewKernelUint64),
+	)
+}
+
+var selectFewKernelUint32 = &generated.Kernel[SelectFewArgs[uint32], starlingSelectFewArgs]{
+	Name:     "selectFew",
+	CPU:      starlingSelectFewUint32,
+	Reversed: starlingSelectFewUint32Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "selectFew", Hash: "c4ee3ac27fc4a8d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "SelectFewArgs", Hash: "18abb4114d897e9f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "Kept", Hash: "d68fc9c6162b5df6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "sink", Hash: "99759ba56dc4a6aa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "Kept.comesBefore", Hash: "b5c1ad9c0089733c"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 72, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 96, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 117, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 123, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 162, Text: "index out of range"},
+		{Declaration: 5, Token: 60, Text: "index out of range"},
+		{Declaration: 5, Token: 67, Text: "index out of range"},
+		{Declaration: 5, Token: 85, Text: "index out of range"},
+		{Declaration: 5, Token: 101, Text: "index out of range"},
+		{Declaration: 5, Token: 94, Text: "index out of range"},
+		{Declaration: 5, Token: 109, Text: "index out of range"},
+		{Declaration: 0, Token: 179, Text: "index out of range"},
+		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 250, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 273, Text: "index out of range"},
+		{Declaration: 0, Token: 316, Text: "index out of range"},
+		{Declaration: 0, Token: 314, Text: "index out of range"},
+		{Declaration: 0, Token: 304, Text: "index out of range"},
+		{Declaration: 0, Token: 309, Text: "index out of range"},
+		{Declaration: 0, Token: 338, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 346, Text: "index out of range"},
+		{Declaration: 5, Token: 93, Text: "another turn has written the same element"},
+		{Declaration: 5, Token: 108, Text: "another turn has written the same element"},
+	},
+}
+
+var selectFewKernelUint64 = &generated.Kernel[SelectFewArgs[uint64], starlingSelectFewArgs2]{
+	Name:     "selectFew",
+	CPU:      starlingSelectFewUint64,
+	Reversed: starlingSelectFewUint64Reversed,
+	Files:    &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "selectFew", Hash: "c4ee3ac27fc4a8d9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "SelectFewArgs", Hash: "18abb4114d897e9f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "Kept", Hash: "d68fc9c6162b5df6"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "sink", Hash: "99759ba56dc4a6aa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.Key", Hash: "e8f446dbbc590164"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order.PlainKey", Hash: "46a99068bf0bef70"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "select_few.go", Name: "Kept.comesBefore", Hash: "b5c1ad9c0089733c"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 32, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 72, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 96, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 117, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 123, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 162, Text: "index out of range"},
+		{Declaration: 5, Token: 60, Text: "index out of range"},
+		{Declaration: 5, Token: 67, Text: "index out of range"},
+		{Declaration: 5, Token: 85, Text: "index out of range"},
+		{Declaration: 5, Token: 101, Text: "index out of range"},
+		{Declaration: 5, Token: 94, Text: "index out of range"},
+		{Declaration: 5, Token: 109, Text: "index out of range"},
+		{Declaration: 0, Token: 179, Text: "index out of range"},
+		{Declaration: 0, Token: 192, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 250, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 273, Text: "index out of range"},
+		{Declaration: 0, Token: 316, Text: "index out of range"},
+		{Declaration: 0, Token: 314, Text: "index out of range"},
+		{Declaration: 0, Token: 304, Text: "index out of range"},
+		{Declaration: 0, Token: 309, Text: "index out of range"},
+		{Declaration: 0, Token: 338, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 346, Text: "index out of range"},
+		{Declaration: 5, Token: 93, Text: "another turn has written the same element"},
+		{Declaration: 5, Token: 108, Text: "another turn has written the same element"},
+	},
+}
+
 var _ = slimTranspose[uint32]
 
 // slimTransposeKernel runs slimTranspose on the cores, on OpenCL and on CUDA, for the types that its directive lists.
@@ -11001,12 +11165,13 @@ var slimProductOnCoresKernelUint32 = &generated.Kernel[ProductArgs[uint32], star
 	Reversed: starlingSlimProductOnCoresUint32Reversed,
 	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "d574dd5b6b4e485f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "df2e8c7bab98c69e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
@@ -11024,7 +11189,16 @@ var slimProductOnCoresKernelUint32 = &generated.Kernel[ProductArgs[uint32], star
 		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 4, Token: 236, Text: "row index out of range"},
 		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 0, Token: 73, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 93, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 93, Text: "row index out of range"},
+		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 108, Text: "row index out of range"},
+		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 6, Token: 46, Text: "index out of range"},
 		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 77, Text: "another turn has written the same element"},
+		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
 	},
 }
 
@@ -11034,12 +11208,13 @@ var slimProductOnCoresKernelUint64 = &generated.Kernel[ProductArgs[uint64], star
 	Reversed: starlingSlimProductOnCoresUint64Reversed,
 	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "d574dd5b6b4e485f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "df2e8c7bab98c69e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
@@ -11057,7 +11232,16 @@ var slimProductOnCoresKernelUint64 = &generated.Kernel[ProductArgs[uint64], star
 		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 4, Token: 236, Text: "row index out of range"},
 		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 0, Token: 73, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 93, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 93, Text: "row index out of range"},
+		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 108, Text: "row index out of range"},
+		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 6, Token: 46, Text: "index out of range"},
 		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 77, Text: "another turn has written the same element"},
+		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
 	},
 }
 
@@ -11068,12 +11252,13 @@ var slimProductOnCoresKernelFloat32 = &generated.Kernel[ProductArgs[float32], st
 	Unordered: []string{"C"},
 	Files:     &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "d574dd5b6b4e485f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "df2e8c7bab98c69e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
@@ -11091,7 +11276,16 @@ var slimProductOnCoresKernelFloat32 = &generated.Kernel[ProductArgs[float32], st
 		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 4, Token: 236, Text: "row index out of range"},
 		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 0, Token: 73, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 93, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 93, Text: "row index out of range"},
+		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 108, Text: "row index out of range"},
+		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 6, Token: 46, Text: "index out of range"},
 		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 77, Text: "another turn has written the same element"},
+		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
 	},
 }
 
@@ -11102,12 +11296,13 @@ var slimProductOnCoresKernelFloat64 = &generated.Kernel[ProductArgs[float64], st
 	Unordered: []string{"C"},
 	Files:     &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "d574dd5b6b4e485f"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "slimProductOnCores", Hash: "df2e8c7bab98c69e"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
@@ -11125,7 +11320,16 @@ var slimProductOnCoresKernelFloat64 = &generated.Kernel[ProductArgs[float64], st
 		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 4, Token: 236, Text: "row index out of range"},
 		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 0, Token: 73, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 93, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 93, Text: "row index out of range"},
+		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 108, Text: "row index out of range"},
+		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 6, Token: 46, Text: "index out of range"},
 		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 77, Text: "another turn has written the same element"},
+		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
 	},
 }
 
@@ -14380,8 +14584,9 @@ func starlingFactorFloat64Counts(a *starlingFactorArgs2) [3]int {
 }
 
 type starlingSolveArgs = struct {
-	B generated.Access[float32]
-	U generated.Access[float32]
+	B    generated.Access[float32]
+	U    generated.Access[float32]
+	Back bool
 }
 
 func starlingSolveFloat32Counts(a *starlingSolveArgs) [3]int {
@@ -14389,8 +14594,9 @@ func starlingSolveFloat32Counts(a *starlingSolveArgs) [3]int {
 }
 
 type starlingSolveArgs2 = struct {
-	B generated.Access[float64]
-	U generated.Access[float64]
+	B    generated.Access[float64]
+	U    generated.Access[float64]
+	Back bool
 }
 
 func starlingSolveFloat64Counts(a *starlingSolveArgs2) [3]int {
@@ -25207,6 +25413,876 @@ func starlingGatherUint64Counts(a *starlingGatherArgs2) [3]int {
 	return [3]int{1}
 }
 
+type starlingKept = struct {
+	Key   uint32
+	Index int
+}
+
+type starlingSelectFewArgs = struct {
+	Order   starlingOrder
+	X       generated.Access[uint32]
+	Values  generated.Access[uint32]
+	Indices generated.Access[int]
+	Heaps   generated.Access[starlingKept]
+}
+
+func starlingSelectFewUint32Counts(a *starlingSelectFewArgs) [3]int {
+	return [3]int{a.Heaps.Len() / a.Values.Len()}
+}
+
+type starlingSelectFewUint32Variables struct {
+	stripes int
+	x       []uint32
+	k       int
+	heaps   []starlingKept
+	a       *starlingSelectFewArgs
+}
+
+func starlingComesBefore(k starlingKept, other starlingKept) bool {
+	return k.Key < other.Key || (k.Key == other.Key && k.Index < other.Index)
+}
+
+func starlingSink(heap []starlingKept, arg int, element starlingKept) {
+	at := arg
+	child := 2*at + 1
+	for child < len(heap) {
+		holds := false
+		if child+1 < len(heap) {
+			if uint(child) >= uint(len(heap)) {
+				panic(generated.Panic(9))
+			}
+			if uint(child+1) >= uint(len(heap)) {
+				panic(generated.Panic(10))
+			}
+			result := starlingComesBefore(heap[child], heap[child+1])
+			holds = result
+		}
+		if holds {
+			child += 1
+		}
+		if uint(child) >= uint(len(heap)) {
+			panic(generated.Panic(11))
+		}
+		result2 := starlingComesBefore(element, heap[child])
+		if !result2 {
+			break
+		}
+		t := at
+		if uint(child) >= uint(len(heap)) {
+			panic(generated.Panic(12))
+		}
+		if uint(t) >= uint(len(heap)) {
+			panic(generated.Panic(13))
+		}
+		heap[t] = heap[child]
+		at = child
+		child = 2*at + 1
+	}
+	if uint(at) >= uint(len(heap)) {
+		panic(generated.Panic(14))
+	}
+	heap[at] = element
+}
+
+func starlingSelectFewUint32Turns(captured starlingSelectFewUint32Variables, turns generated.Turns) {
+	stripes := captured.stripes
+	x := captured.x
+	k := captured.k
+	heaps := captured.heaps
+	a := captured.a
+	if stripes == 0 {
+		panic(generated.Panic(5))
+	}
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fieldPositive2 := a.Order.Positive
+	fixed2 := a.Order.Positive ^ a.Order.Negative
+	fieldSign2 := a.Order.Sign
+	fieldLargest2 := a.Order.Largest
+	fieldNaN2 := a.Order.NaN
+	fieldMinusZero2 := a.Order.MinusZero
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from := len(x) * stripe / stripes
+		to := len(x) * (stripe + 1) / stripes
+		t := stripe * k
+		if uint(t) > uint(len(heaps)) {
+			panic(generated.Panic(6))
+		}
+		t2 := heaps[t:len(heaps)]
+		if uint(k) > uint(cap(t2)) {
+			panic(generated.Panic(7))
+		}
+		heap := t2[0:k]
+		i := k - 1
+		for i >= 0 {
+			if uint(from+i) >= uint(len(x)) {
+				panic(generated.Panic(8))
+			}
+			x2 := x[from+i]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			starlingSink(heap, i, starlingKept{Key: key, Index: from + i})
+			i -= 1
+		}
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(15))
+		}
+		last := heap[0].Key
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(16))
+		}
+		if uint(from+k) > uint(to) {
+			panic(generated.Panic(16))
+		}
+		t3 := x[from+k : to]
+		for i2 := range len(t3) {
+			element := t3[i2]
+			allIfNegative2 := -(element / 2147483648)
+			key2 := element ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (element &^ fieldSign2) > fieldLargest2 {
+				key2 = fieldNaN2
+			}
+			if element == fieldMinusZero2 {
+				key2 = fieldPositive2
+			}
+			key3 := key2
+			if key3 < last {
+				starlingSink(heap, 0, starlingKept{Key: key3, Index: from + k + i2})
+				last = heap[0].Key
+			}
+		}
+	}
+}
+
+// This is what selectFew has learned of starlingSelectFewUint32Turns.
+var starlingSelectFewUint32Loop = generated.Loop{Cost: 0}
+
+func starlingSelectFewUint32(task *generated.Task, a *starlingSelectFewArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.Indices.Gaps() {
+		panic(generated.Panic(2))
+	}
+	indices := a.Indices.Slice()
+	if a.Heaps.Gaps() {
+		panic(generated.Panic(3))
+	}
+	heaps := a.Heaps.Slice()
+	k := len(values)
+	if k == 0 {
+		panic(generated.Panic(4))
+	}
+	stripes := len(heaps) / k
+	generated.Run(task, &starlingSelectFewUint32Loop, stripes, starlingSelectFewUint32Variables{stripes, x, k, heaps, a}, starlingSelectFewUint32Turns)
+	if uint(k) > uint(cap(heaps)) {
+		panic(generated.Panic(17))
+	}
+	heap := heaps[0:k]
+	t := heaps[k:len(heaps)]
+	for i := range len(t) {
+		other := t[i]
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(18))
+		}
+		result := starlingComesBefore(other, heap[0])
+		if result {
+			starlingSink(heap, 0, other)
+		}
+	}
+	i2 := k - 1
+	for i2 >= 0 {
+		t2 := i2
+		t3 := i2
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(19))
+		}
+		t4 := heap[0].Index
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(20))
+		}
+		t5 := heap[0].Index
+		if uint(t2) >= uint(len(values)) {
+			panic(generated.Panic(21))
+		}
+		values[t2] = x[t4]
+		if uint(t3) >= uint(len(indices)) {
+			panic(generated.Panic(22))
+		}
+		indices[t3] = t5
+		if i2 > 0 {
+			if uint(i2) > uint(cap(heap)) {
+				panic(generated.Panic(23))
+			}
+			if uint(i2) >= uint(len(heap)) {
+				panic(generated.Panic(24))
+			}
+			starlingSink(heap[0:i2], 0, heap[i2])
+		}
+		i2 -= 1
+	}
+}
+
+type starlingSelectFewUint32ReversedVariables struct {
+	watch   *generated.Watch
+	stripes int
+	x       []uint32
+	k       int
+	heaps   []starlingKept
+	a       *starlingSelectFewArgs
+}
+
+func starlingSink2(heap []starlingKept, arg int, element starlingKept, watch *generated.Watch) {
+	at := arg
+	child := 2*at + 1
+	for child < len(heap) {
+		holds := false
+		if child+1 < len(heap) {
+			if uint(child) >= uint(len(heap)) {
+				panic(generated.Panic(9))
+			}
+			if uint(child+1) >= uint(len(heap)) {
+				panic(generated.Panic(10))
+			}
+			result := starlingComesBefore(heap[child], heap[child+1])
+			holds = result
+		}
+		if holds {
+			child += 1
+		}
+		if uint(child) >= uint(len(heap)) {
+			panic(generated.Panic(11))
+		}
+		result2 := starlingComesBefore(element, heap[child])
+		if !result2 {
+			break
+		}
+		t := at
+		if uint(child) >= uint(len(heap)) {
+			panic(generated.Panic(12))
+		}
+		if uint(t) >= uint(len(heap)) {
+			panic(generated.Panic(13))
+		}
+		generated.Writes(watch, 25, true, &heap[t])
+		heap[t] = heap[child]
+		at = child
+		child = 2*at + 1
+	}
+	if uint(at) >= uint(len(heap)) {
+		panic(generated.Panic(14))
+	}
+	generated.Writes(watch, 26, true, &heap[at])
+	heap[at] = element
+}
+
+func starlingSelectFewUint32ReversedTurns(captured starlingSelectFewUint32ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	stripes := captured.stripes
+	x := captured.x
+	k := captured.k
+	heaps := captured.heaps
+	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fieldPositive2 := a.Order.Positive
+	fixed2 := a.Order.Positive ^ a.Order.Negative
+	fieldSign2 := a.Order.Sign
+	fieldLargest2 := a.Order.Largest
+	fieldNaN2 := a.Order.NaN
+	fieldMinusZero2 := a.Order.MinusZero
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		if stripes == 0 {
+			panic(generated.Panic(5))
+		}
+		from := len(x) * stripe / stripes
+		to := len(x) * (stripe + 1) / stripes
+		t := stripe * k
+		if uint(t) > uint(len(heaps)) {
+			panic(generated.Panic(6))
+		}
+		t2 := heaps[t:len(heaps)]
+		if uint(k) > uint(cap(t2)) {
+			panic(generated.Panic(7))
+		}
+		heap := t2[0:k]
+		i := k - 1
+		for i >= 0 {
+			if uint(from+i) >= uint(len(x)) {
+				panic(generated.Panic(8))
+			}
+			x2 := x[from+i]
+			allIfNegative := -(x2 / 2147483648)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			starlingSink2(heap, i, starlingKept{Key: key, Index: from + i}, watch)
+			i -= 1
+		}
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(15))
+		}
+		last := heap[0].Key
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(16))
+		}
+		if uint(from+k) > uint(to) {
+			panic(generated.Panic(16))
+		}
+		t3 := x[from+k : to]
+		for i2 := range len(t3) {
+			element := t3[i2]
+			allIfNegative2 := -(element / 2147483648)
+			key2 := element ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (element &^ fieldSign2) > fieldLargest2 {
+				key2 = fieldNaN2
+			}
+			if element == fieldMinusZero2 {
+				key2 = fieldPositive2
+			}
+			key3 := key2
+			if key3 < last {
+				starlingSink2(heap, 0, starlingKept{Key: key3, Index: from + k + i2}, watch)
+				last = heap[0].Key
+			}
+		}
+	}
+}
+
+// This is what selectFew has learned of starlingSelectFewUint32ReversedTurns.
+var starlingSelectFewUint32ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingSelectFewUint32Reversed(task *generated.Task, a *starlingSelectFewArgs) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.Indices.Gaps() {
+		panic(generated.Panic(2))
+	}
+	indices := a.Indices.Slice()
+	if a.Heaps.Gaps() {
+		panic(generated.Panic(3))
+	}
+	heaps := a.Heaps.Slice()
+	k := len(values)
+	if k == 0 {
+		panic(generated.Panic(4))
+	}
+	stripes := len(heaps) / k
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSelectFewUint32ReversedLoop, stripes, starlingSelectFewUint32ReversedVariables{watch, stripes, x, k, heaps, a}, starlingSelectFewUint32ReversedTurns)
+	if uint(k) > uint(cap(heaps)) {
+		panic(generated.Panic(17))
+	}
+	heap := heaps[0:k]
+	t := heaps[k:len(heaps)]
+	for i := range len(t) {
+		other := t[i]
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(18))
+		}
+		result := starlingComesBefore(other, heap[0])
+		if result {
+			starlingSink(heap, 0, other)
+		}
+	}
+	i2 := k - 1
+	for i2 >= 0 {
+		t2 := i2
+		t3 := i2
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(19))
+		}
+		t4 := heap[0].Index
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(20))
+		}
+		t5 := heap[0].Index
+		if uint(t2) >= uint(len(values)) {
+			panic(generated.Panic(21))
+		}
+		values[t2] = x[t4]
+		if uint(t3) >= uint(len(indices)) {
+			panic(generated.Panic(22))
+		}
+		indices[t3] = t5
+		if i2 > 0 {
+			if uint(i2) > uint(cap(heap)) {
+				panic(generated.Panic(23))
+			}
+			if uint(i2) >= uint(len(heap)) {
+				panic(generated.Panic(24))
+			}
+			starlingSink(heap[0:i2], 0, heap[i2])
+		}
+		i2 -= 1
+	}
+}
+
+type starlingKept2 = struct {
+	Key   uint64
+	Index int
+}
+
+type starlingSelectFewArgs2 = struct {
+	Order   starlingOrder2
+	X       generated.Access[uint64]
+	Values  generated.Access[uint64]
+	Indices generated.Access[int]
+	Heaps   generated.Access[starlingKept2]
+}
+
+func starlingSelectFewUint64Counts(a *starlingSelectFewArgs2) [3]int {
+	return [3]int{a.Heaps.Len() / a.Values.Len()}
+}
+
+type starlingSelectFewUint64Variables struct {
+	stripes int
+	x       []uint64
+	k       int
+	heaps   []starlingKept2
+	a       *starlingSelectFewArgs2
+}
+
+func starlingComesBefore2(k starlingKept2, other starlingKept2) bool {
+	return k.Key < other.Key || (k.Key == other.Key && k.Index < other.Index)
+}
+
+func starlingSink3(heap []starlingKept2, arg int, element starlingKept2) {
+	at := arg
+	child := 2*at + 1
+	for child < len(heap) {
+		holds := false
+		if child+1 < len(heap) {
+			if uint(child) >= uint(len(heap)) {
+				panic(generated.Panic(9))
+			}
+			if uint(child+1) >= uint(len(heap)) {
+				panic(generated.Panic(10))
+			}
+			result := starlingComesBefore2(heap[child], heap[child+1])
+			holds = result
+		}
+		if holds {
+			child += 1
+		}
+		if uint(child) >= uint(len(heap)) {
+			panic(generated.Panic(11))
+		}
+		result2 := starlingComesBefore2(element, heap[child])
+		if !result2 {
+			break
+		}
+		t := at
+		if uint(child) >= uint(len(heap)) {
+			panic(generated.Panic(12))
+		}
+		if uint(t) >= uint(len(heap)) {
+			panic(generated.Panic(13))
+		}
+		heap[t] = heap[child]
+		at = child
+		child = 2*at + 1
+	}
+	if uint(at) >= uint(len(heap)) {
+		panic(generated.Panic(14))
+	}
+	heap[at] = element
+}
+
+func starlingSelectFewUint64Turns(captured starlingSelectFewUint64Variables, turns generated.Turns) {
+	stripes := captured.stripes
+	x := captured.x
+	k := captured.k
+	heaps := captured.heaps
+	a := captured.a
+	if stripes == 0 {
+		panic(generated.Panic(5))
+	}
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fieldPositive2 := a.Order.Positive
+	fixed2 := a.Order.Positive ^ a.Order.Negative
+	fieldSign2 := a.Order.Sign
+	fieldLargest2 := a.Order.Largest
+	fieldNaN2 := a.Order.NaN
+	fieldMinusZero2 := a.Order.MinusZero
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		from := len(x) * stripe / stripes
+		to := len(x) * (stripe + 1) / stripes
+		t := stripe * k
+		if uint(t) > uint(len(heaps)) {
+			panic(generated.Panic(6))
+		}
+		t2 := heaps[t:len(heaps)]
+		if uint(k) > uint(cap(t2)) {
+			panic(generated.Panic(7))
+		}
+		heap := t2[0:k]
+		i := k - 1
+		for i >= 0 {
+			if uint(from+i) >= uint(len(x)) {
+				panic(generated.Panic(8))
+			}
+			x2 := x[from+i]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			starlingSink3(heap, i, starlingKept2{Key: key, Index: from + i})
+			i -= 1
+		}
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(15))
+		}
+		last := heap[0].Key
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(16))
+		}
+		if uint(from+k) > uint(to) {
+			panic(generated.Panic(16))
+		}
+		t3 := x[from+k : to]
+		for i2 := range len(t3) {
+			element := t3[i2]
+			allIfNegative2 := -(element / 9223372036854775808)
+			key2 := element ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (element &^ fieldSign2) > fieldLargest2 {
+				key2 = fieldNaN2
+			}
+			if element == fieldMinusZero2 {
+				key2 = fieldPositive2
+			}
+			key3 := key2
+			if key3 < last {
+				starlingSink3(heap, 0, starlingKept2{Key: key3, Index: from + k + i2})
+				last = heap[0].Key
+			}
+		}
+	}
+}
+
+// This is what selectFew has learned of starlingSelectFewUint64Turns.
+var starlingSelectFewUint64Loop = generated.Loop{Cost: 0}
+
+func starlingSelectFewUint64(task *generated.Task, a *starlingSelectFewArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.Indices.Gaps() {
+		panic(generated.Panic(2))
+	}
+	indices := a.Indices.Slice()
+	if a.Heaps.Gaps() {
+		panic(generated.Panic(3))
+	}
+	heaps := a.Heaps.Slice()
+	k := len(values)
+	if k == 0 {
+		panic(generated.Panic(4))
+	}
+	stripes := len(heaps) / k
+	generated.Run(task, &starlingSelectFewUint64Loop, stripes, starlingSelectFewUint64Variables{stripes, x, k, heaps, a}, starlingSelectFewUint64Turns)
+	if uint(k) > uint(cap(heaps)) {
+		panic(generated.Panic(17))
+	}
+	heap := heaps[0:k]
+	t := heaps[k:len(heaps)]
+	for i := range len(t) {
+		other := t[i]
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(18))
+		}
+		result := starlingComesBefore2(other, heap[0])
+		if result {
+			starlingSink3(heap, 0, other)
+		}
+	}
+	i2 := k - 1
+	for i2 >= 0 {
+		t2 := i2
+		t3 := i2
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(19))
+		}
+		t4 := heap[0].Index
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(20))
+		}
+		t5 := heap[0].Index
+		if uint(t2) >= uint(len(values)) {
+			panic(generated.Panic(21))
+		}
+		values[t2] = x[t4]
+		if uint(t3) >= uint(len(indices)) {
+			panic(generated.Panic(22))
+		}
+		indices[t3] = t5
+		if i2 > 0 {
+			if uint(i2) > uint(cap(heap)) {
+				panic(generated.Panic(23))
+			}
+			if uint(i2) >= uint(len(heap)) {
+				panic(generated.Panic(24))
+			}
+			starlingSink3(heap[0:i2], 0, heap[i2])
+		}
+		i2 -= 1
+	}
+}
+
+type starlingSelectFewUint64ReversedVariables struct {
+	watch   *generated.Watch
+	stripes int
+	x       []uint64
+	k       int
+	heaps   []starlingKept2
+	a       *starlingSelectFewArgs2
+}
+
+func starlingSink4(heap []starlingKept2, arg int, element starlingKept2, watch *generated.Watch) {
+	at := arg
+	child := 2*at + 1
+	for child < len(heap) {
+		holds := false
+		if child+1 < len(heap) {
+			if uint(child) >= uint(len(heap)) {
+				panic(generated.Panic(9))
+			}
+			if uint(child+1) >= uint(len(heap)) {
+				panic(generated.Panic(10))
+			}
+			result := starlingComesBefore2(heap[child], heap[child+1])
+			holds = result
+		}
+		if holds {
+			child += 1
+		}
+		if uint(child) >= uint(len(heap)) {
+			panic(generated.Panic(11))
+		}
+		result2 := starlingComesBefore2(element, heap[child])
+		if !result2 {
+			break
+		}
+		t := at
+		if uint(child) >= uint(len(heap)) {
+			panic(generated.Panic(12))
+		}
+		if uint(t) >= uint(len(heap)) {
+			panic(generated.Panic(13))
+		}
+		generated.Writes(watch, 25, true, &heap[t])
+		heap[t] = heap[child]
+		at = child
+		child = 2*at + 1
+	}
+	if uint(at) >= uint(len(heap)) {
+		panic(generated.Panic(14))
+	}
+	generated.Writes(watch, 26, true, &heap[at])
+	heap[at] = element
+}
+
+func starlingSelectFewUint64ReversedTurns(captured starlingSelectFewUint64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	stripes := captured.stripes
+	x := captured.x
+	k := captured.k
+	heaps := captured.heaps
+	a := captured.a
+	fieldPositive := a.Order.Positive
+	fixed := a.Order.Positive ^ a.Order.Negative
+	fieldSign := a.Order.Sign
+	fieldLargest := a.Order.Largest
+	fieldNaN := a.Order.NaN
+	fieldMinusZero := a.Order.MinusZero
+	fieldPositive2 := a.Order.Positive
+	fixed2 := a.Order.Positive ^ a.Order.Negative
+	fieldSign2 := a.Order.Sign
+	fieldLargest2 := a.Order.Largest
+	fieldNaN2 := a.Order.NaN
+	fieldMinusZero2 := a.Order.MinusZero
+	for stripe, end := turns.From, turns.To; stripe < end; stripe++ {
+		watch.NextTurn()
+		if stripes == 0 {
+			panic(generated.Panic(5))
+		}
+		from := len(x) * stripe / stripes
+		to := len(x) * (stripe + 1) / stripes
+		t := stripe * k
+		if uint(t) > uint(len(heaps)) {
+			panic(generated.Panic(6))
+		}
+		t2 := heaps[t:len(heaps)]
+		if uint(k) > uint(cap(t2)) {
+			panic(generated.Panic(7))
+		}
+		heap := t2[0:k]
+		i := k - 1
+		for i >= 0 {
+			if uint(from+i) >= uint(len(x)) {
+				panic(generated.Panic(8))
+			}
+			x2 := x[from+i]
+			allIfNegative := -(x2 / 9223372036854775808)
+			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
+			if (x2 &^ fieldSign) > fieldLargest {
+				key = fieldNaN
+			}
+			if x2 == fieldMinusZero {
+				key = fieldPositive
+			}
+			starlingSink4(heap, i, starlingKept2{Key: key, Index: from + i}, watch)
+			i -= 1
+		}
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(15))
+		}
+		last := heap[0].Key
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(16))
+		}
+		if uint(from+k) > uint(to) {
+			panic(generated.Panic(16))
+		}
+		t3 := x[from+k : to]
+		for i2 := range len(t3) {
+			element := t3[i2]
+			allIfNegative2 := -(element / 9223372036854775808)
+			key2 := element ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (element &^ fieldSign2) > fieldLargest2 {
+				key2 = fieldNaN2
+			}
+			if element == fieldMinusZero2 {
+				key2 = fieldPositive2
+			}
+			key3 := key2
+			if key3 < last {
+				starlingSink4(heap, 0, starlingKept2{Key: key3, Index: from + k + i2}, watch)
+				last = heap[0].Key
+			}
+		}
+	}
+}
+
+// This is what selectFew has learned of starlingSelectFewUint64ReversedTurns.
+var starlingSelectFewUint64ReversedLoop = generated.Loop{Cost: 0}
+
+func starlingSelectFewUint64Reversed(task *generated.Task, a *starlingSelectFewArgs2) {
+	if a.X.Gaps() {
+		panic(generated.Panic(0))
+	}
+	x := a.X.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(1))
+	}
+	values := a.Values.Slice()
+	if a.Indices.Gaps() {
+		panic(generated.Panic(2))
+	}
+	indices := a.Indices.Slice()
+	if a.Heaps.Gaps() {
+		panic(generated.Panic(3))
+	}
+	heaps := a.Heaps.Slice()
+	k := len(values)
+	if k == 0 {
+		panic(generated.Panic(4))
+	}
+	stripes := len(heaps) / k
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingSelectFewUint64ReversedLoop, stripes, starlingSelectFewUint64ReversedVariables{watch, stripes, x, k, heaps, a}, starlingSelectFewUint64ReversedTurns)
+	if uint(k) > uint(cap(heaps)) {
+		panic(generated.Panic(17))
+	}
+	heap := heaps[0:k]
+	t := heaps[k:len(heaps)]
+	for i := range len(t) {
+		other := t[i]
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(18))
+		}
+		result := starlingComesBefore2(other, heap[0])
+		if result {
+			starlingSink3(heap, 0, other)
+		}
+	}
+	i2 := k - 1
+	for i2 >= 0 {
+		t2 := i2
+		t3 := i2
+		if 0 >= uint(len(heap)) {
+			panic(generated.Panic(19))
+		}
+		t4 := heap[0].Index
+		if uint(t4) >= uint(len(x)) {
+			panic(generated.Panic(20))
+		}
+		t5 := heap[0].Index
+		if uint(t2) >= uint(len(values)) {
+			panic(generated.Panic(21))
+		}
+		values[t2] = x[t4]
+		if uint(t3) >= uint(len(indices)) {
+			panic(generated.Panic(22))
+		}
+		indices[t3] = t5
+		if i2 > 0 {
+			if uint(i2) > uint(cap(heap)) {
+				panic(generated.Panic(23))
+			}
+			if uint(i2) >= uint(len(heap)) {
+				panic(generated.Panic(24))
+			}
+			starlingSink3(heap[0:i2], 0, heap[i2])
+		}
+		i2 -= 1
+	}
+}
+
 func starlingSlimTransposeUint32Counts(a *starlingTransposeArgs) [3]int {
 	return [3]int{generated.Max(a.From.Size(0), a.From.Size(1))}
 }
@@ -25517,6 +26593,10 @@ func starlingSlimProductOnCoresUint32Counts(a *starlingProductArgs) [3]int {
 	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
 }
 
+func starlingSlimProductOnCoresUint32Counts2(a *starlingProductArgs) [3]int {
+	return [3]int{a.C.Size(0)}
+}
+
 type starlingSlimProductOnCoresUint32Variables struct {
 	columns int
 	a       *starlingProductArgs
@@ -25634,14 +26714,74 @@ func starlingSlimProductOnCoresUint32Turns2(captured starlingSlimProductOnCoresU
 // This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint32Turns2.
 var starlingSlimProductOnCoresUint32Loop2 = generated.Loop{Cost: 0}
 
+type starlingSlimProductOnCoresUint32Variables3 struct {
+	a *starlingProductArgs
+}
+
+func starlingAddOne9(sums []uint32, by uint32, arg []uint32) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(20))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(21))
+		}
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingSlimProductOnCoresUint32Turns3(captured starlingSlimProductOnCoresUint32Variables3, turns generated.Turns) {
+	a := captured.a
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(15))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sums := a.C.Row(0, y)
+		for i := range len(sums) {
+			sums[i] = 0
+		}
+		if holds2 {
+			panic(generated.Panic(16))
+		}
+		if uint(y) >= uint(fixed2) {
+			panic(generated.Panic(17))
+		}
+		t := a.A.Row(0, y)
+		for k := range len(t) {
+			by := t[k]
+			if holds {
+				panic(generated.Panic(18))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(19))
+			}
+			starlingAddOne9(sums, by, a.B.Row(0, k))
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint32Turns3.
+var starlingSlimProductOnCoresUint32Loop3 = generated.Loop{Cost: 0}
+
 func starlingSlimProductOnCoresUint32(task *generated.Task, a *starlingProductArgs) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	generated.Run(task, &starlingSlimProductOnCoresUint32Loop, rows*columns, starlingSlimProductOnCoresUint32Variables{columns, a}, starlingSlimProductOnCoresUint32Turns)
-	generated.Run(task, &starlingSlimProductOnCoresUint32Loop2, parts*rows*columns, starlingSlimProductOnCoresUint32Variables2{columns, rows, a, length}, starlingSlimProductOnCoresUint32Turns2)
+	if a.C.Size(0) < 256 {
+		rows := a.C.Size(0)
+		columns := a.C.Size(1)
+		depth := a.A.Size(1)
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		length := (depth + parts - 1) / parts
+		generated.Run(task, &starlingSlimProductOnCoresUint32Loop, rows*columns, starlingSlimProductOnCoresUint32Variables{columns, a}, starlingSlimProductOnCoresUint32Turns)
+		generated.Run(task, &starlingSlimProductOnCoresUint32Loop2, parts*rows*columns, starlingSlimProductOnCoresUint32Variables2{columns, rows, a, length}, starlingSlimProductOnCoresUint32Turns2)
+		return
+	}
+	generated.Run(task, &starlingSlimProductOnCoresUint32Loop3, a.C.Size(0), starlingSlimProductOnCoresUint32Variables3{a}, starlingSlimProductOnCoresUint32Turns3)
 }
 
 type starlingSlimProductOnCoresUint32ReversedVariables struct {
@@ -25676,7 +26816,7 @@ func starlingSlimProductOnCoresUint32ReversedTurns(captured starlingSlimProductO
 		if uint(t2) >= uint(fixed3) {
 			panic(generated.Panic(3))
 		}
-		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		generated.Writes(watch, 22, true, &fixed4[start+t2])
 		fixed4[start+t2] = 0
 	}
 }
@@ -25770,20 +26910,91 @@ func starlingSlimProductOnCoresUint32ReversedTurns2(captured starlingSlimProduct
 // This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint32ReversedTurns2.
 var starlingSlimProductOnCoresUint32ReversedLoop2 = generated.Loop{Cost: 0}
 
+type starlingSlimProductOnCoresUint32ReversedVariables3 struct {
+	watch *generated.Watch
+	a     *starlingProductArgs
+}
+
+func starlingAddOne10(sums []uint32, by uint32, arg []uint32, watch *generated.Watch) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(20))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(21))
+		}
+		generated.Writes(watch, 24, true, &sums[x])
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingSlimProductOnCoresUint32ReversedTurns3(captured starlingSlimProductOnCoresUint32ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.C.Dims() != 2
+	holds3 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		if holds2 {
+			panic(generated.Panic(15))
+		}
+		sums := a.C.Row(0, y)
+		for i := range len(sums) {
+			generated.Writes(watch, 23, true, &sums[i])
+			sums[i] = 0
+		}
+		if holds3 {
+			panic(generated.Panic(16))
+		}
+		if uint(y) >= uint(fixed2) {
+			panic(generated.Panic(17))
+		}
+		t := a.A.Row(0, y)
+		for k := range len(t) {
+			by := t[k]
+			if holds {
+				panic(generated.Panic(18))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(19))
+			}
+			starlingAddOne10(sums, by, a.B.Row(0, k), watch)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint32ReversedTurns3.
+var starlingSlimProductOnCoresUint32ReversedLoop3 = generated.Loop{Cost: 0}
+
 func starlingSlimProductOnCoresUint32Reversed(task *generated.Task, a *starlingProductArgs) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductOnCoresUint32ReversedLoop, rows*columns, starlingSlimProductOnCoresUint32ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresUint32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductOnCoresUint32ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresUint32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresUint32ReversedTurns2)
+	if a.C.Size(0) < 256 {
+		rows := a.C.Size(0)
+		columns := a.C.Size(1)
+		depth := a.A.Size(1)
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		length := (depth + parts - 1) / parts
+		watch := generated.NewWatch()
+		generated.Run(task, &starlingSlimProductOnCoresUint32ReversedLoop, rows*columns, starlingSlimProductOnCoresUint32ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresUint32ReversedTurns)
+		watch2 := generated.NewWatch()
+		generated.Run(task, &starlingSlimProductOnCoresUint32ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresUint32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresUint32ReversedTurns2)
+		return
+	}
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresUint32ReversedLoop3, a.C.Size(0), starlingSlimProductOnCoresUint32ReversedVariables3{watch3, a}, starlingSlimProductOnCoresUint32ReversedTurns3)
 }
 
 func starlingSlimProductOnCoresUint64Counts(a *starlingProductArgs2) [3]int {
 	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+func starlingSlimProductOnCoresUint64Counts2(a *starlingProductArgs2) [3]int {
+	return [3]int{a.C.Size(0)}
 }
 
 type starlingSlimProductOnCoresUint64Variables struct {
@@ -25903,14 +27114,74 @@ func starlingSlimProductOnCoresUint64Turns2(captured starlingSlimProductOnCoresU
 // This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint64Turns2.
 var starlingSlimProductOnCoresUint64Loop2 = generated.Loop{Cost: 0}
 
+type starlingSlimProductOnCoresUint64Variables3 struct {
+	a *starlingProductArgs2
+}
+
+func starlingAddOne11(sums []uint64, by uint64, arg []uint64) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(20))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(21))
+		}
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingSlimProductOnCoresUint64Turns3(captured starlingSlimProductOnCoresUint64Variables3, turns generated.Turns) {
+	a := captured.a
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(15))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sums := a.C.Row(0, y)
+		for i := range len(sums) {
+			sums[i] = 0
+		}
+		if holds2 {
+			panic(generated.Panic(16))
+		}
+		if uint(y) >= uint(fixed2) {
+			panic(generated.Panic(17))
+		}
+		t := a.A.Row(0, y)
+		for k := range len(t) {
+			by := t[k]
+			if holds {
+				panic(generated.Panic(18))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(19))
+			}
+			starlingAddOne11(sums, by, a.B.Row(0, k))
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint64Turns3.
+var starlingSlimProductOnCoresUint64Loop3 = generated.Loop{Cost: 0}
+
 func starlingSlimProductOnCoresUint64(task *generated.Task, a *starlingProductArgs2) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	generated.Run(task, &starlingSlimProductOnCoresUint64Loop, rows*columns, starlingSlimProductOnCoresUint64Variables{columns, a}, starlingSlimProductOnCoresUint64Turns)
-	generated.Run(task, &starlingSlimProductOnCoresUint64Loop2, parts*rows*columns, starlingSlimProductOnCoresUint64Variables2{columns, rows, a, length}, starlingSlimProductOnCoresUint64Turns2)
+	if a.C.Size(0) < 256 {
+		rows := a.C.Size(0)
+		columns := a.C.Size(1)
+		depth := a.A.Size(1)
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		length := (depth + parts - 1) / parts
+		generated.Run(task, &starlingSlimProductOnCoresUint64Loop, rows*columns, starlingSlimProductOnCoresUint64Variables{columns, a}, starlingSlimProductOnCoresUint64Turns)
+		generated.Run(task, &starlingSlimProductOnCoresUint64Loop2, parts*rows*columns, starlingSlimProductOnCoresUint64Variables2{columns, rows, a, length}, starlingSlimProductOnCoresUint64Turns2)
+		return
+	}
+	generated.Run(task, &starlingSlimProductOnCoresUint64Loop3, a.C.Size(0), starlingSlimProductOnCoresUint64Variables3{a}, starlingSlimProductOnCoresUint64Turns3)
 }
 
 type starlingSlimProductOnCoresUint64ReversedVariables struct {
@@ -25945,7 +27216,7 @@ func starlingSlimProductOnCoresUint64ReversedTurns(captured starlingSlimProductO
 		if uint(t2) >= uint(fixed3) {
 			panic(generated.Panic(3))
 		}
-		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		generated.Writes(watch, 22, true, &fixed4[start+t2])
 		fixed4[start+t2] = 0
 	}
 }
@@ -26039,20 +27310,91 @@ func starlingSlimProductOnCoresUint64ReversedTurns2(captured starlingSlimProduct
 // This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint64ReversedTurns2.
 var starlingSlimProductOnCoresUint64ReversedLoop2 = generated.Loop{Cost: 0}
 
+type starlingSlimProductOnCoresUint64ReversedVariables3 struct {
+	watch *generated.Watch
+	a     *starlingProductArgs2
+}
+
+func starlingAddOne12(sums []uint64, by uint64, arg []uint64, watch *generated.Watch) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(20))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(21))
+		}
+		generated.Writes(watch, 24, true, &sums[x])
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingSlimProductOnCoresUint64ReversedTurns3(captured starlingSlimProductOnCoresUint64ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.C.Dims() != 2
+	holds3 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		if holds2 {
+			panic(generated.Panic(15))
+		}
+		sums := a.C.Row(0, y)
+		for i := range len(sums) {
+			generated.Writes(watch, 23, true, &sums[i])
+			sums[i] = 0
+		}
+		if holds3 {
+			panic(generated.Panic(16))
+		}
+		if uint(y) >= uint(fixed2) {
+			panic(generated.Panic(17))
+		}
+		t := a.A.Row(0, y)
+		for k := range len(t) {
+			by := t[k]
+			if holds {
+				panic(generated.Panic(18))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(19))
+			}
+			starlingAddOne12(sums, by, a.B.Row(0, k), watch)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresUint64ReversedTurns3.
+var starlingSlimProductOnCoresUint64ReversedLoop3 = generated.Loop{Cost: 0}
+
 func starlingSlimProductOnCoresUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductOnCoresUint64ReversedLoop, rows*columns, starlingSlimProductOnCoresUint64ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresUint64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductOnCoresUint64ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresUint64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresUint64ReversedTurns2)
+	if a.C.Size(0) < 256 {
+		rows := a.C.Size(0)
+		columns := a.C.Size(1)
+		depth := a.A.Size(1)
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		length := (depth + parts - 1) / parts
+		watch := generated.NewWatch()
+		generated.Run(task, &starlingSlimProductOnCoresUint64ReversedLoop, rows*columns, starlingSlimProductOnCoresUint64ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresUint64ReversedTurns)
+		watch2 := generated.NewWatch()
+		generated.Run(task, &starlingSlimProductOnCoresUint64ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresUint64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresUint64ReversedTurns2)
+		return
+	}
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresUint64ReversedLoop3, a.C.Size(0), starlingSlimProductOnCoresUint64ReversedVariables3{watch3, a}, starlingSlimProductOnCoresUint64ReversedTurns3)
 }
 
 func starlingSlimProductOnCoresFloat32Counts(a *starlingProductArgs3) [3]int {
 	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+func starlingSlimProductOnCoresFloat32Counts2(a *starlingProductArgs3) [3]int {
+	return [3]int{a.C.Size(0)}
 }
 
 type starlingSlimProductOnCoresFloat32Variables struct {
@@ -26172,14 +27514,74 @@ func starlingSlimProductOnCoresFloat32Turns2(captured starlingSlimProductOnCores
 // This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat32Turns2.
 var starlingSlimProductOnCoresFloat32Loop2 = generated.Loop{Cost: 0}
 
+type starlingSlimProductOnCoresFloat32Variables3 struct {
+	a *starlingProductArgs3
+}
+
+func starlingAddOne13(sums []float32, by float32, arg []float32) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(20))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(21))
+		}
+		sums[x] += float32(by * row[x])
+	}
+}
+
+func starlingSlimProductOnCoresFloat32Turns3(captured starlingSlimProductOnCoresFloat32Variables3, turns generated.Turns) {
+	a := captured.a
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(15))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sums := a.C.Row(0, y)
+		for i := range len(sums) {
+			sums[i] = 0
+		}
+		if holds2 {
+			panic(generated.Panic(16))
+		}
+		if uint(y) >= uint(fixed2) {
+			panic(generated.Panic(17))
+		}
+		t := a.A.Row(0, y)
+		for k := range len(t) {
+			by := t[k]
+			if holds {
+				panic(generated.Panic(18))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(19))
+			}
+			starlingAddOne13(sums, by, a.B.Row(0, k))
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat32Turns3.
+var starlingSlimProductOnCoresFloat32Loop3 = generated.Loop{Cost: 0}
+
 func starlingSlimProductOnCoresFloat32(task *generated.Task, a *starlingProductArgs3) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	generated.Run(task, &starlingSlimProductOnCoresFloat32Loop, rows*columns, starlingSlimProductOnCoresFloat32Variables{columns, a}, starlingSlimProductOnCoresFloat32Turns)
-	generated.Run(task, &starlingSlimProductOnCoresFloat32Loop2, parts*rows*columns, starlingSlimProductOnCoresFloat32Variables2{columns, rows, a, length}, starlingSlimProductOnCoresFloat32Turns2)
+	if a.C.Size(0) < 256 {
+		rows := a.C.Size(0)
+		columns := a.C.Size(1)
+		depth := a.A.Size(1)
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		length := (depth + parts - 1) / parts
+		generated.Run(task, &starlingSlimProductOnCoresFloat32Loop, rows*columns, starlingSlimProductOnCoresFloat32Variables{columns, a}, starlingSlimProductOnCoresFloat32Turns)
+		generated.Run(task, &starlingSlimProductOnCoresFloat32Loop2, parts*rows*columns, starlingSlimProductOnCoresFloat32Variables2{columns, rows, a, length}, starlingSlimProductOnCoresFloat32Turns2)
+		return
+	}
+	generated.Run(task, &starlingSlimProductOnCoresFloat32Loop3, a.C.Size(0), starlingSlimProductOnCoresFloat32Variables3{a}, starlingSlimProductOnCoresFloat32Turns3)
 }
 
 type starlingSlimProductOnCoresFloat32ReversedVariables struct {
@@ -26214,7 +27616,7 @@ func starlingSlimProductOnCoresFloat32ReversedTurns(captured starlingSlimProduct
 		if uint(t2) >= uint(fixed3) {
 			panic(generated.Panic(3))
 		}
-		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		generated.Writes(watch, 22, true, &fixed4[start+t2])
 		fixed4[start+t2] = 0
 	}
 }
@@ -26308,20 +27710,91 @@ func starlingSlimProductOnCoresFloat32ReversedTurns2(captured starlingSlimProduc
 // This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat32ReversedTurns2.
 var starlingSlimProductOnCoresFloat32ReversedLoop2 = generated.Loop{Cost: 0}
 
+type starlingSlimProductOnCoresFloat32ReversedVariables3 struct {
+	watch *generated.Watch
+	a     *starlingProductArgs3
+}
+
+func starlingAddOne14(sums []float32, by float32, arg []float32, watch *generated.Watch) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(20))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(21))
+		}
+		generated.Writes(watch, 24, true, &sums[x])
+		sums[x] += float32(by * row[x])
+	}
+}
+
+func starlingSlimProductOnCoresFloat32ReversedTurns3(captured starlingSlimProductOnCoresFloat32ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.C.Dims() != 2
+	holds3 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		if holds2 {
+			panic(generated.Panic(15))
+		}
+		sums := a.C.Row(0, y)
+		for i := range len(sums) {
+			generated.Writes(watch, 23, true, &sums[i])
+			sums[i] = 0
+		}
+		if holds3 {
+			panic(generated.Panic(16))
+		}
+		if uint(y) >= uint(fixed2) {
+			panic(generated.Panic(17))
+		}
+		t := a.A.Row(0, y)
+		for k := range len(t) {
+			by := t[k]
+			if holds {
+				panic(generated.Panic(18))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(19))
+			}
+			starlingAddOne14(sums, by, a.B.Row(0, k), watch)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat32ReversedTurns3.
+var starlingSlimProductOnCoresFloat32ReversedLoop3 = generated.Loop{Cost: 0}
+
 func starlingSlimProductOnCoresFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductOnCoresFloat32ReversedLoop, rows*columns, starlingSlimProductOnCoresFloat32ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresFloat32ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductOnCoresFloat32ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresFloat32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresFloat32ReversedTurns2)
+	if a.C.Size(0) < 256 {
+		rows := a.C.Size(0)
+		columns := a.C.Size(1)
+		depth := a.A.Size(1)
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		length := (depth + parts - 1) / parts
+		watch := generated.NewWatch()
+		generated.Run(task, &starlingSlimProductOnCoresFloat32ReversedLoop, rows*columns, starlingSlimProductOnCoresFloat32ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresFloat32ReversedTurns)
+		watch2 := generated.NewWatch()
+		generated.Run(task, &starlingSlimProductOnCoresFloat32ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresFloat32ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresFloat32ReversedTurns2)
+		return
+	}
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresFloat32ReversedLoop3, a.C.Size(0), starlingSlimProductOnCoresFloat32ReversedVariables3{watch3, a}, starlingSlimProductOnCoresFloat32ReversedTurns3)
 }
 
 func starlingSlimProductOnCoresFloat64Counts(a *starlingProductArgs4) [3]int {
 	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, a.C.Size(0)*a.C.Size(1)), a.A.Size(1)/64)) * a.C.Size(0) * a.C.Size(1)}
+}
+
+func starlingSlimProductOnCoresFloat64Counts2(a *starlingProductArgs4) [3]int {
+	return [3]int{a.C.Size(0)}
 }
 
 type starlingSlimProductOnCoresFloat64Variables struct {
@@ -26441,14 +27914,74 @@ func starlingSlimProductOnCoresFloat64Turns2(captured starlingSlimProductOnCores
 // This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat64Turns2.
 var starlingSlimProductOnCoresFloat64Loop2 = generated.Loop{Cost: 0}
 
+type starlingSlimProductOnCoresFloat64Variables3 struct {
+	a *starlingProductArgs4
+}
+
+func starlingAddOne15(sums []float64, by float64, arg []float64) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(20))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(21))
+		}
+		sums[x] += float64(by * row[x])
+	}
+}
+
+func starlingSlimProductOnCoresFloat64Turns3(captured starlingSlimProductOnCoresFloat64Variables3, turns generated.Turns) {
+	a := captured.a
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(15))
+	}
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		sums := a.C.Row(0, y)
+		for i := range len(sums) {
+			sums[i] = 0
+		}
+		if holds2 {
+			panic(generated.Panic(16))
+		}
+		if uint(y) >= uint(fixed2) {
+			panic(generated.Panic(17))
+		}
+		t := a.A.Row(0, y)
+		for k := range len(t) {
+			by := t[k]
+			if holds {
+				panic(generated.Panic(18))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(19))
+			}
+			starlingAddOne15(sums, by, a.B.Row(0, k))
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat64Turns3.
+var starlingSlimProductOnCoresFloat64Loop3 = generated.Loop{Cost: 0}
+
 func starlingSlimProductOnCoresFloat64(task *generated.Task, a *starlingProductArgs4) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	generated.Run(task, &starlingSlimProductOnCoresFloat64Loop, rows*columns, starlingSlimProductOnCoresFloat64Variables{columns, a}, starlingSlimProductOnCoresFloat64Turns)
-	generated.Run(task, &starlingSlimProductOnCoresFloat64Loop2, parts*rows*columns, starlingSlimProductOnCoresFloat64Variables2{columns, rows, a, length}, starlingSlimProductOnCoresFloat64Turns2)
+	if a.C.Size(0) < 256 {
+		rows := a.C.Size(0)
+		columns := a.C.Size(1)
+		depth := a.A.Size(1)
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		length := (depth + parts - 1) / parts
+		generated.Run(task, &starlingSlimProductOnCoresFloat64Loop, rows*columns, starlingSlimProductOnCoresFloat64Variables{columns, a}, starlingSlimProductOnCoresFloat64Turns)
+		generated.Run(task, &starlingSlimProductOnCoresFloat64Loop2, parts*rows*columns, starlingSlimProductOnCoresFloat64Variables2{columns, rows, a, length}, starlingSlimProductOnCoresFloat64Turns2)
+		return
+	}
+	generated.Run(task, &starlingSlimProductOnCoresFloat64Loop3, a.C.Size(0), starlingSlimProductOnCoresFloat64Variables3{a}, starlingSlimProductOnCoresFloat64Turns3)
 }
 
 type starlingSlimProductOnCoresFloat64ReversedVariables struct {
@@ -26483,7 +28016,7 @@ func starlingSlimProductOnCoresFloat64ReversedTurns(captured starlingSlimProduct
 		if uint(t2) >= uint(fixed3) {
 			panic(generated.Panic(3))
 		}
-		generated.Writes(watch, 15, true, &fixed4[start+t2])
+		generated.Writes(watch, 22, true, &fixed4[start+t2])
 		fixed4[start+t2] = 0
 	}
 }
@@ -26577,16 +28110,83 @@ func starlingSlimProductOnCoresFloat64ReversedTurns2(captured starlingSlimProduc
 // This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat64ReversedTurns2.
 var starlingSlimProductOnCoresFloat64ReversedLoop2 = generated.Loop{Cost: 0}
 
+type starlingSlimProductOnCoresFloat64ReversedVariables3 struct {
+	watch *generated.Watch
+	a     *starlingProductArgs4
+}
+
+func starlingAddOne16(sums []float64, by float64, arg []float64, watch *generated.Watch) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(20))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(21))
+		}
+		generated.Writes(watch, 24, true, &sums[x])
+		sums[x] += float64(by * row[x])
+	}
+}
+
+func starlingSlimProductOnCoresFloat64ReversedTurns3(captured starlingSlimProductOnCoresFloat64ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.C.Dims() != 2
+	holds3 := a.A.Dims() != 2
+	fixed2 := a.A.Size(0)
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		if holds2 {
+			panic(generated.Panic(15))
+		}
+		sums := a.C.Row(0, y)
+		for i := range len(sums) {
+			generated.Writes(watch, 23, true, &sums[i])
+			sums[i] = 0
+		}
+		if holds3 {
+			panic(generated.Panic(16))
+		}
+		if uint(y) >= uint(fixed2) {
+			panic(generated.Panic(17))
+		}
+		t := a.A.Row(0, y)
+		for k := range len(t) {
+			by := t[k]
+			if holds {
+				panic(generated.Panic(18))
+			}
+			if uint(k) >= uint(fixed) {
+				panic(generated.Panic(19))
+			}
+			starlingAddOne16(sums, by, a.B.Row(0, k), watch)
+		}
+	}
+}
+
+// This is what slimProductOnCores has learned of starlingSlimProductOnCoresFloat64ReversedTurns3.
+var starlingSlimProductOnCoresFloat64ReversedLoop3 = generated.Loop{Cost: 0}
+
 func starlingSlimProductOnCoresFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
-	length := (depth + parts - 1) / parts
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductOnCoresFloat64ReversedLoop, rows*columns, starlingSlimProductOnCoresFloat64ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresFloat64ReversedTurns)
-	watch2 := generated.NewWatch()
-	generated.Run(task, &starlingSlimProductOnCoresFloat64ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresFloat64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresFloat64ReversedTurns2)
+	if a.C.Size(0) < 256 {
+		rows := a.C.Size(0)
+		columns := a.C.Size(1)
+		depth := a.A.Size(1)
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		length := (depth + parts - 1) / parts
+		watch := generated.NewWatch()
+		generated.Run(task, &starlingSlimProductOnCoresFloat64ReversedLoop, rows*columns, starlingSlimProductOnCoresFloat64ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresFloat64ReversedTurns)
+		watch2 := generated.NewWatch()
+		generated.Run(task, &starlingSlimProductOnCoresFloat64ReversedLoop2, parts*rows*columns, starlingSlimProductOnCoresFloat64ReversedVariables2{watch2, columns, rows, a, length}, starlingSlimProductOnCoresFloat64ReversedTurns2)
+		return
+	}
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingSlimProductOnCoresFloat64ReversedLoop3, a.C.Size(0), starlingSlimProductOnCoresFloat64ReversedVariables3{watch3, a}, starlingSlimProductOnCoresFloat64ReversedTurns3)
 }
 
 func starlingPassUint32Uint32Counts(a *starlingPassArgs) [3]int {
