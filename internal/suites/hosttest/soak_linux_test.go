@@ -65,7 +65,7 @@ func TestAFileOfTenTimesTheMemoryLimitGoesThrough(t *testing.T) {
 	on(t, []host{onCPU}, func(g guest) {
 		file, err := os.Create(filepath.Join(g.TempDir(), "large")) // which is mostly holes
 		g.ok(err)
-		defer file.Close()
+		defer func() { g.ok(file.Close()) }()
 		var want, got []byte
 		for i := range int64(chunks) {
 			want = append(want, byte(i))

@@ -33,7 +33,7 @@ func factor[T Float](r par.Range, a FactorArgs[T]) {
 				row[j] -= sum
 			}
 			root := T(math.Sqrt(float64(row[0])))
-			if !(root > 0) {
+			if root == 0 || math.IsNaN(float64(root)) {
 				panic("the matrix is not positive definite")
 			}
 			for j := range par.Items(len(row)) {

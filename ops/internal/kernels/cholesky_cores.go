@@ -12,7 +12,7 @@ func FactorOnCore[T Float](a FactorArgs[T]) (badRow int) {
 		row := a.A.Row(i)[i:]
 		subtractRows(row, i, from(a.A, i), from(a.A, i))
 		root := T(math.Sqrt(float64(row[0])))
-		if !(root > 0) {
+		if root == 0 || math.IsNaN(float64(root)) {
 			return i + 1
 		}
 		divide(row, root)

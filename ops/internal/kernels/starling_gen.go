@@ -90,7 +90,7 @@ ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 					if (GO_ANY(fault)) goto ended;
 					if (0 >= row_.len) { fault = 6; goto ended; }
 					f32 root_ = GO_F32(sqrt)(row_.at[0]);
-					if (!(root_ > 0.0f)) {
+					if (root_ == 0.0f || math_IsNaN((f64)root_)) {
 						{ fault = 7; goto ended; }
 					}
 					GO_BARRIER();
@@ -118,7 +118,7 @@ ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "factor", Hash: "38b9d5cbb037828b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "factor", Hash: "ca771a10926a19c2"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "FactorArgs", Hash: "7b48a1740fef1bee"},
 	},
@@ -129,7 +129,7 @@ ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 		{Declaration: 0, Token: 94, Text: "index out of range"},
 		{Declaration: 0, Token: 99, Text: "index out of range"},
 		{Declaration: 0, Token: 125, Text: "index out of range"},
-		{Declaration: 0, Token: 141, Text: "the matrix is not positive definite"},
+		{Declaration: 0, Token: 148, Text: "the matrix is not positive definite"},
 	},
 }
 
@@ -191,7 +191,7 @@ ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 					if (GO_ANY(fault)) goto ended;
 					if (0 >= row_.len) { fault = 6; goto ended; }
 					f64 root_ = math_Sqrt(row_.at[0]);
-					if (!(root_ > 0.0)) {
+					if (root_ == 0.0 || math_IsNaN(root_)) {
 						{ fault = 7; goto ended; }
 					}
 					GO_BARRIER();
@@ -219,7 +219,7 @@ ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "factor", Hash: "38b9d5cbb037828b"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "factor", Hash: "ca771a10926a19c2"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "FactorArgs", Hash: "7b48a1740fef1bee"},
 	},
@@ -230,7 +230,7 @@ ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 		{Declaration: 0, Token: 94, Text: "index out of range"},
 		{Declaration: 0, Token: 99, Text: "index out of range"},
 		{Declaration: 0, Token: 125, Text: "index out of range"},
-		{Declaration: 0, Token: 141, Text: "the matrix is not positive definite"},
+		{Declaration: 0, Token: 148, Text: "the matrix is not positive definite"},
 	},
 }
 
