@@ -23,6 +23,11 @@ const (
 	maxWideCapture = 2 * branchLength * (device.MaxBranches - 1)
 	// captureDepth replaces maxDepth for such jobs, which run several times as fast.
 	captureDepth = 3 * MaxCapture
+	// sharedCapture is the length from which a capture takes no other round's job. Clients whose requests were all in one capture would wait
+	// together and come back together, so the launcher and the device would take turns at being idle.
+	sharedCapture = 16
+	// captureStream takes every capture, so that one follows another with no event between them.
+	captureStream = 0
 	// minTimedCapture is the fewest jobs that two timing events are little beside.
 	minTimedCapture = 32
 	// minStreak is how many brief jobs in a row are launched at once, before the next is held back.
@@ -46,9 +51,8 @@ const (
 // job whose fingerprint is the least so far. A short loop is thus always cut at the same job. In a long
 // one, two series of cuts soon meet, and agree from then on.
 type capture struct {
-	// stream is nil unless the capture is open, and index is that stream's.
+	// stream is nil unless the capture is open.
 	stream device.Capturer
-	index  int
 	// owner is the round of its latest job.
 	owner uint64
 	// ahead counts the jobs that had not ended when it was opened.
@@ -110,9 +114,7 @@ func (l *launcher) continueCapture() {
 			return
 		}
 		if l.mayShareCapture() {
-			job := l.replayed.Pop()
-			c.owner = job.Task.Owner()
-			l.replay(job)
+			l.shareCapture()
 			return
 		}
 		if l.moreArrives() {
@@ -124,12 +126,19 @@ func (l *launcher) continueCapture() {
 
 // mayShareCapture reports whether another group's job may follow those of the open capture, so that short requests are launched together.
 func (l *launcher) mayShareCapture() bool {
+	return l.streams.capture.turn.loop == nil && l.mayReplay() && l.replayed.Top().Loop == nil
+}
+
+// shareCapture adds that job to the capture, or else sends off the requests so far.
+func (l *launcher) shareCapture() {
 	c := &l.streams.capture
-	if c.jobs >= maxBatch || c.turn.loop != nil || !l.mayReplay() {
-		return false
+	if c.jobs >= sharedCapture {
+		l.fence()
+		return
 	}
-	next := l.replayed.Top()
-	return next.Loop == nil && l.streams.behind(next)&^(1<<c.index) == 0 // waiting for another stream would cut the capture in two
+	job := l.replayed.Pop()
+	c.owner = job.Task.Owner()
+	l.replay(job)
 }
 
 // moreArrives waits briefly for mail, if there is nothing else to do and the capture is not a lone launch.
@@ -200,49 +209,24 @@ func (l *launcher) holds(job *Job) bool {
 }
 
 // chooseCapture is choose for a job that goes on the capture, which it opens if need be.
-func (s *streams) chooseCapture(d *Device, job *Job, enqueued int) (chosen int, err error) {
-	c, behind := &s.capture, s.behind(job)
+func (s *streams) chooseCapture(d *Device, job *Job, enqueued int) error {
+	c := &s.capture
 	if c.stream == nil {
-		index := s.pickForCapture(job, s.started-enqueued)
-		if err := s.open(d, index); err != nil {
-			return 0, err
+		if err := s.open(d, captureStream); err != nil {
+			return err
 		}
-		if err := s.faults.beginCapture(index, s.started-enqueued); err != nil {
-			return 0, err
+		if err := s.faults.beginCapture(s.started - enqueued); err != nil {
+			return err
 		}
-		*c = capture{stream: s.all[index].(device.Capturer), index: index, owner: job.Task.Owner(), first: len(s.batch().jobs), least: math.MaxUint64}
+		*c = capture{stream: s.all[captureStream].(device.Capturer), owner: job.Task.Owner(), first: len(s.batch().jobs), least: math.MaxUint64}
 		c.ahead = enqueued
 		c.turn.loop = job.Loop
 		s.branches.reset()
 	}
 	job.Timed = false
 	job.Captured, job.Joins = true, c.jobs > 0
-	c.sharesGather = job.claim.Streams()&(1<<c.index) != 0
-	return c.index, s.order(behind, c.index)
-}
-
-// playedCapture is what remains known of a capture: its stream, the round of its last job, and that job's number among the device's.
-type playedCapture struct {
-	index, number int
-	owner         uint64
-}
-
-// pickForCapture returns the stream for a capture that begins with a job, whose predecessors' streams are in s.predecessors.
-//
-// A round's captures follow one another on one stream, which needs no event between them and knows their graphs. That is stream 0,
-// unless other rounds are capturing too. Their jobs are independent, and most would leave the device nearly idle, so they take turns at baseStreams.
-func (s *streams) pickForCapture(job *Job, ended int) int {
-	switch last := s.lastCapture; {
-	case job.Replayed || last.number <= ended && len(s.predecessors) == 0:
-		return 0
-	case last.owner == job.Task.Owner() && last.number > ended:
-		return last.index
-	case len(s.predecessors) == 0:
-		return (last.index + 1) % baseStreams
-	case last.number > ended && s.predecessors[0].Index() < baseStreams:
-		return s.predecessors[0].Index()
-	}
-	return 0
+	c.sharesGather = job.claim.Streams()&(1<<captureStream) != 0
+	return s.order(s.behind(job), captureStream)
 }
 
 // extendCapture records a job whose commands the stream has just been given.
@@ -287,10 +271,9 @@ func (s *streams) play(b *batch) {
 	c, order := &s.capture, s.branches.worthwhile()
 	b.captured = b.jobs[c.first:]
 	if len(order.Branches) > 0 {
-		s.tails[c.index].beside = int(s.branches.serial/s.branches.parallel) - 1
+		s.tails[captureStream].beside = int(s.branches.serial/s.branches.parallel) - 1
 	}
-	s.lastCapture = playedCapture{c.index, s.started, c.owner}
-	b.turns = c.turn.repeat(c.stream, order, b.captured, s.faults.halt(c.index))
+	b.turns = c.turn.repeat(c.stream, order, b.captured, s.faults.halt())
 	if b.turns == nil {
 		// The time of kernels that run side by side says little about each, but a trace needs some.
 		traced := c.jobs > 0 && b.captured[0].Traced

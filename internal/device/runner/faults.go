@@ -3,7 +3,6 @@ package runner
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/starling-go/starling/internal/device"
 	"github.com/starling-go/starling/internal/kernel/gokernel"
@@ -18,8 +17,8 @@ import (
 //  3. The reaper looks at the job's flag. If that is raised, it fetches the word, zeroes both, and fails the job.
 //     Jobs that were enqueued behind it inherit the failure as they end.
 //
-// A captured job must have the same arguments each time, or its graph would need patching. So a stream has another ring for
-// captures, and such a job is given only its position in the capture. The kernel adds the base that it finds beside the words.
+// A captured job must have the same arguments each time, or its graph would need patching. So captures have a ring of
+// their own, and such a job is given only its position in the capture. The kernel adds the base that it finds beside the words.
 // The base moves, with one command, only for a capture that follows one whose words are still in flight.
 //
 // A device's loop would run the same job again after a panic, and hide from the jobs before it that their inputs were spoiled.
@@ -33,7 +32,7 @@ const faultWordBytes = 8
 // faults are a device's rings. Each is made when it is first needed.
 type faults struct {
 	direct   [streamCount]*faultRing
-	captured [baseStreams]*faultRing
+	captured *faultRing
 	// toDownload are the rings with words that the batch being filled must download.
 	toDownload []*faultRing
 }
@@ -62,7 +61,7 @@ type faultWord struct {
 func (f *faults) ringFor(d *Device, job *Job, index int, stream device.Stream) (_ *faultRing, err error) {
 	ring := &f.direct[index]
 	if job.Captured {
-		ring = &f.captured[index]
+		ring = &f.captured
 	}
 	if *ring == nil {
 		if *ring, err = newFaultRing(d, stream); err != nil {
@@ -109,9 +108,9 @@ func (f *faults) take(r *faultRing, number int) faultWord {
 	return word
 }
 
-// beginCapture makes position 0 the next free word for a stream's captured jobs. ended counts the device's jobs that have been reaped.
-func (f *faults) beginCapture(stream, ended int) error {
-	switch r := f.captured[stream]; {
+// beginCapture makes position 0 the next free word for captured jobs. ended counts the device's jobs that have been reaped.
+func (f *faults) beginCapture(ended int) error {
+	switch r := f.captured; {
 	case r == nil || r.next == r.base:
 	case r.lastJob <= ended:
 		r.next, r.downloaded = r.base, r.base
@@ -124,12 +123,12 @@ func (f *faults) beginCapture(stream, ended int) error {
 	return nil
 }
 
-// halt returns the Halt of the condition of a loop on a stream.
-func (f *faults) halt(stream int) device.Mem {
-	if f.captured[stream] == nil {
+// halt returns the Halt of a loop's condition.
+func (f *faults) halt() device.Mem {
+	if f.captured == nil {
 		return 0
 	}
-	return f.captured[stream].words + gokernel.HaltOffset
+	return f.captured.words + gokernel.HaltOffset
 }
 
 // download sends for the words of the batch that is about to be sealed, unless kernels raise their own flags.
@@ -178,7 +177,7 @@ func (d *Device) finishFault(job *Job) {
 }
 
 func (f *faults) close() {
-	for _, r := range slices.Concat(f.direct[:], f.captured[:]) {
+	for _, r := range append(f.direct[:], f.captured) {
 		if r != nil {
 			r.freeFlags()
 		}

@@ -53,7 +53,7 @@ func (l *launcher) launch(job *Job, captured bool) error {
 	if err != nil {
 		return err
 	}
-	d := l.device
+	d, stream := l.device, captureStream
 	parcels := job.claim.HasParcels()
 	if !job.claim.Fits() || needsPackedInputs(job) || parcels && !l.streams.parcels.fit(d, job.parcelRoom) {
 		l.reserveAgain(job)
@@ -64,9 +64,8 @@ func (l *launcher) launch(job *Job, captured bool) error {
 		return nil
 	}
 	job.width = d.widthOf(launch)
-	var stream int
 	if captured {
-		stream, err = l.streams.chooseCapture(d, job, l.enqueued)
+		err = l.streams.chooseCapture(d, job, l.enqueued)
 	} else {
 		stream, err = l.streams.choose(d, job, l.enqueued)
 	}

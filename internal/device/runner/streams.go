@@ -32,9 +32,8 @@ type streams struct {
 	started, lastTiny int
 	tails             [streamCount]tail
 
-	capture     capture
-	lastCapture playedCapture
-	branches    branches
+	capture  capture
+	branches branches
 	// streak counts the brief jobs in a row since the device was last idle.
 	streak int
 	// sampled is when a job last left a capture to be timed. waitsUntil is when the capture stops waiting for its next job, or 0.

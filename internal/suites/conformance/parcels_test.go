@@ -119,7 +119,8 @@ func TestRequestsShareTheirCopiesAndNeedNoBlocks(t *testing.T) {
 				t.Errorf("%d requests count %d copies", count, counted)
 			}
 			allocs, downloads = p.steps.await(fakedevice.Alloc, 0)-allocs, p.steps.await(fakedevice.Download, 0)-downloads
-			if count < 100 && (allocs > 1 || downloads > 10) {
+			// With one download, the requests would all end at once.
+			if count < 100 && (allocs > 1 || downloads < 3 || downloads > 10) {
 				t.Errorf("%d requests took %d blocks and %d downloads", count, allocs, downloads)
 			}
 		}

@@ -189,7 +189,7 @@ func TestAPanicNamesTheLineOfTheFirstTurn(t *testing.T) {
 	})
 }
 
-// On CUDA the requests' tasks share captures, on several streams.
+// On CUDA the requests' tasks share captures.
 func TestOfManyRequestsOnlyThoseThatPanicFail(t *testing.T) {
 	backends.Each(t, func(r rig) {
 		const clients = 16

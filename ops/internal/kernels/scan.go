@@ -126,7 +126,7 @@ func filter[B Bits](r par.Range, a FilterArgs[B]) {
 	scanByOneGroup(r, before)
 	for g := range r.Groups(tiles) {
 		own, out := tileOf(from, g), to[before[g]:]
-		var places [tile + 1]uint32
+		var passes, places [tile]uint32
 		var values [tile]B
 		for t := range par.Items(tile) {
 			values[t] = elementOrZero(own, t)
@@ -134,17 +134,21 @@ func filter[B Bits](r par.Range, a FilterArgs[B]) {
 		if len(keep) > 0 {
 			kept := tileOf(keep, g)
 			for t := range par.Items(tile) {
-				places[t] = oneIf(elementOrZero(kept, t))
+				passes[t] = oneIf(elementOrZero(kept, t))
 			}
 		} else {
 			for t := range par.Items(tile) {
-				places[t] = a.inRange(values[t]) & oneIf(t < len(own))
+				passes[t] = a.inRange(values[t]) & oneIf(t < len(own))
 			}
 		}
-		places[tile] = par.Scan(places[:tile])
 		for t := range par.Items(tile) {
-			if places[t+1] != places[t] {
-				out[places[t]] = values[t]
+			places[t] = passes[t]
+		}
+		par.Scan(places[:])
+		for t := range par.Items(tile) {
+			// The second test always holds. It spares the store its bounds check, and so a branch.
+			if place := places[t]; passes[t] != 0 && uint(place) < uint(len(out)) {
+				out[place] = values[t]
 			}
 		}
 	}

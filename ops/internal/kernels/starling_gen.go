@@ -7646,7 +7646,7 @@ typedef struct {
 	access_u64 Before_;
 } struct_FilterArgs;
 typedef struct { u64 at[3328]; } array3328_u64;
-typedef struct { u32 at[3329]; } array3329_u32;
+typedef struct { u32 at[3328]; } array3328_u32;
 
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_FilterArgs a_, u32 after) {
 	u32 fault = 0;
@@ -7906,7 +7906,7 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 }
 
 ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u32 *dataFrom, GLOBAL u32 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	SHARED array3329_u32 places_;
+	SHARED array3328_u32 places_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u32, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u32, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
@@ -7937,8 +7937,9 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			u64 t_3 = before_.at[g_];
 			if (t_3 > to_.len) { fault = 10; goto ended; }
 			global_u32 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
+			u32 passes_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
-			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
+			for (u32 at = item; at < 3328; at += GO_SIZE(256)) places_.at[at] = 0;
 			u32 values_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
 			{
@@ -7962,7 +7963,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						u64 t_7 = at;
 						u8 result_2 = func_elementOrZero(kept_, t_7);
 						u32 result_3 = func_oneIf(result_2);
-						places_.at[t_7] = result_3;
+						passes_[slot] = result_3;
 					}
 				}
 				GO_BARRIER();
@@ -7975,25 +7976,29 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						u32 allIfNegative_ = -(x_ / (u32)0x80000000);
 						u32 result_4 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
 						u32 result_5 = func_oneIf((i64)t_8 < (i64)own_.len);
-						places_.at[t_8] = (result_4 ^ block.Outside_) & result_5;
+						passes_[slot] = (result_4 ^ block.Outside_) & result_5;
 					}
 				}
 				GO_BARRIER();
 			}
-			u32 total_ = group_Scan_local_u32(scratch, places_.at, (u64)3328);
-			if (item == 0) {
-				places_.at[3328] = total_;
+			{
+				u32 at = GO_ITEM_AFRESH() % 256;
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_9 = at;
+					places_.at[t_9] = passes_[slot];
+				}
 			}
 			GO_BARRIER();
+			u32 total_ = group_Scan_local_u32(scratch, places_.at, (u64)3328);
 			{
 				u32 at = GO_ITEM_AFRESH() % 256;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_9 = at;
-						if (places_.at[t_9 + 1] != places_.at[t_9]) {
-							u64 t_10 = (u64)places_.at[t_9];
-							if (t_10 >= out_.len) { fault = 11; goto ended2; }
-							out_.at[t_10] = values_[slot];
+						u64 t_10 = at;
+						u32 place_ = places_.at[t_10];
+						if (passes_[slot] != 0 && (u64)place_ < out_.len) {
+							if ((u64)place_ >= out_.len) { fault = 11; goto ended2; }
+							out_.at[(u64)place_] = values_[slot];
 						}
 					}
 				}
@@ -8014,7 +8019,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "682d1b5a251a7d36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "185e46548d150a5c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -8035,12 +8040,12 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 69, Text: "index out of range"},
-		{Declaration: 0, Token: 420, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 448, Text: "nil pointer dereference"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 192, Text: "index out of range"},
 		{Declaration: 0, Token: 234, Text: "index out of range"},
 		{Declaration: 0, Token: 232, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 405, Text: "index out of range"},
+		{Declaration: 0, Token: 436, Text: "index out of range"},
 	},
 }
 
@@ -8107,7 +8112,7 @@ typedef struct {
 	access_u64 Before_;
 } struct_FilterArgs;
 typedef struct { u64 at[3328]; } array3328_u64;
-typedef struct { u32 at[3329]; } array3329_u32;
+typedef struct { u32 at[3328]; } array3328_u32;
 
 FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_FilterArgs a_, u32 after) {
 	u32 fault = 0;
@@ -8359,7 +8364,7 @@ ENTRY(go_filter_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 }
 
 ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u8 *dataKeep, GLOBAL u64 *dataFrom, GLOBAL u64 *dataTo, GLOBAL u64 *dataCount, GLOBAL u64 *dataBefore), (GO_RUNTIME_ARGS, block, dataKeep, dataFrom, dataTo, dataCount, dataBefore)) {
-	SHARED array3329_u32 places_;
+	SHARED array3328_u32 places_;
 	GO_PREPARE_VOTES();
 	SHARED u64 scratch[GO_SCRATCH_WORDS];
 	struct_FilterArgs a_ = {{GO_DATA(u8, dataKeep, block.Keep_.start), block.Keep_.len, block.Keep_.gaps}, block.Order_, block.Low_, block.Span_, block.Outside_, {GO_DATA(u64, dataFrom, block.From_.start), block.From_.len, block.From_.gaps}, {GO_DATA(u64, dataTo, block.To_.start), block.To_.len, block.To_.gaps}, {GO_DATA(u64, dataCount, block.Count_.start), block.Count_.len, block.Count_.gaps}, {GO_DATA(u64, dataBefore, block.Before_.start), block.Before_.len, block.Before_.gaps}};
@@ -8390,8 +8395,9 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 			u64 t_3 = before_.at[g_];
 			if (t_3 > to_.len) { fault = 10; goto ended; }
 			global_u64 out_ = {to_.at + t_3, to_.len - t_3, to_.cap - t_3};
+			u32 passes_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
-			for (u32 at = item; at < 3329; at += GO_SIZE(256)) places_.at[at] = 0;
+			for (u32 at = item; at < 3328; at += GO_SIZE(256)) places_.at[at] = 0;
 			u64 values_[GO_SLOTS(3328, 256)] = {0};
 			GO_BARRIER();
 			{
@@ -8415,7 +8421,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						u64 t_7 = at;
 						u8 result_2 = func_elementOrZero(kept_, t_7);
 						u32 result_3 = func_oneIf(result_2);
-						places_.at[t_7] = result_3;
+						passes_[slot] = result_3;
 					}
 				}
 				GO_BARRIER();
@@ -8428,25 +8434,29 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 						u64 allIfNegative_ = -(x_ / (u64)0x8000000000000000);
 						u32 result_4 = func_oneIf((x_ ^ block.Order_.Positive_ ^ ((block.Order_.Positive_ ^ block.Order_.Negative_) & allIfNegative_)) - block.Low_ <= block.Span_);
 						u32 result_5 = func_oneIf((i64)t_8 < (i64)own_.len);
-						places_.at[t_8] = (result_4 ^ block.Outside_) & result_5;
+						passes_[slot] = (result_4 ^ block.Outside_) & result_5;
 					}
 				}
 				GO_BARRIER();
 			}
-			u32 total_ = group_Scan_local_u32(scratch, places_.at, (u64)3328);
-			if (item == 0) {
-				places_.at[3328] = total_;
+			{
+				u32 at = GO_ITEM_AFRESH() % 256;
+				GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
+					u64 t_9 = at;
+					places_.at[t_9] = passes_[slot];
+				}
 			}
 			GO_BARRIER();
+			u32 total_ = group_Scan_local_u32(scratch, places_.at, (u64)3328);
 			{
 				u32 at = GO_ITEM_AFRESH() % 256;
 				{
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(3328, 256); slot++, at += GO_SIZE(256)) {
-						u64 t_9 = at;
-						if (places_.at[t_9 + 1] != places_.at[t_9]) {
-							u64 t_10 = (u64)places_.at[t_9];
-							if (t_10 >= out_.len) { fault = 11; goto ended2; }
-							out_.at[t_10] = values_[slot];
+						u64 t_10 = at;
+						u32 place_ = places_.at[t_10];
+						if (passes_[slot] != 0 && (u64)place_ < out_.len) {
+							if ((u64)place_ >= out_.len) { fault = 11; goto ended2; }
+							out_.at[(u64)place_] = values_[slot];
 						}
 					}
 				}
@@ -8467,7 +8477,7 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "682d1b5a251a7d36"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "filter", Hash: "185e46548d150a5c"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "scan.go", Name: "FilterArgs", Hash: "454ed2227bab4ff7"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Order", Hash: "af0e3d70fc86bb39"},
@@ -8488,12 +8498,12 @@ ENTRY(go_filter_loop3, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block,
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 56, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 69, Text: "index out of range"},
-		{Declaration: 0, Token: 420, Text: "nil pointer dereference"},
+		{Declaration: 0, Token: 448, Text: "nil pointer dereference"},
 		{Declaration: 7, Token: 21, Text: "slice bounds out of range"},
 		{Declaration: 0, Token: 192, Text: "index out of range"},
 		{Declaration: 0, Token: 234, Text: "index out of range"},
 		{Declaration: 0, Token: 232, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 405, Text: "index out of range"},
+		{Declaration: 0, Token: 436, Text: "index out of range"},
 	},
 }
 
