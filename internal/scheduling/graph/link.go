@@ -29,6 +29,7 @@ import (
 // Task.pending rests at zero. Predecessors subtract one each, perhaps first; the
 // linker adds the number of edges when it has made them all. Only the last of these
 // steps can bring it back to zero, and whoever takes that step holds the ready task.
+// A predecessor that finds 1 there knows that it is the last, and that nobody else will write it.
 const (
 	locked          = 1
 	streamShift     = 1
@@ -178,7 +179,9 @@ func (t *Task) Finish(now time.Duration, ready []*Task) []*Task {
 const maxKeptSuccessors = 256
 
 func (t *Task) release(now time.Duration, ready []*Task) []*Task {
-	if t.pending.Add(-1) != 0 {
+	if t.pending.Load() == 1 {
+		ordered.Clear(&t.pending)
+	} else if t.pending.Add(-1) != 0 {
 		return ready
 	}
 	if t.isGate {

@@ -8,3 +8,8 @@ import "sync/atomic"
 //
 //go:noescape
 func Store(word *atomic.Uint64, value uint64)
+
+// Clear sets a counter to zero.
+//
+//go:noescape
+func Clear(counter *atomic.Int32)

@@ -8,3 +8,9 @@ TEXT ·Store(SB), NOSPLIT, $0-16
 	MOVQ value+8(FP), BX
 	MOVQ BX, (AX) // amd64 keeps stores in order
 	RET
+
+// func Clear(counter *atomic.Int32)
+TEXT ·Clear(SB), NOSPLIT, $0-8
+	MOVQ counter+0(FP), AX
+	MOVL $0, (AX)
+	RET
