@@ -122,12 +122,24 @@ func blank[E any, T ops.Number](c *trial[T], n int) data.Handle[E] { return vect
 // expect compares the start of some data. It tells the zeros apart, and takes all NaNs for the same.
 func expect[E, T ops.Number](c *trial[T], what string, h data.Handle[E], want ...E) {
 	c.Helper()
+	expectAlike(c, what, h, want, func(got, want E) bool { return want != 0 || math.Signbit(float64(got)) == math.Signbit(float64(want)) })
+}
+
+// expectProduct is expect for a library's sums, which need not start from 0, and so may be -0.
+func expectProduct[T ops.Number](c *trial[T], what string, h data.Handle[T], want []T) {
+	c.Helper()
+	expectAlike(c, what, h, want, func(_, _ T) bool { return true })
+}
+
+// expectAlike fails unless the elements compare as equal, and pass a further test.
+func expectAlike[E, T ops.Number](c *trial[T], what string, h data.Handle[E], want []E, alike func(got, want E) bool) {
+	c.Helper()
 	got := make([]E, h.Len())
 	if err := cmp.Or(runtime.Read(c.g, h, got), c.g.Wait()); err != nil {
 		c.Fatalf("%s: %v", what, err)
 	}
 	for i, w := range want {
-		if g := got[i]; cmp.Compare(g, w) != 0 || w == 0 && math.Signbit(float64(g)) != math.Signbit(float64(w)) {
+		if g := got[i]; cmp.Compare(g, w) != 0 || !alike(g, w) {
 			c.Fatalf("%s: element %d is %v, want %v", what, i, g, w)
 		}
 	}
@@ -300,10 +312,10 @@ func (c *trial[T]) products(rows, inner, columns int) {
 	expect(c, "Transpose", result, transposed...)
 	result = matrix(c, c.summable(len(product)), rows, columns)
 	ops.MatMul(c.g, result, ha, matrix(c, b, inner, columns), c.on)
-	expect(c, "MatMul", result, product...)
+	expectProduct(c, "MatMul", result, product)
 	result = vector(c, c.summable(rows))
 	ops.MatVec(c.g, result, ha, vector(c, x), c.on)
-	expect(c, "MatVec", result, ofVector...)
+	expectProduct(c, "MatVec", result, ofVector)
 }
 
 func TestTopKOfManyStripesKeepsTheEarliestOfEqualElements(t *testing.T) {
