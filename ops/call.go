@@ -122,7 +122,7 @@ func codeletFor[A any](c *call, step string, kernels []func() codelet.Impl[A]) *
 	})
 }
 
-// keepsToCores reports whether a task that submit were given would be sure to run on the CPU.
+// keepsToCores reports whether one of the call's steps, given as for submit, is sure to run on the CPU.
 func keepsToCores[A any](c *call, step string, kernels ...func() codelet.Impl[A]) bool {
 	var selector string
 	for i := range c.options {

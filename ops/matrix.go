@@ -108,11 +108,13 @@ func rowStride[T any](h data.Handle[T]) int {
 // submitRoutine is submit for a task that calls the libraries, and has the kernels for wherever those are missing.
 func submitRoutine[A any](c *call, step string, args A, routine func() blas.Routine[A], onDevices, onCores func() codelet.Impl[A]) {
 	defined := codeletOf(c.name+step, func() []codelet.Impl[A] {
-		r := routine()
-		if r.OpenBLAS == nil {
-			r.OpenBLAS = onCores()
+		libraries := routine()
+		onCPU := libraries.OpenBLAS
+		if onCPU == nil {
+			onCPU = onCores()
 		}
-		return []codelet.Impl[A]{r.CUDA, r.OpenBLAS, codelet.Definition[A](spec.Impl[A](onDevices().Definition()).AsFallback(device.CUDA))}
+		fallback := spec.Impl[A](onDevices().Definition()).AsFallback(device.CUDA)
+		return []codelet.Impl[A]{libraries.CUDA, onCPU, codelet.Definition[A](fallback)}
 	})
 	c.last = runtime.Submit(c.g, defined, args, c.options...)
 }

@@ -28,9 +28,10 @@ type cpuExecutor struct {
 	asDeputy *deputy
 	// wakeup brings a task from the pool.
 	wakeup chan *graph.Task
-	// task is the latest to have started, and started counts them all. It stays while its nested groups drain.
-	task    *graph.Task
+	// started counts the tasks that the executor has started.
 	started uint64
+	// task is the latest to have started. It stays while its nested groups drain.
+	task *graph.Task
 	// context is that task's. contexts is the block that holds it, for an executor that has no seat.
 	context  *taskContext
 	contexts *contextHeader

@@ -173,7 +173,9 @@ func (p *replay) enterSegment(seg *segment, first int) bool {
 			r.dispatchReady()
 		}
 		step := &p.steps[first+i]
-		s.Options, s.call, s.skips = step.Options, kept.calls[plan.call], plan.skips
+		s.Options = step.Options
+		s.call = kept.calls[plan.call]
+		s.skips = plan.skips
 		s.call.signature.Copy(s.draft(), p.args(first+i))
 		for _, pred := range step.After {
 			s.After(p.renamed(pred))

@@ -57,9 +57,9 @@ func (o *output) instance(instance lower.Instance, name string) string {
 	t.field("Name", "%q", instance.Name)
 	if instance.OnCores {
 		t.field("CPU", "%s", o.Print(k, name, t.sites, false))
-	}
-	if instance.OnCores && t.turns != nil {
-		t.field("Reversed", "%s", o.Print(t.lowered(), name+"Reversed", t.sites, true))
+		if t.turns != nil {
+			t.field("Reversed", "%s", o.Print(t.lowered(), name+"Reversed", t.sites, true))
+		}
 	}
 	if unordered != nil {
 		t.field("Unordered", "%#v", unordered)
@@ -70,9 +70,9 @@ func (o *output) instance(instance lower.Instance, name string) string {
 	if instance.OnDevices {
 		t.propertiesField()
 		t.programField("Device", !single)
-	}
-	if instance.OnDevices && single && staged {
-		t.programField("Aliased", true)
+		if single && staged {
+			t.programField("Aliased", true)
+		}
 	}
 	t.sourceFields()
 	return fmt.Sprintf("&%s[%s, %s]{\n%s}", o.Support("Kernel"), o.UserType(instance.Args), t.mirror, &t.fields)

@@ -129,7 +129,7 @@ func (l *launcher) mayShareCapture() bool {
 	return l.streams.capture.turn.loop == nil && l.mayReplay() && l.replayed.Top().Loop == nil
 }
 
-// shareCapture adds that job to the capture, or else sends off the requests so far.
+// shareCapture adds the next job, which is another round's, to the open capture. If that is long enough, it launches the capture instead.
 func (l *launcher) shareCapture() {
 	c := &l.streams.capture
 	if c.jobs >= sharedCapture {

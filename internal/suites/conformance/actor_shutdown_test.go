@@ -31,8 +31,10 @@ func drawShutdown(t *rapid.T, p *program) {
 	p.Shutdown = &shutdownPlan{At: below(t, len(p.Scripts[0].Steps)+1, "shutdown"), Impatient: below(t, 3, "impatient") == 1}
 }
 
+type holdArgs struct{ Release chan struct{} }
+
 // hold keeps Shutdown waiting, however long the scripts pause.
-var hold = codelet.New("hold", cpu.Blocking(func(ctx context.Context, a struct{ Release chan struct{} }) error {
+var hold = codelet.New("hold", cpu.Blocking(func(ctx context.Context, a holdArgs) error {
 	select {
 	case <-a.Release:
 	case <-ctx.Done():
@@ -43,7 +45,7 @@ var hold = codelet.New("hold", cpu.Blocking(func(ctx context.Context, a struct{ 
 // runToShutdown plays a program that has a plan.
 func (s *stage) runToShutdown(ctx context.Context, actors []*actor, plan shutdownPlan) {
 	holder, release, closed := s.rt.Group(ctx), make(chan struct{}), make(chan error, 1)
-	runtime.Submit(holder, hold, struct{ Release chan struct{} }{release})
+	runtime.Submit(holder, hold, holdArgs{release})
 	patience, endPatience := context.WithCancel(ctx)
 	defer endPatience()
 	for _, a := range actors {
@@ -90,7 +92,7 @@ func (s *stage) awaitRefusal(ctx context.Context) {
 	close(released)
 	for refused := false; !refused; {
 		g := s.rt.Group(ctx)
-		runtime.Submit(g, hold, struct{ Release chan struct{} }{released})
+		runtime.Submit(g, hold, holdArgs{released})
 		refused = errors.Is(g.Wait(), runtime.ErrClosed)
 	}
 }

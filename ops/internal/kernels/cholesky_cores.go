@@ -10,7 +10,7 @@ import (
 func FactorOnCore[T Float](a FactorArgs[T]) (badRow int) {
 	for i := range a.A.Size(0) {
 		row := a.A.Row(i)[i:]
-		subtractRows(row, i, from(a.A, i), from(a.A, i))
+		subtractRows(row, i, fromColumn(a.A, i), fromColumn(a.A, i))
 		root := T(math.Sqrt(float64(row[0])))
 		if root == 0 || math.IsNaN(float64(root)) {
 			return i + 1
@@ -27,7 +27,7 @@ func SolveOnCore[T Float](a SolveArgs[T]) {
 		return
 	}
 	for i := range a.B.Size(0) {
-		subtractRows(a.B.Row(i), i, from(a.U, i), from(a.B, 0))
+		subtractRows(a.B.Row(i), i, fromColumn(a.U, i), fromColumn(a.B, 0))
 		divide(a.B.Row(i), a.U.Row(i)[i])
 	}
 }
@@ -49,7 +49,7 @@ func UpdateOnCore[T Float](a UpdateArgs[T]) {
 		if a.Diagonal {
 			left = y
 		}
-		subtractRows(a.C.Row(y)[left:], a.A.Size(0), from(a.A, y), from(a.B, left))
+		subtractRows(a.C.Row(y)[left:], a.A.Size(0), fromColumn(a.A, y), fromColumn(a.B, left))
 	}
 }
 
@@ -59,7 +59,7 @@ type columns[T Float] struct {
 	stride   int
 }
 
-func from[T Float, M interface {
+func fromColumn[T Float, M interface {
 	Strided() []T
 	Stride(int) int
 }](matrix M, column int) columns[T] {
