@@ -40,7 +40,8 @@ type trial[T ops.Number] struct {
 	n      int
 	random *rand.Rand
 	// gaps puts each vector in a matrix, as a tile.
-	gaps bool
+	gaps   bool
+	onCUDA bool
 }
 
 func checkType[T ops.Number](r backends.Rig) {
@@ -51,6 +52,7 @@ func checkType[T ops.Number](r backends.Rig) {
 	for i, n := range sizes {
 		r.Run(fmt.Sprintf("%T/%d", T(0), n), func(t *testing.T) {
 			c := &trial[T]{T: t, g: r.Runtime.Group(t.Context()), on: runtime.On(r.Backend), n: n, random: rand.New(rand.NewPCG(uint64(n), 2)), gaps: i%2 == 0}
+			c.onCUDA = r.Backend == "cuda"
 			c.sums()
 			c.extremes()
 			c.filters(r.Simulated)
@@ -125,9 +127,13 @@ func expect[E, T ops.Number](c *trial[T], what string, h data.Handle[E], want ..
 	expectAlike(c, what, h, want, func(got, want E) bool { return want != 0 || math.Signbit(float64(got)) == math.Signbit(float64(want)) })
 }
 
-// expectProduct is expect for a library's sums, which need not start from 0, and so may be -0.
+// expectProduct is expect, except on CUDA, where cuBLAS's sums need not start from 0, and so may be -0.
 func expectProduct[T ops.Number](c *trial[T], what string, h data.Handle[T], want []T) {
 	c.Helper()
+	if !c.onCUDA {
+		expect(c, what, h, want...)
+		return
+	}
 	expectAlike(c, what, h, want, func(_, _ T) bool { return true })
 }
 

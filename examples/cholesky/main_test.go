@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
 	"github.com/starling-go/starling/examples/cholesky/matrix"
 	"github.com/starling-go/starling/examples/cholesky/tiled"
@@ -78,6 +79,12 @@ func testBackEnd[T tiled.Float](t *testing.T, on string) {
 	_, err := factor(t.Context(), rt, a, settings{on: on, n: n, tile: tile})
 	if !errors.Is(err, ops.ErrNotPositiveDefinite) || !strings.Contains(err.Error(), "row 64") {
 		t.Errorf("a negative pivot in row %d gave %v", bad, err)
+	}
+	if on == "opencl" {
+		return // a kernel in Go has no status
+	}
+	if status, is := errors.AsType[*codelet.StatusError](err); !is || status.Status != bad%tile+1 {
+		t.Errorf("a negative pivot in row %d lacks its status: %v", bad, err)
 	}
 }
 

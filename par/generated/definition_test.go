@@ -118,3 +118,11 @@ func TestDataWithPointersKeepsAKernelOnTheCores(t *testing.T) {
 	k.Device.Launches = []generated.Launch[mirror]{{Entry: "step"}}
 	must(t, runOnce(start(t, runtime.Config{}), k, args{data.Wrap([]string{"one"}).In()}))
 }
+
+func TestAKernelForDevicesAloneRefusesDataWithPointers(t *testing.T) {
+	type args struct{ Names data.In[string] }
+	type mirror struct{ Names generated.Access[string] }
+	k := kernelOf[args, mirror](t, nil)
+	k.Device.Launches = []generated.Launch[mirror]{{Entry: "step"}}
+	mustSay(t, codelet.New("step", k).Err(), "kernel step is only for devices", "take devices out of its directive")
+}
