@@ -298,6 +298,14 @@ func (c *trial[T]) matrices(smaller bool) {
 	c.products(c.n%5, c.n%1000, 3)
 	c.products(c.n%301, 2, 2)
 	c.products(2, c.n%23, 13)
+	switch { // these cut their sums into parts
+	case c.n > 100000:
+		c.products(3, c.n, 13)
+		c.products(17, c.n/50, 131)
+	case c.n > 3000 && smaller:
+		c.products(13, 521, 13)
+		c.products(2, 4099, 1)
+	}
 }
 
 func (c *trial[T]) products(rows, inner, columns int) {

@@ -53,24 +53,28 @@ type SolveArgs[T Float] struct {
 // Solve returns the kernel.
 func Solve[T Float]() codelet.Impl[SolveArgs[T]] { return solveKernel[T]() }
 
+// solve gives each group a band of columns, which is narrow if there are few. The group finds one row of unknowns at a time, and takes it out of the others.
+//
 //starling:kernel devices float32 float64
 func solve[T Float](r par.Range, a SolveArgs[T]) {
-	for x := range r.Each(a.B.Size(1)) {
-		rows := a.B.Size(0)
+	const widestBand, leastGroups = 32, 128
+	rows, columns := a.B.Size(0), a.B.Size(1)
+	band := max(1, min(widestBand, columns/leastGroups))
+	for g := range r.Groups(blocksOver(columns, band)) {
+		left := g * band
+		width := min(band, columns-left)
 		for step := range rows {
-			var sum T
-			i := step
+			i, firstOther := step, step+1
 			if a.Back {
-				i = rows - 1 - step
-				for k := i + 1; k < rows; k++ {
-					sum += a.U.Row(i)[k] * a.B.Row(k)[x]
-				}
-			} else {
-				for k := range i {
-					sum += a.U.Row(k)[i] * a.B.Row(k)[x]
-				}
+				i, firstOther = rows-1-step, 0
 			}
-			a.B.Row(i)[x] = (a.B.Row(i)[x] - sum) / a.U.Row(i)[i]
+			for x := range par.Items(width) {
+				a.B.Row(i)[left+x] /= a.U.Row(i)[i]
+			}
+			for other, x := range par.Items2(rows-1-step, width) {
+				y := firstOther + other
+				a.B.Row(y)[left+x] -= a.U.Row(min(i, y))[max(i, y)] * a.B.Row(i)[left+x]
+			}
 		}
 	}
 }

@@ -62,12 +62,17 @@ func product[T Summand](r par.Range, a ProductArgs[T]) {
 	const across, patch, depth = 16, 4, 16
 	const side = across * patch
 	rows, columns := a.C.Size(0), a.C.Size(1)
-	for row, column := range r.Groups2(blocksOver(rows, side), blocksOver(columns, side)) {
+	down, along := blocksOver(rows, side), blocksOver(columns, side)
+	parts := partsOf(a.A.Size(1), down*along, enoughGroups, 256)
+	steps := blocksOver(a.A.Size(1), parts*depth)
+	clearForParts(r, a, parts)
+	for part, block := range r.Groups2(parts, down*along) {
+		row, column := block/along, block%along
 		top, left := row*side, column*side
 		var fromA [side][depth + 1]T
 		var fromB [depth][side]T
 		var sums [across][across][patch][patch]T
-		for step := range blocksOver(a.A.Size(1), depth) {
+		for step := part * steps; step < (part+1)*steps; step++ {
 			for y, k := range par.Items2(side, depth) {
 				fromA[y][k] = orZero(a.A, top+y, step*depth+k)
 			}
@@ -88,7 +93,7 @@ func product[T Summand](r par.Range, a ProductArgs[T]) {
 			for i := range patch {
 				for j := range patch {
 					if y, x, sum := top+y+i*across, left+x+j*across, sums[y][x][i][j]; y < rows && x < columns {
-						a.C.Row(y)[x] = sum
+						addPart(a.C.Row(y), x, sum, part, parts)
 					}
 				}
 			}
@@ -106,19 +111,23 @@ func vectorProduct[T Summand](r par.Range, a ProductArgs[T]) {
 	const lanes = 32
 	const rowsEach = items / lanes
 	x, result := a.B.Slice(), a.C.Slice()
-	for g := range r.Groups(blocksOver(len(result), rowsEach)) {
+	groups := blocksOver(len(result), rowsEach)
+	parts := partsOf(len(x), groups, enoughGroups, 2048)
+	length := blocksOver(len(x), parts)
+	clearVectorForParts(r, result, parts)
+	for part, g := range r.Groups2(parts, groups) {
 		own := result[g*rowsEach : min((g+1)*rowsEach, len(result))]
 		var sums [rowsEach][lanes + 1]T
 		for y, lane := range par.Items2(len(own), lanes) {
 			row := a.A.Row(g*rowsEach + y)
 			var sum T
-			for i := lane; i < len(row); i += lanes {
+			for i := part*length + lane; i < min((part+1)*length, len(row)); i += lanes {
 				sum += row[i] * x[i]
 			}
 			sums[y][lane] = sum
 		}
 		for y := range par.Items(len(own)) {
-			own[y] = par.Sum(sums[y][:])
+			addPart(own, y, par.Sum(sums[y][:]), part, parts)
 		}
 	}
 }

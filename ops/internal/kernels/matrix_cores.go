@@ -39,24 +39,37 @@ func ProductOnCores[T Summand]() codelet.Impl[ProductArgs[T]] { return productOn
 //
 //starling:kernel cores uint32 uint64 float32 float64
 func productOnCores[T Summand](r par.Range, a ProductArgs[T]) {
-	const height, width = 16, 256
+	const height, width = 16, 128
 	rows, columns, depth := a.C.Size(0), a.C.Size(1), a.A.Size(1)
-	for row, column := range r.Each2(blocksOver(rows, height), blocksOver(columns, width)) {
-		top, bottom := row*height, min((row+1)*height, rows)
-		left, right := column*width, min((column+1)*width, columns)
-		for y := top; y < bottom; y++ {
-			clear(a.C.Row(y)[left:right])
-		}
-		k := 0
-		for ; k+4 <= depth; k += 4 {
-			for y := top; y < bottom; y++ {
-				by := a.A.Row(y)[k:][:4]
-				addFour(a.C.Row(y)[left:right], by[0], by[1], by[2], by[3], a.B.Row(k)[left:], a.B.Row(k + 1)[left:], a.B.Row(k + 2)[left:], a.B.Row(k + 3)[left:])
+	down, along := blocksOver(rows, height), blocksOver(columns, width)
+	parts := partsOf(depth, down*along, enoughBlocks, 512)
+	length := blocksOver(depth, parts)
+	clearForParts(r, a, parts)
+	for part, block := range r.Each2(parts, down*along) {
+		top, left := block/along*height, block%along*width
+		high, wide := min(height, rows-top), min(width, columns-left)
+		var sums [height][width]T
+		k, end := part*length, min((part+1)*length, depth)
+		for ; k+4 <= end; k += 4 {
+			row0, row1, row2, row3 := a.B.Row(k)[left:], a.B.Row(k + 1)[left:], a.B.Row(k + 2)[left:], a.B.Row(k + 3)[left:]
+			for y := range high {
+				by := a.A.Row(top + y)[k:][:4]
+				addFour(sums[y][:wide], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 			}
 		}
-		for ; k < depth; k++ {
-			for y := top; y < bottom; y++ {
-				addOne(a.C.Row(y)[left:right], a.A.Row(y)[k], a.B.Row(k)[left:])
+		for ; k < end; k++ {
+			for y := range high {
+				addOne(sums[y][:wide], a.A.Row(top + y)[k], a.B.Row(k)[left:])
+			}
+		}
+		for y := range high {
+			row := a.C.Row(top + y)[left:]
+			if part == 0 && parts == 1 {
+				copy(row, sums[y][:wide])
+				continue
+			}
+			for x, sum := range sums[y][:wide] {
+				par.Add(&row[x], sum)
 			}
 		}
 	}
@@ -84,4 +97,18 @@ func VectorProductOnCores[T Summand]() codelet.Impl[ProductArgs[T]] {
 }
 
 //starling:kernel cores uint32 uint64 float32 float64
-func vectorProductOnCores[T Summand](r par.Range, a ProductArgs[T]) { rowByRow(r, a) }
+func vectorProductOnCores[T Summand](r par.Range, a ProductArgs[T]) {
+	x, result := a.B.Slice(), a.C.Slice()
+	parts := partsOf(len(x), len(result), enoughBlocks, 16<<10)
+	if parts == 1 {
+		rowByRow(r, a)
+		return
+	}
+	length := blocksOver(len(x), parts)
+	clearVectorForParts(r, result, parts)
+	for i := range r.Each(parts * len(result)) { // Each2 would leave the sum no register
+		part, y := i/len(result), i%len(result)
+		from, to := part*length, min((part+1)*length, len(x))
+		par.Add(&result[y], dotOf(a.A.Row(y)[from:to], x[from:to]))
+	}
+}

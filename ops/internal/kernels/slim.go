@@ -52,11 +52,10 @@ func slimProductOnCores[T Summand](r par.Range, a ProductArgs[T]) {
 	}
 }
 
-// inParts is a product that cuts each sum into parts, if it would otherwise have too few turns to keep all the hardware busy.
+// inParts is a product in which each turn has one part of one sum.
 func inParts[T Summand](r par.Range, a ProductArgs[T], enoughTurns int) {
-	const shortestPart = 64
 	rows, columns, depth := a.C.Size(0), a.C.Size(1), a.A.Size(1)
-	parts := max(1, min(enoughTurns/max(1, rows*columns), depth/shortestPart))
+	parts := partsOf(depth, rows*columns, enoughTurns, 64)
 	length := blocksOver(depth, parts)
 	for i := range r.Each(rows * columns) {
 		a.C.Row(i / columns)[i%columns] = 0
@@ -82,10 +81,14 @@ func slimVectorProduct[T Summand](r par.Range, a ProductArgs[T]) { rowByRow(r, a
 func rowByRow[T Summand](r par.Range, a ProductArgs[T]) {
 	x, result := a.B.Slice(), a.C.Slice()
 	for y := range r.Each(len(result)) {
-		var sum T
-		for i, element := range a.A.Row(y) {
-			sum += element * x[i]
-		}
-		result[y] = sum
+		result[y] = dotOf(a.A.Row(y), x)
 	}
+}
+
+func dotOf[T Summand](row, x []T) T {
+	var sum T
+	for i, element := range row {
+		sum += element * x[i]
+	}
+	return sum
 }

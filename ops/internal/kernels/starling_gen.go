@@ -15,7 +15,7 @@ const _ = generated.Format1
 
 // These are what the kernels were translated from, for the program to compare.
 //
-//go:embed cholesky.go cores.go histogram.go kernels.go matrix.go matrix_cores.go reduce.go scan.go select.go select_few.go slim.go sort.go
+//go:embed cholesky.go cores.go histogram.go kernels.go matrix.go matrix_cores.go parts.go reduce.go scan.go select.go select_few.go slim.go sort.go
 var starlingSources embed.FS
 
 const _ = max(0, 0) // If this fails, the package now has a max of its own: run go generate.
@@ -249,7 +249,7 @@ var solveKernelFloat32 = &generated.Kernel[SolveArgs[float32], starlingSolveArgs
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingSolveArgs]{
 		Launches: []generated.Launch[starlingSolveArgs]{
-			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat32Counts},
+			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat32Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -268,53 +268,78 @@ typedef struct {
 } struct_SolveArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataB, GLOBAL f32 *dataU), (GO_RUNTIME_ARGS, block, dataB, dataU)) {
+ENTRY(go_solve_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataB, GLOBAL f32 *dataU), (GO_RUNTIME_ARGS, block, dataB, dataU)) {
+	GO_PREPARE_VOTES();
 	struct_SolveArgs a_ = {{GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataU, block.U_.start), block.U_.dims, block.U_.size0, block.U_.size1, block.U_.stride0}, block.Back_};
 	u32 fault = 0;
 	u64 turn = 0;
+	u64 rows_ = a_.B_.size0;
+	u64 columns_ = a_.B_.size1;
+	u64 band_ = go_max_i64(1, go_min_i64(32, (u64)((i64)columns_ / 128)));
 	{
-		u64 x_ = 0, count = a_.B_.size1;
+		u32 item = GO_LOCAL(0, x) % 256;
+		u64 failed = 0;
+		u64 g_ = 0, count = go_max_i64(go_div_i64(columns_ + band_ - 1, band_), 0);
 		{
-			for (x_ = GO_FIRST(count, 0, x); x_ < GO_END(count, 0, x); x_ += GO_STEP(0, x)) {
-				u64 rows_ = a_.B_.size0;
+			for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
+				u64 left_ = g_ * band_;
+				u64 width_ = go_min_i64(band_, columns_ - left_);
 				for (u64 step_ = 0, end = go_max_i64(rows_, 0); step_ < end; step_++) {
-					f32 sum_ = 0.0f;
 					u64 i_ = step_;
+					u64 firstOther_ = step_ + 1;
 					if (block.Back_) {
 						i_ = rows_ - 1 - step_;
-						u64 k_ = i_ + 1;
-						while ((i64)k_ < (i64)rows_) {
-							global_f32 t_ = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-							if ((a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= t_.len)) {
-								fault = (a_.U_.dims != 2) ? 1 : (i_ >= a_.U_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (k_ >= t_.len) ? 5 : 0;
-								goto ended;
-							}
-							sum_ = sum_ + t_.at[k_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
-							k_ = (u64)((i64)k_ + 1);
-						}
-					} else {
-						for (u64 k_2 = 0, end2 = go_max_i64(i_, 0); k_2 < end2; k_2++) {
-							global_f32 t_2 = {a_.U_.at + k_2 * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-							if ((a_.U_.dims != 2) | (k_2 >= a_.U_.size0) | (a_.B_.dims != 2) | (k_2 >= a_.B_.size0) | (i_ >= t_2.len)) {
-								fault = (a_.U_.dims != 2) ? 6 : (k_2 >= a_.U_.size0) ? 7 : (a_.B_.dims != 2) ? 8 : (k_2 >= a_.B_.size0) ? 9 : (i_ >= t_2.len) ? 10 : 0;
-								goto ended;
-							}
-							sum_ = sum_ + t_2.at[i_] * (a_.B_.at + k_2 * a_.B_.stride0)[x_];
-						}
+						firstOther_ = 0;
 					}
-					global_f32 t_3 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-					global_f32 t_4 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-					global_f32 t_5 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-					if ((a_.B_.dims != 2) | (i_ >= a_.B_.size0) | (i_ >= a_.B_.size0) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (x_ >= t_4.len) | (i_ >= t_5.len) | (x_ >= t_3.len)) {
-						fault = (a_.B_.dims != 2) ? 11 : (i_ >= a_.B_.size0) ? 12 : (i_ >= a_.B_.size0) ? 13 : (a_.U_.dims != 2) ? 14 : (i_ >= a_.U_.size0) ? 15 : (x_ >= t_4.len) ? 16 : (i_ >= t_5.len) ? 17 : (x_ >= t_3.len) ? 18 : 0;
-						goto ended;
+					{
+						u64 count2 = go_max_i64(width_, 0);
+						u64 at = item;
+						{
+							for (; at < count2; at += GO_SIZE(256)) {
+								u64 x_ = at;
+								global_f32 t_ = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+								global_f32 t_2 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+								if ((a_.B_.dims != 2) | (i_ >= a_.B_.size0) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (left_ + x_ >= t_.len) | (i_ >= t_2.len)) {
+									fault = (a_.B_.dims != 2) ? 1 : (i_ >= a_.B_.size0) ? 2 : (a_.U_.dims != 2) ? 3 : (i_ >= a_.U_.size0) ? 4 : (left_ + x_ >= t_.len) ? 5 : (i_ >= t_2.len) ? 6 : 0;
+									goto ended;
+								}
+								t_.at[left_ + x_] = GO_DIVIDE32(t_.at[left_ + x_], t_2.at[i_]);
+							}
+						}
+						ended:;
+						failed = at;
 					}
-					t_3.at[x_] = GO_DIVIDE32(t_4.at[x_] - sum_, t_5.at[i_]);
+					if (GO_ANY(fault)) goto ended2;
+					{
+						u64 count3 = go_max_i64(rows_ - 1 - step_, 0);
+						u64 count4 = go_max_i64(width_, 0);
+						u64 at = item;
+						{
+							for (; at < count3 * count4; at += GO_SIZE(256)) {
+								u64 x_2 = at % count4;
+								u64 other_ = at / count4;
+								u64 y_ = firstOther_ + other_;
+								global_f32 t_3 = {a_.B_.at + y_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+								u64 t_4 = go_min_i64(i_, y_);
+								global_f32 t_5 = {a_.U_.at + t_4 * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+								u64 t_6 = go_max_i64(i_, y_);
+								global_f32 t_7 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+								if ((a_.B_.dims != 2) | (y_ >= a_.B_.size0) | (a_.U_.dims != 2) | (t_4 >= a_.U_.size0) | (i_ >= a_.B_.size0) | (left_ + x_2 >= t_3.len) | (t_6 >= t_5.len) | (left_ + x_2 >= t_7.len)) {
+									fault = (a_.B_.dims != 2) ? 7 : (y_ >= a_.B_.size0) ? 8 : (a_.U_.dims != 2) ? 9 : (t_4 >= a_.U_.size0) ? 10 : (i_ >= a_.B_.size0) ? 11 : (left_ + x_2 >= t_3.len) ? 12 : (t_6 >= t_5.len) ? 13 : (left_ + x_2 >= t_7.len) ? 14 : 0;
+									goto ended3;
+								}
+								t_3.at[left_ + x_2] = t_3.at[left_ + x_2] - t_5.at[t_6] * t_7.at[left_ + x_2];
+							}
+						}
+						ended3:;
+						failed = at;
+					}
+					if (GO_ANY(fault)) goto ended2;
 				}
 			}
 		}
-		ended:;
-		turn = x_;
+		ended2:;
+		turn = go_item_turn(g_, failed);
 	}
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
@@ -325,29 +350,26 @@ ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "980bb08afe35292d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "595dc4c616304a64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "SolveArgs", Hash: "331231694de2a155"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 96, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 96, Text: "row index out of range"},
-		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 108, Text: "row index out of range"},
-		{Declaration: 0, Token: 99, Text: "index out of range"},
-		{Declaration: 0, Token: 131, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 131, Text: "row index out of range"},
-		{Declaration: 0, Token: 143, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 143, Text: "row index out of range"},
-		{Declaration: 0, Token: 134, Text: "index out of range"},
-		{Declaration: 0, Token: 157, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 157, Text: "row index out of range"},
-		{Declaration: 0, Token: 170, Text: "row index out of range"},
-		{Declaration: 0, Token: 185, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 185, Text: "row index out of range"},
-		{Declaration: 0, Token: 173, Text: "index out of range"},
-		{Declaration: 0, Token: 188, Text: "index out of range"},
-		{Declaration: 0, Token: 160, Text: "index out of range"},
+		{Declaration: 0, Token: 149, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 149, Text: "row index out of range"},
+		{Declaration: 0, Token: 163, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 163, Text: "row index out of range"},
+		{Declaration: 0, Token: 152, Text: "index out of range"},
+		{Declaration: 0, Token: 166, Text: "index out of range"},
+		{Declaration: 0, Token: 201, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 201, Text: "row index out of range"},
+		{Declaration: 0, Token: 215, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 215, Text: "row index out of range"},
+		{Declaration: 0, Token: 237, Text: "row index out of range"},
+		{Declaration: 0, Token: 204, Text: "index out of range"},
+		{Declaration: 0, Token: 223, Text: "index out of range"},
+		{Declaration: 0, Token: 240, Text: "index out of range"},
 	},
 }
 
@@ -356,7 +378,7 @@ var solveKernelFloat64 = &generated.Kernel[SolveArgs[float64], starlingSolveArgs
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingSolveArgs2]{
 		Launches: []generated.Launch[starlingSolveArgs2]{
-			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat64Counts},
+			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat64Counts, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -375,53 +397,78 @@ typedef struct {
 } struct_SolveArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataB, GLOBAL f64 *dataU), (GO_RUNTIME_ARGS, block, dataB, dataU)) {
+ENTRY(go_solve_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataB, GLOBAL f64 *dataU), (GO_RUNTIME_ARGS, block, dataB, dataU)) {
+	GO_PREPARE_VOTES();
 	struct_SolveArgs a_ = {{GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataU, block.U_.start), block.U_.dims, block.U_.size0, block.U_.size1, block.U_.stride0}, block.Back_};
 	u32 fault = 0;
 	u64 turn = 0;
+	u64 rows_ = a_.B_.size0;
+	u64 columns_ = a_.B_.size1;
+	u64 band_ = go_max_i64(1, go_min_i64(32, (u64)((i64)columns_ / 128)));
 	{
-		u64 x_ = 0, count = a_.B_.size1;
+		u32 item = GO_LOCAL(0, x) % 256;
+		u64 failed = 0;
+		u64 g_ = 0, count = go_max_i64(go_div_i64(columns_ + band_ - 1, band_), 0);
 		{
-			for (x_ = GO_FIRST(count, 0, x); x_ < GO_END(count, 0, x); x_ += GO_STEP(0, x)) {
-				u64 rows_ = a_.B_.size0;
+			for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
+				u64 left_ = g_ * band_;
+				u64 width_ = go_min_i64(band_, columns_ - left_);
 				for (u64 step_ = 0, end = go_max_i64(rows_, 0); step_ < end; step_++) {
-					f64 sum_ = 0.0;
 					u64 i_ = step_;
+					u64 firstOther_ = step_ + 1;
 					if (block.Back_) {
 						i_ = rows_ - 1 - step_;
-						u64 k_ = i_ + 1;
-						while ((i64)k_ < (i64)rows_) {
-							global_f64 t_ = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-							if ((a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= t_.len)) {
-								fault = (a_.U_.dims != 2) ? 1 : (i_ >= a_.U_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (k_ >= t_.len) ? 5 : 0;
-								goto ended;
-							}
-							sum_ = sum_ + t_.at[k_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
-							k_ = (u64)((i64)k_ + 1);
-						}
-					} else {
-						for (u64 k_2 = 0, end2 = go_max_i64(i_, 0); k_2 < end2; k_2++) {
-							global_f64 t_2 = {a_.U_.at + k_2 * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-							if ((a_.U_.dims != 2) | (k_2 >= a_.U_.size0) | (a_.B_.dims != 2) | (k_2 >= a_.B_.size0) | (i_ >= t_2.len)) {
-								fault = (a_.U_.dims != 2) ? 6 : (k_2 >= a_.U_.size0) ? 7 : (a_.B_.dims != 2) ? 8 : (k_2 >= a_.B_.size0) ? 9 : (i_ >= t_2.len) ? 10 : 0;
-								goto ended;
-							}
-							sum_ = sum_ + t_2.at[i_] * (a_.B_.at + k_2 * a_.B_.stride0)[x_];
-						}
+						firstOther_ = 0;
 					}
-					global_f64 t_3 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-					global_f64 t_4 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-					global_f64 t_5 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
-					if ((a_.B_.dims != 2) | (i_ >= a_.B_.size0) | (i_ >= a_.B_.size0) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (x_ >= t_4.len) | (i_ >= t_5.len) | (x_ >= t_3.len)) {
-						fault = (a_.B_.dims != 2) ? 11 : (i_ >= a_.B_.size0) ? 12 : (i_ >= a_.B_.size0) ? 13 : (a_.U_.dims != 2) ? 14 : (i_ >= a_.U_.size0) ? 15 : (x_ >= t_4.len) ? 16 : (i_ >= t_5.len) ? 17 : (x_ >= t_3.len) ? 18 : 0;
-						goto ended;
+					{
+						u64 count2 = go_max_i64(width_, 0);
+						u64 at = item;
+						{
+							for (; at < count2; at += GO_SIZE(256)) {
+								u64 x_ = at;
+								global_f64 t_ = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+								global_f64 t_2 = {a_.U_.at + i_ * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+								if ((a_.B_.dims != 2) | (i_ >= a_.B_.size0) | (a_.U_.dims != 2) | (i_ >= a_.U_.size0) | (left_ + x_ >= t_.len) | (i_ >= t_2.len)) {
+									fault = (a_.B_.dims != 2) ? 1 : (i_ >= a_.B_.size0) ? 2 : (a_.U_.dims != 2) ? 3 : (i_ >= a_.U_.size0) ? 4 : (left_ + x_ >= t_.len) ? 5 : (i_ >= t_2.len) ? 6 : 0;
+									goto ended;
+								}
+								t_.at[left_ + x_] = t_.at[left_ + x_] / t_2.at[i_];
+							}
+						}
+						ended:;
+						failed = at;
 					}
-					t_3.at[x_] = (t_4.at[x_] - sum_) / t_5.at[i_];
+					if (GO_ANY(fault)) goto ended2;
+					{
+						u64 count3 = go_max_i64(rows_ - 1 - step_, 0);
+						u64 count4 = go_max_i64(width_, 0);
+						u64 at = item;
+						{
+							for (; at < count3 * count4; at += GO_SIZE(256)) {
+								u64 x_2 = at % count4;
+								u64 other_ = at / count4;
+								u64 y_ = firstOther_ + other_;
+								global_f64 t_3 = {a_.B_.at + y_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+								u64 t_4 = go_min_i64(i_, y_);
+								global_f64 t_5 = {a_.U_.at + t_4 * a_.U_.stride0, a_.U_.size1, a_.U_.size1};
+								u64 t_6 = go_max_i64(i_, y_);
+								global_f64 t_7 = {a_.B_.at + i_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+								if ((a_.B_.dims != 2) | (y_ >= a_.B_.size0) | (a_.U_.dims != 2) | (t_4 >= a_.U_.size0) | (i_ >= a_.B_.size0) | (left_ + x_2 >= t_3.len) | (t_6 >= t_5.len) | (left_ + x_2 >= t_7.len)) {
+									fault = (a_.B_.dims != 2) ? 7 : (y_ >= a_.B_.size0) ? 8 : (a_.U_.dims != 2) ? 9 : (t_4 >= a_.U_.size0) ? 10 : (i_ >= a_.B_.size0) ? 11 : (left_ + x_2 >= t_3.len) ? 12 : (t_6 >= t_5.len) ? 13 : (left_ + x_2 >= t_7.len) ? 14 : 0;
+									goto ended3;
+								}
+								t_3.at[left_ + x_2] = t_3.at[left_ + x_2] - t_5.at[t_6] * t_7.at[left_ + x_2];
+							}
+						}
+						ended3:;
+						failed = at;
+					}
+					if (GO_ANY(fault)) goto ended2;
 				}
 			}
 		}
-		ended:;
-		turn = x_;
+		ended2:;
+		turn = go_item_turn(g_, failed);
 	}
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
@@ -432,29 +479,26 @@ ENTRY(go_solve_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLO
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "980bb08afe35292d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "solve", Hash: "595dc4c616304a64"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "Float", Hash: "870932714d4c5a50"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "cholesky.go", Name: "SolveArgs", Hash: "331231694de2a155"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 96, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 96, Text: "row index out of range"},
-		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 108, Text: "row index out of range"},
-		{Declaration: 0, Token: 99, Text: "index out of range"},
-		{Declaration: 0, Token: 131, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 131, Text: "row index out of range"},
-		{Declaration: 0, Token: 143, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 143, Text: "row index out of range"},
-		{Declaration: 0, Token: 134, Text: "index out of range"},
-		{Declaration: 0, Token: 157, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 157, Text: "row index out of range"},
-		{Declaration: 0, Token: 170, Text: "row index out of range"},
-		{Declaration: 0, Token: 185, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 185, Text: "row index out of range"},
-		{Declaration: 0, Token: 173, Text: "index out of range"},
-		{Declaration: 0, Token: 188, Text: "index out of range"},
-		{Declaration: 0, Token: 160, Text: "index out of range"},
+		{Declaration: 0, Token: 149, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 149, Text: "row index out of range"},
+		{Declaration: 0, Token: 163, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 163, Text: "row index out of range"},
+		{Declaration: 0, Token: 152, Text: "index out of range"},
+		{Declaration: 0, Token: 166, Text: "index out of range"},
+		{Declaration: 0, Token: 201, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 201, Text: "row index out of range"},
+		{Declaration: 0, Token: 215, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 215, Text: "row index out of range"},
+		{Declaration: 0, Token: 237, Text: "row index out of range"},
+		{Declaration: 0, Token: 204, Text: "index out of range"},
+		{Declaration: 0, Token: 223, Text: "index out of range"},
+		{Declaration: 0, Token: 240, Text: "index out of range"},
 	},
 }
 
@@ -2821,8 +2865,12 @@ var productKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProduct
 	Name:       "product",
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
+		FrameBytes: 112,
 		Launches: []generated.Launch[starlingProductArgs]{
-			{Entry: "go_product_kernel", Dims: 2, Turns: starlingProductUint32Counts, GroupSize: 256},
+			{Entry: "go_product_start"},
+			{Entry: "go_product_loop1", Dims: 2, Turns: starlingProductUint32Counts},
+			{Entry: "go_product_resume"},
+			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductUint32Counts2, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -2832,6 +2880,20 @@ typedef struct {
 	access_words B_;
 	access_words C_;
 } arguments_block;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	u64 rows_;
+	u64 columns_;
+	u64 down_;
+	u64 along_;
+	u64 depth_;
+	u64 turns_;
+	u64 parts_;
+	u64 n_;
+	u64 side_;
+	u64 steps_;
+} kernel_frame;
 typedef struct { GLOBAL u32 *at; u64 dims, size0, size1, stride0; } access_u32;
 typedef struct {
 	access_u32 A_;
@@ -2846,137 +2908,232 @@ typedef struct { u32 at[4]; } array4_u32;
 typedef struct { array4_u32 at[4]; } array4_array4u32;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
-ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	frame->rows_ = a_.C_.size0;
+	frame->columns_ = a_.C_.size1;
+	frame->down_ = (u64)((i64)(frame->rows_ + 64 - 1) / 64);
+	frame->along_ = (u64)((i64)(frame->columns_ + 64 - 1) / 64);
+	frame->depth_ = a_.A_.size1;
+	frame->turns_ = frame->down_ * frame->along_;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(256, go_max_i64(1, frame->turns_)), (u64)((i64)frame->depth_ / 256)));
+	frame->n_ = a_.A_.size1;
+	frame->side_ = frame->parts_ * 16;
+	frame->steps_ = go_div_i64(frame->n_ + frame->side_ - 1, frame->side_);
+	if ((i64)frame->parts_ > 1) {
+		frame->counts[0] = a_.C_.size0;
+		frame->counts[1] = a_.C_.size1;
+		frame->loop = 1;
+		return 0;
+		resume1:;
+	}
+	frame->counts[0] = go_max_i64(frame->parts_, 0);
+	frame->counts[1] = go_max_i64(frame->down_ * frame->along_, 0);
+	frame->loop = 2;
+	return 0;
+	return fault;
+}
+
+GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
+
+FUNC void func_addPart(u32 *fault, global_u32 row_, u64 x_, u32 sum_, u64 part_, u64 parts_) {
+	if (part_ == 0 && parts_ == 1) {
+		if (x_ >= row_.len) { *fault = 8; return; }
+		row_.at[x_] = sum_;
+	} else {
+		if (x_ >= row_.len) { *fault = 9; return; }
+		par_Add_global_u32(&row_.at[x_], sum_);
+	}
+}
+
+ENTRY(go_product_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	u64 y_ = 0, count = frame->counts[0];
+	u64 x_ = 0, count2 = frame->counts[1];
+	{
+		for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
+		for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
+			if (a_.C_.dims != 2) { fault = 1; goto ended; }
+			(a_.C_.at + y_ * a_.C_.stride0)[x_] = 0;
+		}
+	}
+	ended:;
+	turn = (y_ * count2 + x_);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array64_array17u32 fromA_;
 	SHARED array16_array64u32 fromB_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
-	u64 rows_ = a_.C_.size0;
-	u64 columns_ = a_.C_.size1;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	u64 along_ = frame->along_;
+	u64 steps_ = frame->steps_;
+	u64 rows_ = frame->rows_;
+	u64 columns_ = frame->columns_;
+	u64 parts_ = frame->parts_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 part_ = 0, count = frame->counts[0];
+	u64 block_ = 0, count2 = frame->counts[1];
 	{
-		u32 item = GO_LOCAL(0, x) % 256;
-		u64 failed = 0;
-		u64 row_ = 0, count = go_max_i64((u64)((i64)(rows_ + 64 - 1) / 64), 0);
-		u64 column_ = 0, count2 = go_max_i64((u64)((i64)(columns_ + 64 - 1) / 64), 0);
-		{
-			for (row_ = GO_GROUP(1, y); row_ < count; row_ += GO_GROUPS(1, y))
-			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
-				u64 top_ = row_ * 64;
-				u64 left_ = column_ * 64;
-				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0;
-				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0;
-				array4_array4u32 sums_[GO_SLOTS(256, 256)] = {0};
-				GO_BARRIER();
-				u64 n_ = a_.A_.size1;
-				for (u64 step_ = 0, end = go_max_i64((u64)((i64)(n_ + 16 - 1) / 16), 0); step_ < end; step_++) {
-					{
-						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 k_ = at % 16;
-								u64 y_ = at / 16;
-								u64 y_2 = top_ + y_;
-								u64 x_ = step_ * 16 + k_;
-								u32 result_ = 0;
-								{
-									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
-										global_u32 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
-											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-											goto ended;
-										}
-										result_ = t_.at[x_];
-										goto after;
-									}
-									result_ = 0;
-								}
-								after:;
-								fromA_.at[y_].at[k_] = result_;
-							}
-						}
-						ended:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended2;
-					{
-						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 x_2 = at % 64;
-								u64 k_2 = at / 64;
-								u64 y_3 = step_ * 16 + k_2;
-								u64 x_3 = left_ + x_2;
-								u32 result_2 = 0;
-								{
-									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
-										global_u32 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
-											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
-											goto ended3;
-										}
-										result_2 = t_2.at[x_3];
-										goto after2;
-									}
-									result_2 = 0;
-								}
-								after2:;
-								fromB_.at[k_2].at[x_2] = result_2;
-							}
-						}
-						ended3:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended2;
-					{
-						u32 at = item;
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_4 = at % 16;
-							u64 y_4 = at / 16;
-							for (u64 k_3 = 0; k_3 < 16; k_3++) {
-								for (u64 i_ = 0; i_ < 4; i_++) {
-									for (u64 j_ = 0; j_ < 4; j_++) {
-										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
-									}
-								}
-							}
-						}
-					}
-					GO_BARRIER();
-				}
+		for (part_ = GO_GROUP(1, y); part_ < count; part_ += GO_GROUPS(1, y))
+		for (block_ = GO_GROUP(0, x); block_ < count2; block_ += GO_GROUPS(0, x)) {
+			if (along_ == 0) { fault = 2; goto ended; }
+			u64 row_ = go_div_i64(block_, along_);
+			u64 column_ = go_rem_i64(block_, along_);
+			u64 top_ = row_ * 64;
+			u64 left_ = column_ * 64;
+			for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0;
+			for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0;
+			array4_array4u32 sums_[GO_SLOTS(256, 256)] = {0};
+			GO_BARRIER();
+			u64 step_ = part_ * steps_;
+			while ((i64)step_ < (i64)((part_ + 1) * steps_)) {
 				{
 					u32 at = item;
 					{
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_5 = at % 16;
-							u64 y_5 = at / 16;
-							for (u64 i_2 = 0; i_2 < 4; i_2++) {
-								for (u64 j_2 = 0; j_2 < 4; j_2++) {
-									u64 y_6 = top_ + y_5 + i_2 * 16;
-									u64 x_6 = left_ + x_5 + j_2 * 16;
-									u32 sum_ = sums_[slot].at[i_2].at[j_2];
-									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
-										global_u32 t_3 = {a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0) | (x_6 >= t_3.len)) {
-											fault = (a_.C_.dims != 2) ? 4 : (y_6 >= a_.C_.size0) ? 5 : (x_6 >= t_3.len) ? 6 : 0;
-											goto ended4;
-										}
-										t_3.at[x_6] = sum_;
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
+							u64 k_ = at % 16;
+							u64 y_ = at / 16;
+							u64 y_2 = top_ + y_;
+							u64 x_ = step_ * 16 + k_;
+							u32 result_ = 0;
+							{
+								if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
+									global_u32 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+									if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
+										fault = (a_.A_.dims != 2) ? 3 : (y_2 >= a_.A_.size0) ? 4 : (x_ >= t_.len) ? 5 : 0;
+										goto ended2;
 									}
+									result_ = t_.at[x_];
+									goto after;
+								}
+								result_ = 0;
+							}
+							after:;
+							fromA_.at[y_].at[k_] = result_;
+						}
+					}
+					ended2:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended;
+				{
+					u32 at = item;
+					{
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
+							u64 x_2 = at % 64;
+							u64 k_2 = at / 64;
+							u64 y_3 = step_ * 16 + k_2;
+							u64 x_3 = left_ + x_2;
+							u32 result_2 = 0;
+							{
+								if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+									global_u32 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+									if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+										fault = (a_.B_.dims != 2) ? 3 : (y_3 >= a_.B_.size0) ? 4 : (x_3 >= t_2.len) ? 5 : 0;
+										goto ended3;
+									}
+									result_2 = t_2.at[x_3];
+									goto after2;
+								}
+								result_2 = 0;
+							}
+							after2:;
+							fromB_.at[k_2].at[x_2] = result_2;
+						}
+					}
+					ended3:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended;
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+						u64 x_4 = at % 16;
+						u64 y_4 = at / 16;
+						for (u64 k_3 = 0; k_3 < 16; k_3++) {
+							for (u64 i_ = 0; i_ < 4; i_++) {
+								for (u64 j_ = 0; j_ < 4; j_++) {
+									sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
 								}
 							}
 						}
 					}
-					ended4:;
-					failed = at;
 				}
-				if (GO_ANY(fault)) goto ended2;
+				GO_BARRIER();
+				step_ = (u64)((i64)step_ + 1);
 			}
+			{
+				u32 at = item;
+				{
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+						u64 x_5 = at % 16;
+						u64 y_5 = at / 16;
+						for (u64 i_2 = 0; i_2 < 4; i_2++) {
+							for (u64 j_2 = 0; j_2 < 4; j_2++) {
+								u64 y_6 = top_ + y_5 + i_2 * 16;
+								u64 x_6 = left_ + x_5 + j_2 * 16;
+								u32 sum_ = sums_[slot].at[i_2].at[j_2];
+								if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+									if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
+										fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
+										goto ended4;
+									}
+									func_addPart(&fault, NEW(global_u32){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
+									if (fault) goto ended4;
+								}
+							}
+						}
+					}
+				}
+				ended4:;
+				failed = at;
+			}
+			if (GO_ANY(fault)) goto ended;
 		}
-		ended2:;
-		turn = go_item_turn((row_ * count2 + column_), failed);
 	}
+	ended:;
+	turn = go_item_turn((part_ * count2 + block_), failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -2986,20 +3143,27 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "acb8cad385e030c3"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "ed399e522df435b5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughGroups", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearForParts", Hash: "c3e8cdb41a9a8d82"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "ae95c919cc069d09"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "addPart", Hash: "aa0178b4d4dd88ec"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 5, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 5, Token: 45, Text: "row index out of range"},
-		{Declaration: 5, Token: 48, Text: "index out of range"},
-		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 389, Text: "row index out of range"},
-		{Declaration: 0, Token: 392, Text: "index out of range"},
+		{Declaration: 7, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 8, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 8, Token: 45, Text: "row index out of range"},
+		{Declaration: 8, Token: 48, Text: "index out of range"},
+		{Declaration: 0, Token: 464, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 464, Text: "row index out of range"},
+		{Declaration: 9, Token: 34, Text: "index out of range"},
+		{Declaration: 9, Token: 48, Text: "index out of range"},
 	},
 }
 
@@ -3007,8 +3171,12 @@ var productKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProduct
 	Name:       "product",
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
+		FrameBytes: 112,
 		Launches: []generated.Launch[starlingProductArgs2]{
-			{Entry: "go_product_kernel", Dims: 2, Turns: starlingProductUint64Counts, GroupSize: 256},
+			{Entry: "go_product_start"},
+			{Entry: "go_product_loop1", Dims: 2, Turns: starlingProductUint64Counts},
+			{Entry: "go_product_resume"},
+			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductUint64Counts2, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -3018,6 +3186,20 @@ typedef struct {
 	access_words B_;
 	access_words C_;
 } arguments_block;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	u64 rows_;
+	u64 columns_;
+	u64 down_;
+	u64 along_;
+	u64 depth_;
+	u64 turns_;
+	u64 parts_;
+	u64 n_;
+	u64 side_;
+	u64 steps_;
+} kernel_frame;
 typedef struct { GLOBAL u64 *at; u64 dims, size0, size1, stride0; } access_u64;
 typedef struct {
 	access_u64 A_;
@@ -3032,137 +3214,232 @@ typedef struct { u64 at[4]; } array4_u64;
 typedef struct { array4_u64 at[4]; } array4_array4u64;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
-ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	frame->rows_ = a_.C_.size0;
+	frame->columns_ = a_.C_.size1;
+	frame->down_ = (u64)((i64)(frame->rows_ + 64 - 1) / 64);
+	frame->along_ = (u64)((i64)(frame->columns_ + 64 - 1) / 64);
+	frame->depth_ = a_.A_.size1;
+	frame->turns_ = frame->down_ * frame->along_;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(256, go_max_i64(1, frame->turns_)), (u64)((i64)frame->depth_ / 256)));
+	frame->n_ = a_.A_.size1;
+	frame->side_ = frame->parts_ * 16;
+	frame->steps_ = go_div_i64(frame->n_ + frame->side_ - 1, frame->side_);
+	if ((i64)frame->parts_ > 1) {
+		frame->counts[0] = a_.C_.size0;
+		frame->counts[1] = a_.C_.size1;
+		frame->loop = 1;
+		return 0;
+		resume1:;
+	}
+	frame->counts[0] = go_max_i64(frame->parts_, 0);
+	frame->counts[1] = go_max_i64(frame->down_ * frame->along_, 0);
+	frame->loop = 2;
+	return 0;
+	return fault;
+}
+
+GO_UPDATE_NATIVE(par_Add_global_u64, GO_ADD64, u64, u64, GLOBAL)
+
+FUNC void func_addPart(u32 *fault, global_u64 row_, u64 x_, u64 sum_, u64 part_, u64 parts_) {
+	if (part_ == 0 && parts_ == 1) {
+		if (x_ >= row_.len) { *fault = 8; return; }
+		row_.at[x_] = sum_;
+	} else {
+		if (x_ >= row_.len) { *fault = 9; return; }
+		par_Add_global_u64(&row_.at[x_], sum_);
+	}
+}
+
+ENTRY(go_product_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	u64 y_ = 0, count = frame->counts[0];
+	u64 x_ = 0, count2 = frame->counts[1];
+	{
+		for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
+		for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
+			if (a_.C_.dims != 2) { fault = 1; goto ended; }
+			(a_.C_.at + y_ * a_.C_.stride0)[x_] = 0;
+		}
+	}
+	ended:;
+	turn = (y_ * count2 + x_);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array64_array17u64 fromA_;
 	SHARED array16_array64u64 fromB_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
-	u64 rows_ = a_.C_.size0;
-	u64 columns_ = a_.C_.size1;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	u64 along_ = frame->along_;
+	u64 steps_ = frame->steps_;
+	u64 rows_ = frame->rows_;
+	u64 columns_ = frame->columns_;
+	u64 parts_ = frame->parts_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 part_ = 0, count = frame->counts[0];
+	u64 block_ = 0, count2 = frame->counts[1];
 	{
-		u32 item = GO_LOCAL(0, x) % 256;
-		u64 failed = 0;
-		u64 row_ = 0, count = go_max_i64((u64)((i64)(rows_ + 64 - 1) / 64), 0);
-		u64 column_ = 0, count2 = go_max_i64((u64)((i64)(columns_ + 64 - 1) / 64), 0);
-		{
-			for (row_ = GO_GROUP(1, y); row_ < count; row_ += GO_GROUPS(1, y))
-			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
-				u64 top_ = row_ * 64;
-				u64 left_ = column_ * 64;
-				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0;
-				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0;
-				array4_array4u64 sums_[GO_SLOTS(256, 256)] = {0};
-				GO_BARRIER();
-				u64 n_ = a_.A_.size1;
-				for (u64 step_ = 0, end = go_max_i64((u64)((i64)(n_ + 16 - 1) / 16), 0); step_ < end; step_++) {
-					{
-						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 k_ = at % 16;
-								u64 y_ = at / 16;
-								u64 y_2 = top_ + y_;
-								u64 x_ = step_ * 16 + k_;
-								u64 result_ = 0;
-								{
-									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
-										global_u64 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
-											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-											goto ended;
-										}
-										result_ = t_.at[x_];
-										goto after;
-									}
-									result_ = 0;
-								}
-								after:;
-								fromA_.at[y_].at[k_] = result_;
-							}
-						}
-						ended:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended2;
-					{
-						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 x_2 = at % 64;
-								u64 k_2 = at / 64;
-								u64 y_3 = step_ * 16 + k_2;
-								u64 x_3 = left_ + x_2;
-								u64 result_2 = 0;
-								{
-									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
-										global_u64 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
-											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
-											goto ended3;
-										}
-										result_2 = t_2.at[x_3];
-										goto after2;
-									}
-									result_2 = 0;
-								}
-								after2:;
-								fromB_.at[k_2].at[x_2] = result_2;
-							}
-						}
-						ended3:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended2;
-					{
-						u32 at = item;
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_4 = at % 16;
-							u64 y_4 = at / 16;
-							for (u64 k_3 = 0; k_3 < 16; k_3++) {
-								for (u64 i_ = 0; i_ < 4; i_++) {
-									for (u64 j_ = 0; j_ < 4; j_++) {
-										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
-									}
-								}
-							}
-						}
-					}
-					GO_BARRIER();
-				}
+		for (part_ = GO_GROUP(1, y); part_ < count; part_ += GO_GROUPS(1, y))
+		for (block_ = GO_GROUP(0, x); block_ < count2; block_ += GO_GROUPS(0, x)) {
+			if (along_ == 0) { fault = 2; goto ended; }
+			u64 row_ = go_div_i64(block_, along_);
+			u64 column_ = go_rem_i64(block_, along_);
+			u64 top_ = row_ * 64;
+			u64 left_ = column_ * 64;
+			for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0;
+			for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0;
+			array4_array4u64 sums_[GO_SLOTS(256, 256)] = {0};
+			GO_BARRIER();
+			u64 step_ = part_ * steps_;
+			while ((i64)step_ < (i64)((part_ + 1) * steps_)) {
 				{
 					u32 at = item;
 					{
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_5 = at % 16;
-							u64 y_5 = at / 16;
-							for (u64 i_2 = 0; i_2 < 4; i_2++) {
-								for (u64 j_2 = 0; j_2 < 4; j_2++) {
-									u64 y_6 = top_ + y_5 + i_2 * 16;
-									u64 x_6 = left_ + x_5 + j_2 * 16;
-									u64 sum_ = sums_[slot].at[i_2].at[j_2];
-									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
-										global_u64 t_3 = {a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0) | (x_6 >= t_3.len)) {
-											fault = (a_.C_.dims != 2) ? 4 : (y_6 >= a_.C_.size0) ? 5 : (x_6 >= t_3.len) ? 6 : 0;
-											goto ended4;
-										}
-										t_3.at[x_6] = sum_;
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
+							u64 k_ = at % 16;
+							u64 y_ = at / 16;
+							u64 y_2 = top_ + y_;
+							u64 x_ = step_ * 16 + k_;
+							u64 result_ = 0;
+							{
+								if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
+									global_u64 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+									if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
+										fault = (a_.A_.dims != 2) ? 3 : (y_2 >= a_.A_.size0) ? 4 : (x_ >= t_.len) ? 5 : 0;
+										goto ended2;
 									}
+									result_ = t_.at[x_];
+									goto after;
+								}
+								result_ = 0;
+							}
+							after:;
+							fromA_.at[y_].at[k_] = result_;
+						}
+					}
+					ended2:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended;
+				{
+					u32 at = item;
+					{
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
+							u64 x_2 = at % 64;
+							u64 k_2 = at / 64;
+							u64 y_3 = step_ * 16 + k_2;
+							u64 x_3 = left_ + x_2;
+							u64 result_2 = 0;
+							{
+								if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+									global_u64 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+									if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+										fault = (a_.B_.dims != 2) ? 3 : (y_3 >= a_.B_.size0) ? 4 : (x_3 >= t_2.len) ? 5 : 0;
+										goto ended3;
+									}
+									result_2 = t_2.at[x_3];
+									goto after2;
+								}
+								result_2 = 0;
+							}
+							after2:;
+							fromB_.at[k_2].at[x_2] = result_2;
+						}
+					}
+					ended3:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended;
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+						u64 x_4 = at % 16;
+						u64 y_4 = at / 16;
+						for (u64 k_3 = 0; k_3 < 16; k_3++) {
+							for (u64 i_ = 0; i_ < 4; i_++) {
+								for (u64 j_ = 0; j_ < 4; j_++) {
+									sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
 								}
 							}
 						}
 					}
-					ended4:;
-					failed = at;
 				}
-				if (GO_ANY(fault)) goto ended2;
+				GO_BARRIER();
+				step_ = (u64)((i64)step_ + 1);
 			}
+			{
+				u32 at = item;
+				{
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+						u64 x_5 = at % 16;
+						u64 y_5 = at / 16;
+						for (u64 i_2 = 0; i_2 < 4; i_2++) {
+							for (u64 j_2 = 0; j_2 < 4; j_2++) {
+								u64 y_6 = top_ + y_5 + i_2 * 16;
+								u64 x_6 = left_ + x_5 + j_2 * 16;
+								u64 sum_ = sums_[slot].at[i_2].at[j_2];
+								if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+									if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
+										fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
+										goto ended4;
+									}
+									func_addPart(&fault, NEW(global_u64){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
+									if (fault) goto ended4;
+								}
+							}
+						}
+					}
+				}
+				ended4:;
+				failed = at;
+			}
+			if (GO_ANY(fault)) goto ended;
 		}
-		ended2:;
-		turn = go_item_turn((row_ * count2 + column_), failed);
 	}
+	ended:;
+	turn = go_item_turn((part_ * count2 + block_), failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -3172,29 +3449,41 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "acb8cad385e030c3"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "ed399e522df435b5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughGroups", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearForParts", Hash: "c3e8cdb41a9a8d82"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "ae95c919cc069d09"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "addPart", Hash: "aa0178b4d4dd88ec"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 5, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 5, Token: 45, Text: "row index out of range"},
-		{Declaration: 5, Token: 48, Text: "index out of range"},
-		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 389, Text: "row index out of range"},
-		{Declaration: 0, Token: 392, Text: "index out of range"},
+		{Declaration: 7, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 8, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 8, Token: 45, Text: "row index out of range"},
+		{Declaration: 8, Token: 48, Text: "index out of range"},
+		{Declaration: 0, Token: 464, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 464, Text: "row index out of range"},
+		{Declaration: 9, Token: 34, Text: "index out of range"},
+		{Declaration: 9, Token: 48, Text: "index out of range"},
 	},
 }
 
 var productKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
 	Name:       "product",
+	Unordered:  []string{"C"},
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
+		FrameBytes: 112,
 		Launches: []generated.Launch[starlingProductArgs3]{
-			{Entry: "go_product_kernel", Dims: 2, Turns: starlingProductFloat32Counts, GroupSize: 256},
+			{Entry: "go_product_start"},
+			{Entry: "go_product_loop1", Dims: 2, Turns: starlingProductFloat32Counts},
+			{Entry: "go_product_resume"},
+			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductFloat32Counts2, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -3204,6 +3493,20 @@ typedef struct {
 	access_words B_;
 	access_words C_;
 } arguments_block;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	u64 rows_;
+	u64 columns_;
+	u64 down_;
+	u64 along_;
+	u64 depth_;
+	u64 turns_;
+	u64 parts_;
+	u64 n_;
+	u64 side_;
+	u64 steps_;
+} kernel_frame;
 typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, stride0; } access_f32;
 typedef struct {
 	access_f32 A_;
@@ -3218,137 +3521,232 @@ typedef struct { f32 at[4]; } array4_f32;
 typedef struct { array4_f32 at[4]; } array4_array4f32;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
-ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	frame->rows_ = a_.C_.size0;
+	frame->columns_ = a_.C_.size1;
+	frame->down_ = (u64)((i64)(frame->rows_ + 64 - 1) / 64);
+	frame->along_ = (u64)((i64)(frame->columns_ + 64 - 1) / 64);
+	frame->depth_ = a_.A_.size1;
+	frame->turns_ = frame->down_ * frame->along_;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(256, go_max_i64(1, frame->turns_)), (u64)((i64)frame->depth_ / 256)));
+	frame->n_ = a_.A_.size1;
+	frame->side_ = frame->parts_ * 16;
+	frame->steps_ = go_div_i64(frame->n_ + frame->side_ - 1, frame->side_);
+	if ((i64)frame->parts_ > 1) {
+		frame->counts[0] = a_.C_.size0;
+		frame->counts[1] = a_.C_.size1;
+		frame->loop = 1;
+		return 0;
+		resume1:;
+	}
+	frame->counts[0] = go_max_i64(frame->parts_, 0);
+	frame->counts[1] = go_max_i64(frame->down_ * frame->along_, 0);
+	frame->loop = 2;
+	return 0;
+	return fault;
+}
+
+GO_ADD_FLOAT(par_Add_global_f32, go_add_f32, f32, u32, GLOBAL)
+
+FUNC void func_addPart(u32 *fault, global_f32 row_, u64 x_, f32 sum_, u64 part_, u64 parts_) {
+	if (part_ == 0 && parts_ == 1) {
+		if (x_ >= row_.len) { *fault = 8; return; }
+		row_.at[x_] = sum_;
+	} else {
+		if (x_ >= row_.len) { *fault = 9; return; }
+		par_Add_global_f32(&row_.at[x_], sum_);
+	}
+}
+
+ENTRY(go_product_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	u64 y_ = 0, count = frame->counts[0];
+	u64 x_ = 0, count2 = frame->counts[1];
+	{
+		for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
+		for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
+			if (a_.C_.dims != 2) { fault = 1; goto ended; }
+			(a_.C_.at + y_ * a_.C_.stride0)[x_] = 0.0f;
+		}
+	}
+	ended:;
+	turn = (y_ * count2 + x_);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array64_array17f32 fromA_;
 	SHARED array16_array64f32 fromB_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
-	u64 rows_ = a_.C_.size0;
-	u64 columns_ = a_.C_.size1;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	u64 along_ = frame->along_;
+	u64 steps_ = frame->steps_;
+	u64 rows_ = frame->rows_;
+	u64 columns_ = frame->columns_;
+	u64 parts_ = frame->parts_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 part_ = 0, count = frame->counts[0];
+	u64 block_ = 0, count2 = frame->counts[1];
 	{
-		u32 item = GO_LOCAL(0, x) % 256;
-		u64 failed = 0;
-		u64 row_ = 0, count = go_max_i64((u64)((i64)(rows_ + 64 - 1) / 64), 0);
-		u64 column_ = 0, count2 = go_max_i64((u64)((i64)(columns_ + 64 - 1) / 64), 0);
-		{
-			for (row_ = GO_GROUP(1, y); row_ < count; row_ += GO_GROUPS(1, y))
-			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
-				u64 top_ = row_ * 64;
-				u64 left_ = column_ * 64;
-				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0.0f;
-				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0.0f;
-				array4_array4f32 sums_[GO_SLOTS(256, 256)] = {0};
-				GO_BARRIER();
-				u64 n_ = a_.A_.size1;
-				for (u64 step_ = 0, end = go_max_i64((u64)((i64)(n_ + 16 - 1) / 16), 0); step_ < end; step_++) {
-					{
-						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 k_ = at % 16;
-								u64 y_ = at / 16;
-								u64 y_2 = top_ + y_;
-								u64 x_ = step_ * 16 + k_;
-								f32 result_ = 0.0f;
-								{
-									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
-										global_f32 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
-											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-											goto ended;
-										}
-										result_ = t_.at[x_];
-										goto after;
-									}
-									result_ = 0.0f;
-								}
-								after:;
-								fromA_.at[y_].at[k_] = result_;
-							}
-						}
-						ended:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended2;
-					{
-						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 x_2 = at % 64;
-								u64 k_2 = at / 64;
-								u64 y_3 = step_ * 16 + k_2;
-								u64 x_3 = left_ + x_2;
-								f32 result_2 = 0.0f;
-								{
-									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
-										global_f32 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
-											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
-											goto ended3;
-										}
-										result_2 = t_2.at[x_3];
-										goto after2;
-									}
-									result_2 = 0.0f;
-								}
-								after2:;
-								fromB_.at[k_2].at[x_2] = result_2;
-							}
-						}
-						ended3:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended2;
-					{
-						u32 at = item;
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_4 = at % 16;
-							u64 y_4 = at / 16;
-							for (u64 k_3 = 0; k_3 < 16; k_3++) {
-								for (u64 i_ = 0; i_ < 4; i_++) {
-									for (u64 j_ = 0; j_ < 4; j_++) {
-										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
-									}
-								}
-							}
-						}
-					}
-					GO_BARRIER();
-				}
+		for (part_ = GO_GROUP(1, y); part_ < count; part_ += GO_GROUPS(1, y))
+		for (block_ = GO_GROUP(0, x); block_ < count2; block_ += GO_GROUPS(0, x)) {
+			if (along_ == 0) { fault = 2; goto ended; }
+			u64 row_ = go_div_i64(block_, along_);
+			u64 column_ = go_rem_i64(block_, along_);
+			u64 top_ = row_ * 64;
+			u64 left_ = column_ * 64;
+			for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0.0f;
+			for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0.0f;
+			array4_array4f32 sums_[GO_SLOTS(256, 256)] = {0};
+			GO_BARRIER();
+			u64 step_ = part_ * steps_;
+			while ((i64)step_ < (i64)((part_ + 1) * steps_)) {
 				{
 					u32 at = item;
 					{
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_5 = at % 16;
-							u64 y_5 = at / 16;
-							for (u64 i_2 = 0; i_2 < 4; i_2++) {
-								for (u64 j_2 = 0; j_2 < 4; j_2++) {
-									u64 y_6 = top_ + y_5 + i_2 * 16;
-									u64 x_6 = left_ + x_5 + j_2 * 16;
-									f32 sum_ = sums_[slot].at[i_2].at[j_2];
-									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
-										global_f32 t_3 = {a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0) | (x_6 >= t_3.len)) {
-											fault = (a_.C_.dims != 2) ? 4 : (y_6 >= a_.C_.size0) ? 5 : (x_6 >= t_3.len) ? 6 : 0;
-											goto ended4;
-										}
-										t_3.at[x_6] = sum_;
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
+							u64 k_ = at % 16;
+							u64 y_ = at / 16;
+							u64 y_2 = top_ + y_;
+							u64 x_ = step_ * 16 + k_;
+							f32 result_ = 0.0f;
+							{
+								if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
+									global_f32 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+									if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
+										fault = (a_.A_.dims != 2) ? 3 : (y_2 >= a_.A_.size0) ? 4 : (x_ >= t_.len) ? 5 : 0;
+										goto ended2;
 									}
+									result_ = t_.at[x_];
+									goto after;
+								}
+								result_ = 0.0f;
+							}
+							after:;
+							fromA_.at[y_].at[k_] = result_;
+						}
+					}
+					ended2:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended;
+				{
+					u32 at = item;
+					{
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
+							u64 x_2 = at % 64;
+							u64 k_2 = at / 64;
+							u64 y_3 = step_ * 16 + k_2;
+							u64 x_3 = left_ + x_2;
+							f32 result_2 = 0.0f;
+							{
+								if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+									global_f32 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+									if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+										fault = (a_.B_.dims != 2) ? 3 : (y_3 >= a_.B_.size0) ? 4 : (x_3 >= t_2.len) ? 5 : 0;
+										goto ended3;
+									}
+									result_2 = t_2.at[x_3];
+									goto after2;
+								}
+								result_2 = 0.0f;
+							}
+							after2:;
+							fromB_.at[k_2].at[x_2] = result_2;
+						}
+					}
+					ended3:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended;
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+						u64 x_4 = at % 16;
+						u64 y_4 = at / 16;
+						for (u64 k_3 = 0; k_3 < 16; k_3++) {
+							for (u64 i_ = 0; i_ < 4; i_++) {
+								for (u64 j_ = 0; j_ < 4; j_++) {
+									sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
 								}
 							}
 						}
 					}
-					ended4:;
-					failed = at;
 				}
-				if (GO_ANY(fault)) goto ended2;
+				GO_BARRIER();
+				step_ = (u64)((i64)step_ + 1);
 			}
+			{
+				u32 at = item;
+				{
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+						u64 x_5 = at % 16;
+						u64 y_5 = at / 16;
+						for (u64 i_2 = 0; i_2 < 4; i_2++) {
+							for (u64 j_2 = 0; j_2 < 4; j_2++) {
+								u64 y_6 = top_ + y_5 + i_2 * 16;
+								u64 x_6 = left_ + x_5 + j_2 * 16;
+								f32 sum_ = sums_[slot].at[i_2].at[j_2];
+								if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+									if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
+										fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
+										goto ended4;
+									}
+									func_addPart(&fault, NEW(global_f32){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
+									if (fault) goto ended4;
+								}
+							}
+						}
+					}
+				}
+				ended4:;
+				failed = at;
+			}
+			if (GO_ANY(fault)) goto ended;
 		}
-		ended2:;
-		turn = go_item_turn((row_ * count2 + column_), failed);
 	}
+	ended:;
+	turn = go_item_turn((part_ * count2 + block_), failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -3358,29 +3756,41 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "acb8cad385e030c3"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "ed399e522df435b5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughGroups", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearForParts", Hash: "c3e8cdb41a9a8d82"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "ae95c919cc069d09"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "addPart", Hash: "aa0178b4d4dd88ec"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 5, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 5, Token: 45, Text: "row index out of range"},
-		{Declaration: 5, Token: 48, Text: "index out of range"},
-		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 389, Text: "row index out of range"},
-		{Declaration: 0, Token: 392, Text: "index out of range"},
+		{Declaration: 7, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 8, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 8, Token: 45, Text: "row index out of range"},
+		{Declaration: 8, Token: 48, Text: "index out of range"},
+		{Declaration: 0, Token: 464, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 464, Text: "row index out of range"},
+		{Declaration: 9, Token: 34, Text: "index out of range"},
+		{Declaration: 9, Token: 48, Text: "index out of range"},
 	},
 }
 
 var productKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
 	Name:       "product",
+	Unordered:  []string{"C"},
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
+		FrameBytes: 112,
 		Launches: []generated.Launch[starlingProductArgs4]{
-			{Entry: "go_product_kernel", Dims: 2, Turns: starlingProductFloat64Counts, GroupSize: 256},
+			{Entry: "go_product_start"},
+			{Entry: "go_product_loop1", Dims: 2, Turns: starlingProductFloat64Counts},
+			{Entry: "go_product_resume"},
+			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductFloat64Counts2, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -3390,6 +3800,20 @@ typedef struct {
 	access_words B_;
 	access_words C_;
 } arguments_block;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	u64 rows_;
+	u64 columns_;
+	u64 down_;
+	u64 along_;
+	u64 depth_;
+	u64 turns_;
+	u64 parts_;
+	u64 n_;
+	u64 side_;
+	u64 steps_;
+} kernel_frame;
 typedef struct { GLOBAL f64 *at; u64 dims, size0, size1, stride0; } access_f64;
 typedef struct {
 	access_f64 A_;
@@ -3404,137 +3828,232 @@ typedef struct { f64 at[4]; } array4_f64;
 typedef struct { array4_f64 at[4]; } array4_array4f64;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	frame->rows_ = a_.C_.size0;
+	frame->columns_ = a_.C_.size1;
+	frame->down_ = (u64)((i64)(frame->rows_ + 64 - 1) / 64);
+	frame->along_ = (u64)((i64)(frame->columns_ + 64 - 1) / 64);
+	frame->depth_ = a_.A_.size1;
+	frame->turns_ = frame->down_ * frame->along_;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(256, go_max_i64(1, frame->turns_)), (u64)((i64)frame->depth_ / 256)));
+	frame->n_ = a_.A_.size1;
+	frame->side_ = frame->parts_ * 16;
+	frame->steps_ = go_div_i64(frame->n_ + frame->side_ - 1, frame->side_);
+	if ((i64)frame->parts_ > 1) {
+		frame->counts[0] = a_.C_.size0;
+		frame->counts[1] = a_.C_.size1;
+		frame->loop = 1;
+		return 0;
+		resume1:;
+	}
+	frame->counts[0] = go_max_i64(frame->parts_, 0);
+	frame->counts[1] = go_max_i64(frame->down_ * frame->along_, 0);
+	frame->loop = 2;
+	return 0;
+	return fault;
+}
+
+GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
+
+FUNC void func_addPart(u32 *fault, global_f64 row_, u64 x_, f64 sum_, u64 part_, u64 parts_) {
+	if (part_ == 0 && parts_ == 1) {
+		if (x_ >= row_.len) { *fault = 8; return; }
+		row_.at[x_] = sum_;
+	} else {
+		if (x_ >= row_.len) { *fault = 9; return; }
+		par_Add_global_f64(&row_.at[x_], sum_);
+	}
+}
+
+ENTRY(go_product_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	u64 y_ = 0, count = frame->counts[0];
+	u64 x_ = 0, count2 = frame->counts[1];
+	{
+		for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
+		for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
+			if (a_.C_.dims != 2) { fault = 1; goto ended; }
+			(a_.C_.at + y_ * a_.C_.stride0)[x_] = 0.0;
+		}
+	}
+	ended:;
+	turn = (y_ * count2 + x_);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_product_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array64_array17f64 fromA_;
 	SHARED array16_array64f64 fromB_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
-	u64 rows_ = a_.C_.size0;
-	u64 columns_ = a_.C_.size1;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	u64 along_ = frame->along_;
+	u64 steps_ = frame->steps_;
+	u64 rows_ = frame->rows_;
+	u64 columns_ = frame->columns_;
+	u64 parts_ = frame->parts_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 part_ = 0, count = frame->counts[0];
+	u64 block_ = 0, count2 = frame->counts[1];
 	{
-		u32 item = GO_LOCAL(0, x) % 256;
-		u64 failed = 0;
-		u64 row_ = 0, count = go_max_i64((u64)((i64)(rows_ + 64 - 1) / 64), 0);
-		u64 column_ = 0, count2 = go_max_i64((u64)((i64)(columns_ + 64 - 1) / 64), 0);
-		{
-			for (row_ = GO_GROUP(1, y); row_ < count; row_ += GO_GROUPS(1, y))
-			for (column_ = GO_GROUP(0, x); column_ < count2; column_ += GO_GROUPS(0, x)) {
-				u64 top_ = row_ * 64;
-				u64 left_ = column_ * 64;
-				for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0.0;
-				for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0.0;
-				array4_array4f64 sums_[GO_SLOTS(256, 256)] = {0};
-				GO_BARRIER();
-				u64 n_ = a_.A_.size1;
-				for (u64 step_ = 0, end = go_max_i64((u64)((i64)(n_ + 16 - 1) / 16), 0); step_ < end; step_++) {
-					{
-						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 k_ = at % 16;
-								u64 y_ = at / 16;
-								u64 y_2 = top_ + y_;
-								u64 x_ = step_ * 16 + k_;
-								f64 result_ = 0.0;
-								{
-									if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
-										global_f64 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-										if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
-											fault = (a_.A_.dims != 2) ? 1 : (y_2 >= a_.A_.size0) ? 2 : (x_ >= t_.len) ? 3 : 0;
-											goto ended;
-										}
-										result_ = t_.at[x_];
-										goto after;
-									}
-									result_ = 0.0;
-								}
-								after:;
-								fromA_.at[y_].at[k_] = result_;
-							}
-						}
-						ended:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended2;
-					{
-						u32 at = item;
-						{
-							GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
-								u64 x_2 = at % 64;
-								u64 k_2 = at / 64;
-								u64 y_3 = step_ * 16 + k_2;
-								u64 x_3 = left_ + x_2;
-								f64 result_2 = 0.0;
-								{
-									if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
-										global_f64 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-										if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
-											fault = (a_.B_.dims != 2) ? 1 : (y_3 >= a_.B_.size0) ? 2 : (x_3 >= t_2.len) ? 3 : 0;
-											goto ended3;
-										}
-										result_2 = t_2.at[x_3];
-										goto after2;
-									}
-									result_2 = 0.0;
-								}
-								after2:;
-								fromB_.at[k_2].at[x_2] = result_2;
-							}
-						}
-						ended3:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended2;
-					{
-						u32 at = item;
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_4 = at % 16;
-							u64 y_4 = at / 16;
-							for (u64 k_3 = 0; k_3 < 16; k_3++) {
-								for (u64 i_ = 0; i_ < 4; i_++) {
-									for (u64 j_ = 0; j_ < 4; j_++) {
-										sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
-									}
-								}
-							}
-						}
-					}
-					GO_BARRIER();
-				}
+		for (part_ = GO_GROUP(1, y); part_ < count; part_ += GO_GROUPS(1, y))
+		for (block_ = GO_GROUP(0, x); block_ < count2; block_ += GO_GROUPS(0, x)) {
+			if (along_ == 0) { fault = 2; goto ended; }
+			u64 row_ = go_div_i64(block_, along_);
+			u64 column_ = go_rem_i64(block_, along_);
+			u64 top_ = row_ * 64;
+			u64 left_ = column_ * 64;
+			for (u32 at = item; at < 1088; at += GO_SIZE(256)) fromA_.at[at / 17 % 64].at[at / 1 % 17] = 0.0;
+			for (u32 at = item; at < 1024; at += GO_SIZE(256)) fromB_.at[at / 64 % 16].at[at / 1 % 64] = 0.0;
+			array4_array4f64 sums_[GO_SLOTS(256, 256)] = {0};
+			GO_BARRIER();
+			u64 step_ = part_ * steps_;
+			while ((i64)step_ < (i64)((part_ + 1) * steps_)) {
 				{
 					u32 at = item;
 					{
-						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
-							u64 x_5 = at % 16;
-							u64 y_5 = at / 16;
-							for (u64 i_2 = 0; i_2 < 4; i_2++) {
-								for (u64 j_2 = 0; j_2 < 4; j_2++) {
-									u64 y_6 = top_ + y_5 + i_2 * 16;
-									u64 x_6 = left_ + x_5 + j_2 * 16;
-									f64 sum_ = sums_[slot].at[i_2].at[j_2];
-									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
-										global_f64 t_3 = {a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0) | (x_6 >= t_3.len)) {
-											fault = (a_.C_.dims != 2) ? 4 : (y_6 >= a_.C_.size0) ? 5 : (x_6 >= t_3.len) ? 6 : 0;
-											goto ended4;
-										}
-										t_3.at[x_6] = sum_;
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
+							u64 k_ = at % 16;
+							u64 y_ = at / 16;
+							u64 y_2 = top_ + y_;
+							u64 x_ = step_ * 16 + k_;
+							f64 result_ = 0.0;
+							{
+								if ((i64)y_2 < (i64)a_.A_.size0 && (i64)x_ < (i64)a_.A_.size1) {
+									global_f64 t_ = {a_.A_.at + y_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+									if ((a_.A_.dims != 2) | (y_2 >= a_.A_.size0) | (x_ >= t_.len)) {
+										fault = (a_.A_.dims != 2) ? 3 : (y_2 >= a_.A_.size0) ? 4 : (x_ >= t_.len) ? 5 : 0;
+										goto ended2;
 									}
+									result_ = t_.at[x_];
+									goto after;
+								}
+								result_ = 0.0;
+							}
+							after:;
+							fromA_.at[y_].at[k_] = result_;
+						}
+					}
+					ended2:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended;
+				{
+					u32 at = item;
+					{
+						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(1024, 256); slot++, at += GO_SIZE(256)) {
+							u64 x_2 = at % 64;
+							u64 k_2 = at / 64;
+							u64 y_3 = step_ * 16 + k_2;
+							u64 x_3 = left_ + x_2;
+							f64 result_2 = 0.0;
+							{
+								if ((i64)y_3 < (i64)a_.B_.size0 && (i64)x_3 < (i64)a_.B_.size1) {
+									global_f64 t_2 = {a_.B_.at + y_3 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+									if ((a_.B_.dims != 2) | (y_3 >= a_.B_.size0) | (x_3 >= t_2.len)) {
+										fault = (a_.B_.dims != 2) ? 3 : (y_3 >= a_.B_.size0) ? 4 : (x_3 >= t_2.len) ? 5 : 0;
+										goto ended3;
+									}
+									result_2 = t_2.at[x_3];
+									goto after2;
+								}
+								result_2 = 0.0;
+							}
+							after2:;
+							fromB_.at[k_2].at[x_2] = result_2;
+						}
+					}
+					ended3:;
+					failed = at;
+				}
+				if (GO_ANY(fault)) goto ended;
+				{
+					u32 at = item;
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+						u64 x_4 = at % 16;
+						u64 y_4 = at / 16;
+						for (u64 k_3 = 0; k_3 < 16; k_3++) {
+							for (u64 i_ = 0; i_ < 4; i_++) {
+								for (u64 j_ = 0; j_ < 4; j_++) {
+									sums_[slot].at[i_].at[j_] = sums_[slot].at[i_].at[j_] + fromA_.at[y_4 + i_ * 16].at[k_3] * fromB_.at[k_3].at[x_4 + j_ * 16];
 								}
 							}
 						}
 					}
-					ended4:;
-					failed = at;
 				}
-				if (GO_ANY(fault)) goto ended2;
+				GO_BARRIER();
+				step_ = (u64)((i64)step_ + 1);
 			}
+			{
+				u32 at = item;
+				{
+					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
+						u64 x_5 = at % 16;
+						u64 y_5 = at / 16;
+						for (u64 i_2 = 0; i_2 < 4; i_2++) {
+							for (u64 j_2 = 0; j_2 < 4; j_2++) {
+								u64 y_6 = top_ + y_5 + i_2 * 16;
+								u64 x_6 = left_ + x_5 + j_2 * 16;
+								f64 sum_ = sums_[slot].at[i_2].at[j_2];
+								if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+									if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
+										fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
+										goto ended4;
+									}
+									func_addPart(&fault, NEW(global_f64){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
+									if (fault) goto ended4;
+								}
+							}
+						}
+					}
+				}
+				ended4:;
+				failed = at;
+			}
+			if (GO_ANY(fault)) goto ended;
 		}
-		ended2:;
-		turn = go_item_turn((row_ * count2 + column_), failed);
 	}
+	ended:;
+	turn = go_item_turn((part_ * count2 + block_), failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -3544,20 +4063,27 @@ ENTRY(go_product_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "acb8cad385e030c3"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "product", Hash: "ed399e522df435b5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughGroups", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearForParts", Hash: "c3e8cdb41a9a8d82"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "orZero", Hash: "ae95c919cc069d09"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "addPart", Hash: "aa0178b4d4dd88ec"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 5, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 5, Token: 45, Text: "row index out of range"},
-		{Declaration: 5, Token: 48, Text: "index out of range"},
-		{Declaration: 0, Token: 389, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 389, Text: "row index out of range"},
-		{Declaration: 0, Token: 392, Text: "index out of range"},
+		{Declaration: 7, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 150, Text: "integer divide by zero"},
+		{Declaration: 8, Token: 45, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 8, Token: 45, Text: "row index out of range"},
+		{Declaration: 8, Token: 48, Text: "index out of range"},
+		{Declaration: 0, Token: 464, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 464, Text: "row index out of range"},
+		{Declaration: 9, Token: 34, Text: "index out of range"},
+		{Declaration: 9, Token: 48, Text: "index out of range"},
 	},
 }
 
@@ -3577,8 +4103,12 @@ var vectorProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingP
 	Name:       "vectorProduct",
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
+		FrameBytes: 128,
 		Launches: []generated.Launch[starlingProductArgs]{
-			{Entry: "go_vectorProduct_kernel", Dims: 1, Turns: starlingVectorProductUint32Counts, GroupSize: 256},
+			{Entry: "go_vectorProduct_start"},
+			{Entry: "go_vectorProduct_loop1", Dims: 1, Turns: starlingVectorProductUint32Counts},
+			{Entry: "go_vectorProduct_resume"},
+			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductUint32Counts2, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -3588,96 +4118,195 @@ typedef struct {
 	access_words B_;
 	access_words C_;
 } arguments_block;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u32 x_;
+	global_u32 result_;
+	u64 n_;
+	u64 groups_;
+	u64 depth_;
+	u64 parts_;
+	u64 n_2;
+	u64 length_;
+} kernel_frame;
 typedef struct { GLOBAL u32 *at; u64 len, gaps, dims, size0, size1, stride0; } access_u32;
 typedef struct {
 	access_u32 A_;
 	access_u32 B_;
 	access_u32 C_;
 } struct_ProductArgs;
-typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { u32 at[33]; } array33_u32;
 typedef struct { array33_u32 at[8]; } array8_array33u32;
 
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.B_.gaps != 0) { fault = 1; goto done; }
+		frame->x_ = NEW(global_u32){a_.B_.at, a_.B_.len, a_.B_.len};
+		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		frame->result_ = NEW(global_u32){a_.C_.at, a_.C_.len, a_.C_.len};
+		frame->n_ = frame->result_.len;
+		frame->groups_ = (u64)((i64)(frame->n_ + 8 - 1) / 8);
+		frame->depth_ = frame->x_.len;
+		frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(256, go_max_i64(1, frame->groups_)), (u64)((i64)frame->depth_ / 2048)));
+		frame->n_2 = frame->x_.len;
+		frame->length_ = go_div_i64(frame->n_2 + frame->parts_ - 1, frame->parts_);
+		if ((i64)frame->parts_ > 1) {
+			frame->counts[0] = frame->result_.len;
+			frame->loop = 1;
+			return 0;
+			resume1:;
+		}
+		frame->counts[0] = go_max_i64(frame->parts_, 0);
+		frame->counts[1] = go_max_i64(frame->groups_, 0);
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
 GO_FOLD(par_Sum_local_u32, 0, u32, LOCAL)
 
-ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+GO_UPDATE_NATIVE(par_Add_global_u32, GO_ADD32, u32, u32, GLOBAL)
+
+FUNC void func_addPart(u32 *fault, global_u32 row_, u64 x_, u32 sum_, u64 part_, u64 parts_) {
+	if (part_ == 0 && parts_ == 1) {
+		if (x_ >= row_.len) { *fault = 10; return; }
+		row_.at[x_] = sum_;
+	} else {
+		if (x_ >= row_.len) { *fault = 11; return; }
+		par_Add_global_u32(&row_.at[x_], sum_);
+	}
+}
+
+ENTRY(go_vectorProduct_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u32 result_ = frame->result_;
+	GO_IS_GLOBAL(result_.at);
+	u64 y_ = 0, count = frame->counts[0];
+	for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
+		result_.at[y_] = 0;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array8_array33u32 sums_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_u32 result_ = frame->result_;
+	GO_IS_GLOBAL(result_.at);
+	u64 length_ = frame->length_;
+	global_u32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
+	u64 parts_ = frame->parts_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 part_ = 0, count = frame->counts[0];
+	u64 g_ = 0, count2 = frame->counts[1];
 	{
-		global_u32 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
-			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
-			goto done;
-		}
-		global_u32 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
-		u64 n_ = result_.len;
-		{
-			u32 item = GO_LOCAL(0, x) % 256;
-			u64 failed = 0;
-			u64 g_ = 0, count = go_max_i64((u64)((i64)(n_ + 8 - 1) / 8), 0);
+		for (part_ = GO_GROUP(1, y); part_ < count; part_ += GO_GROUPS(1, y))
+		for (g_ = GO_GROUP(0, x); g_ < count2; g_ += GO_GROUPS(0, x)) {
+			u64 t_ = go_min_i64((g_ + 1) * 8, result_.len);
+			u64 t_2 = g_ * 8;
+			if (t_ > result_.cap) { fault = 3; goto ended; }
+			if (t_2 > t_) { fault = 3; goto ended; }
+			global_u32 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
+			for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0;
+			GO_BARRIER();
 			{
-				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					u64 t_ = go_min_i64((g_ + 1) * 8, result_.len);
-					u64 t_2 = g_ * 8;
-					if (t_ > result_.cap) { fault = 3; goto ended; }
-					if (t_2 > t_) { fault = 3; goto ended; }
-					global_u32 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0;
-					GO_BARRIER();
-					{
-						u64 count2 = own_.len;
-						u64 count3 = 32;
-						u64 at = item;
-						{
-							for (; at < count2 * count3; at += GO_SIZE(256)) {
-								u64 lane_ = at % count3;
-								u64 y_ = at / count3;
-								u64 t_3 = g_ * 8 + y_;
-								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
-									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
-									goto ended2;
-								}
-								global_u32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-								u32 sum_ = 0;
-								u64 i_ = lane_;
-								while ((i64)i_ < (i64)row_.len) {
-									if (i_ >= x_.len) { fault = 6; goto ended2; }
-									sum_ = sum_ + row_.at[i_] * x_.at[i_];
-									i_ = (u64)((i64)i_ + 32);
-								}
-								if (y_ >= 8) { fault = 7; goto ended2; }
-								sums_.at[y_].at[lane_] = sum_;
-							}
+				u64 count3 = own_.len;
+				u64 count4 = 32;
+				u64 at = item;
+				{
+					for (; at < count3 * count4; at += GO_SIZE(256)) {
+						u64 lane_ = at % count4;
+						u64 y_ = at / count4;
+						u64 t_3 = g_ * 8 + y_;
+						if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+							fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+							goto ended2;
 						}
-						ended2:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended;
-					{
-						u64 count4 = own_.len;
-						u64 at = item;
-						{
-							for (; at < count4; at += GO_SIZE(256)) {
-								u64 y_2 = at;
-								if (y_2 >= 8) { fault = 8; goto ended3; }
-								u32 total_ = par_Sum_local_u32(sums_.at[y_2].at, (u64)33, 0);
-								own_.at[y_2] = total_;
+						global_u32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+						u32 sum_ = 0;
+						u64 i_ = part_ * length_ + lane_;
+						while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+							if ((i_ >= row_.len) | (i_ >= x_.len)) {
+								fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
+								goto ended2;
 							}
+							sum_ = sum_ + row_.at[i_] * x_.at[i_];
+							i_ = (u64)((i64)i_ + 32);
 						}
-						ended3:;
-						failed = at;
+						if (y_ >= 8) { fault = 8; goto ended2; }
+						sums_.at[y_].at[lane_] = sum_;
 					}
-					if (GO_ANY(fault)) goto ended;
 				}
+				ended2:;
+				failed = at;
 			}
-			ended:;
-			turn = go_item_turn(g_, failed);
+			if (GO_ANY(fault)) goto ended;
+			{
+				u64 count5 = own_.len;
+				u64 at = item;
+				{
+					for (; at < count5; at += GO_SIZE(256)) {
+						u64 y_2 = at;
+						if (y_2 >= 8) { fault = 9; goto ended3; }
+						u32 total_ = par_Sum_local_u32(sums_.at[y_2].at, (u64)33, 0);
+						func_addPart(&fault, own_, y_2, total_, part_, parts_);
+						if (fault) goto ended3;
+					}
+				}
+				ended3:;
+				failed = at;
+			}
+			if (GO_ANY(fault)) goto ended;
 		}
 	}
-	done:;
+	ended:;
+	turn = go_item_turn((part_ * count2 + g_), failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -3687,22 +4316,29 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "719a6958a3fa5832"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "3ef7c6943f70cb97"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughGroups", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearVectorForParts", Hash: "f962bb808037d117"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "addPart", Hash: "aa0178b4d4dd88ec"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 73, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 132, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 132, Text: "row index out of range"},
-		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 174, Text: "index out of range"},
-		{Declaration: 0, Token: 208, Text: "index out of range"},
+		{Declaration: 0, Token: 118, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 177, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 177, Text: "row index out of range"},
+		{Declaration: 0, Token: 223, Text: "index out of range"},
+		{Declaration: 0, Token: 228, Text: "index out of range"},
+		{Declaration: 0, Token: 234, Text: "index out of range"},
+		{Declaration: 0, Token: 269, Text: "index out of range"},
+		{Declaration: 9, Token: 34, Text: "index out of range"},
+		{Declaration: 9, Token: 48, Text: "index out of range"},
 	},
 }
 
@@ -3710,8 +4346,12 @@ var vectorProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingP
 	Name:       "vectorProduct",
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
+		FrameBytes: 128,
 		Launches: []generated.Launch[starlingProductArgs2]{
-			{Entry: "go_vectorProduct_kernel", Dims: 1, Turns: starlingVectorProductUint64Counts, GroupSize: 256},
+			{Entry: "go_vectorProduct_start"},
+			{Entry: "go_vectorProduct_loop1", Dims: 1, Turns: starlingVectorProductUint64Counts},
+			{Entry: "go_vectorProduct_resume"},
+			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductUint64Counts2, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -3721,96 +4361,195 @@ typedef struct {
 	access_words B_;
 	access_words C_;
 } arguments_block;
+typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_u64 x_;
+	global_u64 result_;
+	u64 n_;
+	u64 groups_;
+	u64 depth_;
+	u64 parts_;
+	u64 n_2;
+	u64 length_;
+} kernel_frame;
 typedef struct { GLOBAL u64 *at; u64 len, gaps, dims, size0, size1, stride0; } access_u64;
 typedef struct {
 	access_u64 A_;
 	access_u64 B_;
 	access_u64 C_;
 } struct_ProductArgs;
-typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 typedef struct { u64 at[33]; } array33_u64;
 typedef struct { array33_u64 at[8]; } array8_array33u64;
 
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.B_.gaps != 0) { fault = 1; goto done; }
+		frame->x_ = NEW(global_u64){a_.B_.at, a_.B_.len, a_.B_.len};
+		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		frame->result_ = NEW(global_u64){a_.C_.at, a_.C_.len, a_.C_.len};
+		frame->n_ = frame->result_.len;
+		frame->groups_ = (u64)((i64)(frame->n_ + 8 - 1) / 8);
+		frame->depth_ = frame->x_.len;
+		frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(256, go_max_i64(1, frame->groups_)), (u64)((i64)frame->depth_ / 2048)));
+		frame->n_2 = frame->x_.len;
+		frame->length_ = go_div_i64(frame->n_2 + frame->parts_ - 1, frame->parts_);
+		if ((i64)frame->parts_ > 1) {
+			frame->counts[0] = frame->result_.len;
+			frame->loop = 1;
+			return 0;
+			resume1:;
+		}
+		frame->counts[0] = go_max_i64(frame->parts_, 0);
+		frame->counts[1] = go_max_i64(frame->groups_, 0);
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
 GO_FOLD(par_Sum_local_u64, 0, u64, LOCAL)
 
-ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+GO_UPDATE_NATIVE(par_Add_global_u64, GO_ADD64, u64, u64, GLOBAL)
+
+FUNC void func_addPart(u32 *fault, global_u64 row_, u64 x_, u64 sum_, u64 part_, u64 parts_) {
+	if (part_ == 0 && parts_ == 1) {
+		if (x_ >= row_.len) { *fault = 10; return; }
+		row_.at[x_] = sum_;
+	} else {
+		if (x_ >= row_.len) { *fault = 11; return; }
+		par_Add_global_u64(&row_.at[x_], sum_);
+	}
+}
+
+ENTRY(go_vectorProduct_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_u64 result_ = frame->result_;
+	GO_IS_GLOBAL(result_.at);
+	u64 y_ = 0, count = frame->counts[0];
+	for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
+		result_.at[y_] = 0;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array8_array33u64 sums_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_u64 result_ = frame->result_;
+	GO_IS_GLOBAL(result_.at);
+	u64 length_ = frame->length_;
+	global_u64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
+	u64 parts_ = frame->parts_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 part_ = 0, count = frame->counts[0];
+	u64 g_ = 0, count2 = frame->counts[1];
 	{
-		global_u64 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
-			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
-			goto done;
-		}
-		global_u64 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
-		u64 n_ = result_.len;
-		{
-			u32 item = GO_LOCAL(0, x) % 256;
-			u64 failed = 0;
-			u64 g_ = 0, count = go_max_i64((u64)((i64)(n_ + 8 - 1) / 8), 0);
+		for (part_ = GO_GROUP(1, y); part_ < count; part_ += GO_GROUPS(1, y))
+		for (g_ = GO_GROUP(0, x); g_ < count2; g_ += GO_GROUPS(0, x)) {
+			u64 t_ = go_min_i64((g_ + 1) * 8, result_.len);
+			u64 t_2 = g_ * 8;
+			if (t_ > result_.cap) { fault = 3; goto ended; }
+			if (t_2 > t_) { fault = 3; goto ended; }
+			global_u64 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
+			for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0;
+			GO_BARRIER();
 			{
-				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					u64 t_ = go_min_i64((g_ + 1) * 8, result_.len);
-					u64 t_2 = g_ * 8;
-					if (t_ > result_.cap) { fault = 3; goto ended; }
-					if (t_2 > t_) { fault = 3; goto ended; }
-					global_u64 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0;
-					GO_BARRIER();
-					{
-						u64 count2 = own_.len;
-						u64 count3 = 32;
-						u64 at = item;
-						{
-							for (; at < count2 * count3; at += GO_SIZE(256)) {
-								u64 lane_ = at % count3;
-								u64 y_ = at / count3;
-								u64 t_3 = g_ * 8 + y_;
-								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
-									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
-									goto ended2;
-								}
-								global_u64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-								u64 sum_ = 0;
-								u64 i_ = lane_;
-								while ((i64)i_ < (i64)row_.len) {
-									if (i_ >= x_.len) { fault = 6; goto ended2; }
-									sum_ = sum_ + row_.at[i_] * x_.at[i_];
-									i_ = (u64)((i64)i_ + 32);
-								}
-								if (y_ >= 8) { fault = 7; goto ended2; }
-								sums_.at[y_].at[lane_] = sum_;
-							}
+				u64 count3 = own_.len;
+				u64 count4 = 32;
+				u64 at = item;
+				{
+					for (; at < count3 * count4; at += GO_SIZE(256)) {
+						u64 lane_ = at % count4;
+						u64 y_ = at / count4;
+						u64 t_3 = g_ * 8 + y_;
+						if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+							fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+							goto ended2;
 						}
-						ended2:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended;
-					{
-						u64 count4 = own_.len;
-						u64 at = item;
-						{
-							for (; at < count4; at += GO_SIZE(256)) {
-								u64 y_2 = at;
-								if (y_2 >= 8) { fault = 8; goto ended3; }
-								u64 total_ = par_Sum_local_u64(sums_.at[y_2].at, (u64)33, 0);
-								own_.at[y_2] = total_;
+						global_u64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+						u64 sum_ = 0;
+						u64 i_ = part_ * length_ + lane_;
+						while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+							if ((i_ >= row_.len) | (i_ >= x_.len)) {
+								fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
+								goto ended2;
 							}
+							sum_ = sum_ + row_.at[i_] * x_.at[i_];
+							i_ = (u64)((i64)i_ + 32);
 						}
-						ended3:;
-						failed = at;
+						if (y_ >= 8) { fault = 8; goto ended2; }
+						sums_.at[y_].at[lane_] = sum_;
 					}
-					if (GO_ANY(fault)) goto ended;
 				}
+				ended2:;
+				failed = at;
 			}
-			ended:;
-			turn = go_item_turn(g_, failed);
+			if (GO_ANY(fault)) goto ended;
+			{
+				u64 count5 = own_.len;
+				u64 at = item;
+				{
+					for (; at < count5; at += GO_SIZE(256)) {
+						u64 y_2 = at;
+						if (y_2 >= 8) { fault = 9; goto ended3; }
+						u64 total_ = par_Sum_local_u64(sums_.at[y_2].at, (u64)33, 0);
+						func_addPart(&fault, own_, y_2, total_, part_, parts_);
+						if (fault) goto ended3;
+					}
+				}
+				ended3:;
+				failed = at;
+			}
+			if (GO_ANY(fault)) goto ended;
 		}
 	}
-	done:;
+	ended:;
+	turn = go_item_turn((part_ * count2 + g_), failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -3820,31 +4559,43 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "719a6958a3fa5832"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "3ef7c6943f70cb97"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughGroups", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearVectorForParts", Hash: "f962bb808037d117"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "addPart", Hash: "aa0178b4d4dd88ec"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 73, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 132, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 132, Text: "row index out of range"},
-		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 174, Text: "index out of range"},
-		{Declaration: 0, Token: 208, Text: "index out of range"},
+		{Declaration: 0, Token: 118, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 177, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 177, Text: "row index out of range"},
+		{Declaration: 0, Token: 223, Text: "index out of range"},
+		{Declaration: 0, Token: 228, Text: "index out of range"},
+		{Declaration: 0, Token: 234, Text: "index out of range"},
+		{Declaration: 0, Token: 269, Text: "index out of range"},
+		{Declaration: 9, Token: 34, Text: "index out of range"},
+		{Declaration: 9, Token: 48, Text: "index out of range"},
 	},
 }
 
 var vectorProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
 	Name:       "vectorProduct",
+	Unordered:  []string{"C"},
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
+		FrameBytes: 128,
 		Launches: []generated.Launch[starlingProductArgs3]{
-			{Entry: "go_vectorProduct_kernel", Dims: 1, Turns: starlingVectorProductFloat32Counts, GroupSize: 256},
+			{Entry: "go_vectorProduct_start"},
+			{Entry: "go_vectorProduct_loop1", Dims: 1, Turns: starlingVectorProductFloat32Counts},
+			{Entry: "go_vectorProduct_resume"},
+			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductFloat32Counts2, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -3854,96 +4605,195 @@ typedef struct {
 	access_words B_;
 	access_words C_;
 } arguments_block;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_f32 x_;
+	global_f32 result_;
+	u64 n_;
+	u64 groups_;
+	u64 depth_;
+	u64 parts_;
+	u64 n_2;
+	u64 length_;
+} kernel_frame;
 typedef struct { GLOBAL f32 *at; u64 len, gaps, dims, size0, size1, stride0; } access_f32;
 typedef struct {
 	access_f32 A_;
 	access_f32 B_;
 	access_f32 C_;
 } struct_ProductArgs;
-typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 typedef struct { f32 at[33]; } array33_f32;
 typedef struct { array33_f32 at[8]; } array8_array33f32;
 
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.B_.gaps != 0) { fault = 1; goto done; }
+		frame->x_ = NEW(global_f32){a_.B_.at, a_.B_.len, a_.B_.len};
+		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		frame->result_ = NEW(global_f32){a_.C_.at, a_.C_.len, a_.C_.len};
+		frame->n_ = frame->result_.len;
+		frame->groups_ = (u64)((i64)(frame->n_ + 8 - 1) / 8);
+		frame->depth_ = frame->x_.len;
+		frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(256, go_max_i64(1, frame->groups_)), (u64)((i64)frame->depth_ / 2048)));
+		frame->n_2 = frame->x_.len;
+		frame->length_ = go_div_i64(frame->n_2 + frame->parts_ - 1, frame->parts_);
+		if ((i64)frame->parts_ > 1) {
+			frame->counts[0] = frame->result_.len;
+			frame->loop = 1;
+			return 0;
+			resume1:;
+		}
+		frame->counts[0] = go_max_i64(frame->parts_, 0);
+		frame->counts[1] = go_max_i64(frame->groups_, 0);
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
 GO_FOLD(par_Sum_local_f32, 0, f32, LOCAL)
 
-ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+GO_ADD_FLOAT(par_Add_global_f32, go_add_f32, f32, u32, GLOBAL)
+
+FUNC void func_addPart(u32 *fault, global_f32 row_, u64 x_, f32 sum_, u64 part_, u64 parts_) {
+	if (part_ == 0 && parts_ == 1) {
+		if (x_ >= row_.len) { *fault = 10; return; }
+		row_.at[x_] = sum_;
+	} else {
+		if (x_ >= row_.len) { *fault = 11; return; }
+		par_Add_global_f32(&row_.at[x_], sum_);
+	}
+}
+
+ENTRY(go_vectorProduct_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_f32 result_ = frame->result_;
+	GO_IS_GLOBAL(result_.at);
+	u64 y_ = 0, count = frame->counts[0];
+	for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
+		result_.at[y_] = 0.0f;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array8_array33f32 sums_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_f32 result_ = frame->result_;
+	GO_IS_GLOBAL(result_.at);
+	u64 length_ = frame->length_;
+	global_f32 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
+	u64 parts_ = frame->parts_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 part_ = 0, count = frame->counts[0];
+	u64 g_ = 0, count2 = frame->counts[1];
 	{
-		global_f32 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
-			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
-			goto done;
-		}
-		global_f32 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
-		u64 n_ = result_.len;
-		{
-			u32 item = GO_LOCAL(0, x) % 256;
-			u64 failed = 0;
-			u64 g_ = 0, count = go_max_i64((u64)((i64)(n_ + 8 - 1) / 8), 0);
+		for (part_ = GO_GROUP(1, y); part_ < count; part_ += GO_GROUPS(1, y))
+		for (g_ = GO_GROUP(0, x); g_ < count2; g_ += GO_GROUPS(0, x)) {
+			u64 t_ = go_min_i64((g_ + 1) * 8, result_.len);
+			u64 t_2 = g_ * 8;
+			if (t_ > result_.cap) { fault = 3; goto ended; }
+			if (t_2 > t_) { fault = 3; goto ended; }
+			global_f32 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
+			for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0.0f;
+			GO_BARRIER();
 			{
-				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					u64 t_ = go_min_i64((g_ + 1) * 8, result_.len);
-					u64 t_2 = g_ * 8;
-					if (t_ > result_.cap) { fault = 3; goto ended; }
-					if (t_2 > t_) { fault = 3; goto ended; }
-					global_f32 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0.0f;
-					GO_BARRIER();
-					{
-						u64 count2 = own_.len;
-						u64 count3 = 32;
-						u64 at = item;
-						{
-							for (; at < count2 * count3; at += GO_SIZE(256)) {
-								u64 lane_ = at % count3;
-								u64 y_ = at / count3;
-								u64 t_3 = g_ * 8 + y_;
-								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
-									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
-									goto ended2;
-								}
-								global_f32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-								f32 sum_ = 0.0f;
-								u64 i_ = lane_;
-								while ((i64)i_ < (i64)row_.len) {
-									if (i_ >= x_.len) { fault = 6; goto ended2; }
-									sum_ = sum_ + row_.at[i_] * x_.at[i_];
-									i_ = (u64)((i64)i_ + 32);
-								}
-								if (y_ >= 8) { fault = 7; goto ended2; }
-								sums_.at[y_].at[lane_] = sum_;
-							}
+				u64 count3 = own_.len;
+				u64 count4 = 32;
+				u64 at = item;
+				{
+					for (; at < count3 * count4; at += GO_SIZE(256)) {
+						u64 lane_ = at % count4;
+						u64 y_ = at / count4;
+						u64 t_3 = g_ * 8 + y_;
+						if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+							fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+							goto ended2;
 						}
-						ended2:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended;
-					{
-						u64 count4 = own_.len;
-						u64 at = item;
-						{
-							for (; at < count4; at += GO_SIZE(256)) {
-								u64 y_2 = at;
-								if (y_2 >= 8) { fault = 8; goto ended3; }
-								f32 total_ = par_Sum_local_f32(sums_.at[y_2].at, (u64)33, 0);
-								own_.at[y_2] = total_;
+						global_f32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+						f32 sum_ = 0.0f;
+						u64 i_ = part_ * length_ + lane_;
+						while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+							if ((i_ >= row_.len) | (i_ >= x_.len)) {
+								fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
+								goto ended2;
 							}
+							sum_ = sum_ + row_.at[i_] * x_.at[i_];
+							i_ = (u64)((i64)i_ + 32);
 						}
-						ended3:;
-						failed = at;
+						if (y_ >= 8) { fault = 8; goto ended2; }
+						sums_.at[y_].at[lane_] = sum_;
 					}
-					if (GO_ANY(fault)) goto ended;
 				}
+				ended2:;
+				failed = at;
 			}
-			ended:;
-			turn = go_item_turn(g_, failed);
+			if (GO_ANY(fault)) goto ended;
+			{
+				u64 count5 = own_.len;
+				u64 at = item;
+				{
+					for (; at < count5; at += GO_SIZE(256)) {
+						u64 y_2 = at;
+						if (y_2 >= 8) { fault = 9; goto ended3; }
+						f32 total_ = par_Sum_local_f32(sums_.at[y_2].at, (u64)33, 0);
+						func_addPart(&fault, own_, y_2, total_, part_, parts_);
+						if (fault) goto ended3;
+					}
+				}
+				ended3:;
+				failed = at;
+			}
+			if (GO_ANY(fault)) goto ended;
 		}
 	}
-	done:;
+	ended:;
+	turn = go_item_turn((part_ * count2 + g_), failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -3953,31 +4803,43 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "719a6958a3fa5832"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "3ef7c6943f70cb97"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughGroups", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearVectorForParts", Hash: "f962bb808037d117"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "addPart", Hash: "aa0178b4d4dd88ec"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 73, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 132, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 132, Text: "row index out of range"},
-		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 174, Text: "index out of range"},
-		{Declaration: 0, Token: 208, Text: "index out of range"},
+		{Declaration: 0, Token: 118, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 177, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 177, Text: "row index out of range"},
+		{Declaration: 0, Token: 223, Text: "index out of range"},
+		{Declaration: 0, Token: 228, Text: "index out of range"},
+		{Declaration: 0, Token: 234, Text: "index out of range"},
+		{Declaration: 0, Token: 269, Text: "index out of range"},
+		{Declaration: 9, Token: 34, Text: "index out of range"},
+		{Declaration: 9, Token: 48, Text: "index out of range"},
 	},
 }
 
 var vectorProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
 	Name:       "vectorProduct",
+	Unordered:  []string{"C"},
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
+		FrameBytes: 128,
 		Launches: []generated.Launch[starlingProductArgs4]{
-			{Entry: "go_vectorProduct_kernel", Dims: 1, Turns: starlingVectorProductFloat64Counts, GroupSize: 256},
+			{Entry: "go_vectorProduct_start"},
+			{Entry: "go_vectorProduct_loop1", Dims: 1, Turns: starlingVectorProductFloat64Counts},
+			{Entry: "go_vectorProduct_resume"},
+			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductFloat64Counts2, GroupSize: 256},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -3987,96 +4849,195 @@ typedef struct {
 	access_words B_;
 	access_words C_;
 } arguments_block;
+typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
+typedef struct {
+	u64 counts[3];
+	u32 loop, ran;
+	global_f64 x_;
+	global_f64 result_;
+	u64 n_;
+	u64 groups_;
+	u64 depth_;
+	u64 parts_;
+	u64 n_2;
+	u64 length_;
+} kernel_frame;
 typedef struct { GLOBAL f64 *at; u64 len, gaps, dims, size0, size1, stride0; } access_f64;
 typedef struct {
 	access_f64 A_;
 	access_f64 B_;
 	access_f64 C_;
 } struct_ProductArgs;
-typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 typedef struct { f64 at[33]; } array33_f64;
 typedef struct { array33_f64 at[8]; } array8_array33f64;
 
+FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_ProductArgs a_, u32 after) {
+	u32 fault = 0;
+	frame->loop = frame->ran = 0;
+	if (after == 1) goto resume1;
+	{
+		if (a_.B_.gaps != 0) { fault = 1; goto done; }
+		frame->x_ = NEW(global_f64){a_.B_.at, a_.B_.len, a_.B_.len};
+		if (a_.C_.gaps != 0) { fault = 2; goto done; }
+		frame->result_ = NEW(global_f64){a_.C_.at, a_.C_.len, a_.C_.len};
+		frame->n_ = frame->result_.len;
+		frame->groups_ = (u64)((i64)(frame->n_ + 8 - 1) / 8);
+		frame->depth_ = frame->x_.len;
+		frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(256, go_max_i64(1, frame->groups_)), (u64)((i64)frame->depth_ / 2048)));
+		frame->n_2 = frame->x_.len;
+		frame->length_ = go_div_i64(frame->n_2 + frame->parts_ - 1, frame->parts_);
+		if ((i64)frame->parts_ > 1) {
+			frame->counts[0] = frame->result_.len;
+			frame->loop = 1;
+			return 0;
+			resume1:;
+		}
+		frame->counts[0] = go_max_i64(frame->parts_, 0);
+		frame->counts[1] = go_max_i64(frame->groups_, 0);
+		frame->loop = 2;
+		return 0;
+	}
+	done:;
+	return fault;
+}
+
 GO_FOLD(par_Sum_local_f64, 0, f64, LOCAL)
 
-ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+GO_ADD_FLOAT(par_Add_global_f64, go_add_f64, f64, u64, GLOBAL)
+
+FUNC void func_addPart(u32 *fault, global_f64 row_, u64 x_, f64 sum_, u64 part_, u64 parts_) {
+	if (part_ == 0 && parts_ == 1) {
+		if (x_ >= row_.len) { *fault = 10; return; }
+		row_.at[x_] = sum_;
+	} else {
+		if (x_ >= row_.len) { *fault = 11; return; }
+		par_Add_global_f64(&row_.at[x_], sum_);
+	}
+}
+
+ENTRY(go_vectorProduct_start, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	fault = serial_code(frame, block, a_, 0);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_loop1, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 1) return;
+	if (GO_INDEX(0, x) + GO_INDEX(1, y) + GO_INDEX(2, z) == 0) frame->ran = 1;
+	global_f64 result_ = frame->result_;
+	GO_IS_GLOBAL(result_.at);
+	u64 y_ = 0, count = frame->counts[0];
+	for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
+		result_.at[y_] = 0.0;
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->ran && *GO_FAULT == 0) fault = serial_code(frame, block, a_, frame->loop);
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+
+ENTRY(go_vectorProduct_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	SHARED array8_array33f64 sums_;
 	GO_PREPARE_VOTES();
 	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
+	GLOBAL kernel_frame *frame = (GLOBAL kernel_frame *)GO_FRAME;
+	if (frame->loop != 2) return;
+	global_f64 result_ = frame->result_;
+	GO_IS_GLOBAL(result_.at);
+	u64 length_ = frame->length_;
+	global_f64 x_ = frame->x_;
+	GO_IS_GLOBAL(x_.at);
+	u64 parts_ = frame->parts_;
+	u32 item = GO_LOCAL(0, x) % 256;
+	u64 failed = 0;
+	u64 part_ = 0, count = frame->counts[0];
+	u64 g_ = 0, count2 = frame->counts[1];
 	{
-		global_f64 x_ = {a_.B_.at, a_.B_.len, a_.B_.len};
-		if ((a_.B_.gaps != 0) | (a_.C_.gaps != 0)) {
-			fault = (a_.B_.gaps != 0) ? 1 : (a_.C_.gaps != 0) ? 2 : 0;
-			goto done;
-		}
-		global_f64 result_ = {a_.C_.at, a_.C_.len, a_.C_.len};
-		u64 n_ = result_.len;
-		{
-			u32 item = GO_LOCAL(0, x) % 256;
-			u64 failed = 0;
-			u64 g_ = 0, count = go_max_i64((u64)((i64)(n_ + 8 - 1) / 8), 0);
+		for (part_ = GO_GROUP(1, y); part_ < count; part_ += GO_GROUPS(1, y))
+		for (g_ = GO_GROUP(0, x); g_ < count2; g_ += GO_GROUPS(0, x)) {
+			u64 t_ = go_min_i64((g_ + 1) * 8, result_.len);
+			u64 t_2 = g_ * 8;
+			if (t_ > result_.cap) { fault = 3; goto ended; }
+			if (t_2 > t_) { fault = 3; goto ended; }
+			global_f64 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
+			for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0.0;
+			GO_BARRIER();
 			{
-				for (g_ = GO_GROUP(0, x); g_ < count; g_ += GO_GROUPS(0, x)) {
-					u64 t_ = go_min_i64((g_ + 1) * 8, result_.len);
-					u64 t_2 = g_ * 8;
-					if (t_ > result_.cap) { fault = 3; goto ended; }
-					if (t_2 > t_) { fault = 3; goto ended; }
-					global_f64 own_ = {result_.at + t_2, t_ - t_2, result_.cap - t_2};
-					for (u32 at = item; at < 264; at += GO_SIZE(256)) sums_.at[at / 33 % 8].at[at / 1 % 33] = 0.0;
-					GO_BARRIER();
-					{
-						u64 count2 = own_.len;
-						u64 count3 = 32;
-						u64 at = item;
-						{
-							for (; at < count2 * count3; at += GO_SIZE(256)) {
-								u64 lane_ = at % count3;
-								u64 y_ = at / count3;
-								u64 t_3 = g_ * 8 + y_;
-								if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
-									fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
-									goto ended2;
-								}
-								global_f64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-								f64 sum_ = 0.0;
-								u64 i_ = lane_;
-								while ((i64)i_ < (i64)row_.len) {
-									if (i_ >= x_.len) { fault = 6; goto ended2; }
-									sum_ = sum_ + row_.at[i_] * x_.at[i_];
-									i_ = (u64)((i64)i_ + 32);
-								}
-								if (y_ >= 8) { fault = 7; goto ended2; }
-								sums_.at[y_].at[lane_] = sum_;
-							}
+				u64 count3 = own_.len;
+				u64 count4 = 32;
+				u64 at = item;
+				{
+					for (; at < count3 * count4; at += GO_SIZE(256)) {
+						u64 lane_ = at % count4;
+						u64 y_ = at / count4;
+						u64 t_3 = g_ * 8 + y_;
+						if ((a_.A_.dims != 2) | (t_3 >= a_.A_.size0)) {
+							fault = (a_.A_.dims != 2) ? 4 : (t_3 >= a_.A_.size0) ? 5 : 0;
+							goto ended2;
 						}
-						ended2:;
-						failed = at;
-					}
-					if (GO_ANY(fault)) goto ended;
-					{
-						u64 count4 = own_.len;
-						u64 at = item;
-						{
-							for (; at < count4; at += GO_SIZE(256)) {
-								u64 y_2 = at;
-								if (y_2 >= 8) { fault = 8; goto ended3; }
-								f64 total_ = par_Sum_local_f64(sums_.at[y_2].at, (u64)33, 0);
-								own_.at[y_2] = total_;
+						global_f64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+						f64 sum_ = 0.0;
+						u64 i_ = part_ * length_ + lane_;
+						while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+							if ((i_ >= row_.len) | (i_ >= x_.len)) {
+								fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
+								goto ended2;
 							}
+							sum_ = sum_ + row_.at[i_] * x_.at[i_];
+							i_ = (u64)((i64)i_ + 32);
 						}
-						ended3:;
-						failed = at;
+						if (y_ >= 8) { fault = 8; goto ended2; }
+						sums_.at[y_].at[lane_] = sum_;
 					}
-					if (GO_ANY(fault)) goto ended;
 				}
+				ended2:;
+				failed = at;
 			}
-			ended:;
-			turn = go_item_turn(g_, failed);
+			if (GO_ANY(fault)) goto ended;
+			{
+				u64 count5 = own_.len;
+				u64 at = item;
+				{
+					for (; at < count5; at += GO_SIZE(256)) {
+						u64 y_2 = at;
+						if (y_2 >= 8) { fault = 9; goto ended3; }
+						f64 total_ = par_Sum_local_f64(sums_.at[y_2].at, (u64)33, 0);
+						func_addPart(&fault, own_, y_2, total_, part_, parts_);
+						if (fault) goto ended3;
+					}
+				}
+				ended3:;
+				failed = at;
+			}
+			if (GO_ANY(fault)) goto ended;
 		}
 	}
-	done:;
+	ended:;
+	turn = go_item_turn((part_ * count2 + g_), failed);
 	if (fault) {
 		go_report(GO_FAULT, turn, fault);
 		GO_RAISE();
@@ -4086,22 +5047,29 @@ ENTRY(go_vectorProduct_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_bloc
 	},
 	Files: &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "719a6958a3fa5832"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "vectorProduct", Hash: "3ef7c6943f70cb97"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "items", Hash: "31dc392833186b52"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughGroups", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearVectorForParts", Hash: "f962bb808037d117"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "addPart", Hash: "aa0178b4d4dd88ec"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 0, Token: 40, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 0, Token: 48, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 0, Token: 73, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 132, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 132, Text: "row index out of range"},
-		{Declaration: 0, Token: 168, Text: "index out of range"},
-		{Declaration: 0, Token: 174, Text: "index out of range"},
-		{Declaration: 0, Token: 208, Text: "index out of range"},
+		{Declaration: 0, Token: 118, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 177, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 177, Text: "row index out of range"},
+		{Declaration: 0, Token: 223, Text: "index out of range"},
+		{Declaration: 0, Token: 228, Text: "index out of range"},
+		{Declaration: 0, Token: 234, Text: "index out of range"},
+		{Declaration: 0, Token: 269, Text: "index out of range"},
+		{Declaration: 9, Token: 34, Text: "index out of range"},
+		{Declaration: 9, Token: 48, Text: "index out of range"},
 	},
 }
 
@@ -4213,57 +5181,60 @@ var productOnCoresKernelUint32 = &generated.Kernel[ProductArgs[uint32], starling
 	Reversed: starlingProductOnCoresUint32Reversed,
 	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "f56acfa7b74f9c00"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "fbcdbe343781dc97"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughBlocks", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearForParts", Hash: "c3e8cdb41a9a8d82"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addFour", Hash: "efcc792f83ae2216"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 147, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 147, Text: "row index out of range"},
-		{Declaration: 0, Token: 150, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 193, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 193, Text: "row index out of range"},
-		{Declaration: 0, Token: 196, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 200, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 212, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 212, Text: "row index out of range"},
-		{Declaration: 0, Token: 215, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 246, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 246, Text: "row index out of range"},
-		{Declaration: 0, Token: 249, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 259, Text: "row index out of range"},
-		{Declaration: 0, Token: 264, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 274, Text: "row index out of range"},
-		{Declaration: 0, Token: 279, Text: "slice bounds out of range"},
+		{Declaration: 7, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 134, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 223, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 223, Text: "row index out of range"},
+		{Declaration: 0, Token: 226, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 236, Text: "row index out of range"},
+		{Declaration: 0, Token: 241, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 251, Text: "row index out of range"},
+		{Declaration: 0, Token: 256, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 266, Text: "row index out of range"},
+		{Declaration: 0, Token: 271, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 289, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 289, Text: "row index out of range"},
 		{Declaration: 0, Token: 294, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 222, Text: "index out of range"},
-		{Declaration: 5, Token: 42, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 51, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 60, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 69, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 91, Text: "index out of range"},
-		{Declaration: 5, Token: 98, Text: "index out of range"},
-		{Declaration: 5, Token: 106, Text: "index out of range"},
-		{Declaration: 5, Token: 113, Text: "index out of range"},
-		{Declaration: 0, Token: 330, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 330, Text: "row index out of range"},
-		{Declaration: 0, Token: 333, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 344, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 344, Text: "row index out of range"},
-		{Declaration: 0, Token: 356, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 356, Text: "row index out of range"},
-		{Declaration: 0, Token: 359, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 347, Text: "index out of range"},
-		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
-		{Declaration: 6, Token: 46, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
-		{Declaration: 5, Token: 83, Text: "another turn has written the same element"},
-		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 298, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 309, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 8, Token: 42, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 60, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 69, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 91, Text: "index out of range"},
+		{Declaration: 8, Token: 98, Text: "index out of range"},
+		{Declaration: 8, Token: 106, Text: "index out of range"},
+		{Declaration: 8, Token: 113, Text: "index out of range"},
+		{Declaration: 0, Token: 366, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 376, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 376, Text: "row index out of range"},
+		{Declaration: 0, Token: 390, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 390, Text: "row index out of range"},
+		{Declaration: 0, Token: 393, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 381, Text: "index out of range"},
+		{Declaration: 9, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 9, Token: 46, Text: "index out of range"},
+		{Declaration: 0, Token: 414, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 414, Text: "row index out of range"},
+		{Declaration: 0, Token: 419, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 441, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 460, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 471, Text: "index out of range"},
+		{Declaration: 7, Token: 56, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 433, Text: "another turn has written the same element"},
 	},
 }
 
@@ -4273,177 +5244,188 @@ var productOnCoresKernelUint64 = &generated.Kernel[ProductArgs[uint64], starling
 	Reversed: starlingProductOnCoresUint64Reversed,
 	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "f56acfa7b74f9c00"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "fbcdbe343781dc97"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughBlocks", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearForParts", Hash: "c3e8cdb41a9a8d82"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addFour", Hash: "efcc792f83ae2216"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 147, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 147, Text: "row index out of range"},
-		{Declaration: 0, Token: 150, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 193, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 193, Text: "row index out of range"},
-		{Declaration: 0, Token: 196, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 200, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 212, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 212, Text: "row index out of range"},
-		{Declaration: 0, Token: 215, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 246, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 246, Text: "row index out of range"},
-		{Declaration: 0, Token: 249, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 259, Text: "row index out of range"},
-		{Declaration: 0, Token: 264, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 274, Text: "row index out of range"},
-		{Declaration: 0, Token: 279, Text: "slice bounds out of range"},
+		{Declaration: 7, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 134, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 223, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 223, Text: "row index out of range"},
+		{Declaration: 0, Token: 226, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 236, Text: "row index out of range"},
+		{Declaration: 0, Token: 241, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 251, Text: "row index out of range"},
+		{Declaration: 0, Token: 256, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 266, Text: "row index out of range"},
+		{Declaration: 0, Token: 271, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 289, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 289, Text: "row index out of range"},
 		{Declaration: 0, Token: 294, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 222, Text: "index out of range"},
-		{Declaration: 5, Token: 42, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 51, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 60, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 69, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 91, Text: "index out of range"},
-		{Declaration: 5, Token: 98, Text: "index out of range"},
-		{Declaration: 5, Token: 106, Text: "index out of range"},
-		{Declaration: 5, Token: 113, Text: "index out of range"},
-		{Declaration: 0, Token: 330, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 330, Text: "row index out of range"},
-		{Declaration: 0, Token: 333, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 344, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 344, Text: "row index out of range"},
-		{Declaration: 0, Token: 356, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 356, Text: "row index out of range"},
-		{Declaration: 0, Token: 359, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 347, Text: "index out of range"},
-		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
-		{Declaration: 6, Token: 46, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
-		{Declaration: 5, Token: 83, Text: "another turn has written the same element"},
-		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 298, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 309, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 8, Token: 42, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 60, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 69, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 91, Text: "index out of range"},
+		{Declaration: 8, Token: 98, Text: "index out of range"},
+		{Declaration: 8, Token: 106, Text: "index out of range"},
+		{Declaration: 8, Token: 113, Text: "index out of range"},
+		{Declaration: 0, Token: 366, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 376, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 376, Text: "row index out of range"},
+		{Declaration: 0, Token: 390, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 390, Text: "row index out of range"},
+		{Declaration: 0, Token: 393, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 381, Text: "index out of range"},
+		{Declaration: 9, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 9, Token: 46, Text: "index out of range"},
+		{Declaration: 0, Token: 414, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 414, Text: "row index out of range"},
+		{Declaration: 0, Token: 419, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 441, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 460, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 471, Text: "index out of range"},
+		{Declaration: 7, Token: 56, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 433, Text: "another turn has written the same element"},
 	},
 }
 
 var productOnCoresKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
-	Name:     "productOnCores",
-	CPU:      starlingProductOnCoresFloat32,
-	Reversed: starlingProductOnCoresFloat32Reversed,
-	Files:    &starlingSources,
+	Name:      "productOnCores",
+	CPU:       starlingProductOnCoresFloat32,
+	Reversed:  starlingProductOnCoresFloat32Reversed,
+	Unordered: []string{"C"},
+	Files:     &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "f56acfa7b74f9c00"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "fbcdbe343781dc97"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughBlocks", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearForParts", Hash: "c3e8cdb41a9a8d82"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addFour", Hash: "efcc792f83ae2216"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 147, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 147, Text: "row index out of range"},
-		{Declaration: 0, Token: 150, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 193, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 193, Text: "row index out of range"},
-		{Declaration: 0, Token: 196, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 200, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 212, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 212, Text: "row index out of range"},
-		{Declaration: 0, Token: 215, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 246, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 246, Text: "row index out of range"},
-		{Declaration: 0, Token: 249, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 259, Text: "row index out of range"},
-		{Declaration: 0, Token: 264, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 274, Text: "row index out of range"},
-		{Declaration: 0, Token: 279, Text: "slice bounds out of range"},
+		{Declaration: 7, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 134, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 223, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 223, Text: "row index out of range"},
+		{Declaration: 0, Token: 226, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 236, Text: "row index out of range"},
+		{Declaration: 0, Token: 241, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 251, Text: "row index out of range"},
+		{Declaration: 0, Token: 256, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 266, Text: "row index out of range"},
+		{Declaration: 0, Token: 271, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 289, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 289, Text: "row index out of range"},
 		{Declaration: 0, Token: 294, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 222, Text: "index out of range"},
-		{Declaration: 5, Token: 42, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 51, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 60, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 69, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 91, Text: "index out of range"},
-		{Declaration: 5, Token: 98, Text: "index out of range"},
-		{Declaration: 5, Token: 106, Text: "index out of range"},
-		{Declaration: 5, Token: 113, Text: "index out of range"},
-		{Declaration: 0, Token: 330, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 330, Text: "row index out of range"},
-		{Declaration: 0, Token: 333, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 344, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 344, Text: "row index out of range"},
-		{Declaration: 0, Token: 356, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 356, Text: "row index out of range"},
-		{Declaration: 0, Token: 359, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 347, Text: "index out of range"},
-		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
-		{Declaration: 6, Token: 46, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
-		{Declaration: 5, Token: 83, Text: "another turn has written the same element"},
-		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 298, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 309, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 8, Token: 42, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 60, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 69, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 91, Text: "index out of range"},
+		{Declaration: 8, Token: 98, Text: "index out of range"},
+		{Declaration: 8, Token: 106, Text: "index out of range"},
+		{Declaration: 8, Token: 113, Text: "index out of range"},
+		{Declaration: 0, Token: 366, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 376, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 376, Text: "row index out of range"},
+		{Declaration: 0, Token: 390, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 390, Text: "row index out of range"},
+		{Declaration: 0, Token: 393, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 381, Text: "index out of range"},
+		{Declaration: 9, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 9, Token: 46, Text: "index out of range"},
+		{Declaration: 0, Token: 414, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 414, Text: "row index out of range"},
+		{Declaration: 0, Token: 419, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 441, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 460, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 471, Text: "index out of range"},
+		{Declaration: 7, Token: 56, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 433, Text: "another turn has written the same element"},
 	},
 }
 
 var productOnCoresKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
-	Name:     "productOnCores",
-	CPU:      starlingProductOnCoresFloat64,
-	Reversed: starlingProductOnCoresFloat64Reversed,
-	Files:    &starlingSources,
+	Name:      "productOnCores",
+	CPU:       starlingProductOnCoresFloat64,
+	Reversed:  starlingProductOnCoresFloat64Reversed,
+	Unordered: []string{"C"},
+	Files:     &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "f56acfa7b74f9c00"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "productOnCores", Hash: "fbcdbe343781dc97"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughBlocks", Hash: "c27f65a458c8ae67"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearForParts", Hash: "c3e8cdb41a9a8d82"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addFour", Hash: "efcc792f83ae2216"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 0, Token: 147, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 147, Text: "row index out of range"},
-		{Declaration: 0, Token: 150, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 193, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 193, Text: "row index out of range"},
-		{Declaration: 0, Token: 196, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 200, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 212, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 212, Text: "row index out of range"},
-		{Declaration: 0, Token: 215, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 246, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 246, Text: "row index out of range"},
-		{Declaration: 0, Token: 249, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 259, Text: "row index out of range"},
-		{Declaration: 0, Token: 264, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 274, Text: "row index out of range"},
-		{Declaration: 0, Token: 279, Text: "slice bounds out of range"},
+		{Declaration: 7, Token: 61, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 134, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 223, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 223, Text: "row index out of range"},
+		{Declaration: 0, Token: 226, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 236, Text: "row index out of range"},
+		{Declaration: 0, Token: 241, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 251, Text: "row index out of range"},
+		{Declaration: 0, Token: 256, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 266, Text: "row index out of range"},
+		{Declaration: 0, Token: 271, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 289, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 289, Text: "row index out of range"},
 		{Declaration: 0, Token: 294, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 222, Text: "index out of range"},
-		{Declaration: 5, Token: 42, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 51, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 60, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 69, Text: "slice bounds out of range"},
-		{Declaration: 5, Token: 91, Text: "index out of range"},
-		{Declaration: 5, Token: 98, Text: "index out of range"},
-		{Declaration: 5, Token: 106, Text: "index out of range"},
-		{Declaration: 5, Token: 113, Text: "index out of range"},
-		{Declaration: 0, Token: 330, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 330, Text: "row index out of range"},
-		{Declaration: 0, Token: 333, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 344, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 344, Text: "row index out of range"},
-		{Declaration: 0, Token: 356, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 0, Token: 356, Text: "row index out of range"},
-		{Declaration: 0, Token: 359, Text: "slice bounds out of range"},
-		{Declaration: 0, Token: 347, Text: "index out of range"},
-		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
-		{Declaration: 6, Token: 46, Text: "index out of range"},
-		{Declaration: 0, Token: 140, Text: "another turn has written the same element"},
-		{Declaration: 5, Token: 83, Text: "another turn has written the same element"},
-		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 298, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 309, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 315, Text: "index out of range"},
+		{Declaration: 8, Token: 42, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 51, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 60, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 69, Text: "slice bounds out of range"},
+		{Declaration: 8, Token: 91, Text: "index out of range"},
+		{Declaration: 8, Token: 98, Text: "index out of range"},
+		{Declaration: 8, Token: 106, Text: "index out of range"},
+		{Declaration: 8, Token: 113, Text: "index out of range"},
+		{Declaration: 0, Token: 366, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 376, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 376, Text: "row index out of range"},
+		{Declaration: 0, Token: 390, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 390, Text: "row index out of range"},
+		{Declaration: 0, Token: 393, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 381, Text: "index out of range"},
+		{Declaration: 9, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 9, Token: 46, Text: "index out of range"},
+		{Declaration: 0, Token: 414, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 414, Text: "row index out of range"},
+		{Declaration: 0, Token: 419, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 441, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 460, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 471, Text: "index out of range"},
+		{Declaration: 7, Token: 56, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 433, Text: "another turn has written the same element"},
 	},
 }
 
@@ -4465,19 +5447,31 @@ var vectorProductOnCoresKernelUint32 = &generated.Kernel[ProductArgs[uint32], st
 	Reversed: starlingVectorProductOnCoresUint32Reversed,
 	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f7ab484f3d4fcbcc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f6446b036e55becd"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughBlocks", Hash: "c27f65a458c8ae67"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "8fd3552cf84a9f2a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "dotOf", Hash: "ef1f6f115cbda0d2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearVectorForParts", Hash: "f962bb808037d117"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 68, Text: "row index out of range"},
-		{Declaration: 4, Token: 77, Text: "index out of range"},
-		{Declaration: 4, Token: 82, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 6, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 6, Token: 65, Text: "row index out of range"},
+		{Declaration: 7, Token: 33, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 171, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 171, Text: "row index out of range"},
+		{Declaration: 0, Token: 174, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 181, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 160, Text: "index out of range"},
+		{Declaration: 6, Token: 53, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 40, Text: "another turn has written the same element"},
 	},
 }
 
@@ -4487,63 +5481,101 @@ var vectorProductOnCoresKernelUint64 = &generated.Kernel[ProductArgs[uint64], st
 	Reversed: starlingVectorProductOnCoresUint64Reversed,
 	Files:    &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f7ab484f3d4fcbcc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f6446b036e55becd"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughBlocks", Hash: "c27f65a458c8ae67"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "8fd3552cf84a9f2a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "dotOf", Hash: "ef1f6f115cbda0d2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearVectorForParts", Hash: "f962bb808037d117"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 68, Text: "row index out of range"},
-		{Declaration: 4, Token: 77, Text: "index out of range"},
-		{Declaration: 4, Token: 82, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 6, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 6, Token: 65, Text: "row index out of range"},
+		{Declaration: 7, Token: 33, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 171, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 171, Text: "row index out of range"},
+		{Declaration: 0, Token: 174, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 181, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 160, Text: "index out of range"},
+		{Declaration: 6, Token: 53, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 40, Text: "another turn has written the same element"},
 	},
 }
 
 var vectorProductOnCoresKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProductArgs3]{
-	Name:     "vectorProductOnCores",
-	CPU:      starlingVectorProductOnCoresFloat32,
-	Reversed: starlingVectorProductOnCoresFloat32Reversed,
-	Files:    &starlingSources,
+	Name:      "vectorProductOnCores",
+	CPU:       starlingVectorProductOnCoresFloat32,
+	Reversed:  starlingVectorProductOnCoresFloat32Reversed,
+	Unordered: []string{"C"},
+	Files:     &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f7ab484f3d4fcbcc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f6446b036e55becd"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughBlocks", Hash: "c27f65a458c8ae67"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "8fd3552cf84a9f2a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "dotOf", Hash: "ef1f6f115cbda0d2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearVectorForParts", Hash: "f962bb808037d117"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 68, Text: "row index out of range"},
-		{Declaration: 4, Token: 77, Text: "index out of range"},
-		{Declaration: 4, Token: 82, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 6, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 6, Token: 65, Text: "row index out of range"},
+		{Declaration: 7, Token: 33, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 171, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 171, Text: "row index out of range"},
+		{Declaration: 0, Token: 174, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 181, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 160, Text: "index out of range"},
+		{Declaration: 6, Token: 53, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 40, Text: "another turn has written the same element"},
 	},
 }
 
 var vectorProductOnCoresKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProductArgs4]{
-	Name:     "vectorProductOnCores",
-	CPU:      starlingVectorProductOnCoresFloat64,
-	Reversed: starlingVectorProductOnCoresFloat64Reversed,
-	Files:    &starlingSources,
+	Name:      "vectorProductOnCores",
+	CPU:       starlingVectorProductOnCoresFloat64,
+	Reversed:  starlingVectorProductOnCoresFloat64Reversed,
+	Unordered: []string{"C"},
+	Files:     &starlingSources,
 	Declarations: []generated.Declaration{
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f7ab484f3d4fcbcc"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "vectorProductOnCores", Hash: "f6446b036e55becd"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "enoughBlocks", Hash: "c27f65a458c8ae67"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "8fd3552cf84a9f2a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "dotOf", Hash: "ef1f6f115cbda0d2"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "clearVectorForParts", Hash: "f962bb808037d117"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 68, Text: "row index out of range"},
-		{Declaration: 4, Token: 77, Text: "index out of range"},
-		{Declaration: 4, Token: 82, Text: "another turn has written the same element"},
+		{Declaration: 0, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 6, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 6, Token: 65, Text: "row index out of range"},
+		{Declaration: 7, Token: 33, Text: "index out of range"},
+		{Declaration: 0, Token: 117, Text: "integer divide by zero"},
+		{Declaration: 0, Token: 171, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 171, Text: "row index out of range"},
+		{Declaration: 0, Token: 174, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 181, Text: "slice bounds out of range"},
+		{Declaration: 0, Token: 160, Text: "index out of range"},
+		{Declaration: 6, Token: 53, Text: "another turn has written the same element"},
+		{Declaration: 9, Token: 40, Text: "another turn has written the same element"},
 	},
 }
 
@@ -10391,7 +11423,7 @@ var slimProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingPro
 	Name:       "slimProduct",
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
-		FrameBytes: 72,
+		FrameBytes: 80,
 		Launches: []generated.Launch[starlingProductArgs]{
 			{Entry: "go_slimProduct_start"},
 			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductUint32Counts},
@@ -10412,6 +11444,7 @@ typedef struct {
 	u64 rows_;
 	u64 columns_;
 	u64 depth_;
+	u64 turns_;
 	u64 parts_;
 	u64 length_;
 } kernel_frame;
@@ -10430,7 +11463,8 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_P
 	frame->rows_ = a_.C_.size0;
 	frame->columns_ = a_.C_.size1;
 	frame->depth_ = a_.A_.size1;
-	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->rows_ * frame->columns_)), (u64)((i64)frame->depth_ / 64)));
+	frame->turns_ = frame->rows_ * frame->columns_;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->turns_)), (u64)((i64)frame->depth_ / 64)));
 	frame->length_ = go_div_i64(frame->depth_ + frame->parts_ - 1, frame->parts_);
 	frame->counts[0] = go_max_i64(frame->rows_ * frame->columns_, 0);
 	frame->loop = 1;
@@ -10557,25 +11591,26 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "3f3d375a170b60c9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 112, Text: "row index out of range"},
-		{Declaration: 4, Token: 117, Text: "index out of range"},
-		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 170, Text: "row index out of range"},
-		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 218, Text: "row index out of range"},
-		{Declaration: 4, Token: 209, Text: "index out of range"},
-		{Declaration: 4, Token: 221, Text: "index out of range"},
-		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 236, Text: "row index out of range"},
-		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 99, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 97, Text: "row index out of range"},
+		{Declaration: 4, Token: 102, Text: "index out of range"},
+		{Declaration: 4, Token: 133, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 135, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 155, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 155, Text: "row index out of range"},
+		{Declaration: 4, Token: 203, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 203, Text: "row index out of range"},
+		{Declaration: 4, Token: 194, Text: "index out of range"},
+		{Declaration: 4, Token: 206, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 221, Text: "row index out of range"},
+		{Declaration: 4, Token: 224, Text: "index out of range"},
 	},
 }
 
@@ -10583,7 +11618,7 @@ var slimProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingPro
 	Name:       "slimProduct",
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
-		FrameBytes: 72,
+		FrameBytes: 80,
 		Launches: []generated.Launch[starlingProductArgs2]{
 			{Entry: "go_slimProduct_start"},
 			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductUint64Counts},
@@ -10604,6 +11639,7 @@ typedef struct {
 	u64 rows_;
 	u64 columns_;
 	u64 depth_;
+	u64 turns_;
 	u64 parts_;
 	u64 length_;
 } kernel_frame;
@@ -10622,7 +11658,8 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_P
 	frame->rows_ = a_.C_.size0;
 	frame->columns_ = a_.C_.size1;
 	frame->depth_ = a_.A_.size1;
-	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->rows_ * frame->columns_)), (u64)((i64)frame->depth_ / 64)));
+	frame->turns_ = frame->rows_ * frame->columns_;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->turns_)), (u64)((i64)frame->depth_ / 64)));
 	frame->length_ = go_div_i64(frame->depth_ + frame->parts_ - 1, frame->parts_);
 	frame->counts[0] = go_max_i64(frame->rows_ * frame->columns_, 0);
 	frame->loop = 1;
@@ -10749,25 +11786,26 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "3f3d375a170b60c9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 112, Text: "row index out of range"},
-		{Declaration: 4, Token: 117, Text: "index out of range"},
-		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 170, Text: "row index out of range"},
-		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 218, Text: "row index out of range"},
-		{Declaration: 4, Token: 209, Text: "index out of range"},
-		{Declaration: 4, Token: 221, Text: "index out of range"},
-		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 236, Text: "row index out of range"},
-		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 99, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 97, Text: "row index out of range"},
+		{Declaration: 4, Token: 102, Text: "index out of range"},
+		{Declaration: 4, Token: 133, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 135, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 155, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 155, Text: "row index out of range"},
+		{Declaration: 4, Token: 203, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 203, Text: "row index out of range"},
+		{Declaration: 4, Token: 194, Text: "index out of range"},
+		{Declaration: 4, Token: 206, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 221, Text: "row index out of range"},
+		{Declaration: 4, Token: 224, Text: "index out of range"},
 	},
 }
 
@@ -10776,7 +11814,7 @@ var slimProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingP
 	Unordered:  []string{"C"},
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
-		FrameBytes: 72,
+		FrameBytes: 80,
 		Launches: []generated.Launch[starlingProductArgs3]{
 			{Entry: "go_slimProduct_start"},
 			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductFloat32Counts},
@@ -10797,6 +11835,7 @@ typedef struct {
 	u64 rows_;
 	u64 columns_;
 	u64 depth_;
+	u64 turns_;
 	u64 parts_;
 	u64 length_;
 } kernel_frame;
@@ -10815,7 +11854,8 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_P
 	frame->rows_ = a_.C_.size0;
 	frame->columns_ = a_.C_.size1;
 	frame->depth_ = a_.A_.size1;
-	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->rows_ * frame->columns_)), (u64)((i64)frame->depth_ / 64)));
+	frame->turns_ = frame->rows_ * frame->columns_;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->turns_)), (u64)((i64)frame->depth_ / 64)));
 	frame->length_ = go_div_i64(frame->depth_ + frame->parts_ - 1, frame->parts_);
 	frame->counts[0] = go_max_i64(frame->rows_ * frame->columns_, 0);
 	frame->loop = 1;
@@ -10942,25 +11982,26 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "3f3d375a170b60c9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 112, Text: "row index out of range"},
-		{Declaration: 4, Token: 117, Text: "index out of range"},
-		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 170, Text: "row index out of range"},
-		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 218, Text: "row index out of range"},
-		{Declaration: 4, Token: 209, Text: "index out of range"},
-		{Declaration: 4, Token: 221, Text: "index out of range"},
-		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 236, Text: "row index out of range"},
-		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 99, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 97, Text: "row index out of range"},
+		{Declaration: 4, Token: 102, Text: "index out of range"},
+		{Declaration: 4, Token: 133, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 135, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 155, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 155, Text: "row index out of range"},
+		{Declaration: 4, Token: 203, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 203, Text: "row index out of range"},
+		{Declaration: 4, Token: 194, Text: "index out of range"},
+		{Declaration: 4, Token: 206, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 221, Text: "row index out of range"},
+		{Declaration: 4, Token: 224, Text: "index out of range"},
 	},
 }
 
@@ -10969,7 +12010,7 @@ var slimProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingP
 	Unordered:  []string{"C"},
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
-		FrameBytes: 72,
+		FrameBytes: 80,
 		Launches: []generated.Launch[starlingProductArgs4]{
 			{Entry: "go_slimProduct_start"},
 			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductFloat64Counts},
@@ -10990,6 +12031,7 @@ typedef struct {
 	u64 rows_;
 	u64 columns_;
 	u64 depth_;
+	u64 turns_;
 	u64 parts_;
 	u64 length_;
 } kernel_frame;
@@ -11008,7 +12050,8 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_P
 	frame->rows_ = a_.C_.size0;
 	frame->columns_ = a_.C_.size1;
 	frame->depth_ = a_.A_.size1;
-	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->rows_ * frame->columns_)), (u64)((i64)frame->depth_ / 64)));
+	frame->turns_ = frame->rows_ * frame->columns_;
+	frame->parts_ = go_max_i64(1, go_min_i64(go_div_i64(65536, go_max_i64(1, frame->turns_)), (u64)((i64)frame->depth_ / 64)));
 	frame->length_ = go_div_i64(frame->depth_ + frame->parts_ - 1, frame->parts_);
 	frame->counts[0] = go_max_i64(frame->rows_ * frame->columns_, 0);
 	frame->loop = 1;
@@ -11135,25 +12178,26 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "3f3d375a170b60c9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 112, Text: "row index out of range"},
-		{Declaration: 4, Token: 117, Text: "index out of range"},
-		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 170, Text: "row index out of range"},
-		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 218, Text: "row index out of range"},
-		{Declaration: 4, Token: 209, Text: "index out of range"},
-		{Declaration: 4, Token: 221, Text: "index out of range"},
-		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 236, Text: "row index out of range"},
-		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 99, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 97, Text: "row index out of range"},
+		{Declaration: 4, Token: 102, Text: "index out of range"},
+		{Declaration: 4, Token: 133, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 135, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 155, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 155, Text: "row index out of range"},
+		{Declaration: 4, Token: 203, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 203, Text: "row index out of range"},
+		{Declaration: 4, Token: 194, Text: "index out of range"},
+		{Declaration: 4, Token: 206, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 221, Text: "row index out of range"},
+		{Declaration: 4, Token: 224, Text: "index out of range"},
 	},
 }
 
@@ -11179,36 +12223,37 @@ var slimProductOnCoresKernelUint32 = &generated.Kernel[ProductArgs[uint32], star
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "3f3d375a170b60c9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 112, Text: "row index out of range"},
-		{Declaration: 4, Token: 117, Text: "index out of range"},
-		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 170, Text: "row index out of range"},
-		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 218, Text: "row index out of range"},
-		{Declaration: 4, Token: 209, Text: "index out of range"},
-		{Declaration: 4, Token: 221, Text: "index out of range"},
-		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 236, Text: "row index out of range"},
-		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 99, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 97, Text: "row index out of range"},
+		{Declaration: 4, Token: 102, Text: "index out of range"},
+		{Declaration: 4, Token: 133, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 135, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 155, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 155, Text: "row index out of range"},
+		{Declaration: 4, Token: 203, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 203, Text: "row index out of range"},
+		{Declaration: 4, Token: 194, Text: "index out of range"},
+		{Declaration: 4, Token: 206, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 221, Text: "row index out of range"},
+		{Declaration: 4, Token: 224, Text: "index out of range"},
 		{Declaration: 0, Token: 73, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 93, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 93, Text: "row index out of range"},
 		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 108, Text: "row index out of range"},
-		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
-		{Declaration: 6, Token: 46, Text: "index out of range"},
-		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+		{Declaration: 7, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 7, Token: 46, Text: "index out of range"},
+		{Declaration: 4, Token: 92, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 77, Text: "another turn has written the same element"},
-		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+		{Declaration: 7, Token: 38, Text: "another turn has written the same element"},
 	},
 }
 
@@ -11222,36 +12267,37 @@ var slimProductOnCoresKernelUint64 = &generated.Kernel[ProductArgs[uint64], star
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "3f3d375a170b60c9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 112, Text: "row index out of range"},
-		{Declaration: 4, Token: 117, Text: "index out of range"},
-		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 170, Text: "row index out of range"},
-		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 218, Text: "row index out of range"},
-		{Declaration: 4, Token: 209, Text: "index out of range"},
-		{Declaration: 4, Token: 221, Text: "index out of range"},
-		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 236, Text: "row index out of range"},
-		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 99, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 97, Text: "row index out of range"},
+		{Declaration: 4, Token: 102, Text: "index out of range"},
+		{Declaration: 4, Token: 133, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 135, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 155, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 155, Text: "row index out of range"},
+		{Declaration: 4, Token: 203, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 203, Text: "row index out of range"},
+		{Declaration: 4, Token: 194, Text: "index out of range"},
+		{Declaration: 4, Token: 206, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 221, Text: "row index out of range"},
+		{Declaration: 4, Token: 224, Text: "index out of range"},
 		{Declaration: 0, Token: 73, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 93, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 93, Text: "row index out of range"},
 		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 108, Text: "row index out of range"},
-		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
-		{Declaration: 6, Token: 46, Text: "index out of range"},
-		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+		{Declaration: 7, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 7, Token: 46, Text: "index out of range"},
+		{Declaration: 4, Token: 92, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 77, Text: "another turn has written the same element"},
-		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+		{Declaration: 7, Token: 38, Text: "another turn has written the same element"},
 	},
 }
 
@@ -11266,36 +12312,37 @@ var slimProductOnCoresKernelFloat32 = &generated.Kernel[ProductArgs[float32], st
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "3f3d375a170b60c9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 112, Text: "row index out of range"},
-		{Declaration: 4, Token: 117, Text: "index out of range"},
-		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 170, Text: "row index out of range"},
-		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 218, Text: "row index out of range"},
-		{Declaration: 4, Token: 209, Text: "index out of range"},
-		{Declaration: 4, Token: 221, Text: "index out of range"},
-		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 236, Text: "row index out of range"},
-		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 99, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 97, Text: "row index out of range"},
+		{Declaration: 4, Token: 102, Text: "index out of range"},
+		{Declaration: 4, Token: 133, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 135, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 155, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 155, Text: "row index out of range"},
+		{Declaration: 4, Token: 203, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 203, Text: "row index out of range"},
+		{Declaration: 4, Token: 194, Text: "index out of range"},
+		{Declaration: 4, Token: 206, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 221, Text: "row index out of range"},
+		{Declaration: 4, Token: 224, Text: "index out of range"},
 		{Declaration: 0, Token: 73, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 93, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 93, Text: "row index out of range"},
 		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 108, Text: "row index out of range"},
-		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
-		{Declaration: 6, Token: 46, Text: "index out of range"},
-		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+		{Declaration: 7, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 7, Token: 46, Text: "index out of range"},
+		{Declaration: 4, Token: 92, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 77, Text: "another turn has written the same element"},
-		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+		{Declaration: 7, Token: 38, Text: "another turn has written the same element"},
 	},
 }
 
@@ -11310,36 +12357,37 @@ var slimProductOnCoresKernelFloat64 = &generated.Kernel[ProductArgs[float64], st
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "56717a442c49dd22"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "inParts", Hash: "3f3d375a170b60c9"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "parts.go", Name: "partsOf", Hash: "a1064b0345adbb0d"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "blocksOver", Hash: "3fb42925df814661"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix_cores.go", Name: "addOne", Hash: "ca3ddaf320b0c6e9"},
 	},
 	Sites: []generated.Site{
-		{Declaration: 4, Token: 114, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 112, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 112, Text: "row index out of range"},
-		{Declaration: 4, Token: 117, Text: "index out of range"},
-		{Declaration: 4, Token: 148, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 150, Text: "integer divide by zero"},
-		{Declaration: 4, Token: 170, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 170, Text: "row index out of range"},
-		{Declaration: 4, Token: 218, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 218, Text: "row index out of range"},
-		{Declaration: 4, Token: 209, Text: "index out of range"},
-		{Declaration: 4, Token: 221, Text: "index out of range"},
-		{Declaration: 4, Token: 236, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 236, Text: "row index out of range"},
-		{Declaration: 4, Token: 239, Text: "index out of range"},
+		{Declaration: 4, Token: 99, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 97, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 97, Text: "row index out of range"},
+		{Declaration: 4, Token: 102, Text: "index out of range"},
+		{Declaration: 4, Token: 133, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 135, Text: "integer divide by zero"},
+		{Declaration: 4, Token: 155, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 155, Text: "row index out of range"},
+		{Declaration: 4, Token: 203, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 203, Text: "row index out of range"},
+		{Declaration: 4, Token: 194, Text: "index out of range"},
+		{Declaration: 4, Token: 206, Text: "index out of range"},
+		{Declaration: 4, Token: 221, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 221, Text: "row index out of range"},
+		{Declaration: 4, Token: 224, Text: "index out of range"},
 		{Declaration: 0, Token: 73, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 93, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 93, Text: "row index out of range"},
 		{Declaration: 0, Token: 108, Text: "Row needs an index for each dimension of the data but the last"},
 		{Declaration: 0, Token: 108, Text: "row index out of range"},
-		{Declaration: 6, Token: 24, Text: "slice bounds out of range"},
-		{Declaration: 6, Token: 46, Text: "index out of range"},
-		{Declaration: 4, Token: 107, Text: "another turn has written the same element"},
+		{Declaration: 7, Token: 24, Text: "slice bounds out of range"},
+		{Declaration: 7, Token: 46, Text: "index out of range"},
+		{Declaration: 4, Token: 92, Text: "another turn has written the same element"},
 		{Declaration: 0, Token: 77, Text: "another turn has written the same element"},
-		{Declaration: 6, Token: 38, Text: "another turn has written the same element"},
+		{Declaration: 7, Token: 38, Text: "another turn has written the same element"},
 	},
 }
 
@@ -11360,7 +12408,7 @@ var slimVectorProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starl
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
 		Launches: []generated.Launch[starlingProductArgs]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductOnCoresUint32Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductUint32Counts},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -11378,6 +12426,16 @@ typedef struct {
 } struct_ProductArgs;
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
+FUNC u32 func_dotOf(u32 *fault, global_u32 row_, global_u32 x_) {
+	u32 sum_ = 0;
+	for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
+		u32 element_ = row_.at[i_];
+		if (i_ >= x_.len) { *fault = 5; return 0; }
+		sum_ = sum_ + element_ * x_.at[i_];
+	}
+	return sum_;
+}
+
 ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
@@ -11393,18 +12451,13 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 			u64 y_ = 0, count = result_.len;
 			{
 				for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
-					u32 sum_ = 0;
 					if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
 						fault = (a_.A_.dims != 2) ? 3 : (y_ >= a_.A_.size0) ? 4 : 0;
 						goto ended;
 					}
-					global_u32 t_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-						u32 element_ = t_.at[i_];
-						if (i_ >= x_.len) { fault = 5; goto ended; }
-						sum_ = sum_ + element_ * x_.at[i_];
-					}
-					result_.at[y_] = sum_;
+					u32 result_2 = func_dotOf(&fault, NEW(global_u32){a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1}, x_);
+					if (fault) goto ended;
+					result_.at[y_] = result_2;
 				}
 			}
 			ended:;
@@ -11425,14 +12478,15 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "8fd3552cf84a9f2a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "dotOf", Hash: "ef1f6f115cbda0d2"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 68, Text: "row index out of range"},
-		{Declaration: 4, Token: 77, Text: "index out of range"},
+		{Declaration: 4, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 65, Text: "row index out of range"},
+		{Declaration: 5, Token: 33, Text: "index out of range"},
 	},
 }
 
@@ -11441,7 +12495,7 @@ var slimVectorProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starl
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
 		Launches: []generated.Launch[starlingProductArgs2]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductOnCoresUint64Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductUint64Counts},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -11459,6 +12513,16 @@ typedef struct {
 } struct_ProductArgs;
 typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
+FUNC u64 func_dotOf(u32 *fault, global_u64 row_, global_u64 x_) {
+	u64 sum_ = 0;
+	for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
+		u64 element_ = row_.at[i_];
+		if (i_ >= x_.len) { *fault = 5; return 0; }
+		sum_ = sum_ + element_ * x_.at[i_];
+	}
+	return sum_;
+}
+
 ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
@@ -11474,18 +12538,13 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 			u64 y_ = 0, count = result_.len;
 			{
 				for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
-					u64 sum_ = 0;
 					if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
 						fault = (a_.A_.dims != 2) ? 3 : (y_ >= a_.A_.size0) ? 4 : 0;
 						goto ended;
 					}
-					global_u64 t_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-						u64 element_ = t_.at[i_];
-						if (i_ >= x_.len) { fault = 5; goto ended; }
-						sum_ = sum_ + element_ * x_.at[i_];
-					}
-					result_.at[y_] = sum_;
+					u64 result_2 = func_dotOf(&fault, NEW(global_u64){a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1}, x_);
+					if (fault) goto ended;
+					result_.at[y_] = result_2;
 				}
 			}
 			ended:;
@@ -11506,14 +12565,15 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "8fd3552cf84a9f2a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "dotOf", Hash: "ef1f6f115cbda0d2"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 68, Text: "row index out of range"},
-		{Declaration: 4, Token: 77, Text: "index out of range"},
+		{Declaration: 4, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 65, Text: "row index out of range"},
+		{Declaration: 5, Token: 33, Text: "index out of range"},
 	},
 }
 
@@ -11522,7 +12582,7 @@ var slimVectorProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], sta
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
 		Launches: []generated.Launch[starlingProductArgs3]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductOnCoresFloat32Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductFloat32Counts},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -11540,6 +12600,16 @@ typedef struct {
 } struct_ProductArgs;
 typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
+FUNC f32 func_dotOf(u32 *fault, global_f32 row_, global_f32 x_) {
+	f32 sum_ = 0.0f;
+	for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
+		f32 element_ = row_.at[i_];
+		if (i_ >= x_.len) { *fault = 5; return 0.0f; }
+		sum_ = sum_ + element_ * x_.at[i_];
+	}
+	return sum_;
+}
+
 ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
@@ -11555,18 +12625,13 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 			u64 y_ = 0, count = result_.len;
 			{
 				for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
-					f32 sum_ = 0.0f;
 					if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
 						fault = (a_.A_.dims != 2) ? 3 : (y_ >= a_.A_.size0) ? 4 : 0;
 						goto ended;
 					}
-					global_f32 t_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-						f32 element_ = t_.at[i_];
-						if (i_ >= x_.len) { fault = 5; goto ended; }
-						sum_ = sum_ + element_ * x_.at[i_];
-					}
-					result_.at[y_] = sum_;
+					f32 result_2 = func_dotOf(&fault, NEW(global_f32){a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1}, x_);
+					if (fault) goto ended;
+					result_.at[y_] = result_2;
 				}
 			}
 			ended:;
@@ -11587,14 +12652,15 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "8fd3552cf84a9f2a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "dotOf", Hash: "ef1f6f115cbda0d2"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 68, Text: "row index out of range"},
-		{Declaration: 4, Token: 77, Text: "index out of range"},
+		{Declaration: 4, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 65, Text: "row index out of range"},
+		{Declaration: 5, Token: 33, Text: "index out of range"},
 	},
 }
 
@@ -11603,7 +12669,7 @@ var slimVectorProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], sta
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
 		Launches: []generated.Launch[starlingProductArgs4]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductOnCoresFloat64Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductFloat64Counts},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -11621,6 +12687,16 @@ typedef struct {
 } struct_ProductArgs;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
+FUNC f64 func_dotOf(u32 *fault, global_f64 row_, global_f64 x_) {
+	f64 sum_ = 0.0;
+	for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
+		f64 element_ = row_.at[i_];
+		if (i_ >= x_.len) { *fault = 5; return 0.0; }
+		sum_ = sum_ + element_ * x_.at[i_];
+	}
+	return sum_;
+}
+
 ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
@@ -11636,18 +12712,13 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 			u64 y_ = 0, count = result_.len;
 			{
 				for (y_ = GO_FIRST(count, 0, x); y_ < GO_END(count, 0, x); y_ += GO_STEP(0, x)) {
-					f64 sum_ = 0.0;
 					if ((a_.A_.dims != 2) | (y_ >= a_.A_.size0)) {
 						fault = (a_.A_.dims != 2) ? 3 : (y_ >= a_.A_.size0) ? 4 : 0;
 						goto ended;
 					}
-					global_f64 t_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-						f64 element_ = t_.at[i_];
-						if (i_ >= x_.len) { fault = 5; goto ended; }
-						sum_ = sum_ + element_ * x_.at[i_];
-					}
-					result_.at[y_] = sum_;
+					f64 result_2 = func_dotOf(&fault, NEW(global_f64){a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1}, x_);
+					if (fault) goto ended;
+					result_.at[y_] = result_2;
 				}
 			}
 			ended:;
@@ -11668,14 +12739,15 @@ ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_bloc
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Summand", Hash: "2ced54608eca0bf5"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "kernels.go", Name: "Bits", Hash: "2c0bbf7bd917e6b1"},
 		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "matrix.go", Name: "ProductArgs", Hash: "4fb3cd351f9746fa"},
-		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "0dc3d5fab535fcf7"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "rowByRow", Hash: "8fd3552cf84a9f2a"},
+		{Package: "github.com/starling-go/starling/ops/internal/kernels", File: "slim.go", Name: "dotOf", Hash: "ef1f6f115cbda0d2"},
 	},
 	Sites: []generated.Site{
 		{Declaration: 4, Token: 28, Text: "the data has gaps between its rows: use Row, not Slice"},
 		{Declaration: 4, Token: 36, Text: "the data has gaps between its rows: use Row, not Slice"},
-		{Declaration: 4, Token: 68, Text: "Row needs an index for each dimension of the data but the last"},
-		{Declaration: 4, Token: 68, Text: "row index out of range"},
-		{Declaration: 4, Token: 77, Text: "index out of range"},
+		{Declaration: 4, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 4, Token: 65, Text: "row index out of range"},
+		{Declaration: 5, Token: 33, Text: "index out of range"},
 	},
 }
 
@@ -14600,7 +15672,7 @@ type starlingSolveArgs = struct {
 }
 
 func starlingSolveFloat32Counts(a *starlingSolveArgs) [3]int {
-	return [3]int{a.B.Size(1)}
+	return [3]int{(a.B.Size(1) + generated.Max(1, generated.Min(32, a.B.Size(1)/128)) - 1) / generated.Max(1, generated.Min(32, a.B.Size(1)/128))}
 }
 
 type starlingSolveArgs2 = struct {
@@ -14610,7 +15682,7 @@ type starlingSolveArgs2 = struct {
 }
 
 func starlingSolveFloat64Counts(a *starlingSolveArgs2) [3]int {
-	return [3]int{a.B.Size(1)}
+	return [3]int{(a.B.Size(1) + generated.Max(1, generated.Min(32, a.B.Size(1)/128)) - 1) / generated.Max(1, generated.Min(32, a.B.Size(1)/128))}
 }
 
 type starlingUpdateArgs = struct {
@@ -20662,7 +21734,11 @@ type starlingProductArgs = struct {
 }
 
 func starlingProductUint32Counts(a *starlingProductArgs) [3]int {
-	return [3]int{(a.C.Size(0) + 64 - 1) / 64, (a.C.Size(1) + 64 - 1) / 64}
+	return [3]int{a.C.Size(0), a.C.Size(1)}
+}
+
+func starlingProductUint32Counts2(a *starlingProductArgs) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, (a.C.Size(0)+64-1)/64*((a.C.Size(1)+64-1)/64)), a.A.Size(1)/256)), (a.C.Size(0) + 64 - 1) / 64 * ((a.C.Size(1) + 64 - 1) / 64)}
 }
 
 type starlingProductArgs2 = struct {
@@ -20672,7 +21748,11 @@ type starlingProductArgs2 = struct {
 }
 
 func starlingProductUint64Counts(a *starlingProductArgs2) [3]int {
-	return [3]int{(a.C.Size(0) + 64 - 1) / 64, (a.C.Size(1) + 64 - 1) / 64}
+	return [3]int{a.C.Size(0), a.C.Size(1)}
+}
+
+func starlingProductUint64Counts2(a *starlingProductArgs2) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, (a.C.Size(0)+64-1)/64*((a.C.Size(1)+64-1)/64)), a.A.Size(1)/256)), (a.C.Size(0) + 64 - 1) / 64 * ((a.C.Size(1) + 64 - 1) / 64)}
 }
 
 type starlingProductArgs3 = struct {
@@ -20682,7 +21762,11 @@ type starlingProductArgs3 = struct {
 }
 
 func starlingProductFloat32Counts(a *starlingProductArgs3) [3]int {
-	return [3]int{(a.C.Size(0) + 64 - 1) / 64, (a.C.Size(1) + 64 - 1) / 64}
+	return [3]int{a.C.Size(0), a.C.Size(1)}
+}
+
+func starlingProductFloat32Counts2(a *starlingProductArgs3) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, (a.C.Size(0)+64-1)/64*((a.C.Size(1)+64-1)/64)), a.A.Size(1)/256)), (a.C.Size(0) + 64 - 1) / 64 * ((a.C.Size(1) + 64 - 1) / 64)}
 }
 
 type starlingProductArgs4 = struct {
@@ -20692,23 +21776,43 @@ type starlingProductArgs4 = struct {
 }
 
 func starlingProductFloat64Counts(a *starlingProductArgs4) [3]int {
-	return [3]int{(a.C.Size(0) + 64 - 1) / 64, (a.C.Size(1) + 64 - 1) / 64}
+	return [3]int{a.C.Size(0), a.C.Size(1)}
+}
+
+func starlingProductFloat64Counts2(a *starlingProductArgs4) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, (a.C.Size(0)+64-1)/64*((a.C.Size(1)+64-1)/64)), a.A.Size(1)/256)), (a.C.Size(0) + 64 - 1) / 64 * ((a.C.Size(1) + 64 - 1) / 64)}
 }
 
 func starlingVectorProductUint32Counts(a *starlingProductArgs) [3]int {
-	return [3]int{(a.C.Len() + 8 - 1) / 8}
+	return [3]int{a.C.Len()}
+}
+
+func starlingVectorProductUint32Counts2(a *starlingProductArgs) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, (a.C.Len()+8-1)/8), a.B.Len()/2048)), (a.C.Len() + 8 - 1) / 8}
 }
 
 func starlingVectorProductUint64Counts(a *starlingProductArgs2) [3]int {
-	return [3]int{(a.C.Len() + 8 - 1) / 8}
+	return [3]int{a.C.Len()}
+}
+
+func starlingVectorProductUint64Counts2(a *starlingProductArgs2) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, (a.C.Len()+8-1)/8), a.B.Len()/2048)), (a.C.Len() + 8 - 1) / 8}
 }
 
 func starlingVectorProductFloat32Counts(a *starlingProductArgs3) [3]int {
-	return [3]int{(a.C.Len() + 8 - 1) / 8}
+	return [3]int{a.C.Len()}
+}
+
+func starlingVectorProductFloat32Counts2(a *starlingProductArgs3) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, (a.C.Len()+8-1)/8), a.B.Len()/2048)), (a.C.Len() + 8 - 1) / 8}
 }
 
 func starlingVectorProductFloat64Counts(a *starlingProductArgs4) [3]int {
-	return [3]int{(a.C.Len() + 8 - 1) / 8}
+	return [3]int{a.C.Len()}
+}
+
+func starlingVectorProductFloat64Counts2(a *starlingProductArgs4) [3]int {
+	return [3]int{generated.Max(1, generated.Min(256/generated.Max(1, (a.C.Len()+8-1)/8), a.B.Len()/2048)), (a.C.Len() + 8 - 1) / 8}
 }
 
 type starlingTransposeOnCoresUint32Variables struct {
@@ -21274,14 +22378,39 @@ func starlingTransposeOnCoresUint64Reversed(task *generated.Task, a *starlingTra
 }
 
 func starlingProductOnCoresUint32Counts(a *starlingProductArgs) [3]int {
-	return [3]int{(a.C.Size(0) + 16 - 1) / 16, (a.C.Size(1) + 256 - 1) / 256}
+	return [3]int{generated.Max(1, generated.Min(64/generated.Max(1, (a.C.Size(0)+16-1)/16*((a.C.Size(1)+128-1)/128)), a.A.Size(1)/512)), (a.C.Size(0) + 16 - 1) / 16 * ((a.C.Size(1) + 128 - 1) / 128)}
 }
 
 type starlingProductOnCoresUint32Variables struct {
+	a    *starlingProductArgs
+	size int
+}
+
+func starlingProductOnCoresUint32Turns(captured starlingProductOnCoresUint32Variables, turns generated.Turns) {
+	a := captured.a
+	size := captured.size
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(0))
+	}
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		row := a.C.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			row[x] = 0
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresUint32Turns.
+var starlingProductOnCoresUint32Loop = generated.Loop{Cost: 9}
+
+type starlingProductOnCoresUint32Variables2 struct {
+	along   int
 	rows    int
 	columns int
-	a       *starlingProductArgs
+	length  int
 	depth   int
+	a       *starlingProductArgs
+	parts   int
 	size    int
 }
 
@@ -21292,19 +22421,19 @@ func starlingAddFour(sums []uint32, by0 uint32, by1 uint32, by2 uint32, by3 uint
 	row3 := arg4
 	t := len(sums)
 	if uint(t) > uint(cap(row0)) {
-		panic(generated.Panic(20))
+		panic(generated.Panic(17))
 	}
 	t2 := len(sums)
 	if uint(t2) > uint(cap(row1)) {
-		panic(generated.Panic(21))
+		panic(generated.Panic(18))
 	}
 	t3 := len(sums)
 	if uint(t3) > uint(cap(row2)) {
-		panic(generated.Panic(22))
+		panic(generated.Panic(19))
 	}
 	t4 := len(sums)
 	if uint(t4) > uint(cap(row3)) {
-		panic(generated.Panic(23))
+		panic(generated.Panic(20))
 	}
 	row0 = row0[0:t]
 	row1 = row1[0:t2]
@@ -21312,16 +22441,16 @@ func starlingAddFour(sums []uint32, by0 uint32, by1 uint32, by2 uint32, by3 uint
 	row3 = row3[0:t4]
 	for x := range len(sums) {
 		if uint(x) >= uint(len(row0)) {
-			panic(generated.Panic(24))
+			panic(generated.Panic(21))
 		}
 		if uint(x) >= uint(len(row1)) {
-			panic(generated.Panic(25))
+			panic(generated.Panic(22))
 		}
 		if uint(x) >= uint(len(row2)) {
-			panic(generated.Panic(26))
+			panic(generated.Panic(23))
 		}
 		if uint(x) >= uint(len(row3)) {
-			panic(generated.Panic(27))
+			panic(generated.Panic(24))
 		}
 		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
 	}
@@ -21331,1750 +22460,1528 @@ func starlingAddOne(sums []uint32, by uint32, arg []uint32) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
-		panic(generated.Panic(37))
+		panic(generated.Panic(32))
 	}
 	row = row[0:t]
 	for x := range len(sums) {
 		if uint(x) >= uint(len(row)) {
-			panic(generated.Panic(38))
+			panic(generated.Panic(33))
 		}
 		sums[x] += by * row[x]
 	}
 }
 
-func starlingProductOnCoresUint32Turns(captured starlingProductOnCoresUint32Variables, turns generated.Turns) {
+func starlingProductOnCoresUint32Turns2(captured starlingProductOnCoresUint32Variables2, turns generated.Turns) {
+	along := captured.along
 	rows := captured.rows
 	columns := captured.columns
-	a := captured.a
+	length := captured.length
 	depth := captured.depth
+	a := captured.a
+	parts := captured.parts
 	size := captured.size
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	holds2 := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
+	if along == 0 {
+		panic(generated.Panic(1))
+	}
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	holds2 := a.B.Dims() != 2
+	fixed2 := a.B.Size(0)
+	holds3 := a.A.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.A.RowStride()
 	holds4 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
+	fixed5 := a.A.Slice()
+	fixed6 := a.B.Size(0)
+	fixed7 := a.A.Size(1)
 	holds5 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	holds6 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
-	fixed7 := a.A.RowStride()
-	holds7 := a.B.Dims() != 2
-	fixed8 := a.A.Slice()
-	fixed9 := a.B.Size(0)
-	fixed10 := a.A.Size(1)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		bottom := generated.Min((row+1)*16, rows)
-		top := row * 16
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			right := generated.Min((column+1)*256, columns)
-			left := column * 256
-			y := top
-			for y < bottom {
-				if holds {
-					panic(generated.Panic(0))
-				}
-				if uint(y) >= uint(fixed) {
-					panic(generated.Panic(1))
-				}
-				t := a.C.Row(0, y)
-				if uint(right) > uint(cap(t)) {
+	fixed8 := a.C.Size(0)
+	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
+		end2 := generated.Min((part+1)*length, depth)
+		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
+			top := block / along * 16
+			left := block % along * 128
+			high := generated.Min(16, rows-top)
+			wide := generated.Min(128, columns-left)
+			var sums [16][128]uint32
+			k := part * length
+			for k+4 <= end2 {
+				if holds2 {
 					panic(generated.Panic(2))
 				}
-				if uint(left) > uint(right) {
-					panic(generated.Panic(2))
+				if uint(k) >= uint(fixed2) {
+					panic(generated.Panic(3))
 				}
-				t2 := t[left:right]
-				for i := range len(t2) {
-					t2[i] = 0
+				t := a.B.Row(0, k)
+				if uint(left) > uint(len(t)) {
+					panic(generated.Panic(4))
 				}
-				y += 1
-			}
-			k := 0
-			for k+4 <= depth {
-				y2 := top
-				t3 := a.B.Row(0, k)
-				t4 := a.B.Row(0, k+1)
-				t5 := a.B.Row(0, k+2)
-				t6 := a.B.Row(0, k+3)
-				holds8 := uint(k) >= uint(fixed4)
-				holds9 := uint(k+1) >= uint(fixed4)
-				holds10 := uint(k+2) >= uint(fixed4)
-				holds11 := uint(k+3) >= uint(fixed4)
-				for y2 < bottom {
-					if holds2 {
-						panic(generated.Panic(3))
-					}
-					if uint(y2) >= uint(fixed2) {
-						panic(generated.Panic(4))
-					}
-					t7 := a.A.Row(0, y2)
-					if uint(k) > uint(len(t7)) {
-						panic(generated.Panic(5))
-					}
-					t8 := t7[k:len(t7)]
-					if 4 > uint(cap(t8)) {
-						panic(generated.Panic(6))
-					}
-					by := t8[0:4]
-					if holds3 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= uint(fixed3) {
-						panic(generated.Panic(8))
-					}
-					t9 := a.C.Row(0, y2)
-					if uint(right) > uint(cap(t9)) {
-						panic(generated.Panic(9))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(9))
-					}
-					if holds4 {
-						panic(generated.Panic(10))
-					}
-					if holds8 {
+				row0 := t[left:len(t)]
+				if uint(k+1) >= uint(fixed2) {
+					panic(generated.Panic(5))
+				}
+				t2 := a.B.Row(0, k+1)
+				if uint(left) > uint(len(t2)) {
+					panic(generated.Panic(6))
+				}
+				row1 := t2[left:len(t2)]
+				if uint(k+2) >= uint(fixed2) {
+					panic(generated.Panic(7))
+				}
+				t3 := a.B.Row(0, k+2)
+				if uint(left) > uint(len(t3)) {
+					panic(generated.Panic(8))
+				}
+				row2 := t3[left:len(t3)]
+				if uint(k+3) >= uint(fixed2) {
+					panic(generated.Panic(9))
+				}
+				t4 := a.B.Row(0, k+3)
+				if uint(left) > uint(len(t4)) {
+					panic(generated.Panic(10))
+				}
+				row3 := t4[left:len(t4)]
+				for y := range high {
+					if holds {
 						panic(generated.Panic(11))
 					}
-					if uint(left) > uint(len(t3)) {
+					if uint(top+y) >= uint(fixed) {
 						panic(generated.Panic(12))
 					}
-					if holds9 {
+					t5 := a.A.Row(0, top+y)
+					if uint(k) > uint(len(t5)) {
 						panic(generated.Panic(13))
 					}
-					if uint(left) > uint(len(t4)) {
+					t6 := t5[k:len(t5)]
+					if 4 > uint(cap(t6)) {
 						panic(generated.Panic(14))
 					}
-					if holds10 {
+					by := t6[0:4]
+					if uint(wide) > 128 {
 						panic(generated.Panic(15))
 					}
-					if uint(left) > uint(len(t5)) {
+					if 0 >= uint(len(by)) {
 						panic(generated.Panic(16))
 					}
-					if holds11 {
-						panic(generated.Panic(17))
-					}
-					if uint(left) > uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(19))
-					}
-					starlingAddFour(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)])
-					y2 += 1
+					starlingAddFour(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 				}
 				k += 4
 			}
-			for k < depth {
-				y3 := top
-				t10 := a.B.Row(0, k)
-				holds12 := uint(k) >= uint(fixed9)
-				holds13 := uint(k) >= uint(fixed10)
-				for y3 < bottom {
-					if holds5 {
+			for k < end2 {
+				t7 := a.B.Row(0, k)
+				holds6 := uint(k) >= uint(fixed6)
+				holds7 := uint(k) >= uint(fixed7)
+				for y2 := range high {
+					if uint(wide) > 128 {
+						panic(generated.Panic(25))
+					}
+					if holds3 {
+						panic(generated.Panic(26))
+					}
+					if uint(top+y2) >= uint(fixed3) {
+						panic(generated.Panic(27))
+					}
+					start := (top + y2) * fixed4
+					if holds4 {
 						panic(generated.Panic(28))
 					}
-					if uint(y3) >= uint(fixed5) {
+					if holds6 {
 						panic(generated.Panic(29))
 					}
-					t11 := a.C.Row(0, y3)
-					if uint(right) > uint(cap(t11)) {
+					if uint(left) > uint(len(t7)) {
 						panic(generated.Panic(30))
 					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(30))
-					}
-					if holds6 {
+					if holds7 {
 						panic(generated.Panic(31))
 					}
-					if uint(y3) >= uint(fixed6) {
-						panic(generated.Panic(32))
-					}
-					start := y3 * fixed7
-					if holds7 {
-						panic(generated.Panic(33))
-					}
-					if holds12 {
-						panic(generated.Panic(34))
-					}
-					if uint(left) > uint(len(t10)) {
-						panic(generated.Panic(35))
-					}
-					if holds13 {
-						panic(generated.Panic(36))
-					}
-					starlingAddOne(t11[left:right], fixed8[start+k], t10[left:len(t10)])
-					y3 += 1
+					starlingAddOne(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
 				}
 				k += 1
+			}
+			for y3 := range high {
+				if holds5 {
+					panic(generated.Panic(34))
+				}
+				if uint(top+y3) >= uint(fixed8) {
+					panic(generated.Panic(35))
+				}
+				t8 := a.C.Row(0, top+y3)
+				if uint(left) > uint(len(t8)) {
+					panic(generated.Panic(36))
+				}
+				row := t8[left:len(t8)]
+				if part == 0 && parts == 1 {
+					if uint(wide) > 128 {
+						panic(generated.Panic(37))
+					}
+					t9 := sums[y3][:][0:wide:128]
+					_ = row
+					_ = t9
+					generated.Copy(row, t9)
+					continue
+				}
+				if uint(wide) > 128 {
+					panic(generated.Panic(38))
+				}
+				t10 := sums[y3][:][0:wide:128]
+				for x := range len(t10) {
+					sum := t10[x]
+					if uint(x) >= uint(len(row)) {
+						panic(generated.Panic(39))
+					}
+					if turns.Shared {
+						generated.AtomicAdd(&row[x], sum)
+					} else {
+						par.Add(&row[x], sum)
+					}
+				}
 			}
 		}
 	}
 }
 
-// This is what productOnCores has learned of starlingProductOnCoresUint32Turns.
-var starlingProductOnCoresUint32Loop = generated.Loop{Cost: 0}
+// This is what productOnCores has learned of starlingProductOnCoresUint32Turns2.
+var starlingProductOnCoresUint32Loop2 = generated.Loop{Cost: 0}
 
 func starlingProductOnCoresUint32(task *generated.Task, a *starlingProductArgs) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	size := (columns + 256 - 1) / 256
-	generated.Run(task, &starlingProductOnCoresUint32Loop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresUint32Variables{rows, columns, a, depth, size}, starlingProductOnCoresUint32Turns)
+	down := (rows + 16 - 1) / 16
+	along := (columns + 128 - 1) / 128
+	turns := down * along
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/512))
+	length := (depth + parts - 1) / parts
+	if parts > 1 {
+		size := a.C.Size(1)
+		generated.Run(task, &starlingProductOnCoresUint32Loop, generated.Count(a.C.Size(0), size), starlingProductOnCoresUint32Variables{a, size}, starlingProductOnCoresUint32Turns)
+	}
+	size2 := down * along
+	generated.Run(task, &starlingProductOnCoresUint32Loop2, generated.Count(parts, size2), starlingProductOnCoresUint32Variables2{along, rows, columns, length, depth, a, parts, size2}, starlingProductOnCoresUint32Turns2)
 }
 
 type starlingProductOnCoresUint32ReversedVariables struct {
-	watch   *generated.Watch
-	rows    int
-	columns int
-	a       *starlingProductArgs
-	depth   int
-	size    int
-}
-
-func starlingAddFour2(sums []uint32, by0 uint32, by1 uint32, by2 uint32, by3 uint32, arg []uint32, arg2 []uint32, arg3 []uint32, arg4 []uint32, watch *generated.Watch) {
-	row0 := arg
-	row1 := arg2
-	row2 := arg3
-	row3 := arg4
-	t := len(sums)
-	if uint(t) > uint(cap(row0)) {
-		panic(generated.Panic(20))
-	}
-	t2 := len(sums)
-	if uint(t2) > uint(cap(row1)) {
-		panic(generated.Panic(21))
-	}
-	t3 := len(sums)
-	if uint(t3) > uint(cap(row2)) {
-		panic(generated.Panic(22))
-	}
-	t4 := len(sums)
-	if uint(t4) > uint(cap(row3)) {
-		panic(generated.Panic(23))
-	}
-	row0 = row0[0:t]
-	row1 = row1[0:t2]
-	row2 = row2[0:t3]
-	row3 = row3[0:t4]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row0)) {
-			panic(generated.Panic(24))
-		}
-		if uint(x) >= uint(len(row1)) {
-			panic(generated.Panic(25))
-		}
-		if uint(x) >= uint(len(row2)) {
-			panic(generated.Panic(26))
-		}
-		if uint(x) >= uint(len(row3)) {
-			panic(generated.Panic(27))
-		}
-		generated.Writes(watch, 40, true, &sums[x])
-		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
-	}
-}
-
-func starlingAddOne2(sums []uint32, by uint32, arg []uint32, watch *generated.Watch) {
-	row := arg
-	t := len(sums)
-	if uint(t) > uint(cap(row)) {
-		panic(generated.Panic(37))
-	}
-	row = row[0:t]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row)) {
-			panic(generated.Panic(38))
-		}
-		generated.Writes(watch, 41, true, &sums[x])
-		sums[x] += by * row[x]
-	}
+	watch *generated.Watch
+	a     *starlingProductArgs
+	size  int
 }
 
 func starlingProductOnCoresUint32ReversedTurns(captured starlingProductOnCoresUint32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
-	rows := captured.rows
-	columns := captured.columns
 	a := captured.a
-	depth := captured.depth
 	size := captured.size
 	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	holds2 := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
-	holds4 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds5 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	holds6 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
-	fixed7 := a.A.RowStride()
-	holds7 := a.B.Dims() != 2
-	fixed8 := a.A.Slice()
-	fixed9 := a.B.Size(0)
-	fixed10 := a.A.Size(1)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		bottom := generated.Min((row+1)*16, rows)
-		top := row * 16
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		row := a.C.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
 			watch.NextTurn()
-			right := generated.Min((column+1)*256, columns)
-			left := column * 256
-			y := top
-			for y < bottom {
-				if holds {
-					panic(generated.Panic(0))
-				}
-				if uint(y) >= uint(fixed) {
-					panic(generated.Panic(1))
-				}
-				t := a.C.Row(0, y)
-				if uint(right) > uint(cap(t)) {
-					panic(generated.Panic(2))
-				}
-				if uint(left) > uint(right) {
-					panic(generated.Panic(2))
-				}
-				t2 := t[left:right]
-				for i := range len(t2) {
-					generated.Writes(watch, 39, true, &t2[i])
-					t2[i] = 0
-				}
-				y += 1
+			if holds {
+				panic(generated.Panic(0))
 			}
-			k := 0
-			for k+4 <= depth {
-				y2 := top
-				t3 := a.B.Row(0, k)
-				t4 := a.B.Row(0, k+1)
-				t5 := a.B.Row(0, k+2)
-				t6 := a.B.Row(0, k+3)
-				holds8 := uint(k) >= uint(fixed4)
-				holds9 := uint(k+1) >= uint(fixed4)
-				holds10 := uint(k+2) >= uint(fixed4)
-				holds11 := uint(k+3) >= uint(fixed4)
-				for y2 < bottom {
-					if holds2 {
-						panic(generated.Panic(3))
-					}
-					if uint(y2) >= uint(fixed2) {
-						panic(generated.Panic(4))
-					}
-					t7 := a.A.Row(0, y2)
-					if uint(k) > uint(len(t7)) {
-						panic(generated.Panic(5))
-					}
-					t8 := t7[k:len(t7)]
-					if 4 > uint(cap(t8)) {
-						panic(generated.Panic(6))
-					}
-					by := t8[0:4]
-					if holds3 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= uint(fixed3) {
-						panic(generated.Panic(8))
-					}
-					t9 := a.C.Row(0, y2)
-					if uint(right) > uint(cap(t9)) {
-						panic(generated.Panic(9))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(9))
-					}
-					if holds4 {
-						panic(generated.Panic(10))
-					}
-					if holds8 {
-						panic(generated.Panic(11))
-					}
-					if uint(left) > uint(len(t3)) {
-						panic(generated.Panic(12))
-					}
-					if holds9 {
-						panic(generated.Panic(13))
-					}
-					if uint(left) > uint(len(t4)) {
-						panic(generated.Panic(14))
-					}
-					if holds10 {
-						panic(generated.Panic(15))
-					}
-					if uint(left) > uint(len(t5)) {
-						panic(generated.Panic(16))
-					}
-					if holds11 {
-						panic(generated.Panic(17))
-					}
-					if uint(left) > uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(19))
-					}
-					starlingAddFour2(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)], watch)
-					y2 += 1
-				}
-				k += 4
-			}
-			for k < depth {
-				y3 := top
-				t10 := a.B.Row(0, k)
-				holds12 := uint(k) >= uint(fixed9)
-				holds13 := uint(k) >= uint(fixed10)
-				for y3 < bottom {
-					if holds5 {
-						panic(generated.Panic(28))
-					}
-					if uint(y3) >= uint(fixed5) {
-						panic(generated.Panic(29))
-					}
-					t11 := a.C.Row(0, y3)
-					if uint(right) > uint(cap(t11)) {
-						panic(generated.Panic(30))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(30))
-					}
-					if holds6 {
-						panic(generated.Panic(31))
-					}
-					if uint(y3) >= uint(fixed6) {
-						panic(generated.Panic(32))
-					}
-					start := y3 * fixed7
-					if holds7 {
-						panic(generated.Panic(33))
-					}
-					if holds12 {
-						panic(generated.Panic(34))
-					}
-					if uint(left) > uint(len(t10)) {
-						panic(generated.Panic(35))
-					}
-					if holds13 {
-						panic(generated.Panic(36))
-					}
-					starlingAddOne2(t11[left:right], fixed8[start+k], t10[left:len(t10)], watch)
-					y3 += 1
-				}
-				k += 1
-			}
+			generated.Writes(watch, 40, true, &row[x])
+			row[x] = 0
 		}
 	}
 }
 
 // This is what productOnCores has learned of starlingProductOnCoresUint32ReversedTurns.
-var starlingProductOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
+var starlingProductOnCoresUint32ReversedLoop = generated.Loop{Cost: 15}
+
+type starlingProductOnCoresUint32ReversedVariables2 struct {
+	watch   *generated.Watch
+	along   int
+	rows    int
+	columns int
+	length  int
+	depth   int
+	a       *starlingProductArgs
+	parts   int
+	size    int
+}
+
+func starlingProductOnCoresUint32ReversedTurns2(captured starlingProductOnCoresUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	along := captured.along
+	rows := captured.rows
+	columns := captured.columns
+	length := captured.length
+	depth := captured.depth
+	a := captured.a
+	parts := captured.parts
+	size := captured.size
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	holds2 := a.B.Dims() != 2
+	fixed2 := a.B.Size(0)
+	holds3 := a.A.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.A.RowStride()
+	holds4 := a.B.Dims() != 2
+	fixed5 := a.A.Slice()
+	fixed6 := a.B.Size(0)
+	fixed7 := a.A.Size(1)
+	holds5 := a.C.Dims() != 2
+	fixed8 := a.C.Size(0)
+	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
+		end2 := generated.Min((part+1)*length, depth)
+		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
+			watch.NextTurn()
+			if along == 0 {
+				panic(generated.Panic(1))
+			}
+			top := block / along * 16
+			left := block % along * 128
+			high := generated.Min(16, rows-top)
+			wide := generated.Min(128, columns-left)
+			var sums [16][128]uint32
+			k := part * length
+			for k+4 <= end2 {
+				if holds2 {
+					panic(generated.Panic(2))
+				}
+				if uint(k) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				t := a.B.Row(0, k)
+				if uint(left) > uint(len(t)) {
+					panic(generated.Panic(4))
+				}
+				row0 := t[left:len(t)]
+				if uint(k+1) >= uint(fixed2) {
+					panic(generated.Panic(5))
+				}
+				t2 := a.B.Row(0, k+1)
+				if uint(left) > uint(len(t2)) {
+					panic(generated.Panic(6))
+				}
+				row1 := t2[left:len(t2)]
+				if uint(k+2) >= uint(fixed2) {
+					panic(generated.Panic(7))
+				}
+				t3 := a.B.Row(0, k+2)
+				if uint(left) > uint(len(t3)) {
+					panic(generated.Panic(8))
+				}
+				row2 := t3[left:len(t3)]
+				if uint(k+3) >= uint(fixed2) {
+					panic(generated.Panic(9))
+				}
+				t4 := a.B.Row(0, k+3)
+				if uint(left) > uint(len(t4)) {
+					panic(generated.Panic(10))
+				}
+				row3 := t4[left:len(t4)]
+				for y := range high {
+					if holds {
+						panic(generated.Panic(11))
+					}
+					if uint(top+y) >= uint(fixed) {
+						panic(generated.Panic(12))
+					}
+					t5 := a.A.Row(0, top+y)
+					if uint(k) > uint(len(t5)) {
+						panic(generated.Panic(13))
+					}
+					t6 := t5[k:len(t5)]
+					if 4 > uint(cap(t6)) {
+						panic(generated.Panic(14))
+					}
+					by := t6[0:4]
+					if uint(wide) > 128 {
+						panic(generated.Panic(15))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(16))
+					}
+					starlingAddFour(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
+				}
+				k += 4
+			}
+			for k < end2 {
+				t7 := a.B.Row(0, k)
+				holds6 := uint(k) >= uint(fixed6)
+				holds7 := uint(k) >= uint(fixed7)
+				for y2 := range high {
+					if uint(wide) > 128 {
+						panic(generated.Panic(25))
+					}
+					if holds3 {
+						panic(generated.Panic(26))
+					}
+					if uint(top+y2) >= uint(fixed3) {
+						panic(generated.Panic(27))
+					}
+					start := (top + y2) * fixed4
+					if holds4 {
+						panic(generated.Panic(28))
+					}
+					if holds6 {
+						panic(generated.Panic(29))
+					}
+					if uint(left) > uint(len(t7)) {
+						panic(generated.Panic(30))
+					}
+					if holds7 {
+						panic(generated.Panic(31))
+					}
+					starlingAddOne(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+				}
+				k += 1
+			}
+			for y3 := range high {
+				if holds5 {
+					panic(generated.Panic(34))
+				}
+				if uint(top+y3) >= uint(fixed8) {
+					panic(generated.Panic(35))
+				}
+				t8 := a.C.Row(0, top+y3)
+				if uint(left) > uint(len(t8)) {
+					panic(generated.Panic(36))
+				}
+				row := t8[left:len(t8)]
+				if part == 0 && parts == 1 {
+					if uint(wide) > 128 {
+						panic(generated.Panic(37))
+					}
+					t9 := sums[y3][:][0:wide:128]
+					generated.WritesAll(watch, 41, true, row, generated.Min(len(row), len(t9)))
+					_ = row
+					_ = t9
+					generated.Copy(row, t9)
+					continue
+				}
+				if uint(wide) > 128 {
+					panic(generated.Panic(38))
+				}
+				t10 := sums[y3][:][0:wide:128]
+				for x := range len(t10) {
+					sum := t10[x]
+					if uint(x) >= uint(len(row)) {
+						panic(generated.Panic(39))
+					}
+					if turns.Shared {
+						generated.AtomicAdd(&row[x], sum)
+					} else {
+						par.Add(&row[x], sum)
+					}
+				}
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresUint32ReversedTurns2.
+var starlingProductOnCoresUint32ReversedLoop2 = generated.Loop{Cost: 0}
 
 func starlingProductOnCoresUint32Reversed(task *generated.Task, a *starlingProductArgs) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 256 - 1) / 256
-	generated.Run(task, &starlingProductOnCoresUint32ReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresUint32ReversedVariables{watch, rows, columns, a, depth, size}, starlingProductOnCoresUint32ReversedTurns)
+	down := (rows + 16 - 1) / 16
+	along := (columns + 128 - 1) / 128
+	turns := down * along
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/512))
+	length := (depth + parts - 1) / parts
+	if parts > 1 {
+		watch := generated.NewWatch()
+		size := a.C.Size(1)
+		generated.Run(task, &starlingProductOnCoresUint32ReversedLoop, generated.Count(a.C.Size(0), size), starlingProductOnCoresUint32ReversedVariables{watch, a, size}, starlingProductOnCoresUint32ReversedTurns)
+	}
+	watch2 := generated.NewWatch()
+	size2 := down * along
+	generated.Run(task, &starlingProductOnCoresUint32ReversedLoop2, generated.Count(parts, size2), starlingProductOnCoresUint32ReversedVariables2{watch2, along, rows, columns, length, depth, a, parts, size2}, starlingProductOnCoresUint32ReversedTurns2)
 }
 
 func starlingProductOnCoresUint64Counts(a *starlingProductArgs2) [3]int {
-	return [3]int{(a.C.Size(0) + 16 - 1) / 16, (a.C.Size(1) + 256 - 1) / 256}
+	return [3]int{generated.Max(1, generated.Min(64/generated.Max(1, (a.C.Size(0)+16-1)/16*((a.C.Size(1)+128-1)/128)), a.A.Size(1)/512)), (a.C.Size(0) + 16 - 1) / 16 * ((a.C.Size(1) + 128 - 1) / 128)}
 }
 
 type starlingProductOnCoresUint64Variables struct {
-	rows    int
-	columns int
-	a       *starlingProductArgs2
-	depth   int
-	size    int
-}
-
-func starlingAddFour3(sums []uint64, by0 uint64, by1 uint64, by2 uint64, by3 uint64, arg []uint64, arg2 []uint64, arg3 []uint64, arg4 []uint64) {
-	row0 := arg
-	row1 := arg2
-	row2 := arg3
-	row3 := arg4
-	t := len(sums)
-	if uint(t) > uint(cap(row0)) {
-		panic(generated.Panic(20))
-	}
-	t2 := len(sums)
-	if uint(t2) > uint(cap(row1)) {
-		panic(generated.Panic(21))
-	}
-	t3 := len(sums)
-	if uint(t3) > uint(cap(row2)) {
-		panic(generated.Panic(22))
-	}
-	t4 := len(sums)
-	if uint(t4) > uint(cap(row3)) {
-		panic(generated.Panic(23))
-	}
-	row0 = row0[0:t]
-	row1 = row1[0:t2]
-	row2 = row2[0:t3]
-	row3 = row3[0:t4]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row0)) {
-			panic(generated.Panic(24))
-		}
-		if uint(x) >= uint(len(row1)) {
-			panic(generated.Panic(25))
-		}
-		if uint(x) >= uint(len(row2)) {
-			panic(generated.Panic(26))
-		}
-		if uint(x) >= uint(len(row3)) {
-			panic(generated.Panic(27))
-		}
-		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
-	}
-}
-
-func starlingAddOne3(sums []uint64, by uint64, arg []uint64) {
-	row := arg
-	t := len(sums)
-	if uint(t) > uint(cap(row)) {
-		panic(generated.Panic(37))
-	}
-	row = row[0:t]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row)) {
-			panic(generated.Panic(38))
-		}
-		sums[x] += by * row[x]
-	}
+	a    *starlingProductArgs2
+	size int
 }
 
 func starlingProductOnCoresUint64Turns(captured starlingProductOnCoresUint64Variables, turns generated.Turns) {
-	rows := captured.rows
-	columns := captured.columns
 	a := captured.a
-	depth := captured.depth
 	size := captured.size
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	holds2 := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
-	holds4 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds5 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	holds6 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
-	fixed7 := a.A.RowStride()
-	holds7 := a.B.Dims() != 2
-	fixed8 := a.A.Slice()
-	fixed9 := a.B.Size(0)
-	fixed10 := a.A.Size(1)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		bottom := generated.Min((row+1)*16, rows)
-		top := row * 16
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			right := generated.Min((column+1)*256, columns)
-			left := column * 256
-			y := top
-			for y < bottom {
-				if holds {
-					panic(generated.Panic(0))
-				}
-				if uint(y) >= uint(fixed) {
-					panic(generated.Panic(1))
-				}
-				t := a.C.Row(0, y)
-				if uint(right) > uint(cap(t)) {
-					panic(generated.Panic(2))
-				}
-				if uint(left) > uint(right) {
-					panic(generated.Panic(2))
-				}
-				t2 := t[left:right]
-				for i := range len(t2) {
-					t2[i] = 0
-				}
-				y += 1
-			}
-			k := 0
-			for k+4 <= depth {
-				y2 := top
-				t3 := a.B.Row(0, k)
-				t4 := a.B.Row(0, k+1)
-				t5 := a.B.Row(0, k+2)
-				t6 := a.B.Row(0, k+3)
-				holds8 := uint(k) >= uint(fixed4)
-				holds9 := uint(k+1) >= uint(fixed4)
-				holds10 := uint(k+2) >= uint(fixed4)
-				holds11 := uint(k+3) >= uint(fixed4)
-				for y2 < bottom {
-					if holds2 {
-						panic(generated.Panic(3))
-					}
-					if uint(y2) >= uint(fixed2) {
-						panic(generated.Panic(4))
-					}
-					t7 := a.A.Row(0, y2)
-					if uint(k) > uint(len(t7)) {
-						panic(generated.Panic(5))
-					}
-					t8 := t7[k:len(t7)]
-					if 4 > uint(cap(t8)) {
-						panic(generated.Panic(6))
-					}
-					by := t8[0:4]
-					if holds3 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= uint(fixed3) {
-						panic(generated.Panic(8))
-					}
-					t9 := a.C.Row(0, y2)
-					if uint(right) > uint(cap(t9)) {
-						panic(generated.Panic(9))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(9))
-					}
-					if holds4 {
-						panic(generated.Panic(10))
-					}
-					if holds8 {
-						panic(generated.Panic(11))
-					}
-					if uint(left) > uint(len(t3)) {
-						panic(generated.Panic(12))
-					}
-					if holds9 {
-						panic(generated.Panic(13))
-					}
-					if uint(left) > uint(len(t4)) {
-						panic(generated.Panic(14))
-					}
-					if holds10 {
-						panic(generated.Panic(15))
-					}
-					if uint(left) > uint(len(t5)) {
-						panic(generated.Panic(16))
-					}
-					if holds11 {
-						panic(generated.Panic(17))
-					}
-					if uint(left) > uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(19))
-					}
-					starlingAddFour3(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)])
-					y2 += 1
-				}
-				k += 4
-			}
-			for k < depth {
-				y3 := top
-				t10 := a.B.Row(0, k)
-				holds12 := uint(k) >= uint(fixed9)
-				holds13 := uint(k) >= uint(fixed10)
-				for y3 < bottom {
-					if holds5 {
-						panic(generated.Panic(28))
-					}
-					if uint(y3) >= uint(fixed5) {
-						panic(generated.Panic(29))
-					}
-					t11 := a.C.Row(0, y3)
-					if uint(right) > uint(cap(t11)) {
-						panic(generated.Panic(30))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(30))
-					}
-					if holds6 {
-						panic(generated.Panic(31))
-					}
-					if uint(y3) >= uint(fixed6) {
-						panic(generated.Panic(32))
-					}
-					start := y3 * fixed7
-					if holds7 {
-						panic(generated.Panic(33))
-					}
-					if holds12 {
-						panic(generated.Panic(34))
-					}
-					if uint(left) > uint(len(t10)) {
-						panic(generated.Panic(35))
-					}
-					if holds13 {
-						panic(generated.Panic(36))
-					}
-					starlingAddOne3(t11[left:right], fixed8[start+k], t10[left:len(t10)])
-					y3 += 1
-				}
-				k += 1
-			}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(0))
+	}
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		row := a.C.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			row[x] = 0
 		}
 	}
 }
 
 // This is what productOnCores has learned of starlingProductOnCoresUint64Turns.
-var starlingProductOnCoresUint64Loop = generated.Loop{Cost: 0}
+var starlingProductOnCoresUint64Loop = generated.Loop{Cost: 9}
+
+type starlingProductOnCoresUint64Variables2 struct {
+	along   int
+	rows    int
+	columns int
+	length  int
+	depth   int
+	a       *starlingProductArgs2
+	parts   int
+	size    int
+}
+
+func starlingAddFour2(sums []uint64, by0 uint64, by1 uint64, by2 uint64, by3 uint64, arg []uint64, arg2 []uint64, arg3 []uint64, arg4 []uint64) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(17))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(18))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(19))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(20))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(21))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(22))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(23))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(24))
+		}
+		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
+	}
+}
+
+func starlingAddOne2(sums []uint64, by uint64, arg []uint64) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(32))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(33))
+		}
+		sums[x] += by * row[x]
+	}
+}
+
+func starlingProductOnCoresUint64Turns2(captured starlingProductOnCoresUint64Variables2, turns generated.Turns) {
+	along := captured.along
+	rows := captured.rows
+	columns := captured.columns
+	length := captured.length
+	depth := captured.depth
+	a := captured.a
+	parts := captured.parts
+	size := captured.size
+	if along == 0 {
+		panic(generated.Panic(1))
+	}
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	holds2 := a.B.Dims() != 2
+	fixed2 := a.B.Size(0)
+	holds3 := a.A.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.A.RowStride()
+	holds4 := a.B.Dims() != 2
+	fixed5 := a.A.Slice()
+	fixed6 := a.B.Size(0)
+	fixed7 := a.A.Size(1)
+	holds5 := a.C.Dims() != 2
+	fixed8 := a.C.Size(0)
+	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
+		end2 := generated.Min((part+1)*length, depth)
+		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
+			top := block / along * 16
+			left := block % along * 128
+			high := generated.Min(16, rows-top)
+			wide := generated.Min(128, columns-left)
+			var sums [16][128]uint64
+			k := part * length
+			for k+4 <= end2 {
+				if holds2 {
+					panic(generated.Panic(2))
+				}
+				if uint(k) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				t := a.B.Row(0, k)
+				if uint(left) > uint(len(t)) {
+					panic(generated.Panic(4))
+				}
+				row0 := t[left:len(t)]
+				if uint(k+1) >= uint(fixed2) {
+					panic(generated.Panic(5))
+				}
+				t2 := a.B.Row(0, k+1)
+				if uint(left) > uint(len(t2)) {
+					panic(generated.Panic(6))
+				}
+				row1 := t2[left:len(t2)]
+				if uint(k+2) >= uint(fixed2) {
+					panic(generated.Panic(7))
+				}
+				t3 := a.B.Row(0, k+2)
+				if uint(left) > uint(len(t3)) {
+					panic(generated.Panic(8))
+				}
+				row2 := t3[left:len(t3)]
+				if uint(k+3) >= uint(fixed2) {
+					panic(generated.Panic(9))
+				}
+				t4 := a.B.Row(0, k+3)
+				if uint(left) > uint(len(t4)) {
+					panic(generated.Panic(10))
+				}
+				row3 := t4[left:len(t4)]
+				for y := range high {
+					if holds {
+						panic(generated.Panic(11))
+					}
+					if uint(top+y) >= uint(fixed) {
+						panic(generated.Panic(12))
+					}
+					t5 := a.A.Row(0, top+y)
+					if uint(k) > uint(len(t5)) {
+						panic(generated.Panic(13))
+					}
+					t6 := t5[k:len(t5)]
+					if 4 > uint(cap(t6)) {
+						panic(generated.Panic(14))
+					}
+					by := t6[0:4]
+					if uint(wide) > 128 {
+						panic(generated.Panic(15))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(16))
+					}
+					starlingAddFour2(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
+				}
+				k += 4
+			}
+			for k < end2 {
+				t7 := a.B.Row(0, k)
+				holds6 := uint(k) >= uint(fixed6)
+				holds7 := uint(k) >= uint(fixed7)
+				for y2 := range high {
+					if uint(wide) > 128 {
+						panic(generated.Panic(25))
+					}
+					if holds3 {
+						panic(generated.Panic(26))
+					}
+					if uint(top+y2) >= uint(fixed3) {
+						panic(generated.Panic(27))
+					}
+					start := (top + y2) * fixed4
+					if holds4 {
+						panic(generated.Panic(28))
+					}
+					if holds6 {
+						panic(generated.Panic(29))
+					}
+					if uint(left) > uint(len(t7)) {
+						panic(generated.Panic(30))
+					}
+					if holds7 {
+						panic(generated.Panic(31))
+					}
+					starlingAddOne2(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+				}
+				k += 1
+			}
+			for y3 := range high {
+				if holds5 {
+					panic(generated.Panic(34))
+				}
+				if uint(top+y3) >= uint(fixed8) {
+					panic(generated.Panic(35))
+				}
+				t8 := a.C.Row(0, top+y3)
+				if uint(left) > uint(len(t8)) {
+					panic(generated.Panic(36))
+				}
+				row := t8[left:len(t8)]
+				if part == 0 && parts == 1 {
+					if uint(wide) > 128 {
+						panic(generated.Panic(37))
+					}
+					t9 := sums[y3][:][0:wide:128]
+					_ = row
+					_ = t9
+					generated.Copy(row, t9)
+					continue
+				}
+				if uint(wide) > 128 {
+					panic(generated.Panic(38))
+				}
+				t10 := sums[y3][:][0:wide:128]
+				for x := range len(t10) {
+					sum := t10[x]
+					if uint(x) >= uint(len(row)) {
+						panic(generated.Panic(39))
+					}
+					if turns.Shared {
+						generated.AtomicAdd(&row[x], sum)
+					} else {
+						par.Add(&row[x], sum)
+					}
+				}
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresUint64Turns2.
+var starlingProductOnCoresUint64Loop2 = generated.Loop{Cost: 0}
 
 func starlingProductOnCoresUint64(task *generated.Task, a *starlingProductArgs2) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	size := (columns + 256 - 1) / 256
-	generated.Run(task, &starlingProductOnCoresUint64Loop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresUint64Variables{rows, columns, a, depth, size}, starlingProductOnCoresUint64Turns)
+	down := (rows + 16 - 1) / 16
+	along := (columns + 128 - 1) / 128
+	turns := down * along
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/512))
+	length := (depth + parts - 1) / parts
+	if parts > 1 {
+		size := a.C.Size(1)
+		generated.Run(task, &starlingProductOnCoresUint64Loop, generated.Count(a.C.Size(0), size), starlingProductOnCoresUint64Variables{a, size}, starlingProductOnCoresUint64Turns)
+	}
+	size2 := down * along
+	generated.Run(task, &starlingProductOnCoresUint64Loop2, generated.Count(parts, size2), starlingProductOnCoresUint64Variables2{along, rows, columns, length, depth, a, parts, size2}, starlingProductOnCoresUint64Turns2)
 }
 
 type starlingProductOnCoresUint64ReversedVariables struct {
-	watch   *generated.Watch
-	rows    int
-	columns int
-	a       *starlingProductArgs2
-	depth   int
-	size    int
-}
-
-func starlingAddFour4(sums []uint64, by0 uint64, by1 uint64, by2 uint64, by3 uint64, arg []uint64, arg2 []uint64, arg3 []uint64, arg4 []uint64, watch *generated.Watch) {
-	row0 := arg
-	row1 := arg2
-	row2 := arg3
-	row3 := arg4
-	t := len(sums)
-	if uint(t) > uint(cap(row0)) {
-		panic(generated.Panic(20))
-	}
-	t2 := len(sums)
-	if uint(t2) > uint(cap(row1)) {
-		panic(generated.Panic(21))
-	}
-	t3 := len(sums)
-	if uint(t3) > uint(cap(row2)) {
-		panic(generated.Panic(22))
-	}
-	t4 := len(sums)
-	if uint(t4) > uint(cap(row3)) {
-		panic(generated.Panic(23))
-	}
-	row0 = row0[0:t]
-	row1 = row1[0:t2]
-	row2 = row2[0:t3]
-	row3 = row3[0:t4]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row0)) {
-			panic(generated.Panic(24))
-		}
-		if uint(x) >= uint(len(row1)) {
-			panic(generated.Panic(25))
-		}
-		if uint(x) >= uint(len(row2)) {
-			panic(generated.Panic(26))
-		}
-		if uint(x) >= uint(len(row3)) {
-			panic(generated.Panic(27))
-		}
-		generated.Writes(watch, 40, true, &sums[x])
-		sums[x] += by0*row0[x] + by1*row1[x] + (by2*row2[x] + by3*row3[x])
-	}
-}
-
-func starlingAddOne4(sums []uint64, by uint64, arg []uint64, watch *generated.Watch) {
-	row := arg
-	t := len(sums)
-	if uint(t) > uint(cap(row)) {
-		panic(generated.Panic(37))
-	}
-	row = row[0:t]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row)) {
-			panic(generated.Panic(38))
-		}
-		generated.Writes(watch, 41, true, &sums[x])
-		sums[x] += by * row[x]
-	}
+	watch *generated.Watch
+	a     *starlingProductArgs2
+	size  int
 }
 
 func starlingProductOnCoresUint64ReversedTurns(captured starlingProductOnCoresUint64ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
-	rows := captured.rows
-	columns := captured.columns
 	a := captured.a
-	depth := captured.depth
 	size := captured.size
 	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	holds2 := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
-	holds4 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds5 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	holds6 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
-	fixed7 := a.A.RowStride()
-	holds7 := a.B.Dims() != 2
-	fixed8 := a.A.Slice()
-	fixed9 := a.B.Size(0)
-	fixed10 := a.A.Size(1)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		bottom := generated.Min((row+1)*16, rows)
-		top := row * 16
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		row := a.C.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
 			watch.NextTurn()
-			right := generated.Min((column+1)*256, columns)
-			left := column * 256
-			y := top
-			for y < bottom {
-				if holds {
-					panic(generated.Panic(0))
-				}
-				if uint(y) >= uint(fixed) {
-					panic(generated.Panic(1))
-				}
-				t := a.C.Row(0, y)
-				if uint(right) > uint(cap(t)) {
-					panic(generated.Panic(2))
-				}
-				if uint(left) > uint(right) {
-					panic(generated.Panic(2))
-				}
-				t2 := t[left:right]
-				for i := range len(t2) {
-					generated.Writes(watch, 39, true, &t2[i])
-					t2[i] = 0
-				}
-				y += 1
+			if holds {
+				panic(generated.Panic(0))
 			}
-			k := 0
-			for k+4 <= depth {
-				y2 := top
-				t3 := a.B.Row(0, k)
-				t4 := a.B.Row(0, k+1)
-				t5 := a.B.Row(0, k+2)
-				t6 := a.B.Row(0, k+3)
-				holds8 := uint(k) >= uint(fixed4)
-				holds9 := uint(k+1) >= uint(fixed4)
-				holds10 := uint(k+2) >= uint(fixed4)
-				holds11 := uint(k+3) >= uint(fixed4)
-				for y2 < bottom {
-					if holds2 {
-						panic(generated.Panic(3))
-					}
-					if uint(y2) >= uint(fixed2) {
-						panic(generated.Panic(4))
-					}
-					t7 := a.A.Row(0, y2)
-					if uint(k) > uint(len(t7)) {
-						panic(generated.Panic(5))
-					}
-					t8 := t7[k:len(t7)]
-					if 4 > uint(cap(t8)) {
-						panic(generated.Panic(6))
-					}
-					by := t8[0:4]
-					if holds3 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= uint(fixed3) {
-						panic(generated.Panic(8))
-					}
-					t9 := a.C.Row(0, y2)
-					if uint(right) > uint(cap(t9)) {
-						panic(generated.Panic(9))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(9))
-					}
-					if holds4 {
-						panic(generated.Panic(10))
-					}
-					if holds8 {
-						panic(generated.Panic(11))
-					}
-					if uint(left) > uint(len(t3)) {
-						panic(generated.Panic(12))
-					}
-					if holds9 {
-						panic(generated.Panic(13))
-					}
-					if uint(left) > uint(len(t4)) {
-						panic(generated.Panic(14))
-					}
-					if holds10 {
-						panic(generated.Panic(15))
-					}
-					if uint(left) > uint(len(t5)) {
-						panic(generated.Panic(16))
-					}
-					if holds11 {
-						panic(generated.Panic(17))
-					}
-					if uint(left) > uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(19))
-					}
-					starlingAddFour4(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)], watch)
-					y2 += 1
-				}
-				k += 4
-			}
-			for k < depth {
-				y3 := top
-				t10 := a.B.Row(0, k)
-				holds12 := uint(k) >= uint(fixed9)
-				holds13 := uint(k) >= uint(fixed10)
-				for y3 < bottom {
-					if holds5 {
-						panic(generated.Panic(28))
-					}
-					if uint(y3) >= uint(fixed5) {
-						panic(generated.Panic(29))
-					}
-					t11 := a.C.Row(0, y3)
-					if uint(right) > uint(cap(t11)) {
-						panic(generated.Panic(30))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(30))
-					}
-					if holds6 {
-						panic(generated.Panic(31))
-					}
-					if uint(y3) >= uint(fixed6) {
-						panic(generated.Panic(32))
-					}
-					start := y3 * fixed7
-					if holds7 {
-						panic(generated.Panic(33))
-					}
-					if holds12 {
-						panic(generated.Panic(34))
-					}
-					if uint(left) > uint(len(t10)) {
-						panic(generated.Panic(35))
-					}
-					if holds13 {
-						panic(generated.Panic(36))
-					}
-					starlingAddOne4(t11[left:right], fixed8[start+k], t10[left:len(t10)], watch)
-					y3 += 1
-				}
-				k += 1
-			}
+			generated.Writes(watch, 40, true, &row[x])
+			row[x] = 0
 		}
 	}
 }
 
 // This is what productOnCores has learned of starlingProductOnCoresUint64ReversedTurns.
-var starlingProductOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+var starlingProductOnCoresUint64ReversedLoop = generated.Loop{Cost: 15}
+
+type starlingProductOnCoresUint64ReversedVariables2 struct {
+	watch   *generated.Watch
+	along   int
+	rows    int
+	columns int
+	length  int
+	depth   int
+	a       *starlingProductArgs2
+	parts   int
+	size    int
+}
+
+func starlingProductOnCoresUint64ReversedTurns2(captured starlingProductOnCoresUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	along := captured.along
+	rows := captured.rows
+	columns := captured.columns
+	length := captured.length
+	depth := captured.depth
+	a := captured.a
+	parts := captured.parts
+	size := captured.size
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	holds2 := a.B.Dims() != 2
+	fixed2 := a.B.Size(0)
+	holds3 := a.A.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.A.RowStride()
+	holds4 := a.B.Dims() != 2
+	fixed5 := a.A.Slice()
+	fixed6 := a.B.Size(0)
+	fixed7 := a.A.Size(1)
+	holds5 := a.C.Dims() != 2
+	fixed8 := a.C.Size(0)
+	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
+		end2 := generated.Min((part+1)*length, depth)
+		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
+			watch.NextTurn()
+			if along == 0 {
+				panic(generated.Panic(1))
+			}
+			top := block / along * 16
+			left := block % along * 128
+			high := generated.Min(16, rows-top)
+			wide := generated.Min(128, columns-left)
+			var sums [16][128]uint64
+			k := part * length
+			for k+4 <= end2 {
+				if holds2 {
+					panic(generated.Panic(2))
+				}
+				if uint(k) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				t := a.B.Row(0, k)
+				if uint(left) > uint(len(t)) {
+					panic(generated.Panic(4))
+				}
+				row0 := t[left:len(t)]
+				if uint(k+1) >= uint(fixed2) {
+					panic(generated.Panic(5))
+				}
+				t2 := a.B.Row(0, k+1)
+				if uint(left) > uint(len(t2)) {
+					panic(generated.Panic(6))
+				}
+				row1 := t2[left:len(t2)]
+				if uint(k+2) >= uint(fixed2) {
+					panic(generated.Panic(7))
+				}
+				t3 := a.B.Row(0, k+2)
+				if uint(left) > uint(len(t3)) {
+					panic(generated.Panic(8))
+				}
+				row2 := t3[left:len(t3)]
+				if uint(k+3) >= uint(fixed2) {
+					panic(generated.Panic(9))
+				}
+				t4 := a.B.Row(0, k+3)
+				if uint(left) > uint(len(t4)) {
+					panic(generated.Panic(10))
+				}
+				row3 := t4[left:len(t4)]
+				for y := range high {
+					if holds {
+						panic(generated.Panic(11))
+					}
+					if uint(top+y) >= uint(fixed) {
+						panic(generated.Panic(12))
+					}
+					t5 := a.A.Row(0, top+y)
+					if uint(k) > uint(len(t5)) {
+						panic(generated.Panic(13))
+					}
+					t6 := t5[k:len(t5)]
+					if 4 > uint(cap(t6)) {
+						panic(generated.Panic(14))
+					}
+					by := t6[0:4]
+					if uint(wide) > 128 {
+						panic(generated.Panic(15))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(16))
+					}
+					starlingAddFour2(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
+				}
+				k += 4
+			}
+			for k < end2 {
+				t7 := a.B.Row(0, k)
+				holds6 := uint(k) >= uint(fixed6)
+				holds7 := uint(k) >= uint(fixed7)
+				for y2 := range high {
+					if uint(wide) > 128 {
+						panic(generated.Panic(25))
+					}
+					if holds3 {
+						panic(generated.Panic(26))
+					}
+					if uint(top+y2) >= uint(fixed3) {
+						panic(generated.Panic(27))
+					}
+					start := (top + y2) * fixed4
+					if holds4 {
+						panic(generated.Panic(28))
+					}
+					if holds6 {
+						panic(generated.Panic(29))
+					}
+					if uint(left) > uint(len(t7)) {
+						panic(generated.Panic(30))
+					}
+					if holds7 {
+						panic(generated.Panic(31))
+					}
+					starlingAddOne2(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+				}
+				k += 1
+			}
+			for y3 := range high {
+				if holds5 {
+					panic(generated.Panic(34))
+				}
+				if uint(top+y3) >= uint(fixed8) {
+					panic(generated.Panic(35))
+				}
+				t8 := a.C.Row(0, top+y3)
+				if uint(left) > uint(len(t8)) {
+					panic(generated.Panic(36))
+				}
+				row := t8[left:len(t8)]
+				if part == 0 && parts == 1 {
+					if uint(wide) > 128 {
+						panic(generated.Panic(37))
+					}
+					t9 := sums[y3][:][0:wide:128]
+					generated.WritesAll(watch, 41, true, row, generated.Min(len(row), len(t9)))
+					_ = row
+					_ = t9
+					generated.Copy(row, t9)
+					continue
+				}
+				if uint(wide) > 128 {
+					panic(generated.Panic(38))
+				}
+				t10 := sums[y3][:][0:wide:128]
+				for x := range len(t10) {
+					sum := t10[x]
+					if uint(x) >= uint(len(row)) {
+						panic(generated.Panic(39))
+					}
+					if turns.Shared {
+						generated.AtomicAdd(&row[x], sum)
+					} else {
+						par.Add(&row[x], sum)
+					}
+				}
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresUint64ReversedTurns2.
+var starlingProductOnCoresUint64ReversedLoop2 = generated.Loop{Cost: 0}
 
 func starlingProductOnCoresUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 256 - 1) / 256
-	generated.Run(task, &starlingProductOnCoresUint64ReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresUint64ReversedVariables{watch, rows, columns, a, depth, size}, starlingProductOnCoresUint64ReversedTurns)
+	down := (rows + 16 - 1) / 16
+	along := (columns + 128 - 1) / 128
+	turns := down * along
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/512))
+	length := (depth + parts - 1) / parts
+	if parts > 1 {
+		watch := generated.NewWatch()
+		size := a.C.Size(1)
+		generated.Run(task, &starlingProductOnCoresUint64ReversedLoop, generated.Count(a.C.Size(0), size), starlingProductOnCoresUint64ReversedVariables{watch, a, size}, starlingProductOnCoresUint64ReversedTurns)
+	}
+	watch2 := generated.NewWatch()
+	size2 := down * along
+	generated.Run(task, &starlingProductOnCoresUint64ReversedLoop2, generated.Count(parts, size2), starlingProductOnCoresUint64ReversedVariables2{watch2, along, rows, columns, length, depth, a, parts, size2}, starlingProductOnCoresUint64ReversedTurns2)
 }
 
 func starlingProductOnCoresFloat32Counts(a *starlingProductArgs3) [3]int {
-	return [3]int{(a.C.Size(0) + 16 - 1) / 16, (a.C.Size(1) + 256 - 1) / 256}
+	return [3]int{generated.Max(1, generated.Min(64/generated.Max(1, (a.C.Size(0)+16-1)/16*((a.C.Size(1)+128-1)/128)), a.A.Size(1)/512)), (a.C.Size(0) + 16 - 1) / 16 * ((a.C.Size(1) + 128 - 1) / 128)}
 }
 
 type starlingProductOnCoresFloat32Variables struct {
-	rows    int
-	columns int
-	a       *starlingProductArgs3
-	depth   int
-	size    int
-}
-
-func starlingAddFour5(sums []float32, by0 float32, by1 float32, by2 float32, by3 float32, arg []float32, arg2 []float32, arg3 []float32, arg4 []float32) {
-	row0 := arg
-	row1 := arg2
-	row2 := arg3
-	row3 := arg4
-	t := len(sums)
-	if uint(t) > uint(cap(row0)) {
-		panic(generated.Panic(20))
-	}
-	t2 := len(sums)
-	if uint(t2) > uint(cap(row1)) {
-		panic(generated.Panic(21))
-	}
-	t3 := len(sums)
-	if uint(t3) > uint(cap(row2)) {
-		panic(generated.Panic(22))
-	}
-	t4 := len(sums)
-	if uint(t4) > uint(cap(row3)) {
-		panic(generated.Panic(23))
-	}
-	row0 = row0[0:t]
-	row1 = row1[0:t2]
-	row2 = row2[0:t3]
-	row3 = row3[0:t4]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row0)) {
-			panic(generated.Panic(24))
-		}
-		if uint(x) >= uint(len(row1)) {
-			panic(generated.Panic(25))
-		}
-		if uint(x) >= uint(len(row2)) {
-			panic(generated.Panic(26))
-		}
-		if uint(x) >= uint(len(row3)) {
-			panic(generated.Panic(27))
-		}
-		sums[x] += float32(by0*row0[x]) + float32(by1*row1[x]) + (float32(by2*row2[x]) + float32(by3*row3[x]))
-	}
-}
-
-func starlingAddOne5(sums []float32, by float32, arg []float32) {
-	row := arg
-	t := len(sums)
-	if uint(t) > uint(cap(row)) {
-		panic(generated.Panic(37))
-	}
-	row = row[0:t]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row)) {
-			panic(generated.Panic(38))
-		}
-		sums[x] += float32(by * row[x])
-	}
+	a    *starlingProductArgs3
+	size int
 }
 
 func starlingProductOnCoresFloat32Turns(captured starlingProductOnCoresFloat32Variables, turns generated.Turns) {
-	rows := captured.rows
-	columns := captured.columns
 	a := captured.a
-	depth := captured.depth
 	size := captured.size
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	holds2 := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
-	holds4 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds5 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	holds6 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
-	fixed7 := a.A.RowStride()
-	holds7 := a.B.Dims() != 2
-	fixed8 := a.A.Slice()
-	fixed9 := a.B.Size(0)
-	fixed10 := a.A.Size(1)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		bottom := generated.Min((row+1)*16, rows)
-		top := row * 16
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			right := generated.Min((column+1)*256, columns)
-			left := column * 256
-			y := top
-			for y < bottom {
-				if holds {
-					panic(generated.Panic(0))
-				}
-				if uint(y) >= uint(fixed) {
-					panic(generated.Panic(1))
-				}
-				t := a.C.Row(0, y)
-				if uint(right) > uint(cap(t)) {
-					panic(generated.Panic(2))
-				}
-				if uint(left) > uint(right) {
-					panic(generated.Panic(2))
-				}
-				t2 := t[left:right]
-				for i := range len(t2) {
-					t2[i] = 0
-				}
-				y += 1
-			}
-			k := 0
-			for k+4 <= depth {
-				y2 := top
-				t3 := a.B.Row(0, k)
-				t4 := a.B.Row(0, k+1)
-				t5 := a.B.Row(0, k+2)
-				t6 := a.B.Row(0, k+3)
-				holds8 := uint(k) >= uint(fixed4)
-				holds9 := uint(k+1) >= uint(fixed4)
-				holds10 := uint(k+2) >= uint(fixed4)
-				holds11 := uint(k+3) >= uint(fixed4)
-				for y2 < bottom {
-					if holds2 {
-						panic(generated.Panic(3))
-					}
-					if uint(y2) >= uint(fixed2) {
-						panic(generated.Panic(4))
-					}
-					t7 := a.A.Row(0, y2)
-					if uint(k) > uint(len(t7)) {
-						panic(generated.Panic(5))
-					}
-					t8 := t7[k:len(t7)]
-					if 4 > uint(cap(t8)) {
-						panic(generated.Panic(6))
-					}
-					by := t8[0:4]
-					if holds3 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= uint(fixed3) {
-						panic(generated.Panic(8))
-					}
-					t9 := a.C.Row(0, y2)
-					if uint(right) > uint(cap(t9)) {
-						panic(generated.Panic(9))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(9))
-					}
-					if holds4 {
-						panic(generated.Panic(10))
-					}
-					if holds8 {
-						panic(generated.Panic(11))
-					}
-					if uint(left) > uint(len(t3)) {
-						panic(generated.Panic(12))
-					}
-					if holds9 {
-						panic(generated.Panic(13))
-					}
-					if uint(left) > uint(len(t4)) {
-						panic(generated.Panic(14))
-					}
-					if holds10 {
-						panic(generated.Panic(15))
-					}
-					if uint(left) > uint(len(t5)) {
-						panic(generated.Panic(16))
-					}
-					if holds11 {
-						panic(generated.Panic(17))
-					}
-					if uint(left) > uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(19))
-					}
-					starlingAddFour5(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)])
-					y2 += 1
-				}
-				k += 4
-			}
-			for k < depth {
-				y3 := top
-				t10 := a.B.Row(0, k)
-				holds12 := uint(k) >= uint(fixed9)
-				holds13 := uint(k) >= uint(fixed10)
-				for y3 < bottom {
-					if holds5 {
-						panic(generated.Panic(28))
-					}
-					if uint(y3) >= uint(fixed5) {
-						panic(generated.Panic(29))
-					}
-					t11 := a.C.Row(0, y3)
-					if uint(right) > uint(cap(t11)) {
-						panic(generated.Panic(30))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(30))
-					}
-					if holds6 {
-						panic(generated.Panic(31))
-					}
-					if uint(y3) >= uint(fixed6) {
-						panic(generated.Panic(32))
-					}
-					start := y3 * fixed7
-					if holds7 {
-						panic(generated.Panic(33))
-					}
-					if holds12 {
-						panic(generated.Panic(34))
-					}
-					if uint(left) > uint(len(t10)) {
-						panic(generated.Panic(35))
-					}
-					if holds13 {
-						panic(generated.Panic(36))
-					}
-					starlingAddOne5(t11[left:right], fixed8[start+k], t10[left:len(t10)])
-					y3 += 1
-				}
-				k += 1
-			}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(0))
+	}
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		row := a.C.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			row[x] = 0
 		}
 	}
 }
 
 // This is what productOnCores has learned of starlingProductOnCoresFloat32Turns.
-var starlingProductOnCoresFloat32Loop = generated.Loop{Cost: 0}
+var starlingProductOnCoresFloat32Loop = generated.Loop{Cost: 9}
+
+type starlingProductOnCoresFloat32Variables2 struct {
+	along   int
+	rows    int
+	columns int
+	length  int
+	depth   int
+	a       *starlingProductArgs3
+	parts   int
+	size    int
+}
+
+func starlingAddFour3(sums []float32, by0 float32, by1 float32, by2 float32, by3 float32, arg []float32, arg2 []float32, arg3 []float32, arg4 []float32) {
+	row0 := arg
+	row1 := arg2
+	row2 := arg3
+	row3 := arg4
+	t := len(sums)
+	if uint(t) > uint(cap(row0)) {
+		panic(generated.Panic(17))
+	}
+	t2 := len(sums)
+	if uint(t2) > uint(cap(row1)) {
+		panic(generated.Panic(18))
+	}
+	t3 := len(sums)
+	if uint(t3) > uint(cap(row2)) {
+		panic(generated.Panic(19))
+	}
+	t4 := len(sums)
+	if uint(t4) > uint(cap(row3)) {
+		panic(generated.Panic(20))
+	}
+	row0 = row0[0:t]
+	row1 = row1[0:t2]
+	row2 = row2[0:t3]
+	row3 = row3[0:t4]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row0)) {
+			panic(generated.Panic(21))
+		}
+		if uint(x) >= uint(len(row1)) {
+			panic(generated.Panic(22))
+		}
+		if uint(x) >= uint(len(row2)) {
+			panic(generated.Panic(23))
+		}
+		if uint(x) >= uint(len(row3)) {
+			panic(generated.Panic(24))
+		}
+		sums[x] += float32(by0*row0[x]) + float32(by1*row1[x]) + (float32(by2*row2[x]) + float32(by3*row3[x]))
+	}
+}
+
+func starlingAddOne3(sums []float32, by float32, arg []float32) {
+	row := arg
+	t := len(sums)
+	if uint(t) > uint(cap(row)) {
+		panic(generated.Panic(32))
+	}
+	row = row[0:t]
+	for x := range len(sums) {
+		if uint(x) >= uint(len(row)) {
+			panic(generated.Panic(33))
+		}
+		sums[x] += float32(by * row[x])
+	}
+}
+
+func starlingProductOnCoresFloat32Turns2(captured starlingProductOnCoresFloat32Variables2, turns generated.Turns) {
+	along := captured.along
+	rows := captured.rows
+	columns := captured.columns
+	length := captured.length
+	depth := captured.depth
+	a := captured.a
+	parts := captured.parts
+	size := captured.size
+	if along == 0 {
+		panic(generated.Panic(1))
+	}
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	holds2 := a.B.Dims() != 2
+	fixed2 := a.B.Size(0)
+	holds3 := a.A.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.A.RowStride()
+	holds4 := a.B.Dims() != 2
+	fixed5 := a.A.Slice()
+	fixed6 := a.B.Size(0)
+	fixed7 := a.A.Size(1)
+	holds5 := a.C.Dims() != 2
+	fixed8 := a.C.Size(0)
+	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
+		end2 := generated.Min((part+1)*length, depth)
+		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
+			top := block / along * 16
+			left := block % along * 128
+			high := generated.Min(16, rows-top)
+			wide := generated.Min(128, columns-left)
+			var sums [16][128]float32
+			k := part * length
+			for k+4 <= end2 {
+				if holds2 {
+					panic(generated.Panic(2))
+				}
+				if uint(k) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				t := a.B.Row(0, k)
+				if uint(left) > uint(len(t)) {
+					panic(generated.Panic(4))
+				}
+				row0 := t[left:len(t)]
+				if uint(k+1) >= uint(fixed2) {
+					panic(generated.Panic(5))
+				}
+				t2 := a.B.Row(0, k+1)
+				if uint(left) > uint(len(t2)) {
+					panic(generated.Panic(6))
+				}
+				row1 := t2[left:len(t2)]
+				if uint(k+2) >= uint(fixed2) {
+					panic(generated.Panic(7))
+				}
+				t3 := a.B.Row(0, k+2)
+				if uint(left) > uint(len(t3)) {
+					panic(generated.Panic(8))
+				}
+				row2 := t3[left:len(t3)]
+				if uint(k+3) >= uint(fixed2) {
+					panic(generated.Panic(9))
+				}
+				t4 := a.B.Row(0, k+3)
+				if uint(left) > uint(len(t4)) {
+					panic(generated.Panic(10))
+				}
+				row3 := t4[left:len(t4)]
+				for y := range high {
+					if holds {
+						panic(generated.Panic(11))
+					}
+					if uint(top+y) >= uint(fixed) {
+						panic(generated.Panic(12))
+					}
+					t5 := a.A.Row(0, top+y)
+					if uint(k) > uint(len(t5)) {
+						panic(generated.Panic(13))
+					}
+					t6 := t5[k:len(t5)]
+					if 4 > uint(cap(t6)) {
+						panic(generated.Panic(14))
+					}
+					by := t6[0:4]
+					if uint(wide) > 128 {
+						panic(generated.Panic(15))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(16))
+					}
+					starlingAddFour3(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
+				}
+				k += 4
+			}
+			for k < end2 {
+				t7 := a.B.Row(0, k)
+				holds6 := uint(k) >= uint(fixed6)
+				holds7 := uint(k) >= uint(fixed7)
+				for y2 := range high {
+					if uint(wide) > 128 {
+						panic(generated.Panic(25))
+					}
+					if holds3 {
+						panic(generated.Panic(26))
+					}
+					if uint(top+y2) >= uint(fixed3) {
+						panic(generated.Panic(27))
+					}
+					start := (top + y2) * fixed4
+					if holds4 {
+						panic(generated.Panic(28))
+					}
+					if holds6 {
+						panic(generated.Panic(29))
+					}
+					if uint(left) > uint(len(t7)) {
+						panic(generated.Panic(30))
+					}
+					if holds7 {
+						panic(generated.Panic(31))
+					}
+					starlingAddOne3(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+				}
+				k += 1
+			}
+			for y3 := range high {
+				if holds5 {
+					panic(generated.Panic(34))
+				}
+				if uint(top+y3) >= uint(fixed8) {
+					panic(generated.Panic(35))
+				}
+				t8 := a.C.Row(0, top+y3)
+				if uint(left) > uint(len(t8)) {
+					panic(generated.Panic(36))
+				}
+				row := t8[left:len(t8)]
+				if part == 0 && parts == 1 {
+					if uint(wide) > 128 {
+						panic(generated.Panic(37))
+					}
+					t9 := sums[y3][:][0:wide:128]
+					_ = row
+					_ = t9
+					generated.Copy(row, t9)
+					continue
+				}
+				if uint(wide) > 128 {
+					panic(generated.Panic(38))
+				}
+				t10 := sums[y3][:][0:wide:128]
+				for x := range len(t10) {
+					sum := t10[x]
+					if uint(x) >= uint(len(row)) {
+						panic(generated.Panic(39))
+					}
+					if turns.Shared {
+						generated.AtomicAdd(&row[x], sum)
+					} else {
+						par.Add(&row[x], sum)
+					}
+				}
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresFloat32Turns2.
+var starlingProductOnCoresFloat32Loop2 = generated.Loop{Cost: 0}
 
 func starlingProductOnCoresFloat32(task *generated.Task, a *starlingProductArgs3) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	size := (columns + 256 - 1) / 256
-	generated.Run(task, &starlingProductOnCoresFloat32Loop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresFloat32Variables{rows, columns, a, depth, size}, starlingProductOnCoresFloat32Turns)
+	down := (rows + 16 - 1) / 16
+	along := (columns + 128 - 1) / 128
+	turns := down * along
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/512))
+	length := (depth + parts - 1) / parts
+	if parts > 1 {
+		size := a.C.Size(1)
+		generated.Run(task, &starlingProductOnCoresFloat32Loop, generated.Count(a.C.Size(0), size), starlingProductOnCoresFloat32Variables{a, size}, starlingProductOnCoresFloat32Turns)
+	}
+	size2 := down * along
+	generated.Run(task, &starlingProductOnCoresFloat32Loop2, generated.Count(parts, size2), starlingProductOnCoresFloat32Variables2{along, rows, columns, length, depth, a, parts, size2}, starlingProductOnCoresFloat32Turns2)
 }
 
 type starlingProductOnCoresFloat32ReversedVariables struct {
-	watch   *generated.Watch
-	rows    int
-	columns int
-	a       *starlingProductArgs3
-	depth   int
-	size    int
-}
-
-func starlingAddFour6(sums []float32, by0 float32, by1 float32, by2 float32, by3 float32, arg []float32, arg2 []float32, arg3 []float32, arg4 []float32, watch *generated.Watch) {
-	row0 := arg
-	row1 := arg2
-	row2 := arg3
-	row3 := arg4
-	t := len(sums)
-	if uint(t) > uint(cap(row0)) {
-		panic(generated.Panic(20))
-	}
-	t2 := len(sums)
-	if uint(t2) > uint(cap(row1)) {
-		panic(generated.Panic(21))
-	}
-	t3 := len(sums)
-	if uint(t3) > uint(cap(row2)) {
-		panic(generated.Panic(22))
-	}
-	t4 := len(sums)
-	if uint(t4) > uint(cap(row3)) {
-		panic(generated.Panic(23))
-	}
-	row0 = row0[0:t]
-	row1 = row1[0:t2]
-	row2 = row2[0:t3]
-	row3 = row3[0:t4]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row0)) {
-			panic(generated.Panic(24))
-		}
-		if uint(x) >= uint(len(row1)) {
-			panic(generated.Panic(25))
-		}
-		if uint(x) >= uint(len(row2)) {
-			panic(generated.Panic(26))
-		}
-		if uint(x) >= uint(len(row3)) {
-			panic(generated.Panic(27))
-		}
-		generated.Writes(watch, 40, true, &sums[x])
-		sums[x] += float32(by0*row0[x]) + float32(by1*row1[x]) + (float32(by2*row2[x]) + float32(by3*row3[x]))
-	}
-}
-
-func starlingAddOne6(sums []float32, by float32, arg []float32, watch *generated.Watch) {
-	row := arg
-	t := len(sums)
-	if uint(t) > uint(cap(row)) {
-		panic(generated.Panic(37))
-	}
-	row = row[0:t]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row)) {
-			panic(generated.Panic(38))
-		}
-		generated.Writes(watch, 41, true, &sums[x])
-		sums[x] += float32(by * row[x])
-	}
+	watch *generated.Watch
+	a     *starlingProductArgs3
+	size  int
 }
 
 func starlingProductOnCoresFloat32ReversedTurns(captured starlingProductOnCoresFloat32ReversedVariables, turns generated.Turns) {
 	watch := captured.watch
-	rows := captured.rows
-	columns := captured.columns
 	a := captured.a
-	depth := captured.depth
 	size := captured.size
 	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	holds2 := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
-	holds4 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds5 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	holds6 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
-	fixed7 := a.A.RowStride()
-	holds7 := a.B.Dims() != 2
-	fixed8 := a.A.Slice()
-	fixed9 := a.B.Size(0)
-	fixed10 := a.A.Size(1)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		bottom := generated.Min((row+1)*16, rows)
-		top := row * 16
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		row := a.C.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
 			watch.NextTurn()
-			right := generated.Min((column+1)*256, columns)
-			left := column * 256
-			y := top
-			for y < bottom {
-				if holds {
-					panic(generated.Panic(0))
-				}
-				if uint(y) >= uint(fixed) {
-					panic(generated.Panic(1))
-				}
-				t := a.C.Row(0, y)
-				if uint(right) > uint(cap(t)) {
-					panic(generated.Panic(2))
-				}
-				if uint(left) > uint(right) {
-					panic(generated.Panic(2))
-				}
-				t2 := t[left:right]
-				for i := range len(t2) {
-					generated.Writes(watch, 39, true, &t2[i])
-					t2[i] = 0
-				}
-				y += 1
+			if holds {
+				panic(generated.Panic(0))
 			}
-			k := 0
-			for k+4 <= depth {
-				y2 := top
-				t3 := a.B.Row(0, k)
-				t4 := a.B.Row(0, k+1)
-				t5 := a.B.Row(0, k+2)
-				t6 := a.B.Row(0, k+3)
-				holds8 := uint(k) >= uint(fixed4)
-				holds9 := uint(k+1) >= uint(fixed4)
-				holds10 := uint(k+2) >= uint(fixed4)
-				holds11 := uint(k+3) >= uint(fixed4)
-				for y2 < bottom {
-					if holds2 {
-						panic(generated.Panic(3))
-					}
-					if uint(y2) >= uint(fixed2) {
-						panic(generated.Panic(4))
-					}
-					t7 := a.A.Row(0, y2)
-					if uint(k) > uint(len(t7)) {
-						panic(generated.Panic(5))
-					}
-					t8 := t7[k:len(t7)]
-					if 4 > uint(cap(t8)) {
-						panic(generated.Panic(6))
-					}
-					by := t8[0:4]
-					if holds3 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= uint(fixed3) {
-						panic(generated.Panic(8))
-					}
-					t9 := a.C.Row(0, y2)
-					if uint(right) > uint(cap(t9)) {
-						panic(generated.Panic(9))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(9))
-					}
-					if holds4 {
-						panic(generated.Panic(10))
-					}
-					if holds8 {
-						panic(generated.Panic(11))
-					}
-					if uint(left) > uint(len(t3)) {
-						panic(generated.Panic(12))
-					}
-					if holds9 {
-						panic(generated.Panic(13))
-					}
-					if uint(left) > uint(len(t4)) {
-						panic(generated.Panic(14))
-					}
-					if holds10 {
-						panic(generated.Panic(15))
-					}
-					if uint(left) > uint(len(t5)) {
-						panic(generated.Panic(16))
-					}
-					if holds11 {
-						panic(generated.Panic(17))
-					}
-					if uint(left) > uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(19))
-					}
-					starlingAddFour6(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)], watch)
-					y2 += 1
-				}
-				k += 4
-			}
-			for k < depth {
-				y3 := top
-				t10 := a.B.Row(0, k)
-				holds12 := uint(k) >= uint(fixed9)
-				holds13 := uint(k) >= uint(fixed10)
-				for y3 < bottom {
-					if holds5 {
-						panic(generated.Panic(28))
-					}
-					if uint(y3) >= uint(fixed5) {
-						panic(generated.Panic(29))
-					}
-					t11 := a.C.Row(0, y3)
-					if uint(right) > uint(cap(t11)) {
-						panic(generated.Panic(30))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(30))
-					}
-					if holds6 {
-						panic(generated.Panic(31))
-					}
-					if uint(y3) >= uint(fixed6) {
-						panic(generated.Panic(32))
-					}
-					start := y3 * fixed7
-					if holds7 {
-						panic(generated.Panic(33))
-					}
-					if holds12 {
-						panic(generated.Panic(34))
-					}
-					if uint(left) > uint(len(t10)) {
-						panic(generated.Panic(35))
-					}
-					if holds13 {
-						panic(generated.Panic(36))
-					}
-					starlingAddOne6(t11[left:right], fixed8[start+k], t10[left:len(t10)], watch)
-					y3 += 1
-				}
-				k += 1
-			}
+			generated.Writes(watch, 40, true, &row[x])
+			row[x] = 0
 		}
 	}
 }
 
 // This is what productOnCores has learned of starlingProductOnCoresFloat32ReversedTurns.
-var starlingProductOnCoresFloat32ReversedLoop = generated.Loop{Cost: 0}
+var starlingProductOnCoresFloat32ReversedLoop = generated.Loop{Cost: 15}
+
+type starlingProductOnCoresFloat32ReversedVariables2 struct {
+	watch   *generated.Watch
+	along   int
+	rows    int
+	columns int
+	length  int
+	depth   int
+	a       *starlingProductArgs3
+	parts   int
+	size    int
+}
+
+func starlingProductOnCoresFloat32ReversedTurns2(captured starlingProductOnCoresFloat32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	along := captured.along
+	rows := captured.rows
+	columns := captured.columns
+	length := captured.length
+	depth := captured.depth
+	a := captured.a
+	parts := captured.parts
+	size := captured.size
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	holds2 := a.B.Dims() != 2
+	fixed2 := a.B.Size(0)
+	holds3 := a.A.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.A.RowStride()
+	holds4 := a.B.Dims() != 2
+	fixed5 := a.A.Slice()
+	fixed6 := a.B.Size(0)
+	fixed7 := a.A.Size(1)
+	holds5 := a.C.Dims() != 2
+	fixed8 := a.C.Size(0)
+	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
+		end2 := generated.Min((part+1)*length, depth)
+		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
+			watch.NextTurn()
+			if along == 0 {
+				panic(generated.Panic(1))
+			}
+			top := block / along * 16
+			left := block % along * 128
+			high := generated.Min(16, rows-top)
+			wide := generated.Min(128, columns-left)
+			var sums [16][128]float32
+			k := part * length
+			for k+4 <= end2 {
+				if holds2 {
+					panic(generated.Panic(2))
+				}
+				if uint(k) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				t := a.B.Row(0, k)
+				if uint(left) > uint(len(t)) {
+					panic(generated.Panic(4))
+				}
+				row0 := t[left:len(t)]
+				if uint(k+1) >= uint(fixed2) {
+					panic(generated.Panic(5))
+				}
+				t2 := a.B.Row(0, k+1)
+				if uint(left) > uint(len(t2)) {
+					panic(generated.Panic(6))
+				}
+				row1 := t2[left:len(t2)]
+				if uint(k+2) >= uint(fixed2) {
+					panic(generated.Panic(7))
+				}
+				t3 := a.B.Row(0, k+2)
+				if uint(left) > uint(len(t3)) {
+					panic(generated.Panic(8))
+				}
+				row2 := t3[left:len(t3)]
+				if uint(k+3) >= uint(fixed2) {
+					panic(generated.Panic(9))
+				}
+				t4 := a.B.Row(0, k+3)
+				if uint(left) > uint(len(t4)) {
+					panic(generated.Panic(10))
+				}
+				row3 := t4[left:len(t4)]
+				for y := range high {
+					if holds {
+						panic(generated.Panic(11))
+					}
+					if uint(top+y) >= uint(fixed) {
+						panic(generated.Panic(12))
+					}
+					t5 := a.A.Row(0, top+y)
+					if uint(k) > uint(len(t5)) {
+						panic(generated.Panic(13))
+					}
+					t6 := t5[k:len(t5)]
+					if 4 > uint(cap(t6)) {
+						panic(generated.Panic(14))
+					}
+					by := t6[0:4]
+					if uint(wide) > 128 {
+						panic(generated.Panic(15))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(16))
+					}
+					starlingAddFour3(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
+				}
+				k += 4
+			}
+			for k < end2 {
+				t7 := a.B.Row(0, k)
+				holds6 := uint(k) >= uint(fixed6)
+				holds7 := uint(k) >= uint(fixed7)
+				for y2 := range high {
+					if uint(wide) > 128 {
+						panic(generated.Panic(25))
+					}
+					if holds3 {
+						panic(generated.Panic(26))
+					}
+					if uint(top+y2) >= uint(fixed3) {
+						panic(generated.Panic(27))
+					}
+					start := (top + y2) * fixed4
+					if holds4 {
+						panic(generated.Panic(28))
+					}
+					if holds6 {
+						panic(generated.Panic(29))
+					}
+					if uint(left) > uint(len(t7)) {
+						panic(generated.Panic(30))
+					}
+					if holds7 {
+						panic(generated.Panic(31))
+					}
+					starlingAddOne3(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+				}
+				k += 1
+			}
+			for y3 := range high {
+				if holds5 {
+					panic(generated.Panic(34))
+				}
+				if uint(top+y3) >= uint(fixed8) {
+					panic(generated.Panic(35))
+				}
+				t8 := a.C.Row(0, top+y3)
+				if uint(left) > uint(len(t8)) {
+					panic(generated.Panic(36))
+				}
+				row := t8[left:len(t8)]
+				if part == 0 && parts == 1 {
+					if uint(wide) > 128 {
+						panic(generated.Panic(37))
+					}
+					t9 := sums[y3][:][0:wide:128]
+					generated.WritesAll(watch, 41, true, row, generated.Min(len(row), len(t9)))
+					_ = row
+					_ = t9
+					generated.Copy(row, t9)
+					continue
+				}
+				if uint(wide) > 128 {
+					panic(generated.Panic(38))
+				}
+				t10 := sums[y3][:][0:wide:128]
+				for x := range len(t10) {
+					sum := t10[x]
+					if uint(x) >= uint(len(row)) {
+						panic(generated.Panic(39))
+					}
+					if turns.Shared {
+						generated.AtomicAdd(&row[x], sum)
+					} else {
+						par.Add(&row[x], sum)
+					}
+				}
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresFloat32ReversedTurns2.
+var starlingProductOnCoresFloat32ReversedLoop2 = generated.Loop{Cost: 0}
 
 func starlingProductOnCoresFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 256 - 1) / 256
-	generated.Run(task, &starlingProductOnCoresFloat32ReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresFloat32ReversedVariables{watch, rows, columns, a, depth, size}, starlingProductOnCoresFloat32ReversedTurns)
+	down := (rows + 16 - 1) / 16
+	along := (columns + 128 - 1) / 128
+	turns := down * along
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/512))
+	length := (depth + parts - 1) / parts
+	if parts > 1 {
+		watch := generated.NewWatch()
+		size := a.C.Size(1)
+		generated.Run(task, &starlingProductOnCoresFloat32ReversedLoop, generated.Count(a.C.Size(0), size), starlingProductOnCoresFloat32ReversedVariables{watch, a, size}, starlingProductOnCoresFloat32ReversedTurns)
+	}
+	watch2 := generated.NewWatch()
+	size2 := down * along
+	generated.Run(task, &starlingProductOnCoresFloat32ReversedLoop2, generated.Count(parts, size2), starlingProductOnCoresFloat32ReversedVariables2{watch2, along, rows, columns, length, depth, a, parts, size2}, starlingProductOnCoresFloat32ReversedTurns2)
 }
 
 func starlingProductOnCoresFloat64Counts(a *starlingProductArgs4) [3]int {
-	return [3]int{(a.C.Size(0) + 16 - 1) / 16, (a.C.Size(1) + 256 - 1) / 256}
+	return [3]int{generated.Max(1, generated.Min(64/generated.Max(1, (a.C.Size(0)+16-1)/16*((a.C.Size(1)+128-1)/128)), a.A.Size(1)/512)), (a.C.Size(0) + 16 - 1) / 16 * ((a.C.Size(1) + 128 - 1) / 128)}
 }
 
 type starlingProductOnCoresFloat64Variables struct {
-	rows    int
-	columns int
-	a       *starlingProductArgs4
-	depth   int
-	size    int
-}
-
-func starlingAddFour7(sums []float64, by0 float64, by1 float64, by2 float64, by3 float64, arg []float64, arg2 []float64, arg3 []float64, arg4 []float64) {
-	row0 := arg
-	row1 := arg2
-	row2 := arg3
-	row3 := arg4
-	t := len(sums)
-	if uint(t) > uint(cap(row0)) {
-		panic(generated.Panic(20))
-	}
-	t2 := len(sums)
-	if uint(t2) > uint(cap(row1)) {
-		panic(generated.Panic(21))
-	}
-	t3 := len(sums)
-	if uint(t3) > uint(cap(row2)) {
-		panic(generated.Panic(22))
-	}
-	t4 := len(sums)
-	if uint(t4) > uint(cap(row3)) {
-		panic(generated.Panic(23))
-	}
-	row0 = row0[0:t]
-	row1 = row1[0:t2]
-	row2 = row2[0:t3]
-	row3 = row3[0:t4]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row0)) {
-			panic(generated.Panic(24))
-		}
-		if uint(x) >= uint(len(row1)) {
-			panic(generated.Panic(25))
-		}
-		if uint(x) >= uint(len(row2)) {
-			panic(generated.Panic(26))
-		}
-		if uint(x) >= uint(len(row3)) {
-			panic(generated.Panic(27))
-		}
-		sums[x] += float64(by0*row0[x]) + float64(by1*row1[x]) + (float64(by2*row2[x]) + float64(by3*row3[x]))
-	}
-}
-
-func starlingAddOne7(sums []float64, by float64, arg []float64) {
-	row := arg
-	t := len(sums)
-	if uint(t) > uint(cap(row)) {
-		panic(generated.Panic(37))
-	}
-	row = row[0:t]
-	for x := range len(sums) {
-		if uint(x) >= uint(len(row)) {
-			panic(generated.Panic(38))
-		}
-		sums[x] += float64(by * row[x])
-	}
+	a    *starlingProductArgs4
+	size int
 }
 
 func starlingProductOnCoresFloat64Turns(captured starlingProductOnCoresFloat64Variables, turns generated.Turns) {
-	rows := captured.rows
-	columns := captured.columns
 	a := captured.a
-	depth := captured.depth
 	size := captured.size
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	holds2 := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
-	holds4 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
-	holds5 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	holds6 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
-	fixed7 := a.A.RowStride()
-	holds7 := a.B.Dims() != 2
-	fixed8 := a.A.Slice()
-	fixed9 := a.B.Size(0)
-	fixed10 := a.A.Size(1)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		bottom := generated.Min((row+1)*16, rows)
-		top := row * 16
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			right := generated.Min((column+1)*256, columns)
-			left := column * 256
-			y := top
-			for y < bottom {
-				if holds {
-					panic(generated.Panic(0))
-				}
-				if uint(y) >= uint(fixed) {
-					panic(generated.Panic(1))
-				}
-				t := a.C.Row(0, y)
-				if uint(right) > uint(cap(t)) {
-					panic(generated.Panic(2))
-				}
-				if uint(left) > uint(right) {
-					panic(generated.Panic(2))
-				}
-				t2 := t[left:right]
-				for i := range len(t2) {
-					t2[i] = 0
-				}
-				y += 1
-			}
-			k := 0
-			for k+4 <= depth {
-				y2 := top
-				t3 := a.B.Row(0, k)
-				t4 := a.B.Row(0, k+1)
-				t5 := a.B.Row(0, k+2)
-				t6 := a.B.Row(0, k+3)
-				holds8 := uint(k) >= uint(fixed4)
-				holds9 := uint(k+1) >= uint(fixed4)
-				holds10 := uint(k+2) >= uint(fixed4)
-				holds11 := uint(k+3) >= uint(fixed4)
-				for y2 < bottom {
-					if holds2 {
-						panic(generated.Panic(3))
-					}
-					if uint(y2) >= uint(fixed2) {
-						panic(generated.Panic(4))
-					}
-					t7 := a.A.Row(0, y2)
-					if uint(k) > uint(len(t7)) {
-						panic(generated.Panic(5))
-					}
-					t8 := t7[k:len(t7)]
-					if 4 > uint(cap(t8)) {
-						panic(generated.Panic(6))
-					}
-					by := t8[0:4]
-					if holds3 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= uint(fixed3) {
-						panic(generated.Panic(8))
-					}
-					t9 := a.C.Row(0, y2)
-					if uint(right) > uint(cap(t9)) {
-						panic(generated.Panic(9))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(9))
-					}
-					if holds4 {
-						panic(generated.Panic(10))
-					}
-					if holds8 {
-						panic(generated.Panic(11))
-					}
-					if uint(left) > uint(len(t3)) {
-						panic(generated.Panic(12))
-					}
-					if holds9 {
-						panic(generated.Panic(13))
-					}
-					if uint(left) > uint(len(t4)) {
-						panic(generated.Panic(14))
-					}
-					if holds10 {
-						panic(generated.Panic(15))
-					}
-					if uint(left) > uint(len(t5)) {
-						panic(generated.Panic(16))
-					}
-					if holds11 {
-						panic(generated.Panic(17))
-					}
-					if uint(left) > uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(19))
-					}
-					starlingAddFour7(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)])
-					y2 += 1
-				}
-				k += 4
-			}
-			for k < depth {
-				y3 := top
-				t10 := a.B.Row(0, k)
-				holds12 := uint(k) >= uint(fixed9)
-				holds13 := uint(k) >= uint(fixed10)
-				for y3 < bottom {
-					if holds5 {
-						panic(generated.Panic(28))
-					}
-					if uint(y3) >= uint(fixed5) {
-						panic(generated.Panic(29))
-					}
-					t11 := a.C.Row(0, y3)
-					if uint(right) > uint(cap(t11)) {
-						panic(generated.Panic(30))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(30))
-					}
-					if holds6 {
-						panic(generated.Panic(31))
-					}
-					if uint(y3) >= uint(fixed6) {
-						panic(generated.Panic(32))
-					}
-					start := y3 * fixed7
-					if holds7 {
-						panic(generated.Panic(33))
-					}
-					if holds12 {
-						panic(generated.Panic(34))
-					}
-					if uint(left) > uint(len(t10)) {
-						panic(generated.Panic(35))
-					}
-					if holds13 {
-						panic(generated.Panic(36))
-					}
-					starlingAddOne7(t11[left:right], fixed8[start+k], t10[left:len(t10)])
-					y3 += 1
-				}
-				k += 1
-			}
+	if a.C.Dims() != 2 {
+		panic(generated.Panic(0))
+	}
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		row := a.C.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			row[x] = 0
 		}
 	}
 }
 
 // This is what productOnCores has learned of starlingProductOnCoresFloat64Turns.
-var starlingProductOnCoresFloat64Loop = generated.Loop{Cost: 0}
+var starlingProductOnCoresFloat64Loop = generated.Loop{Cost: 9}
 
-func starlingProductOnCoresFloat64(task *generated.Task, a *starlingProductArgs4) {
-	rows := a.C.Size(0)
-	columns := a.C.Size(1)
-	depth := a.A.Size(1)
-	size := (columns + 256 - 1) / 256
-	generated.Run(task, &starlingProductOnCoresFloat64Loop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresFloat64Variables{rows, columns, a, depth, size}, starlingProductOnCoresFloat64Turns)
-}
-
-type starlingProductOnCoresFloat64ReversedVariables struct {
-	watch   *generated.Watch
+type starlingProductOnCoresFloat64Variables2 struct {
+	along   int
 	rows    int
 	columns int
-	a       *starlingProductArgs4
+	length  int
 	depth   int
+	a       *starlingProductArgs4
+	parts   int
 	size    int
 }
 
-func starlingAddFour8(sums []float64, by0 float64, by1 float64, by2 float64, by3 float64, arg []float64, arg2 []float64, arg3 []float64, arg4 []float64, watch *generated.Watch) {
+func starlingAddFour4(sums []float64, by0 float64, by1 float64, by2 float64, by3 float64, arg []float64, arg2 []float64, arg3 []float64, arg4 []float64) {
 	row0 := arg
 	row1 := arg2
 	row2 := arg3
 	row3 := arg4
 	t := len(sums)
 	if uint(t) > uint(cap(row0)) {
-		panic(generated.Panic(20))
+		panic(generated.Panic(17))
 	}
 	t2 := len(sums)
 	if uint(t2) > uint(cap(row1)) {
-		panic(generated.Panic(21))
+		panic(generated.Panic(18))
 	}
 	t3 := len(sums)
 	if uint(t3) > uint(cap(row2)) {
-		panic(generated.Panic(22))
+		panic(generated.Panic(19))
 	}
 	t4 := len(sums)
 	if uint(t4) > uint(cap(row3)) {
-		panic(generated.Panic(23))
+		panic(generated.Panic(20))
 	}
 	row0 = row0[0:t]
 	row1 = row1[0:t2]
@@ -23082,233 +23989,478 @@ func starlingAddFour8(sums []float64, by0 float64, by1 float64, by2 float64, by3
 	row3 = row3[0:t4]
 	for x := range len(sums) {
 		if uint(x) >= uint(len(row0)) {
-			panic(generated.Panic(24))
+			panic(generated.Panic(21))
 		}
 		if uint(x) >= uint(len(row1)) {
-			panic(generated.Panic(25))
+			panic(generated.Panic(22))
 		}
 		if uint(x) >= uint(len(row2)) {
-			panic(generated.Panic(26))
+			panic(generated.Panic(23))
 		}
 		if uint(x) >= uint(len(row3)) {
-			panic(generated.Panic(27))
+			panic(generated.Panic(24))
 		}
-		generated.Writes(watch, 40, true, &sums[x])
 		sums[x] += float64(by0*row0[x]) + float64(by1*row1[x]) + (float64(by2*row2[x]) + float64(by3*row3[x]))
 	}
 }
 
-func starlingAddOne8(sums []float64, by float64, arg []float64, watch *generated.Watch) {
+func starlingAddOne4(sums []float64, by float64, arg []float64) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
-		panic(generated.Panic(37))
+		panic(generated.Panic(32))
 	}
 	row = row[0:t]
 	for x := range len(sums) {
 		if uint(x) >= uint(len(row)) {
-			panic(generated.Panic(38))
+			panic(generated.Panic(33))
 		}
-		generated.Writes(watch, 41, true, &sums[x])
 		sums[x] += float64(by * row[x])
 	}
 }
 
-func starlingProductOnCoresFloat64ReversedTurns(captured starlingProductOnCoresFloat64ReversedVariables, turns generated.Turns) {
-	watch := captured.watch
+func starlingProductOnCoresFloat64Turns2(captured starlingProductOnCoresFloat64Variables2, turns generated.Turns) {
+	along := captured.along
 	rows := captured.rows
 	columns := captured.columns
-	a := captured.a
+	length := captured.length
 	depth := captured.depth
+	a := captured.a
+	parts := captured.parts
 	size := captured.size
-	holds := a.C.Dims() != 2
-	fixed := a.C.Size(0)
-	holds2 := a.A.Dims() != 2
-	fixed2 := a.A.Size(0)
-	holds3 := a.C.Dims() != 2
-	fixed3 := a.C.Size(0)
+	if along == 0 {
+		panic(generated.Panic(1))
+	}
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	holds2 := a.B.Dims() != 2
+	fixed2 := a.B.Size(0)
+	holds3 := a.A.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.A.RowStride()
 	holds4 := a.B.Dims() != 2
-	fixed4 := a.B.Size(0)
+	fixed5 := a.A.Slice()
+	fixed6 := a.B.Size(0)
+	fixed7 := a.A.Size(1)
 	holds5 := a.C.Dims() != 2
-	fixed5 := a.C.Size(0)
-	holds6 := a.A.Dims() != 2
-	fixed6 := a.A.Size(0)
-	fixed7 := a.A.RowStride()
-	holds7 := a.B.Dims() != 2
-	fixed8 := a.A.Slice()
-	fixed9 := a.B.Size(0)
-	fixed10 := a.A.Size(1)
-	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
-		bottom := generated.Min((row+1)*16, rows)
-		top := row * 16
-		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
-			watch.NextTurn()
-			right := generated.Min((column+1)*256, columns)
-			left := column * 256
-			y := top
-			for y < bottom {
-				if holds {
-					panic(generated.Panic(0))
-				}
-				if uint(y) >= uint(fixed) {
-					panic(generated.Panic(1))
-				}
-				t := a.C.Row(0, y)
-				if uint(right) > uint(cap(t)) {
+	fixed8 := a.C.Size(0)
+	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
+		end2 := generated.Min((part+1)*length, depth)
+		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
+			top := block / along * 16
+			left := block % along * 128
+			high := generated.Min(16, rows-top)
+			wide := generated.Min(128, columns-left)
+			var sums [16][128]float64
+			k := part * length
+			for k+4 <= end2 {
+				if holds2 {
 					panic(generated.Panic(2))
 				}
-				if uint(left) > uint(right) {
-					panic(generated.Panic(2))
+				if uint(k) >= uint(fixed2) {
+					panic(generated.Panic(3))
 				}
-				t2 := t[left:right]
-				for i := range len(t2) {
-					generated.Writes(watch, 39, true, &t2[i])
-					t2[i] = 0
+				t := a.B.Row(0, k)
+				if uint(left) > uint(len(t)) {
+					panic(generated.Panic(4))
 				}
-				y += 1
-			}
-			k := 0
-			for k+4 <= depth {
-				y2 := top
-				t3 := a.B.Row(0, k)
-				t4 := a.B.Row(0, k+1)
-				t5 := a.B.Row(0, k+2)
-				t6 := a.B.Row(0, k+3)
-				holds8 := uint(k) >= uint(fixed4)
-				holds9 := uint(k+1) >= uint(fixed4)
-				holds10 := uint(k+2) >= uint(fixed4)
-				holds11 := uint(k+3) >= uint(fixed4)
-				for y2 < bottom {
-					if holds2 {
-						panic(generated.Panic(3))
-					}
-					if uint(y2) >= uint(fixed2) {
-						panic(generated.Panic(4))
-					}
-					t7 := a.A.Row(0, y2)
-					if uint(k) > uint(len(t7)) {
-						panic(generated.Panic(5))
-					}
-					t8 := t7[k:len(t7)]
-					if 4 > uint(cap(t8)) {
-						panic(generated.Panic(6))
-					}
-					by := t8[0:4]
-					if holds3 {
-						panic(generated.Panic(7))
-					}
-					if uint(y2) >= uint(fixed3) {
-						panic(generated.Panic(8))
-					}
-					t9 := a.C.Row(0, y2)
-					if uint(right) > uint(cap(t9)) {
-						panic(generated.Panic(9))
-					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(9))
-					}
-					if holds4 {
-						panic(generated.Panic(10))
-					}
-					if holds8 {
+				row0 := t[left:len(t)]
+				if uint(k+1) >= uint(fixed2) {
+					panic(generated.Panic(5))
+				}
+				t2 := a.B.Row(0, k+1)
+				if uint(left) > uint(len(t2)) {
+					panic(generated.Panic(6))
+				}
+				row1 := t2[left:len(t2)]
+				if uint(k+2) >= uint(fixed2) {
+					panic(generated.Panic(7))
+				}
+				t3 := a.B.Row(0, k+2)
+				if uint(left) > uint(len(t3)) {
+					panic(generated.Panic(8))
+				}
+				row2 := t3[left:len(t3)]
+				if uint(k+3) >= uint(fixed2) {
+					panic(generated.Panic(9))
+				}
+				t4 := a.B.Row(0, k+3)
+				if uint(left) > uint(len(t4)) {
+					panic(generated.Panic(10))
+				}
+				row3 := t4[left:len(t4)]
+				for y := range high {
+					if holds {
 						panic(generated.Panic(11))
 					}
-					if uint(left) > uint(len(t3)) {
+					if uint(top+y) >= uint(fixed) {
 						panic(generated.Panic(12))
 					}
-					if holds9 {
+					t5 := a.A.Row(0, top+y)
+					if uint(k) > uint(len(t5)) {
 						panic(generated.Panic(13))
 					}
-					if uint(left) > uint(len(t4)) {
+					t6 := t5[k:len(t5)]
+					if 4 > uint(cap(t6)) {
 						panic(generated.Panic(14))
 					}
-					if holds10 {
+					by := t6[0:4]
+					if uint(wide) > 128 {
 						panic(generated.Panic(15))
 					}
-					if uint(left) > uint(len(t5)) {
+					if 0 >= uint(len(by)) {
 						panic(generated.Panic(16))
 					}
-					if holds11 {
-						panic(generated.Panic(17))
-					}
-					if uint(left) > uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(19))
-					}
-					starlingAddFour8(t9[left:right], by[0], by[1], by[2], by[3], t3[left:len(t3)], t4[left:len(t4)], t5[left:len(t5)], t6[left:len(t6)], watch)
-					y2 += 1
+					starlingAddFour4(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 				}
 				k += 4
 			}
-			for k < depth {
-				y3 := top
-				t10 := a.B.Row(0, k)
-				holds12 := uint(k) >= uint(fixed9)
-				holds13 := uint(k) >= uint(fixed10)
-				for y3 < bottom {
-					if holds5 {
+			for k < end2 {
+				t7 := a.B.Row(0, k)
+				holds6 := uint(k) >= uint(fixed6)
+				holds7 := uint(k) >= uint(fixed7)
+				for y2 := range high {
+					if uint(wide) > 128 {
+						panic(generated.Panic(25))
+					}
+					if holds3 {
+						panic(generated.Panic(26))
+					}
+					if uint(top+y2) >= uint(fixed3) {
+						panic(generated.Panic(27))
+					}
+					start := (top + y2) * fixed4
+					if holds4 {
 						panic(generated.Panic(28))
 					}
-					if uint(y3) >= uint(fixed5) {
+					if holds6 {
 						panic(generated.Panic(29))
 					}
-					t11 := a.C.Row(0, y3)
-					if uint(right) > uint(cap(t11)) {
+					if uint(left) > uint(len(t7)) {
 						panic(generated.Panic(30))
 					}
-					if uint(left) > uint(right) {
-						panic(generated.Panic(30))
-					}
-					if holds6 {
+					if holds7 {
 						panic(generated.Panic(31))
 					}
-					if uint(y3) >= uint(fixed6) {
-						panic(generated.Panic(32))
-					}
-					start := y3 * fixed7
-					if holds7 {
-						panic(generated.Panic(33))
-					}
-					if holds12 {
-						panic(generated.Panic(34))
-					}
-					if uint(left) > uint(len(t10)) {
-						panic(generated.Panic(35))
-					}
-					if holds13 {
-						panic(generated.Panic(36))
-					}
-					starlingAddOne8(t11[left:right], fixed8[start+k], t10[left:len(t10)], watch)
-					y3 += 1
+					starlingAddOne4(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
 				}
 				k += 1
 			}
+			for y3 := range high {
+				if holds5 {
+					panic(generated.Panic(34))
+				}
+				if uint(top+y3) >= uint(fixed8) {
+					panic(generated.Panic(35))
+				}
+				t8 := a.C.Row(0, top+y3)
+				if uint(left) > uint(len(t8)) {
+					panic(generated.Panic(36))
+				}
+				row := t8[left:len(t8)]
+				if part == 0 && parts == 1 {
+					if uint(wide) > 128 {
+						panic(generated.Panic(37))
+					}
+					t9 := sums[y3][:][0:wide:128]
+					_ = row
+					_ = t9
+					generated.Copy(row, t9)
+					continue
+				}
+				if uint(wide) > 128 {
+					panic(generated.Panic(38))
+				}
+				t10 := sums[y3][:][0:wide:128]
+				for x := range len(t10) {
+					sum := t10[x]
+					if uint(x) >= uint(len(row)) {
+						panic(generated.Panic(39))
+					}
+					if turns.Shared {
+						generated.AtomicAdd(&row[x], sum)
+					} else {
+						par.Add(&row[x], sum)
+					}
+				}
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresFloat64Turns2.
+var starlingProductOnCoresFloat64Loop2 = generated.Loop{Cost: 0}
+
+func starlingProductOnCoresFloat64(task *generated.Task, a *starlingProductArgs4) {
+	rows := a.C.Size(0)
+	columns := a.C.Size(1)
+	depth := a.A.Size(1)
+	down := (rows + 16 - 1) / 16
+	along := (columns + 128 - 1) / 128
+	turns := down * along
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/512))
+	length := (depth + parts - 1) / parts
+	if parts > 1 {
+		size := a.C.Size(1)
+		generated.Run(task, &starlingProductOnCoresFloat64Loop, generated.Count(a.C.Size(0), size), starlingProductOnCoresFloat64Variables{a, size}, starlingProductOnCoresFloat64Turns)
+	}
+	size2 := down * along
+	generated.Run(task, &starlingProductOnCoresFloat64Loop2, generated.Count(parts, size2), starlingProductOnCoresFloat64Variables2{along, rows, columns, length, depth, a, parts, size2}, starlingProductOnCoresFloat64Turns2)
+}
+
+type starlingProductOnCoresFloat64ReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingProductArgs4
+	size  int
+}
+
+func starlingProductOnCoresFloat64ReversedTurns(captured starlingProductOnCoresFloat64ReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	size := captured.size
+	holds := a.C.Dims() != 2
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		row := a.C.Row(0, y)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			watch.NextTurn()
+			if holds {
+				panic(generated.Panic(0))
+			}
+			generated.Writes(watch, 40, true, &row[x])
+			row[x] = 0
 		}
 	}
 }
 
 // This is what productOnCores has learned of starlingProductOnCoresFloat64ReversedTurns.
-var starlingProductOnCoresFloat64ReversedLoop = generated.Loop{Cost: 0}
+var starlingProductOnCoresFloat64ReversedLoop = generated.Loop{Cost: 15}
+
+type starlingProductOnCoresFloat64ReversedVariables2 struct {
+	watch   *generated.Watch
+	along   int
+	rows    int
+	columns int
+	length  int
+	depth   int
+	a       *starlingProductArgs4
+	parts   int
+	size    int
+}
+
+func starlingProductOnCoresFloat64ReversedTurns2(captured starlingProductOnCoresFloat64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	along := captured.along
+	rows := captured.rows
+	columns := captured.columns
+	length := captured.length
+	depth := captured.depth
+	a := captured.a
+	parts := captured.parts
+	size := captured.size
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	holds2 := a.B.Dims() != 2
+	fixed2 := a.B.Size(0)
+	holds3 := a.A.Dims() != 2
+	fixed3 := a.A.Size(0)
+	fixed4 := a.A.RowStride()
+	holds4 := a.B.Dims() != 2
+	fixed5 := a.A.Slice()
+	fixed6 := a.B.Size(0)
+	fixed7 := a.A.Size(1)
+	holds5 := a.C.Dims() != 2
+	fixed8 := a.C.Size(0)
+	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
+		end2 := generated.Min((part+1)*length, depth)
+		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
+			watch.NextTurn()
+			if along == 0 {
+				panic(generated.Panic(1))
+			}
+			top := block / along * 16
+			left := block % along * 128
+			high := generated.Min(16, rows-top)
+			wide := generated.Min(128, columns-left)
+			var sums [16][128]float64
+			k := part * length
+			for k+4 <= end2 {
+				if holds2 {
+					panic(generated.Panic(2))
+				}
+				if uint(k) >= uint(fixed2) {
+					panic(generated.Panic(3))
+				}
+				t := a.B.Row(0, k)
+				if uint(left) > uint(len(t)) {
+					panic(generated.Panic(4))
+				}
+				row0 := t[left:len(t)]
+				if uint(k+1) >= uint(fixed2) {
+					panic(generated.Panic(5))
+				}
+				t2 := a.B.Row(0, k+1)
+				if uint(left) > uint(len(t2)) {
+					panic(generated.Panic(6))
+				}
+				row1 := t2[left:len(t2)]
+				if uint(k+2) >= uint(fixed2) {
+					panic(generated.Panic(7))
+				}
+				t3 := a.B.Row(0, k+2)
+				if uint(left) > uint(len(t3)) {
+					panic(generated.Panic(8))
+				}
+				row2 := t3[left:len(t3)]
+				if uint(k+3) >= uint(fixed2) {
+					panic(generated.Panic(9))
+				}
+				t4 := a.B.Row(0, k+3)
+				if uint(left) > uint(len(t4)) {
+					panic(generated.Panic(10))
+				}
+				row3 := t4[left:len(t4)]
+				for y := range high {
+					if holds {
+						panic(generated.Panic(11))
+					}
+					if uint(top+y) >= uint(fixed) {
+						panic(generated.Panic(12))
+					}
+					t5 := a.A.Row(0, top+y)
+					if uint(k) > uint(len(t5)) {
+						panic(generated.Panic(13))
+					}
+					t6 := t5[k:len(t5)]
+					if 4 > uint(cap(t6)) {
+						panic(generated.Panic(14))
+					}
+					by := t6[0:4]
+					if uint(wide) > 128 {
+						panic(generated.Panic(15))
+					}
+					if 0 >= uint(len(by)) {
+						panic(generated.Panic(16))
+					}
+					starlingAddFour4(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
+				}
+				k += 4
+			}
+			for k < end2 {
+				t7 := a.B.Row(0, k)
+				holds6 := uint(k) >= uint(fixed6)
+				holds7 := uint(k) >= uint(fixed7)
+				for y2 := range high {
+					if uint(wide) > 128 {
+						panic(generated.Panic(25))
+					}
+					if holds3 {
+						panic(generated.Panic(26))
+					}
+					if uint(top+y2) >= uint(fixed3) {
+						panic(generated.Panic(27))
+					}
+					start := (top + y2) * fixed4
+					if holds4 {
+						panic(generated.Panic(28))
+					}
+					if holds6 {
+						panic(generated.Panic(29))
+					}
+					if uint(left) > uint(len(t7)) {
+						panic(generated.Panic(30))
+					}
+					if holds7 {
+						panic(generated.Panic(31))
+					}
+					starlingAddOne4(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+				}
+				k += 1
+			}
+			for y3 := range high {
+				if holds5 {
+					panic(generated.Panic(34))
+				}
+				if uint(top+y3) >= uint(fixed8) {
+					panic(generated.Panic(35))
+				}
+				t8 := a.C.Row(0, top+y3)
+				if uint(left) > uint(len(t8)) {
+					panic(generated.Panic(36))
+				}
+				row := t8[left:len(t8)]
+				if part == 0 && parts == 1 {
+					if uint(wide) > 128 {
+						panic(generated.Panic(37))
+					}
+					t9 := sums[y3][:][0:wide:128]
+					generated.WritesAll(watch, 41, true, row, generated.Min(len(row), len(t9)))
+					_ = row
+					_ = t9
+					generated.Copy(row, t9)
+					continue
+				}
+				if uint(wide) > 128 {
+					panic(generated.Panic(38))
+				}
+				t10 := sums[y3][:][0:wide:128]
+				for x := range len(t10) {
+					sum := t10[x]
+					if uint(x) >= uint(len(row)) {
+						panic(generated.Panic(39))
+					}
+					if turns.Shared {
+						generated.AtomicAdd(&row[x], sum)
+					} else {
+						par.Add(&row[x], sum)
+					}
+				}
+			}
+		}
+	}
+}
+
+// This is what productOnCores has learned of starlingProductOnCoresFloat64ReversedTurns2.
+var starlingProductOnCoresFloat64ReversedLoop2 = generated.Loop{Cost: 0}
 
 func starlingProductOnCoresFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
 	rows := a.C.Size(0)
 	columns := a.C.Size(1)
 	depth := a.A.Size(1)
-	watch := generated.NewWatch()
-	size := (columns + 256 - 1) / 256
-	generated.Run(task, &starlingProductOnCoresFloat64ReversedLoop, generated.Count((rows+16-1)/16, size), starlingProductOnCoresFloat64ReversedVariables{watch, rows, columns, a, depth, size}, starlingProductOnCoresFloat64ReversedTurns)
+	down := (rows + 16 - 1) / 16
+	along := (columns + 128 - 1) / 128
+	turns := down * along
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/512))
+	length := (depth + parts - 1) / parts
+	if parts > 1 {
+		watch := generated.NewWatch()
+		size := a.C.Size(1)
+		generated.Run(task, &starlingProductOnCoresFloat64ReversedLoop, generated.Count(a.C.Size(0), size), starlingProductOnCoresFloat64ReversedVariables{watch, a, size}, starlingProductOnCoresFloat64ReversedTurns)
+	}
+	watch2 := generated.NewWatch()
+	size2 := down * along
+	generated.Run(task, &starlingProductOnCoresFloat64ReversedLoop2, generated.Count(parts, size2), starlingProductOnCoresFloat64ReversedVariables2{watch2, along, rows, columns, length, depth, a, parts, size2}, starlingProductOnCoresFloat64ReversedTurns2)
 }
 
 func starlingVectorProductOnCoresUint32Counts(a *starlingProductArgs) [3]int {
-	return [3]int{a.C.Len()}
+	return [3]int{generated.Max(1, generated.Min(64/generated.Max(1, a.C.Len()), a.B.Len()/16384)) * a.C.Len()}
 }
 
 type starlingVectorProductOnCoresUint32Variables struct {
 	a      *starlingProductArgs
 	x      []uint32
 	result []uint32
+}
+
+func starlingDotOf(row []uint32, x []uint32) uint32 {
+	sum := uint32(0)
+	for i := range len(row) {
+		element := row[i]
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		sum += element * x[i]
+	}
+	return sum
 }
 
 func starlingVectorProductOnCoresUint32Turns(captured starlingVectorProductOnCoresUint32Variables, turns generated.Turns) {
@@ -23320,24 +24472,85 @@ func starlingVectorProductOnCoresUint32Turns(captured starlingVectorProductOnCor
 	}
 	fixed := a.A.Size(0)
 	for y, end := turns.From, turns.To; y < end; y++ {
-		sum := uint32(0)
 		if uint(y) >= uint(fixed) {
 			panic(generated.Panic(3))
 		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += element * x[i]
-		}
-		result[y] = sum
+		result2 := starlingDotOf(a.A.Row(0, y), x)
+		result[y] = result2
 	}
 }
 
 // This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint32Turns.
 var starlingVectorProductOnCoresUint32Loop = generated.Loop{Cost: 0}
+
+type starlingVectorProductOnCoresUint32Variables2 struct {
+	result []uint32
+}
+
+func starlingVectorProductOnCoresUint32Turns2(captured starlingVectorProductOnCoresUint32Variables2, turns generated.Turns) {
+	result := captured.result
+	for y, end := turns.From, turns.To; y < end; y++ {
+		result[y] = 0
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint32Turns2.
+var starlingVectorProductOnCoresUint32Loop2 = generated.Loop{Cost: 3}
+
+type starlingVectorProductOnCoresUint32Variables3 struct {
+	result []uint32
+	length int
+	x      []uint32
+	a      *starlingProductArgs
+}
+
+func starlingVectorProductOnCoresUint32Turns3(captured starlingVectorProductOnCoresUint32Variables3, turns generated.Turns) {
+	result := captured.result
+	length := captured.length
+	x := captured.x
+	a := captured.a
+	bins, binsShared := generated.Bins(generated.Add, result, turns)
+	t := len(result)
+	if t == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	fixed := a.A.Size(0)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / t
+		y := i % len(result)
+		to := generated.Min((part+1)*length, len(x))
+		from := part * length
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(7))
+		}
+		t2 := a.A.Row(0, y)
+		if uint(to) > uint(cap(t2)) {
+			panic(generated.Panic(8))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(8))
+		}
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(9))
+		}
+		result2 := starlingDotOf(t2[from:to], x[from:to])
+		if uint(y) >= uint(len(result)) {
+			panic(generated.Panic(10))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins[y], result2)
+		} else {
+			par.Add(&bins[y], result2)
+		}
+	}
+	generated.Merge(generated.Add, result, bins)
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint32Turns3.
+var starlingVectorProductOnCoresUint32Loop3 = generated.Loop{Cost: 0}
 
 func starlingVectorProductOnCoresUint32(task *generated.Task, a *starlingProductArgs) {
 	if a.B.Gaps() {
@@ -23348,7 +24561,21 @@ func starlingVectorProductOnCoresUint32(task *generated.Task, a *starlingProduct
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	generated.Run(task, &starlingVectorProductOnCoresUint32Loop, len(result), starlingVectorProductOnCoresUint32Variables{a, x, result}, starlingVectorProductOnCoresUint32Turns)
+	depth := len(x)
+	turns := len(result)
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/16384))
+	if parts == 1 {
+		x2 := a.B.Slice()
+		result2 := a.C.Slice()
+		generated.Run(task, &starlingVectorProductOnCoresUint32Loop, len(result2), starlingVectorProductOnCoresUint32Variables{a, x2, result2}, starlingVectorProductOnCoresUint32Turns)
+		return
+	}
+	n := len(x)
+	length := (n + parts - 1) / parts
+	if parts > 1 {
+		generated.Run(task, &starlingVectorProductOnCoresUint32Loop2, len(result), starlingVectorProductOnCoresUint32Variables2{result}, starlingVectorProductOnCoresUint32Turns2)
+	}
+	generated.Run(task, &starlingVectorProductOnCoresUint32Loop3, parts*len(result), starlingVectorProductOnCoresUint32Variables3{result, length, x, a}, starlingVectorProductOnCoresUint32Turns3)
 }
 
 type starlingVectorProductOnCoresUint32ReversedVariables struct {
@@ -23367,28 +24594,97 @@ func starlingVectorProductOnCoresUint32ReversedTurns(captured starlingVectorProd
 	fixed := a.A.Size(0)
 	for y, end := turns.From, turns.To; y < end; y++ {
 		watch.NextTurn()
-		sum := uint32(0)
 		if holds {
 			panic(generated.Panic(2))
 		}
 		if uint(y) >= uint(fixed) {
 			panic(generated.Panic(3))
 		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += element * x[i]
-		}
-		generated.Writes(watch, 5, true, &result[y])
-		result[y] = sum
+		result2 := starlingDotOf(a.A.Row(0, y), x)
+		generated.Writes(watch, 11, true, &result[y])
+		result[y] = result2
 	}
 }
 
 // This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint32ReversedTurns.
 var starlingVectorProductOnCoresUint32ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingVectorProductOnCoresUint32ReversedVariables2 struct {
+	watch  *generated.Watch
+	result []uint32
+}
+
+func starlingVectorProductOnCoresUint32ReversedTurns2(captured starlingVectorProductOnCoresUint32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	result := captured.result
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		generated.Writes(watch, 12, true, &result[y])
+		result[y] = 0
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint32ReversedTurns2.
+var starlingVectorProductOnCoresUint32ReversedLoop2 = generated.Loop{Cost: 7}
+
+type starlingVectorProductOnCoresUint32ReversedVariables3 struct {
+	watch  *generated.Watch
+	result []uint32
+	length int
+	x      []uint32
+	a      *starlingProductArgs
+}
+
+func starlingVectorProductOnCoresUint32ReversedTurns3(captured starlingVectorProductOnCoresUint32ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
+	result := captured.result
+	length := captured.length
+	x := captured.x
+	a := captured.a
+	bins, binsShared := generated.Bins(generated.Add, result, turns)
+	t := len(result)
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if t == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / t
+		y := i % len(result)
+		to := generated.Min((part+1)*length, len(x))
+		from := part * length
+		if holds {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(7))
+		}
+		t2 := a.A.Row(0, y)
+		if uint(to) > uint(cap(t2)) {
+			panic(generated.Panic(8))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(8))
+		}
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(9))
+		}
+		result2 := starlingDotOf(t2[from:to], x[from:to])
+		if uint(y) >= uint(len(result)) {
+			panic(generated.Panic(10))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins[y], result2)
+		} else {
+			par.Add(&bins[y], result2)
+		}
+	}
+	generated.Merge(generated.Add, result, bins)
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint32ReversedTurns3.
+var starlingVectorProductOnCoresUint32ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingVectorProductOnCoresUint32Reversed(task *generated.Task, a *starlingProductArgs) {
 	if a.B.Gaps() {
@@ -23399,18 +24695,46 @@ func starlingVectorProductOnCoresUint32Reversed(task *generated.Task, a *starlin
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingVectorProductOnCoresUint32ReversedLoop, len(result), starlingVectorProductOnCoresUint32ReversedVariables{watch, a, x, result}, starlingVectorProductOnCoresUint32ReversedTurns)
+	depth := len(x)
+	turns := len(result)
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/16384))
+	if parts == 1 {
+		x2 := a.B.Slice()
+		result2 := a.C.Slice()
+		watch := generated.NewWatch()
+		generated.Run(task, &starlingVectorProductOnCoresUint32ReversedLoop, len(result2), starlingVectorProductOnCoresUint32ReversedVariables{watch, a, x2, result2}, starlingVectorProductOnCoresUint32ReversedTurns)
+		return
+	}
+	n := len(x)
+	length := (n + parts - 1) / parts
+	if parts > 1 {
+		watch2 := generated.NewWatch()
+		generated.Run(task, &starlingVectorProductOnCoresUint32ReversedLoop2, len(result), starlingVectorProductOnCoresUint32ReversedVariables2{watch2, result}, starlingVectorProductOnCoresUint32ReversedTurns2)
+	}
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductOnCoresUint32ReversedLoop3, parts*len(result), starlingVectorProductOnCoresUint32ReversedVariables3{watch3, result, length, x, a}, starlingVectorProductOnCoresUint32ReversedTurns3)
 }
 
 func starlingVectorProductOnCoresUint64Counts(a *starlingProductArgs2) [3]int {
-	return [3]int{a.C.Len()}
+	return [3]int{generated.Max(1, generated.Min(64/generated.Max(1, a.C.Len()), a.B.Len()/16384)) * a.C.Len()}
 }
 
 type starlingVectorProductOnCoresUint64Variables struct {
 	a      *starlingProductArgs2
 	x      []uint64
 	result []uint64
+}
+
+func starlingDotOf2(row []uint64, x []uint64) uint64 {
+	sum := uint64(0)
+	for i := range len(row) {
+		element := row[i]
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		sum += element * x[i]
+	}
+	return sum
 }
 
 func starlingVectorProductOnCoresUint64Turns(captured starlingVectorProductOnCoresUint64Variables, turns generated.Turns) {
@@ -23422,24 +24746,85 @@ func starlingVectorProductOnCoresUint64Turns(captured starlingVectorProductOnCor
 	}
 	fixed := a.A.Size(0)
 	for y, end := turns.From, turns.To; y < end; y++ {
-		sum := uint64(0)
 		if uint(y) >= uint(fixed) {
 			panic(generated.Panic(3))
 		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += element * x[i]
-		}
-		result[y] = sum
+		result2 := starlingDotOf2(a.A.Row(0, y), x)
+		result[y] = result2
 	}
 }
 
 // This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint64Turns.
 var starlingVectorProductOnCoresUint64Loop = generated.Loop{Cost: 0}
+
+type starlingVectorProductOnCoresUint64Variables2 struct {
+	result []uint64
+}
+
+func starlingVectorProductOnCoresUint64Turns2(captured starlingVectorProductOnCoresUint64Variables2, turns generated.Turns) {
+	result := captured.result
+	for y, end := turns.From, turns.To; y < end; y++ {
+		result[y] = 0
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint64Turns2.
+var starlingVectorProductOnCoresUint64Loop2 = generated.Loop{Cost: 3}
+
+type starlingVectorProductOnCoresUint64Variables3 struct {
+	result []uint64
+	length int
+	x      []uint64
+	a      *starlingProductArgs2
+}
+
+func starlingVectorProductOnCoresUint64Turns3(captured starlingVectorProductOnCoresUint64Variables3, turns generated.Turns) {
+	result := captured.result
+	length := captured.length
+	x := captured.x
+	a := captured.a
+	bins, binsShared := generated.Bins(generated.Add, result, turns)
+	t := len(result)
+	if t == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	fixed := a.A.Size(0)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / t
+		y := i % len(result)
+		to := generated.Min((part+1)*length, len(x))
+		from := part * length
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(7))
+		}
+		t2 := a.A.Row(0, y)
+		if uint(to) > uint(cap(t2)) {
+			panic(generated.Panic(8))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(8))
+		}
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(9))
+		}
+		result2 := starlingDotOf2(t2[from:to], x[from:to])
+		if uint(y) >= uint(len(result)) {
+			panic(generated.Panic(10))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins[y], result2)
+		} else {
+			par.Add(&bins[y], result2)
+		}
+	}
+	generated.Merge(generated.Add, result, bins)
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint64Turns3.
+var starlingVectorProductOnCoresUint64Loop3 = generated.Loop{Cost: 0}
 
 func starlingVectorProductOnCoresUint64(task *generated.Task, a *starlingProductArgs2) {
 	if a.B.Gaps() {
@@ -23450,7 +24835,21 @@ func starlingVectorProductOnCoresUint64(task *generated.Task, a *starlingProduct
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	generated.Run(task, &starlingVectorProductOnCoresUint64Loop, len(result), starlingVectorProductOnCoresUint64Variables{a, x, result}, starlingVectorProductOnCoresUint64Turns)
+	depth := len(x)
+	turns := len(result)
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/16384))
+	if parts == 1 {
+		x2 := a.B.Slice()
+		result2 := a.C.Slice()
+		generated.Run(task, &starlingVectorProductOnCoresUint64Loop, len(result2), starlingVectorProductOnCoresUint64Variables{a, x2, result2}, starlingVectorProductOnCoresUint64Turns)
+		return
+	}
+	n := len(x)
+	length := (n + parts - 1) / parts
+	if parts > 1 {
+		generated.Run(task, &starlingVectorProductOnCoresUint64Loop2, len(result), starlingVectorProductOnCoresUint64Variables2{result}, starlingVectorProductOnCoresUint64Turns2)
+	}
+	generated.Run(task, &starlingVectorProductOnCoresUint64Loop3, parts*len(result), starlingVectorProductOnCoresUint64Variables3{result, length, x, a}, starlingVectorProductOnCoresUint64Turns3)
 }
 
 type starlingVectorProductOnCoresUint64ReversedVariables struct {
@@ -23469,28 +24868,97 @@ func starlingVectorProductOnCoresUint64ReversedTurns(captured starlingVectorProd
 	fixed := a.A.Size(0)
 	for y, end := turns.From, turns.To; y < end; y++ {
 		watch.NextTurn()
-		sum := uint64(0)
 		if holds {
 			panic(generated.Panic(2))
 		}
 		if uint(y) >= uint(fixed) {
 			panic(generated.Panic(3))
 		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += element * x[i]
-		}
-		generated.Writes(watch, 5, true, &result[y])
-		result[y] = sum
+		result2 := starlingDotOf2(a.A.Row(0, y), x)
+		generated.Writes(watch, 11, true, &result[y])
+		result[y] = result2
 	}
 }
 
 // This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint64ReversedTurns.
 var starlingVectorProductOnCoresUint64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingVectorProductOnCoresUint64ReversedVariables2 struct {
+	watch  *generated.Watch
+	result []uint64
+}
+
+func starlingVectorProductOnCoresUint64ReversedTurns2(captured starlingVectorProductOnCoresUint64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	result := captured.result
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		generated.Writes(watch, 12, true, &result[y])
+		result[y] = 0
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint64ReversedTurns2.
+var starlingVectorProductOnCoresUint64ReversedLoop2 = generated.Loop{Cost: 7}
+
+type starlingVectorProductOnCoresUint64ReversedVariables3 struct {
+	watch  *generated.Watch
+	result []uint64
+	length int
+	x      []uint64
+	a      *starlingProductArgs2
+}
+
+func starlingVectorProductOnCoresUint64ReversedTurns3(captured starlingVectorProductOnCoresUint64ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
+	result := captured.result
+	length := captured.length
+	x := captured.x
+	a := captured.a
+	bins, binsShared := generated.Bins(generated.Add, result, turns)
+	t := len(result)
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if t == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / t
+		y := i % len(result)
+		to := generated.Min((part+1)*length, len(x))
+		from := part * length
+		if holds {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(7))
+		}
+		t2 := a.A.Row(0, y)
+		if uint(to) > uint(cap(t2)) {
+			panic(generated.Panic(8))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(8))
+		}
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(9))
+		}
+		result2 := starlingDotOf2(t2[from:to], x[from:to])
+		if uint(y) >= uint(len(result)) {
+			panic(generated.Panic(10))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins[y], result2)
+		} else {
+			par.Add(&bins[y], result2)
+		}
+	}
+	generated.Merge(generated.Add, result, bins)
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresUint64ReversedTurns3.
+var starlingVectorProductOnCoresUint64ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingVectorProductOnCoresUint64Reversed(task *generated.Task, a *starlingProductArgs2) {
 	if a.B.Gaps() {
@@ -23501,18 +24969,46 @@ func starlingVectorProductOnCoresUint64Reversed(task *generated.Task, a *starlin
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingVectorProductOnCoresUint64ReversedLoop, len(result), starlingVectorProductOnCoresUint64ReversedVariables{watch, a, x, result}, starlingVectorProductOnCoresUint64ReversedTurns)
+	depth := len(x)
+	turns := len(result)
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/16384))
+	if parts == 1 {
+		x2 := a.B.Slice()
+		result2 := a.C.Slice()
+		watch := generated.NewWatch()
+		generated.Run(task, &starlingVectorProductOnCoresUint64ReversedLoop, len(result2), starlingVectorProductOnCoresUint64ReversedVariables{watch, a, x2, result2}, starlingVectorProductOnCoresUint64ReversedTurns)
+		return
+	}
+	n := len(x)
+	length := (n + parts - 1) / parts
+	if parts > 1 {
+		watch2 := generated.NewWatch()
+		generated.Run(task, &starlingVectorProductOnCoresUint64ReversedLoop2, len(result), starlingVectorProductOnCoresUint64ReversedVariables2{watch2, result}, starlingVectorProductOnCoresUint64ReversedTurns2)
+	}
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductOnCoresUint64ReversedLoop3, parts*len(result), starlingVectorProductOnCoresUint64ReversedVariables3{watch3, result, length, x, a}, starlingVectorProductOnCoresUint64ReversedTurns3)
 }
 
 func starlingVectorProductOnCoresFloat32Counts(a *starlingProductArgs3) [3]int {
-	return [3]int{a.C.Len()}
+	return [3]int{generated.Max(1, generated.Min(64/generated.Max(1, a.C.Len()), a.B.Len()/16384)) * a.C.Len()}
 }
 
 type starlingVectorProductOnCoresFloat32Variables struct {
 	a      *starlingProductArgs3
 	x      []float32
 	result []float32
+}
+
+func starlingDotOf3(row []float32, x []float32) float32 {
+	sum := float32(0)
+	for i := range len(row) {
+		element := row[i]
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		sum += float32(element * x[i])
+	}
+	return sum
 }
 
 func starlingVectorProductOnCoresFloat32Turns(captured starlingVectorProductOnCoresFloat32Variables, turns generated.Turns) {
@@ -23524,24 +25020,85 @@ func starlingVectorProductOnCoresFloat32Turns(captured starlingVectorProductOnCo
 	}
 	fixed := a.A.Size(0)
 	for y, end := turns.From, turns.To; y < end; y++ {
-		sum := float32(0)
 		if uint(y) >= uint(fixed) {
 			panic(generated.Panic(3))
 		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += float32(element * x[i])
-		}
-		result[y] = sum
+		result2 := starlingDotOf3(a.A.Row(0, y), x)
+		result[y] = result2
 	}
 }
 
 // This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat32Turns.
 var starlingVectorProductOnCoresFloat32Loop = generated.Loop{Cost: 0}
+
+type starlingVectorProductOnCoresFloat32Variables2 struct {
+	result []float32
+}
+
+func starlingVectorProductOnCoresFloat32Turns2(captured starlingVectorProductOnCoresFloat32Variables2, turns generated.Turns) {
+	result := captured.result
+	for y, end := turns.From, turns.To; y < end; y++ {
+		result[y] = 0
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat32Turns2.
+var starlingVectorProductOnCoresFloat32Loop2 = generated.Loop{Cost: 3}
+
+type starlingVectorProductOnCoresFloat32Variables3 struct {
+	result []float32
+	length int
+	x      []float32
+	a      *starlingProductArgs3
+}
+
+func starlingVectorProductOnCoresFloat32Turns3(captured starlingVectorProductOnCoresFloat32Variables3, turns generated.Turns) {
+	result := captured.result
+	length := captured.length
+	x := captured.x
+	a := captured.a
+	bins, binsShared := generated.Bins(generated.Add, result, turns)
+	t := len(result)
+	if t == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	fixed := a.A.Size(0)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / t
+		y := i % len(result)
+		to := generated.Min((part+1)*length, len(x))
+		from := part * length
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(7))
+		}
+		t2 := a.A.Row(0, y)
+		if uint(to) > uint(cap(t2)) {
+			panic(generated.Panic(8))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(8))
+		}
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(9))
+		}
+		result2 := starlingDotOf3(t2[from:to], x[from:to])
+		if uint(y) >= uint(len(result)) {
+			panic(generated.Panic(10))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins[y], result2)
+		} else {
+			par.Add(&bins[y], result2)
+		}
+	}
+	generated.Merge(generated.Add, result, bins)
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat32Turns3.
+var starlingVectorProductOnCoresFloat32Loop3 = generated.Loop{Cost: 0}
 
 func starlingVectorProductOnCoresFloat32(task *generated.Task, a *starlingProductArgs3) {
 	if a.B.Gaps() {
@@ -23552,7 +25109,21 @@ func starlingVectorProductOnCoresFloat32(task *generated.Task, a *starlingProduc
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	generated.Run(task, &starlingVectorProductOnCoresFloat32Loop, len(result), starlingVectorProductOnCoresFloat32Variables{a, x, result}, starlingVectorProductOnCoresFloat32Turns)
+	depth := len(x)
+	turns := len(result)
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/16384))
+	if parts == 1 {
+		x2 := a.B.Slice()
+		result2 := a.C.Slice()
+		generated.Run(task, &starlingVectorProductOnCoresFloat32Loop, len(result2), starlingVectorProductOnCoresFloat32Variables{a, x2, result2}, starlingVectorProductOnCoresFloat32Turns)
+		return
+	}
+	n := len(x)
+	length := (n + parts - 1) / parts
+	if parts > 1 {
+		generated.Run(task, &starlingVectorProductOnCoresFloat32Loop2, len(result), starlingVectorProductOnCoresFloat32Variables2{result}, starlingVectorProductOnCoresFloat32Turns2)
+	}
+	generated.Run(task, &starlingVectorProductOnCoresFloat32Loop3, parts*len(result), starlingVectorProductOnCoresFloat32Variables3{result, length, x, a}, starlingVectorProductOnCoresFloat32Turns3)
 }
 
 type starlingVectorProductOnCoresFloat32ReversedVariables struct {
@@ -23571,28 +25142,97 @@ func starlingVectorProductOnCoresFloat32ReversedTurns(captured starlingVectorPro
 	fixed := a.A.Size(0)
 	for y, end := turns.From, turns.To; y < end; y++ {
 		watch.NextTurn()
-		sum := float32(0)
 		if holds {
 			panic(generated.Panic(2))
 		}
 		if uint(y) >= uint(fixed) {
 			panic(generated.Panic(3))
 		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += float32(element * x[i])
-		}
-		generated.Writes(watch, 5, true, &result[y])
-		result[y] = sum
+		result2 := starlingDotOf3(a.A.Row(0, y), x)
+		generated.Writes(watch, 11, true, &result[y])
+		result[y] = result2
 	}
 }
 
 // This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat32ReversedTurns.
 var starlingVectorProductOnCoresFloat32ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingVectorProductOnCoresFloat32ReversedVariables2 struct {
+	watch  *generated.Watch
+	result []float32
+}
+
+func starlingVectorProductOnCoresFloat32ReversedTurns2(captured starlingVectorProductOnCoresFloat32ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	result := captured.result
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		generated.Writes(watch, 12, true, &result[y])
+		result[y] = 0
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat32ReversedTurns2.
+var starlingVectorProductOnCoresFloat32ReversedLoop2 = generated.Loop{Cost: 7}
+
+type starlingVectorProductOnCoresFloat32ReversedVariables3 struct {
+	watch  *generated.Watch
+	result []float32
+	length int
+	x      []float32
+	a      *starlingProductArgs3
+}
+
+func starlingVectorProductOnCoresFloat32ReversedTurns3(captured starlingVectorProductOnCoresFloat32ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
+	result := captured.result
+	length := captured.length
+	x := captured.x
+	a := captured.a
+	bins, binsShared := generated.Bins(generated.Add, result, turns)
+	t := len(result)
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if t == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / t
+		y := i % len(result)
+		to := generated.Min((part+1)*length, len(x))
+		from := part * length
+		if holds {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(7))
+		}
+		t2 := a.A.Row(0, y)
+		if uint(to) > uint(cap(t2)) {
+			panic(generated.Panic(8))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(8))
+		}
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(9))
+		}
+		result2 := starlingDotOf3(t2[from:to], x[from:to])
+		if uint(y) >= uint(len(result)) {
+			panic(generated.Panic(10))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins[y], result2)
+		} else {
+			par.Add(&bins[y], result2)
+		}
+	}
+	generated.Merge(generated.Add, result, bins)
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat32ReversedTurns3.
+var starlingVectorProductOnCoresFloat32ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingVectorProductOnCoresFloat32Reversed(task *generated.Task, a *starlingProductArgs3) {
 	if a.B.Gaps() {
@@ -23603,18 +25243,46 @@ func starlingVectorProductOnCoresFloat32Reversed(task *generated.Task, a *starli
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingVectorProductOnCoresFloat32ReversedLoop, len(result), starlingVectorProductOnCoresFloat32ReversedVariables{watch, a, x, result}, starlingVectorProductOnCoresFloat32ReversedTurns)
+	depth := len(x)
+	turns := len(result)
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/16384))
+	if parts == 1 {
+		x2 := a.B.Slice()
+		result2 := a.C.Slice()
+		watch := generated.NewWatch()
+		generated.Run(task, &starlingVectorProductOnCoresFloat32ReversedLoop, len(result2), starlingVectorProductOnCoresFloat32ReversedVariables{watch, a, x2, result2}, starlingVectorProductOnCoresFloat32ReversedTurns)
+		return
+	}
+	n := len(x)
+	length := (n + parts - 1) / parts
+	if parts > 1 {
+		watch2 := generated.NewWatch()
+		generated.Run(task, &starlingVectorProductOnCoresFloat32ReversedLoop2, len(result), starlingVectorProductOnCoresFloat32ReversedVariables2{watch2, result}, starlingVectorProductOnCoresFloat32ReversedTurns2)
+	}
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductOnCoresFloat32ReversedLoop3, parts*len(result), starlingVectorProductOnCoresFloat32ReversedVariables3{watch3, result, length, x, a}, starlingVectorProductOnCoresFloat32ReversedTurns3)
 }
 
 func starlingVectorProductOnCoresFloat64Counts(a *starlingProductArgs4) [3]int {
-	return [3]int{a.C.Len()}
+	return [3]int{generated.Max(1, generated.Min(64/generated.Max(1, a.C.Len()), a.B.Len()/16384)) * a.C.Len()}
 }
 
 type starlingVectorProductOnCoresFloat64Variables struct {
 	a      *starlingProductArgs4
 	x      []float64
 	result []float64
+}
+
+func starlingDotOf4(row []float64, x []float64) float64 {
+	sum := float64(0)
+	for i := range len(row) {
+		element := row[i]
+		if uint(i) >= uint(len(x)) {
+			panic(generated.Panic(4))
+		}
+		sum += float64(element * x[i])
+	}
+	return sum
 }
 
 func starlingVectorProductOnCoresFloat64Turns(captured starlingVectorProductOnCoresFloat64Variables, turns generated.Turns) {
@@ -23626,24 +25294,85 @@ func starlingVectorProductOnCoresFloat64Turns(captured starlingVectorProductOnCo
 	}
 	fixed := a.A.Size(0)
 	for y, end := turns.From, turns.To; y < end; y++ {
-		sum := float64(0)
 		if uint(y) >= uint(fixed) {
 			panic(generated.Panic(3))
 		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += float64(element * x[i])
-		}
-		result[y] = sum
+		result2 := starlingDotOf4(a.A.Row(0, y), x)
+		result[y] = result2
 	}
 }
 
 // This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat64Turns.
 var starlingVectorProductOnCoresFloat64Loop = generated.Loop{Cost: 0}
+
+type starlingVectorProductOnCoresFloat64Variables2 struct {
+	result []float64
+}
+
+func starlingVectorProductOnCoresFloat64Turns2(captured starlingVectorProductOnCoresFloat64Variables2, turns generated.Turns) {
+	result := captured.result
+	for y, end := turns.From, turns.To; y < end; y++ {
+		result[y] = 0
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat64Turns2.
+var starlingVectorProductOnCoresFloat64Loop2 = generated.Loop{Cost: 3}
+
+type starlingVectorProductOnCoresFloat64Variables3 struct {
+	result []float64
+	length int
+	x      []float64
+	a      *starlingProductArgs4
+}
+
+func starlingVectorProductOnCoresFloat64Turns3(captured starlingVectorProductOnCoresFloat64Variables3, turns generated.Turns) {
+	result := captured.result
+	length := captured.length
+	x := captured.x
+	a := captured.a
+	bins, binsShared := generated.Bins(generated.Add, result, turns)
+	t := len(result)
+	if t == 0 {
+		panic(generated.Panic(5))
+	}
+	if a.A.Dims() != 2 {
+		panic(generated.Panic(6))
+	}
+	fixed := a.A.Size(0)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		part := i / t
+		y := i % len(result)
+		to := generated.Min((part+1)*length, len(x))
+		from := part * length
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(7))
+		}
+		t2 := a.A.Row(0, y)
+		if uint(to) > uint(cap(t2)) {
+			panic(generated.Panic(8))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(8))
+		}
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(9))
+		}
+		result2 := starlingDotOf4(t2[from:to], x[from:to])
+		if uint(y) >= uint(len(result)) {
+			panic(generated.Panic(10))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins[y], result2)
+		} else {
+			par.Add(&bins[y], result2)
+		}
+	}
+	generated.Merge(generated.Add, result, bins)
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat64Turns3.
+var starlingVectorProductOnCoresFloat64Loop3 = generated.Loop{Cost: 0}
 
 func starlingVectorProductOnCoresFloat64(task *generated.Task, a *starlingProductArgs4) {
 	if a.B.Gaps() {
@@ -23654,7 +25383,21 @@ func starlingVectorProductOnCoresFloat64(task *generated.Task, a *starlingProduc
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	generated.Run(task, &starlingVectorProductOnCoresFloat64Loop, len(result), starlingVectorProductOnCoresFloat64Variables{a, x, result}, starlingVectorProductOnCoresFloat64Turns)
+	depth := len(x)
+	turns := len(result)
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/16384))
+	if parts == 1 {
+		x2 := a.B.Slice()
+		result2 := a.C.Slice()
+		generated.Run(task, &starlingVectorProductOnCoresFloat64Loop, len(result2), starlingVectorProductOnCoresFloat64Variables{a, x2, result2}, starlingVectorProductOnCoresFloat64Turns)
+		return
+	}
+	n := len(x)
+	length := (n + parts - 1) / parts
+	if parts > 1 {
+		generated.Run(task, &starlingVectorProductOnCoresFloat64Loop2, len(result), starlingVectorProductOnCoresFloat64Variables2{result}, starlingVectorProductOnCoresFloat64Turns2)
+	}
+	generated.Run(task, &starlingVectorProductOnCoresFloat64Loop3, parts*len(result), starlingVectorProductOnCoresFloat64Variables3{result, length, x, a}, starlingVectorProductOnCoresFloat64Turns3)
 }
 
 type starlingVectorProductOnCoresFloat64ReversedVariables struct {
@@ -23673,28 +25416,97 @@ func starlingVectorProductOnCoresFloat64ReversedTurns(captured starlingVectorPro
 	fixed := a.A.Size(0)
 	for y, end := turns.From, turns.To; y < end; y++ {
 		watch.NextTurn()
-		sum := float64(0)
 		if holds {
 			panic(generated.Panic(2))
 		}
 		if uint(y) >= uint(fixed) {
 			panic(generated.Panic(3))
 		}
-		t := a.A.Row(0, y)
-		for i := range len(t) {
-			element := t[i]
-			if uint(i) >= uint(len(x)) {
-				panic(generated.Panic(4))
-			}
-			sum += float64(element * x[i])
-		}
-		generated.Writes(watch, 5, true, &result[y])
-		result[y] = sum
+		result2 := starlingDotOf4(a.A.Row(0, y), x)
+		generated.Writes(watch, 11, true, &result[y])
+		result[y] = result2
 	}
 }
 
 // This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat64ReversedTurns.
 var starlingVectorProductOnCoresFloat64ReversedLoop = generated.Loop{Cost: 0}
+
+type starlingVectorProductOnCoresFloat64ReversedVariables2 struct {
+	watch  *generated.Watch
+	result []float64
+}
+
+func starlingVectorProductOnCoresFloat64ReversedTurns2(captured starlingVectorProductOnCoresFloat64ReversedVariables2, turns generated.Turns) {
+	watch := captured.watch
+	result := captured.result
+	for y, end := turns.From, turns.To; y < end; y++ {
+		watch.NextTurn()
+		generated.Writes(watch, 12, true, &result[y])
+		result[y] = 0
+	}
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat64ReversedTurns2.
+var starlingVectorProductOnCoresFloat64ReversedLoop2 = generated.Loop{Cost: 7}
+
+type starlingVectorProductOnCoresFloat64ReversedVariables3 struct {
+	watch  *generated.Watch
+	result []float64
+	length int
+	x      []float64
+	a      *starlingProductArgs4
+}
+
+func starlingVectorProductOnCoresFloat64ReversedTurns3(captured starlingVectorProductOnCoresFloat64ReversedVariables3, turns generated.Turns) {
+	watch := captured.watch
+	result := captured.result
+	length := captured.length
+	x := captured.x
+	a := captured.a
+	bins, binsShared := generated.Bins(generated.Add, result, turns)
+	t := len(result)
+	holds := a.A.Dims() != 2
+	fixed := a.A.Size(0)
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		if t == 0 {
+			panic(generated.Panic(5))
+		}
+		part := i / t
+		y := i % len(result)
+		to := generated.Min((part+1)*length, len(x))
+		from := part * length
+		if holds {
+			panic(generated.Panic(6))
+		}
+		if uint(y) >= uint(fixed) {
+			panic(generated.Panic(7))
+		}
+		t2 := a.A.Row(0, y)
+		if uint(to) > uint(cap(t2)) {
+			panic(generated.Panic(8))
+		}
+		if uint(from) > uint(to) {
+			panic(generated.Panic(8))
+		}
+		if uint(to) > uint(cap(x)) {
+			panic(generated.Panic(9))
+		}
+		result2 := starlingDotOf4(t2[from:to], x[from:to])
+		if uint(y) >= uint(len(result)) {
+			panic(generated.Panic(10))
+		}
+		if binsShared {
+			generated.AtomicAdd(&bins[y], result2)
+		} else {
+			par.Add(&bins[y], result2)
+		}
+	}
+	generated.Merge(generated.Add, result, bins)
+}
+
+// This is what vectorProductOnCores has learned of starlingVectorProductOnCoresFloat64ReversedTurns3.
+var starlingVectorProductOnCoresFloat64ReversedLoop3 = generated.Loop{Cost: 0}
 
 func starlingVectorProductOnCoresFloat64Reversed(task *generated.Task, a *starlingProductArgs4) {
 	if a.B.Gaps() {
@@ -23705,8 +25517,24 @@ func starlingVectorProductOnCoresFloat64Reversed(task *generated.Task, a *starli
 		panic(generated.Panic(1))
 	}
 	result := a.C.Slice()
-	watch := generated.NewWatch()
-	generated.Run(task, &starlingVectorProductOnCoresFloat64ReversedLoop, len(result), starlingVectorProductOnCoresFloat64ReversedVariables{watch, a, x, result}, starlingVectorProductOnCoresFloat64ReversedTurns)
+	depth := len(x)
+	turns := len(result)
+	parts := generated.Max(1, generated.Min(64/generated.Max(1, turns), depth/16384))
+	if parts == 1 {
+		x2 := a.B.Slice()
+		result2 := a.C.Slice()
+		watch := generated.NewWatch()
+		generated.Run(task, &starlingVectorProductOnCoresFloat64ReversedLoop, len(result2), starlingVectorProductOnCoresFloat64ReversedVariables{watch, a, x2, result2}, starlingVectorProductOnCoresFloat64ReversedTurns)
+		return
+	}
+	n := len(x)
+	length := (n + parts - 1) / parts
+	if parts > 1 {
+		watch2 := generated.NewWatch()
+		generated.Run(task, &starlingVectorProductOnCoresFloat64ReversedLoop2, len(result), starlingVectorProductOnCoresFloat64ReversedVariables2{watch2, result}, starlingVectorProductOnCoresFloat64ReversedTurns2)
+	}
+	watch3 := generated.NewWatch()
+	generated.Run(task, &starlingVectorProductOnCoresFloat64ReversedLoop3, parts*len(result), starlingVectorProductOnCoresFloat64ReversedVariables3{watch3, result, length, x, a}, starlingVectorProductOnCoresFloat64ReversedTurns3)
 }
 
 type starlingSumArgs = struct {
@@ -26728,7 +28556,7 @@ type starlingSlimProductOnCoresUint32Variables3 struct {
 	a *starlingProductArgs
 }
 
-func starlingAddOne9(sums []uint32, by uint32, arg []uint32) {
+func starlingAddOne5(sums []uint32, by uint32, arg []uint32) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
@@ -26772,7 +28600,7 @@ func starlingSlimProductOnCoresUint32Turns3(captured starlingSlimProductOnCoresU
 			if uint(k) >= uint(fixed) {
 				panic(generated.Panic(19))
 			}
-			starlingAddOne9(sums, by, a.B.Row(0, k))
+			starlingAddOne5(sums, by, a.B.Row(0, k))
 		}
 	}
 }
@@ -26785,7 +28613,8 @@ func starlingSlimProductOnCoresUint32(task *generated.Task, a *starlingProductAr
 		rows := a.C.Size(0)
 		columns := a.C.Size(1)
 		depth := a.A.Size(1)
-		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		turns := rows * columns
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, turns), depth/64))
 		length := (depth + parts - 1) / parts
 		generated.Run(task, &starlingSlimProductOnCoresUint32Loop, rows*columns, starlingSlimProductOnCoresUint32Variables{columns, a}, starlingSlimProductOnCoresUint32Turns)
 		generated.Run(task, &starlingSlimProductOnCoresUint32Loop2, parts*rows*columns, starlingSlimProductOnCoresUint32Variables2{columns, rows, a, length}, starlingSlimProductOnCoresUint32Turns2)
@@ -26925,7 +28754,7 @@ type starlingSlimProductOnCoresUint32ReversedVariables3 struct {
 	a     *starlingProductArgs
 }
 
-func starlingAddOne10(sums []uint32, by uint32, arg []uint32, watch *generated.Watch) {
+func starlingAddOne6(sums []uint32, by uint32, arg []uint32, watch *generated.Watch) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
@@ -26974,7 +28803,7 @@ func starlingSlimProductOnCoresUint32ReversedTurns3(captured starlingSlimProduct
 			if uint(k) >= uint(fixed) {
 				panic(generated.Panic(19))
 			}
-			starlingAddOne10(sums, by, a.B.Row(0, k), watch)
+			starlingAddOne6(sums, by, a.B.Row(0, k), watch)
 		}
 	}
 }
@@ -26987,7 +28816,8 @@ func starlingSlimProductOnCoresUint32Reversed(task *generated.Task, a *starlingP
 		rows := a.C.Size(0)
 		columns := a.C.Size(1)
 		depth := a.A.Size(1)
-		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		turns := rows * columns
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, turns), depth/64))
 		length := (depth + parts - 1) / parts
 		watch := generated.NewWatch()
 		generated.Run(task, &starlingSlimProductOnCoresUint32ReversedLoop, rows*columns, starlingSlimProductOnCoresUint32ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresUint32ReversedTurns)
@@ -27128,7 +28958,7 @@ type starlingSlimProductOnCoresUint64Variables3 struct {
 	a *starlingProductArgs2
 }
 
-func starlingAddOne11(sums []uint64, by uint64, arg []uint64) {
+func starlingAddOne7(sums []uint64, by uint64, arg []uint64) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
@@ -27172,7 +29002,7 @@ func starlingSlimProductOnCoresUint64Turns3(captured starlingSlimProductOnCoresU
 			if uint(k) >= uint(fixed) {
 				panic(generated.Panic(19))
 			}
-			starlingAddOne11(sums, by, a.B.Row(0, k))
+			starlingAddOne7(sums, by, a.B.Row(0, k))
 		}
 	}
 }
@@ -27185,7 +29015,8 @@ func starlingSlimProductOnCoresUint64(task *generated.Task, a *starlingProductAr
 		rows := a.C.Size(0)
 		columns := a.C.Size(1)
 		depth := a.A.Size(1)
-		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		turns := rows * columns
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, turns), depth/64))
 		length := (depth + parts - 1) / parts
 		generated.Run(task, &starlingSlimProductOnCoresUint64Loop, rows*columns, starlingSlimProductOnCoresUint64Variables{columns, a}, starlingSlimProductOnCoresUint64Turns)
 		generated.Run(task, &starlingSlimProductOnCoresUint64Loop2, parts*rows*columns, starlingSlimProductOnCoresUint64Variables2{columns, rows, a, length}, starlingSlimProductOnCoresUint64Turns2)
@@ -27325,7 +29156,7 @@ type starlingSlimProductOnCoresUint64ReversedVariables3 struct {
 	a     *starlingProductArgs2
 }
 
-func starlingAddOne12(sums []uint64, by uint64, arg []uint64, watch *generated.Watch) {
+func starlingAddOne8(sums []uint64, by uint64, arg []uint64, watch *generated.Watch) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
@@ -27374,7 +29205,7 @@ func starlingSlimProductOnCoresUint64ReversedTurns3(captured starlingSlimProduct
 			if uint(k) >= uint(fixed) {
 				panic(generated.Panic(19))
 			}
-			starlingAddOne12(sums, by, a.B.Row(0, k), watch)
+			starlingAddOne8(sums, by, a.B.Row(0, k), watch)
 		}
 	}
 }
@@ -27387,7 +29218,8 @@ func starlingSlimProductOnCoresUint64Reversed(task *generated.Task, a *starlingP
 		rows := a.C.Size(0)
 		columns := a.C.Size(1)
 		depth := a.A.Size(1)
-		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		turns := rows * columns
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, turns), depth/64))
 		length := (depth + parts - 1) / parts
 		watch := generated.NewWatch()
 		generated.Run(task, &starlingSlimProductOnCoresUint64ReversedLoop, rows*columns, starlingSlimProductOnCoresUint64ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresUint64ReversedTurns)
@@ -27528,7 +29360,7 @@ type starlingSlimProductOnCoresFloat32Variables3 struct {
 	a *starlingProductArgs3
 }
 
-func starlingAddOne13(sums []float32, by float32, arg []float32) {
+func starlingAddOne9(sums []float32, by float32, arg []float32) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
@@ -27572,7 +29404,7 @@ func starlingSlimProductOnCoresFloat32Turns3(captured starlingSlimProductOnCores
 			if uint(k) >= uint(fixed) {
 				panic(generated.Panic(19))
 			}
-			starlingAddOne13(sums, by, a.B.Row(0, k))
+			starlingAddOne9(sums, by, a.B.Row(0, k))
 		}
 	}
 }
@@ -27585,7 +29417,8 @@ func starlingSlimProductOnCoresFloat32(task *generated.Task, a *starlingProductA
 		rows := a.C.Size(0)
 		columns := a.C.Size(1)
 		depth := a.A.Size(1)
-		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		turns := rows * columns
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, turns), depth/64))
 		length := (depth + parts - 1) / parts
 		generated.Run(task, &starlingSlimProductOnCoresFloat32Loop, rows*columns, starlingSlimProductOnCoresFloat32Variables{columns, a}, starlingSlimProductOnCoresFloat32Turns)
 		generated.Run(task, &starlingSlimProductOnCoresFloat32Loop2, parts*rows*columns, starlingSlimProductOnCoresFloat32Variables2{columns, rows, a, length}, starlingSlimProductOnCoresFloat32Turns2)
@@ -27725,7 +29558,7 @@ type starlingSlimProductOnCoresFloat32ReversedVariables3 struct {
 	a     *starlingProductArgs3
 }
 
-func starlingAddOne14(sums []float32, by float32, arg []float32, watch *generated.Watch) {
+func starlingAddOne10(sums []float32, by float32, arg []float32, watch *generated.Watch) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
@@ -27774,7 +29607,7 @@ func starlingSlimProductOnCoresFloat32ReversedTurns3(captured starlingSlimProduc
 			if uint(k) >= uint(fixed) {
 				panic(generated.Panic(19))
 			}
-			starlingAddOne14(sums, by, a.B.Row(0, k), watch)
+			starlingAddOne10(sums, by, a.B.Row(0, k), watch)
 		}
 	}
 }
@@ -27787,7 +29620,8 @@ func starlingSlimProductOnCoresFloat32Reversed(task *generated.Task, a *starling
 		rows := a.C.Size(0)
 		columns := a.C.Size(1)
 		depth := a.A.Size(1)
-		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		turns := rows * columns
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, turns), depth/64))
 		length := (depth + parts - 1) / parts
 		watch := generated.NewWatch()
 		generated.Run(task, &starlingSlimProductOnCoresFloat32ReversedLoop, rows*columns, starlingSlimProductOnCoresFloat32ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresFloat32ReversedTurns)
@@ -27928,7 +29762,7 @@ type starlingSlimProductOnCoresFloat64Variables3 struct {
 	a *starlingProductArgs4
 }
 
-func starlingAddOne15(sums []float64, by float64, arg []float64) {
+func starlingAddOne11(sums []float64, by float64, arg []float64) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
@@ -27972,7 +29806,7 @@ func starlingSlimProductOnCoresFloat64Turns3(captured starlingSlimProductOnCores
 			if uint(k) >= uint(fixed) {
 				panic(generated.Panic(19))
 			}
-			starlingAddOne15(sums, by, a.B.Row(0, k))
+			starlingAddOne11(sums, by, a.B.Row(0, k))
 		}
 	}
 }
@@ -27985,7 +29819,8 @@ func starlingSlimProductOnCoresFloat64(task *generated.Task, a *starlingProductA
 		rows := a.C.Size(0)
 		columns := a.C.Size(1)
 		depth := a.A.Size(1)
-		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		turns := rows * columns
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, turns), depth/64))
 		length := (depth + parts - 1) / parts
 		generated.Run(task, &starlingSlimProductOnCoresFloat64Loop, rows*columns, starlingSlimProductOnCoresFloat64Variables{columns, a}, starlingSlimProductOnCoresFloat64Turns)
 		generated.Run(task, &starlingSlimProductOnCoresFloat64Loop2, parts*rows*columns, starlingSlimProductOnCoresFloat64Variables2{columns, rows, a, length}, starlingSlimProductOnCoresFloat64Turns2)
@@ -28125,7 +29960,7 @@ type starlingSlimProductOnCoresFloat64ReversedVariables3 struct {
 	a     *starlingProductArgs4
 }
 
-func starlingAddOne16(sums []float64, by float64, arg []float64, watch *generated.Watch) {
+func starlingAddOne12(sums []float64, by float64, arg []float64, watch *generated.Watch) {
 	row := arg
 	t := len(sums)
 	if uint(t) > uint(cap(row)) {
@@ -28174,7 +30009,7 @@ func starlingSlimProductOnCoresFloat64ReversedTurns3(captured starlingSlimProduc
 			if uint(k) >= uint(fixed) {
 				panic(generated.Panic(19))
 			}
-			starlingAddOne16(sums, by, a.B.Row(0, k), watch)
+			starlingAddOne12(sums, by, a.B.Row(0, k), watch)
 		}
 	}
 }
@@ -28187,7 +30022,8 @@ func starlingSlimProductOnCoresFloat64Reversed(task *generated.Task, a *starling
 		rows := a.C.Size(0)
 		columns := a.C.Size(1)
 		depth := a.A.Size(1)
-		parts := generated.Max(1, generated.Min(256/generated.Max(1, rows*columns), depth/64))
+		turns := rows * columns
+		parts := generated.Max(1, generated.Min(256/generated.Max(1, turns), depth/64))
 		length := (depth + parts - 1) / parts
 		watch := generated.NewWatch()
 		generated.Run(task, &starlingSlimProductOnCoresFloat64ReversedLoop, rows*columns, starlingSlimProductOnCoresFloat64ReversedVariables{watch, columns, a}, starlingSlimProductOnCoresFloat64ReversedTurns)
