@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/scratch"
 )
 
 // A task that waits for its own nested group lends its place to a deputy, which runs that group's tasks. Go
@@ -160,6 +161,7 @@ func (l *idleDeputies) get(rt *Runtime) *deputy {
 	}
 	d := &deputy{first: make(chan *graph.Task, 1), back: make(chan struct{}, 1)}
 	d.executor.rt, d.executor.asDeputy = rt, d
+	d.executor.released = scratch.List[*graph.Task]()
 	d.executor.start(nil, nil)
 	return d
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/starling-go/starling/internal/support/clock"
 	"github.com/starling-go/starling/internal/support/fault"
 	"github.com/starling-go/starling/internal/support/ordered"
+	"github.com/starling-go/starling/internal/support/scratch"
 )
 
 const cpuName = device.CPU
@@ -65,7 +66,7 @@ type cpuExecutor struct {
 // newWorkers returns a pool whose workers each have an executor.
 func (rt *Runtime) newWorkers() *cores.Pool {
 	return cores.NewPool(rt.config.Workers, func(w *cores.Worker) {
-		e := &cpuExecutor{rt: rt, worker: w}
+		e := &cpuExecutor{rt: rt, worker: w, released: scratch.List[*graph.Task]()}
 		e.start(nil, nil)
 	})
 }
@@ -73,7 +74,7 @@ func (rt *Runtime) newWorkers() *cores.Pool {
 // newBlockingPool returns a pool that starts an executor for each of its places.
 func (rt *Runtime) newBlockingPool(places int) (pool *cores.BlockingPool) {
 	pool = cores.NewBlockingPool(places, func(t *graph.Task) {
-		e := &cpuExecutor{rt: rt, pool: pool, wakeup: make(chan *graph.Task, 1)}
+		e := &cpuExecutor{rt: rt, pool: pool, wakeup: make(chan *graph.Task, 1), released: scratch.List[*graph.Task]()}
 		e.start(t, nil)
 	})
 	return pool
@@ -140,6 +141,11 @@ func (e *cpuExecutor) awaitTask() *graph.Task {
 
 // next hands on the tasks that the last one released, and returns one to run.
 func (e *cpuExecutor) next() *graph.Task {
+	if len(e.released) == 1 && e.released[0].Plain && e.worker != nil && e.worker.GoesOn(e.now) {
+		t := e.released[0]
+		e.released = e.released[:0]
+		return t
+	}
 	local := e.released[:0]
 	var urgent *graph.Task // the one with the highest priority
 	for _, t := range e.released {

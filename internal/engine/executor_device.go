@@ -11,6 +11,7 @@ import (
 	"github.com/starling-go/starling/internal/scheduling/devices"
 	"github.com/starling-go/starling/internal/scheduling/graph"
 	"github.com/starling-go/starling/internal/support/clock"
+	"github.com/starling-go/starling/internal/support/scratch"
 )
 
 // deviceExecutor is the engine's side of one device. The device's runner asks it about each job, and tells it what became of each.
@@ -41,7 +42,10 @@ type deviceExecutor struct {
 }
 
 func newDeviceExecutor(rt *Runtime, d *devices.Device) *deviceExecutor {
-	return &deviceExecutor{rt: rt, device: d, ledger: ledger{inBatches: true}}
+	return &deviceExecutor{
+		rt: rt, device: d, ledger: ledger{inBatches: true},
+		followers: scratch.List[*graph.Task](), released: scratch.List[*graph.Task](),
+	}
 }
 
 // Wanted enters the job's round, because the launcher may go on to call the task's hook.

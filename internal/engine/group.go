@@ -113,7 +113,7 @@ func (g *Group) Open(ctx context.Context, rt *Runtime, options GroupOptions) {
 	}
 }
 
-// cancelled is the quick form of cancellation, for every task to ask.
+// cancelled is the quick form of cancellation, for every task to ask. It repeats the tests of shut, to spare a call.
 func (g *group) cancelled() bool {
 	if g.done != nil {
 		select {
@@ -122,7 +122,7 @@ func (g *group) cancelled() bool {
 		default:
 		}
 	}
-	return g.shut() != nil || g.interrupted()
+	return g.closed.Load() != nil || g.rt.closed.Load() || g.scope != nil && (g.scope.ended.Load() || g.interrupted())
 }
 
 // interrupted reports whether the group inherits its cancellation from one that has been shut. The enclosing

@@ -45,10 +45,15 @@ type entry struct {
 // open makes r the round that the ledger counts for, having settled with any other.
 func (l *ledger) open(r *round) {
 	if l.round != r {
-		l.settle(false)
-		l.round = r
-		r.enter()
+		l.turnTo(r)
 	}
+}
+
+// turnTo is apart from open so that the compiler inlines that.
+func (l *ledger) turnTo(r *round) {
+	l.settle(false)
+	l.round = r
+	r.enter()
 }
 
 // ran adds a task's times to a row of the statistics, which may be nil.

@@ -8,6 +8,7 @@ import (
 	"github.com/starling-go/starling/internal/memory/box"
 	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/scheduling/graph"
+	"github.com/starling-go/starling/internal/support/scratch"
 )
 
 // desk is what a round's submitters work with, under Group.mu. Names and contexts keep a round reachable long
@@ -51,7 +52,9 @@ type deskLists struct {
 	seats []*contextHeader
 }
 
-var spareDesks = sync.Pool{New: func() any { return new(desk) }}
+var spareDesks = sync.Pool{New: func() any {
+	return &desk{deskLists: deskLists{slots: scratch.List[spec.Slot](), views: scratch.List[*view](), ready: scratch.List[*graph.Task]()}}
+}}
 
 func (d *desk) recycle() {
 	*d = desk{deskLists: deskLists{
@@ -64,10 +67,10 @@ func (d *desk) recycle() {
 // maxKeptList bounds what every later round has to clear.
 const maxKeptList = 64
 
-// emptied returns a list's storage, which then refers to nothing, or nil if that is large.
+// emptied returns a list's storage, which then refers to nothing, or new storage if that is large.
 func emptied[T any](list []T) []T {
 	if cap(list) > maxKeptList {
-		return nil
+		return scratch.List[T]()
 	}
 	clear(list[:cap(list)])
 	return list[:0]

@@ -190,7 +190,8 @@ func (c *call) hostView(v *view) *access.View {
 	if c.plan.Offloads {
 		return nil
 	}
-	return &v.buffer.View
+	// For &v.buffer.View, Go would test the pointer by reading the buffer. That cache miss is a tenth of a task's cost if there are many handles.
+	return (*access.View)(unsafe.Add(unsafe.Pointer(v.buffer), unsafe.Offsetof(v.buffer.View)))
 }
 
 // appendToLog puts a draft that has its uses and predecessors in the log. A plain task is left there for a
@@ -215,13 +216,20 @@ func (s *Submission) appendToLog() {
 	if watched {
 		g.rt.observer.submitted(t)
 	}
+	// The histories of owned data are complete, and concurrent requests would queue behind the rest.
+	releasesOwned := r.holdsOwned && s.alone && len(r.openings) == 0 && len(r.overfull) == 0
 	if t.Plain {
-		r.feed.Publish(t)
+		if releasesOwned {
+			r.feed.PublishUnfenced(t)
+			r.releaseOwned() // which is the fence that Announce needs
+		} else {
+			r.feed.Publish(t)
+		}
 		g.rt.workers.Announce(&r.feed)
 		return
 	}
-	if s.alone && len(r.openings) == 0 && len(r.overfull) == 0 {
-		r.releaseOwned() // the histories are complete, and concurrent requests would queue behind the rest
+	if releasesOwned {
+		r.releaseOwned()
 	}
 	if c.plan.Chooses {
 		p := routeOf(t)

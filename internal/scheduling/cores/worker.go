@@ -7,6 +7,7 @@ import (
 
 	"github.com/starling-go/starling/internal/scheduling/graph"
 	"github.com/starling-go/starling/internal/support/clock"
+	"github.com/starling-go/starling/internal/support/scratch"
 )
 
 const (
@@ -48,7 +49,7 @@ type Worker struct {
 }
 
 func newWorker(p *Pool, seat int, own *ring) *Worker {
-	return &Worker{Seat: seat, pool: p, ring: own, wakeup: make(chan struct{}, 1)}
+	return &Worker{Seat: seat, pool: p, ring: own, wakeup: make(chan struct{}, 1), found: scratch.List[*graph.Task]()}
 }
 
 // Next takes the Plain tasks that the last one released, and returns the task to
@@ -80,6 +81,11 @@ func (w *Worker) Next(released []*graph.Task, from *Feed, now time.Duration) *gr
 	default:
 		return w.ring.pop()
 	}
+}
+
+// GoesOn reports whether Next would return a task that was released alone, as each in a chain is. It spares that task the calls.
+func (w *Worker) GoesOn(now time.Duration) bool {
+	return w.Seat != NoSeat && now < w.turnEnd && w.pool.shared.top.Load() < 1
 }
 
 // MayKeep reports whether the worker may go straight on to a task with a priority that it has released. The shared queue

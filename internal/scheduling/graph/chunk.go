@@ -59,22 +59,29 @@ var retired = sync.Pool{New: func() any {
 // generations numbers the uses of all chunks, so that a Ref has a serial.
 var generations atomic.Uint64
 
-func newChunk() *Chunk {
-	c := retired.Get().(*Chunk)
+func idleChunk() *Chunk { return retired.Get().(*Chunk) }
+
+// begin readies an idle chunk for the tasks of a log.
+func (c *Chunk) begin(owner uint64, issuer any) {
 	c.generation = generations.Add(1)
 	c.holds.Store(ChunkSize + 1)
-	return c
+	c.owner, c.issuer = owner, issuer
 }
 
-func (c *Chunk) args(signature *spec.Signature, index int) unsafe.Pointer {
-	at := 0
-	for at < len(c.slabs) && c.slabs[at].signature != signature {
-		at++
+// slabOf returns the chunk's arguments of a signature, or nil if it has none.
+func (c *Chunk) slabOf(signature *spec.Signature) unsafe.Pointer {
+	for _, s := range c.slabs {
+		if s.signature == signature {
+			return s.base
+		}
 	}
-	if at == len(c.slabs) {
-		c.slabs = append(c.slabs, slab{signature, signature.NewSlab(ChunkSize)})
-	}
-	return unsafe.Add(c.slabs[at].base, uintptr(index)*signature.Size)
+	return nil
+}
+
+func (c *Chunk) addSlab(signature *spec.Signature) unsafe.Pointer {
+	base := signature.NewSlab(ChunkSize)
+	c.slabs = append(c.slabs, slab{signature, base})
+	return base
 }
 
 // Drop says that n of the chunk's finished tasks will not be touched again.

@@ -4,9 +4,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe" // arguments are untyped
 
 	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/support/clock"
+	"github.com/starling-go/starling/internal/support/ordered"
 )
 
 // burstTime is the time within which a chunk must fill for the next one's
@@ -31,7 +33,9 @@ type Log struct {
 	inBurst  bool
 	last     footprint
 	first    *Chunk // where the first claim starts
-	_        [64]byte
+	// spare will follow tail. A log that has filled a chunk takes the next ahead of time, so that its lines can be prefetched.
+	spare *Chunk
+	_     [64]byte
 
 	// published is the only line that both sides touch.
 	published atomic.Uint64
@@ -60,12 +64,14 @@ func (l *Log) Draft(signature *spec.Signature) *Task {
 	c := l.tail
 	t := &c.tasks[l.filled]
 	t.generation, t.hasAfter = c.generation, false
-	t.Args = c.args(signature, l.filled)
+	args := c.slabOf(signature)
+	if args == nil {
+		args = c.addSlab(signature)
+	}
+	t.Args = unsafe.Add(args, uintptr(l.filled)*signature.Size)
 	t.Uses, t.preds = c.uses.open(), c.preds.open()
-	if l.filled == 0 {
-		l.prefetchDrafts(t, signature.Size, 0, 2*draftStride)
-	} else if l.filled%draftStride == 0 && l.filled+draftStride < ChunkSize {
-		l.prefetchDrafts(t, signature.Size, draftStride, draftStride)
+	if l.filled%draftStride == 0 && l.count > 0 {
+		l.prefetchAhead(t, signature)
 	}
 	t.submitted = l.openedAt
 	if !l.inBurst && l.filled > 0 {
@@ -75,8 +81,13 @@ func (l *Log) Draft(signature *spec.Signature) *Task {
 }
 
 func (l *Log) extend() {
-	c, now := newChunk(), clock.Now()
-	c.owner, c.issuer = l.Owner, l.Issuer
+	c := l.spare
+	if c == nil {
+		c = idleChunk()
+	}
+	l.spare = nil
+	c.begin(l.Owner, l.Issuer)
+	now := clock.Now()
 	if l.tail == nil {
 		l.first = c
 	} else {
@@ -92,6 +103,17 @@ func (l *Log) extend() {
 
 // Publish lets the draft be claimed.
 func (l *Log) Publish(draft *Task) {
+	l.keep(draft)
+	l.published.Store(l.count)
+}
+
+// PublishUnfenced is Publish for a submitter whose next step is an atomic write. Until that, its loads may overtake the publishing.
+func (l *Log) PublishUnfenced(draft *Task) {
+	l.keep(draft)
+	ordered.Store(&l.published, l.count)
+}
+
+func (l *Log) keep(draft *Task) {
 	l.tail.uses.keep(draft.Uses)
 	l.tail.preds.keep(draft.preds)
 	l.filled++
@@ -99,7 +121,6 @@ func (l *Log) Publish(draft *Task) {
 		l.last = draft.footprint()
 	}
 	l.count++
-	l.published.Store(l.count)
 }
 
 // PublishAndLink is for a draft that cannot wait for a CPU worker to come by.
@@ -223,6 +244,10 @@ func (l *Log) Seal() {
 		}
 		l.tail.Drop(ChunkSize - l.filled + 1)
 	}
+	if l.spare != nil {
+		retired.Put(l.spare)
+	}
+	l.spare = nil
 	l.first = nil
 	l.head = nil
 	l.tail = nil

@@ -3,6 +3,8 @@ package graph
 import (
 	"unsafe" // prefetching takes addresses
 
+	"github.com/starling-go/starling/internal/kernel/spec"
+	"github.com/starling-go/starling/internal/memory/coherence"
 	"github.com/starling-go/starling/internal/support/prefetch"
 )
 
@@ -23,17 +25,44 @@ func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
 // Index returns the record's place in its chunk.
 func (t *Task) Index() int { return int((address(t) - address(&t.chunk.tasks[0])) / recordSize) }
 
-// prefetchDrafts asks for what the submitter will write for n drafts, some way after t, if they are like the last task.
-func (l *Log) prefetchDrafts(t *Task, argsSize, from, n uintptr) {
-	if l.last == (footprint{}) {
-		return
+// lastStride is where a chunk's last stride of drafts begins.
+const lastStride = ChunkSize - draftStride
+
+// prefetchAhead asks for what the submitter will write for the stride of drafts after t's, if they are like the last task.
+func (l *Log) prefetchAhead(t *Task, signature *spec.Signature) {
+	if l.filled < lastStride {
+		l.prefetchDrafts(t, t.Args, t.Uses, t.preds, signature.Size, draftStride)
 	}
-	for i := range n {
+	if l.count >= ChunkSize { // most short logs never need another chunk
+		l.prefetchSpare(signature)
+	}
+}
+
+// prefetchSpare is prefetchAhead for the next chunk. The way to its drafts is itself in other cores' caches, so each step takes a stride.
+func (l *Log) prefetchSpare(signature *spec.Signature) {
+	switch c := l.spare; {
+	case l.filled < lastStride-2*draftStride:
+	case c == nil:
+		c = idleChunk()
+		l.spare = c
+		prefetch.Write(address(&c.generation), address(&c.after)-address(&c.generation))
+		prefetch.Write(address(&c.issuer), prefetch.Line)
+		prefetch.Write(address(&c.holds), 1)
+	case l.filled == lastStride-draftStride:
+		prefetch.Read(address(unsafe.SliceData(c.slabs)), 1)
+	case l.filled == lastStride:
+		l.prefetchDrafts(&c.tasks[0], c.slabOf(signature), c.uses.store, c.preds.store, signature.Size, 0)
+	}
+}
+
+// prefetchDrafts asks for a stride of drafts, which begins some way after one whose record, arguments and lists are given.
+func (l *Log) prefetchDrafts(t *Task, args unsafe.Pointer, uses []coherence.Use, preds []Ref, argsSize, from uintptr) {
+	for i := range uintptr(draftStride) {
 		prefetch.Write(address(t)+(from+i)*recordSize, l.last.record)
 	}
-	prefetch.Write(uintptr(t.Args)+from*argsSize, n*min(argsSize, 4*prefetch.Line))
-	prefetch.Write(address(unsafe.SliceData(t.Uses))+from*l.last.uses, n*l.last.uses)
-	prefetch.Write(address(unsafe.SliceData(t.preds))+from*l.last.preds, n*l.last.preds)
+	prefetch.Write(uintptr(args)+from*argsSize, draftStride*min(argsSize, 4*prefetch.Line))
+	prefetch.Write(address(unsafe.SliceData(uses))+from*l.last.uses, draftStride*l.last.uses)
+	prefetch.Write(address(unsafe.SliceData(preds))+from*l.last.preds, draftStride*l.last.preds)
 }
 
 // footprint is the bytes that the submitter wrote for a task.
