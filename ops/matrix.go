@@ -41,7 +41,7 @@ func transpose[B kernels.Bits, T Number](c *call, dst, src data.Handle[T]) {
 	}
 }
 
-// MatMul sets the matrix dst to the product of the matrices a and b. For floats it calls cuBLAS on CUDA and OpenBLAS
+// MatMul sets the matrix dst to the product of the matrices a and b. Integers wrap around. For floats it calls cuBLAS on CUDA and OpenBLAS
 // on the cores, where those are installed, so the rounding depends on the device. It sets OpenBLAS to one thread, for the whole process.
 func MatMul[T Number](g *runtime.Group, dst, a, b data.Handle[T], options ...runtime.Option) runtime.Task {
 	c := begin(g, "MatMul", options, untyped(dst))
@@ -83,10 +83,8 @@ func product[U kernels.Summand](c *call, dst, a, b data.Handle[U], vectors bool,
 		onDevices, onCores, step = kernels.SlimVectorProduct[U], kernels.VectorProductOnCores[U], ".slim"
 	case vectors:
 		onDevices, onCores = kernels.VectorProduct[U], kernels.VectorProductOnCores[U]
-	case dst.Size(1) < kernels.Slim:
-		onDevices, onCores, step = kernels.SlimProduct[U], kernels.SlimProductOnCores[U], ".slim"
-	case dst.Size(0) < kernels.Slim:
-		onDevices, step = kernels.SlimProduct[U], ".flat"
+	case min(dst.Size(0), dst.Size(1)) < kernels.Slim:
+		onDevices, step = kernels.SlimProduct[U], ".slim"
 	}
 	args := kernels.ProductArgs[U]{A: a.In(), B: b.In(), C: dst.Out()}
 	c.hintFlops(2 * float64(dst.Len()) * float64(a.Size(1)))

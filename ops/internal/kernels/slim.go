@@ -28,32 +28,11 @@ func slimTranspose[B Bits](r par.Range, a TransposeArgs[B]) {
 // SlimProduct returns the kernel for three matrices.
 func SlimProduct[T Summand]() codelet.Impl[ProductArgs[T]] { return slimProductKernel[T]() }
 
+// slimProduct gives each turn one part of one sum.
+//
 //starling:kernel devices uint32 uint64 float32 float64
-func slimProduct[T Summand](r par.Range, a ProductArgs[T]) { inParts(r, a, 1<<16) }
-
-// SlimProductOnCores returns the kernel for a C that has few columns.
-func SlimProductOnCores[T Summand]() codelet.Impl[ProductArgs[T]] {
-	return slimProductOnCoresKernel[T]()
-}
-
-//starling:kernel cores uint32 uint64 float32 float64
-func slimProductOnCores[T Summand](r par.Range, a ProductArgs[T]) {
-	const enoughTurns = 256
-	if a.C.Size(0) < enoughTurns {
-		inParts(r, a, enoughTurns)
-		return
-	}
-	for y := range r.Each(a.C.Size(0)) {
-		sums := a.C.Row(y)
-		clear(sums)
-		for k, by := range a.A.Row(y) {
-			addOne(sums, by, a.B.Row(k))
-		}
-	}
-}
-
-// inParts is a product in which each turn has one part of one sum.
-func inParts[T Summand](r par.Range, a ProductArgs[T], enoughTurns int) {
+func slimProduct[T Summand](r par.Range, a ProductArgs[T]) {
+	const enoughTurns = 1 << 16
 	rows, columns, depth := a.C.Size(0), a.C.Size(1), a.A.Size(1)
 	parts := partsOf(depth, rows*columns, enoughTurns, 64)
 	length := blocksOver(depth, parts)
