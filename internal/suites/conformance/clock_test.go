@@ -66,6 +66,8 @@ func TestAModelSavedFromABadClockHeals(t *testing.T) {
 				g := rt.Group(t.Context())
 				runtime.Submit(g, c, fillArgs{1, data.Temp[uint32](4096).Out()}) // a choice, which ties the models to the file
 				succeed(t, g.Wait())
+				// A task that is estimated while the clock is still being checked may pass for a brief one, and give no sample.
+				succeed(t, rt.Prepare(t.Context(), c))
 				for range tasks {
 					began := time.Now()
 					runtime.Submit(g, c, fillArgs{1, data.Temp[uint32](64).Out()}, runtime.On("cuda"))
