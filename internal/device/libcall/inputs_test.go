@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/data"
+	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/runtime"
 )
 
@@ -28,24 +30,39 @@ func TestAFunctionThatWritesItsInFailsAndHarmsNobody(t *testing.T) {
 
 func TestAFunctionThatLeavesItsInAloneGetsACopyOnlyAtFirst(t *testing.T) {
 	onEachBackEnd(t, func(r rig) {
-		g, c := r.runtime(runtime.Config{}).Group(r.Context()), r.codelet(nil)
-		table, other := data.Clone([]uint32{1}), data.Clone([]uint32{2})
-		var given []uintptr
-		for range 20 {
-			runtime.Submit(g, c, args{table.In(), other.InOut(), func(c call, a args) error {
-				given = append(given, c.Mem(a.From))
-				return nil
-			}})
-			r.ok(g.Wait())
-		}
-		var own uintptr
-		runtime.Submit(g, c, args{other.In(), table.InOut(), func(c call, a args) error {
-			own = c.Mem(a.To)
-			return nil
-		}})
-		r.ok(g.Wait())
-		if copies := len(slices.DeleteFunc(given, func(mem uintptr) bool { return mem == own })); copies != 16 {
+		if copies := r.copiesOfAnIn(r.codelet(nil)); copies != 16 {
 			r.Errorf("%d calls of 20 got a copy, want 16", copies)
 		}
 	})
+}
+
+func TestATrustedFunctionNeverGetsACopy(t *testing.T) {
+	onEachBackEnd(t, func(r rig) {
+		definition := r.impl(nil).Definition()
+		spec.Impl[args](definition).Trust()
+		if copies := r.copiesOfAnIn(codelet.New("trusted", definition)); copies != 0 {
+			r.Errorf("%d calls of 20 got a copy", copies)
+		}
+	})
+}
+
+// copiesOfAnIn returns how many of a function's first 20 calls get a copy of their In.
+func (r rig) copiesOfAnIn(c *codelet.Codelet[args]) int {
+	g := r.runtime(runtime.Config{}).Group(r.Context())
+	table, other := data.Clone([]uint32{1}), data.Clone([]uint32{2})
+	var given []uintptr
+	for range 20 {
+		runtime.Submit(g, c, args{table.In(), other.InOut(), func(c call, a args) error {
+			given = append(given, c.Mem(a.From))
+			return nil
+		}})
+		r.ok(g.Wait())
+	}
+	var own uintptr
+	runtime.Submit(g, c, args{other.In(), table.InOut(), func(c call, a args) error {
+		own = c.Mem(a.To)
+		return nil
+	}})
+	r.ok(g.Wait())
+	return len(slices.DeleteFunc(given, func(mem uintptr) bool { return mem == own }))
 }

@@ -41,7 +41,7 @@ func (k *Kernel) captures() bool {
 func (d *Device) prepareGuard(k *Kernel, book *tally.Book) error {
 	switch {
 	case k.impl.Library != nil:
-		if !k.signature.HasIn() {
+		if k.impl.Library.Trusted || !k.signature.HasIn() {
 			return nil
 		}
 		return d.suspect(k, book)

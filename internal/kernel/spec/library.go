@@ -15,12 +15,21 @@ type Library struct {
 	Run func(call *libcall.Call, args unsafe.Pointer) error
 	// Prepare readies the library on a device. It may be nil.
 	Prepare func(*libcall.Call) error
+	// Trusted says that Run is Starling's own and writes no In, so that its calls need no guard.
+	Trusted bool
 
 	key string
 }
 
 // Key returns the function's name, which is all that stays the same from one process to the next.
 func (l *Library) Key() string { return l.key }
+
+// Trust marks the functions of an implementation that LibraryImpl has just returned as Trusted.
+func (i Impl[A]) Trust() {
+	for _, k := range *i.kernels {
+		k.Library.Trusted = true
+	}
+}
 
 // LibraryImpl returns an implementation by a function. C is the back end's name for libcall.Call, and as converts to it.
 func LibraryImpl[A, C any](

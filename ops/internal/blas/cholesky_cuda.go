@@ -33,25 +33,25 @@ func factorOnCUDA[T Float]() codelet.Impl[kernels.FactorArgs[T]] {
 }
 
 func solveOnCUDA[T Float](back bool) codelet.Impl[kernels.SolveArgs[T]] {
-	return cuda.Func[kernels.SolveArgs[T]]{
+	return trusted(cuda.Func[kernels.SolveArgs[T]]{
 		Run: func(c *cuda.Call, a kernels.SolveArgs[T]) error {
 			return trsm[T](c, onDevice(c, a.B), onDevice(c, a.U), back)
 		},
 		Prepare: func(c *cuda.Call) error {
 			return warmUp[T](c, 0, func(t transposed) error { return trsm[T](c, t, t, back) })
 		},
-	}
+	})
 }
 
 func updateOnCUDA[T Float](diagonal bool) codelet.Impl[kernels.UpdateArgs[T]] {
-	return cuda.Func[kernels.UpdateArgs[T]]{
+	return trusted(cuda.Func[kernels.UpdateArgs[T]]{
 		Run: func(c *cuda.Call, a kernels.UpdateArgs[T]) error {
 			return subtract[T](c, onDevice(c, a.C), onDevice(c, a.A), onDevice(c, a.B), diagonal)
 		},
 		Prepare: func(c *cuda.Call) error {
 			return warmUp[T](c, 0, func(t transposed) error { return subtract[T](c, t, t, t, diagonal) })
 		},
-	}
+	})
 }
 
 func bytesOf[T Float](elements int) int { return elements * forType[T](4, 8) }

@@ -6,7 +6,9 @@ import (
 	"sync"
 	"unsafe" // a handle comes back through a pointer
 
+	"github.com/starling-go/starling/codelet"
 	"github.com/starling-go/starling/internal/cuda/toolkit"
+	"github.com/starling-go/starling/internal/kernel/spec"
 	"github.com/starling-go/starling/internal/support/clib"
 	"github.com/starling-go/starling/worker/cuda"
 )
@@ -58,6 +60,13 @@ func handles(library toolkit.Library, pattern string, funcs map[string]*clib.Fun
 		},
 		Close: func(handle uintptr) { destroy.Call(handle) },
 	}
+}
+
+// trusted spares f the guard on a library's first calls, which copies and compares each In. These routines take those as const.
+func trusted[A any](f cuda.Func[A]) codelet.Impl[A] {
+	definition := f.Definition()
+	spec.Impl[A](definition).Trust()
+	return definition
 }
 
 func check(function string, status uintptr) error {

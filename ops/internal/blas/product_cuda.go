@@ -18,7 +18,7 @@ const (
 )
 
 func productOnCUDA[T Float](vectors bool) codelet.Impl[kernels.ProductArgs[T]] {
-	return cuda.Func[kernels.ProductArgs[T]]{
+	return trusted(cuda.Func[kernels.ProductArgs[T]]{
 		Strided: true,
 		Prepare: func(c *cuda.Call) error {
 			_, err := blasHandles.Get(c)
@@ -31,7 +31,7 @@ func productOnCUDA[T Float](vectors bool) codelet.Impl[kernels.ProductArgs[T]] {
 			}
 			return multiply[T](handle, shapeOf(a, vectors), vectors, c.Mem(a.A), c.Mem(a.B), c.Mem(a.C))
 		},
-	}
+	})
 }
 
 // multiply gives cuBLAS, whose matrices are column-major, the transposes that row-major ones are to it.
