@@ -247,10 +247,20 @@ func (s *streams) extendCapture(job *Job) {
 }
 
 // keepsDeviceWaiting reports whether the open capture, which ends with a job, has grown long beside the work that the device has been given.
-// So the captures after a rest start short, and double. That is of no use for tiny kernels, for which the device waits anyway.
+// So the captures after a rest start short, and double.
 func (s *streams) keepsDeviceWaiting(job *Job) bool {
 	c := &s.capture
-	return !job.tiny() && c.turn.loop == nil && s.branches.opened == 0 && c.jobs >= max(firstCapture, 2*c.ahead) && bits.OnesCount(uint(c.jobs)) == 1
+	if c.jobs < firstCapture || bits.OnesCount(uint(c.jobs)) != 1 || c.turn.loop != nil || s.branches.opened > 0 {
+		return false
+	}
+	if !job.tiny() {
+		return c.jobs >= 2*c.ahead
+	}
+	// The device waits anyway for kernels that do next to nothing. It may keep up with other tiny
+	// ones, so those that have ended since the rest count too, or their captures would stay short.
+	meanRun := s.branches.serial / time.Duration(c.jobs)
+	sinceRest := s.streak - c.jobs
+	return meanRun >= emptyRun && c.jobs >= 2*max(c.ahead, sinceRest)
 }
 
 var fingerprintSeed = maphash.MakeSeed()

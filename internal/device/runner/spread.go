@@ -14,8 +14,9 @@ const (
 	streamCount = graph.MaxStreams
 	baseStreams = 4
 	// tinyRun is the time below which a kernel gains less from another stream than the events cost.
-	// A kernel that does nothing may be measured at half of it.
 	tinyRun = 12 * time.Microsecond
+	// emptyRun is as long as a kernel that does nothing may be measured at.
+	emptyRun = 6 * time.Microsecond
 )
 
 // tail is the latest job on a stream.
