@@ -121,6 +121,15 @@ func (e *cpuExecutor) serve(t *graph.Task) {
 	}
 }
 
+// runHere makes the caller the executor of one of the runtime's own tasks, which has reached stageOnHost.
+func (rt *Runtime) runHere(t *graph.Task) {
+	e, c := &cpuExecutor{rt: rt}, callOf(t)
+	e.ledger.open(c.round)
+	c.kind.run(e, t)
+	rt.dispatchAll(e.released)
+	e.ledger.settle(false)
+}
+
 // awaitTask is for an executor that has no task at hand. It returns nil if the executor must stop.
 func (e *cpuExecutor) awaitTask() *graph.Task {
 	if e.worker != nil {

@@ -124,6 +124,8 @@ func (e *deviceExecutor) Enqueued(job *runner.Job, stream graph.Stream) {
 // Ending wakes the round's waiters, which spin for a while before they sleep again.
 func (e *deviceExecutor) Ending(job *runner.Job) { callOf(job.Task).round.wake() }
 
+func (e *deviceExecutor) HasIdleCores() bool { return e.rt.hasIdleCores() }
+
 // Ended finishes the tasks, and dispatches the successors that had to wait for their results.
 func (e *deviceExecutor) Ended(jobs []*runner.Job, lost error) {
 	now := clock.Now()
@@ -134,9 +136,23 @@ func (e *deviceExecutor) Ended(jobs []*runner.Job, lost error) {
 		}
 		e.finish(job, lost, now)
 	}
-	e.rt.dispatchAll(e.released)
+	for _, t := range e.released {
+		e.passOn(t)
+	}
 	e.released, e.counted = e.released[:0], nil
 	e.ledger.settle(false)
+}
+
+// passOn dispatches a released task, but runs a Free at once. A round often ends with one, which takes far less than waking a goroutine for it.
+func (e *deviceExecutor) passOn(t *graph.Task) {
+	_, frees := callOf(t).kind.(*free)
+	switch {
+	case !e.rt.advance(t, holder{}):
+	case frees:
+		e.rt.runHere(t)
+	default:
+		e.rt.queueOnHost(t)
+	}
 }
 
 func (e *deviceExecutor) finish(job *runner.Job, lost error, now time.Duration) {

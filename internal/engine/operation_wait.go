@@ -74,11 +74,7 @@ func (a *awaited) result(c *call, refusal *coherence.Mark, abandon func() bool) 
 // runOffered runs the task if it is on offer, and reports whether it has finished.
 func (a *awaited) runOffered(c *call) bool {
 	if t := a.offered.Swap(nil); t != nil {
-		e := &cpuExecutor{rt: c.round.group.rt}
-		e.ledger.open(c.round)
-		c.kind.run(e, t)
-		e.rt.dispatchAll(e.released)
-		e.ledger.settle(false)
+		c.round.group.rt.runHere(t)
 	}
 	return a.finished.Load()
 }

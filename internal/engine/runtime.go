@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	goruntime "runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,6 +68,8 @@ type Runtime struct {
 
 	id     uint64
 	config Config
+	// surplusWorkers is how many more workers there are than cores.
+	surplusWorkers int
 	// workers run cpu.Func tasks, blocking runs cpu.Blocking tasks, and operations runs Free and the like.
 	workers              *cores.Pool
 	blocking, operations *cores.BlockingPool
@@ -114,6 +117,7 @@ var errRuntimeClosed = fmt.Errorf("the runtime is %w: Close it after its last us
 // New starts a runtime's CPU workers.
 func New(config Config) (*Runtime, error) {
 	rt := &Runtime{Run: cmp.Or(config.Member.Run, uuid.NewString()), id: lastID.Add(1), config: config}
+	rt.surplusWorkers = max(0, config.Workers-goruntime.GOMAXPROCS(0))
 	rt.book.Log = telemetry.NewLog(config.Logger, rt.Run)
 	if err := rt.startObserver(); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/starling-go/starling/internal/device/runner"
 	"github.com/starling-go/starling/internal/support/spin"
 )
 
@@ -114,8 +115,15 @@ func (w *waiter) end() {
 	rt.spareWaiters.Put(w)
 }
 
-// spinTime is how long a waiter spins for a GPU before it sleeps. Past that, being woken adds little.
-const spinTime = 500 * time.Microsecond
+const (
+	// spinTime is how long a waiter spins for a GPU before it sleeps. While there are idle cores it goes on until runner.LongPollTime.
+	spinTime = 500 * time.Microsecond
+	// minIdleCores is twice what a waiter, a launcher and a reaper take, so that the program's own goroutines still have some.
+	minIdleCores = 6
+)
+
+// hasIdleCores counts only the idle workers that would each have a core.
+func (rt *Runtime) hasIdleCores() bool { return rt.workers.Idle()-rt.surplusWorkers >= minIdleCores }
 
 // spin reports whether done comes true soon, for a round that uses a GPU. A waiter spins only while no other of
 // the runtime's waits for one, and only if that leaves the device's launcher a core. Where several wait, each that
@@ -127,5 +135,18 @@ func (r *round) spin(done func() bool) bool {
 	}
 	alone := rt.gpuWaiters.Add(1) == 1
 	defer rt.gpuWaiters.Add(-1)
-	return alone && spin.Until(spinTime, func() bool { return done() || rt.gpuWaiters.Load() > 1 }) && done()
+	if !alone {
+		return false
+	}
+	over := func() bool { return done() || rt.gpuWaiters.Load() > 1 }
+	if !spin.Until(spinTime, over) {
+		spin.Until(runner.LongPollTime-spinTime, func() bool { return over() || !r.maySpinLong() })
+	}
+	return done()
+}
+
+// maySpinLong reports whether the round is still being worked on, and cores are to spare. An idle runtime must use no CPU.
+func (r *round) maySpinLong() bool {
+	busy := r.entered.Load() > 0 || r.enqueued.Load() > 0
+	return busy && r.group.rt.hasIdleCores() && !r.group.cancelled()
 }

@@ -13,7 +13,7 @@ import (
 // whoever holds mu may look at their tasks, and at those that wait for them.
 type activity struct {
 	mu sync.Mutex
-	// batches have been handed to the reaper. since is when it began to wait for the first.
+	// batches have been handed to the reaper, unless the launcher is watching the only one. since is when the wait for the first began.
 	batches []*batch
 	since   time.Duration
 	// called is the job whose launch hook or library function is running.
@@ -36,7 +36,7 @@ func (h *activity) removeFirst() {
 	h.batches, h.since = slices.Delete(h.batches, 0, 1), clock.Now()
 }
 
-// age returns how long the reaper has waited for its first batch, or 0 if it has none.
+// age returns how long the first batch has been waited for, or 0 if there is none.
 func (h *activity) age() time.Duration {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -123,6 +123,8 @@ type Executor interface {
 	Enqueued(*Job, graph.Stream)
 	// Ending says that an enqueued job and all the others are about to end, so that whoever waits for it may wake up now.
 	Ending(*Job)
+	// HasIdleCores reports whether several goroutines may poll without holding up the CPU's tasks.
+	HasIdleCores() bool
 	// Ended reports enqueued jobs. An error means that the device is lost.
 	Ended([]*Job, error)
 }

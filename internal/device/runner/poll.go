@@ -20,7 +20,20 @@ const (
 	// tailTime is the most work that may be left when the reaper begins to poll, and rouseTime when it rouses the others.
 	tailTime  = 2 * time.Millisecond
 	rouseTime = 300 * time.Microsecond
+	// LongPollTime replaces those three while the host has idle cores. Run times are not known well enough to wake
+	// up just in time, so all stay awake for this much of a device's work. Beside more work than that, waking adds little.
+	LongPollTime = 5 * time.Millisecond
 )
+
+// pollTimes are the watchTime, tailTime and rouseTime that hold for the moment.
+type pollTimes struct{ watch, tail, rouse time.Duration }
+
+func (d *Device) pollTimes() pollTimes {
+	if d.settings.Executor.HasIdleCores() {
+		return pollTimes{LongPollTime, LongPollTime, LongPollTime}
+	}
+	return pollTimes{watchTime, tailTime, rouseTime}
+}
 
 // poll reports whether done comes true within pollTime. It does not wait if that would take a core from the device itself.
 func (d *Device) poll(done func() bool) bool { return !d.info.HostCPU && spin.Until(pollTime, done) }
@@ -88,11 +101,14 @@ func (l *launcher) watch(b *batch) bool {
 	if b == nil || d.info.HostCPU || d.hostTimed || d.unreaped.Load() > 0 {
 		return false
 	}
-	if b.expected >= watchTime {
+	limit := d.pollTimes().watch
+	if b.expected >= limit {
 		return false
 	}
+	d.activity.add(b)
+	defer d.activity.removeFirst()
 	ended := false
-	spin.Until(watchTime, func() bool {
+	spin.Until(limit, func() bool {
 		ended = d.allHappened(b.fences)
 		return ended || d.inbox.urgent.Load()
 	})
@@ -108,16 +124,16 @@ func (d *Device) pollTail(b *batch, p pace) bool {
 	if d.poll(ended) {
 		return true
 	}
-	left := time.Duration(d.backlog.Load())
-	if d.info.HostCPU || left > tailTime || len(b.jobs) == 0 || !d.drained.Load() && !d.ending.Load() {
+	left, times := time.Duration(d.backlog.Load()), d.pollTimes()
+	if d.info.HostCPU || left > times.tail || len(b.jobs) == 0 || !d.drained.Load() && !d.ending.Load() {
 		return b.expected < busyPollTime && p.pollOn(d, ended)
 	}
-	if left > rouseTime && spin.Until(left-rouseTime, ended) {
+	if left > times.rouse && spin.Until(left-times.rouse, ended) {
 		return true
 	}
 	if !d.ending.Swap(true) {
 		d.settings.Executor.Ending(b.jobs[len(b.jobs)-1])
 		d.inbox.rouse()
 	}
-	return spin.Until(rouseTime+left/2, ended)
+	return spin.Until(max(rouseTime, min(left, times.rouse))+left/2, ended)
 }

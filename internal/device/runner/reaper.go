@@ -32,7 +32,7 @@ func (d *Device) runReaper() {
 		left := time.Duration(d.backlog.Add(-int64(b.expected)))
 		d.reap(b)
 		unreaped := d.unreaped.Add(-1)
-		if unreaped == 0 || left > rouseTime {
+		if unreaped == 0 || left > d.pollTimes().rouse {
 			d.ending.Store(false)
 		}
 	}

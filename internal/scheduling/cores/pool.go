@@ -143,6 +143,9 @@ func (p *Pool) dismissSpare(w *Worker) bool {
 // Close makes every worker's Search return nil. No task may be left.
 func (p *Pool) Close() { p.sleepers.close() }
 
+// Idle returns how many workers have no task at the moment.
+func (p *Pool) Idle() int { return p.sleepers.idle() }
+
 // wakeIfWork is the last look that the sleepers' protocol asks for.
 func (p *Pool) wakeIfWork(tasks int) {
 	if !p.feeds.empty() || !p.offers.empty() || p.hasQueuedTasks() {

@@ -34,6 +34,12 @@ const searcher = 1 << 32
 
 func needsWaking(state uint64) bool { return 0 < state && state < searcher }
 
+// idle returns how many workers are searching or parked.
+func (s *sleepers) idle() int {
+	state := s.state.Load()
+	return int(state/searcher + state%searcher)
+}
+
 // maxWoken bounds the workers that are woken at once. One by one, each waking the next, 16 take 2 ms.
 const maxWoken = 8
 

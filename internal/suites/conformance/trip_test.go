@@ -2,6 +2,8 @@ package conformance
 
 import (
 	"errors"
+	goruntime "runtime"
+	"slices"
 	"testing"
 	"testing/synctest"
 
@@ -111,5 +113,33 @@ func TestAnEarlyDownloadIsDroppedIfTheDataIsWrittenAgain(t *testing.T) {
 		s.run.release()
 		succeed(t, <-ended)
 		same(t, "the slice", s.slice, []uint32{80})
+	})
+}
+
+// With idle cores everybody polls for longer. synctest.Wait returns only when they have all stopped.
+func TestPollingEndsWhileAKernelHangs(t *testing.T) {
+	const cores = 8
+	defer goruntime.GOMAXPROCS(goruntime.GOMAXPROCS(cores))
+	synctest.Test(t, func(t *testing.T) {
+		s := newStall(fakedevice.Run)
+		r, _ := fakeRig(t, s.before, roomy)
+		r = r.restart(t, runtime.Config{Workers: cores})
+		g, x, temporary := r.rt.Group(t.Context()), []uint32{0}, data.New[uint32](1)
+		runtime.Submit(g, r.fill, fillArgs{1, temporary.Out()}, onFake)
+		succeed(t, g.Wait())
+		synctest.Wait()
+		s.arm()
+		runtime.Submit(g, r.fill, fillArgs{7, temporary.Out()}, onFake)
+		runtime.Copy(g, data.Wrap(x), temporary, onFake)
+		runtime.Free(g, temporary)
+		ended := make(chan error)
+		go func() { ended <- g.Wait() }()
+		synctest.Wait()
+		if running := r.rt.Running(); !slices.ContainsFunc(running, func(task runtime.RunningTask) bool { return task.Codelet == "fill" }) {
+			t.Errorf("the running tasks are %v", running)
+		}
+		s.release()
+		succeed(t, <-ended)
+		same(t, "the result", x, []uint32{7})
 	})
 }
