@@ -143,7 +143,7 @@ func (e *deviceExecutor) Ended(jobs []*runner.Job, lost error) {
 	e.ledger.settle(false)
 }
 
-// passOn dispatches a released task, but runs a Free at once. A round often ends with one, which takes far less than waking a goroutine for it.
+// passOn dispatches a released task, but runs a Free at once. Rounds often end with a Free, and running it takes far less than waking a goroutine.
 func (e *deviceExecutor) passOn(t *graph.Task) {
 	_, frees := callOf(t).kind.(*free)
 	switch {

@@ -247,7 +247,7 @@ func (s *streams) extendCapture(job *Job) {
 }
 
 // keepsDeviceWaiting reports whether the open capture, which ends with a job, has grown long beside the work that the device has been given.
-// So the captures after a rest start short, and double.
+// So the captures after a rest start short, and each is at least twice as long as all the work ahead of it.
 func (s *streams) keepsDeviceWaiting(job *Job) bool {
 	c := &s.capture
 	if c.jobs < firstCapture || bits.OnesCount(uint(c.jobs)) != 1 || c.turn.loop != nil || s.branches.opened > 0 {

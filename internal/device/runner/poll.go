@@ -20,8 +20,8 @@ const (
 	// tailTime is the most work that may be left when the reaper begins to poll, and rouseTime when it rouses the others.
 	tailTime  = 2 * time.Millisecond
 	rouseTime = 300 * time.Microsecond
-	// LongPollTime replaces those three while the host has idle cores. Run times are not known well enough to wake
-	// up just in time, so all stay awake for this much of a device's work. Beside more work than that, waking adds little.
+	// LongPollTime replaces watchTime, tailTime and rouseTime while the host has idle cores. Run times are not known well enough to wake up
+	// just in time, so the launcher, the reaper and a waiter poll through this much of a device's work. Waking them adds little to a longer stretch.
 	LongPollTime = 5 * time.Millisecond
 )
 

@@ -116,7 +116,7 @@ func TestAnEarlyDownloadIsDroppedIfTheDataIsWrittenAgain(t *testing.T) {
 	})
 }
 
-// With idle cores everybody polls for longer. synctest.Wait returns only when they have all stopped.
+// With idle cores the waiter, the launcher and the reaper poll for longer. synctest.Wait returns only when they have all stopped.
 func TestPollingEndsWhileAKernelHangs(t *testing.T) {
 	const cores = 8
 	defer goruntime.GOMAXPROCS(goruntime.GOMAXPROCS(cores))

@@ -62,7 +62,7 @@ func handles(library toolkit.Library, pattern string, funcs map[string]*clib.Fun
 	}
 }
 
-// trusted spares f the guard on a library's first calls, which copies and compares each In. These routines take those as const.
+// trusted spares f the guard on a library's first calls, which copies and compares each In. It is for routines that declare their inputs const.
 func trusted[A any](f cuda.Func[A]) codelet.Impl[A] {
 	definition := f.Definition()
 	spec.Impl[A](definition).Trust()
