@@ -24,6 +24,9 @@ func (s settings) deviceKernelPairs() []kernelPair {
 		{"histogram, 2²⁸ bytes", "histogram", s.scaled(1<<28, 1), tasks, 1.1},
 		{"tiled matrix product, 2,048²", "product", s.edge(2048, 3), 3, 1.25},
 		{"n-body with fast maths, 131,072 bodies", "nbody", s.edge(1<<17, 2), 1, 1.25},
+		{"untiled matrix product, 2,048²", "untiled", s.edge(2048, 3), 3, 1.25},
+		{"blur of 7 × 7, 4,096²", "blur", s.edge(4096, 2), tasks, 1.25},
+		{"sparse product, 2²⁰ rows", "sparse", s.scaled(1<<20, 1), tasks, 1.25},
 	}
 }
 
@@ -40,6 +43,9 @@ func (s settings) coreKernelPairs() []kernelPair {
 		{"one core: histogram, 2¹⁸ bytes", "histogram", s.scaled(1<<18, 1), tasks, 1.25},
 		{"one core: matrix product, 256²", "product", s.edge(256, 3), 2, 1.25},
 		{"one core: n-body, 2,048 bodies", "nbody", s.edge(2048, 2), 2, 1.25},
+		{"one core: untiled matrix product, 250²", "untiled", s.edge(250, 3), 2, 1.25},
+		{"one core: blur of 7 × 7, 256²", "blur", s.edge(256, 2), 10, 1.25},
+		{"one core: sparse product, 4,096 rows", "sparse", s.scaled(4096, 1), tasks, 1.25},
 	}
 }
 

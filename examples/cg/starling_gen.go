@@ -26,7 +26,7 @@ var multiplyRowsKernel codelet.Impl[multiplyArgs] = &generated.Kernel[multiplyAr
 	Properties: generated.Len | generated.Gaps | generated.Origin0,
 	Device: generated.Program[starlingMultiplyArgs]{
 		Launches: []generated.Launch[starlingMultiplyArgs]{
-			{Entry: "go_multiplyRows_kernel", Dims: 1, Turns: starlingMultiplyRowsCounts},
+			{Entry: "go_multiplyRows_kernel", Dims: 1, Turns: starlingMultiplyRowsCounts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, origin0; } access_words;
@@ -53,7 +53,7 @@ typedef struct {
 typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
-ENTRY(go_multiplyRows_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataAStarts, GLOBAL u32 *dataAColumns, GLOBAL f64 *dataAValues, GLOBAL f64 *dataX, GLOBAL f64 *dataY), (GO_RUNTIME_ARGS, block, dataAStarts, dataAColumns, dataAValues, dataX, dataY)) {
+ENTRY(go_multiplyRows_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataAStarts, GLOBAL u32 *dataAColumns, GLOBAL f64 *dataAValues, GLOBAL f64 *dataX, GLOBAL f64 *dataY), (GO_RUNTIME_ARGS, block, dataAStarts, dataAColumns, dataAValues, dataX, dataY)) {
 	struct_multiplyArgs a_ = {{{GO_DATA(u32, dataAStarts, block.AStarts_.start), block.AStarts_.len, block.AStarts_.gaps, block.AStarts_.origin0}, {GO_DATA(u32, dataAColumns, block.AColumns_.start), block.AColumns_.len, block.AColumns_.gaps, block.AColumns_.origin0}, {GO_DATA(f64, dataAValues, block.AValues_.start), block.AValues_.len, block.AValues_.gaps, block.AValues_.origin0}}, {GO_DATA(f64, dataX, block.X_.start), block.X_.len, block.X_.gaps, block.X_.origin0}, {GO_DATA(f64, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps, block.Y_.origin0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -76,19 +76,41 @@ ENTRY(go_multiplyRows_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block blo
 					f64 sum_ = 0.0;
 					if (i_ >= starts_.len) { fault = 6; goto ended; }
 					u64 at_ = (u64)(i32)starts_.at[i_] - firstEntry_;
-					while (1) {
-						if (i_ + 1 >= starts_.len) { fault = 7; goto ended; }
-						if ((i64)at_ >= (i64)((u64)(i32)starts_.at[i_ + 1] - firstEntry_)) {
-							break;
+					if (i_ + 1 >= starts_.len) { fault = 7; goto ended; }
+					u64 limit_ = (u64)(i32)starts_.at[i_ + 1] - firstEntry_;
+					u8 mayPanic_ = 0;
+					mayPanic_ = mayPanic_ || at_ > limit_ - 1;
+					mayPanic_ = mayPanic_ || limit_ - 1 >= values_.len;
+					mayPanic_ = mayPanic_ || limit_ - 1 >= columns_.len;
+					mayPanic_ = mayPanic_ || limit_ - 1 - at_ >= 1048576;
+					if (mayPanic_) {
+						while ((i64)at_ < (i64)((u64)(i32)starts_.at[i_ + 1] - firstEntry_)) {
+							if ((at_ >= values_.len) | (at_ >= columns_.len)) {
+								fault = (at_ >= values_.len) ? 8 : (at_ >= columns_.len) ? 9 : 0;
+								goto ended;
+							}
+							u64 t_ = (u64)(i32)columns_.at[at_] - firstColumn_;
+							if (t_ >= x_.len) { fault = 10; goto ended; }
+							sum_ = sum_ + values_.at[at_] * x_.at[t_];
+							at_ = at_ + 1;
 						}
-						if ((at_ >= values_.len) | (at_ >= columns_.len)) {
-							fault = (at_ >= values_.len) ? 8 : (at_ >= columns_.len) ? 9 : 0;
-							goto ended;
+					} else {
+						u32 firstFailed_ = 0;
+						GO_OVERLAP while ((i64)at_ < (i64)limit_) {
+							{
+								u64 t_2 = (u64)(i32)columns_.at[at_] - firstColumn_;
+								if (t_2 >= x_.len) {
+									if (firstFailed_ == 0) {
+										firstFailed_ = 1;
+									}
+									goto after;
+								}
+								sum_ = sum_ + values_.at[at_] * x_.at[t_2];
+							}
+							after:;
+							at_ = at_ + 1;
 						}
-						u64 t_ = (u64)(i32)columns_.at[at_] - firstColumn_;
-						if (t_ >= x_.len) { fault = 10; goto ended; }
-						sum_ = sum_ + values_.at[at_] * x_.at[t_];
-						at_ = at_ + 1;
+						if (firstFailed_ == 1) { fault = 10; goto ended; }
 					}
 					y_.at[i_] = sum_;
 				}
@@ -751,13 +773,10 @@ func starlingMultiplyRowsTurns(captured starlingMultiplyRowsVariables, turns gen
 			panic(generated.Panic(5))
 		}
 		at := int(starts[i]) - firstEntry
-		for {
-			if uint(i+1) >= uint(len(starts)) {
-				panic(generated.Panic(6))
-			}
-			if at >= int(starts[i+1])-firstEntry {
-				break
-			}
+		if uint(i+1) >= uint(len(starts)) {
+			panic(generated.Panic(6))
+		}
+		for at < int(starts[i+1])-firstEntry {
 			if uint(at) >= uint(len(values)) {
 				panic(generated.Panic(7))
 			}

@@ -30,7 +30,7 @@ var nonLocalMeansKernel codelet.Impl[filterArgs] = &generated.Kernel[filterArgs,
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFilterArgs]{
 		Launches: []generated.Launch[starlingFilterArgs]{
-			{Entry: "go_nonLocalMeans_kernel", Dims: 2, Turns: starlingNonLocalMeansCounts, GroupSize: 160},
+			{Entry: "go_nonLocalMeans_kernel", Dims: 2, Turns: starlingNonLocalMeansCounts, GroupSize: 160, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -111,11 +111,26 @@ ENTRY(go_nonLocalMeans_kernel, GROUP_OF(160), (GO_RUNTIME_PARAMS, arguments_bloc
 									if (t_ > src_.len) { fault = 3; goto ended; }
 									global_u8 row_ = {src_.at + t_, src_.len - t_, src_.cap - t_};
 									u64 i_ = x_;
-									while ((i64)i_ < 58) {
-										u64 t_2 = go_min_i64(go_max_i64(left_ + i_ - 13, 0), width_ - 1);
-										if (t_2 >= row_.len) { fault = 4; goto ended; }
-										pixels_.at[y_].at[i_] = row_.at[t_2];
-										i_ = (u64)((i64)i_ + 32);
+									u8 mayPanic_ = 0;
+									mayPanic_ = mayPanic_ || (i64)(left_ + i_ - 13) > (i64)(left_ + (57 - (57 - i_) % 32) - 13);
+									mayPanic_ = mayPanic_ || go_min_i64(go_max_i64(left_ + i_ - 13, 0), width_ - 1) > go_min_i64(go_max_i64(left_ + (57 - (57 - i_) % 32) - 13, 0), width_ - 1);
+									mayPanic_ = mayPanic_ || go_min_i64(go_max_i64(left_ + (57 - (57 - i_) % 32) - 13, 0), width_ - 1) >= row_.len;
+									mayPanic_ = mayPanic_ || (i64)(left_ + i_ - 13) < (i64)(u64)0xffffffff80000000;
+									mayPanic_ = mayPanic_ || (i64)(left_ + (57 - (57 - i_) % 32) - 13) > 2147483647;
+									mayPanic_ = mayPanic_ || (i64)(width_ - 1) < (i64)(u64)0xffffffff80000000;
+									mayPanic_ = mayPanic_ || (i64)(width_ - 1) > 2147483647;
+									if (mayPanic_) {
+										while ((i64)i_ < 58) {
+											u64 t_2 = go_min_i64(go_max_i64(left_ + i_ - 13, 0), width_ - 1);
+											if (t_2 >= row_.len) { fault = 4; goto ended; }
+											pixels_.at[y_].at[i_] = row_.at[t_2];
+											i_ = (u64)((i64)i_ + 32);
+										}
+									} else {
+										while ((i64)i_ < 58) {
+											pixels_.at[y_].at[i_] = row_.at[(u64)(i32)go_min_i32(go_max_i32((u32)(left_ + i_ - 13), 0), (u32)(width_ - 1))];
+											i_ = (u64)((i64)i_ + 32);
+										}
 									}
 									y_ = (u64)((i64)y_ + 4);
 								}
@@ -197,16 +212,31 @@ ENTRY(go_nonLocalMeans_kernel, GROUP_OF(160), (GO_RUNTIME_PARAMS, arguments_bloc
 								if (at >= 128) break;
 								u64 x_3 = at % 32;
 								u64 run_4 = at / 32;
-								for (u64 i_7 = 0; i_7 < 8; i_7++) {
-									u64 y_3 = run_4 * 8 + i_7;
-									if ((i64)y_3 < (i64)rows_ && (i64)x_3 < (i64)columns_) {
-										u32 weight_2 = weights_[slot].at[i_7];
-										u64 t_5 = (top_ + y_3) * width_ + left_ + x_3;
-										if ((weight_2 == 0) | (t_5 >= dst_.len)) {
-											fault = (weight_2 == 0) ? 7 : (t_5 >= dst_.len) ? 8 : 0;
-											goto ended4;
+								u8 mayPanic_2 = 0;
+								mayPanic_2 = mayPanic_2 || width_ >= (u64)0x80000000;
+								mayPanic_2 = mayPanic_2 || (top_ + run_4 * 8) * width_ + left_ + x_3 > (top_ + (run_4 * 8 + 7)) * width_ + left_ + x_3;
+								mayPanic_2 = mayPanic_2 || (top_ + (run_4 * 8 + 7)) * width_ + left_ + x_3 >= dst_.len;
+								if (mayPanic_2) {
+									for (u64 i_7 = 0; i_7 < 8; i_7++) {
+										u64 y_3 = run_4 * 8 + i_7;
+										if ((i64)y_3 < (i64)rows_ && (i64)x_3 < (i64)columns_) {
+											u32 weight_2 = weights_[slot].at[i_7];
+											u64 t_5 = (top_ + y_3) * width_ + left_ + x_3;
+											if ((weight_2 == 0) | (t_5 >= dst_.len)) {
+												fault = (weight_2 == 0) ? 7 : (t_5 >= dst_.len) ? 8 : 0;
+												goto ended4;
+											}
+											dst_.at[t_5] = GO_CUT_u8((totals_[slot].at[i_7] + weight_2 / 2) / weight_2);
 										}
-										dst_.at[t_5] = GO_CUT_u8((totals_[slot].at[i_7] + weight_2 / 2) / weight_2);
+									}
+								} else {
+									for (u64 i_8 = 0; i_8 < 8; i_8++) {
+										u64 y_4 = run_4 * 8 + i_8;
+										if ((i64)y_4 < (i64)rows_ && (i64)x_3 < (i64)columns_) {
+											u32 weight_3 = weights_[slot].at[i_8];
+											if (weight_3 == 0) { fault = 7; goto ended4; }
+											dst_.at[(top_ + y_4) * width_ + left_ + x_3] = GO_CUT_u8((totals_[slot].at[i_8] + weight_3 / 2) / weight_3);
+										}
 									}
 								}
 							}

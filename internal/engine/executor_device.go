@@ -145,13 +145,12 @@ func (e *deviceExecutor) Ended(jobs []*runner.Job, lost error) {
 
 // passOn dispatches a released task, but runs a Free at once. Rounds often end with a Free, and running it takes far less than waking a goroutine.
 func (e *deviceExecutor) passOn(t *graph.Task) {
-	_, frees := callOf(t).kind.(*free)
-	switch {
-	case !e.rt.advance(t, holder{}):
-	case frees:
+	if _, frees := callOf(t).kind.(*free); !frees {
+		e.rt.dispatch(t)
+		return
+	}
+	if e.rt.advance(t, holder{}) {
 		e.rt.runHere(t)
-	default:
-		e.rt.queueOnHost(t)
 	}
 }
 

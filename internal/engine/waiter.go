@@ -115,15 +115,13 @@ func (w *waiter) end() {
 	rt.spareWaiters.Put(w)
 }
 
-const (
-	// spinTime is how long a waiter spins for a GPU before it sleeps. While there are idle cores it goes on until runner.LongPollTime.
-	spinTime = 500 * time.Microsecond
-	// minIdleCores is twice what a waiter, a launcher and a reaper take, so that the program's own goroutines still have some.
-	minIdleCores = 6
-)
+// spinTime is how long a waiter spins for a GPU before it sleeps. While there are idle cores it goes on until runner.LongPollTime.
+const spinTime = 500 * time.Microsecond
 
 // hasIdleCores counts only the idle workers that would each have a core.
-func (rt *Runtime) hasIdleCores() bool { return rt.workers.Idle()-rt.surplusWorkers >= minIdleCores }
+func (rt *Runtime) hasIdleCores() bool {
+	return rt.workers.Idle()-rt.surplusWorkers >= runner.SpareCores
+}
 
 // spin reports whether done comes true soon, for a round that uses a GPU. A waiter spins only while no other of
 // the runtime's waits for one, and only if that leaves the device's launcher a core. Where several wait, each that

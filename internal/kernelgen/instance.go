@@ -13,6 +13,7 @@ import (
 	"github.com/starling-go/starling/internal/kernelgen/ir"
 	"github.com/starling-go/starling/internal/kernelgen/load"
 	"github.com/starling-go/starling/internal/kernelgen/lower"
+	"github.com/starling-go/starling/internal/kernelgen/precheck"
 	"github.com/starling-go/starling/internal/kernelgen/tidy"
 )
 
@@ -56,6 +57,7 @@ func (o *output) instance(instance lower.Instance, name string) string {
 
 	t.field("Name", "%q", instance.Name)
 	if instance.OnCores {
+		precheck.ForCores(k)
 		t.field("CPU", "%s", o.Print(k, name, t.sites, false))
 		if t.turns != nil {
 			t.field("Reversed", "%s", o.Print(t.lowered(), name+"Reversed", t.sites, true))
@@ -94,7 +96,9 @@ func (t *translation) propertiesField() {
 }
 
 func (t *translation) programField(name string, staged bool) {
-	program := device.Print(t.lowered(), staged, t.sites, t.properties)
+	k := t.lowered()
+	precheck.ForDevices(k)
+	program := device.Print(k, staged, t.sites, t.properties)
 	var text strings.Builder
 	if program.FrameBytes > 0 {
 		fmt.Fprintf(&text, "FrameBytes: %d,\n", program.FrameBytes)
@@ -110,6 +114,9 @@ func (t *translation) programField(name string, staged bool) {
 		}
 		if launch.Accumulates {
 			text.WriteString(", Accumulates: true")
+		}
+		if launch.HasInnerLoop {
+			text.WriteString(", HasInnerLoop: true")
 		}
 		text.WriteString("},\n")
 	}

@@ -1,11 +1,12 @@
 // Package kernelgen is the compiler behind "starling gen". A kernel passes through its packages in this order:
 //
-//	load    reads and type-checks the Go
-//	lower   turns it into package ir's form, in which every check and call is a statement
-//	tidy    removes what lowering made and the kernel does not need
-//	check   refuses writes to inputs, references that would need a heap, and races
-//	host    prints Go for the cores
-//	device  prints C for OpenCL and CUDA
+//	load      reads and type-checks the Go
+//	lower     turns it into package ir's form, in which every check and call is a statement
+//	tidy      removes what lowering made and the kernel does not need
+//	check     refuses writes to inputs, references that would need a heap, and races
+//	precheck  moves the checks of inner loops before them
+//	host      prints Go for the cores
+//	device    prints C for OpenCL and CUDA
 //
 // This package puts their output together as a file.
 package kernelgen

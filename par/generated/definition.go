@@ -84,7 +84,7 @@ func onCores[M any](run func(*Task, *M), sites *siteTable) func(*gokernel.Task, 
 func (p *Program[M]) untyped() gokernel.Program {
 	program := gokernel.Program{Text: p.Text, FrameBytes: p.FrameBytes}
 	for _, l := range p.Launches {
-		launch := gokernel.Launch{Entry: l.Entry, Dims: l.Dims, GroupSize: l.GroupSize, Accumulates: l.Accumulates}
+		launch := gokernel.Launch{Entry: l.Entry, Dims: l.Dims, GroupSize: l.GroupSize, Accumulates: l.Accumulates, HasInnerLoop: l.HasInnerLoop}
 		if turns := l.Turns; turns != nil {
 			launch.Turns = func(args unsafe.Pointer) [3]int { return turns((*M)(args)) }
 		}

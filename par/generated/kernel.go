@@ -89,6 +89,8 @@ type Launch[M any] struct {
 	GroupSize int
 	// Accumulates says that each group ends by updating one shared element, so that few groups are best.
 	Accumulates bool
+	// HasInnerLoop says that a turn may be long, so that many groups are best.
+	HasInnerLoop bool
 	// Turns returns the loop's count in each dimension, the first one first. It is only a guide to the size of the
 	// launch: it may panic, and it is nil if the counts depend on data. It uses no elements of any access, and
 	// must count them with Len and Size, because Slice and Row have none while the data is on a device.

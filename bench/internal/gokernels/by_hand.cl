@@ -92,3 +92,30 @@ kernel void attract(global const Body *restrict bodies, global Pull *restrict pu
 	}
 	pulls[i] = pull;
 }
+
+kernel void multiply_untiled(global const float *restrict a, global const float *restrict b, global float *restrict c, int rows, int columns, int inner) {
+	int column = get_global_id(0), row = get_global_id(1);
+	if (column >= columns || row >= rows) return;
+	float sum = 0;
+	for (int k = 0; k < inner; k++) sum += a[row * inner + k] * b[k * columns + column];
+	c[row * columns + column] = sum;
+}
+
+kernel void blur(int radius, global const float *restrict image, global float *restrict sums, int rows, int columns) {
+	int x = get_global_id(0), y = get_global_id(1);
+	if (x >= columns || y >= rows) return;
+	float sum = 0;
+	for (int dy = -radius; dy <= radius; dy++)
+		for (int dx = -radius; dx <= radius; dx++)
+			sum += image[min(max(y + dy, 0), rows - 1) * columns + min(max(x + dx, 0), columns - 1)];
+	sums[y * columns + x] = sum;
+}
+
+kernel void multiply_sparse(global const int *restrict starts, global const int *restrict columns, global const float *restrict values,
+		global const float *restrict x, global float *restrict y, int rows) {
+	int i = get_global_id(0);
+	if (i >= rows) return;
+	float sum = 0;
+	for (int j = starts[i]; j < starts[i + 1]; j++) sum += values[j] * x[columns[j]];
+	y[i] = sum;
+}

@@ -89,3 +89,30 @@ extern "C" __global__ void attract(const Body *__restrict__ bodies, Pull *__rest
 	}
 	pulls[i] = pull;
 }
+
+extern "C" __global__ void multiply_untiled(const float *__restrict__ a, const float *__restrict__ b, float *__restrict__ c, int rows, int columns, int inner) {
+	int column = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+	if (column >= columns || row >= rows) return;
+	float sum = 0;
+	for (int k = 0; k < inner; k++) sum += a[row * inner + k] * b[k * columns + column];
+	c[row * columns + column] = sum;
+}
+
+extern "C" __global__ void blur(int radius, const float *__restrict__ image, float *__restrict__ sums, int rows, int columns) {
+	int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+	if (x >= columns || y >= rows) return;
+	float sum = 0;
+	for (int dy = -radius; dy <= radius; dy++)
+		for (int dx = -radius; dx <= radius; dx++)
+			sum += image[min(max(y + dy, 0), rows - 1) * columns + min(max(x + dx, 0), columns - 1)];
+	sums[y * columns + x] = sum;
+}
+
+extern "C" __global__ void multiply_sparse(const int *__restrict__ starts, const int *__restrict__ columns, const float *__restrict__ values,
+		const float *__restrict__ x, float *__restrict__ y, int rows) {
+	int i = blockIdx.x * blockDim.x + threadIdx.x;
+	if (i >= rows) return;
+	float sum = 0;
+	for (int j = starts[i]; j < starts[i + 1]; j++) sum += values[j] * x[columns[j]];
+	y[i] = sum;
+}

@@ -79,3 +79,46 @@ func attractLoop(a AttractArgs) {
 		pulls[i] = pull
 	}
 }
+
+func multiplyUntiledLoop(a MultiplyArgs) {
+	b, columns := a.B.Slice(), a.C.Size(1)
+	for i := range a.C.Size(0) {
+		row, out := a.A.Row(i), a.C.Row(i)
+		for j := range out {
+			var sum float32
+			for k, left := range row {
+				sum += left * b[k*columns+j]
+			}
+			out[j] = sum
+		}
+	}
+}
+
+func blurLoop(a BlurArgs) {
+	image, sums := a.Image.Slice(), a.Sums.Slice()
+	rows, columns, radius := a.Image.Size(0), a.Image.Size(1), int(a.Radius)
+	for y := range rows {
+		for x := range columns {
+			var sum float32
+			for dy := -radius; dy <= radius; dy++ {
+				row := image[min(max(y+dy, 0), rows-1)*columns:]
+				for dx := -radius; dx <= radius; dx++ {
+					sum += row[min(max(x+dx, 0), columns-1)]
+				}
+			}
+			sums[y*columns+x] = sum
+		}
+	}
+}
+
+func multiplySparseLoop(a SparseArgs) {
+	starts, columns, values := a.Starts.Slice(), a.Columns.Slice(), a.Values.Slice()
+	x, y := a.X.Slice(), a.Y.Slice()
+	for i := range y {
+		var sum float32
+		for j := starts[i]; j < starts[i+1]; j++ {
+			sum += values[j] * x[columns[j]]
+		}
+		y[i] = sum
+	}
+}

@@ -25,6 +25,9 @@ var (
 	Histogram = pair(histogramKernel, histogramLoop, byHand[HistogramArgs]{name: "histogram", launch: launchHistogram})
 	Multiply  = pair(multiplyKernel, multiplyLoop, byHand[MultiplyArgs]{name: "multiply", launch: launchMultiply})
 	Attract   = pair(attractKernel, attractLoop, byHand[AttractArgs]{name: "attract", launch: launchAttract, fastMath: true})
+	Untiled   = pair(multiplyUntiledKernel, multiplyUntiledLoop, byHand[MultiplyArgs]{name: "multiply_untiled", launch: launchUntiled})
+	Blur      = pair(blurKernel, blurLoop, byHand[BlurArgs]{name: "blur", launch: launchBlur})
+	Sparse    = pair(multiplySparseKernel, multiplySparseLoop, byHand[SparseArgs]{name: "multiply_sparse", launch: launchSparse})
 )
 
 var (
@@ -95,4 +98,22 @@ func launchAttract(a AttractArgs, l *codelet.Launch) {
 	l.Range(a.Bodies.Len())
 	l.GroupSize(groupSize)
 	l.Args(a.Bodies, a.Pulls, int32(a.Bodies.Len()))
+}
+
+func launchUntiled(a MultiplyArgs, l *codelet.Launch) {
+	l.Range(a.C.Size(1), a.C.Size(0))
+	l.GroupSize(32, 8)
+	l.Args(a.A, a.B, a.C, int32(a.C.Size(0)), int32(a.C.Size(1)), int32(a.A.Size(1)))
+}
+
+func launchBlur(a BlurArgs, l *codelet.Launch) {
+	l.Range(a.Image.Size(1), a.Image.Size(0))
+	l.GroupSize(32, 8)
+	l.Args(a.Radius, a.Image, a.Sums, int32(a.Image.Size(0)), int32(a.Image.Size(1)))
+}
+
+func launchSparse(a SparseArgs, l *codelet.Launch) {
+	l.Range(a.Y.Len())
+	l.GroupSize(groupSize)
+	l.Args(a.Starts, a.Columns, a.Values, a.X, a.Y, int32(a.Y.Len()))
 }

@@ -15,10 +15,348 @@ const _ = generated.Format1
 
 // These are what the kernels were translated from, for the program to compare.
 //
-//go:embed kernels.go
+//go:embed inner_loops.go kernels.go
 var starlingSources embed.FS
 
+const _ = max(0, 0) // If this fails, the package now has a max of its own: run go generate.
+
 const _ = min(0, 0) // If this fails, the package now has a min of its own: run go generate.
+
+var _ = multiplyUntiled
+
+// multiplyUntiledKernel runs multiplyUntiled on the cores, on OpenCL and on CUDA.
+var multiplyUntiledKernel codelet.Impl[MultiplyArgs] = &generated.Kernel[MultiplyArgs, starlingMultiplyArgs]{
+	Name:       "multiplyUntiled",
+	CPU:        starlingMultiplyUntiled,
+	Reversed:   starlingMultiplyUntiledReversed,
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingMultiplyArgs]{
+		Launches: []generated.Launch[starlingMultiplyArgs]{
+			{Entry: "go_multiplyUntiled_kernel", Dims: 2, Turns: starlingMultiplyUntiledCounts, HasInnerLoop: true},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words A_;
+	access_words B_;
+	access_words C_;
+} arguments_block;
+typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, stride0; } access_f32;
+typedef struct {
+	access_f32 A_;
+	access_f32 B_;
+	access_f32 C_;
+} struct_MultiplyArgs;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+
+ENTRY(go_multiplyUntiled_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+	struct_MultiplyArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		u64 i_ = 0, count = a_.C_.size0;
+		u64 j_ = 0, count2 = a_.C_.size1;
+		{
+			for (i_ = GO_FIRST(count, 1, y); i_ < GO_END(count, 1, y); i_ += GO_STEP(1, y))
+			for (j_ = GO_FIRST(count2, 0, x); j_ < GO_END(count2, 0, x); j_ += GO_STEP(0, x)) {
+				f32 sum_ = 0.0f;
+				u8 mayPanic_ = 0;
+				mayPanic_ = mayPanic_ || a_.A_.dims != 2;
+				mayPanic_ = mayPanic_ || i_ >= a_.A_.size0;
+				mayPanic_ = mayPanic_ || a_.B_.dims != 2;
+				mayPanic_ = mayPanic_ || a_.A_.size1 - 1 >= a_.B_.size0;
+				mayPanic_ = mayPanic_ || j_ >= a_.B_.size1;
+				if (mayPanic_) {
+					for (u64 k_ = 0, end = a_.A_.size1; k_ < end; k_++) {
+						global_f32 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+						if ((a_.A_.dims != 2) | (i_ >= a_.A_.size0) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (j_ >= t_.len)) {
+							fault = (a_.A_.dims != 2) ? 1 : (i_ >= a_.A_.size0) ? 2 : (a_.B_.dims != 2) ? 3 : (k_ >= a_.B_.size0) ? 4 : (j_ >= t_.len) ? 5 : 0;
+							goto ended;
+						}
+						sum_ = sum_ + (a_.A_.at + i_ * a_.A_.stride0)[k_] * t_.at[j_];
+					}
+				} else {
+					GO_OVERLAP for (u64 k_2 = 0, end2 = a_.A_.size1; k_2 < end2; k_2++) {
+						sum_ = sum_ + (a_.A_.at + i_ * a_.A_.stride0)[k_2] * (a_.B_.at + k_2 * a_.B_.stride0)[j_];
+					}
+				}
+				if (a_.C_.dims != 2) { fault = 6; goto ended; }
+				(a_.C_.at + i_ * a_.C_.stride0)[j_] = sum_;
+			}
+		}
+		ended:;
+		turn = (i_ * count2 + j_);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "inner_loops.go", Name: "multiplyUntiled", Hash: "edb6f465dc257aa2"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "kernels.go", Name: "MultiplyArgs", Hash: "ecf158127e38df30"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 65, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 65, Text: "row index out of range"},
+		{Declaration: 0, Token: 77, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 77, Text: "row index out of range"},
+		{Declaration: 0, Token: 80, Text: "index out of range"},
+		{Declaration: 0, Token: 90, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 85, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = blur
+
+// blurKernel runs blur on the cores, on OpenCL and on CUDA.
+var blurKernel codelet.Impl[BlurArgs] = &generated.Kernel[BlurArgs, starlingBlurArgs]{
+	Name:       "blur",
+	CPU:        starlingBlur,
+	Reversed:   starlingBlurReversed,
+	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
+	Device: generated.Program[starlingBlurArgs]{
+		Launches: []generated.Launch[starlingBlurArgs]{
+			{Entry: "go_blur_kernel", Dims: 2, Turns: starlingBlurCounts, HasInnerLoop: true},
+		},
+		Text: `
+typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
+typedef struct {
+	u64 unused_;
+	u32 Radius_;
+	u8 padding[4];
+	access_words Image_;
+	access_words Sums_;
+} arguments_block;
+typedef struct { GLOBAL f32 *at; u64 dims, size0, size1, stride0; } access_f32;
+typedef struct {
+	u32 Radius_;
+	access_f32 Image_;
+	access_f32 Sums_;
+} struct_BlurArgs;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+
+ENTRY(go_blur_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataImage, GLOBAL f32 *dataSums), (GO_RUNTIME_ARGS, block, dataImage, dataSums)) {
+	struct_BlurArgs a_ = {block.Radius_, {GO_DATA(f32, dataImage, block.Image_.start), block.Image_.dims, block.Image_.size0, block.Image_.size1, block.Image_.stride0}, {GO_DATA(f32, dataSums, block.Sums_.start), block.Sums_.dims, block.Sums_.size0, block.Sums_.size1, block.Sums_.stride0}};
+	u32 fault = 0;
+	u64 turn = 0;
+	u64 rows_ = a_.Image_.size0;
+	u64 columns_ = a_.Image_.size1;
+	u64 radius_ = (u64)(i32)block.Radius_;
+	{
+		u64 y_ = 0, count = go_max_i64(rows_, 0);
+		u64 x_ = 0, count2 = go_max_i64(columns_, 0);
+		{
+			for (y_ = GO_FIRST(count, 1, y); y_ < GO_END(count, 1, y); y_ += GO_STEP(1, y))
+			for (x_ = GO_FIRST(count2, 0, x); x_ < GO_END(count2, 0, x); x_ += GO_STEP(0, x)) {
+				f32 sum_ = 0.0f;
+				u64 dy_ = -radius_;
+				u8 mayPanic_ = 0;
+				mayPanic_ = mayPanic_ || a_.Image_.dims != 2;
+				mayPanic_ = mayPanic_ || (i64)radius_ > (i64)(u64)0x7ffffffffffffffe;
+				mayPanic_ = mayPanic_ || (i64)(y_ + dy_) > (i64)(y_ + radius_);
+				mayPanic_ = mayPanic_ || go_min_i64(go_max_i64(y_ + dy_, 0), rows_ - 1) > go_min_i64(go_max_i64(y_ + radius_, 0), rows_ - 1);
+				mayPanic_ = mayPanic_ || go_min_i64(go_max_i64(y_ + radius_, 0), rows_ - 1) >= a_.Image_.size0;
+				mayPanic_ = mayPanic_ || (i64)(x_ + -radius_) > (i64)(x_ + radius_);
+				mayPanic_ = mayPanic_ || go_min_i64(go_max_i64(x_ + -radius_, 0), columns_ - 1) > go_min_i64(go_max_i64(x_ + radius_, 0), columns_ - 1);
+				mayPanic_ = mayPanic_ || go_min_i64(go_max_i64(x_ + radius_, 0), columns_ - 1) >= a_.Image_.size1;
+				mayPanic_ = mayPanic_ || (i64)(y_ + dy_) < (i64)(u64)0xffffffff80000000;
+				mayPanic_ = mayPanic_ || (i64)(y_ + radius_) > 2147483647;
+				mayPanic_ = mayPanic_ || (i64)(rows_ - 1) < (i64)(u64)0xffffffff80000000;
+				mayPanic_ = mayPanic_ || (i64)(rows_ - 1) > 2147483647;
+				mayPanic_ = mayPanic_ || (i64)(x_ + -radius_) < (i64)(u64)0xffffffff80000000;
+				mayPanic_ = mayPanic_ || (i64)(x_ + radius_) > 2147483647;
+				mayPanic_ = mayPanic_ || (i64)(columns_ - 1) < (i64)(u64)0xffffffff80000000;
+				mayPanic_ = mayPanic_ || (i64)(columns_ - 1) > 2147483647;
+				if (mayPanic_) {
+					while ((i64)dy_ <= (i64)radius_) {
+						u64 dx_ = -radius_;
+						while ((i64)dx_ <= (i64)radius_) {
+							u64 t_ = go_min_i64(go_max_i64(y_ + dy_, 0), rows_ - 1);
+							global_f32 t_2 = {a_.Image_.at + t_ * a_.Image_.stride0, a_.Image_.size1, a_.Image_.size1};
+							u64 t_3 = go_min_i64(go_max_i64(x_ + dx_, 0), columns_ - 1);
+							if ((a_.Image_.dims != 2) | (t_ >= a_.Image_.size0) | (t_3 >= t_2.len)) {
+								fault = (a_.Image_.dims != 2) ? 1 : (t_ >= a_.Image_.size0) ? 2 : (t_3 >= t_2.len) ? 3 : 0;
+								goto ended;
+							}
+							sum_ = sum_ + t_2.at[t_3];
+							dx_ = dx_ + 1;
+						}
+						dy_ = dy_ + 1;
+					}
+				} else {
+					while ((i64)dy_ <= (i64)radius_) {
+						u64 dx_2 = -radius_;
+						GO_OVERLAP while ((i64)dx_2 <= (i64)radius_) {
+							sum_ = sum_ + (a_.Image_.at + (u64)(i32)go_min_i32(go_max_i32((u32)(y_ + dy_), 0), (u32)(rows_ - 1)) * a_.Image_.stride0)[(u64)(i32)go_min_i32(go_max_i32((u32)(x_ + dx_2), 0), (u32)(columns_ - 1))];
+							dx_2 = dx_2 + 1;
+						}
+						dy_ = dy_ + 1;
+					}
+				}
+				global_f32 t_4 = {a_.Sums_.at + y_ * a_.Sums_.stride0, a_.Sums_.size1, a_.Sums_.size1};
+				if ((a_.Sums_.dims != 2) | (y_ >= a_.Sums_.size0) | (x_ >= t_4.len)) {
+					fault = (a_.Sums_.dims != 2) ? 4 : (y_ >= a_.Sums_.size0) ? 5 : (x_ >= t_4.len) ? 6 : 0;
+					goto ended;
+				}
+				t_4.at[x_] = sum_;
+			}
+		}
+		ended:;
+		turn = (y_ * count2 + x_);
+	}
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "inner_loops.go", Name: "blur", Hash: "b85581af4d82b607"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "inner_loops.go", Name: "BlurArgs", Hash: "6cf5fdd3521c7e08"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 95, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 95, Text: "row index out of range"},
+		{Declaration: 0, Token: 112, Text: "index out of range"},
+		{Declaration: 0, Token: 137, Text: "Row needs an index for each dimension of the data but the last"},
+		{Declaration: 0, Token: 137, Text: "row index out of range"},
+		{Declaration: 0, Token: 140, Text: "index out of range"},
+		{Declaration: 0, Token: 132, Text: "another turn has written the same element"},
+	},
+}
+
+var _ = multiplySparse
+
+// multiplySparseKernel runs multiplySparse on the cores, on OpenCL and on CUDA.
+var multiplySparseKernel codelet.Impl[SparseArgs] = &generated.Kernel[SparseArgs, starlingSparseArgs]{
+	Name:       "multiplySparse",
+	CPU:        starlingMultiplySparse,
+	Reversed:   starlingMultiplySparseReversed,
+	Properties: generated.Len | generated.Gaps,
+	Device: generated.Program[starlingSparseArgs]{
+		Launches: []generated.Launch[starlingSparseArgs]{
+			{Entry: "go_multiplySparse_kernel", Dims: 1, Turns: starlingMultiplySparseCounts, HasInnerLoop: true},
+		},
+		Text: `
+typedef struct { u64 start; u64 len, gaps; } access_words;
+typedef struct {
+	u64 unused_;
+	access_words Starts_;
+	access_words Columns_;
+	access_words Values_;
+	access_words X_;
+	access_words Y_;
+} arguments_block;
+typedef struct { GLOBAL u32 *at; u64 len, gaps; } access_u32;
+typedef struct { GLOBAL f32 *at; u64 len, gaps; } access_f32;
+typedef struct {
+	access_u32 Starts_;
+	access_u32 Columns_;
+	access_f32 Values_;
+	access_f32 X_;
+	access_f32 Y_;
+} struct_SparseArgs;
+typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
+typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
+
+ENTRY(go_multiplySparse_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataStarts, GLOBAL u32 *dataColumns, GLOBAL f32 *dataValues, GLOBAL f32 *dataX, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataStarts, dataColumns, dataValues, dataX, dataY)) {
+	struct_SparseArgs a_ = {{GO_DATA(u32, dataStarts, block.Starts_.start), block.Starts_.len, block.Starts_.gaps}, {GO_DATA(u32, dataColumns, block.Columns_.start), block.Columns_.len, block.Columns_.gaps}, {GO_DATA(f32, dataValues, block.Values_.start), block.Values_.len, block.Values_.gaps}, {GO_DATA(f32, dataX, block.X_.start), block.X_.len, block.X_.gaps}, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.len, block.Y_.gaps}};
+	u32 fault = 0;
+	u64 turn = 0;
+	{
+		global_u32 starts_ = {a_.Starts_.at, a_.Starts_.len, a_.Starts_.len};
+		global_u32 columns_ = {a_.Columns_.at, a_.Columns_.len, a_.Columns_.len};
+		global_f32 values_ = {a_.Values_.at, a_.Values_.len, a_.Values_.len};
+		global_f32 x_ = {a_.X_.at, a_.X_.len, a_.X_.len};
+		if ((a_.Starts_.gaps != 0) | (a_.Columns_.gaps != 0) | (a_.Values_.gaps != 0) | (a_.X_.gaps != 0) | (a_.Y_.gaps != 0)) {
+			fault = (a_.Starts_.gaps != 0) ? 1 : (a_.Columns_.gaps != 0) ? 2 : (a_.Values_.gaps != 0) ? 3 : (a_.X_.gaps != 0) ? 4 : (a_.Y_.gaps != 0) ? 5 : 0;
+			goto done;
+		}
+		global_f32 y_ = {a_.Y_.at, a_.Y_.len, a_.Y_.len};
+		{
+			u64 i_ = 0, count = y_.len;
+			{
+				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
+					f32 sum_ = 0.0f;
+					if (i_ >= starts_.len) { fault = 6; goto ended; }
+					u32 j_ = starts_.at[i_];
+					if (i_ + 1 >= starts_.len) { fault = 7; goto ended; }
+					u32 limit_ = starts_.at[i_ + 1];
+					u8 mayPanic_ = 0;
+					mayPanic_ = mayPanic_ || (u64)(i32)j_ > (u64)(i32)limit_ - 1;
+					mayPanic_ = mayPanic_ || (u64)(i32)limit_ - 1 >= values_.len;
+					mayPanic_ = mayPanic_ || (u64)(i32)limit_ - 1 >= columns_.len;
+					mayPanic_ = mayPanic_ || (u64)(i32)limit_ - 1 - (u64)(i32)j_ >= 1048576;
+					if (mayPanic_) {
+						while ((i32)j_ < (i32)starts_.at[i_ + 1]) {
+							if (((u64)(i32)j_ >= values_.len) | ((u64)(i32)j_ >= columns_.len)) {
+								fault = ((u64)(i32)j_ >= values_.len) ? 8 : ((u64)(i32)j_ >= columns_.len) ? 9 : 0;
+								goto ended;
+							}
+							u64 t_ = (u64)(i32)columns_.at[(u64)(i32)j_];
+							if (t_ >= x_.len) { fault = 10; goto ended; }
+							sum_ = sum_ + values_.at[(u64)(i32)j_] * x_.at[t_];
+							j_ = j_ + 1;
+						}
+					} else {
+						u32 firstFailed_ = 0;
+						GO_OVERLAP while ((i32)j_ < (i32)limit_) {
+							{
+								u64 t_2 = (u64)(i32)columns_.at[(u64)(i32)j_];
+								if (t_2 >= x_.len) {
+									if (firstFailed_ == 0) {
+										firstFailed_ = 1;
+									}
+									goto after;
+								}
+								sum_ = sum_ + values_.at[(u64)(i32)j_] * x_.at[t_2];
+							}
+							after:;
+							j_ = j_ + 1;
+						}
+						if (firstFailed_ == 1) { fault = 10; goto ended; }
+					}
+					y_.at[i_] = sum_;
+				}
+			}
+			ended:;
+			turn = i_;
+		}
+	}
+	done:;
+	if (fault) {
+		go_report(GO_FAULT, turn, fault);
+		GO_RAISE();
+	}
+}
+`,
+	},
+	Files: &starlingSources,
+	Declarations: []generated.Declaration{
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "inner_loops.go", Name: "multiplySparse", Hash: "f4ea91952e5ab1d7"},
+		{Package: "github.com/starling-go/starling/bench/internal/gokernels", File: "inner_loops.go", Name: "SparseArgs", Hash: "5c451059d49b19f1"},
+	},
+	Sites: []generated.Site{
+		{Declaration: 0, Token: 23, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 31, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 39, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 51, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 59, Text: "the data has gaps between its rows: use Row, not Slice"},
+		{Declaration: 0, Token: 84, Text: "index out of range"},
+		{Declaration: 0, Token: 91, Text: "index out of range"},
+		{Declaration: 0, Token: 103, Text: "index out of range"},
+		{Declaration: 0, Token: 110, Text: "index out of range"},
+		{Declaration: 0, Token: 108, Text: "index out of range"},
+		{Declaration: 0, Token: 116, Text: "another turn has written the same element"},
+	},
+}
 
 var _ = duplicate
 
@@ -418,7 +756,7 @@ var histogramKernel codelet.Impl[HistogramArgs] = &generated.Kernel[HistogramArg
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs]{
 		Launches: []generated.Launch[starlingHistogramArgs]{
-			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramCounts, GroupSize: 256},
+			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramCounts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -467,7 +805,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_ = at;
 							u64 i_ = g_ * 16384 + t_;
-							while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 16384, pixels_.len)) {
+							GO_OVERLAP while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 16384, pixels_.len)) {
 								par_Add_local_u32(&counts_.at[(u64)pixels_.at[i_]], 1);
 								i_ = (u64)((i64)i_ + 256);
 							}
@@ -524,7 +862,7 @@ var multiplyKernel codelet.Impl[MultiplyArgs] = &generated.Kernel[MultiplyArgs, 
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingMultiplyArgs]{
 		Launches: []generated.Launch[starlingMultiplyArgs]{
-			{Entry: "go_multiply_kernel", Dims: 2, Turns: starlingMultiplyCounts, GroupSize: 256},
+			{Entry: "go_multiply_kernel", Dims: 2, Turns: starlingMultiplyCounts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -683,7 +1021,7 @@ var attractKernel codelet.Impl[AttractArgs] = &generated.Kernel[AttractArgs, sta
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingAttractArgs]{
 		Launches: []generated.Launch[starlingAttractArgs]{
-			{Entry: "go_attract_kernel", Dims: 1, Turns: starlingAttractCounts},
+			{Entry: "go_attract_kernel", Dims: 1, Turns: starlingAttractCounts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -712,7 +1050,7 @@ typedef struct {
 typedef struct { GLOBAL struct_Body *at; u64 len, cap; } global_structBody;
 typedef struct { GLOBAL struct_Pull *at; u64 len, cap; } global_structPull;
 
-ENTRY(go_attract_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL struct_Body *dataBodies, GLOBAL struct_Pull *dataPulls), (GO_RUNTIME_ARGS, block, dataBodies, dataPulls)) {
+ENTRY(go_attract_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL struct_Body *dataBodies, GLOBAL struct_Pull *dataPulls), (GO_RUNTIME_ARGS, block, dataBodies, dataPulls)) {
 	struct_AttractArgs a_ = {{GO_DATA(struct_Body, dataBodies, block.Bodies_.start), block.Bodies_.len, block.Bodies_.gaps}, {GO_DATA(struct_Pull, dataPulls, block.Pulls_.start), block.Pulls_.len, block.Pulls_.gaps}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -729,7 +1067,7 @@ ENTRY(go_attract_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, G
 				for (i_ = GO_FIRST(count, 0, x); i_ < GO_END(count, 0, x); i_ += GO_STEP(0, x)) {
 					struct_Body own_ = bodies_.at[i_];
 					struct_Pull pull_ = {0};
-					for (u64 i_2 = 0, end = bodies_.len; i_2 < end; i_2++) {
+					GO_OVERLAP for (u64 i_2 = 0, end = bodies_.len; i_2 < end; i_2++) {
 						struct_Body other_ = bodies_.at[i_2];
 						f32 dx_ = other_.X_ - own_.X_;
 						f32 dy_ = other_.Y_ - own_.Y_;
@@ -770,6 +1108,517 @@ ENTRY(go_attract_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, G
 		{Declaration: 0, Token: 162, Text: "index out of range"},
 		{Declaration: 0, Token: 161, Text: "another turn has written the same element"},
 	},
+}
+
+type starlingMultiplyArgs = struct {
+	A generated.Access[float32]
+	B generated.Access[float32]
+	C generated.Access[float32]
+}
+
+func starlingMultiplyUntiledCounts(a *starlingMultiplyArgs) [3]int {
+	return [3]int{a.C.Size(0), a.C.Size(1)}
+}
+
+type starlingMultiplyUntiledVariables struct {
+	a    *starlingMultiplyArgs
+	size int
+}
+
+//go:noinline
+func starlingMultiplyUntiledInnerLoop(row []float32, fixed []float32, fixed2 int, fixed3 int, sum float32, j int) float32 {
+	row2 := row
+	fixed4 := fixed
+	fixed5 := fixed2
+	for k := range fixed3 {
+		sum += float32(row2[k] * fixed4[k*fixed5+j])
+	}
+	return sum
+}
+
+func starlingMultiplyUntiledTurns(captured starlingMultiplyUntiledVariables, turns generated.Turns) {
+	a := captured.a
+	size := captured.size
+	holds := a.A.Size(1)-1 < 7
+	holds2 := a.A.Dims() != 2
+	holds3 := a.B.Dims() != 2
+	holds4 := uint(a.A.Size(1)-1) >= uint(a.B.Size(0))
+	fixed := a.B.Size(1)
+	fixed2 := a.B.Size(0)
+	fixed3 := a.B.RowStride()
+	fixed4 := a.B.Slice()
+	fixed5 := a.A.Size(1)
+	holds5 := a.C.Dims() != 2
+	fixed6 := a.A.Size(0)
+	for i, end := turns.From/size, (turns.To-1)/size+1; i < end; i++ {
+		holds6 := uint(i) >= uint(fixed6)
+		row := a.A.Row(0, i)
+		row2 := a.C.Row(0, i)
+		for j, end2 := generated.Max(turns.From-i*size, 0), generated.Min(turns.To-i*size, size); j < end2; j++ {
+			sum := float32(0)
+			mayPanic := false
+			mayPanic = mayPanic || holds
+			mayPanic = mayPanic || holds2
+			mayPanic = mayPanic || holds6
+			mayPanic = mayPanic || holds3
+			mayPanic = mayPanic || holds4
+			mayPanic = mayPanic || uint(j) >= uint(fixed)
+			if mayPanic {
+				holds7 := holds2
+				holds8 := holds6
+				holds9 := holds3
+				fixed7 := fixed2
+				fixed8 := fixed3
+				holds10 := uint(j) >= uint(fixed)
+				row3 := row
+				fixed9 := fixed4
+				for k := range fixed5 {
+					if holds7 {
+						panic(generated.Panic(0))
+					}
+					if holds8 {
+						panic(generated.Panic(1))
+					}
+					if holds9 {
+						panic(generated.Panic(2))
+					}
+					if uint(k) >= uint(fixed7) {
+						panic(generated.Panic(3))
+					}
+					start := k * fixed8
+					if holds10 {
+						panic(generated.Panic(4))
+					}
+					sum += float32(row3[k] * fixed9[start+j])
+				}
+			} else {
+				result := starlingMultiplyUntiledInnerLoop(row, fixed4, fixed3, fixed5, sum, j)
+				sum = result
+			}
+			if holds5 {
+				panic(generated.Panic(5))
+			}
+			row2[j] = sum
+		}
+	}
+}
+
+// This is what multiplyUntiled has learned of starlingMultiplyUntiledTurns.
+var starlingMultiplyUntiledLoop = generated.Loop{Cost: 0}
+
+func starlingMultiplyUntiled(task *generated.Task, a *starlingMultiplyArgs) {
+	size := a.C.Size(1)
+	generated.Run(task, &starlingMultiplyUntiledLoop, generated.Count(a.C.Size(0), size), starlingMultiplyUntiledVariables{a, size}, starlingMultiplyUntiledTurns)
+}
+
+type starlingMultiplyUntiledReversedVariables struct {
+	watch *generated.Watch
+	a     *starlingMultiplyArgs
+	size  int
+}
+
+func starlingMultiplyUntiledReversedTurns(captured starlingMultiplyUntiledReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	a := captured.a
+	size := captured.size
+	holds := a.A.Dims() != 2
+	holds2 := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	fixed2 := a.B.RowStride()
+	fixed3 := a.B.Slice()
+	fixed4 := a.B.Size(1)
+	fixed5 := a.A.Size(1)
+	holds3 := a.C.Dims() != 2
+	fixed6 := a.A.Size(0)
+	for i, end := turns.From/size, (turns.To-1)/size+1; i < end; i++ {
+		holds4 := uint(i) >= uint(fixed6)
+		row := a.A.Row(0, i)
+		row2 := a.C.Row(0, i)
+		for j, end2 := generated.Max(turns.From-i*size, 0), generated.Min(turns.To-i*size, size); j < end2; j++ {
+			watch.NextTurn()
+			sum := float32(0)
+			holds5 := uint(j) >= uint(fixed4)
+			for k := range fixed5 {
+				if holds {
+					panic(generated.Panic(0))
+				}
+				if holds4 {
+					panic(generated.Panic(1))
+				}
+				if holds2 {
+					panic(generated.Panic(2))
+				}
+				if uint(k) >= uint(fixed) {
+					panic(generated.Panic(3))
+				}
+				start := k * fixed2
+				if holds5 {
+					panic(generated.Panic(4))
+				}
+				sum += float32(row[k] * fixed3[start+j])
+			}
+			if holds3 {
+				panic(generated.Panic(5))
+			}
+			generated.Writes(watch, 6, true, &row2[j])
+			row2[j] = sum
+		}
+	}
+}
+
+// This is what multiplyUntiled has learned of starlingMultiplyUntiledReversedTurns.
+var starlingMultiplyUntiledReversedLoop = generated.Loop{Cost: 0}
+
+func starlingMultiplyUntiledReversed(task *generated.Task, a *starlingMultiplyArgs) {
+	watch := generated.NewWatch()
+	size := a.C.Size(1)
+	generated.Run(task, &starlingMultiplyUntiledReversedLoop, generated.Count(a.C.Size(0), size), starlingMultiplyUntiledReversedVariables{watch, a, size}, starlingMultiplyUntiledReversedTurns)
+}
+
+type starlingBlurArgs = struct {
+	Radius int32
+	Image  generated.Access[float32]
+	Sums   generated.Access[float32]
+}
+
+func starlingBlurCounts(a *starlingBlurArgs) [3]int {
+	return [3]int{a.Image.Size(0), a.Image.Size(1)}
+}
+
+type starlingBlurVariables struct {
+	radius  int
+	a       *starlingBlurArgs
+	rows    int
+	columns int
+	size    int
+}
+
+//go:noinline
+func starlingBlurInnerLoop(dy int, radius int, a *starlingBlurArgs, y int, rows int, sum float32, x int, columns int) (int, float32) {
+	for dy <= radius {
+		dx := -radius
+		row := a.Image.Row(0, generated.Min(generated.Max(y+dy, 0), rows-1))
+		for dx <= radius {
+			sum += row[generated.Min(generated.Max(x+dx, 0), columns-1)]
+			dx += 1
+		}
+		dy += 1
+	}
+	return dy, sum
+}
+
+func starlingBlurTurns(captured starlingBlurVariables, turns generated.Turns) {
+	radius := captured.radius
+	a := captured.a
+	rows := captured.rows
+	columns := captured.columns
+	size := captured.size
+	holds := a.Image.Dims() != 2
+	fixed := a.Image.Size(1)
+	fixed2 := a.Image.Size(0)
+	holds2 := a.Sums.Dims() != 2
+	fixed3 := a.Image.Size(0)
+	fixed4 := a.Sums.Size(0)
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		t := a.Sums.Row(0, y)
+		fixed5 := generated.Min(generated.Max(y+radius, 0), rows-1)
+		holds3 := uint(generated.Min(generated.Max(y+radius, 0), rows-1)) >= uint(fixed3)
+		holds4 := uint(y) >= uint(fixed4)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			sum := float32(0)
+			dy := -radius
+			mayPanic := false
+			mayPanic = mayPanic || holds
+			mayPanic = mayPanic || radius > 9223372036854775806
+			mayPanic = mayPanic || y+dy > y+radius
+			mayPanic = mayPanic || uint(generated.Min(generated.Max(y+dy, 0), rows-1)) > uint(fixed5)
+			mayPanic = mayPanic || holds3
+			mayPanic = mayPanic || x+-radius > x+radius
+			mayPanic = mayPanic || uint(generated.Min(generated.Max(x+-radius, 0), columns-1)) > uint(generated.Min(generated.Max(x+radius, 0), columns-1))
+			mayPanic = mayPanic || uint(generated.Min(generated.Max(x+radius, 0), columns-1)) >= uint(fixed)
+			if mayPanic {
+				holds5 := holds
+				fixed6 := fixed2
+				for dy <= radius {
+					dx := -radius
+					t2 := generated.Min(generated.Max(y+dy, 0), rows-1)
+					t3 := a.Image.Row(0, t2)
+					holds6 := uint(t2) >= uint(fixed6)
+					for dx <= radius {
+						if holds5 {
+							panic(generated.Panic(0))
+						}
+						if holds6 {
+							panic(generated.Panic(1))
+						}
+						t4 := generated.Min(generated.Max(x+dx, 0), columns-1)
+						if uint(t4) >= uint(len(t3)) {
+							panic(generated.Panic(2))
+						}
+						sum += t3[t4]
+						dx += 1
+					}
+					dy += 1
+				}
+			} else {
+				result, result2 := starlingBlurInnerLoop(dy, radius, a, y, rows, sum, x, columns)
+				dy = result
+				sum = result2
+			}
+			if holds2 {
+				panic(generated.Panic(3))
+			}
+			if holds4 {
+				panic(generated.Panic(4))
+			}
+			if uint(x) >= uint(len(t)) {
+				panic(generated.Panic(5))
+			}
+			t[x] = sum
+		}
+	}
+}
+
+// This is what blur has learned of starlingBlurTurns.
+var starlingBlurLoop = generated.Loop{Cost: 0}
+
+func starlingBlur(task *generated.Task, a *starlingBlurArgs) {
+	rows := a.Image.Size(0)
+	columns := a.Image.Size(1)
+	radius := int(a.Radius)
+	size := columns
+	generated.Run(task, &starlingBlurLoop, generated.Count(rows, size), starlingBlurVariables{radius, a, rows, columns, size}, starlingBlurTurns)
+}
+
+type starlingBlurReversedVariables struct {
+	watch   *generated.Watch
+	radius  int
+	rows    int
+	a       *starlingBlurArgs
+	columns int
+	size    int
+}
+
+func starlingBlurReversedTurns(captured starlingBlurReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	radius := captured.radius
+	rows := captured.rows
+	a := captured.a
+	columns := captured.columns
+	size := captured.size
+	holds := a.Image.Dims() != 2
+	fixed := a.Image.Size(0)
+	holds2 := a.Sums.Dims() != 2
+	fixed2 := a.Sums.Size(0)
+	for y, end := turns.From/size, (turns.To-1)/size+1; y < end; y++ {
+		t := a.Sums.Row(0, y)
+		holds3 := uint(y) >= uint(fixed2)
+		for x, end2 := generated.Max(turns.From-y*size, 0), generated.Min(turns.To-y*size, size); x < end2; x++ {
+			watch.NextTurn()
+			sum := float32(0)
+			dy := -radius
+			for dy <= radius {
+				dx := -radius
+				t2 := generated.Min(generated.Max(y+dy, 0), rows-1)
+				t3 := a.Image.Row(0, t2)
+				holds4 := uint(t2) >= uint(fixed)
+				for dx <= radius {
+					if holds {
+						panic(generated.Panic(0))
+					}
+					if holds4 {
+						panic(generated.Panic(1))
+					}
+					t4 := generated.Min(generated.Max(x+dx, 0), columns-1)
+					if uint(t4) >= uint(len(t3)) {
+						panic(generated.Panic(2))
+					}
+					sum += t3[t4]
+					dx += 1
+				}
+				dy += 1
+			}
+			if holds2 {
+				panic(generated.Panic(3))
+			}
+			if holds3 {
+				panic(generated.Panic(4))
+			}
+			if uint(x) >= uint(len(t)) {
+				panic(generated.Panic(5))
+			}
+			generated.Writes(watch, 6, true, &t[x])
+			t[x] = sum
+		}
+	}
+}
+
+// This is what blur has learned of starlingBlurReversedTurns.
+var starlingBlurReversedLoop = generated.Loop{Cost: 0}
+
+func starlingBlurReversed(task *generated.Task, a *starlingBlurArgs) {
+	rows := a.Image.Size(0)
+	columns := a.Image.Size(1)
+	radius := int(a.Radius)
+	watch := generated.NewWatch()
+	size := columns
+	generated.Run(task, &starlingBlurReversedLoop, generated.Count(rows, size), starlingBlurReversedVariables{watch, radius, rows, a, columns, size}, starlingBlurReversedTurns)
+}
+
+type starlingSparseArgs = struct {
+	Starts  generated.Access[int32]
+	Columns generated.Access[int32]
+	Values  generated.Access[float32]
+	X       generated.Access[float32]
+	Y       generated.Access[float32]
+}
+
+func starlingMultiplySparseCounts(a *starlingSparseArgs) [3]int {
+	return [3]int{a.Y.Len()}
+}
+
+type starlingMultiplySparseVariables struct {
+	starts  []int32
+	values  []float32
+	columns []int32
+	x       []float32
+	y       []float32
+}
+
+func starlingMultiplySparseTurns(captured starlingMultiplySparseVariables, turns generated.Turns) {
+	starts := captured.starts
+	values := captured.values
+	columns := captured.columns
+	x := captured.x
+	y := captured.y
+	for i, end := turns.From, turns.To; i < end; i++ {
+		sum := float32(0)
+		if uint(i) >= uint(len(starts)) {
+			panic(generated.Panic(5))
+		}
+		j := starts[i]
+		if uint(i+1) >= uint(len(starts)) {
+			panic(generated.Panic(6))
+		}
+		for j < starts[i+1] {
+			if uint(int(j)) >= uint(len(values)) {
+				panic(generated.Panic(7))
+			}
+			if uint(int(j)) >= uint(len(columns)) {
+				panic(generated.Panic(8))
+			}
+			t := int(columns[int(j)])
+			if uint(t) >= uint(len(x)) {
+				panic(generated.Panic(9))
+			}
+			sum += float32(values[int(j)] * x[t])
+			j += 1
+		}
+		y[i] = sum
+	}
+}
+
+// This is what multiplySparse has learned of starlingMultiplySparseTurns.
+var starlingMultiplySparseLoop = generated.Loop{Cost: 0}
+
+func starlingMultiplySparse(task *generated.Task, a *starlingSparseArgs) {
+	if a.Starts.Gaps() {
+		panic(generated.Panic(0))
+	}
+	starts := a.Starts.Slice()
+	if a.Columns.Gaps() {
+		panic(generated.Panic(1))
+	}
+	columns := a.Columns.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(2))
+	}
+	values := a.Values.Slice()
+	if a.X.Gaps() {
+		panic(generated.Panic(3))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(4))
+	}
+	y := a.Y.Slice()
+	generated.Run(task, &starlingMultiplySparseLoop, len(y), starlingMultiplySparseVariables{starts, values, columns, x, y}, starlingMultiplySparseTurns)
+}
+
+type starlingMultiplySparseReversedVariables struct {
+	watch   *generated.Watch
+	starts  []int32
+	values  []float32
+	columns []int32
+	x       []float32
+	y       []float32
+}
+
+func starlingMultiplySparseReversedTurns(captured starlingMultiplySparseReversedVariables, turns generated.Turns) {
+	watch := captured.watch
+	starts := captured.starts
+	values := captured.values
+	columns := captured.columns
+	x := captured.x
+	y := captured.y
+	for i, end := turns.From, turns.To; i < end; i++ {
+		watch.NextTurn()
+		sum := float32(0)
+		if uint(i) >= uint(len(starts)) {
+			panic(generated.Panic(5))
+		}
+		j := starts[i]
+		for {
+			if uint(i+1) >= uint(len(starts)) {
+				panic(generated.Panic(6))
+			}
+			if j >= starts[i+1] {
+				break
+			}
+			if uint(int(j)) >= uint(len(values)) {
+				panic(generated.Panic(7))
+			}
+			if uint(int(j)) >= uint(len(columns)) {
+				panic(generated.Panic(8))
+			}
+			t := int(columns[int(j)])
+			if uint(t) >= uint(len(x)) {
+				panic(generated.Panic(9))
+			}
+			sum += float32(values[int(j)] * x[t])
+			j += 1
+		}
+		generated.Writes(watch, 10, true, &y[i])
+		y[i] = sum
+	}
+}
+
+// This is what multiplySparse has learned of starlingMultiplySparseReversedTurns.
+var starlingMultiplySparseReversedLoop = generated.Loop{Cost: 0}
+
+func starlingMultiplySparseReversed(task *generated.Task, a *starlingSparseArgs) {
+	if a.Starts.Gaps() {
+		panic(generated.Panic(0))
+	}
+	starts := a.Starts.Slice()
+	if a.Columns.Gaps() {
+		panic(generated.Panic(1))
+	}
+	columns := a.Columns.Slice()
+	if a.Values.Gaps() {
+		panic(generated.Panic(2))
+	}
+	values := a.Values.Slice()
+	if a.X.Gaps() {
+		panic(generated.Panic(3))
+	}
+	x := a.X.Slice()
+	if a.Y.Gaps() {
+		panic(generated.Panic(4))
+	}
+	y := a.Y.Slice()
+	watch := generated.NewWatch()
+	generated.Run(task, &starlingMultiplySparseReversedLoop, len(y), starlingMultiplySparseReversedVariables{watch, starts, values, columns, x, y}, starlingMultiplySparseReversedTurns)
 }
 
 type starlingCopyArgs = struct {
@@ -1367,12 +2216,6 @@ func starlingHistogramReversed(task *generated.Task, a *starlingHistogramArgs) {
 	bins := a.Bins.Slice()
 	watch := generated.NewWatch()
 	generated.Run(task, &starlingHistogramReversedLoop, (len(pixels)+16384-1)/16384, starlingHistogramReversedVariables{watch, pixels, bins}, starlingHistogramReversedTurns)
-}
-
-type starlingMultiplyArgs = struct {
-	A generated.Access[float32]
-	B generated.Access[float32]
-	C generated.Access[float32]
 }
 
 func starlingMultiplyCounts(a *starlingMultiplyArgs) [3]int {

@@ -23,6 +23,9 @@ func init() {
 	addPair("histogram", "PIXELS:TASKS", gokernels.Histogram, histogramProgram)
 	addPair("product", "SIDE:TASKS", gokernels.Multiply, productProgram)
 	addPair("nbody", "BODIES:TASKS", gokernels.Attract, nbodyProgram)
+	addPair("untiled", "SIDE:TASKS", gokernels.Untiled, productProgram)
+	addPair("blur", "SIDE:TASKS", gokernels.Blur, blurProgram)
+	addPair("sparse", "ROWS:TASKS", gokernels.Sparse, sparseProgram)
 }
 
 func addPair[A any](name, parameters string, pair gokernels.Pair[A], run func(t *trial, c *codelet.Codelet[A], size, tasks int)) {
@@ -170,6 +173,48 @@ func checkedProduct(t *trial, n int, multiply func(product, a, b data.Handle[flo
 	multiply(product, a, b)
 	expectEach(t, product, 0, func(i int) float32 { return corner[i/n%period][i%n%period] })
 	free(t, a, b)
+}
+
+// blurProgram's pixels are the product of a row's number and a column's, so each sum is the product of two short ones.
+func blurProgram(t *trial, c *codelet.Codelet[gokernels.BlurArgs], side, tasks int) {
+	const radius = 3
+	around := func(number func(int) float32) []float32 {
+		return tabulate(side, func(at int) (sum float32) {
+			for i := at - radius; i <= at+radius; i++ {
+				sum += number(min(max(i, 0), side-1))
+			}
+			return sum
+		})
+	}
+	image := data.Clone(tabulate(side*side, func(i int) float32 { return ramp(i/side) * steps(i%side) }), data.Shape(side, side))
+	sums := data.New[float32](side*side, data.Shape(side, side))
+	repeat(t, c, gokernels.BlurArgs{Radius: radius, Image: image.In(), Sums: sums.Out()}, tasks)
+	down, across := around(ramp), around(steps)
+	expectEach(t, sums, 0, func(i int) float32 { return down[i/side] * across[i%side] })
+	free(t, image)
+}
+
+// sparseProgram has from 5 to 44 elements in each row, at random within a band.
+func sparseProgram(t *trial, c *codelet.Codelet[gokernels.SparseArgs], rows, tasks int) {
+	const band = 2000
+	random := rand.New(rand.NewPCG(1, 2))
+	allStarts, want := make([]int32, rows+1), make([]float32, rows)
+	var allColumns []int32
+	for i := range rows {
+		for range 5 + random.IntN(40) {
+			column := (i + random.IntN(band)) % rows
+			want[i] += steps(len(allColumns)) * ramp(column)
+			allColumns = append(allColumns, int32(column))
+		}
+		allStarts[i+1] = int32(len(allColumns))
+	}
+	starts, columns := data.Clone(allStarts), data.Clone(allColumns)
+	values, x := data.Clone(tabulate(len(allColumns), steps)), data.Clone(tabulate(rows, ramp))
+	y := data.New[float32](rows)
+	repeat(t, c, gokernels.SparseArgs{Starts: starts.In(), Columns: columns.In(), Values: values.In(), X: x.In(), Y: y.Out()}, tasks)
+	expectEach(t, y, 0, func(i int) float32 { return want[i] })
+	free(t, starts, columns)
+	free(t, values, x)
 }
 
 // nbodyProgram has bodies at only a few points, so that the pull at each of those gives all the results.

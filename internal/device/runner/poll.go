@@ -13,8 +13,8 @@ const (
 	pollTime = 50 * time.Microsecond
 	// busyPollTime replaces it while work keeps coming. Many clients that take turns leave longer gaps than one does.
 	busyPollTime = 500 * time.Microsecond
-	// spareCores is the fewest cores at which the launcher and the reaper can poll for that long without holding the program up.
-	spareCores = 6
+	// SpareCores is the fewest cores at which long polling does not hold the program up. It is twice what a waiter, a launcher and a reaper take.
+	SpareCores = 6
 	// watchTime is how long an idle launcher waits for its own batch, which spares waking the reaper.
 	watchTime = 250 * time.Microsecond
 	// tailTime is the most work that may be left when the reaper begins to poll, and rouseTime when it rouses the others.
@@ -55,7 +55,7 @@ func (p *pace) pollOn(d *Device, arrived func() bool) bool {
 func (p *pace) sleep(wait func()) {
 	since := clock.Now()
 	wait()
-	p.busy = clock.Now()-since < busyPollTime && goruntime.GOMAXPROCS(0) >= spareCores
+	p.busy = clock.Now()-since < busyPollTime && goruntime.GOMAXPROCS(0) >= SpareCores
 }
 
 // idle is the launcher's turn when it has nothing to do. It returns when that may have changed.

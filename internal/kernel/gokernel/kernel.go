@@ -39,6 +39,7 @@ type Launch struct {
 	Entry           string
 	Dims, GroupSize int
 	Accumulates     bool
+	HasInnerLoop    bool
 	// Turns takes the arguments. It may be nil, and may panic.
 	Turns func(unsafe.Pointer) [3]int
 }

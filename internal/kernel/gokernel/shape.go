@@ -15,6 +15,10 @@ import (
 // the device full. Each work-item runs the kernel's set-up code once, whatever their number.
 const turnsPerItem = 4
 
+// leastWaves is how many times a loop with long turns fills the device before a work-item takes
+// several. The last groups to start leave most of the device idle, for as long as one group takes.
+const leastWaves = 8
+
 const (
 	// A group of an Each loop has one of these sizes. Small groups spread a short loop over more of a GPU.
 	leastGroup, smallGroup, largeGroup = 32, 64, 256
@@ -173,6 +177,9 @@ func (s *Shaper) mostGroups(needed [3]int, itemsEach int) int {
 	switch {
 	case s.Accumulates:
 		return filling
+	case s.GroupSize == 0 && s.HasInnerLoop:
+		turns := min(turnsPerItem, max(1, cappedVolume(needed)/(leastWaves*filling)))
+		return min(most, (cappedVolume(needed)-1)/turns+1)
 	case s.GroupSize == 0:
 		return min(most, max(filling, (cappedVolume(needed)-1)/turnsPerItem+1))
 	}

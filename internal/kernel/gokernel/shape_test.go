@@ -45,6 +45,8 @@ func TestShapesSuitTheirLoops(t *testing.T) {
 		{"filling", Launch{}, []int{1 << 18}, [3]int{256, 1, 1}, [3]int{1024, 1, 1}},
 		{"long", Launch{}, []int{1 << 26}, [3]int{256, 1, 1}, [3]int{1 << 18 / turnsPerItem, 1, 1}},
 		{"accumulating", Launch{Accumulates: true}, []int{1 << 26}, [3]int{256, 1, 1}, [3]int{1053, 1, 1}},
+		{"slow", Launch{HasInnerLoop: true}, []int{1024, 2048}, [3]int{32, 8, 1}, [3]int{64, 128, 1}},
+		{"long and slow", Launch{HasInnerLoop: true}, []int{1 << 26}, [3]int{256, 1, 1}, [3]int{1 << 18 / turnsPerItem, 1, 1}},
 		{"square", Launch{}, []int{4096, 4096}, [3]int{32, 8, 1}, [3]int{128 / turnsPerItem, 512, 1}},
 		{"narrow", Launch{}, []int{1 << 16, 3}, [3]int{4, 64, 1}, [3]int{1, 1024, 1}},
 		{"wide", Launch{}, []int{2, 1 << 17}, [3]int{128, 2, 1}, [3]int{1024, 1, 1}},
@@ -65,6 +67,7 @@ func TestEveryShapeCanBeLaunched(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		maxGroup := rapid.SampledFrom([]int{32, 100, 256, 1024}).Draw(t, "max group")
 		l := Launch{GroupSize: rapid.SampledFrom([]int{0, 0, 1, 7, maxGroup}).Draw(t, "group size"), Accumulates: rapid.Bool().Draw(t, "accumulates")}
+		l.HasInnerLoop = rapid.Bool().Draw(t, "has an inner loop")
 		info := rapid.SampledFrom([]device.Info{gpu, {HostCPU: true}, {WorkItems: 16}}).Draw(t, "device")
 		turns := rapid.SliceOfN(counts, 1, 3).Draw(t, "turns")
 		shape := shapeOf(t, l, info, allowing(maxGroup), turns...)

@@ -20,6 +20,7 @@ type Launch struct {
 	Entry           string
 	Dims, GroupSize int
 	Accumulates     bool
+	HasInnerLoop    bool
 	// Loop is the index among the kernel's OuterLoops, unless Dims is 0.
 	Loop int
 }

@@ -15,9 +15,12 @@ func (p *printer) entry(suffix string, loop *ir.Parallel, write func(*function, 
 	groups := "ANY_GROUP"
 	if loop != nil {
 		launch.Dims, launch.Loop = len(loop.Counts), slices.Index(p.kernel.Body.OuterLoops(), loop)
+		launch.HasInnerLoop = loop.Body.HasLoop()
 	}
 	if g := p.groups[loop]; g != nil {
 		launch.GroupSize, groups = g.size, fmt.Sprintf("GROUP_OF(%d)", g.size)
+	} else if loop != nil && isRoomy(loop.Body) {
+		groups = "ROOMY_GROUP"
 	}
 	f.endAt(done)
 	f.line("%s %s = %s;", p.typeName(p.kernel.Args.Type), f.nameOf(p.kernel.Args), p.block.unpacked)

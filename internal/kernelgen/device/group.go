@@ -209,7 +209,7 @@ func (g *group) readsAnywhere(body ir.Body) bool {
 	return slices.ContainsFunc(body, func(s ir.Stmt) bool {
 		switch s := s.(type) {
 		case *led:
-			return leavesLed(s.body) // the work-items then read where it went
+			return s.body.JumpsOut() // the work-items then read where it went
 		case *ir.Parallel, *ir.Fold:
 			return false // a barrier follows
 		}
@@ -236,16 +236,4 @@ func (g *group) isChanging(read ir.Roots) bool {
 		in := g.printer.spaceOf(root)
 		return in == local || in == global && g.written.MayOverlap([]*ir.Var{root})
 	})
-}
-
-// leavesLed reports whether a body has a jump to a statement outside it.
-func leavesLed(body ir.Body) bool {
-	inside := map[*ir.Label]bool{}
-	for s := range body.Stmts() {
-		if jump, is := s.(*ir.Jump); is && !inside[jump.Label] {
-			return true
-		}
-		inside[ir.LabelOf(s)] = true
-	}
-	return false
 }

@@ -18,7 +18,7 @@ func (f *function) prepareGroup(loop *ir.Parallel) {
 		f.outermost = append(f.outermost, fmt.Sprintf("SHARED %s %s;", f.typeName(v.Type), f.nameOf(v)))
 	}
 	for section := range ir.Find[*led](loop.Body.Stmts()) {
-		if leavesLed(section.body) {
+		if section.body.JumpsOut() {
 			f.outermost = append(f.outermost, "SHARED u32 jumped;")
 			break
 		}
@@ -156,7 +156,7 @@ func (f *function) ledSection(s *led) {
 	section := &leading{outerTargets: len(f.targets), end: &label{suggested: "led"}}
 	f.leading = section
 	f.braced("if (item == 0)", func() {
-		if leavesLed(s.body) {
+		if s.body.JumpsOut() {
 			f.line("jumped = 0;")
 		}
 		f.abandoning(section.end, func() { f.body(s.body) })

@@ -64,14 +64,14 @@ func (f *function) control(s ir.Stmt, write func(ir.Body)) {
 	case *ir.Block:
 		f.within(s.Label, false, func(*target) { write(s.Body) })
 	case *ir.Loop:
-		f.loop(s.Label, fmt.Sprintf("while (%s)", f.expr(s.Cond)), func() { write(s.Body) })
+		f.loop(s.Label, unrolling(s)+fmt.Sprintf("while (%s)", f.expr(s.Cond)), func() { write(s.Body) })
 	case *ir.Count:
 		t, index := f.typeName(s.Index.Type), f.nameOf(s.Index)
 		header := fmt.Sprintf("for (%s %s = 0; %[2]s < %s; %[2]s++)", t, index, f.count(s.To))
 		if s.To.Op != ir.Const {
 			header = fmt.Sprintf("for (%s %s = 0, %s = %s; %[2]s < %[3]s; %[2]s++)", t, index, f.locals.New("end"), f.count(s.To))
 		}
-		f.loop(s.Label, header, func() { write(s.Body) })
+		f.loop(s.Label, unrolling(s)+header, func() { write(s.Body) })
 	}
 }
 

@@ -10,10 +10,12 @@ import (
 // Go's compiler moves nothing out of a loop, and finding a row or an argument costs more than a stencil's arithmetic.
 
 // hoisted returns a body with plain loops for its Items loops, and with what they can all share moved before each loop.
-// It leaves outer loops to be printed by themselves.
-func (p *printer) hoisted(body ir.Body) ir.Body {
+// It leaves outer loops to be printed by themselves. params are those of the body's function.
+func (p *printer) hoisted(body ir.Body, params ...*ir.Var) ir.Body {
 	h := &hoister{printer: p, addressed: ir.Addressed(body.Stmts()), written: ir.Written(body.Reached())}
-	return h.body(body)
+	body = h.body(body)
+	h.setApart(body, params)
+	return body
 }
 
 type hoister struct {

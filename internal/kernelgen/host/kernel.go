@@ -20,6 +20,8 @@ type printer struct {
 	reversed bool
 
 	funcs map[*ir.Func]string
+	// apart has the functions that are only a loop. Those have been hoisted, and must not be inlined.
+	apart map[*ir.Func]bool
 	// contended has the updates of what several turns of an outer loop share.
 	contended map[*ir.Atomic]bool
 	addressed ir.Roots
@@ -28,6 +30,8 @@ type printer struct {
 // function prints one Go function.
 type function struct {
 	*printer
+	// directive is a line for Go's compiler, or empty.
+	directive      string
 	lines          []string
 	locals, labels spell.Names
 	variables      map[*ir.Var]string
@@ -49,7 +53,7 @@ type function struct {
 func (f *File) Print(k *ir.Kernel, name string, sites *ir.Sites, reversed bool) string {
 	p := &printer{
 		File: f, kernel: k, sites: sites, name: name, reversed: reversed,
-		funcs: map[*ir.Func]string{}, contended: map[*ir.Atomic]bool{}, addressed: ir.Addressed(k.Body.Stmts()),
+		funcs: map[*ir.Func]string{}, apart: map[*ir.Func]bool{}, contended: map[*ir.Atomic]bool{}, addressed: ir.Addressed(k.Body.Stmts()),
 	}
 	for _, loop := range k.Body.OuterLoops() {
 		own := loop.Body.Declared()
@@ -98,7 +102,7 @@ func (f *function) nameOf(v *ir.Var) string {
 // declared adds the function to the file, and returns its name.
 func (f *function) declared(suggested, params, results string) string {
 	return f.declare(suggested, func(name string) string {
-		return fmt.Sprintf("func %s(%s) %s {\n%s\n}", name, params, results, strings.Join(f.lines, "\n"))
+		return fmt.Sprintf("%sfunc %s(%s) %s {\n%s\n}", f.directive, name, params, results, strings.Join(f.lines, "\n"))
 	})
 }
 
@@ -117,15 +121,25 @@ func (p *printer) helper(callee *ir.Func) string {
 	if p.funcs[callee] != "" {
 		return p.funcs[callee]
 	}
-	body := p.hoisted(callee.Body)
+	body := callee.Body
+	if !p.apart[callee] {
+		body = p.hoisted(body, callee.Params...)
+	}
 	f := p.newFunction(body)
+	if p.apart[callee] {
+		f.directive = "//go:noinline\n"
+	}
 	var params, results []string
 	if p.needsShared(callee) {
 		f.shared = f.locals.New("shared")
 		params = append(params, f.shared+" bool")
 	}
 	for _, param := range callee.Params {
-		params = append(params, f.nameOf(param)+" "+p.TypeName(param.Type))
+		t := p.TypeName(param.Type)
+		if param == p.kernel.Args {
+			f.byPointer[param], t = true, "*"+t
+		}
+		params = append(params, f.nameOf(param)+" "+t)
 	}
 	for _, t := range callee.Results {
 		results = append(results, p.TypeName(t))

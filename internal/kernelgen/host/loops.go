@@ -41,7 +41,7 @@ func (f *function) runLoop(loop *ir.Parallel) {
 
 // stretchFunc prints the function for a stretch of a loop's turns. sizes are the counts of all dimensions but the first.
 func (p *printer) stretchFunc(loop *ir.Parallel, captured, sizes []*ir.Var) (name, capturedType string, byPointer ir.Roots) {
-	places, elements := ir.Accumulators(loop)
+	places, elements := accumulatorsOf(loop)
 	written := ir.Written(loop.Body.Reached())
 	from, to := &ir.Var{Name: "from", Type: ir.IntType}, &ir.Var{Name: "to", Type: ir.IntType}
 	body := p.hoisted(stretchLoops(loop, ir.Use(from), ir.Use(to), sizes))

@@ -96,6 +96,8 @@ type Copy struct {
 type If struct {
 	Cond       *Expr
 	Then, Else Body
+	// Prechecks says that Else has a copy of the loop in Then, with fewer checks.
+	Prechecks bool
 }
 
 // Block is a body that jumps can leave.

@@ -53,6 +53,7 @@ const Padding = "_"
 var (
 	BoolType   = &Type{Kind: Bool, Name: "bool", Size: 1, Align: 1}
 	ByteType   = &Type{Kind: Uint, Name: "uint8", Size: 1, Align: 1}
+	Int32Type  = &Type{Kind: Int, Name: "int32", Size: 4, Align: 4}
 	IntType    = &Type{Kind: Int, Name: "int", Size: 8, Align: 8}
 	Uint64Type = &Type{Kind: Uint, Name: "uint64", Size: 8, Align: 8}
 )

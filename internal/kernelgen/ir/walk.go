@@ -123,12 +123,27 @@ func (b Body) Free() (free []*Var) {
 // MayPanic reports whether running the body can fail a Check.
 func (b Body) MayPanic() bool { return Has[*Check](b.Reached()) }
 
+// HasLoop reports whether the body or one of its Funcs has a plain loop.
+func (b Body) HasLoop() bool { return Has[*Loop](b.Reached()) || Has[*Count](b.Reached()) }
+
 // Leaves reports whether the body has a jump that leaves the statement with a label.
 func (b Body) Leaves(label *Label) bool {
 	for jump := range Find[*Jump](b.Stmts()) {
 		if jump.Label == label && !jump.Next {
 			return true
 		}
+	}
+	return false
+}
+
+// JumpsOut reports whether the body has a jump to a statement outside it.
+func (b Body) JumpsOut() bool {
+	inside := map[*Label]bool{}
+	for s := range b.Stmts() {
+		if jump, is := s.(*Jump); is && !inside[jump.Label] {
+			return true
+		}
+		inside[LabelOf(s)] = true
 	}
 	return false
 }
@@ -191,4 +206,17 @@ func (b Body) Mentions() map[*Var]int {
 // IsNeverEmpty reports whether the loop is known to have a turn.
 func (s *Count) IsNeverEmpty() bool {
 	return s.NotEmpty || s.From.IsConst(0) && s.To.Op == Const && s.To.Int > 0
+}
+
+// ConditionOf returns the condition on which a loop goes on, if s does nothing but leave it otherwise, or else nil.
+func ConditionOf(loop *Label, s Stmt) *Expr {
+	test, is := s.(*If)
+	if !is || len(test.Else) > 0 || len(test.Then) == 0 {
+		return nil
+	}
+	jump, is := test.Then[0].(*Jump)
+	if !is || *jump != (Jump{Label: loop}) {
+		return nil
+	}
+	return Simplify(Test(Not, test.Cond))
 }

@@ -128,11 +128,11 @@ func simplifyLoop(s *ir.Loop) ir.Body {
 	if !s.Cond.IsConst(1) || len(s.Body) == 0 {
 		return ir.Body{s}
 	}
-	test, is := s.Body[0].(*ir.If)
-	if !is || len(test.Else) > 0 || len(test.Then) == 0 || !isJump(test.Then[0], ir.Jump{Label: s.Label}) {
+	goesOn := ir.ConditionOf(s.Label, s.Body[0])
+	if goesOn == nil {
 		return ir.Body{s}
 	}
-	return ir.Body{&ir.Loop{Label: s.Label, Cond: ir.Test(ir.Not, test.Cond), Body: s.Body[1:]}}
+	return ir.Body{&ir.Loop{Label: s.Label, Cond: goesOn, Body: s.Body[1:]}}
 }
 
 func isJump(s ir.Stmt, want ir.Jump) bool {

@@ -346,7 +346,7 @@ var histogramKernel codelet.Impl[histogramArgs] = &generated.Kernel[histogramArg
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs]{
 		Launches: []generated.Launch[starlingHistogramArgs]{
-			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramCounts, GroupSize: 256},
+			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramCounts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -395,7 +395,7 @@ ENTRY(go_histogram_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bl
 						GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 							u64 t_ = at;
 							u64 i_ = g_ * 16384 + t_;
-							while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 16384, pixels_.len)) {
+							GO_OVERLAP while ((i64)i_ < (i64)go_min_i64((g_ + 1) * 16384, pixels_.len)) {
 								par_Add_local_u32(&counts_.at[(u64)pixels_.at[i_]], 1);
 								i_ = (u64)((i64)i_ + 256);
 							}
@@ -525,7 +525,7 @@ var productKernel codelet.Impl[productArgs] = &generated.Kernel[productArgs, sta
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
 		Launches: []generated.Launch[starlingProductArgs]{
-			{Entry: "go_product_kernel", Dims: 2, Turns: starlingProductCounts, GroupSize: 256},
+			{Entry: "go_product_kernel", Dims: 2, Turns: starlingProductCounts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -1190,7 +1190,7 @@ var mixKernel codelet.Impl[mixArgs] = &generated.Kernel[mixArgs, starlingMixArgs
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Size2 | generated.Stride0 | generated.Stride1,
 	Device: generated.Program[starlingMixArgs]{
 		Launches: []generated.Launch[starlingMixArgs]{
-			{Entry: "go_mix_kernel", Dims: 3, Turns: starlingMixCounts},
+			{Entry: "go_mix_kernel", Dims: 3, Turns: starlingMixCounts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start, len; } list_words;
@@ -1217,7 +1217,7 @@ typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 FUNC access_f32 unpack(element_block block) { return NEW(access_f32){(GLOBAL f32 *)block.element_.start, block.element_.dims, block.element_.size0, block.element_.size1, block.element_.size2, block.element_.stride0, block.element_.stride1}; }
 
-ENTRY(go_mix_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataY)) {
+ENTRY(go_mix_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataY), (GO_RUNTIME_ARGS, block, dataY)) {
 	struct_mixArgs a_ = {{0}, {(GLOBAL element_block *)(GO_TABLES + block.Inputs_.start), block.Inputs_.len, block.Inputs_.len}, block.Weights_, {GO_DATA(f32, dataY, block.Y_.start), block.Y_.dims, block.Y_.size0, block.Y_.size1, block.Y_.size2, block.Y_.stride0, block.Y_.stride1}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -1231,14 +1231,56 @@ ENTRY(go_mix_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBA
 			for (x_ = GO_FIRST(count3, 0, x); x_ < GO_END(count3, 0, x); x_ += GO_STEP(0, x)) {
 				f32 sum_ = 0.0f;
 				global_elementblock t_ = a_.Inputs_;
-				for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
-					access_f32 input_ = unpack(((void)0, t_.at[i_]));
-					global_f32 t_2 = {input_.at + z_ * input_.stride0 + y_ * input_.stride1, input_.size2, input_.size2};
-					if ((input_.dims != 3) | (z_ >= input_.size0) | (y_ >= input_.size1) | (x_ >= t_2.len)) {
-						fault = (input_.dims != 3) ? 1 : (z_ >= input_.size0) ? 2 : (y_ >= input_.size1) ? 2 : (x_ >= t_2.len) ? 3 : 0;
+				u8 mayPanic_ = 0;
+				mayPanic_ = mayPanic_ || t_.len - 1 >= 1048576;
+				if (mayPanic_) {
+					for (u64 i_ = 0, end = t_.len; i_ < end; i_++) {
+						access_f32 input_ = unpack(((void)0, t_.at[i_]));
+						global_f32 t_2 = {input_.at + z_ * input_.stride0 + y_ * input_.stride1, input_.size2, input_.size2};
+						if ((input_.dims != 3) | (z_ >= input_.size0) | (y_ >= input_.size1) | (x_ >= t_2.len)) {
+							fault = (input_.dims != 3) ? 1 : (z_ >= input_.size0) ? 2 : (y_ >= input_.size1) ? 2 : (x_ >= t_2.len) ? 3 : 0;
+							goto ended;
+						}
+						sum_ = sum_ + block.Weights_.at[(u64)((i64)i_ % 3)] * t_2.at[x_];
+					}
+				} else {
+					u32 firstFailed_ = 0;
+					GO_OVERLAP for (u64 i_2 = 0, end2 = t_.len; i_2 < end2; i_2++) {
+						{
+							access_f32 input_2 = unpack(((void)0, t_.at[i_2]));
+							if (input_2.dims != 3) {
+								if (firstFailed_ == 0) {
+									firstFailed_ = 1;
+								}
+								goto after;
+							}
+							if (z_ >= input_2.size0) {
+								if (firstFailed_ == 0) {
+									firstFailed_ = 2;
+								}
+								goto after;
+							}
+							if (y_ >= input_2.size1) {
+								if (firstFailed_ == 0) {
+									firstFailed_ = 3;
+								}
+								goto after;
+							}
+							global_f32 t_3 = {input_2.at + z_ * input_2.stride0 + y_ * input_2.stride1, input_2.size2, input_2.size2};
+							if (x_ >= t_3.len) {
+								if (firstFailed_ == 0) {
+									firstFailed_ = 4;
+								}
+								goto after;
+							}
+							sum_ = sum_ + block.Weights_.at[(u64)((i64)i_2 % 3)] * t_3.at[x_];
+						}
+						after:;
+					}
+					if ((firstFailed_ == 1) | (firstFailed_ == 2) | (firstFailed_ == 3) | (firstFailed_ == 4)) {
+						fault = (firstFailed_ == 1) ? 1 : (firstFailed_ == 2) ? 2 : (firstFailed_ == 3) ? 2 : (firstFailed_ == 4) ? 3 : 0;
 						goto ended;
 					}
-					sum_ = sum_ + block.Weights_.at[(u64)((i64)i_ % 3)] * t_2.at[x_];
 				}
 				if (a_.Y_.dims != 3) { fault = 4; goto ended; }
 				(a_.Y_.at + z_ * a_.Y_.stride0 + y_ * a_.Y_.stride1)[x_] = sum_;

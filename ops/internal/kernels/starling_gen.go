@@ -37,7 +37,7 @@ var factorKernelFloat32 = &generated.Kernel[FactorArgs[float32], starlingFactorA
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingFactorArgs]{
 		Launches: []generated.Launch[starlingFactorArgs]{
-			{Entry: "go_factor_kernel", Dims: 1, Turns: starlingFactorFloat32Counts, GroupSize: 256},
+			{Entry: "go_factor_kernel", Dims: 1, Turns: starlingFactorFloat32Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -73,13 +73,24 @@ ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 							for (; at < count2; at += GO_SIZE(256)) {
 								u64 j_ = at;
 								f32 sum_ = 0.0f;
-								for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
-									global_f32 above_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-									if ((k_ >= a_.A_.size0) | (i_ >= above_.len) | (i_ + j_ >= above_.len)) {
-										fault = (k_ >= a_.A_.size0) ? 3 : (i_ >= above_.len) ? 4 : (i_ + j_ >= above_.len) ? 5 : 0;
-										goto ended2;
+								u8 mayPanic_ = 0;
+								mayPanic_ = mayPanic_ || i_ - 1 >= a_.A_.size0;
+								mayPanic_ = mayPanic_ || i_ >= a_.A_.size1;
+								mayPanic_ = mayPanic_ || i_ + j_ >= a_.A_.size1;
+								if (mayPanic_) {
+									for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
+										global_f32 above_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										if ((k_ >= a_.A_.size0) | (i_ >= above_.len) | (i_ + j_ >= above_.len)) {
+											fault = (k_ >= a_.A_.size0) ? 3 : (i_ >= above_.len) ? 4 : (i_ + j_ >= above_.len) ? 5 : 0;
+											goto ended2;
+										}
+										sum_ = sum_ + above_.at[i_] * above_.at[i_ + j_];
 									}
-									sum_ = sum_ + above_.at[i_] * above_.at[i_ + j_];
+								} else {
+									GO_OVERLAP for (u64 k_2 = 0, end3 = go_max_i64(i_, 0); k_2 < end3; k_2++) {
+										global_f32 above_2 = {a_.A_.at + k_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										sum_ = sum_ + above_2.at[i_] * above_2.at[i_ + j_];
+									}
 								}
 								row_.at[j_] = row_.at[j_] - sum_;
 							}
@@ -138,7 +149,7 @@ var factorKernelFloat64 = &generated.Kernel[FactorArgs[float64], starlingFactorA
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingFactorArgs2]{
 		Launches: []generated.Launch[starlingFactorArgs2]{
-			{Entry: "go_factor_kernel", Dims: 1, Turns: starlingFactorFloat64Counts, GroupSize: 256},
+			{Entry: "go_factor_kernel", Dims: 1, Turns: starlingFactorFloat64Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -174,13 +185,24 @@ ENTRY(go_factor_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 							for (; at < count2; at += GO_SIZE(256)) {
 								u64 j_ = at;
 								f64 sum_ = 0.0;
-								for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
-									global_f64 above_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-									if ((k_ >= a_.A_.size0) | (i_ >= above_.len) | (i_ + j_ >= above_.len)) {
-										fault = (k_ >= a_.A_.size0) ? 3 : (i_ >= above_.len) ? 4 : (i_ + j_ >= above_.len) ? 5 : 0;
-										goto ended2;
+								u8 mayPanic_ = 0;
+								mayPanic_ = mayPanic_ || i_ - 1 >= a_.A_.size0;
+								mayPanic_ = mayPanic_ || i_ >= a_.A_.size1;
+								mayPanic_ = mayPanic_ || i_ + j_ >= a_.A_.size1;
+								if (mayPanic_) {
+									for (u64 k_ = 0, end2 = go_max_i64(i_, 0); k_ < end2; k_++) {
+										global_f64 above_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										if ((k_ >= a_.A_.size0) | (i_ >= above_.len) | (i_ + j_ >= above_.len)) {
+											fault = (k_ >= a_.A_.size0) ? 3 : (i_ >= above_.len) ? 4 : (i_ + j_ >= above_.len) ? 5 : 0;
+											goto ended2;
+										}
+										sum_ = sum_ + above_.at[i_] * above_.at[i_ + j_];
 									}
-									sum_ = sum_ + above_.at[i_] * above_.at[i_ + j_];
+								} else {
+									GO_OVERLAP for (u64 k_2 = 0, end3 = go_max_i64(i_, 0); k_2 < end3; k_2++) {
+										global_f64 above_2 = {a_.A_.at + k_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+										sum_ = sum_ + above_2.at[i_] * above_2.at[i_ + j_];
+									}
 								}
 								row_.at[j_] = row_.at[j_] - sum_;
 							}
@@ -249,7 +271,7 @@ var solveKernelFloat32 = &generated.Kernel[SolveArgs[float32], starlingSolveArgs
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingSolveArgs]{
 		Launches: []generated.Launch[starlingSolveArgs]{
-			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat32Counts, GroupSize: 256},
+			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat32Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -378,7 +400,7 @@ var solveKernelFloat64 = &generated.Kernel[SolveArgs[float64], starlingSolveArgs
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingSolveArgs2]{
 		Launches: []generated.Launch[starlingSolveArgs2]{
-			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat64Counts, GroupSize: 256},
+			{Entry: "go_solve_kernel", Dims: 1, Turns: starlingSolveFloat64Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -517,7 +539,7 @@ var updateKernelFloat32 = &generated.Kernel[UpdateArgs[float32], starlingUpdateA
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingUpdateArgs]{
 		Launches: []generated.Launch[starlingUpdateArgs]{
-			{Entry: "go_update_kernel", Dims: 2, Turns: starlingUpdateFloat32Counts},
+			{Entry: "go_update_kernel", Dims: 2, Turns: starlingUpdateFloat32Counts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -562,32 +584,70 @@ ENTRY(go_update_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GL
 			for (row_ = GO_FIRST(count, 1, y); row_ < GO_END(count, 1, y); row_ += GO_STEP(1, y))
 			for (left_ = GO_FIRST(count2, 0, x); left_ < GO_END(count2, 0, x); left_ += GO_STEP(0, x)) {
 				array4_array4f32 sums_ = {0};
-				for (u64 k_ = 0, end = a_.A_.size0; k_ < end; k_++) {
-					global_f32 fromA_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-					if ((a_.A_.dims != 2) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0)) {
-						fault = (a_.A_.dims != 2) ? 1 : (a_.B_.dims != 2) ? 2 : (k_ >= a_.B_.size0) ? 3 : 0;
-						goto ended;
+				u8 mayPanic_ = 0;
+				mayPanic_ = mayPanic_ || a_.A_.dims != 2;
+				mayPanic_ = mayPanic_ || a_.B_.dims != 2;
+				mayPanic_ = mayPanic_ || a_.A_.size0 - 1 >= a_.B_.size0;
+				if (mayPanic_) {
+					for (u64 k_ = 0, end = a_.A_.size0; k_ < end; k_++) {
+						global_f32 fromA_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+						if ((a_.A_.dims != 2) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0)) {
+							fault = (a_.A_.dims != 2) ? 1 : (a_.B_.dims != 2) ? 2 : (k_ >= a_.B_.size0) ? 3 : 0;
+							goto ended;
+						}
+						global_f32 fromB_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+						for (u64 i_ = 0; i_ < 4; i_++) {
+							for (u64 j_ = 0; j_ < 4; j_++) {
+								f32 result_ = func_elementOrZero(fromA_, row_ * 4 + i_);
+								f32 result_2 = func_elementOrZero(fromB_, left_ + j_ * across_);
+								sums_.at[i_].at[j_] = sums_.at[i_].at[j_] + result_ * result_2;
+							}
+						}
 					}
-					global_f32 fromB_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-					for (u64 i_ = 0; i_ < 4; i_++) {
-						for (u64 j_ = 0; j_ < 4; j_++) {
-							f32 result_ = func_elementOrZero(fromA_, row_ * 4 + i_);
-							f32 result_2 = func_elementOrZero(fromB_, left_ + j_ * across_);
-							sums_.at[i_].at[j_] = sums_.at[i_].at[j_] + result_ * result_2;
+				} else {
+					for (u64 k_2 = 0, end2 = a_.A_.size0; k_2 < end2; k_2++) {
+						global_f32 fromA_2 = {a_.A_.at + k_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+						global_f32 fromB_2 = {a_.B_.at + k_2 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+						for (u64 i_2 = 0; i_2 < 4; i_2++) {
+							for (u64 j_2 = 0; j_2 < 4; j_2++) {
+								f32 result_3 = func_elementOrZero(fromA_2, row_ * 4 + i_2);
+								f32 result_4 = func_elementOrZero(fromB_2, left_ + j_2 * across_);
+								sums_.at[i_2].at[j_2] = sums_.at[i_2].at[j_2] + result_3 * result_4;
+							}
 						}
 					}
 				}
-				for (u64 i_2 = 0; i_2 < 4; i_2++) {
-					for (u64 j_2 = 0; j_2 < 4; j_2++) {
-						u64 y_ = row_ * 4 + i_2;
-						u64 x_ = left_ + j_2 * across_;
-						if ((i64)y_ < (i64)rows_ && (i64)x_ < (i64)columns_ && ((i64)x_ >= (i64)y_ || !block.Diagonal_)) {
-							global_f32 t_ = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-							if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_.len)) {
-								fault = (a_.C_.dims != 2) ? 4 : (y_ >= a_.C_.size0) ? 5 : (x_ >= t_.len) ? 6 : 0;
-								goto ended;
+				u8 mayPanic_2 = 0;
+				mayPanic_2 = mayPanic_2 || a_.C_.dims != 2;
+				mayPanic_2 = mayPanic_2 || row_ * 4 > row_ * 4 + 3;
+				mayPanic_2 = mayPanic_2 || row_ * 4 + 3 >= a_.C_.size0;
+				mayPanic_2 = mayPanic_2 || across_ >= (u64)0x80000000;
+				mayPanic_2 = mayPanic_2 || left_ > left_ + 3 * across_;
+				mayPanic_2 = mayPanic_2 || left_ + 3 * across_ >= a_.C_.size1;
+				if (mayPanic_2) {
+					for (u64 i_3 = 0; i_3 < 4; i_3++) {
+						for (u64 j_3 = 0; j_3 < 4; j_3++) {
+							u64 y_ = row_ * 4 + i_3;
+							u64 x_ = left_ + j_3 * across_;
+							if ((i64)y_ < (i64)rows_ && (i64)x_ < (i64)columns_ && ((i64)x_ >= (i64)y_ || !block.Diagonal_)) {
+								global_f32 t_ = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+								if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_.len)) {
+									fault = (a_.C_.dims != 2) ? 4 : (y_ >= a_.C_.size0) ? 5 : (x_ >= t_.len) ? 6 : 0;
+									goto ended;
+								}
+								t_.at[x_] = t_.at[x_] - sums_.at[i_3].at[j_3];
 							}
-							t_.at[x_] = t_.at[x_] - sums_.at[i_2].at[j_2];
+						}
+					}
+				} else {
+					for (u64 i_4 = 0; i_4 < 4; i_4++) {
+						for (u64 j_4 = 0; j_4 < 4; j_4++) {
+							u64 y_2 = row_ * 4 + i_4;
+							u64 x_2 = left_ + j_4 * across_;
+							if ((i64)y_2 < (i64)rows_ && (i64)x_2 < (i64)columns_ && ((i64)x_2 >= (i64)y_2 || !block.Diagonal_)) {
+								global_f32 t_2 = {a_.C_.at + y_2 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+								t_2.at[x_2] = t_2.at[x_2] - sums_.at[i_4].at[j_4];
+							}
 						}
 					}
 				}
@@ -626,7 +686,7 @@ var updateKernelFloat64 = &generated.Kernel[UpdateArgs[float64], starlingUpdateA
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingUpdateArgs2]{
 		Launches: []generated.Launch[starlingUpdateArgs2]{
-			{Entry: "go_update_kernel", Dims: 2, Turns: starlingUpdateFloat64Counts},
+			{Entry: "go_update_kernel", Dims: 2, Turns: starlingUpdateFloat64Counts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -671,32 +731,70 @@ ENTRY(go_update_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GL
 			for (row_ = GO_FIRST(count, 1, y); row_ < GO_END(count, 1, y); row_ += GO_STEP(1, y))
 			for (left_ = GO_FIRST(count2, 0, x); left_ < GO_END(count2, 0, x); left_ += GO_STEP(0, x)) {
 				array4_array4f64 sums_ = {0};
-				for (u64 k_ = 0, end = a_.A_.size0; k_ < end; k_++) {
-					global_f64 fromA_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
-					if ((a_.A_.dims != 2) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0)) {
-						fault = (a_.A_.dims != 2) ? 1 : (a_.B_.dims != 2) ? 2 : (k_ >= a_.B_.size0) ? 3 : 0;
-						goto ended;
+				u8 mayPanic_ = 0;
+				mayPanic_ = mayPanic_ || a_.A_.dims != 2;
+				mayPanic_ = mayPanic_ || a_.B_.dims != 2;
+				mayPanic_ = mayPanic_ || a_.A_.size0 - 1 >= a_.B_.size0;
+				if (mayPanic_) {
+					for (u64 k_ = 0, end = a_.A_.size0; k_ < end; k_++) {
+						global_f64 fromA_ = {a_.A_.at + k_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+						if ((a_.A_.dims != 2) | (a_.B_.dims != 2) | (k_ >= a_.B_.size0)) {
+							fault = (a_.A_.dims != 2) ? 1 : (a_.B_.dims != 2) ? 2 : (k_ >= a_.B_.size0) ? 3 : 0;
+							goto ended;
+						}
+						global_f64 fromB_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+						for (u64 i_ = 0; i_ < 4; i_++) {
+							for (u64 j_ = 0; j_ < 4; j_++) {
+								f64 result_ = func_elementOrZero(fromA_, row_ * 4 + i_);
+								f64 result_2 = func_elementOrZero(fromB_, left_ + j_ * across_);
+								sums_.at[i_].at[j_] = sums_.at[i_].at[j_] + result_ * result_2;
+							}
+						}
 					}
-					global_f64 fromB_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-					for (u64 i_ = 0; i_ < 4; i_++) {
-						for (u64 j_ = 0; j_ < 4; j_++) {
-							f64 result_ = func_elementOrZero(fromA_, row_ * 4 + i_);
-							f64 result_2 = func_elementOrZero(fromB_, left_ + j_ * across_);
-							sums_.at[i_].at[j_] = sums_.at[i_].at[j_] + result_ * result_2;
+				} else {
+					for (u64 k_2 = 0, end2 = a_.A_.size0; k_2 < end2; k_2++) {
+						global_f64 fromA_2 = {a_.A_.at + k_2 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
+						global_f64 fromB_2 = {a_.B_.at + k_2 * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+						for (u64 i_2 = 0; i_2 < 4; i_2++) {
+							for (u64 j_2 = 0; j_2 < 4; j_2++) {
+								f64 result_3 = func_elementOrZero(fromA_2, row_ * 4 + i_2);
+								f64 result_4 = func_elementOrZero(fromB_2, left_ + j_2 * across_);
+								sums_.at[i_2].at[j_2] = sums_.at[i_2].at[j_2] + result_3 * result_4;
+							}
 						}
 					}
 				}
-				for (u64 i_2 = 0; i_2 < 4; i_2++) {
-					for (u64 j_2 = 0; j_2 < 4; j_2++) {
-						u64 y_ = row_ * 4 + i_2;
-						u64 x_ = left_ + j_2 * across_;
-						if ((i64)y_ < (i64)rows_ && (i64)x_ < (i64)columns_ && ((i64)x_ >= (i64)y_ || !block.Diagonal_)) {
-							global_f64 t_ = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
-							if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_.len)) {
-								fault = (a_.C_.dims != 2) ? 4 : (y_ >= a_.C_.size0) ? 5 : (x_ >= t_.len) ? 6 : 0;
-								goto ended;
+				u8 mayPanic_2 = 0;
+				mayPanic_2 = mayPanic_2 || a_.C_.dims != 2;
+				mayPanic_2 = mayPanic_2 || row_ * 4 > row_ * 4 + 3;
+				mayPanic_2 = mayPanic_2 || row_ * 4 + 3 >= a_.C_.size0;
+				mayPanic_2 = mayPanic_2 || across_ >= (u64)0x80000000;
+				mayPanic_2 = mayPanic_2 || left_ > left_ + 3 * across_;
+				mayPanic_2 = mayPanic_2 || left_ + 3 * across_ >= a_.C_.size1;
+				if (mayPanic_2) {
+					for (u64 i_3 = 0; i_3 < 4; i_3++) {
+						for (u64 j_3 = 0; j_3 < 4; j_3++) {
+							u64 y_ = row_ * 4 + i_3;
+							u64 x_ = left_ + j_3 * across_;
+							if ((i64)y_ < (i64)rows_ && (i64)x_ < (i64)columns_ && ((i64)x_ >= (i64)y_ || !block.Diagonal_)) {
+								global_f64 t_ = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+								if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_.len)) {
+									fault = (a_.C_.dims != 2) ? 4 : (y_ >= a_.C_.size0) ? 5 : (x_ >= t_.len) ? 6 : 0;
+									goto ended;
+								}
+								t_.at[x_] = t_.at[x_] - sums_.at[i_3].at[j_3];
 							}
-							t_.at[x_] = t_.at[x_] - sums_.at[i_2].at[j_2];
+						}
+					}
+				} else {
+					for (u64 i_4 = 0; i_4 < 4; i_4++) {
+						for (u64 j_4 = 0; j_4 < 4; j_4++) {
+							u64 y_2 = row_ * 4 + i_4;
+							u64 x_2 = left_ + j_4 * across_;
+							if ((i64)y_2 < (i64)rows_ && (i64)x_2 < (i64)columns_ && ((i64)x_2 >= (i64)y_2 || !block.Diagonal_)) {
+								global_f64 t_2 = {a_.C_.at + y_2 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+								t_2.at[x_2] = t_2.at[x_2] - sums_.at[i_4].at[j_4];
+							}
 						}
 					}
 				}
@@ -1552,7 +1650,7 @@ var histogramKernelUint32 = &generated.Kernel[HistogramArgs[uint32], starlingHis
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs]{
 		Launches: []generated.Launch[starlingHistogramArgs]{
-			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramUint32Counts, GroupSize: 256},
+			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramUint32Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -1719,7 +1817,7 @@ var histogramKernelUint64 = &generated.Kernel[HistogramArgs[uint64], starlingHis
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs2]{
 		Launches: []generated.Launch[starlingHistogramArgs2]{
-			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramUint64Counts, GroupSize: 256},
+			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramUint64Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -1887,7 +1985,7 @@ var histogramKernelFloat32 = &generated.Kernel[HistogramArgs[float32], starlingH
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs3]{
 		Launches: []generated.Launch[starlingHistogramArgs3]{
-			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramFloat32Counts, GroupSize: 256},
+			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramFloat32Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -2053,7 +2151,7 @@ var histogramKernelFloat64 = &generated.Kernel[HistogramArgs[float64], starlingH
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingHistogramArgs4]{
 		Launches: []generated.Launch[starlingHistogramArgs4]{
-			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramFloat64Counts, GroupSize: 256},
+			{Entry: "go_histogram_kernel", Dims: 1, Turns: starlingHistogramFloat64Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps; } access_words;
@@ -2870,7 +2968,7 @@ var productKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingProduct
 			{Entry: "go_product_start"},
 			{Entry: "go_product_loop1", Dims: 2, Turns: starlingProductUint32Counts},
 			{Entry: "go_product_resume"},
-			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductUint32Counts2, GroupSize: 256},
+			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductUint32Counts2, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -3109,18 +3207,42 @@ ENTRY(go_product_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 						u64 x_5 = at % 16;
 						u64 y_5 = at / 16;
-						for (u64 i_2 = 0; i_2 < 4; i_2++) {
-							for (u64 j_2 = 0; j_2 < 4; j_2++) {
-								u64 y_6 = top_ + y_5 + i_2 * 16;
-								u64 x_6 = left_ + x_5 + j_2 * 16;
-								u32 sum_ = sums_[slot].at[i_2].at[j_2];
-								if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
-									if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
-										fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
-										goto ended4;
+						u8 mayPanic_ = 0;
+						mayPanic_ = mayPanic_ || a_.C_.dims != 2;
+						mayPanic_ = mayPanic_ || top_ + y_5 > top_ + y_5 + 48;
+						mayPanic_ = mayPanic_ || top_ + y_5 + 48 >= a_.C_.size0;
+						mayPanic_ = mayPanic_ || left_ + x_5 > left_ + x_5 + 48;
+						mayPanic_ = mayPanic_ || left_ + x_5 + 48 >= a_.C_.size1;
+						if (mayPanic_) {
+							for (u64 i_2 = 0; i_2 < 4; i_2++) {
+								for (u64 j_2 = 0; j_2 < 4; j_2++) {
+									u64 y_6 = top_ + y_5 + i_2 * 16;
+									u64 x_6 = left_ + x_5 + j_2 * 16;
+									u32 sum_ = sums_[slot].at[i_2].at[j_2];
+									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
+											fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
+											goto ended4;
+										}
+										func_addPart(&fault, NEW(global_u32){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
+										if (fault) goto ended4;
 									}
-									func_addPart(&fault, NEW(global_u32){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
-									if (fault) goto ended4;
+								}
+							}
+						} else {
+							for (u64 i_3 = 0; i_3 < 4; i_3++) {
+								for (u64 j_3 = 0; j_3 < 4; j_3++) {
+									u64 y_7 = top_ + y_5 + i_3 * 16;
+									u64 x_7 = left_ + x_5 + j_3 * 16;
+									u32 sum_2 = sums_[slot].at[i_3].at[j_3];
+									if ((i64)y_7 < (i64)rows_ && (i64)x_7 < (i64)columns_) {
+										global_u32 row_2 = {a_.C_.at + y_7 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+										if (part_ == 0 && parts_ == 1) {
+											row_2.at[x_7] = sum_2;
+										} else {
+											par_Add_global_u32(&row_2.at[x_7], sum_2);
+										}
+									}
 								}
 							}
 						}
@@ -3176,7 +3298,7 @@ var productKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingProduct
 			{Entry: "go_product_start"},
 			{Entry: "go_product_loop1", Dims: 2, Turns: starlingProductUint64Counts},
 			{Entry: "go_product_resume"},
-			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductUint64Counts2, GroupSize: 256},
+			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductUint64Counts2, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -3415,18 +3537,42 @@ ENTRY(go_product_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 						u64 x_5 = at % 16;
 						u64 y_5 = at / 16;
-						for (u64 i_2 = 0; i_2 < 4; i_2++) {
-							for (u64 j_2 = 0; j_2 < 4; j_2++) {
-								u64 y_6 = top_ + y_5 + i_2 * 16;
-								u64 x_6 = left_ + x_5 + j_2 * 16;
-								u64 sum_ = sums_[slot].at[i_2].at[j_2];
-								if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
-									if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
-										fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
-										goto ended4;
+						u8 mayPanic_ = 0;
+						mayPanic_ = mayPanic_ || a_.C_.dims != 2;
+						mayPanic_ = mayPanic_ || top_ + y_5 > top_ + y_5 + 48;
+						mayPanic_ = mayPanic_ || top_ + y_5 + 48 >= a_.C_.size0;
+						mayPanic_ = mayPanic_ || left_ + x_5 > left_ + x_5 + 48;
+						mayPanic_ = mayPanic_ || left_ + x_5 + 48 >= a_.C_.size1;
+						if (mayPanic_) {
+							for (u64 i_2 = 0; i_2 < 4; i_2++) {
+								for (u64 j_2 = 0; j_2 < 4; j_2++) {
+									u64 y_6 = top_ + y_5 + i_2 * 16;
+									u64 x_6 = left_ + x_5 + j_2 * 16;
+									u64 sum_ = sums_[slot].at[i_2].at[j_2];
+									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
+											fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
+											goto ended4;
+										}
+										func_addPart(&fault, NEW(global_u64){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
+										if (fault) goto ended4;
 									}
-									func_addPart(&fault, NEW(global_u64){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
-									if (fault) goto ended4;
+								}
+							}
+						} else {
+							for (u64 i_3 = 0; i_3 < 4; i_3++) {
+								for (u64 j_3 = 0; j_3 < 4; j_3++) {
+									u64 y_7 = top_ + y_5 + i_3 * 16;
+									u64 x_7 = left_ + x_5 + j_3 * 16;
+									u64 sum_2 = sums_[slot].at[i_3].at[j_3];
+									if ((i64)y_7 < (i64)rows_ && (i64)x_7 < (i64)columns_) {
+										global_u64 row_2 = {a_.C_.at + y_7 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+										if (part_ == 0 && parts_ == 1) {
+											row_2.at[x_7] = sum_2;
+										} else {
+											par_Add_global_u64(&row_2.at[x_7], sum_2);
+										}
+									}
 								}
 							}
 						}
@@ -3483,7 +3629,7 @@ var productKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingProdu
 			{Entry: "go_product_start"},
 			{Entry: "go_product_loop1", Dims: 2, Turns: starlingProductFloat32Counts},
 			{Entry: "go_product_resume"},
-			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductFloat32Counts2, GroupSize: 256},
+			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductFloat32Counts2, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -3722,18 +3868,42 @@ ENTRY(go_product_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 						u64 x_5 = at % 16;
 						u64 y_5 = at / 16;
-						for (u64 i_2 = 0; i_2 < 4; i_2++) {
-							for (u64 j_2 = 0; j_2 < 4; j_2++) {
-								u64 y_6 = top_ + y_5 + i_2 * 16;
-								u64 x_6 = left_ + x_5 + j_2 * 16;
-								f32 sum_ = sums_[slot].at[i_2].at[j_2];
-								if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
-									if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
-										fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
-										goto ended4;
+						u8 mayPanic_ = 0;
+						mayPanic_ = mayPanic_ || a_.C_.dims != 2;
+						mayPanic_ = mayPanic_ || top_ + y_5 > top_ + y_5 + 48;
+						mayPanic_ = mayPanic_ || top_ + y_5 + 48 >= a_.C_.size0;
+						mayPanic_ = mayPanic_ || left_ + x_5 > left_ + x_5 + 48;
+						mayPanic_ = mayPanic_ || left_ + x_5 + 48 >= a_.C_.size1;
+						if (mayPanic_) {
+							for (u64 i_2 = 0; i_2 < 4; i_2++) {
+								for (u64 j_2 = 0; j_2 < 4; j_2++) {
+									u64 y_6 = top_ + y_5 + i_2 * 16;
+									u64 x_6 = left_ + x_5 + j_2 * 16;
+									f32 sum_ = sums_[slot].at[i_2].at[j_2];
+									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
+											fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
+											goto ended4;
+										}
+										func_addPart(&fault, NEW(global_f32){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
+										if (fault) goto ended4;
 									}
-									func_addPart(&fault, NEW(global_f32){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
-									if (fault) goto ended4;
+								}
+							}
+						} else {
+							for (u64 i_3 = 0; i_3 < 4; i_3++) {
+								for (u64 j_3 = 0; j_3 < 4; j_3++) {
+									u64 y_7 = top_ + y_5 + i_3 * 16;
+									u64 x_7 = left_ + x_5 + j_3 * 16;
+									f32 sum_2 = sums_[slot].at[i_3].at[j_3];
+									if ((i64)y_7 < (i64)rows_ && (i64)x_7 < (i64)columns_) {
+										global_f32 row_2 = {a_.C_.at + y_7 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+										if (part_ == 0 && parts_ == 1) {
+											row_2.at[x_7] = sum_2;
+										} else {
+											par_Add_global_f32(&row_2.at[x_7], sum_2);
+										}
+									}
 								}
 							}
 						}
@@ -3790,7 +3960,7 @@ var productKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingProdu
 			{Entry: "go_product_start"},
 			{Entry: "go_product_loop1", Dims: 2, Turns: starlingProductFloat64Counts},
 			{Entry: "go_product_resume"},
-			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductFloat64Counts2, GroupSize: 256},
+			{Entry: "go_product_loop2", Dims: 2, Turns: starlingProductFloat64Counts2, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -4029,18 +4199,42 @@ ENTRY(go_product_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block block
 					GO_UNROLL for (u32 slot = 0; slot < GO_SLOTS(256, 256); slot++, at += GO_SIZE(256)) {
 						u64 x_5 = at % 16;
 						u64 y_5 = at / 16;
-						for (u64 i_2 = 0; i_2 < 4; i_2++) {
-							for (u64 j_2 = 0; j_2 < 4; j_2++) {
-								u64 y_6 = top_ + y_5 + i_2 * 16;
-								u64 x_6 = left_ + x_5 + j_2 * 16;
-								f64 sum_ = sums_[slot].at[i_2].at[j_2];
-								if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
-									if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
-										fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
-										goto ended4;
+						u8 mayPanic_ = 0;
+						mayPanic_ = mayPanic_ || a_.C_.dims != 2;
+						mayPanic_ = mayPanic_ || top_ + y_5 > top_ + y_5 + 48;
+						mayPanic_ = mayPanic_ || top_ + y_5 + 48 >= a_.C_.size0;
+						mayPanic_ = mayPanic_ || left_ + x_5 > left_ + x_5 + 48;
+						mayPanic_ = mayPanic_ || left_ + x_5 + 48 >= a_.C_.size1;
+						if (mayPanic_) {
+							for (u64 i_2 = 0; i_2 < 4; i_2++) {
+								for (u64 j_2 = 0; j_2 < 4; j_2++) {
+									u64 y_6 = top_ + y_5 + i_2 * 16;
+									u64 x_6 = left_ + x_5 + j_2 * 16;
+									f64 sum_ = sums_[slot].at[i_2].at[j_2];
+									if ((i64)y_6 < (i64)rows_ && (i64)x_6 < (i64)columns_) {
+										if ((a_.C_.dims != 2) | (y_6 >= a_.C_.size0)) {
+											fault = (a_.C_.dims != 2) ? 6 : (y_6 >= a_.C_.size0) ? 7 : 0;
+											goto ended4;
+										}
+										func_addPart(&fault, NEW(global_f64){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
+										if (fault) goto ended4;
 									}
-									func_addPart(&fault, NEW(global_f64){a_.C_.at + y_6 * a_.C_.stride0, a_.C_.size1, a_.C_.size1}, x_6, sum_, part_, parts_);
-									if (fault) goto ended4;
+								}
+							}
+						} else {
+							for (u64 i_3 = 0; i_3 < 4; i_3++) {
+								for (u64 j_3 = 0; j_3 < 4; j_3++) {
+									u64 y_7 = top_ + y_5 + i_3 * 16;
+									u64 x_7 = left_ + x_5 + j_3 * 16;
+									f64 sum_2 = sums_[slot].at[i_3].at[j_3];
+									if ((i64)y_7 < (i64)rows_ && (i64)x_7 < (i64)columns_) {
+										global_f64 row_2 = {a_.C_.at + y_7 * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
+										if (part_ == 0 && parts_ == 1) {
+											row_2.at[x_7] = sum_2;
+										} else {
+											par_Add_global_f64(&row_2.at[x_7], sum_2);
+										}
+									}
 								}
 							}
 						}
@@ -4108,7 +4302,7 @@ var vectorProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingP
 			{Entry: "go_vectorProduct_start"},
 			{Entry: "go_vectorProduct_loop1", Dims: 1, Turns: starlingVectorProductUint32Counts},
 			{Entry: "go_vectorProduct_resume"},
-			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductUint32Counts2, GroupSize: 256},
+			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductUint32Counts2, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -4271,13 +4465,25 @@ ENTRY(go_vectorProduct_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block
 						global_u32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 						u32 sum_ = 0;
 						u64 i_ = part_ * length_ + lane_;
-						while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
-							if ((i_ >= row_.len) | (i_ >= x_.len)) {
-								fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
-								goto ended2;
+						u8 mayPanic_ = 0;
+						mayPanic_ = mayPanic_ || (i64)(go_min_i64((part_ + 1) * length_, row_.len) - 1) > (i64)(u64)0x7fffffffffffffdf;
+						mayPanic_ = mayPanic_ || i_ > go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32;
+						mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32 >= row_.len;
+						mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32 >= x_.len;
+						if (mayPanic_) {
+							while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+								if ((i_ >= row_.len) | (i_ >= x_.len)) {
+									fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
+									goto ended2;
+								}
+								sum_ = sum_ + row_.at[i_] * x_.at[i_];
+								i_ = (u64)((i64)i_ + 32);
 							}
-							sum_ = sum_ + row_.at[i_] * x_.at[i_];
-							i_ = (u64)((i64)i_ + 32);
+						} else {
+							GO_OVERLAP while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+								sum_ = sum_ + row_.at[i_] * x_.at[i_];
+								i_ = (u64)((i64)i_ + 32);
+							}
 						}
 						if (y_ >= 8) { fault = 8; goto ended2; }
 						sums_.at[y_].at[lane_] = sum_;
@@ -4351,7 +4557,7 @@ var vectorProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingP
 			{Entry: "go_vectorProduct_start"},
 			{Entry: "go_vectorProduct_loop1", Dims: 1, Turns: starlingVectorProductUint64Counts},
 			{Entry: "go_vectorProduct_resume"},
-			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductUint64Counts2, GroupSize: 256},
+			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductUint64Counts2, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -4514,13 +4720,25 @@ ENTRY(go_vectorProduct_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block
 						global_u64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 						u64 sum_ = 0;
 						u64 i_ = part_ * length_ + lane_;
-						while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
-							if ((i_ >= row_.len) | (i_ >= x_.len)) {
-								fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
-								goto ended2;
+						u8 mayPanic_ = 0;
+						mayPanic_ = mayPanic_ || (i64)(go_min_i64((part_ + 1) * length_, row_.len) - 1) > (i64)(u64)0x7fffffffffffffdf;
+						mayPanic_ = mayPanic_ || i_ > go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32;
+						mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32 >= row_.len;
+						mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32 >= x_.len;
+						if (mayPanic_) {
+							while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+								if ((i_ >= row_.len) | (i_ >= x_.len)) {
+									fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
+									goto ended2;
+								}
+								sum_ = sum_ + row_.at[i_] * x_.at[i_];
+								i_ = (u64)((i64)i_ + 32);
 							}
-							sum_ = sum_ + row_.at[i_] * x_.at[i_];
-							i_ = (u64)((i64)i_ + 32);
+						} else {
+							GO_OVERLAP while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+								sum_ = sum_ + row_.at[i_] * x_.at[i_];
+								i_ = (u64)((i64)i_ + 32);
+							}
 						}
 						if (y_ >= 8) { fault = 8; goto ended2; }
 						sums_.at[y_].at[lane_] = sum_;
@@ -4595,7 +4813,7 @@ var vectorProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlin
 			{Entry: "go_vectorProduct_start"},
 			{Entry: "go_vectorProduct_loop1", Dims: 1, Turns: starlingVectorProductFloat32Counts},
 			{Entry: "go_vectorProduct_resume"},
-			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductFloat32Counts2, GroupSize: 256},
+			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductFloat32Counts2, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -4758,13 +4976,25 @@ ENTRY(go_vectorProduct_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block
 						global_f32 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 						f32 sum_ = 0.0f;
 						u64 i_ = part_ * length_ + lane_;
-						while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
-							if ((i_ >= row_.len) | (i_ >= x_.len)) {
-								fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
-								goto ended2;
+						u8 mayPanic_ = 0;
+						mayPanic_ = mayPanic_ || (i64)(go_min_i64((part_ + 1) * length_, row_.len) - 1) > (i64)(u64)0x7fffffffffffffdf;
+						mayPanic_ = mayPanic_ || i_ > go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32;
+						mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32 >= row_.len;
+						mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32 >= x_.len;
+						if (mayPanic_) {
+							while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+								if ((i_ >= row_.len) | (i_ >= x_.len)) {
+									fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
+									goto ended2;
+								}
+								sum_ = sum_ + row_.at[i_] * x_.at[i_];
+								i_ = (u64)((i64)i_ + 32);
 							}
-							sum_ = sum_ + row_.at[i_] * x_.at[i_];
-							i_ = (u64)((i64)i_ + 32);
+						} else {
+							GO_OVERLAP while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+								sum_ = sum_ + row_.at[i_] * x_.at[i_];
+								i_ = (u64)((i64)i_ + 32);
+							}
 						}
 						if (y_ >= 8) { fault = 8; goto ended2; }
 						sums_.at[y_].at[lane_] = sum_;
@@ -4839,7 +5069,7 @@ var vectorProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlin
 			{Entry: "go_vectorProduct_start"},
 			{Entry: "go_vectorProduct_loop1", Dims: 1, Turns: starlingVectorProductFloat64Counts},
 			{Entry: "go_vectorProduct_resume"},
-			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductFloat64Counts2, GroupSize: 256},
+			{Entry: "go_vectorProduct_loop2", Dims: 2, Turns: starlingVectorProductFloat64Counts2, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -5002,13 +5232,25 @@ ENTRY(go_vectorProduct_loop2, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block
 						global_f64 row_ = {a_.A_.at + t_3 * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 						f64 sum_ = 0.0;
 						u64 i_ = part_ * length_ + lane_;
-						while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
-							if ((i_ >= row_.len) | (i_ >= x_.len)) {
-								fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
-								goto ended2;
+						u8 mayPanic_ = 0;
+						mayPanic_ = mayPanic_ || (i64)(go_min_i64((part_ + 1) * length_, row_.len) - 1) > (i64)(u64)0x7fffffffffffffdf;
+						mayPanic_ = mayPanic_ || i_ > go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32;
+						mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32 >= row_.len;
+						mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 - (go_min_i64((part_ + 1) * length_, row_.len) - 1 - i_) % 32 >= x_.len;
+						if (mayPanic_) {
+							while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+								if ((i_ >= row_.len) | (i_ >= x_.len)) {
+									fault = (i_ >= row_.len) ? 6 : (i_ >= x_.len) ? 7 : 0;
+									goto ended2;
+								}
+								sum_ = sum_ + row_.at[i_] * x_.at[i_];
+								i_ = (u64)((i64)i_ + 32);
 							}
-							sum_ = sum_ + row_.at[i_] * x_.at[i_];
-							i_ = (u64)((i64)i_ + 32);
+						} else {
+							GO_OVERLAP while ((i64)i_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+								sum_ = sum_ + row_.at[i_] * x_.at[i_];
+								i_ = (u64)((i64)i_ + 32);
+							}
 						}
 						if (y_ >= 8) { fault = 8; goto ended2; }
 						sums_.at[y_].at[lane_] = sum_;
@@ -5643,7 +5885,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 		frame->t_ = 8 * frame->part_;
 		if (frame->t_ > frame->x_.len) { fault = 10; goto done; }
 		frame->t_2 = NEW(global_u32){frame->x_.at + frame->t_, frame->x_.len - frame->t_, frame->x_.cap - frame->t_};
-		for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
+		GO_OVERLAP for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
 			u32 last_ = frame->t_2.at[i_];
 			frame->total_ = frame->total_ + last_;
 		}
@@ -5805,7 +6047,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 		frame->t_ = 8 * frame->part_;
 		if (frame->t_ > frame->x_.len) { fault = 10; goto done; }
 		frame->t_2 = NEW(global_u64){frame->x_.at + frame->t_, frame->x_.len - frame->t_, frame->x_.cap - frame->t_};
-		for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
+		GO_OVERLAP for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
 			u64 last_ = frame->t_2.at[i_];
 			frame->total_ = frame->total_ + last_;
 		}
@@ -5968,7 +6210,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 		frame->t_ = 8 * frame->part_;
 		if (frame->t_ > frame->x_.len) { fault = 10; goto done; }
 		frame->t_2 = NEW(global_f32){frame->x_.at + frame->t_, frame->x_.len - frame->t_, frame->x_.cap - frame->t_};
-		for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
+		GO_OVERLAP for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
 			f32 last_ = frame->t_2.at[i_];
 			frame->total_ = frame->total_ + (f64)last_;
 		}
@@ -6131,7 +6373,7 @@ FUNC u32 serial_code(GLOBAL kernel_frame *frame, arguments_block block, struct_S
 		frame->t_ = 8 * frame->part_;
 		if (frame->t_ > frame->x_.len) { fault = 10; goto done; }
 		frame->t_2 = NEW(global_f64){frame->x_.at + frame->t_, frame->x_.len - frame->t_, frame->x_.cap - frame->t_};
-		for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
+		GO_OVERLAP for (u64 i_ = 0, end = frame->t_2.len; i_ < end; i_++) {
 			f64 last_ = frame->t_2.at[i_];
 			frame->total_ = frame->total_ + last_;
 		}
@@ -7298,7 +7540,7 @@ var scanKernelUint32Uint32 = &generated.Kernel[ScanArgs[uint32, uint32], starlin
 			{Entry: "go_scan_start"},
 			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanOnCoresUint32Uint32Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint32Uint32Counts, GroupSize: 256},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint32Uint32Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_scan_resume"},
 			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanOnCoresUint32Uint32Counts, GroupSize: 256},
 		},
@@ -7621,7 +7863,7 @@ var scanKernelUint64Uint64 = &generated.Kernel[ScanArgs[uint64, uint64], starlin
 			{Entry: "go_scan_start"},
 			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanOnCoresUint64Uint64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint64Uint64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanUint64Uint64Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_scan_resume"},
 			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanOnCoresUint64Uint64Counts, GroupSize: 256},
 		},
@@ -7945,7 +8187,7 @@ var scanKernelFloat32Float64 = &generated.Kernel[ScanArgs[float32, float64], sta
 			{Entry: "go_scan_start"},
 			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanOnCoresFloat32Float64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat32Float64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat32Float64Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_scan_resume"},
 			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanOnCoresFloat32Float64Counts, GroupSize: 256},
 		},
@@ -8287,7 +8529,7 @@ var scanKernelFloat64Float64 = &generated.Kernel[ScanArgs[float64, float64], sta
 			{Entry: "go_scan_start"},
 			{Entry: "go_scan_loop1", Dims: 1, Turns: starlingScanOnCoresFloat64Float64Counts, GroupSize: 256},
 			{Entry: "go_scan_resume"},
-			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat64Float64Counts, GroupSize: 256},
+			{Entry: "go_scan_loop2", Dims: 1, Turns: starlingScanFloat64Float64Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_scan_resume"},
 			{Entry: "go_scan_loop3", Dims: 1, Turns: starlingScanOnCoresFloat64Float64Counts, GroupSize: 256},
 		},
@@ -8620,7 +8862,7 @@ var filterKernelUint32 = &generated.Kernel[FilterArgs[uint32], starlingFilterArg
 			{Entry: "go_filter_start"},
 			{Entry: "go_filter_loop1", Dims: 1, Turns: starlingFilterOnCoresUint32Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
-			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint32Counts, GroupSize: 256},
+			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint32Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_filter_resume"},
 			{Entry: "go_filter_loop3", Dims: 1, Turns: starlingFilterOnCoresUint32Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
@@ -9090,7 +9332,7 @@ var filterKernelUint64 = &generated.Kernel[FilterArgs[uint64], starlingFilterArg
 			{Entry: "go_filter_start"},
 			{Entry: "go_filter_loop1", Dims: 1, Turns: starlingFilterOnCoresUint64Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
-			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint64Counts, GroupSize: 256},
+			{Entry: "go_filter_loop2", Dims: 1, Turns: starlingFilterUint64Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_filter_resume"},
 			{Entry: "go_filter_loop3", Dims: 1, Turns: starlingFilterOnCoresUint64Counts, GroupSize: 256},
 			{Entry: "go_filter_resume"},
@@ -9556,7 +9798,7 @@ var narrowKernelUint32 = &generated.Kernel[NarrowArgs[uint32], starlingNarrowArg
 		FrameBytes: 2192,
 		Launches: []generated.Launch[starlingNarrowArgs]{
 			{Entry: "go_narrow_start"},
-			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowOnCoresUint32Counts, GroupSize: 256},
+			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowOnCoresUint32Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_narrow_resume"},
 			{Entry: "go_narrow_loop2", Dims: 1, Turns: starlingNarrowUint32Counts, GroupSize: 256, Accumulates: true},
 			{Entry: "go_narrow_resume"},
@@ -9897,7 +10139,7 @@ var narrowKernelUint64 = &generated.Kernel[NarrowArgs[uint64], starlingNarrowArg
 		FrameBytes: 2192,
 		Launches: []generated.Launch[starlingNarrowArgs2]{
 			{Entry: "go_narrow_start"},
-			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowOnCoresUint64Counts, GroupSize: 256},
+			{Entry: "go_narrow_loop1", Dims: 1, Turns: starlingNarrowOnCoresUint64Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_narrow_resume"},
 			{Entry: "go_narrow_loop2", Dims: 1, Turns: starlingNarrowUint64Counts, GroupSize: 256, Accumulates: true},
 			{Entry: "go_narrow_resume"},
@@ -11258,7 +11500,7 @@ var slimTransposeKernelUint32 = &generated.Kernel[TransposeArgs[uint32], starlin
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingTransposeArgs]{
 		Launches: []generated.Launch[starlingTransposeArgs]{
-			{Entry: "go_slimTranspose_kernel", Dims: 1, Turns: starlingSlimTransposeUint32Counts},
+			{Entry: "go_slimTranspose_kernel", Dims: 1, Turns: starlingSlimTransposeUint32Counts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -11284,21 +11526,43 @@ ENTRY(go_slimTranspose_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bl
 		u64 along_ = 0, count = go_max_i64(go_max_i64(rows_, columns_), 0);
 		{
 			for (along_ = GO_FIRST(count, 0, x); along_ < GO_END(count, 0, x); along_ += GO_STEP(0, x)) {
-				for (u64 across_ = 0, end = go_max_i64(go_min_i64(rows_, columns_), 0); across_ < end; across_++) {
-					u64 y_ = along_;
-					u64 x_ = across_;
-					if ((i64)rows_ < (i64)columns_) {
-						u64 t_ = y_;
-						y_ = x_;
-						x_ = t_;
+				u8 mayPanic_ = 0;
+				mayPanic_ = mayPanic_ || a_.To_.dims != 2;
+				mayPanic_ = mayPanic_ || a_.From_.dims != 2;
+				if (mayPanic_) {
+					for (u64 across_ = 0, end = go_max_i64(go_min_i64(rows_, columns_), 0); across_ < end; across_++) {
+						u64 y_ = along_;
+						u64 x_ = across_;
+						if ((i64)rows_ < (i64)columns_) {
+							u64 t_ = y_;
+							y_ = x_;
+							x_ = t_;
+						}
+						global_u32 t_2 = {a_.To_.at + x_ * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
+						global_u32 t_3 = {a_.From_.at + y_ * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
+						if ((a_.To_.dims != 2) | (x_ >= a_.To_.size0) | (a_.From_.dims != 2) | (y_ >= a_.From_.size0) | (x_ >= t_3.len) | (y_ >= t_2.len)) {
+							fault = (a_.To_.dims != 2) ? 1 : (x_ >= a_.To_.size0) ? 2 : (a_.From_.dims != 2) ? 3 : (y_ >= a_.From_.size0) ? 4 : (x_ >= t_3.len) ? 5 : (y_ >= t_2.len) ? 6 : 0;
+							goto ended;
+						}
+						t_2.at[y_] = t_3.at[x_];
 					}
-					global_u32 t_2 = {a_.To_.at + x_ * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
-					global_u32 t_3 = {a_.From_.at + y_ * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
-					if ((a_.To_.dims != 2) | (x_ >= a_.To_.size0) | (a_.From_.dims != 2) | (y_ >= a_.From_.size0) | (x_ >= t_3.len) | (y_ >= t_2.len)) {
-						fault = (a_.To_.dims != 2) ? 1 : (x_ >= a_.To_.size0) ? 2 : (a_.From_.dims != 2) ? 3 : (y_ >= a_.From_.size0) ? 4 : (x_ >= t_3.len) ? 5 : (y_ >= t_2.len) ? 6 : 0;
-						goto ended;
+				} else {
+					for (u64 across_2 = 0, end2 = go_max_i64(go_min_i64(rows_, columns_), 0); across_2 < end2; across_2++) {
+						u64 y_2 = along_;
+						u64 x_2 = across_2;
+						if ((i64)rows_ < (i64)columns_) {
+							u64 t_4 = y_2;
+							y_2 = x_2;
+							x_2 = t_4;
+						}
+						global_u32 t_5 = {a_.To_.at + x_2 * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
+						global_u32 t_6 = {a_.From_.at + y_2 * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
+						if ((x_2 >= a_.To_.size0) | (y_2 >= a_.From_.size0) | (x_2 >= t_6.len) | (y_2 >= t_5.len)) {
+							fault = (x_2 >= a_.To_.size0) ? 2 : (y_2 >= a_.From_.size0) ? 4 : (x_2 >= t_6.len) ? 5 : (y_2 >= t_5.len) ? 6 : 0;
+							goto ended;
+						}
+						t_5.at[y_2] = t_6.at[x_2];
 					}
-					t_2.at[y_] = t_3.at[x_];
 				}
 			}
 		}
@@ -11336,7 +11600,7 @@ var slimTransposeKernelUint64 = &generated.Kernel[TransposeArgs[uint64], starlin
 	Properties: generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingTransposeArgs2]{
 		Launches: []generated.Launch[starlingTransposeArgs2]{
-			{Entry: "go_slimTranspose_kernel", Dims: 1, Turns: starlingSlimTransposeUint64Counts},
+			{Entry: "go_slimTranspose_kernel", Dims: 1, Turns: starlingSlimTransposeUint64Counts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -11362,21 +11626,43 @@ ENTRY(go_slimTranspose_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bl
 		u64 along_ = 0, count = go_max_i64(go_max_i64(rows_, columns_), 0);
 		{
 			for (along_ = GO_FIRST(count, 0, x); along_ < GO_END(count, 0, x); along_ += GO_STEP(0, x)) {
-				for (u64 across_ = 0, end = go_max_i64(go_min_i64(rows_, columns_), 0); across_ < end; across_++) {
-					u64 y_ = along_;
-					u64 x_ = across_;
-					if ((i64)rows_ < (i64)columns_) {
-						u64 t_ = y_;
-						y_ = x_;
-						x_ = t_;
+				u8 mayPanic_ = 0;
+				mayPanic_ = mayPanic_ || a_.To_.dims != 2;
+				mayPanic_ = mayPanic_ || a_.From_.dims != 2;
+				if (mayPanic_) {
+					for (u64 across_ = 0, end = go_max_i64(go_min_i64(rows_, columns_), 0); across_ < end; across_++) {
+						u64 y_ = along_;
+						u64 x_ = across_;
+						if ((i64)rows_ < (i64)columns_) {
+							u64 t_ = y_;
+							y_ = x_;
+							x_ = t_;
+						}
+						global_u64 t_2 = {a_.To_.at + x_ * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
+						global_u64 t_3 = {a_.From_.at + y_ * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
+						if ((a_.To_.dims != 2) | (x_ >= a_.To_.size0) | (a_.From_.dims != 2) | (y_ >= a_.From_.size0) | (x_ >= t_3.len) | (y_ >= t_2.len)) {
+							fault = (a_.To_.dims != 2) ? 1 : (x_ >= a_.To_.size0) ? 2 : (a_.From_.dims != 2) ? 3 : (y_ >= a_.From_.size0) ? 4 : (x_ >= t_3.len) ? 5 : (y_ >= t_2.len) ? 6 : 0;
+							goto ended;
+						}
+						t_2.at[y_] = t_3.at[x_];
 					}
-					global_u64 t_2 = {a_.To_.at + x_ * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
-					global_u64 t_3 = {a_.From_.at + y_ * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
-					if ((a_.To_.dims != 2) | (x_ >= a_.To_.size0) | (a_.From_.dims != 2) | (y_ >= a_.From_.size0) | (x_ >= t_3.len) | (y_ >= t_2.len)) {
-						fault = (a_.To_.dims != 2) ? 1 : (x_ >= a_.To_.size0) ? 2 : (a_.From_.dims != 2) ? 3 : (y_ >= a_.From_.size0) ? 4 : (x_ >= t_3.len) ? 5 : (y_ >= t_2.len) ? 6 : 0;
-						goto ended;
+				} else {
+					for (u64 across_2 = 0, end2 = go_max_i64(go_min_i64(rows_, columns_), 0); across_2 < end2; across_2++) {
+						u64 y_2 = along_;
+						u64 x_2 = across_2;
+						if ((i64)rows_ < (i64)columns_) {
+							u64 t_4 = y_2;
+							y_2 = x_2;
+							x_2 = t_4;
+						}
+						global_u64 t_5 = {a_.To_.at + x_2 * a_.To_.stride0, a_.To_.size1, a_.To_.size1};
+						global_u64 t_6 = {a_.From_.at + y_2 * a_.From_.stride0, a_.From_.size1, a_.From_.size1};
+						if ((x_2 >= a_.To_.size0) | (y_2 >= a_.From_.size0) | (x_2 >= t_6.len) | (y_2 >= t_5.len)) {
+							fault = (x_2 >= a_.To_.size0) ? 2 : (y_2 >= a_.From_.size0) ? 4 : (x_2 >= t_6.len) ? 5 : (y_2 >= t_5.len) ? 6 : 0;
+							goto ended;
+						}
+						t_5.at[y_2] = t_6.at[x_2];
 					}
-					t_2.at[y_] = t_3.at[x_];
 				}
 			}
 		}
@@ -11428,7 +11714,7 @@ var slimProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starlingPro
 			{Entry: "go_slimProduct_start"},
 			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductUint32Counts},
 			{Entry: "go_slimProduct_resume"},
-			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductUint32Counts2},
+			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductUint32Counts2, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -11533,7 +11819,7 @@ ENTRY(go_slimProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bloc
 	}
 }
 
-ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+ENTRY(go_slimProduct_loop2, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -11559,14 +11845,27 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 			global_u32 row_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 			u32 sum_ = 0;
 			u64 k_ = part_ * length_;
-			while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
-				global_u32 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-				if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
-					fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
-					goto ended;
+			u8 mayPanic_ = 0;
+			mayPanic_ = mayPanic_ || a_.B_.dims != 2;
+			mayPanic_ = mayPanic_ || k_ > go_min_i64((part_ + 1) * length_, row_.len) - 1;
+			mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 >= a_.B_.size0;
+			mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 >= row_.len;
+			mayPanic_ = mayPanic_ || x_ >= a_.B_.size1;
+			if (mayPanic_) {
+				while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+					global_u32 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
+						fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
+						goto ended;
+					}
+					sum_ = sum_ + row_.at[k_] * t_.at[x_];
+					k_ = (u64)((i64)k_ + 1);
 				}
-				sum_ = sum_ + row_.at[k_] * t_.at[x_];
-				k_ = (u64)((i64)k_ + 1);
+			} else {
+				GO_OVERLAP while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+					sum_ = sum_ + row_.at[k_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+					k_ = (u64)((i64)k_ + 1);
+				}
 			}
 			global_u32 t_2 = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
 			if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_2.len)) {
@@ -11622,7 +11921,7 @@ var slimProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starlingPro
 			{Entry: "go_slimProduct_start"},
 			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductUint64Counts},
 			{Entry: "go_slimProduct_resume"},
-			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductUint64Counts2},
+			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductUint64Counts2, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -11727,7 +12026,7 @@ ENTRY(go_slimProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bloc
 	}
 }
 
-ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+ENTRY(go_slimProduct_loop2, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -11753,14 +12052,27 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 			global_u64 row_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 			u64 sum_ = 0;
 			u64 k_ = part_ * length_;
-			while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
-				global_u64 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-				if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
-					fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
-					goto ended;
+			u8 mayPanic_ = 0;
+			mayPanic_ = mayPanic_ || a_.B_.dims != 2;
+			mayPanic_ = mayPanic_ || k_ > go_min_i64((part_ + 1) * length_, row_.len) - 1;
+			mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 >= a_.B_.size0;
+			mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 >= row_.len;
+			mayPanic_ = mayPanic_ || x_ >= a_.B_.size1;
+			if (mayPanic_) {
+				while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+					global_u64 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
+						fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
+						goto ended;
+					}
+					sum_ = sum_ + row_.at[k_] * t_.at[x_];
+					k_ = (u64)((i64)k_ + 1);
 				}
-				sum_ = sum_ + row_.at[k_] * t_.at[x_];
-				k_ = (u64)((i64)k_ + 1);
+			} else {
+				GO_OVERLAP while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+					sum_ = sum_ + row_.at[k_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+					k_ = (u64)((i64)k_ + 1);
+				}
 			}
 			global_u64 t_2 = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
 			if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_2.len)) {
@@ -11817,7 +12129,7 @@ var slimProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], starlingP
 			{Entry: "go_slimProduct_start"},
 			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductFloat32Counts},
 			{Entry: "go_slimProduct_resume"},
-			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductFloat32Counts2},
+			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductFloat32Counts2, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -11922,7 +12234,7 @@ ENTRY(go_slimProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bloc
 	}
 }
 
-ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+ENTRY(go_slimProduct_loop2, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -11948,14 +12260,27 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 			global_f32 row_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 			f32 sum_ = 0.0f;
 			u64 k_ = part_ * length_;
-			while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
-				global_f32 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-				if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
-					fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
-					goto ended;
+			u8 mayPanic_ = 0;
+			mayPanic_ = mayPanic_ || a_.B_.dims != 2;
+			mayPanic_ = mayPanic_ || k_ > go_min_i64((part_ + 1) * length_, row_.len) - 1;
+			mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 >= a_.B_.size0;
+			mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 >= row_.len;
+			mayPanic_ = mayPanic_ || x_ >= a_.B_.size1;
+			if (mayPanic_) {
+				while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+					global_f32 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
+						fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
+						goto ended;
+					}
+					sum_ = sum_ + row_.at[k_] * t_.at[x_];
+					k_ = (u64)((i64)k_ + 1);
 				}
-				sum_ = sum_ + row_.at[k_] * t_.at[x_];
-				k_ = (u64)((i64)k_ + 1);
+			} else {
+				GO_OVERLAP while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+					sum_ = sum_ + row_.at[k_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+					k_ = (u64)((i64)k_ + 1);
+				}
 			}
 			global_f32 t_2 = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
 			if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_2.len)) {
@@ -12012,7 +12337,7 @@ var slimProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], starlingP
 			{Entry: "go_slimProduct_start"},
 			{Entry: "go_slimProduct_loop1", Dims: 1, Turns: starlingSlimProductFloat64Counts},
 			{Entry: "go_slimProduct_resume"},
-			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductFloat64Counts2},
+			{Entry: "go_slimProduct_loop2", Dims: 1, Turns: starlingSlimProductFloat64Counts2, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 dims, size0, size1, stride0; } access_words;
@@ -12117,7 +12442,7 @@ ENTRY(go_slimProduct_resume, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block bloc
 	}
 }
 
-ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+ENTRY(go_slimProduct_loop2, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -12143,14 +12468,27 @@ ENTRY(go_slimProduct_loop2, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block
 			global_f64 row_ = {a_.A_.at + y_ * a_.A_.stride0, a_.A_.size1, a_.A_.size1};
 			f64 sum_ = 0.0;
 			u64 k_ = part_ * length_;
-			while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
-				global_f64 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
-				if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
-					fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
-					goto ended;
+			u8 mayPanic_ = 0;
+			mayPanic_ = mayPanic_ || a_.B_.dims != 2;
+			mayPanic_ = mayPanic_ || k_ > go_min_i64((part_ + 1) * length_, row_.len) - 1;
+			mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 >= a_.B_.size0;
+			mayPanic_ = mayPanic_ || go_min_i64((part_ + 1) * length_, row_.len) - 1 >= row_.len;
+			mayPanic_ = mayPanic_ || x_ >= a_.B_.size1;
+			if (mayPanic_) {
+				while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+					global_f64 t_ = {a_.B_.at + k_ * a_.B_.stride0, a_.B_.size1, a_.B_.size1};
+					if ((a_.B_.dims != 2) | (k_ >= a_.B_.size0) | (k_ >= row_.len) | (x_ >= t_.len)) {
+						fault = (a_.B_.dims != 2) ? 9 : (k_ >= a_.B_.size0) ? 10 : (k_ >= row_.len) ? 11 : (x_ >= t_.len) ? 12 : 0;
+						goto ended;
+					}
+					sum_ = sum_ + row_.at[k_] * t_.at[x_];
+					k_ = (u64)((i64)k_ + 1);
 				}
-				sum_ = sum_ + row_.at[k_] * t_.at[x_];
-				k_ = (u64)((i64)k_ + 1);
+			} else {
+				GO_OVERLAP while ((i64)k_ < (i64)go_min_i64((part_ + 1) * length_, row_.len)) {
+					sum_ = sum_ + row_.at[k_] * (a_.B_.at + k_ * a_.B_.stride0)[x_];
+					k_ = (u64)((i64)k_ + 1);
+				}
 			}
 			global_f64 t_2 = {a_.C_.at + y_ * a_.C_.stride0, a_.C_.size1, a_.C_.size1};
 			if ((a_.C_.dims != 2) | (y_ >= a_.C_.size0) | (x_ >= t_2.len)) {
@@ -12214,7 +12552,7 @@ var slimVectorProductKernelUint32 = &generated.Kernel[ProductArgs[uint32], starl
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs]{
 		Launches: []generated.Launch[starlingProductArgs]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductUint32Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductUint32Counts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -12234,15 +12572,24 @@ typedef struct { GLOBAL u32 *at; u64 len, cap; } global_u32;
 
 FUNC u32 func_dotOf(u32 *fault, global_u32 row_, global_u32 x_) {
 	u32 sum_ = 0;
-	for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
-		u32 element_ = row_.at[i_];
-		if (i_ >= x_.len) { *fault = 5; return 0; }
-		sum_ = sum_ + element_ * x_.at[i_];
+	u8 mayPanic_ = 0;
+	mayPanic_ = mayPanic_ || row_.len - 1 >= x_.len;
+	if (mayPanic_) {
+		for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
+			u32 element_ = row_.at[i_];
+			if (i_ >= x_.len) { *fault = 5; return 0; }
+			sum_ = sum_ + element_ * x_.at[i_];
+		}
+	} else {
+		GO_OVERLAP for (u64 i_2 = 0, end2 = row_.len; i_2 < end2; i_2++) {
+			u32 element_2 = row_.at[i_2];
+			sum_ = sum_ + element_2 * x_.at[i_2];
+		}
 	}
 	return sum_;
 }
 
-ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+ENTRY(go_slimVectorProduct_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u32 *dataA, GLOBAL u32 *dataB, GLOBAL u32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(u32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -12301,7 +12648,7 @@ var slimVectorProductKernelUint64 = &generated.Kernel[ProductArgs[uint64], starl
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs2]{
 		Launches: []generated.Launch[starlingProductArgs2]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductUint64Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductUint64Counts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -12321,15 +12668,24 @@ typedef struct { GLOBAL u64 *at; u64 len, cap; } global_u64;
 
 FUNC u64 func_dotOf(u32 *fault, global_u64 row_, global_u64 x_) {
 	u64 sum_ = 0;
-	for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
-		u64 element_ = row_.at[i_];
-		if (i_ >= x_.len) { *fault = 5; return 0; }
-		sum_ = sum_ + element_ * x_.at[i_];
+	u8 mayPanic_ = 0;
+	mayPanic_ = mayPanic_ || row_.len - 1 >= x_.len;
+	if (mayPanic_) {
+		for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
+			u64 element_ = row_.at[i_];
+			if (i_ >= x_.len) { *fault = 5; return 0; }
+			sum_ = sum_ + element_ * x_.at[i_];
+		}
+	} else {
+		GO_OVERLAP for (u64 i_2 = 0, end2 = row_.len; i_2 < end2; i_2++) {
+			u64 element_2 = row_.at[i_2];
+			sum_ = sum_ + element_2 * x_.at[i_2];
+		}
 	}
 	return sum_;
 }
 
-ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+ENTRY(go_slimVectorProduct_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL u64 *dataA, GLOBAL u64 *dataB, GLOBAL u64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(u64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(u64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(u64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -12388,7 +12744,7 @@ var slimVectorProductKernelFloat32 = &generated.Kernel[ProductArgs[float32], sta
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs3]{
 		Launches: []generated.Launch[starlingProductArgs3]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductFloat32Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductFloat32Counts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -12408,15 +12764,24 @@ typedef struct { GLOBAL f32 *at; u64 len, cap; } global_f32;
 
 FUNC f32 func_dotOf(u32 *fault, global_f32 row_, global_f32 x_) {
 	f32 sum_ = 0.0f;
-	for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
-		f32 element_ = row_.at[i_];
-		if (i_ >= x_.len) { *fault = 5; return 0.0f; }
-		sum_ = sum_ + element_ * x_.at[i_];
+	u8 mayPanic_ = 0;
+	mayPanic_ = mayPanic_ || row_.len - 1 >= x_.len;
+	if (mayPanic_) {
+		for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
+			f32 element_ = row_.at[i_];
+			if (i_ >= x_.len) { *fault = 5; return 0.0f; }
+			sum_ = sum_ + element_ * x_.at[i_];
+		}
+	} else {
+		GO_OVERLAP for (u64 i_2 = 0, end2 = row_.len; i_2 < end2; i_2++) {
+			f32 element_2 = row_.at[i_2];
+			sum_ = sum_ + element_2 * x_.at[i_2];
+		}
 	}
 	return sum_;
 }
 
-ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+ENTRY(go_slimVectorProduct_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f32 *dataA, GLOBAL f32 *dataB, GLOBAL f32 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(f32, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f32, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f32, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -12475,7 +12840,7 @@ var slimVectorProductKernelFloat64 = &generated.Kernel[ProductArgs[float64], sta
 	Properties: generated.Len | generated.Gaps | generated.Dims | generated.Size0 | generated.Size1 | generated.Stride0,
 	Device: generated.Program[starlingProductArgs4]{
 		Launches: []generated.Launch[starlingProductArgs4]{
-			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductFloat64Counts},
+			{Entry: "go_slimVectorProduct_kernel", Dims: 1, Turns: starlingVectorProductFloat64Counts, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct { u64 start; u64 len, gaps, dims, size0, size1, stride0; } access_words;
@@ -12495,15 +12860,24 @@ typedef struct { GLOBAL f64 *at; u64 len, cap; } global_f64;
 
 FUNC f64 func_dotOf(u32 *fault, global_f64 row_, global_f64 x_) {
 	f64 sum_ = 0.0;
-	for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
-		f64 element_ = row_.at[i_];
-		if (i_ >= x_.len) { *fault = 5; return 0.0; }
-		sum_ = sum_ + element_ * x_.at[i_];
+	u8 mayPanic_ = 0;
+	mayPanic_ = mayPanic_ || row_.len - 1 >= x_.len;
+	if (mayPanic_) {
+		for (u64 i_ = 0, end = row_.len; i_ < end; i_++) {
+			f64 element_ = row_.at[i_];
+			if (i_ >= x_.len) { *fault = 5; return 0.0; }
+			sum_ = sum_ + element_ * x_.at[i_];
+		}
+	} else {
+		GO_OVERLAP for (u64 i_2 = 0, end2 = row_.len; i_2 < end2; i_2++) {
+			f64 element_2 = row_.at[i_2];
+			sum_ = sum_ + element_2 * x_.at[i_2];
+		}
 	}
 	return sum_;
 }
 
-ENTRY(go_slimVectorProduct_kernel, ANY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
+ENTRY(go_slimVectorProduct_kernel, ROOMY_GROUP, (GO_RUNTIME_PARAMS, arguments_block block, GLOBAL f64 *dataA, GLOBAL f64 *dataB, GLOBAL f64 *dataC), (GO_RUNTIME_ARGS, block, dataA, dataB, dataC)) {
 	struct_ProductArgs a_ = {{GO_DATA(f64, dataA, block.A_.start), block.A_.len, block.A_.gaps, block.A_.dims, block.A_.size0, block.A_.size1, block.A_.stride0}, {GO_DATA(f64, dataB, block.B_.start), block.B_.len, block.B_.gaps, block.B_.dims, block.B_.size0, block.B_.size1, block.B_.stride0}, {GO_DATA(f64, dataC, block.C_.start), block.C_.len, block.C_.gaps, block.C_.dims, block.C_.size0, block.C_.size1, block.C_.stride0}};
 	u32 fault = 0;
 	u64 turn = 0;
@@ -12576,11 +12950,11 @@ var passKernelUint32Uint32 = &generated.Kernel[PassArgs[uint32, uint32], starlin
 		FrameBytes: 112,
 		Launches: []generated.Launch[starlingPassArgs]{
 			{Entry: "go_pass_start"},
-			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint32Uint32Counts, GroupSize: 256},
+			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint32Uint32Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_pass_resume"},
 			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint32Uint32Counts2, GroupSize: 256},
 			{Entry: "go_pass_resume"},
-			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint32Uint32Counts, GroupSize: 256},
+			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint32Uint32Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct {
@@ -13126,11 +13500,11 @@ var passKernelUint32Uint64 = &generated.Kernel[PassArgs[uint32, uint64], starlin
 		FrameBytes: 112,
 		Launches: []generated.Launch[starlingPassArgs2]{
 			{Entry: "go_pass_start"},
-			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint32Uint64Counts, GroupSize: 256},
+			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint32Uint64Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_pass_resume"},
 			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint32Uint64Counts2, GroupSize: 256},
 			{Entry: "go_pass_resume"},
-			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint32Uint64Counts, GroupSize: 256},
+			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint32Uint64Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct {
@@ -13676,11 +14050,11 @@ var passKernelUint64Uint32 = &generated.Kernel[PassArgs[uint64, uint32], starlin
 		FrameBytes: 112,
 		Launches: []generated.Launch[starlingPassArgs3]{
 			{Entry: "go_pass_start"},
-			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint64Uint32Counts, GroupSize: 256},
+			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint64Uint32Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_pass_resume"},
 			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint64Uint32Counts2, GroupSize: 256},
 			{Entry: "go_pass_resume"},
-			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint64Uint32Counts, GroupSize: 256},
+			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint64Uint32Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct {
@@ -14226,11 +14600,11 @@ var passKernelUint64Uint64 = &generated.Kernel[PassArgs[uint64, uint64], starlin
 		FrameBytes: 112,
 		Launches: []generated.Launch[starlingPassArgs4]{
 			{Entry: "go_pass_start"},
-			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint64Uint64Counts, GroupSize: 256},
+			{Entry: "go_pass_loop1", Dims: 1, Turns: starlingPassUint64Uint64Counts, GroupSize: 256, HasInnerLoop: true},
 			{Entry: "go_pass_resume"},
 			{Entry: "go_pass_loop2", Dims: 1, Turns: starlingPassUint64Uint64Counts2, GroupSize: 256},
 			{Entry: "go_pass_resume"},
-			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint64Uint64Counts, GroupSize: 256},
+			{Entry: "go_pass_loop3", Dims: 1, Turns: starlingPassUint64Uint64Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct {
@@ -14784,7 +15158,7 @@ var sortFewKernelUint32Uint32 = &generated.Kernel[FewArgs[uint32, uint32], starl
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFewArgs]{
 		Launches: []generated.Launch[starlingFewArgs]{
-			{Entry: "go_sortFew_kernel", Dims: 1, Turns: starlingSortFewUint32Uint32Counts, GroupSize: 256},
+			{Entry: "go_sortFew_kernel", Dims: 1, Turns: starlingSortFewUint32Uint32Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct {
@@ -14883,15 +15257,30 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 								u64 t_2 = keys_.len;
 								if (t_2 > 256) { fault = 4; goto ended3; }
 								local_u32 t_3 = {ranked_.at, t_2, (u64)256};
-								for (u64 j_ = 0, end = t_3.len; j_ < end; j_++) {
-									u32 other_ = t_3.at[j_];
-									if (i_3 >= 256) { fault = 5; goto ended3; }
-									u8 holds_ = 1;
-									if (other_ >= ranked_.at[i_3]) {
-										holds_ = other_ == ranked_.at[i_3] && (i64)j_ < (i64)i_3;
+								u8 mayPanic_ = 0;
+								mayPanic_ = mayPanic_ || i_3 >= 256;
+								if (mayPanic_) {
+									for (u64 j_ = 0, end = t_3.len; j_ < end; j_++) {
+										u32 other_ = t_3.at[j_];
+										if (i_3 >= 256) { fault = 5; goto ended3; }
+										u8 holds_ = 1;
+										if (other_ >= ranked_.at[i_3]) {
+											holds_ = other_ == ranked_.at[i_3] && (i64)j_ < (i64)i_3;
+										}
+										if (holds_) {
+											place_ = place_ + 1;
+										}
 									}
-									if (holds_) {
-										place_ = place_ + 1;
+								} else {
+									for (u64 j_2 = 0, end2 = t_3.len; j_2 < end2; j_2++) {
+										u32 other_2 = t_3.at[j_2];
+										u8 holds_2 = 1;
+										if (other_2 >= ranked_.at[i_3]) {
+											holds_2 = other_2 == ranked_.at[i_3] && (i64)j_2 < (i64)i_3;
+										}
+										if (holds_2) {
+											place_ = place_ + 1;
+										}
 									}
 								}
 								if ((i_3 >= 256) | (place_ >= keys_.len)) {
@@ -14951,7 +15340,7 @@ var sortFewKernelUint32Uint64 = &generated.Kernel[FewArgs[uint32, uint64], starl
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFewArgs2]{
 		Launches: []generated.Launch[starlingFewArgs2]{
-			{Entry: "go_sortFew_kernel", Dims: 1, Turns: starlingSortFewUint32Uint64Counts, GroupSize: 256},
+			{Entry: "go_sortFew_kernel", Dims: 1, Turns: starlingSortFewUint32Uint64Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct {
@@ -15054,15 +15443,30 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 								u64 t_2 = keys_.len;
 								if (t_2 > 256) { fault = 4; goto ended3; }
 								local_u32 t_3 = {ranked_.at, t_2, (u64)256};
-								for (u64 j_ = 0, end = t_3.len; j_ < end; j_++) {
-									u32 other_ = t_3.at[j_];
-									if (i_3 >= 256) { fault = 5; goto ended3; }
-									u8 holds_ = 1;
-									if (other_ >= ranked_.at[i_3]) {
-										holds_ = other_ == ranked_.at[i_3] && (i64)j_ < (i64)i_3;
+								u8 mayPanic_ = 0;
+								mayPanic_ = mayPanic_ || i_3 >= 256;
+								if (mayPanic_) {
+									for (u64 j_ = 0, end = t_3.len; j_ < end; j_++) {
+										u32 other_ = t_3.at[j_];
+										if (i_3 >= 256) { fault = 5; goto ended3; }
+										u8 holds_ = 1;
+										if (other_ >= ranked_.at[i_3]) {
+											holds_ = other_ == ranked_.at[i_3] && (i64)j_ < (i64)i_3;
+										}
+										if (holds_) {
+											place_ = place_ + 1;
+										}
 									}
-									if (holds_) {
-										place_ = place_ + 1;
+								} else {
+									for (u64 j_2 = 0, end2 = t_3.len; j_2 < end2; j_2++) {
+										u32 other_2 = t_3.at[j_2];
+										u8 holds_2 = 1;
+										if (other_2 >= ranked_.at[i_3]) {
+											holds_2 = other_2 == ranked_.at[i_3] && (i64)j_2 < (i64)i_3;
+										}
+										if (holds_2) {
+											place_ = place_ + 1;
+										}
 									}
 								}
 								if ((i_3 >= 256) | (place_ >= keys_.len)) {
@@ -15122,7 +15526,7 @@ var sortFewKernelUint64Uint32 = &generated.Kernel[FewArgs[uint64, uint32], starl
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFewArgs3]{
 		Launches: []generated.Launch[starlingFewArgs3]{
-			{Entry: "go_sortFew_kernel", Dims: 1, Turns: starlingSortFewUint64Uint32Counts, GroupSize: 256},
+			{Entry: "go_sortFew_kernel", Dims: 1, Turns: starlingSortFewUint64Uint32Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct {
@@ -15225,15 +15629,30 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 								u64 t_2 = keys_.len;
 								if (t_2 > 256) { fault = 4; goto ended3; }
 								local_u64 t_3 = {ranked_.at, t_2, (u64)256};
-								for (u64 j_ = 0, end = t_3.len; j_ < end; j_++) {
-									u64 other_ = t_3.at[j_];
-									if (i_3 >= 256) { fault = 5; goto ended3; }
-									u8 holds_ = 1;
-									if (other_ >= ranked_.at[i_3]) {
-										holds_ = other_ == ranked_.at[i_3] && (i64)j_ < (i64)i_3;
+								u8 mayPanic_ = 0;
+								mayPanic_ = mayPanic_ || i_3 >= 256;
+								if (mayPanic_) {
+									for (u64 j_ = 0, end = t_3.len; j_ < end; j_++) {
+										u64 other_ = t_3.at[j_];
+										if (i_3 >= 256) { fault = 5; goto ended3; }
+										u8 holds_ = 1;
+										if (other_ >= ranked_.at[i_3]) {
+											holds_ = other_ == ranked_.at[i_3] && (i64)j_ < (i64)i_3;
+										}
+										if (holds_) {
+											place_ = place_ + 1;
+										}
 									}
-									if (holds_) {
-										place_ = place_ + 1;
+								} else {
+									for (u64 j_2 = 0, end2 = t_3.len; j_2 < end2; j_2++) {
+										u64 other_2 = t_3.at[j_2];
+										u8 holds_2 = 1;
+										if (other_2 >= ranked_.at[i_3]) {
+											holds_2 = other_2 == ranked_.at[i_3] && (i64)j_2 < (i64)i_3;
+										}
+										if (holds_2) {
+											place_ = place_ + 1;
+										}
 									}
 								}
 								if ((i_3 >= 256) | (place_ >= keys_.len)) {
@@ -15293,7 +15712,7 @@ var sortFewKernelUint64Uint64 = &generated.Kernel[FewArgs[uint64, uint64], starl
 	Properties: generated.Len | generated.Gaps,
 	Device: generated.Program[starlingFewArgs4]{
 		Launches: []generated.Launch[starlingFewArgs4]{
-			{Entry: "go_sortFew_kernel", Dims: 1, Turns: starlingSortFewUint64Uint64Counts, GroupSize: 256},
+			{Entry: "go_sortFew_kernel", Dims: 1, Turns: starlingSortFewUint64Uint64Counts, GroupSize: 256, HasInnerLoop: true},
 		},
 		Text: `
 typedef struct {
@@ -15392,15 +15811,30 @@ ENTRY(go_sortFew_kernel, GROUP_OF(256), (GO_RUNTIME_PARAMS, arguments_block bloc
 								u64 t_2 = keys_.len;
 								if (t_2 > 256) { fault = 4; goto ended3; }
 								local_u64 t_3 = {ranked_.at, t_2, (u64)256};
-								for (u64 j_ = 0, end = t_3.len; j_ < end; j_++) {
-									u64 other_ = t_3.at[j_];
-									if (i_3 >= 256) { fault = 5; goto ended3; }
-									u8 holds_ = 1;
-									if (other_ >= ranked_.at[i_3]) {
-										holds_ = other_ == ranked_.at[i_3] && (i64)j_ < (i64)i_3;
+								u8 mayPanic_ = 0;
+								mayPanic_ = mayPanic_ || i_3 >= 256;
+								if (mayPanic_) {
+									for (u64 j_ = 0, end = t_3.len; j_ < end; j_++) {
+										u64 other_ = t_3.at[j_];
+										if (i_3 >= 256) { fault = 5; goto ended3; }
+										u8 holds_ = 1;
+										if (other_ >= ranked_.at[i_3]) {
+											holds_ = other_ == ranked_.at[i_3] && (i64)j_ < (i64)i_3;
+										}
+										if (holds_) {
+											place_ = place_ + 1;
+										}
 									}
-									if (holds_) {
-										place_ = place_ + 1;
+								} else {
+									for (u64 j_2 = 0, end2 = t_3.len; j_2 < end2; j_2++) {
+										u64 other_2 = t_3.at[j_2];
+										u8 holds_2 = 1;
+										if (other_2 >= ranked_.at[i_3]) {
+											holds_2 = other_2 == ranked_.at[i_3] && (i64)j_2 < (i64)i_3;
+										}
+										if (holds_2) {
+											place_ = place_ + 1;
+										}
 									}
 								}
 								if ((i_3 >= 256) | (place_ >= keys_.len)) {
@@ -19389,62 +19823,165 @@ func starlingSortFewOnCoresUint32Uint32(task *generated.Task, a *starlingFewArgs
 	}
 	values := a.Values.Slice()
 	var ranked [256]uint32
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	for i := range len(keys) {
-		key := keys[i]
-		allIfNegative := -(key / 2147483648)
-		key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-		if (key &^ fieldSign) > fieldLargest {
-			key2 = fieldNaN
-		}
-		if key == fieldMinusZero {
-			key2 = fieldPositive
-		}
-		rank := key2
-		place := 0
-		end := i
-		for place < end {
-			middle := (place + end) / 2
-			if uint(middle) >= 256 {
-				panic(generated.Panic(2))
+	mayPanic := false
+	mayPanic = mayPanic || 1 > uint(len(keys)-1+1)
+	mayPanic = mayPanic || uint(len(keys)-1+1) > uint(cap(keys))
+	mayPanic = mayPanic || uint(len(keys)-1) >= 256
+	mayPanic = mayPanic || uint(len(keys)-1+1) > 256
+	mayPanic = mayPanic || uint(len(keys)-1+1) > uint(cap(values))
+	if mayPanic {
+		fieldPositive := a.Order.Positive
+		fixed := a.Order.Positive ^ a.Order.Negative
+		fieldSign := a.Order.Sign
+		fieldLargest := a.Order.Largest
+		fieldNaN := a.Order.NaN
+		fieldMinusZero := a.Order.MinusZero
+		for i := range len(keys) {
+			key := keys[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
 			}
-			if ranked[middle] <= rank {
-				place = middle + 1
-			} else {
-				end = middle
+			if key == fieldMinusZero {
+				key2 = fieldPositive
 			}
-		}
-		if uint(i+1) > uint(cap(keys)) {
-			panic(generated.Panic(3))
-		}
-		if uint(place) > uint(i+1) {
-			panic(generated.Panic(3))
-		}
-		starlingInsertLast(keys[place : i+1])
-		if uint(i) >= 256 {
-			panic(generated.Panic(7))
-		}
-		ranked[i] = rank
-		if uint(i+1) > 256 {
-			panic(generated.Panic(8))
-		}
-		if uint(place) > uint(i+1) {
-			panic(generated.Panic(8))
-		}
-		starlingInsertLast(ranked[:][place : i+1 : 256])
-		if len(values) > 0 {
-			if uint(i+1) > uint(cap(values)) {
-				panic(generated.Panic(9))
+			rank := key2
+			place := 0
+			end := i
+			for place < end {
+				middle := (place + end) / 2
+				if uint(middle) >= 256 {
+					panic(generated.Panic(2))
+				}
+				if ranked[middle] <= rank {
+					place = middle + 1
+				} else {
+					end = middle
+				}
+			}
+			if uint(i+1) > uint(cap(keys)) {
+				panic(generated.Panic(3))
 			}
 			if uint(place) > uint(i+1) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(3))
 			}
-			starlingInsertLast(values[place : i+1])
+			starlingInsertLast(keys[place : i+1])
+			if uint(i) >= 256 {
+				panic(generated.Panic(7))
+			}
+			ranked[i] = rank
+			if uint(i+1) > 256 {
+				panic(generated.Panic(8))
+			}
+			if uint(place) > uint(i+1) {
+				panic(generated.Panic(8))
+			}
+			starlingInsertLast(ranked[:][place : i+1 : 256])
+			if len(values) > 0 {
+				if uint(i+1) > uint(cap(values)) {
+					panic(generated.Panic(9))
+				}
+				if uint(place) > uint(i+1) {
+					panic(generated.Panic(9))
+				}
+				starlingInsertLast(values[place : i+1])
+			}
+		}
+	} else {
+		fieldPositive2 := a.Order.Positive
+		fixed2 := a.Order.Positive ^ a.Order.Negative
+		fieldSign2 := a.Order.Sign
+		fieldLargest2 := a.Order.Largest
+		fieldNaN2 := a.Order.NaN
+		fieldMinusZero2 := a.Order.MinusZero
+		for i2 := range len(keys) {
+			key3 := keys[i2]
+			allIfNegative2 := -(key3 / 2147483648)
+			key4 := key3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (key3 &^ fieldSign2) > fieldLargest2 {
+				key4 = fieldNaN2
+			}
+			if key3 == fieldMinusZero2 {
+				key4 = fieldPositive2
+			}
+			rank2 := key4
+			place2 := 0
+			end2 := i2
+			for place2 < end2 {
+				middle2 := (place2 + end2) / 2
+				if uint(middle2) >= 256 {
+					panic(generated.Panic(2))
+				}
+				if ranked[middle2] <= rank2 {
+					place2 = middle2 + 1
+				} else {
+					end2 = middle2
+				}
+			}
+			if uint(place2) > uint(i2+1) {
+				panic(generated.Panic(3))
+			}
+			s := keys[place2 : i2+1]
+			t := len(s)
+			if uint(t-1) >= uint(len(s)) {
+				panic(generated.Panic(4))
+			}
+			last := s[t-1]
+			if 1 > uint(len(s)) {
+				panic(generated.Panic(5))
+			}
+			t2 := s[1:len(s)]
+			_ = t2
+			_ = s
+			generated.Copy(t2, s)
+			if 0 >= uint(len(s)) {
+				panic(generated.Panic(6))
+			}
+			s[0] = last
+			ranked[i2] = rank2
+			if uint(place2) > uint(i2+1) {
+				panic(generated.Panic(8))
+			}
+			s2 := ranked[:][place2 : i2+1 : 256]
+			t3 := len(s2)
+			if uint(t3-1) >= uint(len(s2)) {
+				panic(generated.Panic(4))
+			}
+			last2 := s2[t3-1]
+			if 1 > uint(len(s2)) {
+				panic(generated.Panic(5))
+			}
+			t4 := s2[1:len(s2)]
+			_ = t4
+			_ = s2
+			generated.Copy(t4, s2)
+			if 0 >= uint(len(s2)) {
+				panic(generated.Panic(6))
+			}
+			s2[0] = last2
+			if len(values) > 0 {
+				if uint(place2) > uint(i2+1) {
+					panic(generated.Panic(9))
+				}
+				s3 := values[place2 : i2+1]
+				t5 := len(s3)
+				if uint(t5-1) >= uint(len(s3)) {
+					panic(generated.Panic(4))
+				}
+				last3 := s3[t5-1]
+				if 1 > uint(len(s3)) {
+					panic(generated.Panic(5))
+				}
+				t6 := s3[1:len(s3)]
+				_ = t6
+				_ = s3
+				generated.Copy(t6, s3)
+				if 0 >= uint(len(s3)) {
+					panic(generated.Panic(6))
+				}
+				s3[0] = last3
+			}
 		}
 	}
 }
@@ -19484,62 +20021,165 @@ func starlingSortFewOnCoresUint32Uint64(task *generated.Task, a *starlingFewArgs
 	}
 	values := a.Values.Slice()
 	var ranked [256]uint32
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	for i := range len(keys) {
-		key := keys[i]
-		allIfNegative := -(key / 2147483648)
-		key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-		if (key &^ fieldSign) > fieldLargest {
-			key2 = fieldNaN
-		}
-		if key == fieldMinusZero {
-			key2 = fieldPositive
-		}
-		rank := key2
-		place := 0
-		end := i
-		for place < end {
-			middle := (place + end) / 2
-			if uint(middle) >= 256 {
-				panic(generated.Panic(2))
+	mayPanic := false
+	mayPanic = mayPanic || 1 > uint(len(keys)-1+1)
+	mayPanic = mayPanic || uint(len(keys)-1+1) > uint(cap(keys))
+	mayPanic = mayPanic || uint(len(keys)-1) >= 256
+	mayPanic = mayPanic || uint(len(keys)-1+1) > 256
+	mayPanic = mayPanic || uint(len(keys)-1+1) > uint(cap(values))
+	if mayPanic {
+		fieldPositive := a.Order.Positive
+		fixed := a.Order.Positive ^ a.Order.Negative
+		fieldSign := a.Order.Sign
+		fieldLargest := a.Order.Largest
+		fieldNaN := a.Order.NaN
+		fieldMinusZero := a.Order.MinusZero
+		for i := range len(keys) {
+			key := keys[i]
+			allIfNegative := -(key / 2147483648)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
 			}
-			if ranked[middle] <= rank {
-				place = middle + 1
-			} else {
-				end = middle
+			if key == fieldMinusZero {
+				key2 = fieldPositive
 			}
-		}
-		if uint(i+1) > uint(cap(keys)) {
-			panic(generated.Panic(3))
-		}
-		if uint(place) > uint(i+1) {
-			panic(generated.Panic(3))
-		}
-		starlingInsertLast(keys[place : i+1])
-		if uint(i) >= 256 {
-			panic(generated.Panic(7))
-		}
-		ranked[i] = rank
-		if uint(i+1) > 256 {
-			panic(generated.Panic(8))
-		}
-		if uint(place) > uint(i+1) {
-			panic(generated.Panic(8))
-		}
-		starlingInsertLast(ranked[:][place : i+1 : 256])
-		if len(values) > 0 {
-			if uint(i+1) > uint(cap(values)) {
-				panic(generated.Panic(9))
+			rank := key2
+			place := 0
+			end := i
+			for place < end {
+				middle := (place + end) / 2
+				if uint(middle) >= 256 {
+					panic(generated.Panic(2))
+				}
+				if ranked[middle] <= rank {
+					place = middle + 1
+				} else {
+					end = middle
+				}
+			}
+			if uint(i+1) > uint(cap(keys)) {
+				panic(generated.Panic(3))
 			}
 			if uint(place) > uint(i+1) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(3))
 			}
-			starlingInsertLast2(values[place : i+1])
+			starlingInsertLast(keys[place : i+1])
+			if uint(i) >= 256 {
+				panic(generated.Panic(7))
+			}
+			ranked[i] = rank
+			if uint(i+1) > 256 {
+				panic(generated.Panic(8))
+			}
+			if uint(place) > uint(i+1) {
+				panic(generated.Panic(8))
+			}
+			starlingInsertLast(ranked[:][place : i+1 : 256])
+			if len(values) > 0 {
+				if uint(i+1) > uint(cap(values)) {
+					panic(generated.Panic(9))
+				}
+				if uint(place) > uint(i+1) {
+					panic(generated.Panic(9))
+				}
+				starlingInsertLast2(values[place : i+1])
+			}
+		}
+	} else {
+		fieldPositive2 := a.Order.Positive
+		fixed2 := a.Order.Positive ^ a.Order.Negative
+		fieldSign2 := a.Order.Sign
+		fieldLargest2 := a.Order.Largest
+		fieldNaN2 := a.Order.NaN
+		fieldMinusZero2 := a.Order.MinusZero
+		for i2 := range len(keys) {
+			key3 := keys[i2]
+			allIfNegative2 := -(key3 / 2147483648)
+			key4 := key3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (key3 &^ fieldSign2) > fieldLargest2 {
+				key4 = fieldNaN2
+			}
+			if key3 == fieldMinusZero2 {
+				key4 = fieldPositive2
+			}
+			rank2 := key4
+			place2 := 0
+			end2 := i2
+			for place2 < end2 {
+				middle2 := (place2 + end2) / 2
+				if uint(middle2) >= 256 {
+					panic(generated.Panic(2))
+				}
+				if ranked[middle2] <= rank2 {
+					place2 = middle2 + 1
+				} else {
+					end2 = middle2
+				}
+			}
+			if uint(place2) > uint(i2+1) {
+				panic(generated.Panic(3))
+			}
+			s := keys[place2 : i2+1]
+			t := len(s)
+			if uint(t-1) >= uint(len(s)) {
+				panic(generated.Panic(4))
+			}
+			last := s[t-1]
+			if 1 > uint(len(s)) {
+				panic(generated.Panic(5))
+			}
+			t2 := s[1:len(s)]
+			_ = t2
+			_ = s
+			generated.Copy(t2, s)
+			if 0 >= uint(len(s)) {
+				panic(generated.Panic(6))
+			}
+			s[0] = last
+			ranked[i2] = rank2
+			if uint(place2) > uint(i2+1) {
+				panic(generated.Panic(8))
+			}
+			s2 := ranked[:][place2 : i2+1 : 256]
+			t3 := len(s2)
+			if uint(t3-1) >= uint(len(s2)) {
+				panic(generated.Panic(4))
+			}
+			last2 := s2[t3-1]
+			if 1 > uint(len(s2)) {
+				panic(generated.Panic(5))
+			}
+			t4 := s2[1:len(s2)]
+			_ = t4
+			_ = s2
+			generated.Copy(t4, s2)
+			if 0 >= uint(len(s2)) {
+				panic(generated.Panic(6))
+			}
+			s2[0] = last2
+			if len(values) > 0 {
+				if uint(place2) > uint(i2+1) {
+					panic(generated.Panic(9))
+				}
+				s3 := values[place2 : i2+1]
+				t5 := len(s3)
+				if uint(t5-1) >= uint(len(s3)) {
+					panic(generated.Panic(4))
+				}
+				last3 := s3[t5-1]
+				if 1 > uint(len(s3)) {
+					panic(generated.Panic(5))
+				}
+				t6 := s3[1:len(s3)]
+				_ = t6
+				_ = s3
+				generated.Copy(t6, s3)
+				if 0 >= uint(len(s3)) {
+					panic(generated.Panic(6))
+				}
+				s3[0] = last3
+			}
 		}
 	}
 }
@@ -19560,62 +20200,165 @@ func starlingSortFewOnCoresUint64Uint32(task *generated.Task, a *starlingFewArgs
 	}
 	values := a.Values.Slice()
 	var ranked [256]uint64
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	for i := range len(keys) {
-		key := keys[i]
-		allIfNegative := -(key / 9223372036854775808)
-		key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-		if (key &^ fieldSign) > fieldLargest {
-			key2 = fieldNaN
-		}
-		if key == fieldMinusZero {
-			key2 = fieldPositive
-		}
-		rank := key2
-		place := 0
-		end := i
-		for place < end {
-			middle := (place + end) / 2
-			if uint(middle) >= 256 {
-				panic(generated.Panic(2))
+	mayPanic := false
+	mayPanic = mayPanic || 1 > uint(len(keys)-1+1)
+	mayPanic = mayPanic || uint(len(keys)-1+1) > uint(cap(keys))
+	mayPanic = mayPanic || uint(len(keys)-1) >= 256
+	mayPanic = mayPanic || uint(len(keys)-1+1) > 256
+	mayPanic = mayPanic || uint(len(keys)-1+1) > uint(cap(values))
+	if mayPanic {
+		fieldPositive := a.Order.Positive
+		fixed := a.Order.Positive ^ a.Order.Negative
+		fieldSign := a.Order.Sign
+		fieldLargest := a.Order.Largest
+		fieldNaN := a.Order.NaN
+		fieldMinusZero := a.Order.MinusZero
+		for i := range len(keys) {
+			key := keys[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
 			}
-			if ranked[middle] <= rank {
-				place = middle + 1
-			} else {
-				end = middle
+			if key == fieldMinusZero {
+				key2 = fieldPositive
 			}
-		}
-		if uint(i+1) > uint(cap(keys)) {
-			panic(generated.Panic(3))
-		}
-		if uint(place) > uint(i+1) {
-			panic(generated.Panic(3))
-		}
-		starlingInsertLast2(keys[place : i+1])
-		if uint(i) >= 256 {
-			panic(generated.Panic(7))
-		}
-		ranked[i] = rank
-		if uint(i+1) > 256 {
-			panic(generated.Panic(8))
-		}
-		if uint(place) > uint(i+1) {
-			panic(generated.Panic(8))
-		}
-		starlingInsertLast2(ranked[:][place : i+1 : 256])
-		if len(values) > 0 {
-			if uint(i+1) > uint(cap(values)) {
-				panic(generated.Panic(9))
+			rank := key2
+			place := 0
+			end := i
+			for place < end {
+				middle := (place + end) / 2
+				if uint(middle) >= 256 {
+					panic(generated.Panic(2))
+				}
+				if ranked[middle] <= rank {
+					place = middle + 1
+				} else {
+					end = middle
+				}
+			}
+			if uint(i+1) > uint(cap(keys)) {
+				panic(generated.Panic(3))
 			}
 			if uint(place) > uint(i+1) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(3))
 			}
-			starlingInsertLast(values[place : i+1])
+			starlingInsertLast2(keys[place : i+1])
+			if uint(i) >= 256 {
+				panic(generated.Panic(7))
+			}
+			ranked[i] = rank
+			if uint(i+1) > 256 {
+				panic(generated.Panic(8))
+			}
+			if uint(place) > uint(i+1) {
+				panic(generated.Panic(8))
+			}
+			starlingInsertLast2(ranked[:][place : i+1 : 256])
+			if len(values) > 0 {
+				if uint(i+1) > uint(cap(values)) {
+					panic(generated.Panic(9))
+				}
+				if uint(place) > uint(i+1) {
+					panic(generated.Panic(9))
+				}
+				starlingInsertLast(values[place : i+1])
+			}
+		}
+	} else {
+		fieldPositive2 := a.Order.Positive
+		fixed2 := a.Order.Positive ^ a.Order.Negative
+		fieldSign2 := a.Order.Sign
+		fieldLargest2 := a.Order.Largest
+		fieldNaN2 := a.Order.NaN
+		fieldMinusZero2 := a.Order.MinusZero
+		for i2 := range len(keys) {
+			key3 := keys[i2]
+			allIfNegative2 := -(key3 / 9223372036854775808)
+			key4 := key3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (key3 &^ fieldSign2) > fieldLargest2 {
+				key4 = fieldNaN2
+			}
+			if key3 == fieldMinusZero2 {
+				key4 = fieldPositive2
+			}
+			rank2 := key4
+			place2 := 0
+			end2 := i2
+			for place2 < end2 {
+				middle2 := (place2 + end2) / 2
+				if uint(middle2) >= 256 {
+					panic(generated.Panic(2))
+				}
+				if ranked[middle2] <= rank2 {
+					place2 = middle2 + 1
+				} else {
+					end2 = middle2
+				}
+			}
+			if uint(place2) > uint(i2+1) {
+				panic(generated.Panic(3))
+			}
+			s := keys[place2 : i2+1]
+			t := len(s)
+			if uint(t-1) >= uint(len(s)) {
+				panic(generated.Panic(4))
+			}
+			last := s[t-1]
+			if 1 > uint(len(s)) {
+				panic(generated.Panic(5))
+			}
+			t2 := s[1:len(s)]
+			_ = t2
+			_ = s
+			generated.Copy(t2, s)
+			if 0 >= uint(len(s)) {
+				panic(generated.Panic(6))
+			}
+			s[0] = last
+			ranked[i2] = rank2
+			if uint(place2) > uint(i2+1) {
+				panic(generated.Panic(8))
+			}
+			s2 := ranked[:][place2 : i2+1 : 256]
+			t3 := len(s2)
+			if uint(t3-1) >= uint(len(s2)) {
+				panic(generated.Panic(4))
+			}
+			last2 := s2[t3-1]
+			if 1 > uint(len(s2)) {
+				panic(generated.Panic(5))
+			}
+			t4 := s2[1:len(s2)]
+			_ = t4
+			_ = s2
+			generated.Copy(t4, s2)
+			if 0 >= uint(len(s2)) {
+				panic(generated.Panic(6))
+			}
+			s2[0] = last2
+			if len(values) > 0 {
+				if uint(place2) > uint(i2+1) {
+					panic(generated.Panic(9))
+				}
+				s3 := values[place2 : i2+1]
+				t5 := len(s3)
+				if uint(t5-1) >= uint(len(s3)) {
+					panic(generated.Panic(4))
+				}
+				last3 := s3[t5-1]
+				if 1 > uint(len(s3)) {
+					panic(generated.Panic(5))
+				}
+				t6 := s3[1:len(s3)]
+				_ = t6
+				_ = s3
+				generated.Copy(t6, s3)
+				if 0 >= uint(len(s3)) {
+					panic(generated.Panic(6))
+				}
+				s3[0] = last3
+			}
 		}
 	}
 }
@@ -19636,62 +20379,165 @@ func starlingSortFewOnCoresUint64Uint64(task *generated.Task, a *starlingFewArgs
 	}
 	values := a.Values.Slice()
 	var ranked [256]uint64
-	fieldPositive := a.Order.Positive
-	fixed := a.Order.Positive ^ a.Order.Negative
-	fieldSign := a.Order.Sign
-	fieldLargest := a.Order.Largest
-	fieldNaN := a.Order.NaN
-	fieldMinusZero := a.Order.MinusZero
-	for i := range len(keys) {
-		key := keys[i]
-		allIfNegative := -(key / 9223372036854775808)
-		key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
-		if (key &^ fieldSign) > fieldLargest {
-			key2 = fieldNaN
-		}
-		if key == fieldMinusZero {
-			key2 = fieldPositive
-		}
-		rank := key2
-		place := 0
-		end := i
-		for place < end {
-			middle := (place + end) / 2
-			if uint(middle) >= 256 {
-				panic(generated.Panic(2))
+	mayPanic := false
+	mayPanic = mayPanic || 1 > uint(len(keys)-1+1)
+	mayPanic = mayPanic || uint(len(keys)-1+1) > uint(cap(keys))
+	mayPanic = mayPanic || uint(len(keys)-1) >= 256
+	mayPanic = mayPanic || uint(len(keys)-1+1) > 256
+	mayPanic = mayPanic || uint(len(keys)-1+1) > uint(cap(values))
+	if mayPanic {
+		fieldPositive := a.Order.Positive
+		fixed := a.Order.Positive ^ a.Order.Negative
+		fieldSign := a.Order.Sign
+		fieldLargest := a.Order.Largest
+		fieldNaN := a.Order.NaN
+		fieldMinusZero := a.Order.MinusZero
+		for i := range len(keys) {
+			key := keys[i]
+			allIfNegative := -(key / 9223372036854775808)
+			key2 := key ^ fieldPositive ^ (fixed & allIfNegative)
+			if (key &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
 			}
-			if ranked[middle] <= rank {
-				place = middle + 1
-			} else {
-				end = middle
+			if key == fieldMinusZero {
+				key2 = fieldPositive
 			}
-		}
-		if uint(i+1) > uint(cap(keys)) {
-			panic(generated.Panic(3))
-		}
-		if uint(place) > uint(i+1) {
-			panic(generated.Panic(3))
-		}
-		starlingInsertLast2(keys[place : i+1])
-		if uint(i) >= 256 {
-			panic(generated.Panic(7))
-		}
-		ranked[i] = rank
-		if uint(i+1) > 256 {
-			panic(generated.Panic(8))
-		}
-		if uint(place) > uint(i+1) {
-			panic(generated.Panic(8))
-		}
-		starlingInsertLast2(ranked[:][place : i+1 : 256])
-		if len(values) > 0 {
-			if uint(i+1) > uint(cap(values)) {
-				panic(generated.Panic(9))
+			rank := key2
+			place := 0
+			end := i
+			for place < end {
+				middle := (place + end) / 2
+				if uint(middle) >= 256 {
+					panic(generated.Panic(2))
+				}
+				if ranked[middle] <= rank {
+					place = middle + 1
+				} else {
+					end = middle
+				}
+			}
+			if uint(i+1) > uint(cap(keys)) {
+				panic(generated.Panic(3))
 			}
 			if uint(place) > uint(i+1) {
-				panic(generated.Panic(9))
+				panic(generated.Panic(3))
 			}
-			starlingInsertLast2(values[place : i+1])
+			starlingInsertLast2(keys[place : i+1])
+			if uint(i) >= 256 {
+				panic(generated.Panic(7))
+			}
+			ranked[i] = rank
+			if uint(i+1) > 256 {
+				panic(generated.Panic(8))
+			}
+			if uint(place) > uint(i+1) {
+				panic(generated.Panic(8))
+			}
+			starlingInsertLast2(ranked[:][place : i+1 : 256])
+			if len(values) > 0 {
+				if uint(i+1) > uint(cap(values)) {
+					panic(generated.Panic(9))
+				}
+				if uint(place) > uint(i+1) {
+					panic(generated.Panic(9))
+				}
+				starlingInsertLast2(values[place : i+1])
+			}
+		}
+	} else {
+		fieldPositive2 := a.Order.Positive
+		fixed2 := a.Order.Positive ^ a.Order.Negative
+		fieldSign2 := a.Order.Sign
+		fieldLargest2 := a.Order.Largest
+		fieldNaN2 := a.Order.NaN
+		fieldMinusZero2 := a.Order.MinusZero
+		for i2 := range len(keys) {
+			key3 := keys[i2]
+			allIfNegative2 := -(key3 / 9223372036854775808)
+			key4 := key3 ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
+			if (key3 &^ fieldSign2) > fieldLargest2 {
+				key4 = fieldNaN2
+			}
+			if key3 == fieldMinusZero2 {
+				key4 = fieldPositive2
+			}
+			rank2 := key4
+			place2 := 0
+			end2 := i2
+			for place2 < end2 {
+				middle2 := (place2 + end2) / 2
+				if uint(middle2) >= 256 {
+					panic(generated.Panic(2))
+				}
+				if ranked[middle2] <= rank2 {
+					place2 = middle2 + 1
+				} else {
+					end2 = middle2
+				}
+			}
+			if uint(place2) > uint(i2+1) {
+				panic(generated.Panic(3))
+			}
+			s := keys[place2 : i2+1]
+			t := len(s)
+			if uint(t-1) >= uint(len(s)) {
+				panic(generated.Panic(4))
+			}
+			last := s[t-1]
+			if 1 > uint(len(s)) {
+				panic(generated.Panic(5))
+			}
+			t2 := s[1:len(s)]
+			_ = t2
+			_ = s
+			generated.Copy(t2, s)
+			if 0 >= uint(len(s)) {
+				panic(generated.Panic(6))
+			}
+			s[0] = last
+			ranked[i2] = rank2
+			if uint(place2) > uint(i2+1) {
+				panic(generated.Panic(8))
+			}
+			s2 := ranked[:][place2 : i2+1 : 256]
+			t3 := len(s2)
+			if uint(t3-1) >= uint(len(s2)) {
+				panic(generated.Panic(4))
+			}
+			last2 := s2[t3-1]
+			if 1 > uint(len(s2)) {
+				panic(generated.Panic(5))
+			}
+			t4 := s2[1:len(s2)]
+			_ = t4
+			_ = s2
+			generated.Copy(t4, s2)
+			if 0 >= uint(len(s2)) {
+				panic(generated.Panic(6))
+			}
+			s2[0] = last2
+			if len(values) > 0 {
+				if uint(place2) > uint(i2+1) {
+					panic(generated.Panic(9))
+				}
+				s3 := values[place2 : i2+1]
+				t5 := len(s3)
+				if uint(t5-1) >= uint(len(s3)) {
+					panic(generated.Panic(4))
+				}
+				last3 := s3[t5-1]
+				if 1 > uint(len(s3)) {
+					panic(generated.Panic(5))
+				}
+				t6 := s3[1:len(s3)]
+				_ = t6
+				_ = s3
+				generated.Copy(t6, s3)
+				if 0 >= uint(len(s3)) {
+					panic(generated.Panic(6))
+				}
+				s3[0] = last3
+			}
 		}
 	}
 }
@@ -21628,120 +22474,200 @@ type starlingTransposeOnCoresUint32Variables struct {
 	size    int
 }
 
+//go:noinline
+func starlingTransposeOnCoresUint32InnerLoop(x int, right int, a *starlingTransposeArgs, y int, from1 []uint32, from2 []uint32, from3 []uint32, from0 []uint32) int {
+	for x < right {
+		t := a.To.Row(0, x)
+		t2 := t[y:len(t)]
+		to := t2[0:4]
+		t3 := from1[x]
+		t4 := from2[x]
+		t5 := from3[x]
+		to[0] = from0[x]
+		to[1] = t3
+		to[2] = t4
+		to[3] = t5
+		x += 1
+	}
+	return x
+}
+
+//go:noinline
+func starlingTransposeOnCoresUint32InnerLoop2(fixed []uint32, fixed2 int, y int, bottom int, left int, a *starlingTransposeArgs, right int) int {
+	fixed3 := fixed
+	fixed4 := fixed2
+	for y < bottom {
+		x := left
+		row := a.From.Row(0, y)
+		for x < right {
+			fixed3[x*fixed4+y] = row[x]
+			x += 1
+		}
+		y += 1
+	}
+	return y
+}
+
 func starlingTransposeOnCoresUint32Turns(captured starlingTransposeOnCoresUint32Variables, turns generated.Turns) {
 	rows := captured.rows
 	columns := captured.columns
 	a := captured.a
 	size := captured.size
-	holds := a.To.Dims() != 2
-	fixed := a.To.Size(0)
-	holds2 := a.From.Dims() != 2
-	fixed2 := a.From.Size(0)
-	holds3 := a.To.Dims() != 2
+	holds := a.From.Dims() != 2
+	fixed := a.From.Size(0)
+	holds2 := a.To.Dims() != 2
+	fixed2 := a.To.Size(1)
 	fixed3 := a.To.Size(0)
-	fixed4 := a.To.RowStride()
+	fixed4 := a.To.Size(0)
+	holds3 := a.To.Dims() != 2
 	holds4 := a.From.Dims() != 2
-	fixed5 := a.To.Slice()
-	fixed6 := a.From.Size(0)
-	fixed7 := a.To.Size(1)
+	fixed5 := a.From.Size(1)
+	fixed6 := a.To.RowStride()
+	fixed7 := a.To.Slice()
+	fixed8 := a.From.Size(0)
+	fixed9 := a.To.Size(1)
+	fixed10 := a.From.Size(0)
+	fixed11 := a.To.Size(1)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		bottom := generated.Min((row+1)*32, rows)
+		holds5 := uint(bottom-1) >= uint(fixed10)
+		holds6 := uint(bottom-1) >= uint(fixed11)
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
 			y := row * 32
 			right := generated.Min((column+1)*32, columns)
 			left := column * 32
+			holds7 := uint(right-1) >= uint(fixed4)
 			for y+4 <= bottom {
-				if holds2 {
+				if holds {
 					panic(generated.Panic(0))
 				}
-				if uint(y) >= uint(fixed2) {
+				if uint(y) >= uint(fixed) {
 					panic(generated.Panic(1))
 				}
 				from0 := a.From.Row(0, y)
-				if uint(y+1) >= uint(fixed2) {
+				if uint(y+1) >= uint(fixed) {
 					panic(generated.Panic(2))
 				}
 				from1 := a.From.Row(0, y+1)
-				if uint(y+2) >= uint(fixed2) {
+				if uint(y+2) >= uint(fixed) {
 					panic(generated.Panic(3))
 				}
 				from2 := a.From.Row(0, y+2)
-				if uint(y+3) >= uint(fixed2) {
+				if uint(y+3) >= uint(fixed) {
 					panic(generated.Panic(4))
 				}
 				from3 := a.From.Row(0, y+3)
 				x := left
-				for x < right {
-					if holds {
-						panic(generated.Panic(5))
+				mayPanic := false
+				mayPanic = mayPanic || right-1-x < 7
+				mayPanic = mayPanic || holds2
+				mayPanic = mayPanic || uint(x) > uint(right-1)
+				mayPanic = mayPanic || holds7
+				mayPanic = mayPanic || uint(y) > uint(fixed2)
+				mayPanic = mayPanic || 4 > uint(fixed2-y)
+				mayPanic = mayPanic || uint(right-1) >= uint(len(from0))
+				mayPanic = mayPanic || uint(right-1) >= uint(len(from1))
+				mayPanic = mayPanic || uint(right-1) >= uint(len(from2))
+				mayPanic = mayPanic || uint(right-1) >= uint(len(from3))
+				if mayPanic {
+					holds8 := holds2
+					fixed12 := fixed3
+					for x < right {
+						if holds8 {
+							panic(generated.Panic(5))
+						}
+						if uint(x) >= uint(fixed12) {
+							panic(generated.Panic(6))
+						}
+						t := a.To.Row(0, x)
+						if uint(y) > uint(len(t)) {
+							panic(generated.Panic(7))
+						}
+						t2 := t[y:len(t)]
+						if 4 > uint(cap(t2)) {
+							panic(generated.Panic(8))
+						}
+						to := t2[0:4]
+						if uint(x) >= uint(len(from0)) {
+							panic(generated.Panic(9))
+						}
+						if uint(x) >= uint(len(from1)) {
+							panic(generated.Panic(10))
+						}
+						if uint(x) >= uint(len(from2)) {
+							panic(generated.Panic(11))
+						}
+						if uint(x) >= uint(len(from3)) {
+							panic(generated.Panic(12))
+						}
+						t3 := from1[x]
+						t4 := from2[x]
+						t5 := from3[x]
+						if 0 >= uint(len(to)) {
+							panic(generated.Panic(13))
+						}
+						to[0] = from0[x]
+						to[1] = t3
+						to[2] = t4
+						to[3] = t5
+						x += 1
 					}
-					if uint(x) >= uint(fixed) {
-						panic(generated.Panic(6))
-					}
-					t := a.To.Row(0, x)
-					if uint(y) > uint(len(t)) {
-						panic(generated.Panic(7))
-					}
-					t2 := t[y:len(t)]
-					if 4 > uint(cap(t2)) {
-						panic(generated.Panic(8))
-					}
-					to := t2[0:4]
-					if uint(x) >= uint(len(from0)) {
-						panic(generated.Panic(9))
-					}
-					if uint(x) >= uint(len(from1)) {
-						panic(generated.Panic(10))
-					}
-					if uint(x) >= uint(len(from2)) {
-						panic(generated.Panic(11))
-					}
-					if uint(x) >= uint(len(from3)) {
-						panic(generated.Panic(12))
-					}
-					t3 := from1[x]
-					t4 := from2[x]
-					t5 := from3[x]
-					if 0 >= uint(len(to)) {
-						panic(generated.Panic(13))
-					}
-					to[0] = from0[x]
-					to[1] = t3
-					to[2] = t4
-					to[3] = t5
-					x += 1
+				} else {
+					result := starlingTransposeOnCoresUint32InnerLoop(x, right, a, y, from1, from2, from3, from0)
+					x = result
 				}
 				y += 4
 			}
-			for y < bottom {
-				x2 := left
-				t6 := a.From.Row(0, y)
-				holds5 := uint(y) >= uint(fixed6)
-				holds6 := uint(y) >= uint(fixed7)
-				for x2 < right {
-					if holds3 {
-						panic(generated.Panic(14))
+			mayPanic2 := false
+			mayPanic2 = mayPanic2 || holds3
+			mayPanic2 = mayPanic2 || uint(left) > uint(right-1)
+			mayPanic2 = mayPanic2 || uint(right-1) >= uint(fixed4)
+			mayPanic2 = mayPanic2 || holds4
+			mayPanic2 = mayPanic2 || uint(y) > uint(bottom-1)
+			mayPanic2 = mayPanic2 || holds5
+			mayPanic2 = mayPanic2 || uint(right-1) >= uint(fixed5)
+			mayPanic2 = mayPanic2 || holds6
+			if mayPanic2 {
+				holds9 := holds3
+				fixed13 := fixed4
+				fixed14 := fixed6
+				holds10 := holds4
+				fixed15 := fixed7
+				fixed16 := fixed8
+				fixed17 := fixed9
+				for y < bottom {
+					x2 := left
+					t6 := a.From.Row(0, y)
+					holds11 := uint(y) >= uint(fixed16)
+					holds12 := uint(y) >= uint(fixed17)
+					for x2 < right {
+						if holds9 {
+							panic(generated.Panic(14))
+						}
+						if uint(x2) >= uint(fixed13) {
+							panic(generated.Panic(15))
+						}
+						start := x2 * fixed14
+						if holds10 {
+							panic(generated.Panic(16))
+						}
+						if holds11 {
+							panic(generated.Panic(17))
+						}
+						if uint(x2) >= uint(len(t6)) {
+							panic(generated.Panic(18))
+						}
+						if holds12 {
+							panic(generated.Panic(19))
+						}
+						fixed15[start+y] = t6[x2]
+						x2 += 1
 					}
-					if uint(x2) >= uint(fixed3) {
-						panic(generated.Panic(15))
-					}
-					start := x2 * fixed4
-					if holds4 {
-						panic(generated.Panic(16))
-					}
-					if holds5 {
-						panic(generated.Panic(17))
-					}
-					if uint(x2) >= uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if holds6 {
-						panic(generated.Panic(19))
-					}
-					fixed5[start+y] = t6[x2]
-					x2 += 1
+					y += 1
 				}
-				y += 1
+			} else {
+				result2 := starlingTransposeOnCoresUint32InnerLoop2(fixed7, fixed6, y, bottom, left, a, right)
+				y = result2
 			}
 		}
 	}
@@ -21909,120 +22835,200 @@ type starlingTransposeOnCoresUint64Variables struct {
 	size    int
 }
 
+//go:noinline
+func starlingTransposeOnCoresUint64InnerLoop(x int, right int, a *starlingTransposeArgs2, y int, from1 []uint64, from2 []uint64, from3 []uint64, from0 []uint64) int {
+	for x < right {
+		t := a.To.Row(0, x)
+		t2 := t[y:len(t)]
+		to := t2[0:4]
+		t3 := from1[x]
+		t4 := from2[x]
+		t5 := from3[x]
+		to[0] = from0[x]
+		to[1] = t3
+		to[2] = t4
+		to[3] = t5
+		x += 1
+	}
+	return x
+}
+
+//go:noinline
+func starlingTransposeOnCoresUint64InnerLoop2(fixed []uint64, fixed2 int, y int, bottom int, left int, a *starlingTransposeArgs2, right int) int {
+	fixed3 := fixed
+	fixed4 := fixed2
+	for y < bottom {
+		x := left
+		row := a.From.Row(0, y)
+		for x < right {
+			fixed3[x*fixed4+y] = row[x]
+			x += 1
+		}
+		y += 1
+	}
+	return y
+}
+
 func starlingTransposeOnCoresUint64Turns(captured starlingTransposeOnCoresUint64Variables, turns generated.Turns) {
 	rows := captured.rows
 	columns := captured.columns
 	a := captured.a
 	size := captured.size
-	holds := a.To.Dims() != 2
-	fixed := a.To.Size(0)
-	holds2 := a.From.Dims() != 2
-	fixed2 := a.From.Size(0)
-	holds3 := a.To.Dims() != 2
+	holds := a.From.Dims() != 2
+	fixed := a.From.Size(0)
+	holds2 := a.To.Dims() != 2
+	fixed2 := a.To.Size(1)
 	fixed3 := a.To.Size(0)
-	fixed4 := a.To.RowStride()
+	fixed4 := a.To.Size(0)
+	holds3 := a.To.Dims() != 2
 	holds4 := a.From.Dims() != 2
-	fixed5 := a.To.Slice()
-	fixed6 := a.From.Size(0)
-	fixed7 := a.To.Size(1)
+	fixed5 := a.From.Size(1)
+	fixed6 := a.To.RowStride()
+	fixed7 := a.To.Slice()
+	fixed8 := a.From.Size(0)
+	fixed9 := a.To.Size(1)
+	fixed10 := a.From.Size(0)
+	fixed11 := a.To.Size(1)
 	for row, end := turns.From/size, (turns.To-1)/size+1; row < end; row++ {
 		bottom := generated.Min((row+1)*32, rows)
+		holds5 := uint(bottom-1) >= uint(fixed10)
+		holds6 := uint(bottom-1) >= uint(fixed11)
 		for column, end2 := generated.Max(turns.From-row*size, 0), generated.Min(turns.To-row*size, size); column < end2; column++ {
 			y := row * 32
 			right := generated.Min((column+1)*32, columns)
 			left := column * 32
+			holds7 := uint(right-1) >= uint(fixed4)
 			for y+4 <= bottom {
-				if holds2 {
+				if holds {
 					panic(generated.Panic(0))
 				}
-				if uint(y) >= uint(fixed2) {
+				if uint(y) >= uint(fixed) {
 					panic(generated.Panic(1))
 				}
 				from0 := a.From.Row(0, y)
-				if uint(y+1) >= uint(fixed2) {
+				if uint(y+1) >= uint(fixed) {
 					panic(generated.Panic(2))
 				}
 				from1 := a.From.Row(0, y+1)
-				if uint(y+2) >= uint(fixed2) {
+				if uint(y+2) >= uint(fixed) {
 					panic(generated.Panic(3))
 				}
 				from2 := a.From.Row(0, y+2)
-				if uint(y+3) >= uint(fixed2) {
+				if uint(y+3) >= uint(fixed) {
 					panic(generated.Panic(4))
 				}
 				from3 := a.From.Row(0, y+3)
 				x := left
-				for x < right {
-					if holds {
-						panic(generated.Panic(5))
+				mayPanic := false
+				mayPanic = mayPanic || right-1-x < 7
+				mayPanic = mayPanic || holds2
+				mayPanic = mayPanic || uint(x) > uint(right-1)
+				mayPanic = mayPanic || holds7
+				mayPanic = mayPanic || uint(y) > uint(fixed2)
+				mayPanic = mayPanic || 4 > uint(fixed2-y)
+				mayPanic = mayPanic || uint(right-1) >= uint(len(from0))
+				mayPanic = mayPanic || uint(right-1) >= uint(len(from1))
+				mayPanic = mayPanic || uint(right-1) >= uint(len(from2))
+				mayPanic = mayPanic || uint(right-1) >= uint(len(from3))
+				if mayPanic {
+					holds8 := holds2
+					fixed12 := fixed3
+					for x < right {
+						if holds8 {
+							panic(generated.Panic(5))
+						}
+						if uint(x) >= uint(fixed12) {
+							panic(generated.Panic(6))
+						}
+						t := a.To.Row(0, x)
+						if uint(y) > uint(len(t)) {
+							panic(generated.Panic(7))
+						}
+						t2 := t[y:len(t)]
+						if 4 > uint(cap(t2)) {
+							panic(generated.Panic(8))
+						}
+						to := t2[0:4]
+						if uint(x) >= uint(len(from0)) {
+							panic(generated.Panic(9))
+						}
+						if uint(x) >= uint(len(from1)) {
+							panic(generated.Panic(10))
+						}
+						if uint(x) >= uint(len(from2)) {
+							panic(generated.Panic(11))
+						}
+						if uint(x) >= uint(len(from3)) {
+							panic(generated.Panic(12))
+						}
+						t3 := from1[x]
+						t4 := from2[x]
+						t5 := from3[x]
+						if 0 >= uint(len(to)) {
+							panic(generated.Panic(13))
+						}
+						to[0] = from0[x]
+						to[1] = t3
+						to[2] = t4
+						to[3] = t5
+						x += 1
 					}
-					if uint(x) >= uint(fixed) {
-						panic(generated.Panic(6))
-					}
-					t := a.To.Row(0, x)
-					if uint(y) > uint(len(t)) {
-						panic(generated.Panic(7))
-					}
-					t2 := t[y:len(t)]
-					if 4 > uint(cap(t2)) {
-						panic(generated.Panic(8))
-					}
-					to := t2[0:4]
-					if uint(x) >= uint(len(from0)) {
-						panic(generated.Panic(9))
-					}
-					if uint(x) >= uint(len(from1)) {
-						panic(generated.Panic(10))
-					}
-					if uint(x) >= uint(len(from2)) {
-						panic(generated.Panic(11))
-					}
-					if uint(x) >= uint(len(from3)) {
-						panic(generated.Panic(12))
-					}
-					t3 := from1[x]
-					t4 := from2[x]
-					t5 := from3[x]
-					if 0 >= uint(len(to)) {
-						panic(generated.Panic(13))
-					}
-					to[0] = from0[x]
-					to[1] = t3
-					to[2] = t4
-					to[3] = t5
-					x += 1
+				} else {
+					result := starlingTransposeOnCoresUint64InnerLoop(x, right, a, y, from1, from2, from3, from0)
+					x = result
 				}
 				y += 4
 			}
-			for y < bottom {
-				x2 := left
-				t6 := a.From.Row(0, y)
-				holds5 := uint(y) >= uint(fixed6)
-				holds6 := uint(y) >= uint(fixed7)
-				for x2 < right {
-					if holds3 {
-						panic(generated.Panic(14))
+			mayPanic2 := false
+			mayPanic2 = mayPanic2 || holds3
+			mayPanic2 = mayPanic2 || uint(left) > uint(right-1)
+			mayPanic2 = mayPanic2 || uint(right-1) >= uint(fixed4)
+			mayPanic2 = mayPanic2 || holds4
+			mayPanic2 = mayPanic2 || uint(y) > uint(bottom-1)
+			mayPanic2 = mayPanic2 || holds5
+			mayPanic2 = mayPanic2 || uint(right-1) >= uint(fixed5)
+			mayPanic2 = mayPanic2 || holds6
+			if mayPanic2 {
+				holds9 := holds3
+				fixed13 := fixed4
+				fixed14 := fixed6
+				holds10 := holds4
+				fixed15 := fixed7
+				fixed16 := fixed8
+				fixed17 := fixed9
+				for y < bottom {
+					x2 := left
+					t6 := a.From.Row(0, y)
+					holds11 := uint(y) >= uint(fixed16)
+					holds12 := uint(y) >= uint(fixed17)
+					for x2 < right {
+						if holds9 {
+							panic(generated.Panic(14))
+						}
+						if uint(x2) >= uint(fixed13) {
+							panic(generated.Panic(15))
+						}
+						start := x2 * fixed14
+						if holds10 {
+							panic(generated.Panic(16))
+						}
+						if holds11 {
+							panic(generated.Panic(17))
+						}
+						if uint(x2) >= uint(len(t6)) {
+							panic(generated.Panic(18))
+						}
+						if holds12 {
+							panic(generated.Panic(19))
+						}
+						fixed15[start+y] = t6[x2]
+						x2 += 1
 					}
-					if uint(x2) >= uint(fixed3) {
-						panic(generated.Panic(15))
-					}
-					start := x2 * fixed4
-					if holds4 {
-						panic(generated.Panic(16))
-					}
-					if holds5 {
-						panic(generated.Panic(17))
-					}
-					if uint(x2) >= uint(len(t6)) {
-						panic(generated.Panic(18))
-					}
-					if holds6 {
-						panic(generated.Panic(19))
-					}
-					fixed5[start+y] = t6[x2]
-					x2 += 1
+					y += 1
 				}
-				y += 1
+			} else {
+				result2 := starlingTransposeOnCoresUint64InnerLoop2(fixed7, fixed6, y, bottom, left, a, right)
+				y = result2
 			}
 		}
 	}
@@ -22289,21 +23295,28 @@ func starlingProductOnCoresUint32Turns2(captured starlingProductOnCoresUint32Var
 	if along == 0 {
 		panic(generated.Panic(1))
 	}
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	holds2 := a.B.Dims() != 2
-	fixed2 := a.B.Size(0)
-	holds3 := a.A.Dims() != 2
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(1)
 	fixed3 := a.A.Size(0)
-	fixed4 := a.A.RowStride()
+	fixed4 := a.A.Size(0)
+	holds3 := a.A.Dims() != 2
 	holds4 := a.B.Dims() != 2
-	fixed5 := a.A.Slice()
-	fixed6 := a.B.Size(0)
-	fixed7 := a.A.Size(1)
+	fixed5 := a.B.Size(1)
+	fixed6 := a.A.RowStride()
+	fixed7 := a.A.Slice()
+	fixed8 := a.B.Size(0)
+	fixed9 := a.A.Size(1)
 	holds5 := a.C.Dims() != 2
-	fixed8 := a.C.Size(0)
+	fixed10 := a.C.Size(0)
+	fixed11 := a.C.Size(1)
+	fixed12 := a.B.Size(0)
+	fixed13 := a.A.Size(1)
 	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
 		end2 := generated.Min((part+1)*length, depth)
+		holds6 := uint(end2-1) >= uint(fixed12)
+		holds7 := uint(end2-1) >= uint(fixed13)
 		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
 			top := block / along * 16
 			left := block % along * 128
@@ -22311,11 +23324,12 @@ func starlingProductOnCoresUint32Turns2(captured starlingProductOnCoresUint32Var
 			wide := generated.Min(128, columns-left)
 			var sums [16][128]uint32
 			k := part * length
+			holds8 := uint(top+(high-1)) >= uint(fixed4)
 			for k+4 <= end2 {
-				if holds2 {
+				if holds {
 					panic(generated.Panic(2))
 				}
-				if uint(k) >= uint(fixed2) {
+				if uint(k) >= uint(fixed) {
 					panic(generated.Panic(3))
 				}
 				t := a.B.Row(0, k)
@@ -22323,7 +23337,7 @@ func starlingProductOnCoresUint32Turns2(captured starlingProductOnCoresUint32Var
 					panic(generated.Panic(4))
 				}
 				row0 := t[left:len(t)]
-				if uint(k+1) >= uint(fixed2) {
+				if uint(k+1) >= uint(fixed) {
 					panic(generated.Panic(5))
 				}
 				t2 := a.B.Row(0, k+1)
@@ -22331,7 +23345,7 @@ func starlingProductOnCoresUint32Turns2(captured starlingProductOnCoresUint32Var
 					panic(generated.Panic(6))
 				}
 				row1 := t2[left:len(t2)]
-				if uint(k+2) >= uint(fixed2) {
+				if uint(k+2) >= uint(fixed) {
 					panic(generated.Panic(7))
 				}
 				t3 := a.B.Row(0, k+2)
@@ -22339,7 +23353,7 @@ func starlingProductOnCoresUint32Turns2(captured starlingProductOnCoresUint32Var
 					panic(generated.Panic(8))
 				}
 				row2 := t3[left:len(t3)]
-				if uint(k+3) >= uint(fixed2) {
+				if uint(k+3) >= uint(fixed) {
 					panic(generated.Panic(9))
 				}
 				t4 := a.B.Row(0, k+3)
@@ -22347,98 +23361,177 @@ func starlingProductOnCoresUint32Turns2(captured starlingProductOnCoresUint32Var
 					panic(generated.Panic(10))
 				}
 				row3 := t4[left:len(t4)]
-				for y := range high {
-					if holds {
-						panic(generated.Panic(11))
+				mayPanic := false
+				mayPanic = mayPanic || holds2
+				mayPanic = mayPanic || uint(top) > uint(top+(high-1))
+				mayPanic = mayPanic || holds8
+				mayPanic = mayPanic || uint(k) > uint(fixed2)
+				mayPanic = mayPanic || 4 > uint(fixed2-k)
+				mayPanic = mayPanic || uint(wide) > 128
+				if mayPanic {
+					holds9 := holds2
+					fixed14 := fixed3
+					for y := range high {
+						if holds9 {
+							panic(generated.Panic(11))
+						}
+						if uint(top+y) >= uint(fixed14) {
+							panic(generated.Panic(12))
+						}
+						t5 := a.A.Row(0, top+y)
+						if uint(k) > uint(len(t5)) {
+							panic(generated.Panic(13))
+						}
+						t6 := t5[k:len(t5)]
+						if 4 > uint(cap(t6)) {
+							panic(generated.Panic(14))
+						}
+						by := t6[0:4]
+						if uint(wide) > 128 {
+							panic(generated.Panic(15))
+						}
+						if 0 >= uint(len(by)) {
+							panic(generated.Panic(16))
+						}
+						starlingAddFour(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 					}
-					if uint(top+y) >= uint(fixed) {
-						panic(generated.Panic(12))
+				} else {
+					for y2 := range high {
+						t7 := a.A.Row(0, top+y2)
+						t8 := t7[k:len(t7)]
+						by2 := t8[0:4]
+						starlingAddFour(sums[y2][:][0:wide:128], by2[0], by2[1], by2[2], by2[3], row0, row1, row2, row3)
 					}
-					t5 := a.A.Row(0, top+y)
-					if uint(k) > uint(len(t5)) {
-						panic(generated.Panic(13))
-					}
-					t6 := t5[k:len(t5)]
-					if 4 > uint(cap(t6)) {
-						panic(generated.Panic(14))
-					}
-					by := t6[0:4]
-					if uint(wide) > 128 {
-						panic(generated.Panic(15))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(16))
-					}
-					starlingAddFour(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 				}
 				k += 4
 			}
-			for k < end2 {
-				t7 := a.B.Row(0, k)
-				holds6 := uint(k) >= uint(fixed6)
-				holds7 := uint(k) >= uint(fixed7)
-				for y2 := range high {
-					if uint(wide) > 128 {
-						panic(generated.Panic(25))
+			mayPanic2 := false
+			mayPanic2 = mayPanic2 || uint(wide) > 128
+			mayPanic2 = mayPanic2 || holds3
+			mayPanic2 = mayPanic2 || uint(top) > uint(top+(high-1))
+			mayPanic2 = mayPanic2 || uint(top+(high-1)) >= uint(fixed4)
+			mayPanic2 = mayPanic2 || holds4
+			mayPanic2 = mayPanic2 || uint(k) > uint(end2-1)
+			mayPanic2 = mayPanic2 || holds6
+			mayPanic2 = mayPanic2 || uint(left) > uint(fixed5)
+			mayPanic2 = mayPanic2 || holds7
+			if mayPanic2 {
+				holds10 := holds3
+				fixed15 := fixed4
+				fixed16 := fixed6
+				holds11 := holds4
+				fixed17 := fixed7
+				fixed18 := fixed8
+				fixed19 := fixed9
+				for k < end2 {
+					t9 := a.B.Row(0, k)
+					holds12 := uint(k) >= uint(fixed18)
+					holds13 := uint(k) >= uint(fixed19)
+					for y3 := range high {
+						if uint(wide) > 128 {
+							panic(generated.Panic(25))
+						}
+						if holds10 {
+							panic(generated.Panic(26))
+						}
+						if uint(top+y3) >= uint(fixed15) {
+							panic(generated.Panic(27))
+						}
+						start := (top + y3) * fixed16
+						if holds11 {
+							panic(generated.Panic(28))
+						}
+						if holds12 {
+							panic(generated.Panic(29))
+						}
+						if uint(left) > uint(len(t9)) {
+							panic(generated.Panic(30))
+						}
+						if holds13 {
+							panic(generated.Panic(31))
+						}
+						starlingAddOne(sums[y3][:][0:wide:128], fixed17[start+k], t9[left:len(t9)])
 					}
-					if holds3 {
-						panic(generated.Panic(26))
-					}
-					if uint(top+y2) >= uint(fixed3) {
-						panic(generated.Panic(27))
-					}
-					start := (top + y2) * fixed4
-					if holds4 {
-						panic(generated.Panic(28))
-					}
-					if holds6 {
-						panic(generated.Panic(29))
-					}
-					if uint(left) > uint(len(t7)) {
-						panic(generated.Panic(30))
-					}
-					if holds7 {
-						panic(generated.Panic(31))
-					}
-					starlingAddOne(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+					k += 1
 				}
-				k += 1
+			} else {
+				fixed20 := fixed7
+				fixed21 := fixed6
+				for k < end2 {
+					t10 := a.B.Row(0, k)
+					for y4 := range high {
+						starlingAddOne(sums[y4][:][0:wide:128], fixed20[(top+y4)*fixed21+k], t10[left:len(t10)])
+					}
+					k += 1
+				}
 			}
-			for y3 := range high {
-				if holds5 {
-					panic(generated.Panic(34))
-				}
-				if uint(top+y3) >= uint(fixed8) {
-					panic(generated.Panic(35))
-				}
-				t8 := a.C.Row(0, top+y3)
-				if uint(left) > uint(len(t8)) {
-					panic(generated.Panic(36))
-				}
-				row := t8[left:len(t8)]
-				if part == 0 && parts == 1 {
+			mayPanic3 := false
+			mayPanic3 = mayPanic3 || holds5
+			mayPanic3 = mayPanic3 || uint(top) > uint(top+(high-1))
+			mayPanic3 = mayPanic3 || uint(top+(high-1)) >= uint(fixed10)
+			mayPanic3 = mayPanic3 || uint(left) > uint(fixed11)
+			mayPanic3 = mayPanic3 || uint(wide) > 128
+			mayPanic3 = mayPanic3 || uint(wide-0-1) >= uint(fixed11-left)
+			if mayPanic3 {
+				holds14 := holds5
+				fixed22 := fixed10
+				for y5 := range high {
+					if holds14 {
+						panic(generated.Panic(34))
+					}
+					if uint(top+y5) >= uint(fixed22) {
+						panic(generated.Panic(35))
+					}
+					t11 := a.C.Row(0, top+y5)
+					if uint(left) > uint(len(t11)) {
+						panic(generated.Panic(36))
+					}
+					row := t11[left:len(t11)]
+					if part == 0 && parts == 1 {
+						if uint(wide) > 128 {
+							panic(generated.Panic(37))
+						}
+						t12 := sums[y5][:][0:wide:128]
+						_ = row
+						_ = t12
+						generated.Copy(row, t12)
+						continue
+					}
 					if uint(wide) > 128 {
-						panic(generated.Panic(37))
+						panic(generated.Panic(38))
 					}
-					t9 := sums[y3][:][0:wide:128]
-					_ = row
-					_ = t9
-					generated.Copy(row, t9)
-					continue
-				}
-				if uint(wide) > 128 {
-					panic(generated.Panic(38))
-				}
-				t10 := sums[y3][:][0:wide:128]
-				for x := range len(t10) {
-					sum := t10[x]
-					if uint(x) >= uint(len(row)) {
-						panic(generated.Panic(39))
+					t13 := sums[y5][:][0:wide:128]
+					for x := range len(t13) {
+						sum := t13[x]
+						if uint(x) >= uint(len(row)) {
+							panic(generated.Panic(39))
+						}
+						if turns.Shared {
+							generated.AtomicAdd(&row[x], sum)
+						} else {
+							par.Add(&row[x], sum)
+						}
 					}
-					if turns.Shared {
-						generated.AtomicAdd(&row[x], sum)
-					} else {
-						par.Add(&row[x], sum)
+				}
+			} else {
+				for y6 := range high {
+					t14 := a.C.Row(0, top+y6)
+					row4 := t14[left:len(t14)]
+					if part == 0 && parts == 1 {
+						t15 := sums[y6][:][0:wide:128]
+						_ = row4
+						_ = t15
+						generated.Copy(row4, t15)
+						continue
+					}
+					t16 := sums[y6][:][0:wide:128]
+					for x2 := range len(t16) {
+						sum2 := t16[x2]
+						if turns.Shared {
+							generated.AtomicAdd(&row4[x2], sum2)
+						} else {
+							par.Add(&row4[x2], sum2)
+						}
 					}
 				}
 			}
@@ -22805,21 +23898,28 @@ func starlingProductOnCoresUint64Turns2(captured starlingProductOnCoresUint64Var
 	if along == 0 {
 		panic(generated.Panic(1))
 	}
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	holds2 := a.B.Dims() != 2
-	fixed2 := a.B.Size(0)
-	holds3 := a.A.Dims() != 2
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(1)
 	fixed3 := a.A.Size(0)
-	fixed4 := a.A.RowStride()
+	fixed4 := a.A.Size(0)
+	holds3 := a.A.Dims() != 2
 	holds4 := a.B.Dims() != 2
-	fixed5 := a.A.Slice()
-	fixed6 := a.B.Size(0)
-	fixed7 := a.A.Size(1)
+	fixed5 := a.B.Size(1)
+	fixed6 := a.A.RowStride()
+	fixed7 := a.A.Slice()
+	fixed8 := a.B.Size(0)
+	fixed9 := a.A.Size(1)
 	holds5 := a.C.Dims() != 2
-	fixed8 := a.C.Size(0)
+	fixed10 := a.C.Size(0)
+	fixed11 := a.C.Size(1)
+	fixed12 := a.B.Size(0)
+	fixed13 := a.A.Size(1)
 	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
 		end2 := generated.Min((part+1)*length, depth)
+		holds6 := uint(end2-1) >= uint(fixed12)
+		holds7 := uint(end2-1) >= uint(fixed13)
 		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
 			top := block / along * 16
 			left := block % along * 128
@@ -22827,11 +23927,12 @@ func starlingProductOnCoresUint64Turns2(captured starlingProductOnCoresUint64Var
 			wide := generated.Min(128, columns-left)
 			var sums [16][128]uint64
 			k := part * length
+			holds8 := uint(top+(high-1)) >= uint(fixed4)
 			for k+4 <= end2 {
-				if holds2 {
+				if holds {
 					panic(generated.Panic(2))
 				}
-				if uint(k) >= uint(fixed2) {
+				if uint(k) >= uint(fixed) {
 					panic(generated.Panic(3))
 				}
 				t := a.B.Row(0, k)
@@ -22839,7 +23940,7 @@ func starlingProductOnCoresUint64Turns2(captured starlingProductOnCoresUint64Var
 					panic(generated.Panic(4))
 				}
 				row0 := t[left:len(t)]
-				if uint(k+1) >= uint(fixed2) {
+				if uint(k+1) >= uint(fixed) {
 					panic(generated.Panic(5))
 				}
 				t2 := a.B.Row(0, k+1)
@@ -22847,7 +23948,7 @@ func starlingProductOnCoresUint64Turns2(captured starlingProductOnCoresUint64Var
 					panic(generated.Panic(6))
 				}
 				row1 := t2[left:len(t2)]
-				if uint(k+2) >= uint(fixed2) {
+				if uint(k+2) >= uint(fixed) {
 					panic(generated.Panic(7))
 				}
 				t3 := a.B.Row(0, k+2)
@@ -22855,7 +23956,7 @@ func starlingProductOnCoresUint64Turns2(captured starlingProductOnCoresUint64Var
 					panic(generated.Panic(8))
 				}
 				row2 := t3[left:len(t3)]
-				if uint(k+3) >= uint(fixed2) {
+				if uint(k+3) >= uint(fixed) {
 					panic(generated.Panic(9))
 				}
 				t4 := a.B.Row(0, k+3)
@@ -22863,98 +23964,177 @@ func starlingProductOnCoresUint64Turns2(captured starlingProductOnCoresUint64Var
 					panic(generated.Panic(10))
 				}
 				row3 := t4[left:len(t4)]
-				for y := range high {
-					if holds {
-						panic(generated.Panic(11))
+				mayPanic := false
+				mayPanic = mayPanic || holds2
+				mayPanic = mayPanic || uint(top) > uint(top+(high-1))
+				mayPanic = mayPanic || holds8
+				mayPanic = mayPanic || uint(k) > uint(fixed2)
+				mayPanic = mayPanic || 4 > uint(fixed2-k)
+				mayPanic = mayPanic || uint(wide) > 128
+				if mayPanic {
+					holds9 := holds2
+					fixed14 := fixed3
+					for y := range high {
+						if holds9 {
+							panic(generated.Panic(11))
+						}
+						if uint(top+y) >= uint(fixed14) {
+							panic(generated.Panic(12))
+						}
+						t5 := a.A.Row(0, top+y)
+						if uint(k) > uint(len(t5)) {
+							panic(generated.Panic(13))
+						}
+						t6 := t5[k:len(t5)]
+						if 4 > uint(cap(t6)) {
+							panic(generated.Panic(14))
+						}
+						by := t6[0:4]
+						if uint(wide) > 128 {
+							panic(generated.Panic(15))
+						}
+						if 0 >= uint(len(by)) {
+							panic(generated.Panic(16))
+						}
+						starlingAddFour2(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 					}
-					if uint(top+y) >= uint(fixed) {
-						panic(generated.Panic(12))
+				} else {
+					for y2 := range high {
+						t7 := a.A.Row(0, top+y2)
+						t8 := t7[k:len(t7)]
+						by2 := t8[0:4]
+						starlingAddFour2(sums[y2][:][0:wide:128], by2[0], by2[1], by2[2], by2[3], row0, row1, row2, row3)
 					}
-					t5 := a.A.Row(0, top+y)
-					if uint(k) > uint(len(t5)) {
-						panic(generated.Panic(13))
-					}
-					t6 := t5[k:len(t5)]
-					if 4 > uint(cap(t6)) {
-						panic(generated.Panic(14))
-					}
-					by := t6[0:4]
-					if uint(wide) > 128 {
-						panic(generated.Panic(15))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(16))
-					}
-					starlingAddFour2(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 				}
 				k += 4
 			}
-			for k < end2 {
-				t7 := a.B.Row(0, k)
-				holds6 := uint(k) >= uint(fixed6)
-				holds7 := uint(k) >= uint(fixed7)
-				for y2 := range high {
-					if uint(wide) > 128 {
-						panic(generated.Panic(25))
+			mayPanic2 := false
+			mayPanic2 = mayPanic2 || uint(wide) > 128
+			mayPanic2 = mayPanic2 || holds3
+			mayPanic2 = mayPanic2 || uint(top) > uint(top+(high-1))
+			mayPanic2 = mayPanic2 || uint(top+(high-1)) >= uint(fixed4)
+			mayPanic2 = mayPanic2 || holds4
+			mayPanic2 = mayPanic2 || uint(k) > uint(end2-1)
+			mayPanic2 = mayPanic2 || holds6
+			mayPanic2 = mayPanic2 || uint(left) > uint(fixed5)
+			mayPanic2 = mayPanic2 || holds7
+			if mayPanic2 {
+				holds10 := holds3
+				fixed15 := fixed4
+				fixed16 := fixed6
+				holds11 := holds4
+				fixed17 := fixed7
+				fixed18 := fixed8
+				fixed19 := fixed9
+				for k < end2 {
+					t9 := a.B.Row(0, k)
+					holds12 := uint(k) >= uint(fixed18)
+					holds13 := uint(k) >= uint(fixed19)
+					for y3 := range high {
+						if uint(wide) > 128 {
+							panic(generated.Panic(25))
+						}
+						if holds10 {
+							panic(generated.Panic(26))
+						}
+						if uint(top+y3) >= uint(fixed15) {
+							panic(generated.Panic(27))
+						}
+						start := (top + y3) * fixed16
+						if holds11 {
+							panic(generated.Panic(28))
+						}
+						if holds12 {
+							panic(generated.Panic(29))
+						}
+						if uint(left) > uint(len(t9)) {
+							panic(generated.Panic(30))
+						}
+						if holds13 {
+							panic(generated.Panic(31))
+						}
+						starlingAddOne2(sums[y3][:][0:wide:128], fixed17[start+k], t9[left:len(t9)])
 					}
-					if holds3 {
-						panic(generated.Panic(26))
-					}
-					if uint(top+y2) >= uint(fixed3) {
-						panic(generated.Panic(27))
-					}
-					start := (top + y2) * fixed4
-					if holds4 {
-						panic(generated.Panic(28))
-					}
-					if holds6 {
-						panic(generated.Panic(29))
-					}
-					if uint(left) > uint(len(t7)) {
-						panic(generated.Panic(30))
-					}
-					if holds7 {
-						panic(generated.Panic(31))
-					}
-					starlingAddOne2(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+					k += 1
 				}
-				k += 1
+			} else {
+				fixed20 := fixed7
+				fixed21 := fixed6
+				for k < end2 {
+					t10 := a.B.Row(0, k)
+					for y4 := range high {
+						starlingAddOne2(sums[y4][:][0:wide:128], fixed20[(top+y4)*fixed21+k], t10[left:len(t10)])
+					}
+					k += 1
+				}
 			}
-			for y3 := range high {
-				if holds5 {
-					panic(generated.Panic(34))
-				}
-				if uint(top+y3) >= uint(fixed8) {
-					panic(generated.Panic(35))
-				}
-				t8 := a.C.Row(0, top+y3)
-				if uint(left) > uint(len(t8)) {
-					panic(generated.Panic(36))
-				}
-				row := t8[left:len(t8)]
-				if part == 0 && parts == 1 {
+			mayPanic3 := false
+			mayPanic3 = mayPanic3 || holds5
+			mayPanic3 = mayPanic3 || uint(top) > uint(top+(high-1))
+			mayPanic3 = mayPanic3 || uint(top+(high-1)) >= uint(fixed10)
+			mayPanic3 = mayPanic3 || uint(left) > uint(fixed11)
+			mayPanic3 = mayPanic3 || uint(wide) > 128
+			mayPanic3 = mayPanic3 || uint(wide-0-1) >= uint(fixed11-left)
+			if mayPanic3 {
+				holds14 := holds5
+				fixed22 := fixed10
+				for y5 := range high {
+					if holds14 {
+						panic(generated.Panic(34))
+					}
+					if uint(top+y5) >= uint(fixed22) {
+						panic(generated.Panic(35))
+					}
+					t11 := a.C.Row(0, top+y5)
+					if uint(left) > uint(len(t11)) {
+						panic(generated.Panic(36))
+					}
+					row := t11[left:len(t11)]
+					if part == 0 && parts == 1 {
+						if uint(wide) > 128 {
+							panic(generated.Panic(37))
+						}
+						t12 := sums[y5][:][0:wide:128]
+						_ = row
+						_ = t12
+						generated.Copy(row, t12)
+						continue
+					}
 					if uint(wide) > 128 {
-						panic(generated.Panic(37))
+						panic(generated.Panic(38))
 					}
-					t9 := sums[y3][:][0:wide:128]
-					_ = row
-					_ = t9
-					generated.Copy(row, t9)
-					continue
-				}
-				if uint(wide) > 128 {
-					panic(generated.Panic(38))
-				}
-				t10 := sums[y3][:][0:wide:128]
-				for x := range len(t10) {
-					sum := t10[x]
-					if uint(x) >= uint(len(row)) {
-						panic(generated.Panic(39))
+					t13 := sums[y5][:][0:wide:128]
+					for x := range len(t13) {
+						sum := t13[x]
+						if uint(x) >= uint(len(row)) {
+							panic(generated.Panic(39))
+						}
+						if turns.Shared {
+							generated.AtomicAdd(&row[x], sum)
+						} else {
+							par.Add(&row[x], sum)
+						}
 					}
-					if turns.Shared {
-						generated.AtomicAdd(&row[x], sum)
-					} else {
-						par.Add(&row[x], sum)
+				}
+			} else {
+				for y6 := range high {
+					t14 := a.C.Row(0, top+y6)
+					row4 := t14[left:len(t14)]
+					if part == 0 && parts == 1 {
+						t15 := sums[y6][:][0:wide:128]
+						_ = row4
+						_ = t15
+						generated.Copy(row4, t15)
+						continue
+					}
+					t16 := sums[y6][:][0:wide:128]
+					for x2 := range len(t16) {
+						sum2 := t16[x2]
+						if turns.Shared {
+							generated.AtomicAdd(&row4[x2], sum2)
+						} else {
+							par.Add(&row4[x2], sum2)
+						}
 					}
 				}
 			}
@@ -23321,21 +24501,28 @@ func starlingProductOnCoresFloat32Turns2(captured starlingProductOnCoresFloat32V
 	if along == 0 {
 		panic(generated.Panic(1))
 	}
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	holds2 := a.B.Dims() != 2
-	fixed2 := a.B.Size(0)
-	holds3 := a.A.Dims() != 2
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(1)
 	fixed3 := a.A.Size(0)
-	fixed4 := a.A.RowStride()
+	fixed4 := a.A.Size(0)
+	holds3 := a.A.Dims() != 2
 	holds4 := a.B.Dims() != 2
-	fixed5 := a.A.Slice()
-	fixed6 := a.B.Size(0)
-	fixed7 := a.A.Size(1)
+	fixed5 := a.B.Size(1)
+	fixed6 := a.A.RowStride()
+	fixed7 := a.A.Slice()
+	fixed8 := a.B.Size(0)
+	fixed9 := a.A.Size(1)
 	holds5 := a.C.Dims() != 2
-	fixed8 := a.C.Size(0)
+	fixed10 := a.C.Size(0)
+	fixed11 := a.C.Size(1)
+	fixed12 := a.B.Size(0)
+	fixed13 := a.A.Size(1)
 	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
 		end2 := generated.Min((part+1)*length, depth)
+		holds6 := uint(end2-1) >= uint(fixed12)
+		holds7 := uint(end2-1) >= uint(fixed13)
 		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
 			top := block / along * 16
 			left := block % along * 128
@@ -23343,11 +24530,12 @@ func starlingProductOnCoresFloat32Turns2(captured starlingProductOnCoresFloat32V
 			wide := generated.Min(128, columns-left)
 			var sums [16][128]float32
 			k := part * length
+			holds8 := uint(top+(high-1)) >= uint(fixed4)
 			for k+4 <= end2 {
-				if holds2 {
+				if holds {
 					panic(generated.Panic(2))
 				}
-				if uint(k) >= uint(fixed2) {
+				if uint(k) >= uint(fixed) {
 					panic(generated.Panic(3))
 				}
 				t := a.B.Row(0, k)
@@ -23355,7 +24543,7 @@ func starlingProductOnCoresFloat32Turns2(captured starlingProductOnCoresFloat32V
 					panic(generated.Panic(4))
 				}
 				row0 := t[left:len(t)]
-				if uint(k+1) >= uint(fixed2) {
+				if uint(k+1) >= uint(fixed) {
 					panic(generated.Panic(5))
 				}
 				t2 := a.B.Row(0, k+1)
@@ -23363,7 +24551,7 @@ func starlingProductOnCoresFloat32Turns2(captured starlingProductOnCoresFloat32V
 					panic(generated.Panic(6))
 				}
 				row1 := t2[left:len(t2)]
-				if uint(k+2) >= uint(fixed2) {
+				if uint(k+2) >= uint(fixed) {
 					panic(generated.Panic(7))
 				}
 				t3 := a.B.Row(0, k+2)
@@ -23371,7 +24559,7 @@ func starlingProductOnCoresFloat32Turns2(captured starlingProductOnCoresFloat32V
 					panic(generated.Panic(8))
 				}
 				row2 := t3[left:len(t3)]
-				if uint(k+3) >= uint(fixed2) {
+				if uint(k+3) >= uint(fixed) {
 					panic(generated.Panic(9))
 				}
 				t4 := a.B.Row(0, k+3)
@@ -23379,98 +24567,177 @@ func starlingProductOnCoresFloat32Turns2(captured starlingProductOnCoresFloat32V
 					panic(generated.Panic(10))
 				}
 				row3 := t4[left:len(t4)]
-				for y := range high {
-					if holds {
-						panic(generated.Panic(11))
+				mayPanic := false
+				mayPanic = mayPanic || holds2
+				mayPanic = mayPanic || uint(top) > uint(top+(high-1))
+				mayPanic = mayPanic || holds8
+				mayPanic = mayPanic || uint(k) > uint(fixed2)
+				mayPanic = mayPanic || 4 > uint(fixed2-k)
+				mayPanic = mayPanic || uint(wide) > 128
+				if mayPanic {
+					holds9 := holds2
+					fixed14 := fixed3
+					for y := range high {
+						if holds9 {
+							panic(generated.Panic(11))
+						}
+						if uint(top+y) >= uint(fixed14) {
+							panic(generated.Panic(12))
+						}
+						t5 := a.A.Row(0, top+y)
+						if uint(k) > uint(len(t5)) {
+							panic(generated.Panic(13))
+						}
+						t6 := t5[k:len(t5)]
+						if 4 > uint(cap(t6)) {
+							panic(generated.Panic(14))
+						}
+						by := t6[0:4]
+						if uint(wide) > 128 {
+							panic(generated.Panic(15))
+						}
+						if 0 >= uint(len(by)) {
+							panic(generated.Panic(16))
+						}
+						starlingAddFour3(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 					}
-					if uint(top+y) >= uint(fixed) {
-						panic(generated.Panic(12))
+				} else {
+					for y2 := range high {
+						t7 := a.A.Row(0, top+y2)
+						t8 := t7[k:len(t7)]
+						by2 := t8[0:4]
+						starlingAddFour3(sums[y2][:][0:wide:128], by2[0], by2[1], by2[2], by2[3], row0, row1, row2, row3)
 					}
-					t5 := a.A.Row(0, top+y)
-					if uint(k) > uint(len(t5)) {
-						panic(generated.Panic(13))
-					}
-					t6 := t5[k:len(t5)]
-					if 4 > uint(cap(t6)) {
-						panic(generated.Panic(14))
-					}
-					by := t6[0:4]
-					if uint(wide) > 128 {
-						panic(generated.Panic(15))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(16))
-					}
-					starlingAddFour3(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 				}
 				k += 4
 			}
-			for k < end2 {
-				t7 := a.B.Row(0, k)
-				holds6 := uint(k) >= uint(fixed6)
-				holds7 := uint(k) >= uint(fixed7)
-				for y2 := range high {
-					if uint(wide) > 128 {
-						panic(generated.Panic(25))
+			mayPanic2 := false
+			mayPanic2 = mayPanic2 || uint(wide) > 128
+			mayPanic2 = mayPanic2 || holds3
+			mayPanic2 = mayPanic2 || uint(top) > uint(top+(high-1))
+			mayPanic2 = mayPanic2 || uint(top+(high-1)) >= uint(fixed4)
+			mayPanic2 = mayPanic2 || holds4
+			mayPanic2 = mayPanic2 || uint(k) > uint(end2-1)
+			mayPanic2 = mayPanic2 || holds6
+			mayPanic2 = mayPanic2 || uint(left) > uint(fixed5)
+			mayPanic2 = mayPanic2 || holds7
+			if mayPanic2 {
+				holds10 := holds3
+				fixed15 := fixed4
+				fixed16 := fixed6
+				holds11 := holds4
+				fixed17 := fixed7
+				fixed18 := fixed8
+				fixed19 := fixed9
+				for k < end2 {
+					t9 := a.B.Row(0, k)
+					holds12 := uint(k) >= uint(fixed18)
+					holds13 := uint(k) >= uint(fixed19)
+					for y3 := range high {
+						if uint(wide) > 128 {
+							panic(generated.Panic(25))
+						}
+						if holds10 {
+							panic(generated.Panic(26))
+						}
+						if uint(top+y3) >= uint(fixed15) {
+							panic(generated.Panic(27))
+						}
+						start := (top + y3) * fixed16
+						if holds11 {
+							panic(generated.Panic(28))
+						}
+						if holds12 {
+							panic(generated.Panic(29))
+						}
+						if uint(left) > uint(len(t9)) {
+							panic(generated.Panic(30))
+						}
+						if holds13 {
+							panic(generated.Panic(31))
+						}
+						starlingAddOne3(sums[y3][:][0:wide:128], fixed17[start+k], t9[left:len(t9)])
 					}
-					if holds3 {
-						panic(generated.Panic(26))
-					}
-					if uint(top+y2) >= uint(fixed3) {
-						panic(generated.Panic(27))
-					}
-					start := (top + y2) * fixed4
-					if holds4 {
-						panic(generated.Panic(28))
-					}
-					if holds6 {
-						panic(generated.Panic(29))
-					}
-					if uint(left) > uint(len(t7)) {
-						panic(generated.Panic(30))
-					}
-					if holds7 {
-						panic(generated.Panic(31))
-					}
-					starlingAddOne3(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+					k += 1
 				}
-				k += 1
+			} else {
+				fixed20 := fixed7
+				fixed21 := fixed6
+				for k < end2 {
+					t10 := a.B.Row(0, k)
+					for y4 := range high {
+						starlingAddOne3(sums[y4][:][0:wide:128], fixed20[(top+y4)*fixed21+k], t10[left:len(t10)])
+					}
+					k += 1
+				}
 			}
-			for y3 := range high {
-				if holds5 {
-					panic(generated.Panic(34))
-				}
-				if uint(top+y3) >= uint(fixed8) {
-					panic(generated.Panic(35))
-				}
-				t8 := a.C.Row(0, top+y3)
-				if uint(left) > uint(len(t8)) {
-					panic(generated.Panic(36))
-				}
-				row := t8[left:len(t8)]
-				if part == 0 && parts == 1 {
+			mayPanic3 := false
+			mayPanic3 = mayPanic3 || holds5
+			mayPanic3 = mayPanic3 || uint(top) > uint(top+(high-1))
+			mayPanic3 = mayPanic3 || uint(top+(high-1)) >= uint(fixed10)
+			mayPanic3 = mayPanic3 || uint(left) > uint(fixed11)
+			mayPanic3 = mayPanic3 || uint(wide) > 128
+			mayPanic3 = mayPanic3 || uint(wide-0-1) >= uint(fixed11-left)
+			if mayPanic3 {
+				holds14 := holds5
+				fixed22 := fixed10
+				for y5 := range high {
+					if holds14 {
+						panic(generated.Panic(34))
+					}
+					if uint(top+y5) >= uint(fixed22) {
+						panic(generated.Panic(35))
+					}
+					t11 := a.C.Row(0, top+y5)
+					if uint(left) > uint(len(t11)) {
+						panic(generated.Panic(36))
+					}
+					row := t11[left:len(t11)]
+					if part == 0 && parts == 1 {
+						if uint(wide) > 128 {
+							panic(generated.Panic(37))
+						}
+						t12 := sums[y5][:][0:wide:128]
+						_ = row
+						_ = t12
+						generated.Copy(row, t12)
+						continue
+					}
 					if uint(wide) > 128 {
-						panic(generated.Panic(37))
+						panic(generated.Panic(38))
 					}
-					t9 := sums[y3][:][0:wide:128]
-					_ = row
-					_ = t9
-					generated.Copy(row, t9)
-					continue
-				}
-				if uint(wide) > 128 {
-					panic(generated.Panic(38))
-				}
-				t10 := sums[y3][:][0:wide:128]
-				for x := range len(t10) {
-					sum := t10[x]
-					if uint(x) >= uint(len(row)) {
-						panic(generated.Panic(39))
+					t13 := sums[y5][:][0:wide:128]
+					for x := range len(t13) {
+						sum := t13[x]
+						if uint(x) >= uint(len(row)) {
+							panic(generated.Panic(39))
+						}
+						if turns.Shared {
+							generated.AtomicAdd(&row[x], sum)
+						} else {
+							par.Add(&row[x], sum)
+						}
 					}
-					if turns.Shared {
-						generated.AtomicAdd(&row[x], sum)
-					} else {
-						par.Add(&row[x], sum)
+				}
+			} else {
+				for y6 := range high {
+					t14 := a.C.Row(0, top+y6)
+					row4 := t14[left:len(t14)]
+					if part == 0 && parts == 1 {
+						t15 := sums[y6][:][0:wide:128]
+						_ = row4
+						_ = t15
+						generated.Copy(row4, t15)
+						continue
+					}
+					t16 := sums[y6][:][0:wide:128]
+					for x2 := range len(t16) {
+						sum2 := t16[x2]
+						if turns.Shared {
+							generated.AtomicAdd(&row4[x2], sum2)
+						} else {
+							par.Add(&row4[x2], sum2)
+						}
 					}
 				}
 			}
@@ -23837,21 +25104,28 @@ func starlingProductOnCoresFloat64Turns2(captured starlingProductOnCoresFloat64V
 	if along == 0 {
 		panic(generated.Panic(1))
 	}
-	holds := a.A.Dims() != 2
-	fixed := a.A.Size(0)
-	holds2 := a.B.Dims() != 2
-	fixed2 := a.B.Size(0)
-	holds3 := a.A.Dims() != 2
+	holds := a.B.Dims() != 2
+	fixed := a.B.Size(0)
+	holds2 := a.A.Dims() != 2
+	fixed2 := a.A.Size(1)
 	fixed3 := a.A.Size(0)
-	fixed4 := a.A.RowStride()
+	fixed4 := a.A.Size(0)
+	holds3 := a.A.Dims() != 2
 	holds4 := a.B.Dims() != 2
-	fixed5 := a.A.Slice()
-	fixed6 := a.B.Size(0)
-	fixed7 := a.A.Size(1)
+	fixed5 := a.B.Size(1)
+	fixed6 := a.A.RowStride()
+	fixed7 := a.A.Slice()
+	fixed8 := a.B.Size(0)
+	fixed9 := a.A.Size(1)
 	holds5 := a.C.Dims() != 2
-	fixed8 := a.C.Size(0)
+	fixed10 := a.C.Size(0)
+	fixed11 := a.C.Size(1)
+	fixed12 := a.B.Size(0)
+	fixed13 := a.A.Size(1)
 	for part, end := turns.From/size, (turns.To-1)/size+1; part < end; part++ {
 		end2 := generated.Min((part+1)*length, depth)
+		holds6 := uint(end2-1) >= uint(fixed12)
+		holds7 := uint(end2-1) >= uint(fixed13)
 		for block, end3 := generated.Max(turns.From-part*size, 0), generated.Min(turns.To-part*size, size); block < end3; block++ {
 			top := block / along * 16
 			left := block % along * 128
@@ -23859,11 +25133,12 @@ func starlingProductOnCoresFloat64Turns2(captured starlingProductOnCoresFloat64V
 			wide := generated.Min(128, columns-left)
 			var sums [16][128]float64
 			k := part * length
+			holds8 := uint(top+(high-1)) >= uint(fixed4)
 			for k+4 <= end2 {
-				if holds2 {
+				if holds {
 					panic(generated.Panic(2))
 				}
-				if uint(k) >= uint(fixed2) {
+				if uint(k) >= uint(fixed) {
 					panic(generated.Panic(3))
 				}
 				t := a.B.Row(0, k)
@@ -23871,7 +25146,7 @@ func starlingProductOnCoresFloat64Turns2(captured starlingProductOnCoresFloat64V
 					panic(generated.Panic(4))
 				}
 				row0 := t[left:len(t)]
-				if uint(k+1) >= uint(fixed2) {
+				if uint(k+1) >= uint(fixed) {
 					panic(generated.Panic(5))
 				}
 				t2 := a.B.Row(0, k+1)
@@ -23879,7 +25154,7 @@ func starlingProductOnCoresFloat64Turns2(captured starlingProductOnCoresFloat64V
 					panic(generated.Panic(6))
 				}
 				row1 := t2[left:len(t2)]
-				if uint(k+2) >= uint(fixed2) {
+				if uint(k+2) >= uint(fixed) {
 					panic(generated.Panic(7))
 				}
 				t3 := a.B.Row(0, k+2)
@@ -23887,7 +25162,7 @@ func starlingProductOnCoresFloat64Turns2(captured starlingProductOnCoresFloat64V
 					panic(generated.Panic(8))
 				}
 				row2 := t3[left:len(t3)]
-				if uint(k+3) >= uint(fixed2) {
+				if uint(k+3) >= uint(fixed) {
 					panic(generated.Panic(9))
 				}
 				t4 := a.B.Row(0, k+3)
@@ -23895,98 +25170,177 @@ func starlingProductOnCoresFloat64Turns2(captured starlingProductOnCoresFloat64V
 					panic(generated.Panic(10))
 				}
 				row3 := t4[left:len(t4)]
-				for y := range high {
-					if holds {
-						panic(generated.Panic(11))
+				mayPanic := false
+				mayPanic = mayPanic || holds2
+				mayPanic = mayPanic || uint(top) > uint(top+(high-1))
+				mayPanic = mayPanic || holds8
+				mayPanic = mayPanic || uint(k) > uint(fixed2)
+				mayPanic = mayPanic || 4 > uint(fixed2-k)
+				mayPanic = mayPanic || uint(wide) > 128
+				if mayPanic {
+					holds9 := holds2
+					fixed14 := fixed3
+					for y := range high {
+						if holds9 {
+							panic(generated.Panic(11))
+						}
+						if uint(top+y) >= uint(fixed14) {
+							panic(generated.Panic(12))
+						}
+						t5 := a.A.Row(0, top+y)
+						if uint(k) > uint(len(t5)) {
+							panic(generated.Panic(13))
+						}
+						t6 := t5[k:len(t5)]
+						if 4 > uint(cap(t6)) {
+							panic(generated.Panic(14))
+						}
+						by := t6[0:4]
+						if uint(wide) > 128 {
+							panic(generated.Panic(15))
+						}
+						if 0 >= uint(len(by)) {
+							panic(generated.Panic(16))
+						}
+						starlingAddFour4(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 					}
-					if uint(top+y) >= uint(fixed) {
-						panic(generated.Panic(12))
+				} else {
+					for y2 := range high {
+						t7 := a.A.Row(0, top+y2)
+						t8 := t7[k:len(t7)]
+						by2 := t8[0:4]
+						starlingAddFour4(sums[y2][:][0:wide:128], by2[0], by2[1], by2[2], by2[3], row0, row1, row2, row3)
 					}
-					t5 := a.A.Row(0, top+y)
-					if uint(k) > uint(len(t5)) {
-						panic(generated.Panic(13))
-					}
-					t6 := t5[k:len(t5)]
-					if 4 > uint(cap(t6)) {
-						panic(generated.Panic(14))
-					}
-					by := t6[0:4]
-					if uint(wide) > 128 {
-						panic(generated.Panic(15))
-					}
-					if 0 >= uint(len(by)) {
-						panic(generated.Panic(16))
-					}
-					starlingAddFour4(sums[y][:][0:wide:128], by[0], by[1], by[2], by[3], row0, row1, row2, row3)
 				}
 				k += 4
 			}
-			for k < end2 {
-				t7 := a.B.Row(0, k)
-				holds6 := uint(k) >= uint(fixed6)
-				holds7 := uint(k) >= uint(fixed7)
-				for y2 := range high {
-					if uint(wide) > 128 {
-						panic(generated.Panic(25))
+			mayPanic2 := false
+			mayPanic2 = mayPanic2 || uint(wide) > 128
+			mayPanic2 = mayPanic2 || holds3
+			mayPanic2 = mayPanic2 || uint(top) > uint(top+(high-1))
+			mayPanic2 = mayPanic2 || uint(top+(high-1)) >= uint(fixed4)
+			mayPanic2 = mayPanic2 || holds4
+			mayPanic2 = mayPanic2 || uint(k) > uint(end2-1)
+			mayPanic2 = mayPanic2 || holds6
+			mayPanic2 = mayPanic2 || uint(left) > uint(fixed5)
+			mayPanic2 = mayPanic2 || holds7
+			if mayPanic2 {
+				holds10 := holds3
+				fixed15 := fixed4
+				fixed16 := fixed6
+				holds11 := holds4
+				fixed17 := fixed7
+				fixed18 := fixed8
+				fixed19 := fixed9
+				for k < end2 {
+					t9 := a.B.Row(0, k)
+					holds12 := uint(k) >= uint(fixed18)
+					holds13 := uint(k) >= uint(fixed19)
+					for y3 := range high {
+						if uint(wide) > 128 {
+							panic(generated.Panic(25))
+						}
+						if holds10 {
+							panic(generated.Panic(26))
+						}
+						if uint(top+y3) >= uint(fixed15) {
+							panic(generated.Panic(27))
+						}
+						start := (top + y3) * fixed16
+						if holds11 {
+							panic(generated.Panic(28))
+						}
+						if holds12 {
+							panic(generated.Panic(29))
+						}
+						if uint(left) > uint(len(t9)) {
+							panic(generated.Panic(30))
+						}
+						if holds13 {
+							panic(generated.Panic(31))
+						}
+						starlingAddOne4(sums[y3][:][0:wide:128], fixed17[start+k], t9[left:len(t9)])
 					}
-					if holds3 {
-						panic(generated.Panic(26))
-					}
-					if uint(top+y2) >= uint(fixed3) {
-						panic(generated.Panic(27))
-					}
-					start := (top + y2) * fixed4
-					if holds4 {
-						panic(generated.Panic(28))
-					}
-					if holds6 {
-						panic(generated.Panic(29))
-					}
-					if uint(left) > uint(len(t7)) {
-						panic(generated.Panic(30))
-					}
-					if holds7 {
-						panic(generated.Panic(31))
-					}
-					starlingAddOne4(sums[y2][:][0:wide:128], fixed5[start+k], t7[left:len(t7)])
+					k += 1
 				}
-				k += 1
+			} else {
+				fixed20 := fixed7
+				fixed21 := fixed6
+				for k < end2 {
+					t10 := a.B.Row(0, k)
+					for y4 := range high {
+						starlingAddOne4(sums[y4][:][0:wide:128], fixed20[(top+y4)*fixed21+k], t10[left:len(t10)])
+					}
+					k += 1
+				}
 			}
-			for y3 := range high {
-				if holds5 {
-					panic(generated.Panic(34))
-				}
-				if uint(top+y3) >= uint(fixed8) {
-					panic(generated.Panic(35))
-				}
-				t8 := a.C.Row(0, top+y3)
-				if uint(left) > uint(len(t8)) {
-					panic(generated.Panic(36))
-				}
-				row := t8[left:len(t8)]
-				if part == 0 && parts == 1 {
+			mayPanic3 := false
+			mayPanic3 = mayPanic3 || holds5
+			mayPanic3 = mayPanic3 || uint(top) > uint(top+(high-1))
+			mayPanic3 = mayPanic3 || uint(top+(high-1)) >= uint(fixed10)
+			mayPanic3 = mayPanic3 || uint(left) > uint(fixed11)
+			mayPanic3 = mayPanic3 || uint(wide) > 128
+			mayPanic3 = mayPanic3 || uint(wide-0-1) >= uint(fixed11-left)
+			if mayPanic3 {
+				holds14 := holds5
+				fixed22 := fixed10
+				for y5 := range high {
+					if holds14 {
+						panic(generated.Panic(34))
+					}
+					if uint(top+y5) >= uint(fixed22) {
+						panic(generated.Panic(35))
+					}
+					t11 := a.C.Row(0, top+y5)
+					if uint(left) > uint(len(t11)) {
+						panic(generated.Panic(36))
+					}
+					row := t11[left:len(t11)]
+					if part == 0 && parts == 1 {
+						if uint(wide) > 128 {
+							panic(generated.Panic(37))
+						}
+						t12 := sums[y5][:][0:wide:128]
+						_ = row
+						_ = t12
+						generated.Copy(row, t12)
+						continue
+					}
 					if uint(wide) > 128 {
-						panic(generated.Panic(37))
+						panic(generated.Panic(38))
 					}
-					t9 := sums[y3][:][0:wide:128]
-					_ = row
-					_ = t9
-					generated.Copy(row, t9)
-					continue
-				}
-				if uint(wide) > 128 {
-					panic(generated.Panic(38))
-				}
-				t10 := sums[y3][:][0:wide:128]
-				for x := range len(t10) {
-					sum := t10[x]
-					if uint(x) >= uint(len(row)) {
-						panic(generated.Panic(39))
+					t13 := sums[y5][:][0:wide:128]
+					for x := range len(t13) {
+						sum := t13[x]
+						if uint(x) >= uint(len(row)) {
+							panic(generated.Panic(39))
+						}
+						if turns.Shared {
+							generated.AtomicAdd(&row[x], sum)
+						} else {
+							par.Add(&row[x], sum)
+						}
 					}
-					if turns.Shared {
-						generated.AtomicAdd(&row[x], sum)
-					} else {
-						par.Add(&row[x], sum)
+				}
+			} else {
+				for y6 := range high {
+					t14 := a.C.Row(0, top+y6)
+					row4 := t14[left:len(t14)]
+					if part == 0 && parts == 1 {
+						t15 := sums[y6][:][0:wide:128]
+						_ = row4
+						_ = t15
+						generated.Copy(row4, t15)
+						continue
+					}
+					t16 := sums[y6][:][0:wide:128]
+					for x2 := range len(t16) {
+						sum2 := t16[x2]
+						if turns.Shared {
+							generated.AtomicAdd(&row4[x2], sum2)
+						} else {
+							par.Add(&row4[x2], sum2)
+						}
 					}
 				}
 			}
@@ -27128,6 +28482,30 @@ func starlingSink(heap []starlingKept, arg int, element starlingKept) {
 	heap[at] = element
 }
 
+//go:noinline
+func starlingSelectFewUint32InnerLoop(fieldPositive uint32, fixed uint32, fieldSign uint32, fieldLargest uint32, fieldNaN uint32, fieldMinusZero uint32, i int, x []uint32, from int, heap []starlingKept) int {
+	fieldPositive2 := fieldPositive
+	fixed2 := fixed
+	fieldSign2 := fieldSign
+	fieldLargest2 := fieldLargest
+	fieldNaN2 := fieldNaN
+	fieldMinusZero2 := fieldMinusZero
+	for i >= 0 {
+		x2 := x[from+i]
+		allIfNegative := -(x2 / 2147483648)
+		key := x2 ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+		if (x2 &^ fieldSign2) > fieldLargest2 {
+			key = fieldNaN2
+		}
+		if x2 == fieldMinusZero2 {
+			key = fieldPositive2
+		}
+		starlingSink(heap, i, starlingKept{Key: key, Index: from + i})
+		i -= 1
+	}
+	return i
+}
+
 func starlingSelectFewUint32Turns(captured starlingSelectFewUint32Variables, turns generated.Turns) {
 	stripes := captured.stripes
 	x := captured.x
@@ -27162,21 +28540,35 @@ func starlingSelectFewUint32Turns(captured starlingSelectFewUint32Variables, tur
 		}
 		heap := t2[0:k]
 		i := k - 1
-		for i >= 0 {
-			if uint(from+i) >= uint(len(x)) {
-				panic(generated.Panic(8))
+		mayPanic := false
+		mayPanic = mayPanic || uint(from) > uint(from+i)
+		mayPanic = mayPanic || uint(from+i) >= uint(len(x))
+		if mayPanic {
+			fieldPositive3 := fieldPositive2
+			fixed3 := fixed2
+			fieldSign3 := fieldSign2
+			fieldLargest3 := fieldLargest2
+			fieldNaN3 := fieldNaN2
+			fieldMinusZero3 := fieldMinusZero2
+			for i >= 0 {
+				if uint(from+i) >= uint(len(x)) {
+					panic(generated.Panic(8))
+				}
+				x2 := x[from+i]
+				allIfNegative := -(x2 / 2147483648)
+				key := x2 ^ fieldPositive3 ^ (fixed3 & allIfNegative)
+				if (x2 &^ fieldSign3) > fieldLargest3 {
+					key = fieldNaN3
+				}
+				if x2 == fieldMinusZero3 {
+					key = fieldPositive3
+				}
+				starlingSink(heap, i, starlingKept{Key: key, Index: from + i})
+				i -= 1
 			}
-			x2 := x[from+i]
-			allIfNegative := -(x2 / 2147483648)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			starlingSink(heap, i, starlingKept{Key: key, Index: from + i})
-			i -= 1
+		} else {
+			result := starlingSelectFewUint32InnerLoop(fieldPositive2, fixed2, fieldSign2, fieldLargest2, fieldNaN2, fieldMinusZero2, i, x, from, heap)
+			i = result
 		}
 		if 0 >= uint(len(heap)) {
 			panic(generated.Panic(15))
@@ -27192,12 +28584,12 @@ func starlingSelectFewUint32Turns(captured starlingSelectFewUint32Variables, tur
 		for i2 := range len(t3) {
 			element := t3[i2]
 			allIfNegative2 := -(element / 2147483648)
-			key2 := element ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
-			if (element &^ fieldSign2) > fieldLargest2 {
-				key2 = fieldNaN2
+			key2 := element ^ fieldPositive ^ (fixed & allIfNegative2)
+			if (element &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
 			}
-			if element == fieldMinusZero2 {
-				key2 = fieldPositive2
+			if element == fieldMinusZero {
+				key2 = fieldPositive
 			}
 			key3 := key2
 			if key3 < last {
@@ -27210,6 +28602,36 @@ func starlingSelectFewUint32Turns(captured starlingSelectFewUint32Variables, tur
 
 // This is what selectFew has learned of starlingSelectFewUint32Turns.
 var starlingSelectFewUint32Loop = generated.Loop{Cost: 0}
+
+//go:noinline
+func starlingSelectFewUint32InnerLoop2(t []starlingKept, heap []starlingKept) {
+	for i := range len(t) {
+		other := t[i]
+		result := starlingComesBefore(other, heap[0])
+		if result {
+			starlingSink(heap, 0, other)
+		}
+	}
+	return
+}
+
+//go:noinline
+func starlingSelectFewUint32InnerLoop3(i int, heap []starlingKept, x []uint32, values []uint32, indices []int) int {
+	for i >= 0 {
+		t := heap[0].Index
+		if uint(t) >= uint(len(x)) {
+			panic(generated.Panic(20))
+		}
+		t2 := heap[0].Index
+		values[i] = x[t]
+		indices[i] = t2
+		if i > 0 {
+			starlingSink(heap[0:i], 0, heap[i])
+		}
+		i -= 1
+	}
+	return i
+}
 
 func starlingSelectFewUint32(task *generated.Task, a *starlingSelectFewArgs) {
 	if a.X.Gaps() {
@@ -27239,46 +28661,63 @@ func starlingSelectFewUint32(task *generated.Task, a *starlingSelectFewArgs) {
 	}
 	heap := heaps[0:k]
 	t := heaps[k:len(heaps)]
-	for i := range len(t) {
-		other := t[i]
-		if 0 >= uint(len(heap)) {
-			panic(generated.Panic(18))
+	mayPanic := false
+	mayPanic = mayPanic || 0 >= uint(len(heap))
+	if mayPanic {
+		for i := range len(t) {
+			other := t[i]
+			if 0 >= uint(len(heap)) {
+				panic(generated.Panic(18))
+			}
+			result := starlingComesBefore(other, heap[0])
+			if result {
+				starlingSink(heap, 0, other)
+			}
 		}
-		result := starlingComesBefore(other, heap[0])
-		if result {
-			starlingSink(heap, 0, other)
-		}
+	} else {
+		starlingSelectFewUint32InnerLoop2(t, heap)
 	}
 	i2 := k - 1
-	for i2 >= 0 {
-		t2 := i2
-		t3 := i2
-		if 0 >= uint(len(heap)) {
-			panic(generated.Panic(19))
-		}
-		t4 := heap[0].Index
-		if uint(t4) >= uint(len(x)) {
-			panic(generated.Panic(20))
-		}
-		t5 := heap[0].Index
-		if uint(t2) >= uint(len(values)) {
-			panic(generated.Panic(21))
-		}
-		values[t2] = x[t4]
-		if uint(t3) >= uint(len(indices)) {
-			panic(generated.Panic(22))
-		}
-		indices[t3] = t5
-		if i2 > 0 {
-			if uint(i2) > uint(cap(heap)) {
-				panic(generated.Panic(23))
+	mayPanic2 := false
+	mayPanic2 = mayPanic2 || 0 >= uint(len(heap))
+	mayPanic2 = mayPanic2 || uint(i2) >= uint(len(values))
+	mayPanic2 = mayPanic2 || uint(i2) >= uint(len(indices))
+	mayPanic2 = mayPanic2 || uint(i2) > uint(cap(heap))
+	mayPanic2 = mayPanic2 || uint(i2) >= uint(len(heap))
+	if mayPanic2 {
+		for i2 >= 0 {
+			t2 := i2
+			t3 := i2
+			if 0 >= uint(len(heap)) {
+				panic(generated.Panic(19))
 			}
-			if uint(i2) >= uint(len(heap)) {
-				panic(generated.Panic(24))
+			t4 := heap[0].Index
+			if uint(t4) >= uint(len(x)) {
+				panic(generated.Panic(20))
 			}
-			starlingSink(heap[0:i2], 0, heap[i2])
+			t5 := heap[0].Index
+			if uint(t2) >= uint(len(values)) {
+				panic(generated.Panic(21))
+			}
+			values[t2] = x[t4]
+			if uint(t3) >= uint(len(indices)) {
+				panic(generated.Panic(22))
+			}
+			indices[t3] = t5
+			if i2 > 0 {
+				if uint(i2) > uint(cap(heap)) {
+					panic(generated.Panic(23))
+				}
+				if uint(i2) >= uint(len(heap)) {
+					panic(generated.Panic(24))
+				}
+				starlingSink(heap[0:i2], 0, heap[i2])
+			}
+			i2 -= 1
 		}
-		i2 -= 1
+	} else {
+		result2 := starlingSelectFewUint32InnerLoop3(i2, heap, x, values, indices)
+		i2 = result2
 	}
 }
 
@@ -27563,6 +29002,30 @@ func starlingSink3(heap []starlingKept2, arg int, element starlingKept2) {
 	heap[at] = element
 }
 
+//go:noinline
+func starlingSelectFewUint64InnerLoop(fieldPositive uint64, fixed uint64, fieldSign uint64, fieldLargest uint64, fieldNaN uint64, fieldMinusZero uint64, i int, x []uint64, from int, heap []starlingKept2) int {
+	fieldPositive2 := fieldPositive
+	fixed2 := fixed
+	fieldSign2 := fieldSign
+	fieldLargest2 := fieldLargest
+	fieldNaN2 := fieldNaN
+	fieldMinusZero2 := fieldMinusZero
+	for i >= 0 {
+		x2 := x[from+i]
+		allIfNegative := -(x2 / 9223372036854775808)
+		key := x2 ^ fieldPositive2 ^ (fixed2 & allIfNegative)
+		if (x2 &^ fieldSign2) > fieldLargest2 {
+			key = fieldNaN2
+		}
+		if x2 == fieldMinusZero2 {
+			key = fieldPositive2
+		}
+		starlingSink3(heap, i, starlingKept2{Key: key, Index: from + i})
+		i -= 1
+	}
+	return i
+}
+
 func starlingSelectFewUint64Turns(captured starlingSelectFewUint64Variables, turns generated.Turns) {
 	stripes := captured.stripes
 	x := captured.x
@@ -27597,21 +29060,35 @@ func starlingSelectFewUint64Turns(captured starlingSelectFewUint64Variables, tur
 		}
 		heap := t2[0:k]
 		i := k - 1
-		for i >= 0 {
-			if uint(from+i) >= uint(len(x)) {
-				panic(generated.Panic(8))
+		mayPanic := false
+		mayPanic = mayPanic || uint(from) > uint(from+i)
+		mayPanic = mayPanic || uint(from+i) >= uint(len(x))
+		if mayPanic {
+			fieldPositive3 := fieldPositive2
+			fixed3 := fixed2
+			fieldSign3 := fieldSign2
+			fieldLargest3 := fieldLargest2
+			fieldNaN3 := fieldNaN2
+			fieldMinusZero3 := fieldMinusZero2
+			for i >= 0 {
+				if uint(from+i) >= uint(len(x)) {
+					panic(generated.Panic(8))
+				}
+				x2 := x[from+i]
+				allIfNegative := -(x2 / 9223372036854775808)
+				key := x2 ^ fieldPositive3 ^ (fixed3 & allIfNegative)
+				if (x2 &^ fieldSign3) > fieldLargest3 {
+					key = fieldNaN3
+				}
+				if x2 == fieldMinusZero3 {
+					key = fieldPositive3
+				}
+				starlingSink3(heap, i, starlingKept2{Key: key, Index: from + i})
+				i -= 1
 			}
-			x2 := x[from+i]
-			allIfNegative := -(x2 / 9223372036854775808)
-			key := x2 ^ fieldPositive ^ (fixed & allIfNegative)
-			if (x2 &^ fieldSign) > fieldLargest {
-				key = fieldNaN
-			}
-			if x2 == fieldMinusZero {
-				key = fieldPositive
-			}
-			starlingSink3(heap, i, starlingKept2{Key: key, Index: from + i})
-			i -= 1
+		} else {
+			result := starlingSelectFewUint64InnerLoop(fieldPositive2, fixed2, fieldSign2, fieldLargest2, fieldNaN2, fieldMinusZero2, i, x, from, heap)
+			i = result
 		}
 		if 0 >= uint(len(heap)) {
 			panic(generated.Panic(15))
@@ -27627,12 +29104,12 @@ func starlingSelectFewUint64Turns(captured starlingSelectFewUint64Variables, tur
 		for i2 := range len(t3) {
 			element := t3[i2]
 			allIfNegative2 := -(element / 9223372036854775808)
-			key2 := element ^ fieldPositive2 ^ (fixed2 & allIfNegative2)
-			if (element &^ fieldSign2) > fieldLargest2 {
-				key2 = fieldNaN2
+			key2 := element ^ fieldPositive ^ (fixed & allIfNegative2)
+			if (element &^ fieldSign) > fieldLargest {
+				key2 = fieldNaN
 			}
-			if element == fieldMinusZero2 {
-				key2 = fieldPositive2
+			if element == fieldMinusZero {
+				key2 = fieldPositive
 			}
 			key3 := key2
 			if key3 < last {
@@ -27645,6 +29122,36 @@ func starlingSelectFewUint64Turns(captured starlingSelectFewUint64Variables, tur
 
 // This is what selectFew has learned of starlingSelectFewUint64Turns.
 var starlingSelectFewUint64Loop = generated.Loop{Cost: 0}
+
+//go:noinline
+func starlingSelectFewUint64InnerLoop2(t []starlingKept2, heap []starlingKept2) {
+	for i := range len(t) {
+		other := t[i]
+		result := starlingComesBefore2(other, heap[0])
+		if result {
+			starlingSink3(heap, 0, other)
+		}
+	}
+	return
+}
+
+//go:noinline
+func starlingSelectFewUint64InnerLoop3(i int, heap []starlingKept2, x []uint64, values []uint64, indices []int) int {
+	for i >= 0 {
+		t := heap[0].Index
+		if uint(t) >= uint(len(x)) {
+			panic(generated.Panic(20))
+		}
+		t2 := heap[0].Index
+		values[i] = x[t]
+		indices[i] = t2
+		if i > 0 {
+			starlingSink3(heap[0:i], 0, heap[i])
+		}
+		i -= 1
+	}
+	return i
+}
 
 func starlingSelectFewUint64(task *generated.Task, a *starlingSelectFewArgs2) {
 	if a.X.Gaps() {
@@ -27674,46 +29181,63 @@ func starlingSelectFewUint64(task *generated.Task, a *starlingSelectFewArgs2) {
 	}
 	heap := heaps[0:k]
 	t := heaps[k:len(heaps)]
-	for i := range len(t) {
-		other := t[i]
-		if 0 >= uint(len(heap)) {
-			panic(generated.Panic(18))
+	mayPanic := false
+	mayPanic = mayPanic || 0 >= uint(len(heap))
+	if mayPanic {
+		for i := range len(t) {
+			other := t[i]
+			if 0 >= uint(len(heap)) {
+				panic(generated.Panic(18))
+			}
+			result := starlingComesBefore2(other, heap[0])
+			if result {
+				starlingSink3(heap, 0, other)
+			}
 		}
-		result := starlingComesBefore2(other, heap[0])
-		if result {
-			starlingSink3(heap, 0, other)
-		}
+	} else {
+		starlingSelectFewUint64InnerLoop2(t, heap)
 	}
 	i2 := k - 1
-	for i2 >= 0 {
-		t2 := i2
-		t3 := i2
-		if 0 >= uint(len(heap)) {
-			panic(generated.Panic(19))
-		}
-		t4 := heap[0].Index
-		if uint(t4) >= uint(len(x)) {
-			panic(generated.Panic(20))
-		}
-		t5 := heap[0].Index
-		if uint(t2) >= uint(len(values)) {
-			panic(generated.Panic(21))
-		}
-		values[t2] = x[t4]
-		if uint(t3) >= uint(len(indices)) {
-			panic(generated.Panic(22))
-		}
-		indices[t3] = t5
-		if i2 > 0 {
-			if uint(i2) > uint(cap(heap)) {
-				panic(generated.Panic(23))
+	mayPanic2 := false
+	mayPanic2 = mayPanic2 || 0 >= uint(len(heap))
+	mayPanic2 = mayPanic2 || uint(i2) >= uint(len(values))
+	mayPanic2 = mayPanic2 || uint(i2) >= uint(len(indices))
+	mayPanic2 = mayPanic2 || uint(i2) > uint(cap(heap))
+	mayPanic2 = mayPanic2 || uint(i2) >= uint(len(heap))
+	if mayPanic2 {
+		for i2 >= 0 {
+			t2 := i2
+			t3 := i2
+			if 0 >= uint(len(heap)) {
+				panic(generated.Panic(19))
 			}
-			if uint(i2) >= uint(len(heap)) {
-				panic(generated.Panic(24))
+			t4 := heap[0].Index
+			if uint(t4) >= uint(len(x)) {
+				panic(generated.Panic(20))
 			}
-			starlingSink3(heap[0:i2], 0, heap[i2])
+			t5 := heap[0].Index
+			if uint(t2) >= uint(len(values)) {
+				panic(generated.Panic(21))
+			}
+			values[t2] = x[t4]
+			if uint(t3) >= uint(len(indices)) {
+				panic(generated.Panic(22))
+			}
+			indices[t3] = t5
+			if i2 > 0 {
+				if uint(i2) > uint(cap(heap)) {
+					panic(generated.Panic(23))
+				}
+				if uint(i2) >= uint(len(heap)) {
+					panic(generated.Panic(24))
+				}
+				starlingSink3(heap[0:i2], 0, heap[i2])
+			}
+			i2 -= 1
 		}
-		i2 -= 1
+	} else {
+		result2 := starlingSelectFewUint64InnerLoop3(i2, heap, x, values, indices)
+		i2 = result2
 	}
 }
 
@@ -27937,51 +29461,106 @@ type starlingSlimTransposeUint32Variables struct {
 	a       *starlingTransposeArgs
 }
 
+//go:noinline
+func starlingSlimTransposeUint32InnerLoop(fixed int, fixed2 int, fixed3 int, fixed4 int, fixed5 int, fixed6 int, fixed7 []uint32, fixed8 []uint32, fixed9 int, along int, rows int, columns int) {
+	fixed10 := fixed
+	fixed11 := fixed2
+	fixed12 := fixed3
+	fixed13 := fixed4
+	fixed14 := fixed5
+	fixed15 := fixed6
+	fixed16 := fixed7
+	fixed17 := fixed8
+	for across := range fixed9 {
+		y := along
+		x := across
+		if rows < columns {
+			t := y
+			y = x
+			x = t
+		}
+		if uint(x) >= uint(fixed10) {
+			panic(generated.Panic(1))
+		}
+		start := x * fixed11
+		if uint(y) >= uint(fixed12) {
+			panic(generated.Panic(3))
+		}
+		start2 := y * fixed13
+		if uint(x) >= uint(fixed14) {
+			panic(generated.Panic(4))
+		}
+		if uint(y) >= uint(fixed15) {
+			panic(generated.Panic(5))
+		}
+		fixed16[start+y] = fixed17[start2+x]
+	}
+	return
+}
+
 func starlingSlimTransposeUint32Turns(captured starlingSlimTransposeUint32Variables, turns generated.Turns) {
 	rows := captured.rows
 	columns := captured.columns
 	a := captured.a
+	fixed := generated.Min(rows, columns)
 	holds := a.To.Dims() != 2
-	fixed := a.To.Size(0)
-	fixed2 := a.To.RowStride()
 	holds2 := a.From.Dims() != 2
-	fixed3 := a.From.Size(0)
-	fixed4 := a.From.RowStride()
-	fixed5 := a.From.Size(1)
-	fixed6 := a.To.Size(1)
-	fixed7 := a.To.Slice()
-	fixed8 := a.From.Slice()
-	fixed9 := generated.Min(rows, columns)
+	fixed2 := a.To.Size(0)
+	fixed3 := a.To.RowStride()
+	fixed4 := a.From.Size(0)
+	fixed5 := a.From.RowStride()
+	fixed6 := a.From.Size(1)
+	fixed7 := a.To.Size(1)
+	fixed8 := a.To.Slice()
+	fixed9 := a.From.Slice()
 	for along, end := turns.From, turns.To; along < end; along++ {
-		for across := range fixed9 {
-			y := along
-			x := across
-			if rows < columns {
-				t := y
-				y = x
-				x = t
+		mayPanic := false
+		mayPanic = mayPanic || fixed-1 < 7
+		mayPanic = mayPanic || holds
+		mayPanic = mayPanic || holds2
+		if mayPanic {
+			holds3 := holds
+			fixed10 := fixed2
+			fixed11 := fixed3
+			holds4 := holds2
+			fixed12 := fixed4
+			fixed13 := fixed5
+			fixed14 := fixed6
+			fixed15 := fixed7
+			fixed16 := fixed8
+			fixed17 := fixed9
+			for across := range fixed {
+				y := along
+				x := across
+				if rows < columns {
+					t := y
+					y = x
+					x = t
+				}
+				if holds3 {
+					panic(generated.Panic(0))
+				}
+				if uint(x) >= uint(fixed10) {
+					panic(generated.Panic(1))
+				}
+				start := x * fixed11
+				if holds4 {
+					panic(generated.Panic(2))
+				}
+				if uint(y) >= uint(fixed12) {
+					panic(generated.Panic(3))
+				}
+				start2 := y * fixed13
+				if uint(x) >= uint(fixed14) {
+					panic(generated.Panic(4))
+				}
+				if uint(y) >= uint(fixed15) {
+					panic(generated.Panic(5))
+				}
+				fixed16[start+y] = fixed17[start2+x]
 			}
-			if holds {
-				panic(generated.Panic(0))
-			}
-			if uint(x) >= uint(fixed) {
-				panic(generated.Panic(1))
-			}
-			start := x * fixed2
-			if holds2 {
-				panic(generated.Panic(2))
-			}
-			if uint(y) >= uint(fixed3) {
-				panic(generated.Panic(3))
-			}
-			start2 := y * fixed4
-			if uint(x) >= uint(fixed5) {
-				panic(generated.Panic(4))
-			}
-			if uint(y) >= uint(fixed6) {
-				panic(generated.Panic(5))
-			}
-			fixed7[start+y] = fixed8[start2+x]
+		} else {
+			starlingSlimTransposeUint32InnerLoop(fixed2, fixed3, fixed4, fixed5, fixed6, fixed7, fixed8, fixed9, fixed, along, rows, columns)
 		}
 	}
 }
@@ -28074,51 +29653,106 @@ type starlingSlimTransposeUint64Variables struct {
 	a       *starlingTransposeArgs2
 }
 
+//go:noinline
+func starlingSlimTransposeUint64InnerLoop(fixed int, fixed2 int, fixed3 int, fixed4 int, fixed5 int, fixed6 int, fixed7 []uint64, fixed8 []uint64, fixed9 int, along int, rows int, columns int) {
+	fixed10 := fixed
+	fixed11 := fixed2
+	fixed12 := fixed3
+	fixed13 := fixed4
+	fixed14 := fixed5
+	fixed15 := fixed6
+	fixed16 := fixed7
+	fixed17 := fixed8
+	for across := range fixed9 {
+		y := along
+		x := across
+		if rows < columns {
+			t := y
+			y = x
+			x = t
+		}
+		if uint(x) >= uint(fixed10) {
+			panic(generated.Panic(1))
+		}
+		start := x * fixed11
+		if uint(y) >= uint(fixed12) {
+			panic(generated.Panic(3))
+		}
+		start2 := y * fixed13
+		if uint(x) >= uint(fixed14) {
+			panic(generated.Panic(4))
+		}
+		if uint(y) >= uint(fixed15) {
+			panic(generated.Panic(5))
+		}
+		fixed16[start+y] = fixed17[start2+x]
+	}
+	return
+}
+
 func starlingSlimTransposeUint64Turns(captured starlingSlimTransposeUint64Variables, turns generated.Turns) {
 	rows := captured.rows
 	columns := captured.columns
 	a := captured.a
+	fixed := generated.Min(rows, columns)
 	holds := a.To.Dims() != 2
-	fixed := a.To.Size(0)
-	fixed2 := a.To.RowStride()
 	holds2 := a.From.Dims() != 2
-	fixed3 := a.From.Size(0)
-	fixed4 := a.From.RowStride()
-	fixed5 := a.From.Size(1)
-	fixed6 := a.To.Size(1)
-	fixed7 := a.To.Slice()
-	fixed8 := a.From.Slice()
-	fixed9 := generated.Min(rows, columns)
+	fixed2 := a.To.Size(0)
+	fixed3 := a.To.RowStride()
+	fixed4 := a.From.Size(0)
+	fixed5 := a.From.RowStride()
+	fixed6 := a.From.Size(1)
+	fixed7 := a.To.Size(1)
+	fixed8 := a.To.Slice()
+	fixed9 := a.From.Slice()
 	for along, end := turns.From, turns.To; along < end; along++ {
-		for across := range fixed9 {
-			y := along
-			x := across
-			if rows < columns {
-				t := y
-				y = x
-				x = t
+		mayPanic := false
+		mayPanic = mayPanic || fixed-1 < 7
+		mayPanic = mayPanic || holds
+		mayPanic = mayPanic || holds2
+		if mayPanic {
+			holds3 := holds
+			fixed10 := fixed2
+			fixed11 := fixed3
+			holds4 := holds2
+			fixed12 := fixed4
+			fixed13 := fixed5
+			fixed14 := fixed6
+			fixed15 := fixed7
+			fixed16 := fixed8
+			fixed17 := fixed9
+			for across := range fixed {
+				y := along
+				x := across
+				if rows < columns {
+					t := y
+					y = x
+					x = t
+				}
+				if holds3 {
+					panic(generated.Panic(0))
+				}
+				if uint(x) >= uint(fixed10) {
+					panic(generated.Panic(1))
+				}
+				start := x * fixed11
+				if holds4 {
+					panic(generated.Panic(2))
+				}
+				if uint(y) >= uint(fixed12) {
+					panic(generated.Panic(3))
+				}
+				start2 := y * fixed13
+				if uint(x) >= uint(fixed14) {
+					panic(generated.Panic(4))
+				}
+				if uint(y) >= uint(fixed15) {
+					panic(generated.Panic(5))
+				}
+				fixed16[start+y] = fixed17[start2+x]
 			}
-			if holds {
-				panic(generated.Panic(0))
-			}
-			if uint(x) >= uint(fixed) {
-				panic(generated.Panic(1))
-			}
-			start := x * fixed2
-			if holds2 {
-				panic(generated.Panic(2))
-			}
-			if uint(y) >= uint(fixed3) {
-				panic(generated.Panic(3))
-			}
-			start2 := y * fixed4
-			if uint(x) >= uint(fixed5) {
-				panic(generated.Panic(4))
-			}
-			if uint(y) >= uint(fixed6) {
-				panic(generated.Panic(5))
-			}
-			fixed7[start+y] = fixed8[start2+x]
+		} else {
+			starlingSlimTransposeUint64InnerLoop(fixed2, fixed3, fixed4, fixed5, fixed6, fixed7, fixed8, fixed9, fixed, along, rows, columns)
 		}
 	}
 }

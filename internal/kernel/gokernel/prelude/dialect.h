@@ -23,7 +23,7 @@ typedef long i64;
 #define PRIVATE
 #define TABLE __constant
 #define FUNC static inline
-// ENTRY starts the definition of an entry point. Its groups are ANY_GROUP or GROUP_OF a size, and args names its params.
+// ENTRY starts the definition of an entry point. Its groups are ANY_GROUP, ROOMY_GROUP or GROUP_OF a size, and args names its params.
 #define GROUP_OF(size) __attribute__((reqd_work_group_size(GO_SIZE(size), 1, 1)))
 #ifdef GO_ALONE
 // A group's variables are its one work-item's own. In local memory, PoCL loses atomic updates of them, or crashes.
@@ -64,6 +64,7 @@ typedef struct { u64 index[3], count[3]; } go_place;
 #define GO_LOCALS(dim, axis) ((u32)get_local_size(dim))
 #endif
 
+#define ROOMY_GROUP ANY_GROUP
 #define NEW(T) (T)
 #define GO_DATA(T, buffer, start) (buffer + start)
 #define GO_IS_GLOBAL(p)
@@ -104,6 +105,8 @@ typedef long long i64;
 #define FUNC static __device__ inline
 #define GROUP_OF(size) __launch_bounds__(size)
 #define ANY_GROUP GROUP_OF(256)
+// The assembler tries to make do with 32 registers, which leaves none for loads in flight. With only four groups to fit, it takes up to 64.
+#define ROOMY_GROUP __launch_bounds__(256, 4)
 #define ENTRY(name, groups, params, args) extern "C" __global__ void groups name params
 #define NEW(T) T
 // Here a pointer is to the access's first element, which is a whole number of them into a block that is aligned to 16 bytes.

@@ -18,10 +18,14 @@
 
 // GO_SLOTS is the most turns of an Items loop that one work-item takes.
 #define GO_SLOTS(turns, size) ((turns + GO_SIZE(size) - 1) / GO_SIZE(size))
+
+// GO_UNROLL unrolls a whole loop, and GO_OVERLAP enough turns for their loads to hide each other's delay.
 #ifdef GO_ALONE
 #define GO_UNROLL
+#define GO_OVERLAP
 #else
 #define GO_UNROLL _Pragma("unroll")
+#define GO_OVERLAP _Pragma("unroll 16")
 #endif
 
 // GO_ITEM_AFRESH is the work-item's index, for a loop in which it has many turns. CUDA's compiler would otherwise work out the indices of

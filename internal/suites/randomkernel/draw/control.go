@@ -133,6 +133,7 @@ func (g *generator) loop() bool {
 		{4, always(g.countedLoop)},
 		{3, always(g.rangeOverInteger)},
 		{5, g.rangeOverElements},
+		{4, func() bool { return g.filter(false) }},
 		{2, always(g.whileLoop)},
 		{1, always(g.backwardGoto)},
 	})

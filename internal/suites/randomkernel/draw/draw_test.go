@@ -33,7 +33,7 @@ func TestKernelsUseTheWholeLanguage(t *testing.T) {
 		data\.Out data\.Reduce data\.Commute \[\]data\.In \.Row\( \.Value\( \.Origin\( Twin Serial Group\d+\( kernel\s\w+\n
 		goto fallthrough default: break\s\w+\d continue\s\w+\d \}\selse\sif panic\( =\snil
 		copy\( clear\( make\( new\( cap\( min\( complex\( imag\( &\^= <<= %= \.\.\.\) \+\n
-		func\s\(\w+\s\* :=\sfunc \[T\slib lib\.K\d+Helper math\.FMA math\.Frexp bits\.Div bits\.RotateLeft uintptr\( threadIdx`) {
+		func\s\(\w+\s\* :=\sfunc \[T\slib lib\.K\d+Helper math\.FMA math\.Frexp bits\.Div bits\.RotateLeft uintptr\( threadIdx lib\.OrZero`) {
 		if !regexp.MustCompile(pattern).Match(all) {
 			t.Errorf("no kernel matches %s", pattern)
 		}

@@ -44,6 +44,7 @@ func (g *generator) hazardStatement() {
 		{when(acts, 1), g.runaway},
 		{when(acts && g.nesting == 0, 6), always(g.rivalPanics)},
 		{when(acts, 4), g.hazardousLoop},
+		{when(acts, 5), func() bool { return g.filter(true) }},
 		{when(acts, 2), g.repeatedIndex},
 		{when(acts, 4), g.guardedIndex},
 	})

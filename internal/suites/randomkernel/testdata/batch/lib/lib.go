@@ -132,3 +132,12 @@ func TreeSum[T par.Integer](s []T) T {
 	}
 	return s[0]
 }
+
+func At[T any](s []T, i int) T { return s[i] }
+
+func OrZero[T any](s []T, i int) (zero T) {
+	if i < 0 || i >= len(s) {
+		return zero
+	}
+	return s[i]
+}

@@ -1,0 +1,52 @@
+package precheck
+
+import (
+	"slices"
+
+	"github.com/starling-go/starling/internal/kernelgen/ir"
+)
+
+// inlined returns the statements of a helper such as at(m, y, x), whose checks only its caller can vouch for, or else the call itself.
+// A helper with a loop stays a call, and gets a test of its own.
+func (c *copier) inlined(call *ir.Call) ir.Body {
+	callee := call.Func
+	if callee.Body.HasLoop() || !callee.Body.MayPanic() || !canCopy(callee.Body, callee.Params) {
+		return ir.Body{call}
+	}
+	inner := newCopier(c.made)
+	var body ir.Body
+	for i, param := range callee.Params {
+		body = append(body, &ir.Declare{Var: inner.declare(param), Value: call.Args[i]})
+	}
+	if returnsOnlyAtEnd(callee.Body) {
+		inner.leave = func(values []*ir.Expr) ir.Body { return declareResults(call, values) }
+		return append(body, inner.body(callee.Body)...)
+	}
+	var zeros []*ir.Expr
+	for _, result := range call.Results {
+		zeros = append(zeros, ir.Unset(result.Type))
+	}
+	label := &ir.Label{Name: "call"}
+	inner.leave = func(values []*ir.Expr) ir.Body { return append(assignResults(call, values), &ir.Jump{Label: label}) }
+	block := &ir.Block{Label: label, Body: inner.body(callee.Body)}
+	return slices.Concat(body, declareResults(call, zeros), ir.Body{block})
+}
+
+func returnsOnlyAtEnd(body ir.Body) bool {
+	returns := slices.Collect(ir.Find[*ir.Return](body.Stmts()))
+	return len(returns) == 1 && body[len(body)-1] == returns[0]
+}
+
+func declareResults(call *ir.Call, values []*ir.Expr) (body ir.Body) {
+	for i, result := range call.Results {
+		body = append(body, &ir.Declare{Var: result, Value: values[i]})
+	}
+	return body
+}
+
+func assignResults(call *ir.Call, values []*ir.Expr) (body ir.Body) {
+	for i, result := range call.Results {
+		body = append(body, &ir.Assign{To: ir.Use(result), Value: values[i]})
+	}
+	return body
+}

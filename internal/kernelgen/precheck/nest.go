@@ -1,0 +1,109 @@
+package precheck
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/starling-go/starling/internal/kernelgen/ir"
+)
+
+// nest is the copy of a loop, with the loops inside it, while it loses its checks.
+type nest struct {
+	loop ir.Stmt
+	// before runs first. Then, unless one of the risks is true, no check that has been removed could have failed.
+	before  ir.Body
+	risks   []*ir.Expr
+	removed int
+
+	// varying is all that may change while the loop runs, and shared what other turns of a parallel loop may change.
+	varying, shared ir.Roots
+	definitions     ir.Definitions
+	// counters has the values of those of the loops around the statement in hand.
+	counters map[*ir.Var]span
+	// indices has those that have lost a check, and so are not negative, under their Keys.
+	indices map[string]span
+}
+
+func newNest(loop ir.Stmt, shared ir.Roots) *nest {
+	all := ir.Body{loop}
+	n := &nest{loop: loop, varying: all.Declared(), shared: shared, definitions: ir.DefinitionsIn(all)}
+	n.counters, n.indices = map[*ir.Var]span{}, map[string]span{}
+	maps.Copy(n.varying, ir.Written(all.Reached()))
+	maps.Copy(n.varying, shared)
+	return n
+}
+
+// visit calls f for the body of s and for each that is nested in it, while counters has those that it lies within.
+func (n *nest) visit(s ir.Stmt, f func(*ir.Body)) {
+	if counter, values, found := n.counterOf(s); found {
+		n.counters[counter] = values
+		defer delete(n.counters, counter)
+	}
+	for _, body := range s.Parts().Bodies {
+		f(body)
+		for _, inner := range *body {
+			n.visit(inner, f)
+		}
+	}
+}
+
+func (n *nest) removeChecks(body *ir.Body) {
+	*body = slices.DeleteFunc(*body, func(s ir.Stmt) bool {
+		check, isCheck := s.(*ir.Check)
+		return isCheck && n.vouchesFor(check)
+	})
+}
+
+// vouchesFor reports whether a check can be made beforehand, and adds its risks if so.
+func (n *nest) vouchesFor(check *ir.Check) bool {
+	fails := n.resolve(check.Fails)
+	risks := n.risksOf(fails)
+	if risks == nil || isCertain(risks) {
+		return false
+	}
+	n.risks = append(n.risks, risks...)
+	n.removed++
+	if fails.Op == ir.NotBelow {
+		n.indices[fails.Args[0].Key()], _ = n.spanOf(fails.Args[0])
+	}
+	return true
+}
+
+// isCertain reports whether the copy would never run with some risks.
+func isCertain(risks []*ir.Expr) bool {
+	return slices.ContainsFunc(risks, func(risk *ir.Expr) bool { return risk.IsConst(1) })
+}
+
+// risksOf returns conditions of which one is true if fails ever is, or nil if it knows of none.
+func (n *nest) risksOf(fails *ir.Expr) []*ir.Expr {
+	if n.isFixed(fails) {
+		return []*ir.Expr{fails}
+	}
+	if fails.Op != ir.NotBelow && fails.Op != ir.Above {
+		return nil
+	}
+	index, known := n.spanOf(fails.Args[0])
+	limit := fails.Args[1]
+	if !known || !n.isFixed(limit) {
+		return nil
+	}
+	wraps := test(ir.Above, index.low, index.high)
+	return index.risking(wraps, test(fails.Op, index.high, limit)).risks
+}
+
+func (n *nest) resolve(e *ir.Expr) *ir.Expr { return n.definitions.Resolve(e).WithoutSlices() }
+
+// isFixed reports whether an expression can be evaluated before the loop, and has that value throughout.
+func (n *nest) isFixed(e *ir.Expr) bool {
+	return ir.IsHarmless(e) && e.All(func(part *ir.Expr) bool { return !n.varying[part.Var] })
+}
+
+// pin evaluates a part of the outermost loop's header before it, so that the test and the loop cannot see two values.
+func (n *nest) pin(e *ir.Expr) *ir.Expr {
+	if n.isFixed(e) {
+		return e
+	}
+	v := &ir.Var{Name: "limit", Type: e.Type}
+	n.before = append(n.before, &ir.Declare{Var: v, Value: e})
+	return ir.Use(v)
+}
