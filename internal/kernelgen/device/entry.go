@@ -19,7 +19,7 @@ func (p *printer) entry(suffix string, loop *ir.Parallel, write func(*function, 
 	}
 	if g := p.groups[loop]; g != nil {
 		launch.GroupSize, groups = g.size, fmt.Sprintf("GROUP_OF(%d)", g.size)
-	} else if loop != nil && isRoomy(loop.Body) {
+	} else if loop != nil && wantsMoreRegisters(loop.Body) {
 		groups = "ROOMY_GROUP"
 	}
 	f.endAt(done)

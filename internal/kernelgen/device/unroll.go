@@ -12,8 +12,8 @@ import (
 // unroll the whole loop and so keep in registers the arrays that it indexes.
 const mostUnrolledWhole = 256
 
-// overlaps reports whether s is a loop to ask that for.
-func overlaps(s ir.Stmt) bool {
+// needsUnrolling reports whether the compiler must be asked to unroll s.
+func needsUnrolling(s ir.Stmt) bool {
 	if !ir.IsStreaming(s) || (ir.Body{s}).MayPanic() {
 		return false
 	}
@@ -31,7 +31,7 @@ func limitOf(s ir.Stmt) *ir.Expr {
 
 // unrolling returns what precedes a loop's header.
 func unrolling(s ir.Stmt) string {
-	if overlaps(s) {
+	if needsUnrolling(s) {
 		return "GO_OVERLAP "
 	}
 	return ""
@@ -40,8 +40,8 @@ func unrolling(s ir.Stmt) string {
 // mostRoomyOperations bounds a turn that is sure to need no more registers than ROOMY_GROUP allows.
 const mostRoomyOperations = 200
 
-// isRoomy reports whether an Each loop's entry should be a ROOMY_GROUP.
-func isRoomy(turn ir.Body) bool {
+// wantsMoreRegisters reports whether an Each loop's entry should be a ROOMY_GROUP.
+func wantsMoreRegisters(turn ir.Body) bool {
 	hasArrays := ir.Roots(turn.Declared()).Any(func(v *ir.Var) bool { return v.Type.Holds(ir.Array) })
-	return !hasArrays && turn.Operations() <= mostRoomyOperations && slices.ContainsFunc(slices.Collect(turn.Reached()), overlaps)
+	return !hasArrays && turn.Operations() <= mostRoomyOperations && slices.ContainsFunc(slices.Collect(turn.Reached()), needsUnrolling)
 }

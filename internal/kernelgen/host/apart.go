@@ -7,12 +7,15 @@ import (
 )
 
 // Go's compiler keeps an inner loop's counter on the stack if the outer loops' values have filled the registers, which
-// can halve its speed. So the copy of a loop that package precheck makes runs in a function of its own.
+// can halve its speed. So the copy of a loop that package precheck makes runs in a function of its own, and no helper with a loop is inlined.
 
-// leastCostApart is that of a loop which is worth a call.
-const leastCostApart = 60
+func isWorthACall(body ir.Body) bool {
+	const leastCost = 60
+	cost := costs{}.of(body)
+	return body.HasLoop() && (cost == 0 || cost >= leastCost)
+}
 
-// setApart does that throughout a body. params are the variables that it owns besides those that it declares.
+// setApart gives each such copy in a body its function. params are the variables that it owns besides those that it declares.
 func (h *hoister) setApart(body ir.Body, params []*ir.Var) {
 	own := body.Declared()
 	for _, param := range params {
@@ -38,10 +41,7 @@ func (h *hoister) setApartIn(body ir.Body, own map[*ir.Var]bool) {
 
 // canBeApart reports whether some code can work on copies of its variables, and is worth that.
 func (h *hoister) canBeApart(body ir.Body, own map[*ir.Var]bool) bool {
-	if cost := (costs{}).of(body); cost != 0 && cost < leastCostApart {
-		return false
-	}
-	if ir.Has[*ir.Atomic](body.Reached()) || ir.Has[*ir.Return](body.Stmts()) || body.JumpsOut() {
+	if !isWorthACall(body) || ir.Has[*ir.Atomic](body.Reached()) || ir.Has[*ir.Return](body.Stmts()) || body.JumpsOut() || body.Ends() {
 		return false
 	}
 	return !slices.ContainsFunc(body.Free(), func(v *ir.Var) bool {

@@ -20,7 +20,7 @@ type printer struct {
 	reversed bool
 
 	funcs map[*ir.Func]string
-	// apart has the functions that are only a loop. Those have been hoisted, and must not be inlined.
+	// apart has the functions that are only a loop. Those have been hoisted already.
 	apart map[*ir.Func]bool
 	// contended has the updates of what several turns of an outer loop share.
 	contended map[*ir.Atomic]bool
@@ -126,7 +126,7 @@ func (p *printer) helper(callee *ir.Func) string {
 		body = p.hoisted(body, callee.Params...)
 	}
 	f := p.newFunction(body)
-	if p.apart[callee] {
+	if isWorthACall(body) {
 		f.directive = "//go:noinline\n"
 	}
 	var params, results []string

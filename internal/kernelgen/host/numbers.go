@@ -61,6 +61,8 @@ func (f *function) binary(e, x, y *ir.Expr) spell.Term {
 		printLeft, printRight = f.term, f.variable // which go vet would take for a mistake
 	case e.Op == ir.Shl || e.Op == ir.Shr:
 		printLeft = f.variable
+	case looksLikeASlip(e):
+		printRight = func(y *ir.Expr) spell.Term { return call(f.Support("Variable"), f.expr(y)) }
 	case y.Op == ir.Const && (x.Op == ir.Const || (e.Op == ir.Div || e.Op == ir.Rem) && y.Int == 0 && y.Float == 0):
 		printRight = f.variable
 	}

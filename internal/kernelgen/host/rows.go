@@ -7,7 +7,7 @@ import (
 // A row that a loop finds anew in each turn, only to take an element or two, costs several times what the elements do.
 // So those become elements of the whole memory, whose strides can be hoisted.
 
-// flattenRows does that for the rows that a loop's body finds, unless an inner loop uses them.
+// flattenRows replaces the rows that a loop's body finds, unless an inner loop uses them.
 func (g *hoisting) flattenRows(body ir.Body) {
 	changes := func(row *ir.Expr) bool { return row.Op == ir.Row && !g.isInvariant(row) && g.isInvariant(row.Args[0]) }
 	mentions, simple := body.Mentions(), map[*ir.Var]int{}

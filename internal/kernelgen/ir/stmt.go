@@ -96,7 +96,7 @@ type Copy struct {
 type If struct {
 	Cond       *Expr
 	Then, Else Body
-	// Prechecks says that Else has a copy of the loop in Then, with fewer checks.
+	// Prechecks says that Else has a copy of the loop in Then, which makes its checks beforehand or afterwards.
 	Prechecks bool
 }
 

@@ -1,79 +1,160 @@
 package precheck
 
-import "github.com/starling-go/starling/internal/kernelgen/ir"
+import (
+	"maps"
+	"slices"
 
-// A filter tests each neighbour, as in x+dx >= 0 && x+dx < width. Its copy only runs where all those are inside the
-// data, so it needs no such test. The lower bound tells one apart from a condition like j < i, which is seldom the same in all turns.
+	"github.com/starling-go/starling/internal/kernelgen/ir"
+	"github.com/starling-go/starling/internal/kernelgen/tidy"
+)
 
-// removeBorderTests does that for the conditions in a body, once the checks have been removed.
-func (n *nest) removeBorderTests(body *ir.Body) {
-	for _, s := range *body {
-		choice, is := s.(*ir.If)
-		if !is {
+// A filter compares each neighbour's index with 0 and with the width, to skip, clamp, wrap or mirror one that is beyond the border.
+// Its copy is only for the turns whose neighbours are all inside, and so needs none of that. It takes both
+// comparisons to tell such an index, because one alone, as in j < i or in abs, seldom has one outcome in all turns.
+
+// removeBorderTests comes before the checks are removed, since it can leave an index simple enough for that.
+func (n *nest) removeBorderTests() {
+	b := &borders{nest: n, indices: n.borderIndices()}
+	if len(b.indices) == 0 {
+		return
+	}
+	b.stmt(n.loop)
+	body := n.loop.Parts().Bodies[0]
+	*body = withLateDeclarations(tidy.Branches(*body))
+	n.definitions = ir.DefinitionsIn(ir.Body{n.loop})
+}
+
+// comparison is one of an index with a bound that does not change.
+type comparison struct {
+	index, bound *ir.Expr
+	// op is Less or LessEqual. negated says that the comparison is the opposite of that.
+	op      ir.Op
+	negated bool
+}
+
+func (n *nest) comparisonOf(e *ir.Expr) (c comparison, found bool) {
+	if !isOrdering(e) || e.Args[0].Type.Kind != ir.Int {
+		return comparison{}, false
+	}
+	c = comparison{index: e.Args[0], bound: n.resolve(e.Args[1]), op: ir.Less}
+	c.negated = e.Op == ir.Greater || e.Op == ir.GreaterEqual
+	if e.Op == ir.LessEqual || e.Op == ir.Greater {
+		c.op = ir.LessEqual
+	}
+	return c, n.isFixed(c.bound)
+}
+
+func (c comparison) isLower() bool { return c.op == ir.Less && c.bound.IsConst(0) }
+
+// borderIndices returns the Keys of what the nest's branches compare with 0 and with one other bound.
+func (n *nest) borderIndices() map[string]bool {
+	lower, upper := map[string]bool{}, map[string]map[string]bool{}
+	for choice := range ir.Find[*ir.If](ir.Body{n.loop}.Stmts()) {
+		choice.Cond.Visit(func(part *ir.Expr) {
+			c, found := n.comparisonOf(part)
+			if !found {
+				return
+			}
+			index := c.index.Key()
+			if upper[index] == nil {
+				upper[index] = map[string]bool{}
+			}
+			if c.isLower() {
+				lower[index] = true
+			} else {
+				upper[index][c.bound.Key()] = !c.bound.IsConst(0)
+			}
+		})
+	}
+	maps.DeleteFunc(lower, func(index string, _ bool) bool {
+		return !slices.Equal(slices.Collect(maps.Values(upper[index])), []bool{true})
+	})
+	return lower
+}
+
+// borders goes through a nest in order. A variable that may be assigned, as by a clamp, has a definition until it comes to that.
+type borders struct {
+	*nest
+	indices map[string]bool
+}
+
+func (b *borders) stmt(s ir.Stmt) {
+	switch s := s.(type) {
+	case *ir.Declare:
+		b.definitions[s.Var] = s.Value
+	case *ir.If:
+		s.Cond = s.Cond.Rewrite(b.decided)
+		if s.Cond.IsConst(0) {
+			s.Then = nil
+		} else if s.Cond.IsConst(1) {
+			s.Else = nil
+		}
+	case *ir.Block:
+	default:
+		for v := range ir.Written(ir.Body{s}.Reached()) {
+			delete(b.definitions, v)
+		}
+	}
+	defer b.enter(s)()
+	for _, body := range s.Parts().Bodies {
+		for _, inner := range *body {
+			b.stmt(inner)
+		}
+	}
+}
+
+// decided returns the outcome that a comparison has inside the borders, or else e.
+func (b *borders) decided(e *ir.Expr) *ir.Expr {
+	c, found := b.comparisonOf(e)
+	if !found || !b.indices[c.index.Key()] {
+		return ir.Simplify(e)
+	}
+	index := b.resolve(c.index)
+	values, known := b.spanOf(convert(index, ir.IntType))
+	if !known || b.isFixed(index) {
+		return e
+	}
+	inside := values.risking(test(ir.Above, values.low, values.high), test(ir.Less, values.high, zero))
+	if !c.isLower() {
+		inside = inside.risking(ir.Simplify(ir.Test(ir.Not, test(c.op, values.high, convert(c.bound, ir.IntType)))))
+	}
+	if isCertain(inside.risks) {
+		return e
+	}
+	b.risks = append(b.risks, inside.risks...)
+	return ir.BoolConst(c.isLower() == c.negated)
+}
+
+// withLateDeclarations declares a variable where it is first assigned, if nothing has
+// used it by then. An inlined helper that is left with one result then has a definition for that.
+func withLateDeclarations(body ir.Body) (kept ir.Body) {
+	for i, s := range body {
+		for _, inner := range s.Parts().Bodies {
+			*inner = withLateDeclarations(*inner)
+		}
+		declare, is := s.(*ir.Declare)
+		if !is || !declareLater(declare.Var, body[i+1:]) {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
+
+func declareLater(v *ir.Var, rest ir.Body) bool {
+	if !v.Type.IsInteger() {
+		return false
+	}
+	for i, s := range rest {
+		mentions := ir.Body{s}.Mentions()[v]
+		if mentions == 0 {
 			continue
 		}
-		for _, outcome := range []bool{true, false} {
-			inside := map[string]span{}
-			choice.Cond = assuming(choice.Cond, outcome, func(fact *ir.Expr) bool { return n.isLowerBound(fact, inside) })
-			choice.Cond = assuming(choice.Cond, outcome, func(fact *ir.Expr) bool { return n.isUpperBound(fact, inside) })
+		assign, is := s.(*ir.Assign)
+		if !is || assign.To.Var != v || mentions > 1 {
+			return false
 		}
+		rest[i] = &ir.Declare{Var: v, Value: assign.Value}
+		return true
 	}
-}
-
-// assuming returns a condition without some of the facts that must all hold for it to have an outcome.
-func assuming(condition *ir.Expr, outcome bool, holds func(fact *ir.Expr) bool) *ir.Expr {
-	if op := condition.Op; op == ir.AndAlso && outcome || op == ir.OrElse && !outcome {
-		return ir.Simplify(condition.WithArgs(func(arg *ir.Expr) *ir.Expr { return assuming(arg, outcome, holds) }))
-	}
-	fact := condition
-	if !outcome {
-		fact = ir.Simplify(ir.Test(ir.Not, condition))
-	}
-	if holds(fact) {
-		return ir.BoolConst(outcome)
-	}
-	return condition
-}
-
-// isLowerBound reports whether a fact says that an index which has lost its check is not negative, and then adds that to inside.
-func (n *nest) isLowerBound(fact *ir.Expr, inside map[string]span) bool {
-	index, op, bound := n.comparison(fact)
-	values, isVouchedFor := n.indices[index]
-	if op != ir.GreaterEqual || !isVouchedFor || !bound.IsConst(0) {
-		return false
-	}
-	inside[index] = values
-	return true
-}
-
-// isUpperBound reports whether a fact limits one of those indices, and adds the risk that it does not hold.
-func (n *nest) isUpperBound(fact *ir.Expr, inside map[string]span) bool {
-	index, op, bound := n.comparison(fact)
-	values, isInside := inside[index]
-	if op != ir.Less && op != ir.LessEqual || !isInside {
-		return false
-	}
-	risk := ir.Simplify(ir.Test(ir.Not, test(op, values.high, convert(bound, ir.IntType))))
-	if risk.IsConst(1) {
-		return false
-	}
-	n.risks = append(n.risks, risk)
-	return true
-}
-
-var mirrored = map[ir.Op]ir.Op{ir.Less: ir.Greater, ir.LessEqual: ir.GreaterEqual, ir.Greater: ir.Less, ir.GreaterEqual: ir.LessEqual}
-
-// comparison takes apart one of a signed integer with a bound that does not change. index is the integer's Key as an int, or else empty.
-func (n *nest) comparison(fact *ir.Expr) (index string, op ir.Op, bound *ir.Expr) {
-	if _, compares := mirrored[fact.Op]; !compares || fact.Args[0].Type.Kind != ir.Int {
-		return "", fact.Op, nil
-	}
-	left, right := n.resolve(fact.Args[0]), n.resolve(fact.Args[1])
-	switch {
-	case n.isFixed(right):
-		return convert(left, ir.IntType).Key(), fact.Op, right
-	case n.isFixed(left):
-		return convert(right, ir.IntType).Key(), mirrored[fact.Op], left
-	}
-	return "", fact.Op, nil
+	return false
 }

@@ -15,7 +15,7 @@ type copier struct {
 	made *int
 }
 
-// copyOf returns a loop's copy, with the bodies of the helpers that have checks in place of their calls. It is nil if there can be none.
+// copyOf returns a loop's copy, with the bodies of some helpers in place of their calls. It is nil if there can be none.
 func copyOf(loop ir.Stmt) ir.Stmt {
 	if !canCopy(ir.Body{loop}, nil) {
 		return nil

@@ -10,8 +10,8 @@ func isCostlyOnCores(body ir.Body) bool {
 	return findsRow || body.HasLoop()
 }
 
-// isBrief returns the condition on which a core runs the loop sooner than it would make the test and call the copy.
-func (n *nest) isBrief() *ir.Expr {
+// riskOfFewTurns returns the condition on which a core runs the loop sooner than it would make the test and call the copy.
+func (n *nest) riskOfFewTurns() *ir.Expr {
 	const leastTurns = 8
 	_, turns, isCounted := n.counterOf(n.loop)
 	if !isCounted || n.loop.Parts().Bodies[0].HasLoop() {

@@ -6,14 +6,11 @@ import (
 	"github.com/starling-go/starling/internal/kernelgen/ir"
 )
 
-// counterOf returns the variable that counts a loop's turns, and the values that it has in them. An inner loop's counts only
-// if its range is the same each time. A span over a triangle would reach indices that no turn uses, and so would often fail the test.
+// counterOf returns the variable that counts a loop's turns, and the values that it has in them. It finds an inner loop's counter
+// only if that has the same range each time. A span over a triangle would reach indices that no turn uses, and so would often fail the test.
 func (n *nest) counterOf(s ir.Stmt) (counter *ir.Var, values span, found bool) {
 	switch loop := s.(type) {
 	case *ir.Count:
-		if s == n.loop {
-			loop.To = n.pin(loop.To)
-		}
 		limit := n.resolve(loop.To)
 		if n.isFixed(limit) {
 			return loop.Index, course{first: loop.From, limit: limit, step: ir.IntConst(1)}.span(), true
@@ -26,7 +23,7 @@ func (n *nest) counterOf(s ir.Stmt) (counter *ir.Var, values span, found bool) {
 	return nil, span{}, false
 }
 
-// course is the way of a counter that only the last statement of its loop changes.
+// course is where a counter starts and ends, and how it steps. Only the last statement of its loop changes such a counter.
 type course struct {
 	first, limit *ir.Expr
 	// step is added to a counter that rises, and taken from one that falls.
@@ -36,10 +33,10 @@ type course struct {
 }
 
 func (n *nest) courseOf(loop *ir.Loop) (c course, found bool) {
-	op := loop.Cond.Op
-	if !slices.Contains([]ir.Op{ir.Less, ir.LessEqual, ir.Greater, ir.GreaterEqual}, op) {
+	if !isOrdering(loop.Cond) {
 		return course{}, false
 	}
+	op := loop.Cond.Op
 	c.falls = op == ir.Greater || op == ir.GreaterEqual
 	c.reachesLimit = op == ir.LessEqual || op == ir.GreaterEqual
 	counter, limit := loop.Cond.Args[0], loop.Cond.Args[1]
@@ -47,17 +44,13 @@ func (n *nest) courseOf(loop *ir.Loop) (c course, found bool) {
 	if c.step == nil {
 		return course{}, false
 	}
-	if loop == n.loop && !n.varying.MayOverlap(limit.Reads()) {
-		limit = n.pin(limit)
-		loop.Cond = ir.Test(op, counter, limit)
-	}
 	c.first, c.limit = n.firstOf(counter), n.resolve(limit)
 	return c, c.first != nil && n.isFixed(c.limit)
 }
 
 // stepOf returns a course's step, or nil if the loop has no such counter.
 func (n *nest) stepOf(loop *ir.Loop, counter *ir.Expr, falls bool) *ir.Expr {
-	if counter.Op != ir.Variable || !counter.Type.IsInteger() || len(loop.Body) == 0 || n.shared[counter.Var] || n.writesOf(counter.Var) != 1 {
+	if counter.Op != ir.Variable || len(loop.Body) == 0 || n.shared[counter.Var] || n.writesOf(counter.Var) != 1 {
 		return nil
 	}
 	last, isAssign := loop.Body[len(loop.Body)-1].(*ir.Assign)
@@ -72,7 +65,6 @@ func (n *nest) stepOf(loop *ir.Loop, counter *ir.Expr, falls bool) *ir.Expr {
 	if !n.isFixed(step) {
 		return nil
 	}
-	last.Value = ir.New(next.Op, next.Type, counter, step) // which needs none of the turn's variables
 	return step
 }
 
@@ -102,7 +94,7 @@ func (n *nest) firstOf(counter *ir.Expr) *ir.Expr {
 	return nil
 }
 
-// span returns the counter's values. It means nothing for a loop that has no turn, and then no check depends on it.
+// span returns the counter's values. It means nothing for a loop that has no turn, but it is used only for statements inside the loop.
 func (c course) span() span {
 	first, limit, step := single(c.first), single(c.limit), single(c.step)
 	least, most := rangeOf(c.first.Type)

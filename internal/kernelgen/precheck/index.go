@@ -51,7 +51,7 @@ func combined(e *ir.Expr, x, y span) (values span, known bool) {
 	case op == ir.Add || op == ir.Sub:
 		return sum(op, x, y), true
 	case op == ir.Min || op == ir.Max:
-		return rising(op, x.within(t), y.within(t)), true
+		return monotonic(op, x.within(t), y.within(t)), true
 	case op == ir.Mul && x.widthBits == 0:
 		return y.times(x.low).risking(x.risks...), true
 	case y.widthBits > 0:
@@ -61,9 +61,9 @@ func combined(e *ir.Expr, x, y span) (values span, known bool) {
 	case op == ir.Shl && isSmallShift:
 		return x.times(ir.IntConst(1 << right.Int)), true
 	case op == ir.Shr && isSmallShift:
-		return rising(op, x.within(t), span{low: right, high: right}), true
+		return monotonic(op, x.within(t), span{low: right, high: right}), true
 	case op == ir.Div && right.Op == ir.Const && right.Int > 0:
-		return rising(op, x.within(t), y), true
+		return monotonic(op, x.within(t), y), true
 	case op == ir.Rem:
 		x, y = x.within(t), y.within(t)
 		remainders := between(zero, compute(ir.Sub, y.low, one)).risking(x.risks...).risking(y.risks...)

@@ -6,11 +6,19 @@ import (
 	"github.com/starling-go/starling/internal/kernelgen/ir"
 )
 
-// inlined returns the statements of a helper such as at(m, y, x), whose checks only its caller can vouch for, or else the call itself.
-// A helper with a loop stays a call, and gets a test of its own.
+// mostIndexOperations bounds a helper that is taken to compute an index.
+const mostIndexOperations = 20
+
+// isWorthInlining reports whether a helper has checks, as at(m, y, x) has, or may make an index. One with a loop gets a test of its own instead.
+func isWorthInlining(callee *ir.Func) bool {
+	makesIndex := slices.ContainsFunc(callee.Results, (*ir.Type).IsInteger) && callee.Body.Operations() <= mostIndexOperations
+	return !callee.Body.HasLoop() && (makesIndex || callee.Body.MayPanic())
+}
+
+// inlined returns the statements of a helper, or else the call itself.
 func (c *copier) inlined(call *ir.Call) ir.Body {
 	callee := call.Func
-	if callee.Body.HasLoop() || !callee.Body.MayPanic() || !canCopy(callee.Body, callee.Params) {
+	if !isWorthInlining(callee) || !canCopy(callee.Body, callee.Params) {
 		return ir.Body{call}
 	}
 	inner := newCopier(c.made)

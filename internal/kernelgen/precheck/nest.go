@@ -18,27 +18,30 @@ type nest struct {
 	// varying is all that may change while the loop runs, and shared what other turns of a parallel loop may change.
 	varying, shared ir.Roots
 	definitions     ir.Definitions
-	// counters has the values of those of the loops around the statement in hand.
+	// counters has a span for the counter of each loop that the statement in hand lies in.
 	counters map[*ir.Var]span
-	// indices has those that have lost a check, and so are not negative, under their Keys.
-	indices map[string]span
 }
 
 func newNest(loop ir.Stmt, shared ir.Roots) *nest {
 	all := ir.Body{loop}
-	n := &nest{loop: loop, varying: all.Declared(), shared: shared, definitions: ir.DefinitionsIn(all)}
-	n.counters, n.indices = map[*ir.Var]span{}, map[string]span{}
+	n := &nest{loop: loop, varying: all.Declared(), shared: shared, definitions: ir.DefinitionsIn(all), counters: map[*ir.Var]span{}}
 	maps.Copy(n.varying, ir.Written(all.Reached()))
 	maps.Copy(n.varying, shared)
 	return n
 }
 
+// enter adds a statement's counter to counters, if it has one, until leave is called.
+func (n *nest) enter(s ir.Stmt) (leave func()) {
+	counter, values, found := n.counterOf(s)
+	if found {
+		n.counters[counter] = values
+	}
+	return func() { delete(n.counters, counter) }
+}
+
 // visit calls f for the body of s and for each that is nested in it, while counters has those that it lies within.
 func (n *nest) visit(s ir.Stmt, f func(*ir.Body)) {
-	if counter, values, found := n.counterOf(s); found {
-		n.counters[counter] = values
-		defer delete(n.counters, counter)
-	}
+	defer n.enter(s)()
 	for _, body := range s.Parts().Bodies {
 		f(body)
 		for _, inner := range *body {
@@ -56,16 +59,12 @@ func (n *nest) removeChecks(body *ir.Body) {
 
 // vouchesFor reports whether a check can be made beforehand, and adds its risks if so.
 func (n *nest) vouchesFor(check *ir.Check) bool {
-	fails := n.resolve(check.Fails)
-	risks := n.risksOf(fails)
+	risks := n.risksOf(n.resolve(check.Fails))
 	if risks == nil || isCertain(risks) {
 		return false
 	}
 	n.risks = append(n.risks, risks...)
 	n.removed++
-	if fails.Op == ir.NotBelow {
-		n.indices[fails.Args[0].Key()], _ = n.spanOf(fails.Args[0])
-	}
 	return true
 }
 
@@ -94,16 +93,36 @@ func (n *nest) risksOf(fails *ir.Expr) []*ir.Expr {
 func (n *nest) resolve(e *ir.Expr) *ir.Expr { return n.definitions.Resolve(e).WithoutSlices() }
 
 // isFixed reports whether an expression can be evaluated before the loop, and has that value throughout.
+// Arithmetic on floats does not, because under fastmath a compiler may round it differently in each place.
 func (n *nest) isFixed(e *ir.Expr) bool {
-	return ir.IsHarmless(e) && e.All(func(part *ir.Expr) bool { return !n.varying[part.Var] })
+	return ir.IsHarmless(e) && e.All(func(part *ir.Expr) bool {
+		computesFloat := part.Type.Holds(ir.Float, ir.Complex) && len(part.Args) > 1
+		return !n.varying[part.Var] && !computesFloat
+	})
 }
 
-// pin evaluates a part of the outermost loop's header before it, so that the test and the loop cannot see two values.
-func (n *nest) pin(e *ir.Expr) *ir.Expr {
+// pinLimit evaluates the outermost loop's limit before it, so that the test and the loop cannot see two values.
+func (n *nest) pinLimit() {
+	switch loop := n.loop.(type) {
+	case *ir.Count:
+		loop.To = n.pinned(loop.To)
+	case *ir.Loop:
+		if cond := loop.Cond; isOrdering(cond) && !n.varying.MayOverlap(cond.Args[1].Reads()) {
+			loop.Cond = ir.Test(cond.Op, cond.Args[0], n.pinned(cond.Args[1]))
+		}
+	}
+}
+
+func (n *nest) pinned(e *ir.Expr) *ir.Expr {
 	if n.isFixed(e) {
 		return e
 	}
 	v := &ir.Var{Name: "limit", Type: e.Type}
 	n.before = append(n.before, &ir.Declare{Var: v, Value: e})
 	return ir.Use(v)
+}
+
+// isOrdering reports whether e compares two integers for their order.
+func isOrdering(e *ir.Expr) bool {
+	return slices.Contains([]ir.Op{ir.Less, ir.LessEqual, ir.Greater, ir.GreaterEqual}, e.Op) && e.Args[0].Type.IsInteger()
 }

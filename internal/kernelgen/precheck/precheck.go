@@ -72,22 +72,20 @@ func (p pass) bothVersions(s ir.Stmt) ir.Body {
 	if n == nil || !p.gains(n) {
 		return nil
 	}
-	if !p.onDevice {
-		n.risks = slices.Insert(n.risks, 0, n.isBrief())
-	}
-	if isCertain(n.risks) {
-		return nil
-	}
-	n.visit(n.loop, n.removeBorderTests)
 	fast := ir.Body{n.loop}
 	if p.onDevice {
 		n.visit(n.loop, n.narrowClamps)
 		fast = n.postponed(fast)
+	} else {
+		n.risks = slices.Insert(n.risks, 0, n.riskOfFewTurns())
+	}
+	risks := withoutRepeats(n.risks)
+	if isCertain(risks) || sizeOf(risks) > mostTestParts {
+		return nil
 	}
 	risky := &ir.Var{Name: "mayPanic", Type: ir.BoolType}
 	body := append(n.before, &ir.Declare{Var: risky, Value: ir.BoolConst(false)})
-	// Each risk has a statement, because go vet may take one long condition for a slip.
-	for _, risk := range withoutRepeats(n.risks) {
+	for _, risk := range risks {
 		body = append(body, &ir.Assign{To: ir.Use(risky), Value: ir.Test(ir.OrElse, ir.Use(risky), risk)})
 	}
 	return append(body, &ir.If{Cond: ir.Use(risky), Then: ir.Body{s}, Else: fast, Prechecks: true})
@@ -103,6 +101,8 @@ func (p pass) unchecked(s ir.Stmt) *nest {
 		return nil
 	}
 	n := newNest(loop, p.shared)
+	n.pinLimit()
+	n.removeBorderTests()
 	n.visit(loop, n.removeChecks)
 	return n
 }
@@ -139,4 +139,14 @@ func withoutRepeats(risks []*ir.Expr) []*ir.Expr {
 		seen[key] = true
 		return isRepeat || risk.IsConst(0)
 	})
+}
+
+// mostTestParts bounds a test, each of whose risks spells out all the definitions that its index rests on.
+const mostTestParts = 1000
+
+func sizeOf(exprs []*ir.Expr) (parts int) {
+	for _, e := range exprs {
+		e.Visit(func(*ir.Expr) { parts++ })
+	}
+	return parts
 }

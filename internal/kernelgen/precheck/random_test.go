@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -128,6 +129,11 @@ func (d *drawing) loop(levels int) ir.Body {
 	var body ir.Body
 	if levels > 0 {
 		body = d.loop(levels - 1)
+		if inner, hasCounter := body[0].(*ir.Declare); hasCounter && d.IntN(3) == 0 { // which has left its range by now
+			d.counters = append(d.counters, inner.Var)
+			body = append(body, d.read(label)...)
+			d.counters = d.counters[:len(d.counters)-1]
+		}
 	}
 	for range d.IntN(2) + 1 - min(levels, 1) {
 		body = append(body, d.read(label)...)
@@ -161,7 +167,9 @@ func (d *drawing) read(loop *ir.Label) ir.Body {
 	body = append(body, &ir.Assign{To: d.hash, Value: mixed})
 	lower := ir.Test(pick(d, ir.GreaterEqual, ir.GreaterEqual, ir.Greater), at, ir.Integer(at.Type, pick[int64](d, 0, 0, 1)))
 	upper := ir.Test(pick(d, ir.Less, ir.LessEqual, ir.Greater), at, d.fixed(at.Type))
-	switch d.IntN(8) {
+	switch d.IntN(9) {
+	case 3:
+		return d.clampedRead(at)
 	case 0, 1:
 		return ir.Body{&ir.If{Cond: ir.Test(pick(d, ir.AndAlso, ir.AndAlso, ir.OrElse), lower, upper), Then: body}}
 	case 2:
@@ -169,6 +177,20 @@ func (d *drawing) read(loop *ir.Label) ir.Body {
 		return append(ir.Body{&ir.If{Cond: isOutside, Then: ir.Body{&ir.Jump{Label: loop, Next: d.IntN(2) == 0}}}}, body...)
 	}
 	return body
+}
+
+// clampedRead moves an index that is beyond a border, and now and then one that is not.
+func (d *drawing) clampedRead(at *ir.Expr) ir.Body {
+	moved := ir.Use(&ir.Var{Name: "moved", Type: at.Type})
+	move := func() ir.Body { return ir.Body{&ir.Assign{To: moved, Value: d.fixed(at.Type)}} }
+	perhapsMove := func() ir.Body {
+		return pick(d, nil, nil, nil, nil, move(), ir.Body{&ir.If{Cond: ir.Test(ir.Equal, at, d.fixed(at.Type)), Then: move()}})
+	}
+	below := &ir.If{Cond: ir.Test(ir.Less, moved, ir.ZeroOf(at.Type)), Then: move()}
+	above := &ir.If{Cond: ir.Test(pick(d, ir.Greater, ir.GreaterEqual), moved, d.fixed(at.Type)), Then: move()}
+	index := convert(moved, ir.IntType)
+	add := &ir.Assign{To: d.hash, Value: ir.New(ir.Add, ir.IntType, d.hash, ir.New(ir.Add, ir.IntType, index, ir.ElementOf(d.slice, index)))}
+	return slices.Concat(ir.Body{&ir.Declare{Var: moved.Var, Value: at}}, perhapsMove(), ir.Body{below}, perhapsMove(), ir.Body{above, d.check(index), add})
 }
 
 func (d *drawing) check(index *ir.Expr) ir.Stmt {

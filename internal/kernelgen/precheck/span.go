@@ -93,8 +93,8 @@ func (s span) within(t *ir.Type) span {
 	return s
 }
 
-// leaving returns s with so many bits to spare, up to factorBits.
-func (s span) leaving(spare int) span {
+// withSpareBits returns s with so many bits to spare, up to factorBits.
+func (s span) withSpareBits(spare int) span {
 	if s.widthBits+spare <= intBits {
 		return s
 	}
@@ -112,7 +112,7 @@ func sum(op ir.Op, x, y span) span {
 	if x.widthBits > 0 && y.widthBits > 0 {
 		carry = 1
 	}
-	x, y = x.leaving(carry), y.leaving(carry)
+	x, y = x.withSpareBits(carry), y.withSpareBits(carry)
 	if op == ir.Sub {
 		y.low, y.high = y.high, y.low
 	}
@@ -129,12 +129,12 @@ func (s span) times(factor *ir.Expr) span {
 	if factor.Op == ir.Const {
 		added = min(added, bits.Len64(uint64(factor.Int)))
 	}
-	s = s.leaving(added).risking(test(ir.NotBelow, factor, ir.IntConst(1<<factorBits)))
+	s = s.withSpareBits(added).risking(test(ir.NotBelow, factor, ir.IntConst(1<<factorBits)))
 	return span{low: compute(ir.Mul, s.low, factor), high: compute(ir.Mul, s.high, factor), widthBits: s.widthBits + added, risks: s.risks}
 }
 
-// rising returns the result of an operation that never falls, nor rises faster, as its exact operands rise.
-func rising(op ir.Op, x, y span) span {
+// monotonic returns the result of an operation that never falls, nor rises faster, as its exact operands rise.
+func monotonic(op ir.Op, x, y span) span {
 	result := span{low: compute(op, x.low, y.low), high: compute(op, x.high, y.high), widthBits: max(x.widthBits, y.widthBits), exact: true}
 	return result.risking(x.risks...).risking(y.risks...)
 }

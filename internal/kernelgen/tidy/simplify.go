@@ -54,6 +54,29 @@ func (p *pass) simplifyStmt(s ir.Stmt) ir.Body {
 		if s.Result != nil && p.mentions[s.Result] == 0 {
 			s.Result = nil
 		}
+	case *ir.Loop:
+		return simplifyLoop(s)
+	}
+	return simplifyBranch(s)
+}
+
+// Branches drops what a part of a function cannot run, and the blocks that it then does not need.
+func Branches(body ir.Body) (kept ir.Body) {
+	for _, s := range body {
+		for _, inner := range s.Parts().Bodies {
+			*inner = Branches(*inner)
+		}
+		left := simplifyBranch(s)
+		kept = append(kept, left...)
+		if left.Ends() {
+			break
+		}
+	}
+	return kept
+}
+
+func simplifyBranch(s ir.Stmt) ir.Body {
+	switch s := s.(type) {
 	case *ir.If:
 		return simplifyIf(s)
 	case *ir.Block:
@@ -61,8 +84,6 @@ func (p *pass) simplifyStmt(s ir.Stmt) ir.Body {
 		if !s.Body.Leaves(s.Label) {
 			return s.Body
 		}
-	case *ir.Loop:
-		return simplifyLoop(s)
 	}
 	return ir.Body{s}
 }

@@ -23226,6 +23226,7 @@ type starlingProductOnCoresUint32Variables2 struct {
 	size    int
 }
 
+//go:noinline
 func starlingAddFour(sums []uint32, by0 uint32, by1 uint32, by2 uint32, by3 uint32, arg []uint32, arg2 []uint32, arg3 []uint32, arg4 []uint32) {
 	row0 := arg
 	row1 := arg2
@@ -23268,6 +23269,7 @@ func starlingAddFour(sums []uint32, by0 uint32, by1 uint32, by2 uint32, by3 uint
 	}
 }
 
+//go:noinline
 func starlingAddOne(sums []uint32, by uint32, arg []uint32) {
 	row := arg
 	t := len(sums)
@@ -23829,6 +23831,7 @@ type starlingProductOnCoresUint64Variables2 struct {
 	size    int
 }
 
+//go:noinline
 func starlingAddFour2(sums []uint64, by0 uint64, by1 uint64, by2 uint64, by3 uint64, arg []uint64, arg2 []uint64, arg3 []uint64, arg4 []uint64) {
 	row0 := arg
 	row1 := arg2
@@ -23871,6 +23874,7 @@ func starlingAddFour2(sums []uint64, by0 uint64, by1 uint64, by2 uint64, by3 uin
 	}
 }
 
+//go:noinline
 func starlingAddOne2(sums []uint64, by uint64, arg []uint64) {
 	row := arg
 	t := len(sums)
@@ -24432,6 +24436,7 @@ type starlingProductOnCoresFloat32Variables2 struct {
 	size    int
 }
 
+//go:noinline
 func starlingAddFour3(sums []float32, by0 float32, by1 float32, by2 float32, by3 float32, arg []float32, arg2 []float32, arg3 []float32, arg4 []float32) {
 	row0 := arg
 	row1 := arg2
@@ -24474,6 +24479,7 @@ func starlingAddFour3(sums []float32, by0 float32, by1 float32, by2 float32, by3
 	}
 }
 
+//go:noinline
 func starlingAddOne3(sums []float32, by float32, arg []float32) {
 	row := arg
 	t := len(sums)
@@ -25035,6 +25041,7 @@ type starlingProductOnCoresFloat64Variables2 struct {
 	size    int
 }
 
+//go:noinline
 func starlingAddFour4(sums []float64, by0 float64, by1 float64, by2 float64, by3 float64, arg []float64, arg2 []float64, arg3 []float64, arg4 []float64) {
 	row0 := arg
 	row1 := arg2
@@ -25077,6 +25084,7 @@ func starlingAddFour4(sums []float64, by0 float64, by1 float64, by2 float64, by3
 	}
 }
 
+//go:noinline
 func starlingAddOne4(sums []float64, by float64, arg []float64) {
 	row := arg
 	t := len(sums)
@@ -25611,6 +25619,7 @@ type starlingVectorProductOnCoresUint32Variables struct {
 	result []uint32
 }
 
+//go:noinline
 func starlingDotOf(row []uint32, x []uint32) uint32 {
 	sum := uint32(0)
 	for i := range len(row) {
@@ -25885,6 +25894,7 @@ type starlingVectorProductOnCoresUint64Variables struct {
 	result []uint64
 }
 
+//go:noinline
 func starlingDotOf2(row []uint64, x []uint64) uint64 {
 	sum := uint64(0)
 	for i := range len(row) {
@@ -26159,6 +26169,7 @@ type starlingVectorProductOnCoresFloat32Variables struct {
 	result []float32
 }
 
+//go:noinline
 func starlingDotOf3(row []float32, x []float32) float32 {
 	sum := float32(0)
 	for i := range len(row) {
@@ -26433,6 +26444,7 @@ type starlingVectorProductOnCoresFloat64Variables struct {
 	result []float64
 }
 
+//go:noinline
 func starlingDotOf4(row []float64, x []float64) float64 {
 	sum := float64(0)
 	for i := range len(row) {
@@ -28440,6 +28452,7 @@ func starlingComesBefore(k starlingKept, other starlingKept) bool {
 	return k.Key < other.Key || (k.Key == other.Key && k.Index < other.Index)
 }
 
+//go:noinline
 func starlingSink(heap []starlingKept, arg int, element starlingKept) {
 	at := arg
 	child := 2*at + 1
@@ -28730,6 +28743,7 @@ type starlingSelectFewUint32ReversedVariables struct {
 	a       *starlingSelectFewArgs
 }
 
+//go:noinline
 func starlingSink2(heap []starlingKept, arg int, element starlingKept, watch *generated.Watch) {
 	at := arg
 	child := 2*at + 1
@@ -28960,6 +28974,7 @@ func starlingComesBefore2(k starlingKept2, other starlingKept2) bool {
 	return k.Key < other.Key || (k.Key == other.Key && k.Index < other.Index)
 }
 
+//go:noinline
 func starlingSink3(heap []starlingKept2, arg int, element starlingKept2) {
 	at := arg
 	child := 2*at + 1
@@ -29250,6 +29265,7 @@ type starlingSelectFewUint64ReversedVariables struct {
 	a       *starlingSelectFewArgs2
 }
 
+//go:noinline
 func starlingSink4(heap []starlingKept2, arg int, element starlingKept2, watch *generated.Watch) {
 	at := arg
 	child := 2*at + 1

@@ -19,6 +19,7 @@ func (g *generator) filter(hazardous bool) bool {
 	length := "len(" + list + ")"
 	element := pick(g,
 		fmt.Sprintf("lib.OrZero(%s, %s)", list, index),
+		fmt.Sprintf("%s[lib.Wrap(%s, %s)]", list, index, length),
 		fmt.Sprintf("%s[min(max(%s, 0), %s-1)]", list, index, length),
 		fmt.Sprintf("lib.At(%s, (%s+40*%s)%%%[3]s)", list, index, length),
 		fmt.Sprintf("%s[uint(lib.OrZero(%[1]s, %s))%%uint(%s)]", list, index, length),
@@ -27,6 +28,7 @@ func (g *generator) filter(hazardous bool) bool {
 		element = pick(g,
 			fmt.Sprintf("%s[%s]", list, index),
 			fmt.Sprintf("lib.At(%s, %s)", list, index),
+			fmt.Sprintf("%s[lib.Wrap(%s, %s+1)]", list, index, length),
 			fmt.Sprintf("%s[min(max(%s, 0), %s)]", list, index, length),
 			fmt.Sprintf("%s[lib.OrZero(%[1]s, %s)&7]", list, index),
 		)

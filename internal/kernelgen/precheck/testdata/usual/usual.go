@@ -116,3 +116,35 @@ func ring(r par.Range, a args) {
 		y[i] = sum
 	}
 }
+
+func mirror(i, n int) int {
+	switch {
+	case i < 0:
+		return -i
+	case i >= n:
+		return 2*n - 2 - i
+	}
+	return i
+}
+
+func cell(y, x, width int) int { return y*width + x }
+
+//starling:kernel
+func mirrored(r par.Range, a args) {
+	image, h, w := a.X.Slice(), a.Y.Size(0), a.Y.Size(1)
+	for y, x := range r.Each2(h, w) {
+		var sum float32
+		for dy := -a.N; dy <= a.N; dy++ {
+			row := y + int(dy)
+			if row < 0 {
+				row = 0
+			} else if row > h-1 {
+				row = h - 1
+			}
+			for dx := range 9 {
+				sum += image[cell(row, mirror(x+dx-4, w), w)]
+			}
+		}
+		a.Y.Row(y)[x] = sum
+	}
+}

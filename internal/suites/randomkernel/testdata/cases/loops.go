@@ -73,6 +73,17 @@ func innerLoops(r par.Range, a loopsArgs) {
 		for counter = x & 3; counter < rows; counter += 3 {
 			sum += a.M.Row(counter)[0]
 		}
+		for k := range 2 {
+			found := 2
+			for ; found >= 0; found-- {
+				if a.M.Row(found)[x]&3 == int32(k) {
+					break
+				}
+			}
+			if found >= 0 && found < rows {
+				sum += a.M.Row(found)[0]
+			}
+		}
 		a.Sums.Row(y)[x] = sum + int32(counter)
 	}
 }

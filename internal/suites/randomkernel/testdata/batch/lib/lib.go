@@ -141,3 +141,12 @@ func OrZero[T any](s []T, i int) (zero T) {
 	}
 	return s[i]
 }
+
+func Wrap(i, n int) int {
+	if i < 0 {
+		i = n - 1
+	} else if i >= n {
+		return 0
+	}
+	return i
+}
