@@ -71,7 +71,7 @@ func (h *hoister) asCall(body ir.Body) ir.Body {
 			replacement = append(replacement, &ir.Assign{To: ir.Use(v), Value: ir.Use(result)})
 		}
 	}
-	callee.Body = append(body, leave)
+	callee.Body = slices.Concat(body, ir.Body{leave})
 	h.apart[callee] = true
 	return replacement
 }

@@ -126,7 +126,7 @@ func (f *function) reference(e, x *ir.Expr) spell.Term {
 	case ir.Select:
 		return spell.Atom(f.container(x) + "." + x.Type.Fields[e.Int].Name)
 	case ir.Index:
-		return spell.Atom(f.container(x) + "[" + f.expr(e.Args[1]) + "]")
+		return spell.Atom(f.container(x) + "[" + f.index(x.Type, e.Args[1]) + "]")
 	case ir.Deref:
 		return spell.Prefix("*", f.term(x))
 	case ir.Address:
@@ -137,7 +137,7 @@ func (f *function) reference(e, x *ir.Expr) spell.Term {
 	case ir.Whole:
 		return spell.Atom(f.container(x) + "[:]")
 	case ir.Reslice:
-		bounds := f.arguments(e.Args[1:])
+		bounds := f.bounds(e.Args[1:])
 		if most := e.Args[3]; most.Op == ir.Cap && most.Args[0].Key() == x.Key() {
 			bounds = bounds[:2]
 		}
@@ -151,6 +151,29 @@ func (f *function) reference(e, x *ir.Expr) spell.Term {
 	default:
 		return spell.Infix(f.term(x), "==", spell.Atom("nil"))
 	}
+}
+
+// index and bounds hide the constants that Go would not compile. Only code that can never run has those.
+func (f *function) index(container *ir.Type, index *ir.Expr) string {
+	if index.Op == ir.Const && (index.Int < 0 || container.Kind == ir.Array && index.Int >= int64(container.Len)) {
+		return f.variable(index).Text
+	}
+	return f.expr(index)
+}
+
+func (f *function) bounds(bounds []*ir.Expr) (texts []string) {
+	least := int64(0)
+	for _, bound := range bounds {
+		if bound.Op == ir.Const && bound.Int < least {
+			texts = append(texts, f.variable(bound).Text)
+			continue
+		}
+		if bound.Op == ir.Const {
+			least = bound.Int
+		}
+		texts = append(texts, f.beside(bound).Text)
+	}
+	return texts
 }
 
 func (f *function) accessMethod(e *ir.Expr) spell.Term {

@@ -59,7 +59,7 @@ func (n *nest) removeChecks(body *ir.Body) {
 
 // vouchesFor reports whether a check can be made beforehand, and adds its risks if so.
 func (n *nest) vouchesFor(check *ir.Check) bool {
-	risks := n.risksOf(n.resolve(check.Fails))
+	risks := n.risksOf(check.Fails.WithArgs(n.resolve))
 	if risks == nil || isCertain(risks) {
 		return false
 	}
@@ -76,7 +76,7 @@ func isCertain(risks []*ir.Expr) bool {
 // risksOf returns conditions of which one is true if fails ever is, or nil if it knows of none.
 func (n *nest) risksOf(fails *ir.Expr) []*ir.Expr {
 	if n.isFixed(fails) {
-		return []*ir.Expr{fails}
+		return []*ir.Expr{ir.Simplify(fails)}
 	}
 	if fails.Op != ir.NotBelow && fails.Op != ir.Above {
 		return nil
@@ -90,6 +90,8 @@ func (n *nest) risksOf(fails *ir.Expr) []*ir.Expr {
 	return index.risking(wraps, test(fails.Op, index.high, limit)).risks
 }
 
+// resolve returns e in terms of the variables that have no definition. One of those that varies may stand for an earlier
+// value than it has now, so two resolved expressions are not equal for being alike. That is why a whole check is never resolved.
 func (n *nest) resolve(e *ir.Expr) *ir.Expr { return n.definitions.Resolve(e).WithoutSlices() }
 
 // isFixed reports whether an expression can be evaluated before the loop, and has that value throughout.

@@ -49,7 +49,7 @@ func (n *nest) postpone(loop ir.Stmt) ir.Body {
 	turn, step := *body, ir.Body(nil)
 	if _, hasStep := loop.(*ir.Loop); hasStep {
 		turn, step = turn[:len(turn)-1], turn[len(turn)-1:]
-		step.Rewrite(n.definitions.Resolve) // since the turn's variables end with its block
+		step.Rewrite(n.resolve) // since the turn's variables end with its block
 	}
 	*body = append(ir.Body{&ir.Block{Label: p.turn, Body: p.body(turn)}}, step...)
 	return slices.Concat(ir.Body{&ir.Declare{Var: p.first, Value: ir.ZeroOf(p.first.Type)}, loop}, p.checks)

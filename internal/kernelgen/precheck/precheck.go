@@ -84,7 +84,7 @@ func (p pass) bothVersions(s ir.Stmt) ir.Body {
 		return nil
 	}
 	risky := &ir.Var{Name: "mayPanic", Type: ir.BoolType}
-	body := append(n.before, &ir.Declare{Var: risky, Value: ir.BoolConst(false)})
+	body := slices.Concat(n.before, ir.Body{&ir.Declare{Var: risky, Value: ir.BoolConst(false)}})
 	for _, risk := range risks {
 		body = append(body, &ir.Assign{To: ir.Use(risky), Value: ir.Test(ir.OrElse, ir.Use(risky), risk)})
 	}

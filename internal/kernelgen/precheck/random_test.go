@@ -167,7 +167,11 @@ func (d *drawing) read(loop *ir.Label) ir.Body {
 	body = append(body, &ir.Assign{To: d.hash, Value: mixed})
 	lower := ir.Test(pick(d, ir.GreaterEqual, ir.GreaterEqual, ir.Greater), at, ir.Integer(at.Type, pick[int64](d, 0, 0, 1)))
 	upper := ir.Test(pick(d, ir.Less, ir.LessEqual, ir.Greater), at, d.fixed(at.Type))
-	switch d.IntN(9) {
+	switch d.IntN(10) {
+	case 4: // as for slice[before:hash]
+		before := ir.Use(&ir.Var{Name: "before", Type: ir.IntType})
+		inverted := &ir.Check{Fails: ir.Test(ir.Above, before, d.hash), Site: ir.Site{Text: "bounds"}}
+		return slices.Concat(ir.Body{&ir.Declare{Var: before.Var, Value: d.hash}}, body, ir.Body{inverted})
 	case 3:
 		return d.clampedRead(at)
 	case 0, 1:
@@ -182,7 +186,10 @@ func (d *drawing) read(loop *ir.Label) ir.Body {
 // clampedRead moves an index that is beyond a border, and now and then one that is not.
 func (d *drawing) clampedRead(at *ir.Expr) ir.Body {
 	moved := ir.Use(&ir.Var{Name: "moved", Type: at.Type})
-	move := func() ir.Body { return ir.Body{&ir.Assign{To: moved, Value: d.fixed(at.Type)}} }
+	move := func() ir.Body {
+		by := d.fixed(at.Type)
+		return ir.Body{&ir.Assign{To: moved, Value: pick(d, by, ir.New(ir.Add, at.Type, moved, by))}}
+	}
 	perhapsMove := func() ir.Body {
 		return pick(d, nil, nil, nil, nil, move(), ir.Body{&ir.If{Cond: ir.Test(ir.Equal, at, d.fixed(at.Type)), Then: move()}})
 	}

@@ -43,6 +43,23 @@ func forever(r par.Range, a args) {
 }
 
 //starling:kernel
+func neverInside(r par.Range, a args) {
+	y := a.Y.Slice()
+	for i := range r.Each(len(y)) {
+		t := [4]int32{int32(i)}
+		for k := range a.N {
+			for j := 9; j < a.N; j++ {
+				if j >= 0 && j < 4 {
+					y[i] = t[j] + y[j:4][0]
+					break
+				}
+			}
+			y[i] += a.M.Row(k)[0]
+		}
+	}
+}
+
+//starling:kernel
 func doubling(r par.Range, a args) {
 	x, y := a.X.Slice(), a.Y.Slice()
 	for i := range r.Each(len(y)) {
