@@ -71,9 +71,10 @@ func (o *output) instance(instance lower.Instance, name string) string {
 	}
 	if instance.OnDevices {
 		t.propertiesField()
-		t.programField("Device", !single)
-		if single && staged {
-			t.programField("Aliased", true)
+		usual := t.forDevices(device.Variant{Staged: !single})
+		t.programField("Device", usual)
+		if single && staged || usual.NeedsAliased {
+			t.programField("Aliased", t.forDevices(device.Variant{Staged: staged, Aliased: true}))
 		}
 	}
 	t.sourceFields()
@@ -95,10 +96,13 @@ func (t *translation) propertiesField() {
 	}
 }
 
-func (t *translation) programField(name string, staged bool) {
+func (t *translation) forDevices(variant device.Variant) device.Program {
 	k := t.lowered()
 	precheck.ForDevices(k)
-	program := device.Print(k, staged, t.sites, t.properties)
+	return device.Print(k, variant, t.sites, t.properties)
+}
+
+func (t *translation) programField(name string, program device.Program) {
 	var text strings.Builder
 	if program.FrameBytes > 0 {
 		fmt.Fprintf(&text, "FrameBytes: %d,\n", program.FrameBytes)

@@ -18,7 +18,7 @@ func checkInputs(k *ir.Kernel) {
 	for s := range k.Body.Reached() {
 		write := ir.WriteOf(s)
 		for _, root := range write.Roots {
-			if root.Mode == "In" {
+			if root.IsInput() {
 				ir.Refuse(write.Pos, "this writes %s, which is a data.In: make that field a data.InOut", root.Name)
 			}
 		}

@@ -58,7 +58,17 @@ type block struct {
 	bytes   int
 }
 
-type dataPointer struct{ elem, name string }
+type dataPointer struct {
+	elem, name string
+	restricted bool
+}
+
+func (d dataPointer) declaration() string {
+	if d.restricted {
+		return fmt.Sprintf("GLOBAL %s *RESTRICT %s", d.elem, d.name)
+	}
+	return fmt.Sprintf("GLOBAL %s *%s", d.elem, d.name)
+}
 
 func (p *printer) argumentsBlock() *block {
 	b := &block{values: map[string]string{}}
@@ -130,9 +140,12 @@ func (p *printer) packAccess(b *block, t *ir.Type, name string) string {
 	elem := p.typeName(t.Elem)
 	words := []string{fmt.Sprintf("(GLOBAL %s *)%s.start", elem, member)}
 	if !b.inTable {
-		pointer := b.names.New("data" + plain(name))
-		b.pointers = append(b.pointers, dataPointer{elem, pointer})
-		words[0] = fmt.Sprintf("GO_DATA(%s, %s, %s.start)", elem, pointer, member)
+		pointer := dataPointer{elem, b.names.New("data" + plain(name)), p.isRestricted(t)}
+		b.pointers = append(b.pointers, pointer)
+		words[0] = fmt.Sprintf("GO_DATA(%s, %s, %s.start)", elem, pointer.name, member)
+		if pointer.restricted {
+			words[0] = fmt.Sprintf("GO_RESTRICTED_DATA(%s, %s.start)", pointer.name, member)
+		}
 	}
 	for _, property := range p.properties {
 		words = append(words, member+"."+strings.ToLower(property))

@@ -2,6 +2,7 @@
 package device
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -13,6 +14,8 @@ type Program struct {
 	Text       string
 	FrameBytes int
 	Launches   []Launch
+	// NeedsAliased says that the program is wrong for a task that passes an In's data as an output too.
+	NeedsAliased bool
 }
 
 // Launch is what becomes a generated.Launch.
@@ -46,18 +49,29 @@ type printer struct {
 	frameType string
 	// arraysOverlap says that two arrays may share some of their elements.
 	arraysOverlap bool
+	// unaliased has the Ins whose pointers may be declared restrict.
+	unaliased ir.Roots
 }
 
-// Print prints a kernel, and changes it. See form.go for what staged means.
-func Print(k *ir.Kernel, staged bool, sites *ir.Sites, properties []string) Program {
+// Variant chooses one of a kernel's programs.
+type Variant struct {
+	// Staged is explained in form.go, and Aliased in restrict.go.
+	Staged, Aliased bool
+}
+
+// Print prints a kernel, and changes it.
+func Print(k *ir.Kernel, variant Variant, sites *ir.Sites, properties []string) Program {
 	p := &printer{
 		kernel: k, sites: sites, properties: properties, named: map[string]string{}, funcs: map[*ir.Func]printedFunc{},
 		spaces: map[*ir.Var]space{}, frame: map[*ir.Var]string{}, groups: map[*ir.Parallel]*group{},
 	}
 	ir.VisitExprs(k.Body.Reached(), func(e *ir.Expr) { p.arraysOverlap = p.arraysOverlap || e.Op == ir.AsArray })
 	narrowFloats(k)
+	if !variant.Aliased {
+		p.unaliased = inputsBesideStores(k)
+	}
 	var inFrame []*ir.Var
-	if staged {
+	if variant.Staged {
 		inFrame = p.placeInFrame()
 	}
 	for _, loop := range k.Body.OuterLoops() {
@@ -66,8 +80,8 @@ func Print(k *ir.Kernel, staged bool, sites *ir.Sites, properties []string) Prog
 		}
 	}
 	p.block = p.argumentsBlock()
-	var program Program
-	if staged {
+	program := Program{NeedsAliased: slices.ContainsFunc(p.block.pointers, func(d dataPointer) bool { return d.restricted })}
+	if variant.Staged {
 		program.FrameBytes, program.Launches = p.defineFrame(inFrame), p.stagedEntries()
 	} else {
 		program.Launches = []Launch{p.singleEntry()}

@@ -33,7 +33,7 @@ func (p *printer) entry(suffix string, loop *ir.Parallel, write func(*function, 
 	})
 	params, args := []string{"GO_RUNTIME_PARAMS", p.block.name + " block"}, []string{"GO_RUNTIME_ARGS", "block"}
 	for _, pointer := range p.block.pointers {
-		params, args = append(params, fmt.Sprintf("GLOBAL %s *%s", pointer.elem, pointer.name)), append(args, pointer.name)
+		params, args = append(params, pointer.declaration()), append(args, pointer.name)
 	}
 	p.entries.WriteString(f.text(fmt.Sprintf("ENTRY(%s, %s, (%s), (%s))", launch.Entry, groups, strings.Join(params, ", "), strings.Join(args, ", "))))
 	return launch

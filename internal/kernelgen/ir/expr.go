@@ -25,6 +25,9 @@ type Var struct {
 // IsData reports whether v is the task's data, which another access may name too.
 func (v *Var) IsData() bool { return v.Mode != "" }
 
+// IsInput reports whether v is the data of an In.
+func (v *Var) IsInput() bool { return v.Mode == "In" }
+
 // Description names v in a message.
 func (v *Var) Description() string {
 	if v.Temporary {

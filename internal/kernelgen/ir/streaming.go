@@ -3,18 +3,22 @@ package ir
 // mostStreamingOperations bounds a streaming loop's turn. In a longer one the arithmetic hides the loads anyway.
 const mostStreamingOperations = 40
 
-// IsStreaming reports whether s is a short innermost loop with a counter, which reads the task's data and writes none, and which
-// only a panic can end early. Its time on a GPU is that of waiting for each load, unless the loads of several turns overlap.
+// IsStreaming reports whether s is a short innermost loop with a counter, which reads the task's data, and which only a panic can end
+// early. Its time on a GPU is that of waiting for each load, unless the loads of several turns overlap. Beside stores, only an In's can.
 func IsStreaming(s Stmt) bool {
 	if !hasCounter(s) {
 		return false
 	}
 	body := *s.Parts().Bodies[0]
-	if !Read(body.Reached()).Any((*Var).IsData) || Written(body.Reached()).Any((*Var).IsData) {
+	read := Read(body.Reached())
+	if !read.Any((*Var).IsData) || body.WritesData() && !read.Any((*Var).IsInput) {
 		return false
 	}
 	return isStraight(s) && body.Operations() <= mostStreamingOperations
 }
+
+// WritesData reports whether the body or one of its Funcs writes to the task's data.
+func (b Body) WritesData() bool { return Written(b.Reached()).Any((*Var).IsData) }
 
 func hasCounter(s Stmt) bool {
 	loop, isLoop := s.(*Loop)

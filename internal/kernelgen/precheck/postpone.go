@@ -12,9 +12,10 @@ import (
 // mostPostponedTurns keeps a loop that only a panic would have ended from running for ever.
 const mostPostponedTurns = 1 << 20
 
-// canPostpone reports whether s is a loop that has such checks.
+// canPostpone reports whether s is a loop that has such checks. It must write no data, since other turns could see what it did after its failure.
 func (n *nest) canPostpone(s ir.Stmt) bool {
-	if !ir.IsStreaming(s) || !(ir.Body{s}).MayPanic() {
+	all := ir.Body{s}
+	if !ir.IsStreaming(s) || !all.MayPanic() || all.WritesData() {
 		return false
 	}
 	_, turns, isCounted := n.counterOf(s)

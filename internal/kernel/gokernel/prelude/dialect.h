@@ -66,7 +66,9 @@ typedef struct { u64 index[3], count[3]; } go_place;
 
 #define ROOMY_GROUP ANY_GROUP
 #define NEW(T) (T)
+#define RESTRICT restrict
 #define GO_DATA(T, buffer, start) (buffer + start)
+#define GO_RESTRICTED_DATA(buffer, start) (buffer + start)
 #define GO_IS_GLOBAL(p)
 
 #define GO_BITS_f32(x) as_uint(x)
@@ -112,6 +114,9 @@ typedef long long i64;
 // Here a pointer is to the access's first element, which is a whole number of them into a block that is aligned to 16 bytes.
 // Saying so lets the compiler load a struct as one vector.
 #define GO_DATA(T, first, start) ((T *)__builtin_assume_aligned(first, (sizeof(T) | 16) & -(sizeof(T) | 16)))
+// The compiler forgets that a pointer is restrict once it has been through that.
+#define RESTRICT __restrict__
+#define GO_RESTRICTED_DATA(first, start) first
 // The documented way to say this, an assumption of __isGlobal, makes NVRTC 13.0 refuse some pointers to structs.
 #define GO_IS_GLOBAL(p) p = (decltype(p))go_as_global(p)
 FUNC void *go_as_global(const void *p) {

@@ -87,3 +87,32 @@ func innerLoops(r par.Range, a loopsArgs) {
 		a.Sums.Row(y)[x] = sum + int32(counter)
 	}
 }
+
+type shiftArgs struct {
+	From data.In[int32]
+	To   data.InOut[int32]
+}
+
+func init() {
+	for _, inPlace := range []bool{false, true} {
+		trial.Add(fmt.Sprint("shiftDown", inPlace), shiftDown, shiftDownKernel, func(d *trial.Draw) shiftArgs {
+			rows, columns := 20+d.Size(40), d.Shape(1, 8)[0]
+			from, to := trial.Data[int32](d, "From", rows, columns), trial.Data[int32](d, "To", rows, columns)
+			if inPlace {
+				from = to
+			}
+			return shiftArgs{from.In(), to.InOut()}
+		})
+	}
+}
+
+// In place, each turn of the inner loop reads what the last one wrote.
+//
+//starling:kernel
+func shiftDown(r par.Range, a shiftArgs) {
+	for x := range r.Each(a.To.Size(1)) {
+		for y := range a.To.Size(0) - 1 {
+			a.To.Row(y + 1)[x] = a.From.Row(y)[x]*3 + 1
+		}
+	}
+}

@@ -1,5 +1,5 @@
-// Package inlined has loops whose copies could be large, or could look like mistakes.
-package inlined
+// Package loops has inner loops whose copies could be large, look like mistakes, or assume too much.
+package loops
 
 import (
 	"github.com/starling-go/starling/data"
@@ -55,6 +55,15 @@ func neverInside(r par.Range, a args) {
 				}
 			}
 			y[i] += a.M.Row(k)[0]
+		}
+	}
+}
+
+//starling:kernel
+func columnSums(r par.Range, a args) {
+	for x := range r.Each(a.Y.Size(1)) {
+		for y := range a.Y.Size(0) - 1 {
+			a.Y.Row(y + 1)[x] = a.Y.Row(y)[x] + a.M.Row(y)[x]
 		}
 	}
 }

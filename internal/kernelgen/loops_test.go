@@ -5,12 +5,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 )
 
 // A user's go test runs go vet on the generated file too.
 func TestCopiesOfLoopsAreSmallAndPassVet(t *testing.T) {
-	const folder, mostBytes = "./testdata/inlined", 100_000
+	const folder, mostBytes = "./testdata/loops", 100_000
 	files, err := Generate(".", folder)
 	if err != nil {
 		t.Fatal(err)
@@ -30,5 +32,20 @@ func TestCopiesOfLoopsAreSmallAndPassVet(t *testing.T) {
 	}
 	if output, err := exec.CommandContext(t.Context(), "go", "vet", "-overlay="+overlay, folder).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+// Only a GPU's compiler would make use of a wrong restrict.
+func TestOnlyAnInIsRestrictedAndOnlyBesideAnAliasedProgram(t *testing.T) {
+	files, err := Generate(".", "./testdata/loops")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, kernel, _ := strings.Cut(string(files[0].Text), "var columnSumsKernel")
+	kernel, _, _ = strings.Cut(kernel, "Declarations:")
+	usual, aliased, hasAliased := strings.Cut(kernel, "Aliased:")
+	restricted := regexp.MustCompile(`\*RESTRICT \w+`).FindAllString(usual, -1)
+	if len(restricted) != 1 || restricted[0] != "*RESTRICT dataM" || !hasAliased || strings.Contains(aliased, "RESTRICT") {
+		t.Errorf("the programs are\n%s", kernel)
 	}
 }
