@@ -26,7 +26,7 @@ var mistakes = []struct{ name, on, file, right, wrong string }{
 	{"a swap has no temporaries", "cpu", "kernelgen/lower/assign.go", "if len(left) == 1 {", "if len(left) > 0 {"},
 	{"a value moves past a write", "cpu", "kernelgen/tidy/forward.go", ".MayOverlap(reads) {", ".MayOverlap(reads[:0]) {"},
 	{"a guard vouches for a negative index", "cpu", "kernelgen/tidy/guards.go", "p.rangeOf(index).low.Sign() < 0", "false"},
-	{"a loop's last turn is not tested", "cpu", "kernelgen/precheck/nest.go", "test(fails.Op, index.high, limit)", "test(fails.Op, index.low, limit)"},
+	{"a loop's last turn is not tested", "pocl", "kernelgen/precheck/nest.go", "test(fails.Op, index.high, limit)", "test(fails.Op, index.low, limit)"},
 	{"a check is dropped one element early", "cpu", "kernelgen/tidy/bounds.go", ">= 0 && x.high.Cmp(y.low) < 0", ">= 0 && x.high.Cmp(y.low) <= 0"},
 }
 
