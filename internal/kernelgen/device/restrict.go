@@ -13,7 +13,7 @@ import (
 func inputsBesideStores(k *ir.Kernel) ir.Roots {
 	inputs := ir.Roots{}
 	for s := range k.Body.Reached() {
-		if !ir.IsStreaming(s) || (ir.Body{s}).MayPanic() || !assignsData(ir.Body{s}) {
+		if !canOverlapLoads(s) || !assignsData(ir.Body{s}) {
 			continue
 		}
 		for root := range ir.Read(ir.Body{s}.Reached()) {
@@ -34,7 +34,7 @@ func assignsData(body ir.Body) bool {
 	return false
 }
 
-// isRestricted reports whether an access's pointer is declared restrict. It then cannot be said to be aligned as well, which a struct needs more.
+// isRestricted reports whether an access's pointer is declared restrict. A restrict pointer cannot also be declared aligned, which a struct gains more by.
 func (p *printer) isRestricted(access *ir.Type) bool {
 	isNumber := access.Elem.IsInteger() || access.Elem.Kind == ir.Float
 	return isNumber && slices.ContainsFunc(access.Region.Roots(), func(root *ir.Var) bool { return p.unaliased[root] })

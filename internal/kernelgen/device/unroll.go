@@ -12,9 +12,12 @@ import (
 // unroll the whole loop and so keep in registers the arrays that it indexes.
 const mostUnrolledWhole = 256
 
+// canOverlapLoads reports whether s is a streaming loop that has no check left.
+func canOverlapLoads(s ir.Stmt) bool { return ir.IsStreaming(s) && !(ir.Body{s}).MayPanic() }
+
 // needsUnrolling reports whether the compiler must be asked to unroll s.
 func needsUnrolling(s ir.Stmt) bool {
-	if !ir.IsStreaming(s) || (ir.Body{s}).MayPanic() {
+	if !canOverlapLoads(s) {
 		return false
 	}
 	limit := limitOf(s)

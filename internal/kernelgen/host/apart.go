@@ -7,8 +7,9 @@ import (
 )
 
 // Go's compiler keeps an inner loop's counter on the stack if the outer loops' values have filled the registers, which
-// can halve its speed. So the copy of a loop that package precheck makes runs in a function of its own, and no helper with a loop is inlined.
+// can halve its speed. So the copy of a loop that package precheck makes runs in a function of its own, and a helper with a long loop is not inlined.
 
+// isWorthACall reports whether a body has a loop that may take much longer than a call.
 func isWorthACall(body ir.Body) bool {
 	const leastCost = 60
 	cost := costs{}.of(body)

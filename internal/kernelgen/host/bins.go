@@ -35,7 +35,7 @@ func flattenUpdate(update *ir.Atomic, turn *ir.Body) {
 	if named != nil {
 		row = ir.DefinitionsIn(*turn)[named]
 	}
-	if row == nil || row.Op != ir.Row || !isSameThroughout(row.Args[0], *turn) {
+	if row == nil || row.Op != ir.Row || !ir.IsInvariant(row.Args[0], turn.Varying()) {
 		return
 	}
 	start := startOf(row)
@@ -45,11 +45,6 @@ func flattenUpdate(update *ir.Atomic, turn *ir.Body) {
 		start = ir.Use(v)
 	}
 	update.Pointer = ir.AddressOf(flatElement(row, start, column))
-}
-
-func isSameThroughout(e *ir.Expr, body ir.Body) bool {
-	declared, written := body.Declared(), ir.Written(body.Reached())
-	return ir.IsHarmless(e) && e.All(func(part *ir.Expr) bool { return !declared[part.Var] && !written[part.Var] })
 }
 
 // declareBeside adds a declaration before that of a variable.

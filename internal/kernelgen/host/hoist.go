@@ -1,7 +1,6 @@
 package host
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -62,8 +61,7 @@ type hoisting struct {
 
 // outOf returns the statements that it has moved out of a loop.
 func (h *hoister) outOf(loop ir.Stmt) ir.Body {
-	g := &hoisting{hoister: h, varying: ir.Body{loop}.Declared(), known: map[string]*ir.Var{}}
-	maps.Copy(g.varying, ir.Written(ir.Body{loop}.Reached()))
+	g := &hoisting{hoister: h, varying: ir.Body{loop}.Varying(), known: map[string]*ir.Var{}}
 	body := loop.Parts().Bodies[0]
 	count, _ := loop.(*ir.Count)
 	var kept ir.Body
@@ -116,9 +114,7 @@ func (g *hoisting) isReachedFirst(check *ir.Check, earlier ir.Body) bool {
 	})
 }
 
-func (g *hoisting) isInvariant(e *ir.Expr) bool {
-	return ir.IsHarmless(e) && e.All(func(part *ir.Expr) bool { return !g.varying[part.Var] })
-}
+func (g *hoisting) isInvariant(e *ir.Expr) bool { return ir.IsInvariant(e, g.varying) }
 
 func (g *hoisting) replaceIn(s ir.Stmt) {
 	if assign, is := s.(*ir.Assign); is {

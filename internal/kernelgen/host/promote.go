@@ -1,7 +1,6 @@
 package host
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -18,8 +17,7 @@ func (h *hoister) promoted(loop *ir.Count) ir.Body {
 		return all
 	}
 	declared := all.Declared()
-	g := &hoisting{hoister: h, varying: maps.Clone(declared)}
-	maps.Copy(g.varying, ir.Written(all.Stmts()))
+	g := &hoisting{hoister: h, varying: all.Varying()}
 	varies := func(e *ir.Expr) bool { return !g.isInvariant(e) }
 	for assign := range ir.Find[*ir.Assign](loop.Body.Stmts()) {
 		element, array := assign.To, assign.To.Base().Var

@@ -3,6 +3,7 @@ package ir
 import (
 	"go/token"
 	"iter"
+	"maps"
 	"slices"
 )
 
@@ -86,6 +87,18 @@ type Roots map[*Var]bool
 // Written returns all that some statements write.
 func Written(stmts iter.Seq[Stmt]) Roots {
 	return collect(stmts, func(s Stmt) []*Var { return WriteOf(s).Roots })
+}
+
+// Varying returns all that a body declares or writes.
+func (b Body) Varying() Roots {
+	varying := Written(b.Reached())
+	maps.Copy(varying, b.Declared())
+	return varying
+}
+
+// IsInvariant reports whether an expression may be evaluated before some code, and keeps that value while the code changes varying.
+func IsInvariant(e *Expr, varying Roots) bool {
+	return IsHarmless(e) && e.All(func(part *Expr) bool { return !varying[part.Var] })
 }
 
 // Read returns all that some statements read.

@@ -4,7 +4,8 @@ package ir
 const mostStreamingOperations = 40
 
 // IsStreaming reports whether s is a short innermost loop with a counter, which reads the task's data, and which only a panic can end
-// early. Its time on a GPU is that of waiting for each load, unless the loads of several turns overlap. Beside stores, only an In's can.
+// early. Its time on a GPU is that of waiting for each load, unless the loads of several turns overlap.
+// If the loop writes data, only the loads of an In can overlap, so it must read one.
 func IsStreaming(s Stmt) bool {
 	if !hasCounter(s) {
 		return false

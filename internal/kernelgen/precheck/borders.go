@@ -1,7 +1,6 @@
 package precheck
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/starling-go/starling/internal/kernelgen/ir"
@@ -48,7 +47,7 @@ func (c comparison) isLower() bool { return c.op == ir.Less && c.bound.IsConst(0
 
 // borderIndices returns the Keys of what the nest's branches compare with 0 and with one other bound.
 func (n *nest) borderIndices() map[string]bool {
-	lower, upper := map[string]bool{}, map[string]map[string]bool{}
+	hasLower, upperBounds := map[string]bool{}, map[string][]*ir.Expr{}
 	for choice := range ir.Find[*ir.If](ir.Body{n.loop}.Stmts()) {
 		choice.Cond.Visit(func(part *ir.Expr) {
 			c, found := n.comparisonOf(part)
@@ -56,23 +55,25 @@ func (n *nest) borderIndices() map[string]bool {
 				return
 			}
 			index := c.index.Key()
-			if upper[index] == nil {
-				upper[index] = map[string]bool{}
-			}
 			if c.isLower() {
-				lower[index] = true
+				hasLower[index] = true
 			} else {
-				upper[index][c.bound.Key()] = !c.bound.IsConst(0)
+				upperBounds[index] = append(upperBounds[index], c.bound)
 			}
 		})
 	}
-	maps.DeleteFunc(lower, func(index string, _ bool) bool {
-		return !slices.Equal(slices.Collect(maps.Values(upper[index])), []bool{true})
-	})
-	return lower
+	indices := map[string]bool{}
+	for index, bounds := range upperBounds {
+		first := bounds[0]
+		differs := func(bound *ir.Expr) bool { return bound.Key() != first.Key() }
+		if hasLower[index] && !first.IsConst(0) && !slices.ContainsFunc(bounds, differs) {
+			indices[index] = true
+		}
+	}
+	return indices
 }
 
-// borders goes through a nest in order. A variable that may be assigned, as by a clamp, has a definition until it comes to that.
+// borders goes through a nest in order. A variable that may be assigned, as by a clamp, keeps its definition until the first such assignment.
 type borders struct {
 	*nest
 	indices map[string]bool

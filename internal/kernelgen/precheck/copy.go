@@ -1,6 +1,10 @@
 package precheck
 
-import "github.com/starling-go/starling/internal/kernelgen/ir"
+import (
+	"slices"
+
+	"github.com/starling-go/starling/internal/kernelgen/ir"
+)
 
 // mostCopied bounds the statements of a copy. A longer loop gains little, and would only be slower to compile.
 const mostCopied = 150
@@ -97,7 +101,7 @@ func (c *copier) shell(s ir.Stmt) ir.Stmt {
 		return new(*s)
 	case *ir.Atomic:
 		update := *s
-		update.Args = append([]*ir.Expr(nil), s.Args...)
+		update.Args = slices.Clone(s.Args)
 		if s.Result != nil {
 			update.Result = c.declare(s.Result)
 		}

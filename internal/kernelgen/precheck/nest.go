@@ -24,8 +24,7 @@ type nest struct {
 
 func newNest(loop ir.Stmt, shared ir.Roots) *nest {
 	all := ir.Body{loop}
-	n := &nest{loop: loop, varying: all.Declared(), shared: shared, definitions: ir.DefinitionsIn(all), counters: map[*ir.Var]span{}}
-	maps.Copy(n.varying, ir.Written(all.Reached()))
+	n := &nest{loop: loop, varying: all.Varying(), shared: shared, definitions: ir.DefinitionsIn(all), counters: map[*ir.Var]span{}}
 	maps.Copy(n.varying, shared)
 	return n
 }
@@ -97,10 +96,8 @@ func (n *nest) resolve(e *ir.Expr) *ir.Expr { return n.definitions.Resolve(e).Wi
 // isFixed reports whether an expression can be evaluated before the loop, and has that value throughout.
 // Arithmetic on floats does not, because under fastmath a compiler may round it differently in each place.
 func (n *nest) isFixed(e *ir.Expr) bool {
-	return ir.IsHarmless(e) && e.All(func(part *ir.Expr) bool {
-		computesFloat := part.Type.Holds(ir.Float, ir.Complex) && len(part.Args) > 1
-		return !n.varying[part.Var] && !computesFloat
-	})
+	computesNoFloat := func(part *ir.Expr) bool { return len(part.Args) < 2 || !part.Type.Holds(ir.Float, ir.Complex) }
+	return ir.IsInvariant(e, n.varying) && e.All(computesNoFloat)
 }
 
 // pinLimit evaluates the outermost loop's limit before it, so that the test and the loop cannot see two values.

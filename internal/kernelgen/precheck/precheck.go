@@ -8,7 +8,8 @@
 //		a copy without those checks
 //	}
 //
-// The test may be too cautious, but never too bold. So the original alone decides which turn panics, and on which line.
+// The test is a list of risks, each of which is a condition under which the copy could differ from the original. A risk may be true
+// when no turn would panic, since the original then runs and decides that itself.
 package precheck
 
 import (
